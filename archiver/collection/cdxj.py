@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from archiver.collection.files import Draft
 from archiver.collection.times import timestamp
+from archiver.files import Draft
 from archiver.web.head import Head
 from archiver.web.surt import surt
 

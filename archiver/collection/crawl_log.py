@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from archiver.collection.files import WholeWrites, sync_folder
 from archiver.collection.text import one_word
 from archiver.collection.times import iso_date, parse_date, timestamp, to_micros
+from archiver.files import WholeWrites, sync_folder
 
 FIELDS = 12
 

@@ -4,9 +4,9 @@ import hashlib
 import re
 from pathlib import Path
 
-from archiver.collection.files import sync_folder, write_atomically
 from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError
+from archiver.files import sync_folder, write_atomically
 from archiver.formats import refuse_newer
 
 FORMAT_VERSION = 1

@@ -10,8 +10,8 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from archiver.collection.files import sync_folder, write_atomically
 from archiver.errors import ArchiverError
+from archiver.files import sync_folder, write_atomically
 from archiver.formats import refuse_newer
 
 FORMAT_VERSION = 1

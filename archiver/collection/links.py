@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from archiver.collection.files import Draft
 from archiver.collection.layout import FORMAT_VERSION
+from archiver.files import Draft
 from archiver.web.link import Link
 
 ROW_GROUP_SIZE = 32_768

@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import orjson
 
-from archiver.collection.files import is_abandoned
 from archiver.collection.layout import Collection, parse_warc_name
 from archiver.collection.merge_crawls import join_crawl, mark_merged, plan_crawls
 from archiver.collection.merge_drafts import DRAFT, copy_checked, drafting, is_same
 from archiver.collection.sorting import sorted_once
 from archiver.collection.verify import check_folders
 from archiver.errors import ArchiverError
+from archiver.files import is_abandoned
 
 EXAMPLES = 20
 

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from filecmp import cmp
 from pathlib import Path
 
-from archiver.collection.files import sync_folder
 from archiver.errors import ArchiverError
+from archiver.files import sync_folder
 
 DRAFT = ".merging"
 

@@ -6,8 +6,8 @@ Such a revisit names a WARC and an offset, and an export never rewrites a record
 import json
 from collections.abc import Mapping
 
-from archiver.collection.files import write_atomically
 from archiver.collection.layout import Collection
+from archiver.files import write_atomically
 from archiver.formats import read_document
 
 FORMAT_VERSION = 1

@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from archiver.collection.captures import Visit, validators
 from archiver.collection.cdxj import SortedLines, index_line, stand_in_line
-from archiver.collection.files import create_locked, sync_folder
 from archiver.collection.fixity import record_checksum
 from archiver.collection.layout import Collection
 from archiver.collection.links import LinkWriter
@@ -14,6 +13,7 @@ from archiver.collection.records import Provenance, RecordWriter, Revisit
 from archiver.collection.sealing import cut_and_seal, mark_sealed
 from archiver.collection.text import one_word
 from archiver.collection.times import to_micros
+from archiver.files import create_locked, sync_folder
 from archiver.web.exchange import Exchange
 from archiver.web.link import Link
 

@@ -4,11 +4,11 @@ import os
 from collections.abc import Callable
 from typing import BinaryIO
 
-from archiver.collection.files import claim, remove_abandoned_drafts
 from archiver.collection.layout import OPEN, Collection, parse_warc_name
 from archiver.collection.reader import Damage, read_records
 from archiver.collection.sealing import cut_and_seal
 from archiver.errors import ArchiverError
+from archiver.files import claim, remove_abandoned_drafts
 from archiver.terminal import counted
 
 # From a WARC's name to the length that the frontier has committed: 0 for nothing, None for "cannot say".

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from archiver.collection.catalog import Catalog
 from archiver.collection.checks import Problem, WarcReport, check_warc
-from archiver.collection.files import claim
 from archiver.collection.layout import OPEN, Collection
 from archiver.collection.links import recorded_warc_length
 from archiver.collection.recovery import CommittedLength, DamagedWarc, recover_warc, remove_drafts
@@ -15,6 +14,7 @@ from archiver.collection.revisits import RevisitAudit
 from archiver.collection.sealing import mark_sealed, rebuild
 from archiver.collection.verify import check_folders, dangling_revisits
 from archiver.errors import ArchiverError
+from archiver.files import claim
 
 BEFORE_REPAIR = ".before-repair"
 

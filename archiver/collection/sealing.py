@@ -9,12 +9,12 @@ from typing import BinaryIO
 
 from archiver.collection.captures import read_captures
 from archiver.collection.cdxj import SortedLines
-from archiver.collection.files import sync_folder
 from archiver.collection.fixity import record_checksum, sha256_of
 from archiver.collection.layout import Collection
 from archiver.collection.links import LinkWriter
 from archiver.collection.moves import read_moves
 from archiver.collection.reader import read_records
+from archiver.files import sync_folder
 
 
 def rebuild(collection: Collection, warc: str, file: BinaryIO, full_length: int) -> int:

@@ -6,11 +6,11 @@ from contextlib import closing
 from typing import NamedTuple
 
 from archiver.collection.checks import Findings, Problem, check_warc
-from archiver.collection.files import is_abandoned
 from archiver.collection.fixity import record_checksum, sha256_of
 from archiver.collection.layout import CHECKSUM, INDEX, LINKS, OPEN, WARC, Collection, parse_warc_name
 from archiver.collection.revisits import RevisitAudit
 from archiver.errors import ArchiverError
+from archiver.files import is_abandoned
 from archiver.terminal import counted
 
 __all__ = ["Problem", "Verification", "check_folders", "verify"]

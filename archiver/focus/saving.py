@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from archiver.collection.files import write_atomically
 from archiver.errors import ArchiverError
+from archiver.files import write_atomically
 from archiver.formats import refuse_newer
 
 FORMAT_VERSION = 1

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from archiver.collection.catalog import Catalog, Visit
 from archiver.collection.cdxj import SortedLines
-from archiver.collection.files import remove_abandoned_drafts, write_atomically
 from archiver.collection.layout import OPEN, Collection
 from archiver.collection.times import timestamp
+from archiver.files import remove_abandoned_drafts, write_atomically
 from archiver.formats import refuse_newer
 from archiver.refresh.notebook import Notebook
 from archiver.refresh.versions import is_failure, read_stored

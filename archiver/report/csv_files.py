@@ -4,8 +4,8 @@ import csv
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from archiver.files import output_file
 from archiver.report.figures import is_missing
-from archiver.report.files import replacing
 from archiver.report.model import Plot, Report, Table, Value
 
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -21,7 +21,7 @@ def safe_cell(value: Value) -> Value:
 
 
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[Value]]) -> Path:
-    with replacing(path, "utf-8-sig") as file:  # without the mark, Excel takes it for a legacy charset
+    with output_file(path, "utf-8-sig") as file:  # without the mark, Excel takes it for a legacy charset
         # Where the list separator is a semicolon, an unquoted one would start a new cell.
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(map(safe_cell, header))

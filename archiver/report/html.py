@@ -9,9 +9,9 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined
 
 from archiver import __version__
+from archiver.files import output_file
 from archiver.report import plots
 from archiver.report.figures import is_missing, shown
-from archiver.report.files import replacing
 from archiver.report.model import Bars, Report, Table, Value
 
 PAGE_ROWS = 25
@@ -20,7 +20,7 @@ URL_WIDTH = 2  # in columns
 
 
 def write_html(report: Report, path: Path) -> Path:
-    with replacing(path) as file:
+    with output_file(path) as file:
         file.write(render(report))
     return path
 

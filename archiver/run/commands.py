@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from archiver.collection.files import write_atomically
+from archiver.files import write_atomically
 from archiver.formats import read_document, refuse_newer
 from archiver.policies.quotas import EVERYWHERE, Quotas
 from archiver.web.seeds import Seed

@@ -21,9 +21,9 @@ from archiver.collection.crawl_files import (
     runs_of,
     state_of,
 )
-from archiver.collection.files import write_atomically
 from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError
+from archiver.files import write_atomically
 
 FRONTIER = "frontier.sqlite"
 

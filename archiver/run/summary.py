@@ -10,7 +10,7 @@ from archiver.collection.crawl_files import (
     FORMAT_VERSION,
     SUMMARY,
 )
-from archiver.collection.files import write_atomically
+from archiver.files import write_atomically
 from archiver.frontier import reasons
 from archiver.report.figures import duration, size
 from archiver.run.crawl import utc_now

@@ -9,8 +9,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from archiver.collection.files import write_atomically
 from archiver.errors import ArchiverError
+from archiver.files import write_atomically
 from archiver.formats import refuse_newer
 
 FORMAT_VERSION = 1

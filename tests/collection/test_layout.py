@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from archiver.collection.files import Draft, claim, is_abandoned, remove_abandoned_drafts, write_atomically
 from archiver.collection.layout import Collection, new_warc_name, parse_warc_name
 from archiver.errors import ArchiverError
+from archiver.files import Draft, claim, is_abandoned, remove_abandoned_drafts, write_atomically
 from support.captures import contents
 
 

@@ -7,10 +7,10 @@ import signal
 
 import pytest
 
-from archiver.collection.files import WholeWrites
 from archiver.collection.layout import Collection
 from archiver.collection.recovery import DamagedWarc, recover
 from archiver.collection.verify import verify
+from archiver.files import WholeWrites
 from support.captures import (
     BINARY,
     contents,

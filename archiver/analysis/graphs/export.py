@@ -14,7 +14,7 @@ from archiver.analysis.graphs.centrality import pagerank
 from archiver.analysis.graphs.graph import Graph
 from archiver.analysis.graphs.sources.edge_text import COMMENT
 from archiver.errors import ArchiverError
-from archiver.report.files import replacing
+from archiver.files import output_file
 
 BATCH_ROWS = 1 << 16
 TABLES = (".parquet", ".csv")
@@ -60,7 +60,7 @@ def format_of(path: Path, formats: tuple[str, ...] = FORMATS) -> str:
 def export_graph(graph: Graph, path: Path) -> None:
     """In the format of the suffix. Parquet and CSV hold the arcs only."""
     suffix = format_of(path)
-    with replacing(path) as file:
+    with output_file(path) as file:
         if suffix in TABLES:
             _write_table(file.buffer, suffix, _arcs(graph, _cells(graph, suffix)))
         else:
@@ -71,7 +71,7 @@ def export_nodes(graph: Graph, path: Path) -> None:
     """The table that goes with the arcs in Parquet or CSV."""
     suffix = format_of(path, TABLES)
     cells = _cells(graph, suffix)
-    with replacing(path) as file:
+    with output_file(path) as file:
         _write_table(file.buffer, suffix, _nodes(graph, cells, cells))
 
 

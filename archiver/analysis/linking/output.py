@@ -17,8 +17,8 @@ from typing import Any, Self
 
 from archiver.analysis.archives.extract import Damage, FileResult
 from archiver.analysis.linking.finding import Source
-from archiver.collection.files import remove_abandoned_drafts, write_atomically
 from archiver.errors import ArchiverError
+from archiver.files import remove_abandoned_drafts, write_atomically
 from archiver.formats import read_document, refuse_newer
 
 FORMAT_VERSION = 1

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from archiver.collection.files import claim, create_locked, sync_folder
 from archiver.errors import ArchiverError
+from archiver.files import claim, create_locked, sync_folder
 
 _SUFFIX = ".exporting"
 

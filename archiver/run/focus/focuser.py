@@ -10,8 +10,8 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from archiver.collection.files import remove_abandoned_drafts
 from archiver.errors import ArchiverError
+from archiver.files import remove_abandoned_drafts
 from archiver.focus.focus import Focus
 from archiver.focus.judgements import JudgementWriter, read_judgements
 from archiver.focus.saving import restore, save

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
+from archiver.files import output_file
 from archiver.frontier import reasons
-from archiver.report.files import replacing
 from archiver.run.report.tally import FRESH, NOT_MODIFIED, SAME_DIGEST, Tally
 
 HOSTS_HEADER = (
@@ -44,6 +44,6 @@ def write_heritrix(tally: Tally, untried: Iterable[str], folder: Path) -> None:
         "responsecode": ("[#urls] [rescode]", ((n, code) for code, n in tally.statuses.most_common())),
     }
     for name, (header, rows) in reports.items():
-        with replacing(folder / f"{name}-report.txt") as file:
+        with output_file(folder / f"{name}-report.txt") as file:
             file.write(f"{header}\n")
             file.writelines(" ".join(map(str, row)) + "\n" for row in rows)

@@ -8,10 +8,13 @@ import fcntl
 import os
 import re
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from io import FileIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
+
+from archiver.errors import ArchiverError
 
 _DRAFT_NAME = re.compile(r"\..+\.[0-9a-f]{8}\.tmp")
 
@@ -48,13 +51,33 @@ class WholeWrites(FileIO):
         return done
 
 
-def write_atomically(path: Path, data: bytes | str) -> None:
+@contextmanager
+def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """A reader sees the old file or the new one, never a part. Bytes go to its `buffer`."""
     draft = Draft(path)
     try:
-        draft.file.write(data.encode() if isinstance(data, str) else data)
+        descriptor = draft.file.fileno()
+        with open(descriptor, "w", -1, encoding, "backslashreplace", newline="", closefd=False) as file:
+            yield file
         draft.publish()
     finally:
         draft.discard()
+
+
+@contextmanager
+def output_file(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """`replacing`, for a file that a user asked for: its folder is made, and a failure is one line."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path, encoding) as file:
+            yield file
+    except OSError as error:
+        raise ArchiverError(f"cannot write {path}: {error.strerror}") from error
+
+
+def write_atomically(path: Path, data: bytes | str) -> None:
+    with replacing(path) as file:
+        file.buffer.write(data.encode() if isinstance(data, str) else data)
 
 
 def sync_folder(path: Path) -> None:
