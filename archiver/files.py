@@ -5,6 +5,7 @@ process dies, so an unfinished file that can be locked belongs to nobody.
 """
 
 import fcntl
+import json
 import os
 import re
 import time
@@ -80,12 +81,23 @@ def write_atomically(path: Path, data: bytes | str) -> None:
         file.buffer.write(data.encode() if isinstance(data, str) else data)
 
 
-def sync_folder(path: Path) -> None:
+def write_json(path: Path, document: object) -> None:
+    write_atomically(path, json.dumps(document, indent=2, default=str) + "\n")
+
+
+@contextmanager
+def descriptor_of(path: Path) -> Iterator[int]:
+    """To sync or lock a folder, or a file that is only read."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        yield descriptor
     finally:
         os.close(descriptor)
+
+
+def sync_folder(path: Path) -> None:
+    with descriptor_of(path) as descriptor:
+        os.fsync(descriptor)
 
 
 def remove_abandoned_drafts(folder: Path) -> None:
@@ -110,8 +122,8 @@ def claim(path: Path) -> BinaryIO | None:
         file = WholeWrites(path, "r+")
     except FileNotFoundError:
         return None
-    while not _try_lock(file, fcntl.LOCK_EX):
-        if not _try_lock(file, fcntl.LOCK_SH):
+    while not _flock(file, fcntl.LOCK_EX):
+        if not _flock(file, fcntl.LOCK_SH):
             file.close()
             return None
         # Only `is_abandoned` shares the lock, and only for an instant.
@@ -126,12 +138,33 @@ def claim(path: Path) -> BinaryIO | None:
 def is_abandoned(path: Path) -> bool:
     try:
         with path.open("rb") as file:
-            return _try_lock(file, fcntl.LOCK_SH) and _is_at(file, path)
+            return _flock(file, fcntl.LOCK_SH) and _is_at(file, path)
     except FileNotFoundError:
         return False
 
 
-def _try_lock(file: BinaryIO, mode: int) -> bool:
+def is_locked(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return not _flock(file, fcntl.LOCK_SH)
+    return False
+
+
+def try_lock(path: Path, is_shared: bool = False) -> BinaryIO | None:
+    """The file, locked until it is closed or this process ends; None if another process has it."""
+    file = path.open("ab")
+    if _flock(file, fcntl.LOCK_SH if is_shared else fcntl.LOCK_EX):
+        return file
+    file.close()
+    return None
+
+
+def wait_for_lock(path: Path) -> BinaryIO:
+    file = path.open("ab")
+    fcntl.flock(file, fcntl.LOCK_EX)
+    return file
+
+
+def _flock(file: BinaryIO, mode: int) -> bool:
     try:
         fcntl.flock(file, mode | fcntl.LOCK_NB)
     except BlockingIOError:

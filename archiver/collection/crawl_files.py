@@ -6,14 +6,36 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from archiver.collection.layout import Collection
+from archiver.files import is_locked
 from archiver.formats import read_document
 
-FORMAT_VERSION = 1  # of the three documents
+FORMAT_VERSION = 1  # of crawl.json, settings.json and summary.json
 STATE = "crawl.json"
 SETTINGS = "settings.json"
 SUMMARY = "summary.json"
+CONTROL = "control.json"
 LOG = "crawl.log"
+DOMAINS = "domains.csv"
+FRONTIER = "frontier.sqlite"
+WORKER_LOCK = ".worker"
 MERGED = "merged"  # the store of a merged crawl. No job has it, so none can continue that crawl
+
+
+def crawls_of(collection: Collection, having: str = STATE) -> list[Path]:
+    """The folders of the crawls that have this file, oldest first."""
+    folders = (path.parent for path in collection.crawls.glob(f"*/{having}"))
+    return sorted(folders, key=lambda folder: (str(state_of(folder).get("started", "")), folder.name))
+
+
+def worker_locks(folder: Path) -> list[Path]:
+    """A worker holds its file locked while it lives, and removes it when it leaves in good order."""
+    return sorted(folder.glob(f"*{WORKER_LOCK}"))
+
+
+def is_running(folder: Path) -> bool:
+    """Whether a worker on this machine runs it. The crawl's own lock is left alone, as a start needs it."""
+    return any(map(is_locked, worker_locks(folder)))
 
 
 def state_of(folder: Path) -> dict[str, Any]:

@@ -1,17 +1,14 @@
 """Where a collection keeps its files, and what they are called."""
 
-import fcntl
 import json
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import BinaryIO, NamedTuple, Self
 
 from archiver.errors import ArchiverError
-from archiver.files import sync_folder, write_atomically
+from archiver.files import sync_folder, wait_for_lock, write_atomically
 from archiver.formats import refuse_newer
 
 FORMAT_VERSION = 1
@@ -43,6 +40,11 @@ def parse_warc_name(name: str) -> WarcName | None:
     """Who wrote a WARC, open or sealed. None for a name that is not one of ours."""
     match = _WARC_NAME.fullmatch(name)
     return WarcName(*match.groups()) if match else None
+
+
+def crawl_of(warc: str) -> str | None:
+    name = parse_warc_name(warc)
+    return name.crawl if name else None
 
 
 def check_crawl_name(name: str) -> None:
@@ -90,12 +92,9 @@ class Collection:
         collection._check_version()
         return collection
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self) -> BinaryIO:
         """Keeps other processes out for a moment, while something that they share is chosen or made."""
-        with (self.crawls / ".lock").open("ab") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield
+        return wait_for_lock(self.crawls / ".lock")
 
     def crawl_dir(self, name: str) -> Path:
         """The folder of one crawl, which need not exist yet."""
@@ -130,11 +129,16 @@ class Collection:
         kinds = (self.checksum_path, self.moves_path, self.links_path, self.stand_ins_path, self.index_path)
         return tuple(path_of(warc) for path_of in kinds)
 
-    def sealed_warcs(self) -> list[str]:
-        return sorted(path.name for path in self.archive.glob(f"*{WARC}"))
+    def sealed_warcs(self, crawl: str | None = None) -> list[str]:
+        """Of all crawls, or of one."""
+        return self._warcs(WARC, crawl)
 
-    def open_warcs(self) -> list[str]:
-        return sorted(path.name.removesuffix(OPEN) for path in self.archive.glob(f"*{WARC}{OPEN}"))
+    def open_warcs(self, crawl: str | None = None) -> list[str]:
+        return self._warcs(WARC + OPEN, crawl)
+
+    def _warcs(self, suffix: str, crawl: str | None) -> list[str]:
+        warcs = (path.name.removesuffix(OPEN) for path in self.archive.glob(f"*{suffix}"))
+        return sorted(warc for warc in warcs if crawl is None or crawl_of(warc) == crawl)
 
     def _check_version(self) -> None:
         try:

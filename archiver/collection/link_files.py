@@ -1,11 +1,12 @@
 """Finds and checks the link records that a user names: a collection, a folder of Parquet files, or one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from archiver.collection.layout import FORMAT_VERSION, INDEX, LINKS, Collection
+from archiver.collection.links import Row, UnreadableLinks, read_rows
 from archiver.errors import ArchiverError
 from archiver.formats import refuse_newer
 
@@ -36,6 +37,14 @@ def find_link_files(path: Path, columns: Sequence[str] = STUDIED_COLUMNS) -> Lin
         if not files.records:
             raise ArchiverError(f"{path} holds no link records; `archiver links` makes them from WARC files")
     return replace(files, mixed=len({_column_types(file, columns) for file in files.records}) > 1)
+
+
+def link_rows(collection: Collection, warc: str) -> Iterator[Row]:
+    path = collection.links_path(warc)
+    try:
+        yield from read_rows(path)
+    except UnreadableLinks as error:
+        raise ArchiverError(f"cannot read {path}: {error}. `archiver repair` rebuilds it") from error
 
 
 def parquet_in(folder: Path) -> list[Path]:

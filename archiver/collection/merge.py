@@ -18,7 +18,7 @@ from archiver.collection.merge_drafts import DRAFT, copy_checked, drafting, is_s
 from archiver.collection.sorting import sorted_once
 from archiver.collection.verify import check_folders
 from archiver.errors import ArchiverError
-from archiver.files import is_abandoned
+from archiver.files import descriptor_of, is_abandoned
 
 EXAMPLES = 20
 
@@ -68,8 +68,7 @@ def merge(paths: Sequence[Path], target: Path) -> Merge:
 
 def _lock(path: Path, locks: ExitStack) -> bool:
     """Lock a file or folder without writing to it. False if another process has it."""
-    descriptor = os.open(path, os.O_RDONLY)
-    locks.callback(os.close, descriptor)
+    descriptor = locks.enter_context(descriptor_of(path))
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except OSError as error:  # NFS locks only what is open for writing; a live WARC still shows there

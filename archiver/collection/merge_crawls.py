@@ -6,7 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from archiver.collection.crawl_files import (
+    CONTROL,
+    DOMAINS,
     FORMAT_VERSION,
+    FRONTIER,
     LOG,
     MERGED,
     SETTINGS,
@@ -17,6 +20,7 @@ from archiver.collection.crawl_files import (
     runs_of,
     state_of,
     summary_of,
+    worker_locks,
 )
 from archiver.collection.layout import Collection
 from archiver.collection.merge_drafts import copy_checked, drafting, is_same
@@ -61,19 +65,19 @@ def join_crawl(folders: list[Path], out: Path) -> Iterator[str]:
     runs = {json.dumps(run): run for at in folders for run in runs_of(at)}
     in_order = sorted(runs.values(), key=lambda run: run.get("started", ""))
     _write(out / SETTINGS, {"format_version": FORMAT_VERSION, "runs": in_order})
-    records = (read_document(at / "control.json", FORMAT_VERSION) for at in folders)
+    records = (read_document(at / CONTROL, FORMAT_VERSION) for at in folders)
     if given := {c["id"]: c for record in records for c in record.get("commands", ())}:
         commands = [given[name] for name in sorted(given)]
-        _write(out / "control.json", {"format_version": FORMAT_VERSION, "commands": commands})
-    for name in ("domains.csv", SUMMARY):  # the summary last, as it decides which is the latest
+        _write(out / CONTROL, {"format_version": FORMAT_VERSION, "commands": commands})
+    for name in (DOMAINS, SUMMARY):  # the summary last, as it decides which is the latest
         if latest != out and (latest / name).exists():
             with drafting(out / name) as draft:
                 copy_checked(latest / name, draft)
     for folder in folders[1:]:
         _keep_inputs(folder, out)
-        if any(folder.glob("*.worker")):
+        if worker_locks(folder):
             yield f"A worker crashed in {folder}, so crawl.log may lack the lines of its last commit."
-    if len(folders) > 2 and any((folder / "frontier.sqlite").exists() for folder in folders):
+    if len(folders) > 2 and any((folder / FRONTIER).exists() for folder in folders):
         yield f"The crawls named {out.name} shared no frontier, so summary.json has only the latest's totals."
 
 

@@ -3,11 +3,10 @@
 Such a revisit names a WARC and an offset, and an export never rewrites a record.
 """
 
-import json
 from collections.abc import Mapping
 
 from archiver.collection.layout import Collection
-from archiver.files import write_atomically
+from archiver.files import write_json
 from archiver.formats import read_document
 
 FORMAT_VERSION = 1
@@ -19,5 +18,4 @@ def read_moves(collection: Collection, warc: str) -> dict[str, str]:
 
 
 def write_moves(collection: Collection, warc: str, places: Mapping[str, str]) -> None:
-    document = {"format_version": FORMAT_VERSION, "places": places}
-    write_atomically(collection.moves_path(warc), json.dumps(document, indent=2) + "\n")
+    write_json(collection.moves_path(warc), {"format_version": FORMAT_VERSION, "places": places})

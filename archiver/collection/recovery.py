@@ -23,9 +23,8 @@ def recover(collection: Collection, committed_length: CommittedLength, crawl: st
     """Seal abandoned WARCs and say what was done. Raises DamagedWarc only after sealing the sound ones."""
     remove_drafts(collection)
     done, damaged = [], []
-    for warc in collection.open_warcs():
-        name = parse_warc_name(warc)
-        if name and crawl in (None, name.crawl) and (file := claim(collection.open_path(warc))):
+    for warc in collection.open_warcs(crawl):
+        if parse_warc_name(warc) and (file := claim(collection.open_path(warc))):
             with file:
                 try:
                     done.append(recover_warc(collection, warc, file, committed_length(warc)))

@@ -16,6 +16,15 @@ def iso_date(micros: int) -> str:
     return f"{_second(micros // 1_000_000, '%Y-%m-%dT%H:%M:%S')}.{micros % 1_000_000:06d}Z"
 
 
+def iso_second(seconds: float) -> str:
+    """2025-03-01T12:00:00Z"""
+    return _second(int(seconds), "%Y-%m-%dT%H:%M:%SZ")
+
+
+def utc_now() -> str:
+    return iso_second(time.time())
+
+
 def timestamp(micros: int) -> str:
     """20250301120000"""
     return _second(micros // 1_000_000, "%Y%m%d%H%M%S")

@@ -1,6 +1,5 @@
 """The steps of the demo: serve the web, crawl it with the real spiders, check and show the result."""
 
-import json
 import os
 import shlex
 import subprocess
@@ -11,6 +10,7 @@ from archiver.analysis.extras import require
 from archiver.analysis.topics.plan import Plan
 from archiver.analysis.topics.report import build_report
 from archiver.analysis.topics.study import run_study
+from archiver.collection.crawl_files import LOG, crawls_of, summary_of
 from archiver.collection.crawl_log import LogLine, parse_line
 from archiver.collection.layout import Collection
 from archiver.collection.verify import verify
@@ -52,7 +52,7 @@ def run_demo(folder: Path) -> None:
             f"From the same seeds, by OPIC, with a quota of {DOMAIN_QUOTA} pages for each domain.",
         )
         crawl = _crawl("nl_broad", broad, port, ARCHIVER_DOMAIN_MAX_PAGES=str(DOMAIN_QUOTA))
-    summary = json.loads((crawl / "summary.json").read_bytes())
+    summary = summary_of(crawl)
     _step("What each domain got", *describe_domains(summary, _log(crawl)))
     _step(
         "Checking every record, digest, index line and link",
@@ -81,11 +81,11 @@ def _crawl(spider: str, collection: Collection, port: int, **settings: str) -> P
             raise
     if crawl.returncode:
         raise ArchiverError(f"the demo's crawl failed with status {crawl.returncode}; its output is above")
-    return max(collection.crawls.glob("*/crawl.log"), key=lambda path: path.stat().st_mtime_ns).parent
+    return max(crawls_of(collection, LOG), key=lambda crawl: (crawl / LOG).stat().st_mtime_ns)
 
 
 def _log(crawl: Path) -> list[LogLine]:
-    return [line for line in map(parse_line, (crawl / "crawl.log").read_text("utf-8").splitlines()) if line]
+    return [line for line in map(parse_line, (crawl / LOG).read_text("utf-8").splitlines()) if line]
 
 
 def _verified(collection: Collection) -> str:

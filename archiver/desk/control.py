@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from archiver.collection.times import utc_now
 from archiver.desk.target import Target
 from archiver.errors import ArchiverError
 from archiver.frontier import reasons
@@ -18,7 +19,6 @@ from archiver.frontier.store import Batch
 from archiver.policies.quotas import EVERYWHERE
 from archiver.run import seeding
 from archiver.run.commands import Command, Steering, record
-from archiver.run.crawl import utc_now
 from archiver.run.heartbeat import read_heartbeats
 from archiver.run.shared import seed_notes
 from archiver.web.domains import domain_of

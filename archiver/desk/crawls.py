@@ -1,13 +1,15 @@
-"""Finding a collection's crawls, and looking into their stores."""
+"""Picking one of a collection's crawls, and looking into its store."""
 
-import fcntl
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 from archiver.collection.crawl_files import (
+    FRONTIER,
     STATE,
+    crawls_of,
+    is_running,
     patched_by,
     state_of,
 )
@@ -15,13 +17,6 @@ from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError
 from archiver.frontier.store import Store
 from archiver.frontier.stores.sqlite import SqliteStore
-from archiver.run.crawl import FRONTIER
-
-
-def crawls_of(collection: Collection) -> list[Path]:
-    """The crawls' folders, oldest first."""
-    folders = (path.parent for path in collection.crawls.glob(f"*/{STATE}"))
-    return sorted(folders, key=lambda folder: (state_of(folder).get("started", ""), folder.name))
 
 
 def pick_crawl(collection: Collection, name: str | None) -> Path:
@@ -35,20 +30,6 @@ def pick_crawl(collection: Collection, name: str | None) -> Path:
         raise ArchiverError(f"{collection.root} has no crawl {name}: its latest are {latest}")
     folders = [one for one in folders if not (patched_by(one) and state_of(one)["finished"])] or folders
     return next(filter(is_running, reversed(folders)), folders[-1])
-
-
-def is_running(folder: Path) -> bool:
-    """Whether a worker on this machine runs it. The crawl's own lock is left alone, as a start needs it."""
-    return any(map(is_locked, folder.glob("*.worker")))
-
-
-def is_locked(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False
 
 
 async def connect(spider: str, crawl: str, redis_url: str | None) -> Store:

@@ -9,10 +9,12 @@ from typing import Any
 
 from archiver.collection.crawl_files import (
     state_of,
+    worker_locks,
 )
 from archiver.collection.layout import Collection, check_crawl_name
-from archiver.desk.crawls import connect, is_locked, pick_crawl, reach_store
+from archiver.desk.crawls import connect, pick_crawl, reach_store
 from archiver.errors import ArchiverError
+from archiver.files import is_locked
 from archiver.frontier.store import Store
 from archiver.run.commands import NOTE_PREFIX, Steering, commands_in, recorded
 
@@ -37,7 +39,7 @@ class Target:
 
     async def workers(self) -> list[str]:
         """Those that live. A lock on this machine tells sooner than a lease that runs out."""
-        here = {path.stem: is_locked(path) for path in self.folder.glob("*.worker")} if self.folder else {}
+        here = {path.stem: is_locked(path) for path in worker_locks(self.folder)} if self.folder else {}
         is_shared = self.state.get("job", {}).get("store") == "redis"
         leased = await self.store.live_workers() if self.store and is_shared else []
         return sorted(name for name, lives in (dict.fromkeys(leased, True) | here).items() if lives)

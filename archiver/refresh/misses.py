@@ -1,11 +1,11 @@
 """Revisits that ended without a capture. Only the crawl logs know of them."""
 
-import json
 from collections import defaultdict
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from archiver.collection.crawl_files import LOG, crawls_of, state_of
 from archiver.collection.crawl_log import LogLine, parse_line
 from archiver.collection.layout import Collection
 from archiver.collection.times import to_micros
@@ -22,20 +22,13 @@ class Miss(NamedTuple):
 
 def read_misses(collection: Collection, notebook: Notebook) -> dict[str, list[Miss]]:
     """By URL, in order of time."""
-    for log in collection.crawls.glob("*/crawl.log"):
-        if _is_refresh(log.with_name("crawl.json")):
-            _catch_up(log, notebook)
+    for crawl in crawls_of(collection, LOG):
+        if "refresh" in state_of(crawl).get("job", {}):
+            _catch_up(crawl / LOG, notebook)
     misses = defaultdict(list)
     for url, micros, is_failure in notebook.db.execute("SELECT * FROM misses ORDER BY url, micros"):
         misses[url].append(Miss(micros, bool(is_failure)))
     return dict(misses)
-
-
-def _is_refresh(state: Path) -> bool:
-    try:
-        return "refresh" in json.loads(state.read_bytes())["job"]
-    except (FileNotFoundError, ValueError, LookupError, TypeError):
-        return False
 
 
 def _catch_up(path: Path, notebook: Notebook) -> None:

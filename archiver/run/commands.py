@@ -2,20 +2,19 @@
 
 import fcntl
 import json
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from archiver.files import write_atomically
+from archiver.collection.crawl_files import CONTROL
+from archiver.files import descriptor_of, write_json
 from archiver.formats import read_document, refuse_newer
 from archiver.policies.quotas import EVERYWHERE, Quotas
 from archiver.web.seeds import Seed
 
 FORMAT_VERSION = 1
 NOTE_PREFIX = "scope/command/"
-RECORD = "control.json"
 INHERITED = "inherited_from"  # the detail that names the harvest to which a command was given
 
 
@@ -107,17 +106,14 @@ class Steering:
 
 
 def recorded(folder: Path) -> list[Command]:
-    return [Command(**item) for item in read_document(folder / RECORD, FORMAT_VERSION).get("commands", ())]
+    return [Command(**item) for item in read_document(folder / CONTROL, FORMAT_VERSION).get("commands", ())]
 
 
 def record(folder: Path, commands: Iterable[Command]) -> None:
     """Add to the provenance in a crawl's folder, which the crawl and the command line both write."""
-    lock = os.open(folder, os.O_RDONLY)
-    try:
+    with descriptor_of(folder) as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         known = {command.id: command for command in recorded(folder)}
         if (both := known | {command.id: command for command in commands}) != known:
             document = {"format_version": FORMAT_VERSION, "commands": [asdict(both[n]) for n in sorted(both)]}
-            write_atomically(folder / RECORD, json.dumps(document, indent=2) + "\n")
-    finally:
-        os.close(lock)
+            write_json(folder / CONTROL, document)

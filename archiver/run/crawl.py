@@ -1,8 +1,5 @@
 """A crawl's folder: choosing it, locking it, and the record of how it was run."""
 
-import fcntl
-import json
-import os
 import shutil
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -13,34 +10,20 @@ from typing import IO, Any
 
 from archiver.collection.crawl_files import (
     FORMAT_VERSION,
+    FRONTIER,
     LOG,
     MERGED,
     SETTINGS,
     STATE,
     copy_paths,
+    crawls_of,
     runs_of,
     state_of,
 )
 from archiver.collection.layout import Collection
+from archiver.collection.times import utc_now
 from archiver.errors import ArchiverError
-from archiver.files import write_atomically
-
-FRONTIER = "frontier.sqlite"
-
-
-def utc_now() -> str:
-    return f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
-
-
-def try_lock(path: Path, is_shared: bool = False) -> IO[bytes] | None:
-    """The file, locked until it is closed or this process ends; None if another process has it."""
-    file = path.open("ab")
-    try:
-        fcntl.flock(file, (fcntl.LOCK_SH if is_shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
-    except BlockingIOError:
-        file.close()
-        return None
-    return file
+from archiver.files import replacing, try_lock, write_json
 
 
 class Crawl:
@@ -81,21 +64,20 @@ class Crawl:
 
     def update(self, **changes: Any) -> None:
         self.state |= changes
-        write_atomically(self.folder / STATE, json.dumps(self.state, indent=2) + "\n")
+        write_json(self.folder / STATE, self.state)
 
     def keep_copy(self, source: Path, stem: str) -> None:
         """Keep an input file as it was used. A later version gets a number, and the earlier ones stay."""
         for copy in copy_paths(self.folder, stem, source.suffix):
             if not copy.exists():
-                draft = self.folder / f".{stem}.{os.getpid()}.draft"
-                shutil.copyfile(source, draft)
-                draft.replace(copy)
+                with source.open("rb") as original, replacing(copy) as file:
+                    shutil.copyfileobj(original, file.buffer)
             if cmp(source, copy, shallow=False):
                 return
 
     def record_run(self, run: Mapping[str, Any]) -> None:
-        document = {"format_version": FORMAT_VERSION, "runs": [*runs_of(self.folder), run]}
-        write_atomically(self.folder / SETTINGS, json.dumps(document, indent=2, default=str) + "\n")
+        runs = [*runs_of(self.folder), run]
+        write_json(self.folder / SETTINGS, {"format_version": FORMAT_VERSION, "runs": runs})
 
     def release(self) -> None:
         if self._lock:
@@ -103,11 +85,8 @@ class Crawl:
 
 
 def _unfinished(collection: Collection, job: Mapping[str, Any]) -> str | None:
-    states = ((state_of(path.parent), path.parent.name) for path in collection.crawls.glob(f"*/{STATE}"))
-    found = [
-        (state["started"], name) for state, name in states if state["job"] == job and not state["finished"]
-    ]
-    return max(found)[1] if found else None
+    states = ((folder.name, state_of(folder)) for folder in reversed(crawls_of(collection)))
+    return next((name for name, state in states if state["job"] == job and not state["finished"]), None)
 
 
 def _dated(collection: Collection, spider: str) -> str:

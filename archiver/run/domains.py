@@ -1,11 +1,11 @@
 """domains.csv: what became of each domain. There may be millions, so they are streamed."""
 
 import csv
-import os
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from archiver.files import replacing
 from archiver.frontier.host import Domain
 from archiver.frontier.store import Store
 from archiver.report.csv_files import safe_cell
@@ -30,8 +30,7 @@ async def write_domains(store: Store, path: Path, unfinished: str) -> dict[str, 
     reasons: Counter[str] = Counter()
     listed: list[dict[str, Any]] = []
     traps: list[dict[str, Any]] = []
-    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
-    with draft.open("w", newline="") as file:
+    with replacing(path) as file:
         writer = csv.DictWriter(file, COLUMNS)
         writer.writeheader()
         async for rows in store.all_domains():
@@ -48,7 +47,6 @@ async def write_domains(store: Store, path: Path, unfinished: str) -> dict[str, 
                     for trap, n in under(domain.counts, "trap/").items()
                 )
             traps = sorted(traps, key=lambda trap: -trap["urls"])[:LISTED]
-    draft.replace(path)
     return {"domain_stop_reasons": dict(reasons), "domains": listed, "traps": traps}
 
 

@@ -10,13 +10,13 @@ from dataclasses import asdict
 from typing import Any
 
 from archiver import __version__
+from archiver.collection.times import utc_now
 from archiver.errors import ArchiverError
 from archiver.frontier import reasons
 from archiver.frontier.store import Batch
 from archiver.run import seeding
 from archiver.run.command_watch import CommandWatch
 from archiver.run.console import Console
-from archiver.run.crawl import utc_now
 from archiver.run.failures import explain
 from archiver.run.overseer import TRIAL_FETCHES, Ending, Overseer
 from archiver.run.plan import Source

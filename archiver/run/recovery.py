@@ -5,20 +5,19 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
+from archiver.collection.crawl_files import FRONTIER, WORKER_LOCK, worker_locks
 from archiver.collection.crawl_log import CrawlLog
 from archiver.collection.layout import Collection, parse_warc_name
 from archiver.collection.recovery import CommittedLength, recover
+from archiver.files import claim, try_lock
 from archiver.frontier.store import Batch, Store
 from archiver.frontier.stores.sqlite import SqliteStore
-from archiver.run.crawl import FRONTIER, Crawl, try_lock
+from archiver.run.crawl import Crawl
 from archiver.run.journal import NOTE_PREFIX, Checkpoint
-
-LOCK_SUFFIX = ".worker"
 
 
 def worker_lock_path(crawl: Crawl, worker: str) -> Path:
-    """A worker holds this file locked while it lives, and removes it when it leaves in good order."""
-    return crawl.folder / (worker + LOCK_SUFFIX)
+    return crawl.folder / (worker + WORKER_LOCK)
 
 
 def lock_worker(crawl: Crawl, worker: str) -> IO[bytes]:
@@ -44,8 +43,8 @@ def committed_lengths(collection: Collection) -> CommittedLength:
 
 async def recover_workers(crawl: Crawl, store: Store, log: CrawlLog, say: Callable[[str], None]) -> None:
     """Each step can be cut short and done again."""
-    for path in sorted(crawl.folder.glob(f"*{LOCK_SUFFIX}")):
-        if lock := try_lock(path):
+    for path in worker_locks(crawl.folder):
+        if lock := claim(path):
             with lock:
                 say("Recovering from a run that was cut short; a large open WARC takes a few minutes.")
                 if checkpoint := await _checkpoint(store, path.stem):

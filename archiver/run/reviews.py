@@ -5,8 +5,7 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping
 from operator import itemgetter
 
-from archiver.collection.layout import parse_warc_name
-from archiver.collection.links import read_rows
+from archiver.collection.link_files import link_rows
 from archiver.frontier.entry import Entry
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.messages import Rescore
@@ -40,8 +39,7 @@ class Reviews:
 
 def recall_graph(crawl: Crawl, policy: Policy) -> None:
     """Show the policy the pages of earlier runs, from their link records."""
-    for warc in crawl.collection.sealed_warcs():
-        if (name := parse_warc_name(warc)) and name.crawl == crawl.name:
-            for page, rows in itertools.groupby(read_rows(crawl.collection.links_path(warc)), itemgetter(0)):
-                targets = {target for _, target, _, kind, _, _ in rows if kind not in EMBEDS}
-                policy.recall(page, targets - {page})
+    for warc in crawl.collection.sealed_warcs(crawl.name):
+        for page, rows in itertools.groupby(link_rows(crawl.collection, warc), itemgetter(0)):
+            targets = {target for _, target, _, kind, _, _ in rows if kind not in EMBEDS}
+            policy.recall(page, targets - {page})

@@ -1,10 +1,10 @@
 """From the seed list to the scope and the frontier."""
 
-import hashlib
 import itertools
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from archiver.collection.fixity import sha256_of
 from archiver.errors import ArchiverError
 from archiver.frontier.entry import Entry
 from archiver.frontier.messages import Message, Wake, as_mail
@@ -26,7 +26,7 @@ class SeedFile:
             raise ArchiverError(f"the seed list {path} must be a file, since a resume reads it again")
         self.path, self._frequencies = path, frequencies
         unscheduled = 0
-        self.count = self.rejected_count = self.duplicate_count = 0
+        self.count = self.rejected_count = 0
         self.rejected: list[Rejected] = []
         listed = SeedList(path)
         for item in listed:
@@ -35,9 +35,7 @@ class SeedFile:
                 if self._is_chosen(item):
                     scope.add(item)
                     self.count += 1
-            elif isinstance(item, Duplicate):
-                self.duplicate_count += 1
-            else:
+            elif not isinstance(item, Duplicate):
                 self.rejected_count += 1
                 if len(self.rejected) < REJECTED_KEPT:
                     self.rejected.append(item)
@@ -46,8 +44,7 @@ class SeedFile:
             self.notes.append(
                 f"{counted(unscheduled, 'seed')} without a known frequency will never be chosen"
             )
-        with path.open("rb") as file:
-            self.digest = hashlib.file_digest(file, "sha256").hexdigest() + ",".join(frequencies)
+        self.digest = sha256_of(path) + ",".join(frequencies)
 
     def leads(self) -> Iterator[Entry]:
         return (

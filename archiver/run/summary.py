@@ -1,19 +1,19 @@
 """summary.json, and the few lines that end a run."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from archiver.collection.crawl_files import (
+    DOMAINS,
     FORMAT_VERSION,
     SUMMARY,
 )
-from archiver.files import write_atomically
+from archiver.collection.times import utc_now
+from archiver.files import write_json
 from archiver.frontier import reasons
 from archiver.report.figures import duration, size
-from archiver.run.crawl import utc_now
 from archiver.run.domains import write_domains
 from archiver.run.outcomes import Counts, counts_of, end_of_seed, stop_reason, under
 from archiver.run.session import Session
@@ -60,7 +60,7 @@ async def write_summary(session: Session, seconds: float, reason: str, error: st
             for url, seed in session.scope.index.seeds.items()
             if url in tallies or not session.plan.source
         ],
-        **await write_domains(session.store, crawl.folder / "domains.csv", unfinished),
+        **await write_domains(session.store, crawl.folder / DOMAINS, unfinished),
         "rejected_seeds": [
             {"line": line.line, "text": line.text, "reason": line.reason}
             for line in (listed.rejected if listed else ())
@@ -71,7 +71,7 @@ async def write_summary(session: Session, seconds: float, reason: str, error: st
         failed = counts_of(totals)["failed"].keys()
         hint = ": no name resolves. Is the network down?" if failed and failed <= _UNRESOLVED else ""
         summary |= {"state": "failed", "error": f"no seed could be captured{hint}"}
-    write_atomically(crawl.folder / SUMMARY, json.dumps(summary, indent=2) + "\n")
+    write_json(crawl.folder / SUMMARY, summary)
     return summary
 
 

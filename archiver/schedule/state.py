@@ -1,16 +1,14 @@
 """What the timer remembers, and the file that holds it."""
 
-import fcntl
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from archiver.errors import ArchiverError
-from archiver.files import write_atomically
+from archiver.files import wait_for_lock, write_json
 from archiver.formats import refuse_newer
 
 FORMAT_VERSION = 1
@@ -79,17 +77,13 @@ class StateFile:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self) -> BinaryIO:
         """Timers that share the file take turns."""
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            file = self.path.with_name(f"{self.path.name}.lock").open("ab")
+            return wait_for_lock(self.path.with_name(f"{self.path.name}.lock"))
         except OSError as error:
             raise ArchiverError(f"cannot write to {self.path.parent}: {error.strerror}") from None
-        with file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield
 
     def load(self) -> dict[str, Record]:
         try:
@@ -107,9 +101,8 @@ class StateFile:
 
     def save(self, records: Mapping[str, Record]) -> None:
         jobs = {name: asdict(record) for name, record in records.items()}
-        text = json.dumps({"format_version": FORMAT_VERSION, "jobs": jobs}, indent=2)
         try:
-            write_atomically(self.path, text + "\n")
+            write_json(self.path, {"format_version": FORMAT_VERSION, "jobs": jobs})
         except OSError as error:
             raise ArchiverError(f"cannot write {self.path}: {error.strerror}") from None
 

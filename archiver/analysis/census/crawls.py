@@ -5,8 +5,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from archiver.collection.crawl_files import LOG, MERGED, runs_of, state_of, summary_of
-from archiver.collection.layout import Collection, parse_warc_name
+from archiver.collection.crawl_files import (
+    LOG,
+    MERGED,
+    crawls_of,
+    runs_of,
+    state_of,
+    summary_of,
+    worker_locks,
+)
+from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError, did_you_mean
 
 REFRESH = "refresh"
@@ -26,23 +34,15 @@ class CrawlFiles:
     summary: dict[str, Any]
 
 
-def crawl_names(collection: Collection) -> list[str]:
-    """In the order in which they started."""
-    folders = [log.parent for log in collection.crawls.glob(f"*/{LOG}")]
-    starts = {folder.name: str(state_of(folder).get("started", "")) for folder in folders}
-    return sorted(starts, key=lambda name: (starts[name], name))
-
-
 def find_crawl(path: Path, name: str | None = None) -> tuple[CrawlFiles, list[str]]:
     """The named or else the latest crawl, and the names of the others. `path` may be a crawl's folder."""
     if name is None and path.joinpath(LOG).is_file():
         path, name = path.resolve().parent.parent, path.resolve().name
     collection = Collection.open(path)
-    if not (names := crawl_names(collection)):
+    if not (names := [folder.name for folder in crawls_of(collection, LOG)]):
         raise ArchiverError(f"{collection.root} has no crawl with a {LOG}")
     if name is not None and name not in names:
-        hint = did_you_mean(name, names) or f"; its latest is {names[-1]}"
-        raise ArchiverError(f"{collection.root} has no crawl {name}{hint}")
+        raise ArchiverError(f"{collection.root} has no crawl {name}{did_you_mean(name, names)}")
     chosen = name or names[-1]
     try:
         return _files_of(collection, chosen), [other for other in names if other != chosen]
@@ -51,14 +51,11 @@ def find_crawl(path: Path, name: str | None = None) -> tuple[CrawlFiles, list[st
 
 
 def _files_of(collection: Collection, name: str) -> CrawlFiles:
-    def own(warcs: list[str]) -> list[str]:
-        return [warc for warc in warcs if (parsed := parse_warc_name(warc)) and parsed.crawl == name]
-
     folder = collection.crawl_dir(name)
     job, runs = state_of(folder).get("job", {}), runs_of(folder)
     # A WARC is sealed after its lines are logged, so a log that is read later covers these files.
-    open_warcs = own(collection.open_warcs())
-    links = [collection.links_path(warc) for warc in own(collection.sealed_warcs())]
+    open_warcs = collection.open_warcs(name)
+    links = [collection.links_path(warc) for warc in collection.sealed_warcs(name)]
     return CrawlFiles(
         name=name,
         log=folder / LOG,
@@ -66,7 +63,7 @@ def _files_of(collection: Collection, name: str) -> CrawlFiles:
         open_warcs=len(open_warcs),
         spider=job.get("spider"),
         is_merged=job.get("store") == MERGED,
-        has_workers=any(folder.glob("*.worker")),
+        has_workers=bool(worker_locks(folder)),
         run_starts=sorted({datetime.fromisoformat(run["started"]).timestamp() for run in runs}),
         link_kinds=runs[-1].get("link_kinds") if runs else None,
         summary=summary_of(folder),

@@ -4,7 +4,6 @@ Whoever reads a source writes its receipt, so no finished work depends on the ma
 Readers of Parquet folders leave out the names that start with an underscore.
 """
 
-import fcntl
 import hashlib
 import json
 import os
@@ -18,7 +17,7 @@ from typing import Any, Self
 from archiver.analysis.archives.extract import Damage, FileResult
 from archiver.analysis.linking.finding import Source
 from archiver.errors import ArchiverError
-from archiver.files import remove_abandoned_drafts, write_atomically
+from archiver.files import remove_abandoned_drafts, try_lock, write_atomically, write_json
 from archiver.formats import read_document, refuse_newer
 
 FORMAT_VERSION = 1
@@ -64,12 +63,10 @@ class Output:
         if not read_document(marker, FORMAT_VERSION):
             self._refuse_other_parquet()
         self._receipts.mkdir(parents=True, exist_ok=True)
-        with (self.state / "lock").open("ab") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise ArchiverError(f"another `archiver links` is writing to {self.root}") from None
-            write_atomically(marker, json.dumps({"format_version": FORMAT_VERSION}))
+        if not (lock := try_lock(self.state / "lock")):
+            raise ArchiverError(f"another `archiver links` is writing to {self.root}")
+        with lock:
+            write_json(marker, {"format_version": FORMAT_VERSION})
             try:
                 yield
             finally:
@@ -103,7 +100,7 @@ class Output:
 
     def record_damage(self, damaged: Iterable[Damage]) -> None:
         document = {"format_version": FORMAT_VERSION, "damaged": [asdict(damage) for damage in damaged]}
-        write_atomically(self.damage_path, json.dumps(document, indent=2) + "\n")
+        write_json(self.damage_path, document)
 
     def _receipt_path(self, source: Source) -> Path:
         return self._receipts / f"{_stem(source)}.json"

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from archiver.collection.catalog import Catalog, Visit
-from archiver.collection.crawl_files import patched_by
-from archiver.collection.layout import Collection, parse_warc_name
+from archiver.collection.crawl_files import crawls_of, patched_by
+from archiver.collection.layout import Collection, crawl_of
 from archiver.errors import ArchiverError, did_you_mean
 from archiver.frontier.entry import PAGE
 from archiver.refresh.history import DAY, Page, by_url, load_history, observe
@@ -115,15 +115,12 @@ def _poisson_fit(pages: Sequence[Page]) -> dict[str, Any] | None:
 
 
 def _crawl_of(visit: Visit) -> str:
-    name = parse_warc_name(visit.warc)
-    return name.crawl if name else visit.warc
+    return crawl_of(visit.warc) or visit.warc
 
 
 def _patched(collection: Collection) -> dict[str, str]:
     """For each patch its harvest, whose captures it adds to."""
-    return {
-        folder.name: harvest for folder in collection.crawls.glob("*/") if (harvest := patched_by(folder))
-    }
+    return {folder.name: harvest for folder in crawls_of(collection) if (harvest := patched_by(folder))}
 
 
 def _ends(catalog: Catalog) -> dict[str, int]:

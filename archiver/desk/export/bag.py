@@ -10,11 +10,11 @@ from archiver.collection.layout import Collection
 from archiver.collection.moves import write_moves
 from archiver.collection.sealing import rebuild
 from archiver.collection.text import one_line
+from archiver.collection.times import utc_now
 from archiver.desk.export.inventory import Inventory
 from archiver.desk.export.parts import Part, copy_part
 from archiver.desk.export.provenance import copy_provenance
 from archiver.errors import ArchiverError
-from archiver.run.crawl import utc_now
 
 Field = tuple[str, str]
 

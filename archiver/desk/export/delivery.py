@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from archiver.errors import ArchiverError
-from archiver.files import claim, create_locked, sync_folder
+from archiver.files import claim, create_locked, descriptor_of, sync_folder
 
 _SUFFIX = ".exporting"
 
@@ -34,15 +34,12 @@ def delivering(out: Path) -> Iterator[Path]:
 
 
 def _publish(draft: Path, out: Path) -> None:
-    folder = os.open(out.parent, os.O_RDONLY)
-    try:
+    with descriptor_of(out.parent) as folder:
         with suppress(OSError):  # NFS locks only what is open for writing
             fcntl.flock(folder, fcntl.LOCK_EX)  # against another export to the same name
         _refuse_existing(out)
         draft.rename(out)
         os.fsync(folder)
-    finally:
-        os.close(folder)
 
 
 def _refuse_existing(out: Path) -> None:

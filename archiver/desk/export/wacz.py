@@ -17,11 +17,10 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from archiver import __version__
 from archiver.collection.cdxj import SortedLines
-from archiver.collection.times import timestamp
+from archiver.collection.times import timestamp, utc_now
 from archiver.desk.export.inventory import Inventory
 from archiver.desk.export.pages import find_seed_pages, other_pages, seed_pages
 from archiver.desk.export.parts import Part, Written, copy_part, write_hashed
-from archiver.run.crawl import utc_now
 from archiver.web.surt import surt
 
 BLOCK_LINES = 3000  # an index with more lines is compressed in blocks, and a reader fetches only some

@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from archiver.collection.crawl_files import (
+    crawls_of,
     state_of,
     summary_of,
 )
-from archiver.desk.crawls import crawls_of
 from archiver.desk.qa.fates import ABSENT, KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
 from archiver.desk.qa.harvests import Harvested
 from archiver.desk.qa.holdings import Holdings

@@ -8,13 +8,15 @@ from typing import Any
 from archiver.collection.crawl_files import (
     LOG,
     SETTINGS,
+    crawls_of,
+    is_running,
     latest_run,
     patched_by,
     state_of,
     summary_of,
 )
-from archiver.collection.layout import Collection, parse_warc_name
-from archiver.desk.crawls import crawls_of, is_running, pick_crawl
+from archiver.collection.layout import Collection
+from archiver.desk.crawls import pick_crawl
 from archiver.errors import ArchiverError
 from archiver.policies.limits import Limits
 from archiver.policies.national import NationalScope
@@ -103,15 +105,11 @@ class Harvested:
         yield from Steering(recorded(self.folder)).seeds
         yield from (Seed(seed["url"]) for seed in summary_of(self.folder).get("seeds", ()))
 
-    def warcs(self, crawl: Path, are_open: bool = False) -> list[str]:
-        warcs = self.collection.open_warcs() if are_open else self.collection.sealed_warcs()
-        return [warc for warc in warcs if (name := parse_warc_name(warc)) and name.crawl == crawl.name]
-
     def unsettled(self, crawl: Path) -> str:
         """Why the records of the harvest, or of one of its patches, cannot be relied on yet."""
         if is_running(crawl):
             return f"the crawl {crawl.name} is still running: wait until it has ended"
-        if self.warcs(crawl, are_open=True):
+        if self.collection.open_warcs(crawl.name):
             return f"the crawl {crawl.name} was cut short: continue it, or repair the collection"
         if not (crawl / LOG).is_file():
             return f"the crawl {crawl.name} has no crawl.log: restore it"

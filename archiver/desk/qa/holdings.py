@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from archiver.collection.crawl_files import (
     LOG,
+    crawls_of,
 )
 from archiver.collection.crawl_log import read_fields
-from archiver.desk.crawls import crawls_of
 from archiver.desk.qa.fates import MISSING, NOFOLLOW, REPLACED, WHOLE, fate_of, role_of
 from archiver.desk.qa.harvests import Harvested
 from archiver.frontier import reasons

@@ -9,10 +9,9 @@ from archiver.collection.crawl_files import (
     state_of,
     summary_of,
 )
-from archiver.collection.links import UnreadableLinks, read_rows
+from archiver.collection.link_files import link_rows
 from archiver.desk.qa.fates import MISSING, NEVER_REACHED
 from archiver.desk.qa.holdings import Fate, Holdings
-from archiver.errors import ArchiverError
 from archiver.frontier.entry import PAGE, Entry
 from archiver.policies.leads import leads_of
 from archiver.policies.scope import Scope
@@ -47,8 +46,11 @@ def _seeds(holdings: Holdings, scope: Scope) -> Iterator[str]:
     yield from (url for url in scope.index.seeds if not holdings.end_of_seed(url))
     chosen, copy = holdings.harvest.job.get("frequency"), holdings.harvest.record.copy("seeds")
     for seed in read_seeds(copy) if copy else ():
-        is_chosen = isinstance(seed, Seed) and (not chosen or seed.frequency in chosen)
-        if is_chosen and isinstance(seed, Seed) and not holdings.end_of_seed(seed.url):
+        if (
+            isinstance(seed, Seed)
+            and (not chosen or seed.frequency in chosen)
+            and not holdings.end_of_seed(seed.url)
+        ):
             yield seed.url
 
 
@@ -60,21 +62,18 @@ def _linked(holdings: Holdings, crawl: Path) -> Iterator[Entry]:
     """Leads to URLs of which the logs say nothing."""
     harvest = holdings.harvest
     kinds = harvest.kinds
-    for path in map(harvest.collection.links_path, harvest.warcs(crawl)):
+    for warc in harvest.collection.sealed_warcs(crawl.name):
         seen: set[str] = set()  # most links are a site's menu
-        try:
-            for source, rows in groupby(read_rows(path), itemgetter(0)):
-                if len(seen) > REMEMBERED:
-                    seen.clear()
-                links = []
-                for _, url, _, kind, _, _ in rows:
-                    if url in seen or (kinds is not None and kind not in kinds):
-                        continue
-                    if holdings.get(url):
-                        seen.add(url)
-                    else:
-                        links.append(Link(url, kind))
-                if links and (page := holdings.get(source)):
-                    yield from leads_of(page.lead(), links)
-        except UnreadableLinks as error:
-            raise ArchiverError(f"cannot read {path}: {error}. Repair the collection") from error
+        for source, rows in groupby(link_rows(harvest.collection, warc), itemgetter(0)):
+            if len(seen) > REMEMBERED:
+                seen.clear()
+            links = []
+            for _, url, _, kind, _, _ in rows:
+                if url in seen or (kinds is not None and kind not in kinds):
+                    continue
+                if holdings.get(url):
+                    seen.add(url)
+                else:
+                    links.append(Link(url, kind))
+            if links and (page := holdings.get(source)):
+                yield from leads_of(page.lead(), links)

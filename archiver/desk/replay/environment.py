@@ -1,6 +1,5 @@
 """pywb's own Python environment. It needs a redis-py that the crawler cannot work with."""
 
-import fcntl
 import hashlib
 import os
 import shutil
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from archiver.errors import ArchiverError
+from archiver.files import is_locked, wait_for_lock
 
 REQUIREMENTS = Path(__file__).with_name("pywb.txt")
 _OTHERWISE = "or name a pywb that you have with --wayback PATH"
@@ -47,12 +47,10 @@ def _is_ready(folder: Path) -> bool:
 
 def _set_up_once(folder: Path, say: Callable[[str], None]) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with folder.with_suffix(".lock").open("ab") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            say("Waiting for another command that is setting up pywb.")
-            fcntl.flock(lock, fcntl.LOCK_EX)
+    path = folder.with_suffix(".lock")
+    if is_locked(path):
+        say("Waiting for another command that is setting up pywb.")
+    with wait_for_lock(path) as lock:
         if not _is_ready(folder):
             _set_up(folder, lock, say)
 

@@ -12,6 +12,7 @@ from archiver.collection.crawl_files import (
     STATE,
     latest_run,
     summary_of,
+    worker_locks,
 )
 from archiver.desk.status.hosts import Waits
 from archiver.desk.target import Target
@@ -83,7 +84,7 @@ async def survey(target: Target) -> dict[str, Any]:
 def _ending(target: Target, summary: dict[str, Any], pending: int) -> str:
     if not target.folder:
         return "stopped" if pending else "finished"
-    if any(target.folder.glob("*.worker")) and summary.get("state") != "failed":
+    if worker_locks(target.folder) and summary.get("state") != "failed":
         return "crashed"
     return str(summary.get("state", "stopped"))
 

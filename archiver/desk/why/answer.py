@@ -1,7 +1,6 @@
 """The answer about one URL."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
 State = Literal["captured", "pending", "skipped", "failed", "unseen"]
@@ -31,7 +30,3 @@ class Answer:
             "path": [hop.url for hop in self.hops],
             "hops": [h._asdict() for h in self.hops],
         }
-
-
-def moment(time: float) -> str:
-    return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -8,7 +8,8 @@ from archiver.collection.crawl_files import (
 from archiver.collection.crawl_log import LogLine
 from archiver.collection.layout import Collection
 from archiver.collection.text import one_word
-from archiver.desk.why.answer import Answer, moment
+from archiver.collection.times import iso_second
+from archiver.desk.why.answer import Answer
 from archiver.desk.why.crawl import CrawlFiles
 from archiver.desk.why.remedies import again, command, control
 from archiver.desk.why.stored import forbidding_line
@@ -63,7 +64,7 @@ class Refusal:
         self._detail = detail.replace("%2C", ",")
         self._patch = command(collection, self._crawl.name, "patch", "--url", line.url)
         self._details: dict[str, object] = {
-            "time": moment(line.time),
+            "time": iso_second(line.time),
             "status": line.status,
             "seed": line.seed or None,
             "annotations": list(line.annotations),
@@ -127,10 +128,10 @@ class Refusal:
         url = self._line.url
         reason = f"{origin_of(url)}/robots.txt disallows it. No sealed WARC has that file to quote."
         if rule := forbidding_line(self._collection, url, self._line.time):
-            self._details["robots"] = {**rule._asdict(), "time": moment(rule.time)}
+            self._details["robots"] = {**rule._asdict(), "time": iso_second(rule.time)}
             reason = (
                 f'Line {rule.number} of robots.txt disallows it: "{rule.text}", in the group '
-                f'"User-agent: {rule.group}" of {rule.url} as archived at {moment(rule.time)}.'
+                f'"User-agent: {rule.group}" of {rule.url} as archived at {iso_second(rule.time)}.'
             )
         is_own = self._line.seed and domain_of(host_of(self._line.seed)) == domain_of(host_of(url))
         edit = f"give the seed {self._line.seed}" if is_own else "add it as a seed with"

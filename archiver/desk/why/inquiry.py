@@ -3,11 +3,13 @@
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
+from archiver.collection.crawl_files import crawls_of
 from archiver.collection.crawl_log import LogLine
-from archiver.collection.layout import Collection, parse_warc_name
-from archiver.desk.crawls import crawls_of, pick_crawl
+from archiver.collection.layout import Collection, crawl_of
+from archiver.collection.times import iso_second
+from archiver.desk.crawls import pick_crawl
 from archiver.desk.why.address import ancestors, likeliest, readings
-from archiver.desk.why.answer import Answer, Hop, moment
+from archiver.desk.why.answer import Answer, Hop
 from archiver.desk.why.causes import Refusal
 from archiver.desk.why.crawl import CrawlFiles, note_of
 from archiver.desk.why.remedies import command, for_pending
@@ -46,7 +48,7 @@ class _Inquiry:
 
     def alike(self, url: str) -> list[Indexed]:
         found = indexed(self._collection, url)
-        return [capture for capture in found if not self._names or _crawl_of(capture) in self._names]
+        return [capture for capture in found if not self._names or crawl_of(capture.warc) in self._names]
 
     def knows_site(self, url: str) -> bool:
         """Whether the site has answered under this scheme."""
@@ -103,7 +105,7 @@ class _Inquiry:
 
     def unseen(self, url: str) -> Answer:
         # A patch has no scope to speak of, so a harvest is asked where there is one.
-        harvests = [crawl for crawl in self._crawls if crawl.settings.get("spider") != "patch"]
+        harvests = [crawl for crawl in self._crawls if crawl.harvest is crawl]
         crawl = next(reversed(harvests or self._crawls), None)
         links = links_to(self._collection, self._names, url)
         answer = Answer(url, "unseen", "unseen", f"No crawl has met it: {link_words(links, crawl)}.")
@@ -134,14 +136,14 @@ class _Inquiry:
         captures, unmatched = [], [(crawl.name, line) for crawl, line in lines]
         for stored in self.alike(url):
             if stored.url == url:
-                name, response = _crawl_of(stored), read_response(self._collection, stored)
+                name, response = crawl_of(stored.warc), read_response(self._collection, stored)
                 own = [pair for pair in unmatched if pair[0] == name]
                 pair = min(own, key=lambda pair: abs((pair[1].started or 0) - stored.time), default=None)
                 if pair:
                     unmatched.remove(pair)
                 captures.append(
                     {
-                        "time": moment(stored.time),
+                        "time": iso_second(stored.time),
                         "status": stored.status,
                         "type": pair[1].mime if pair else stored.mime,
                         "size": pair[1].size if pair else None,
@@ -155,7 +157,7 @@ class _Inquiry:
                 )
         captures += [
             {
-                "time": moment(line.started or line.time),
+                "time": iso_second(line.started or line.time),
                 "status": line.status,
                 "type": line.mime,
                 "size": line.size,
@@ -169,8 +171,3 @@ class _Inquiry:
             for name, line in unmatched
         ]
         return sorted(captures, key=lambda capture: str(capture["time"]))
-
-
-def _crawl_of(capture: Indexed) -> str | None:
-    name = parse_warc_name(capture.warc)
-    return name.crawl if name else None

@@ -2,8 +2,8 @@
 
 import shlex
 
+from archiver.collection.crawl_files import is_running
 from archiver.collection.layout import Collection
-from archiver.desk.crawls import is_running
 from archiver.desk.why.crawl import CrawlFiles
 
 

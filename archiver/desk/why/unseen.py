@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 
-from archiver.collection.layout import LINKS, Collection, parse_warc_name
+from archiver.collection.layout import LINKS, WARC, Collection, crawl_of
 from archiver.desk.qa.harvests import Harvested
 from archiver.desk.why.crawl import CrawlFiles
 from archiver.desk.why.stored import forbidding_line
@@ -21,8 +21,7 @@ def links_to(collection: Collection, crawls: set[str] | None, url: str) -> list[
 
     links: list[dict[str, str]] = []
     for path in sorted(collection.links.glob(f"*{LINKS}"), reverse=True):
-        name = parse_warc_name(f"{path.stem}.warc.gz")
-        if crawls is not None and not (name and name.crawl in crawls):
+        if crawls is not None and crawl_of(path.stem + WARC) not in crawls:
             continue
         try:
             with pq.ParquetFile(path) as file:

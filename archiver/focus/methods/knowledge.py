@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple, Self
 from urllib.parse import urlsplit
 
-from archiver.collection.layout import Collection, parse_warc_name
-from archiver.collection.links import UnreadableLinks, read_rows
+from archiver.collection.layout import Collection
+from archiver.collection.link_files import link_rows
 from archiver.errors import ArchiverError
 from archiver.focus.hits import hits
 from archiver.focus.judgements import NAME, read_judgements
@@ -66,13 +66,9 @@ class Knowledge:
 
 def _recorded_arcs(folder: Path) -> Iterator[Arc]:
     collection = Collection.open(folder.parent.parent)
-    for warc in collection.sealed_warcs():
-        name, path = parse_warc_name(warc), collection.links_path(warc)
-        if name and name.crawl == folder.name and path.exists():
-            try:
-                yield from (row[:3] for row in read_rows(path) if row[3] in (ANCHOR, AREA))
-            except UnreadableLinks as error:
-                raise ArchiverError(f"Cannot read the link records in {path}: {error}") from error
+    for warc in collection.sealed_warcs(folder.name):
+        if collection.links_path(warc).exists():
+            yield from (row[:3] for row in link_rows(collection, warc) if row[3] in (ANCHOR, AREA))
 
 
 def _hubs_and_authorities(arcs: list[tuple[str, str]], relevance: Mapping[str, float]) -> list[str]:

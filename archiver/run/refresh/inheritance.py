@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from archiver.collection.crawl_files import (
     SETTINGS,
     copies_of,
+    crawls_of,
     latest_run,
     state_of,
 )
@@ -109,10 +110,10 @@ def patterns_in(files: Iterable[Path]) -> list[str]:
 
 def _earlier_crawls(collection: Collection) -> list[Earlier]:
     crawls = []
-    for path in collection.crawls.glob(f"*/{SETTINGS}"):
-        state = state_of(path.parent)
+    for folder in crawls_of(collection, SETTINGS):
+        state = state_of(folder)
         if state and "patches" not in state["job"]:  # a patch has no terms of its own
-            if not (run := latest_run(path.parent)):
-                raise ArchiverError(f"{path} is damaged: it has no runs")
-            crawls.append(Earlier(path.parent, state["job"], run))
+            if not (run := latest_run(folder)):
+                raise ArchiverError(f"{folder / SETTINGS} is damaged: it has no runs")
+            crawls.append(Earlier(folder, state["job"], run))
     return crawls

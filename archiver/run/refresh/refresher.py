@@ -12,8 +12,9 @@ from contextlib import ExitStack, closing
 from functools import partial
 
 from archiver.collection.catalog import Catalog
-from archiver.collection.times import iso_date, to_micros
+from archiver.collection.times import iso_second
 from archiver.errors import ArchiverError
+from archiver.files import try_lock
 from archiver.frontier.entry import DONE, Entry
 from archiver.frontier.store import Batch, fingerprint
 from archiver.refresh.agenda import Agenda, Terms
@@ -24,7 +25,6 @@ from archiver.refresh.notebook import Notebook
 from archiver.refresh.versions import MISSING
 from archiver.refresh.view import check_view, publish_view
 from archiver.run import seeding
-from archiver.run.crawl import try_lock
 from archiver.run.refresh.rules import KNOWN, PAID, Sizes, is_wanted, lead_for
 from archiver.run.session import Session
 from archiver.terminal import counted
@@ -223,4 +223,4 @@ class Refresher:
 
 
 def _date(seconds: float) -> str:
-    return iso_date(to_micros(min(seconds, 2.0**37)))[:19] + "Z"
+    return iso_second(min(seconds, 2.0**37))

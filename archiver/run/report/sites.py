@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from archiver.collection.crawl_files import (
+    DOMAINS,
     copies_of,
 )
 from archiver.errors import ArchiverError
@@ -88,9 +89,9 @@ def _site(url: str, category: str | None, tally: Tally, known: Mapping[str, Any]
 
 def largest_domains(folder: Path) -> list[dict[str, str]]:
     try:
-        with (folder / "domains.csv").open(newline="") as file:
+        with (folder / DOMAINS).open(encoding="utf-8", newline="") as file:
             return heapq.nlargest(MOST_DOMAINS, csv.DictReader(file), lambda row: int(row["urls"]))
     except FileNotFoundError:
         return []
     except (ValueError, KeyError, TypeError, csv.Error) as error:
-        raise ArchiverError(f"{folder / 'domains.csv'} is damaged: {error}") from error
+        raise ArchiverError(f"{folder / DOMAINS} is damaged: {error}") from error
