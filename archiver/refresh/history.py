@@ -10,11 +10,12 @@ import numpy as np
 
 from archiver.collection.catalog import Catalog, Visit
 from archiver.collection.layout import Collection
+from archiver.collection.statuses import is_failure, is_redirect
 from archiver.frontier.entry import ROBOTS
 from archiver.refresh.misses import Miss, read_misses
 from archiver.refresh.notebook import Notebook
 from archiver.refresh.rates import Observations
-from archiver.refresh.versions import MISSING, Versions, is_failure, is_redirect
+from archiver.refresh.versions import MISSING, Versions
 from archiver.web.urls import host_of
 
 DAY = 86_400
@@ -75,11 +76,11 @@ def observe(pages: Sequence[Page]) -> Observations:
 
 
 def _page(visits: list[Visit], misses: Sequence[Miss], versions: Versions) -> Page:
-    seen = [visit.micros for visit in visits if visit.status not in MISSING and not is_failure(visit)]
+    seen = [visit.micros for visit in visits if visit.status not in MISSING and not is_failure(visit.status)]
     troubles = [(visit.micros, visit.status) for visit in visits]
     troubles += [(miss.micros, 0) for miss in misses if miss.is_failure]
     troubles = sorted(trouble for trouble in troubles if not seen or trouble[0] > seen[-1])
-    telling = (visit for visit in _without_gates(visits) if visit.is_whole and not is_failure(visit))
+    telling = (visit for visit in _without_gates(visits) if visit.is_whole and not is_failure(visit.status))
     nearest = min(reversed(visits), key=lambda visit: visit.hop_path.count("L"))
     return Page(
         url=nearest.url,
@@ -98,7 +99,8 @@ def _page(visits: list[Visit], misses: Sequence[Miss], versions: Versions) -> Pa
 def _without_gates(visits: list[Visit]) -> Iterator[Visit]:
     """A cookie gate redirects and then shows the page. That is one visit, and not two changes."""
     for visit, later in pairwise(visits):
-        if not is_redirect(visit) or is_redirect(later) or later.micros - visit.micros > LONGEST_GATE * 1e6:
+        is_prompt = later.micros - visit.micros <= LONGEST_GATE * 1e6
+        if not (is_prompt and is_redirect(visit.status) and not is_redirect(later.status)):
             yield visit
     yield visits[-1]
 

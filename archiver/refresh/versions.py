@@ -6,6 +6,7 @@ from archiver.collection.captures import Visit, stored_head
 from archiver.collection.catalog import Catalog
 from archiver.collection.layout import Collection
 from archiver.collection.reader import Record, read_records
+from archiver.collection.statuses import is_redirect
 from archiver.refresh import signature
 from archiver.refresh.notebook import Notebook
 from archiver.web.head import Head
@@ -18,17 +19,8 @@ class Stored(NamedTuple):
     length: int  # of the record in its WARC
 
 
-def is_failure(visit: Visit) -> bool:
-    """Whether the server said that it could not answer, which tells nothing about the page."""
-    return visit.status >= 500 or visit.status in (408, 429)
-
-
-def status_of(visit: Visit) -> int:
+def _status_of(visit: Visit) -> int:
     return 200 if visit.status == 304 else visit.status
-
-
-def is_redirect(visit: Visit) -> bool:
-    return 300 <= status_of(visit) < 400
 
 
 def read_stored(collection: Collection, visit: Visit) -> Stored | None:
@@ -53,9 +45,9 @@ class Versions:
     def differ(self, old: Visit, new: Visit) -> bool:
         if old.status in MISSING and new.status in MISSING:
             return False
-        if status_of(old) != status_of(new):
+        if _status_of(old) != _status_of(new):
             return True
-        if is_redirect(old):
+        if is_redirect(old.status):
             return self._target(old) != self._target(new)
         return old.digest != new.digest and self._signature(old) != self._signature(new)
 

@@ -9,11 +9,12 @@ from pathlib import Path
 from archiver.collection.catalog import Catalog, Visit
 from archiver.collection.cdxj import SortedLines
 from archiver.collection.layout import OPEN, Collection
+from archiver.collection.statuses import is_failure
 from archiver.collection.times import timestamp
 from archiver.files import remove_abandoned_drafts, write_atomically
 from archiver.formats import refuse_newer
 from archiver.refresh.notebook import Notebook
-from archiver.refresh.versions import is_failure, read_stored
+from archiver.refresh.versions import read_stored
 from archiver.web.surt import surt
 
 FORMAT_VERSION = 1
@@ -98,7 +99,7 @@ class _Places:
 
 def _line(visits: list[Visit], catalog: Catalog, places: _Places) -> bytes | None:
     """A server's error does not replace a page. A 304 gives its date to the capture that it confirms."""
-    visits = [visit for visit in visits if not is_failure(visit)] or visits
+    visits = [visit for visit in visits if not is_failure(visit.status)] or visits
     shown = next((visit for visit in reversed(visits) if visit.status != 304), None)
     if not shown or not (place := places.of(shown)):
         return None

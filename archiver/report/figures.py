@@ -42,3 +42,8 @@ def size(count: float) -> str:
 def duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02d}:{rest:02d}"
+
+
+def ratio(part: float | None, whole: float | None) -> float | None:
+    """Missing if either is, or the whole is nothing."""
+    return part / whole if whole and part is not None else None

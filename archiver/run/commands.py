@@ -36,6 +36,11 @@ class Command:
         return {NOTE_PREFIX + self.id: json.dumps({"format_version": FORMAT_VERSION, **asdict(self)})}
 
 
+def stored_seed(fields: dict[str, Any]) -> Seed:
+    """From its JSON, in a command or a note."""
+    return Seed(**fields | {"exclude": tuple(fields["exclude"])})
+
+
 def commands_in(notes: Mapping[str, str]) -> list[Command]:
     commands = []
     for name in sorted(name for name in notes if name.startswith(NOTE_PREFIX)):
@@ -61,7 +66,7 @@ class Steering:
     @property
     def seeds(self) -> list[Seed]:
         added = (fields for command in self.commands for fields in command.details.get("seeds", ()))
-        return [Seed(**fields | {"exclude": tuple(fields["exclude"])}) for fields in added]
+        return list(map(stored_seed, added))
 
     def delay(self, host: str, usual: float) -> float | None:
         """What replaces the host's usual delay, if anything. An inherited delay only lengthens it."""

@@ -24,6 +24,7 @@ from archiver.run.report import announce_report
 from archiver.run.seed_feed import FEED_INTERVAL, SeedFeed
 from archiver.run.session import Session
 from archiver.run.shared import command_notes, exclusion_notes, seed_notes
+from archiver.run.stores import totals_in
 from archiver.run.summary import FINAL_REASONS, describe, write_summary
 from archiver.terminal import counted
 
@@ -84,7 +85,7 @@ class Leader(Overseer):
             if session.redis:
                 await store.commit(Batch(notes=seed_notes(session.scope.index.seeds.values())))
             await seeding.post(store, session.seeds.leads())
-        totals = (await store.tallies([""])).get("", {})
+        totals = await totals_in(store)
         is_retry = session.options.retries_failed and not self._is_prepared
         has_begun = self._source or totals.get("seeds/captured") or totals.get("pending")
         if before and (is_retry or not has_begun):

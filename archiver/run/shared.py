@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from archiver.frontier.store import Store
 from archiver.policies.scope import Scope
-from archiver.run.commands import Command, Steering, commands_in
+from archiver.run.commands import Command, Steering, commands_in, stored_seed
 from archiver.web.seeds import Exclusions, Seed
 
 _VERSION = "scope/version"
@@ -47,5 +47,4 @@ class SharedScope:
             self._scope.barred, self._scope.quotas = Exclusions(steering.exclusions) or None, steering.quotas
         for name, note in sorted(notes.items()):
             if name.startswith(_SEED) and name.removeprefix(_SEED) not in self._scope.index.seeds:
-                fields = json.loads(note)
-                self._scope.add(Seed(**fields | {"exclude": tuple(fields["exclude"])}))
+                self._scope.add(stored_seed(json.loads(note)))

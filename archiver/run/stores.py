@@ -1,4 +1,4 @@
-"""Opens the store that a crawl's settings ask for."""
+"""The store that a crawl's settings ask for, and the totals in it."""
 
 import os
 from typing import TYPE_CHECKING
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from scrapy.settings import BaseSettings, Settings
 
 from archiver.errors import ArchiverError
+from archiver.frontier.store import Store
 
 if TYPE_CHECKING:
     from archiver.frontier.stores.redis import RedisStore
@@ -43,3 +44,8 @@ def redis_store(settings: BaseSettings, spider: str, crawl: str) -> "RedisStore"
             "percent-encode the password; the parameters are a JSON object of redis-py's"
         ) from None
     return RedisStore(client, f"{spider}:{crawl}", address_of(client))
+
+
+async def totals_in(store: Store) -> dict[str, float]:
+    """The counts of the whole crawl."""
+    return (await store.tallies([""])).get("", {})

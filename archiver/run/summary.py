@@ -3,22 +3,24 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from archiver.collection.crawl_files import (
     DOMAINS,
     FORMAT_VERSION,
     SUMMARY,
 )
+from archiver.collection.statuses import is_error
 from archiver.collection.times import utc_now
 from archiver.files import write_json
 from archiver.frontier import reasons
 from archiver.report.figures import duration, size
 from archiver.run.domains import write_domains
-from archiver.run.outcomes import Counts, counts_of, end_of_seed, stop_reason, under
-from archiver.run.session import Session
+from archiver.run.outcomes import Counts, counts_of, end_of_seed, has_failed, stop_reason, under
 from archiver.terminal import counted
-from archiver.web.seeds import Seed
+
+if TYPE_CHECKING:
+    from archiver.run.session import Session  # `archiver status` does without Scrapy
 
 FINAL_REASONS = ("finished", "time")
 SHOWN = 10
@@ -33,7 +35,7 @@ _ENDINGS = {
 }
 
 
-async def write_summary(session: Session, seconds: float, reason: str, error: str) -> dict[str, Any]:
+async def write_summary(session: "Session", seconds: float, reason: str, error: str) -> dict[str, Any]:
     await session.shared.refresh()
     tallies, crawl, listed = await session.store.tallies(), session.crawl, session.seeds
     totals, unfinished = tallies.get("", {}), "time" if reason == "time" else "pending"
@@ -56,7 +58,8 @@ async def write_summary(session: Session, seconds: float, reason: str, error: st
             "statuses": under(totals, "status/"),
         },
         "seeds": [
-            _seed(seed, tallies.get(url, {}), unfinished)
+            seed_outcome(url, tallies.get(url, {}), unfinished)
+            | {"category": seed.category, "metadata": dict(seed.metadata)}
             for url, seed in session.scope.index.seeds.items()
             if url in tallies or not session.plan.source
         ],
@@ -75,15 +78,15 @@ async def write_summary(session: Session, seconds: float, reason: str, error: st
     return summary
 
 
-def _seed(seed: Seed, counts: Counts, unfinished: str) -> dict[str, Any]:
-    return {
-        "url": seed.url,
+def seed_outcome(url: str, counts: Counts, unfinished: str = "pending") -> dict[str, Any]:
+    """What became of a seed, as the summary and `archiver status` tell it."""
+    outcome = {
+        "url": url,
         "stop_reason": stop_reason(counts, unfinished) if counts or unfinished == "time" else "pending",
         **end_of_seed(counts),
         **counts_of(counts),
-        "category": seed.category,
-        "metadata": dict(seed.metadata),
     }
+    return outcome | {"stop_reason": "unreachable"} if has_failed(outcome) else outcome
 
 
 def describe(summary: Mapping[str, Any], errors: Mapping[str, str], folder: Path) -> Iterator[str]:
@@ -126,6 +129,8 @@ def _flag(seed: Mapping[str, Any]) -> str:
         return f"redirects outside its scope, to {seed['redirected_to']}"
     if seed["problem"]:
         return f"was not captured: {seed['problem']}"
+    if is_error(seed["status"] or 0):
+        return f"answers {seed['status']}"
     if seed["stop_reason"] == "unreachable":
         return "stopped answering; -a crawl=NAME -a retry=failed tries again"
-    return f"answers {seed['status']}" if (seed["status"] or 0) >= 400 else ""
+    return ""

@@ -18,6 +18,7 @@ from archiver.run.leader import Leader
 from archiver.run.overseer import Ending
 from archiver.run.recovery import recover_workers
 from archiver.run.session import Session
+from archiver.run.stores import totals_in
 
 WATCH_INTERVAL = 0.25
 MAX_DEATHS = 5  # of one worker, within DEATH_WINDOW
@@ -82,7 +83,7 @@ class Supervisor:
 
     async def _count(self) -> None:
         while True:
-            self._totals = (await self._session.store.tallies([""])).get("", {})
+            self._totals = await totals_in(self._session.store)
             await self._session.shared.refresh()
             await asyncio.sleep(WATCH_INTERVAL)
 

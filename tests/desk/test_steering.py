@@ -120,7 +120,9 @@ def test_a_pause_outlasts_a_kill_and_ctrl_c_and_commands_reach_one_host(new_job)
 def test_a_seed_that_ends_in_an_error_is_not_complete(new_job, tmp_path):
     web = {"a.nl/": "a", "b.nl/": redirect("/gone"), "b.nl/gone": response("No", 404)}
     job = new_job(web, ["http://a.nl/", "http://b.nl/"])
-    job.run()
+    run = job.run()
+    assert [seed["stop_reason"] for seed in run.summary["seeds"]] == ["complete", "unreachable"]
+    assert "http://b.nl/ answers 404" in run.output
     archiver("merge", job.collection, "--out", tmp_path / "without-frontier")
     for collection in (job.collection, tmp_path / "without-frontier"):
         seeds = status_of(collection)["seeds"]

@@ -13,7 +13,7 @@ from archiver.focus.judgements import Judgement, JudgementWriter
 from archiver.focus.methods import queries
 from archiver.focus.methods.knowledge import Knowledge
 from archiver.focus.methods.learnable import knowing
-from archiver.focus.methods.memory import Ledger, Tally
+from archiver.focus.methods.memory import Tally, UrlNotes
 from archiver.focus.page import Trail, Visit
 from archiver.focus.parts import Examples
 from archiver.focus.saving import restore, save
@@ -235,12 +235,12 @@ def test_the_query_scout_is_silent_without_a_provider():
 
 
 def test_memories_are_bounded():
-    ledger, tally = Ledger(3), Tally(10)
+    kept, tally = UrlNotes(3), Tally(10)
     for number in range(100):
-        ledger.put(str(number), number)
+        kept.put(str(number), number)
         tally.add(["common", str(number)], 1)
 
-    assert [list(ledger.turn(2)) for _ in range(2)] == [["97", "98"], ["99", "97"]]
+    assert [list(kept.turn(2)) for _ in range(2)] == [["97", "98"], ["99", "97"]]
     assert len(tally.counts) <= 10
     assert tally.counts["common"] == [100, 100]
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -117,6 +118,23 @@ async def test_shares_are_kept_for_workers_that_are_expected(store):
 async def test_starts_at_an_address_are_booked_a_gap_apart(store):
     waits = [await store.reserve({"192.0.2.1": 100, "::1": 1000}) for _ in range(3)]
     assert waits == [pytest.approx([100 * n, 1000 * n], abs=20) for n in range(3)]
+
+
+def test_bookings_without_a_version_are_kept_and_newer_ones_refused(tmp_path):
+    def wait_under(version):
+        with closing(sqlite3.connect(tmp_path / "addresses.sqlite")) as db:
+            db.execute(f"PRAGMA user_version = {version}")
+            store = SqliteStore(tmp_path / "frontier.sqlite")
+            try:
+                [wait] = asyncio.run(store.reserve({"192.0.2.1": 100}))
+            finally:
+                asyncio.run(store.close())
+            assert db.execute("PRAGMA user_version").fetchall() == [(1,)]
+        return wait
+
+    assert [wait_under(0), wait_under(0)] == pytest.approx([0, 100], abs=20)
+    with pytest.raises(ArchiverError, match="format version 2"):
+        wait_under(2)
 
 
 def test_a_newer_frontier_is_refused(tmp_path):

@@ -21,7 +21,7 @@ REFRESH = "refresh"
 
 
 @dataclass(frozen=True)
-class CrawlFiles:
+class CountedCrawl:
     name: str
     log: Path
     links: list[Path]
@@ -34,7 +34,7 @@ class CrawlFiles:
     summary: dict[str, Any]
 
 
-def find_crawl(path: Path, name: str | None = None) -> tuple[CrawlFiles, list[str]]:
+def find_crawl(path: Path, name: str | None = None) -> tuple[CountedCrawl, list[str]]:
     """The named or else the latest crawl, and the names of the others. `path` may be a crawl's folder."""
     if name is None and path.joinpath(LOG).is_file():
         path, name = path.resolve().parent.parent, path.resolve().name
@@ -50,13 +50,13 @@ def find_crawl(path: Path, name: str | None = None) -> tuple[CrawlFiles, list[st
         raise ArchiverError(f"a JSON file in {collection.crawl_dir(chosen)} is damaged: {error}") from error
 
 
-def _files_of(collection: Collection, name: str) -> CrawlFiles:
+def _files_of(collection: Collection, name: str) -> CountedCrawl:
     folder = collection.crawl_dir(name)
     job, runs = state_of(folder).get("job", {}), runs_of(folder)
     # A WARC is sealed after its lines are logged, so a log that is read later covers these files.
     open_warcs = collection.open_warcs(name)
     links = [collection.links_path(warc) for warc in collection.sealed_warcs(name)]
-    return CrawlFiles(
+    return CountedCrawl(
         name=name,
         log=folder / LOG,
         links=[path for path in links if path.is_file()],

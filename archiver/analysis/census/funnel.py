@@ -6,7 +6,7 @@ from collections import Counter
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from archiver.analysis.census.crawls import REFRESH, CrawlFiles
+from archiver.analysis.census.crawls import REFRESH, CountedCrawl
 from archiver.analysis.census.tables import counts
 from archiver.analysis.database import one, records
 from archiver.frontier import reasons
@@ -54,7 +54,7 @@ EQUATIONS = (
 )
 
 
-def frontier_totals(db: DuckDBPyConnection, crawl: CrawlFiles) -> dict[str, Any] | None:
+def frontier_totals(db: DuckDBPyConnection, crawl: CountedCrawl) -> dict[str, Any] | None:
     """What the frontier counted, if the summary was written after all of this log."""
     totals = crawl.summary.get("totals")
     if not totals or crawl.has_workers:
@@ -65,7 +65,7 @@ def frontier_totals(db: DuckDBPyConnection, crawl: CrawlFiles) -> dict[str, Any]
     return None if is_behind or is_of_a_part else dict(totals)
 
 
-def count_funnel(db: DuckDBPyConnection, crawl: CrawlFiles, queued: int | None) -> dict[str, Any]:
+def count_funnel(db: DuckDBPyConnection, crawl: CountedCrawl, queued: int | None) -> dict[str, Any]:
     """`queued` is the frontier's own count of pending URLs."""
     kinds = crawl.link_kinds if crawl.link_kinds is not None or queued != 0 else []
     is_listed = isinstance(kinds, list)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from archiver.analysis.census.tables import ratio
+from archiver.report.figures import ratio
 from archiver.report.model import Bars, Block, Column, Figure, Figures, Note, Section, Table, Value
 
 # Each total, with its title and its terms.

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from archiver.analysis.census.tables import ratio
 from archiver.analysis.database import records
+from archiver.report.figures import ratio
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -4,7 +4,7 @@ from typing import Any
 
 from archiver.analysis.census.funnel_report import funnel_section
 from archiver.analysis.census.growth_report import growth_section
-from archiver.analysis.census.tables import ratio
+from archiver.report.figures import ratio
 from archiver.report.model import (
     Axis,
     Bars,

@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from archiver.analysis.census.coverage import describe_coverage, pages_by_tld, shares_of, tld_table
-from archiver.analysis.census.crawls import CrawlFiles, find_crawl
+from archiver.analysis.census.crawls import CountedCrawl, find_crawl
 from archiver.analysis.census.extrapolation import DEFAULT_RATIOS, check_ratios, extrapolate
 from archiver.analysis.census.funnel import check_funnel, count_funnel, frontier_totals
 from archiver.analysis.census.objects import describe_objects, describe_servers
 from archiver.analysis.census.rates import describe_rates
 from archiver.analysis.census.reference import read_reference
-from archiver.analysis.census.tables import load_links, load_log, ratio
+from archiver.analysis.census.tables import load_links, load_log
 from archiver.analysis.database import DEFAULT_MEMORY, one, open_database
 from archiver.errors import ArchiverError
+from archiver.report.figures import ratio
 from archiver.terminal import counted
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def _shares_in(db: DuckDBPyConnection, path: Path) -> dict[str, dict[str, float]
 
 
 def _count(
-    db: DuckDBPyConnection, files: CrawlFiles, compared: dict[str, dict[str, float]]
+    db: DuckDBPyConnection, files: CountedCrawl, compared: dict[str, dict[str, float]]
 ) -> dict[str, Any]:
     totals = frontier_totals(db, files)
     funnel = count_funnel(db, files, totals["pending"] if totals else None)
@@ -96,7 +97,7 @@ def _count(
     }
 
 
-def _notes(files: CrawlFiles, census: dict[str, Any], unreadable: int, others: list[str]) -> Iterator[str]:
+def _notes(files: CountedCrawl, census: dict[str, Any], unreadable: int, others: list[str]) -> Iterator[str]:
     """What the figures leave out."""
     funnel = census["funnel"]
     if others:

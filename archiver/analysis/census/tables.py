@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from archiver.analysis.census.crawls import CrawlFiles
+from archiver.analysis.census.crawls import CountedCrawl
 from archiver.analysis.database import cause, literal_paths, one
 from archiver.analysis.extras import require
 from archiver.collection.link_files import find_link_files
@@ -57,7 +57,7 @@ def load_log(db: DuckDBPyConnection, path: Path) -> int:
     return int(one(db, "DELETE FROM log WHERE logged IS NULL OR code IS NULL OR host IS NULL"))
 
 
-def load_links(db: DuckDBPyConnection, crawl: CrawlFiles) -> None:
+def load_links(db: DuckDBPyConnection, crawl: CountedCrawl) -> None:
     """Also `captures`: for each capture with link records, how many it has."""
     for path in crawl.links:
         find_link_files(path)  # refuses what is damaged or newer
@@ -81,7 +81,3 @@ def counts(db: DuckDBPyConnection, query: str, *parameters: object) -> dict[Any,
     """The rows of a query that gives a key and a count, the largest first."""
     rows = db.execute(query, parameters).fetchall()
     return dict(sorted(rows, key=lambda row: (-row[1], str(row[0]))))
-
-
-def ratio(part: float | None, whole: float | None) -> float | None:
-    return part / whole if whole and part is not None else None

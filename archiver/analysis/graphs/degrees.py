@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from archiver.report.figures import ratio
+
 ROUNDING = 1e-12  # values that are closer than this share of the largest count as equal
 
 
@@ -37,4 +39,4 @@ def correlation(first: NDArray[Any], second: NDArray[Any]) -> float | None:
 
 
 def _share(reciprocated: int, arcs: int) -> dict[str, float | None]:
-    return {"reciprocated": reciprocated, "arcs": arcs, "share": reciprocated / arcs if arcs else None}
+    return {"reciprocated": reciprocated, "arcs": arcs, "share": ratio(reciprocated, arcs)}

@@ -7,7 +7,7 @@ import numpy as np
 
 from archiver.analysis.graphs import tails
 from archiver.analysis.graphs.drawing import bowtie_drawing
-from archiver.report.figures import shown
+from archiver.report.figures import ratio, shown
 from archiver.report.model import Axis, Block, Column, Note, Plot, Report, Section, Series, Table, Value
 
 LEVELS_LISTED = 20
@@ -109,8 +109,7 @@ def _levels(levels: dict[str, list[int]]) -> Table:
         Column("Share of OUT", "share"),
     ]
     rows = [
-        [level, ins, ins / all_in if all_in else None, outs, outs / all_out if all_out else None]
-        for level, (ins, outs) in counts.items()
+        [level, ins, ratio(ins, all_in), outs, ratio(outs, all_out)] for level, (ins, outs) in counts.items()
     ]
     note = f"A level is a distance from the core, in arcs. IN has {len(sides[0]):,}, OUT {len(sides[1]):,}."
     return Table("levels", "Levels of IN and OUT", columns, rows, note)

@@ -11,12 +11,13 @@ import numpy as np
 from archiver.collection.catalog import Catalog, Visit
 from archiver.collection.crawl_files import crawls_of, patched_by
 from archiver.collection.layout import Collection, crawl_of
+from archiver.collection.statuses import is_failure
 from archiver.errors import ArchiverError, did_you_mean
 from archiver.frontier.entry import PAGE
 from archiver.refresh.history import DAY, Page, by_url, load_history, observe
 from archiver.refresh.notebook import Notebook
 from archiver.refresh.rates import estimate_rates
-from archiver.refresh.versions import MISSING, Versions, is_failure
+from archiver.refresh.versions import MISSING, Versions
 
 SPANS = {  # upper bounds in days, as in Cho and Garcia-Molina (2000)
     "up to a day": 1,
@@ -143,7 +144,7 @@ def _compare(
     found: dict[str, list[str]] = {name: [] for name in ("new", "changed", "gone", "not_seen")}
     unchanged = 0
     for visits in by_url(catalog):
-        visits = [visit for visit in visits if not is_failure(visit)]
+        visits = [visit for visit in visits if not is_failure(visit.status)]
         ours, after = ([visit for visit in visits if harvest_of(visit) == name] for name in (first, second))
         before = ours or [visit for visit in visits if visit.micros <= end and harvest_of(visit) != second]
         was_there = bool(before) and before[-1].status not in MISSING

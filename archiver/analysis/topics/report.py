@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from archiver.analysis.topics.coverage_report import coverage_section
 from archiver.analysis.topics.seed_list import COUNTS, joined
-from archiver.analysis.topics.tables import Json, share
+from archiver.analysis.topics.tables import Json
+from archiver.report.figures import ratio
 from archiver.report.model import Axis, Bars, Block, Column, Note, Plot, Report, Section, Series, Table, Value
 from archiver.terminal import counted
 
@@ -91,7 +92,7 @@ def _anchors(datasets: Json, reference: str) -> Section:
         [
             name,
             data["anchors"],
-            share(data["repeated_anchors"], data["anchors"]),
+            ratio(data["repeated_anchors"], data["anchors"]),
             data["overlap"]["anchors"]["share"],
             data["overlap"]["repeated_anchors"]["share"],
         ]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from archiver.analysis.database import one, records
 from archiver.analysis.topics.datasets import Dataset
+from archiver.report.figures import ratio
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -12,12 +13,8 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 
-def share(part: float, whole: float) -> float | None:
-    return part / whole if whole else None
-
-
 def fraction(found: float, of: float) -> Json:
-    return {"found": found, "of": of, "share": share(found, of)}
+    return {"found": found, "of": of, "share": ratio(found, of)}
 
 
 def sizes(db: "DuckDBPyConnection", dataset: Dataset) -> Json:
@@ -88,7 +85,7 @@ def coverage(db: "DuckDBPyConnection", dataset: Dataset, topics: str) -> Json:
     result = fraction(found, of) | {"weighted": fraction(found_weight, weight)}
     if dataset.parent:
         before = one(db, f"SELECT count(*) FROM {dataset.parent.id}.{topics}")
-        result["lost"] = {"topics": before - found, "of": before, "share": share(before - found, before)}
+        result["lost"] = {"topics": before - found, "of": before, "share": ratio(before - found, before)}
     return result
 
 

@@ -2,6 +2,7 @@
 
 from urllib.parse import unquote
 
+from archiver.collection.statuses import is_error, is_failure
 from archiver.frontier import reasons
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Role
 from archiver.web.facades import CHALLENGE, PARKED
@@ -15,7 +16,6 @@ REPLACED = "replaced"  # a seed without a scheme, which went on under the other 
 NEVER_REACHED = "never-reached"
 NOFOLLOW = f"{reasons.EXCLUDED}:nofollow"
 
-_TRY_LATER = (408, 429)
 _CURABLE = reasons.FAILURES - {reasons.BAD_URL, reasons.BLOCKED_ADDRESS}
 
 
@@ -31,8 +31,8 @@ def fate_of(status: int, notes: list[str], is_unwanted_type: bool = False) -> tu
     by_cause = {reasons.cause_of(note): note for note in notes}
     if CHALLENGE in by_cause:
         return MISSING, by_cause[CHALLENGE]
-    if status >= 400:
-        return MISSING if status >= 500 or status in _TRY_LATER else ABSENT, f"status:{status}"
+    if is_error(status):
+        return MISSING if is_failure(status) else ABSENT, f"status:{status}"
     if cut := by_cause.get("truncated"):
         return (KEPT_OUT, "content:html") if is_unwanted_type else (MISSING, cut)
     return WHOLE, by_cause.get(PARKED, "")

@@ -17,9 +17,10 @@ from archiver.collection.crawl_files import (
 from archiver.desk.status.hosts import Waits
 from archiver.desk.target import Target
 from archiver.run.heartbeat import PAUSES_NOTE, Heartbeat, read_heartbeats
-from archiver.run.outcomes import counts_of, end_of_seed, has_failed, stop_reason
+from archiver.run.outcomes import counts_of, has_failed
+from archiver.run.summary import seed_outcome
 
-_SEED_KEYS = ("url", "stop_reason", *end_of_seed({}), *counts_of({}))
+_SEED_KEYS = tuple(seed_outcome("", {}))
 
 
 async def survey(target: Target) -> dict[str, Any]:
@@ -33,20 +34,12 @@ async def survey(target: Target) -> dict[str, Any]:
         settings |= json.loads(await store.note(PAUSES_NOTE) or "{}")
         tallies = await store.tallies()
         totals = counts_of(tallies.pop("", {}))
-        seeds = [
-            {
-                "url": url,
-                "stop_reason": stop_reason(counts, "pending"),
-                **end_of_seed(counts),
-                **counts_of(counts),
-            }
-            for url, counts in tallies.items()
-        ]
+        seeds = [seed_outcome(url, counts) for url, counts in tallies.items()]
     else:
         totals = {key: summary.get("totals", {}).get(key, zero) for key, zero in counts_of({}).items()}
         seeds = [{key: seed.get(key) for key in _SEED_KEYS} for seed in summary.get("seeds", ())]
-    for seed in filter(has_failed, seeds):
-        seed["stop_reason"] = "unreachable"
+        for seed in filter(has_failed, seeds):  # an older summary calls these complete
+            seed["stop_reason"] = "unreachable"
     seconds = target.state.get("seconds", 0.0)
     if workers and folder:  # the time is saved now and then
         seconds += max(now - (folder / STATE).stat().st_mtime, 0)

@@ -6,6 +6,7 @@ from urllib.parse import unquote_to_bytes
 from archiver.collection.crawl_files import crawls_of
 from archiver.collection.crawl_log import LogLine
 from archiver.collection.layout import Collection, crawl_of
+from archiver.collection.statuses import is_error
 from archiver.collection.times import iso_second
 from archiver.desk.crawls import pick_crawl
 from archiver.desk.why.address import ancestors, likeliest, readings
@@ -71,7 +72,7 @@ class _Inquiry:
                     f"The latest attempt, in {latest.crawl}, did not capture it. {latest.reason}"
                 )
                 answer.remedy = latest.remedy
-            elif last["status"] >= 400:
+            elif is_error(last["status"]):
                 patch = command(self._collection, last["crawl"], "patch", "--url", url)
                 answer.remedy = f"That is an error page. To try again, run {patch}."
             return answer

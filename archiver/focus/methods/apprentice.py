@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from archiver.focus.methods.memory import Ledger, Tally
+from archiver.focus.methods.memory import Tally, UrlNotes
 from archiver.focus.methods.taxonomy import TaxonomyJudge
 from archiver.focus.page import Outlink, Visit
 from archiver.focus.parts import Scorer, Strategy
@@ -34,8 +34,8 @@ class Apprentice(Scorer):
         super().__init__(topic)
         self._features = Tally(FEATURES)
         self._levels = Tally(PARENT_LEVELS + 1)
-        self._waiting: Ledger[list[Lesson]] = Ledger(REMEMBERED_URLS)
-        self._judged: Ledger[float] = Ledger(REMEMBERED_URLS)
+        self._waiting: UrlNotes[list[Lesson]] = UrlNotes(REMEMBERED_URLS)
+        self._judged: UrlNotes[float] = UrlNotes(REMEMBERED_URLS)
 
     def scores(self, visit: Visit) -> Sequence[float]:
         for url in dict.fromkeys((visit.linked_as, visit.page.url)):

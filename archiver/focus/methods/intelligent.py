@@ -10,7 +10,7 @@ from itertools import chain
 from typing import TypedDict
 
 from archiver.focus.judges import fitting_judge
-from archiver.focus.methods.memory import Ledger, Tally, url_tokens
+from archiver.focus.methods.memory import Tally, UrlNotes, url_tokens
 from archiver.focus.page import Visit
 from archiver.focus.parts import Scorer, Strategy
 from archiver.focus.topic import Topic
@@ -40,9 +40,9 @@ class InterestScorer(Scorer):
     def __init__(self, topic: Topic) -> None:
         super().__init__(topic)
         self._words, self._tokens, self._links = Tally(FEATURES), Tally(FEATURES), Tally(FEATURES)
-        self._parents: Ledger[Parent] = Ledger(REMEMBERED_PARENTS)
-        self._waiting: Ledger[list[str]] = Ledger(REMEMBERED_URLS)  # the parents of each candidate
-        self._judged: Ledger[bool] = Ledger(REMEMBERED_URLS)
+        self._parents: UrlNotes[Parent] = UrlNotes(REMEMBERED_PARENTS)
+        self._waiting: UrlNotes[list[str]] = UrlNotes(REMEMBERED_URLS)  # the parents of each candidate
+        self._judged: UrlNotes[bool] = UrlNotes(REMEMBERED_URLS)
         self._sizes, self._uses = [0.0] * KINDS, [0] * KINDS  # of each kind's log ratios
         self._telling: dict[str, dict[str, float]] = {}  # by a parent's words, until the next lesson
 

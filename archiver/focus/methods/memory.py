@@ -14,7 +14,7 @@ _TOKEN = re.compile(r"[^\W_]{1,64}")
 Note = TypeVar("Note")
 
 
-class Ledger(Generic[Note]):
+class UrlNotes(Generic[Note]):
     """A note on each of a bounded number of URLs. When it is full, the one longest untouched gives way."""
 
     saved = ("notes", "order")

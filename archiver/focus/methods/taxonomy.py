@@ -50,9 +50,8 @@ class TaxonomyJudge(Judge):
                 "to the topic"
             )
         self.background = Frequencies()  # of words, not of documents
-        self.models: dict[
-            str, Vector
-        ] = {}  # by node: how much each term speaks for it, against the background
+        # By node: how much each term speaks for it, against the background.
+        self.models: dict[str, Vector] = {}
         self.cut = KEYWORDS_FLOOR
         self._leaves: dict[Path, list[Vector]] = {}  # each example as its terms' shares
         self._good: list[Path] = []

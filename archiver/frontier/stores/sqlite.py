@@ -45,9 +45,11 @@ CREATE TABLE IF NOT EXISTS workers (id TEXT PRIMARY KEY, expires REAL, period IN
 CREATE TABLE IF NOT EXISTS leases (shard INTEGER PRIMARY KEY, worker TEXT);
 """
 STARTS = "addresses.sqlite"
-STARTS_SCHEMA = """
+STARTS_VERSION = 1  # a file without a version has the same table
+STARTS_SCHEMA = f"""
 PRAGMA journal_mode = PERSIST; PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS starts (address TEXT PRIMARY KEY, next REAL) WITHOUT ROWID;
+PRAGMA user_version = {STARTS_VERSION};
 """
 PRAGMAS = """
 PRAGMA synchronous = FULL; PRAGMA cache_size = -16000; PRAGMA temp_store = MEMORY;
@@ -77,6 +79,13 @@ def _open_to_read(path: Path) -> sqlite3.Connection:
         db.execute("SELECT 1 FROM notes")
     except sqlite3.DatabaseError as error:
         raise ArchiverError(f"cannot open {path}: {error}") from error
+    return db
+
+
+def _open_starts(path: Path) -> sqlite3.Connection:
+    db = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None)
+    refuse_newer(path, db.execute("PRAGMA user_version").fetchone()[0], STARTS_VERSION)
+    db.executescript(STARTS_SCHEMA)
     return db
 
 
@@ -254,8 +263,7 @@ class SqliteStore:
     async def reserve(self, gaps: Mapping[str, float]) -> list[float]:
         """In a file of its own, which no commit keeps locked and which need not survive a crash."""
         if not self._starts:
-            self._starts = sqlite3.connect(self._path.with_name(STARTS), BUSY_SECONDS, isolation_level=None)
-            self._starts.executescript(STARTS_SCHEMA)
+            self._starts = _open_starts(self._path.with_name(STARTS))
         query = """INSERT INTO starts VALUES (?1, ?2 + ?3)
                    ON CONFLICT DO UPDATE SET next = max(next, ?2) + ?3 RETURNING next - ?3 - ?2"""
         with self._starts as db:

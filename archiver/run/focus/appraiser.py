@@ -5,6 +5,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from archiver.collection.statuses import shows_page
 from archiver.focus.focus import Focus, Verdict
 from archiver.focus.judgements import Judgement, JudgementWriter
 from archiver.focus.page import Page
@@ -54,7 +55,7 @@ class Appraiser:
         for lead in leads:
             if lead.role == PAGE and not lead.reason:
                 self._redirect(entry, lead) if lead.path[-1] == "R" else links.append(lead)
-        is_whole = 200 <= status < 300 or status == 304
+        is_whole = shows_page(status)
         if not is_whole or found.text is None:
             self._pass_over(entry, links, "" if is_whole else f"status {status}")
             return Outcome()

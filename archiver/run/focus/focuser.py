@@ -28,6 +28,7 @@ from archiver.run.focus.providers import HttpProvider, backlinks_address, search
 from archiver.run.focus.rules import FocusRules
 from archiver.run.harvest import Harvest
 from archiver.run.session import Session
+from archiver.run.stores import totals_in
 from archiver.web.urls import normalize
 
 MODEL, EXAMPLES = "model.zip", "examples.zip"
@@ -122,7 +123,7 @@ class TopicFocuser:
         appraiser, examples, focus = self.appraiser, self.appraiser.examples, self.appraiser.focus
         # This count is committed with the scores of the examples' links: without it they are scored again.
         begun = f"focus/{self._digest}"
-        has_begun = (await self._session.store.tallies([""])).get("", {}).get(begun)
+        has_begun = (await totals_in(self._session.store)).get(begun)
         if not (restore(examples, self._folder / EXAMPLES, self._digest) and has_begun):
             # Also after a stop: a part learns in `wants` what each page is wanted for.
             examples.wanted = list(filter(None, map(normalize, await asyncio.to_thread(focus.wants))))

@@ -27,6 +27,7 @@ from archiver.refresh.view import check_view, publish_view
 from archiver.run import seeding
 from archiver.run.refresh.rules import KNOWN, PAID, Sizes, is_wanted, lead_for
 from archiver.run.session import Session
+from archiver.run.stores import totals_in
 from archiver.terminal import counted
 
 UNPAID = "refresh/unpaid"  # the ledger's count of embeds and redirects that workers fetched unasked
@@ -178,14 +179,11 @@ class Refresher:
         return wanted
 
     async def _charge_unpaid(self) -> None:
-        unpaid = int((await self._totals()).get(UNPAID, 0))
+        unpaid = int((await totals_in(self._store)).get(UNPAID, 0))
         if unpaid > self._charged:
             self._allowance.spend(unpaid - self._charged, time.time())
             self._charged = unpaid
             await self._store.commit(Batch(notes={_CHARGED: str(unpaid)}))
-
-    async def _totals(self) -> dict[str, float]:
-        return (await self._store.tallies([""])).get("", {})
 
     # Learning
 
@@ -196,7 +194,7 @@ class Refresher:
                 await asyncio.wait_for(self._is_ending.wait(), rest)
                 return
             # The catalog and the log follow a commit, so the last news takes one more round.
-            totals, started = await self._totals(), time.monotonic()
+            totals, started = await totals_in(self._store), time.monotonic()
             if totals != before:
                 if self._terms.is_steady:
                     await self._replan()

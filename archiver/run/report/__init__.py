@@ -16,7 +16,7 @@ from archiver.run.report.attention import attention
 from archiver.run.report.changes import change_section
 from archiver.run.report.heritrix import write_heritrix
 from archiver.run.report.sections import charts, domain_section, seed_section
-from archiver.run.report.sites import largest_domains, seeds_of
+from archiver.run.report.seeds import largest_domains, seeds_of
 from archiver.run.report.tally import Tally
 
 NAME = "report.html"
@@ -38,20 +38,20 @@ class CrawlReport:
         is_current = bool(summary) and not is_running and summary["totals"]["urls"] >= tally.statuses.total()
         self._summary = summary if is_current else {}
         self.state = self._summary.get("state", "running" if is_running else "interrupted")
-        self._sites = seeds_of(folder, tally, summary, is_current)
+        self._seeds = seeds_of(folder, tally, summary, is_current)
         self._totals: Mapping[str, Any] = self._summary.get("totals") or {
-            "seeds": len(self._sites),
+            "seeds": len(self._seeds),
             "urls": tally.statuses.total(),
             "bytes": tally.type_bytes.total(),
             "failed": {cause: n for cause, n in tally.causes.items() if cause in reasons.FAILURES},
         }
-        self._attention = attention(self._sites, tally, self._summary)
+        self._attention = attention(self._seeds, tally, self._summary)
 
     def report(self) -> Report:
         sections = [self._overview(), self._attention, *focus_sections(self._folder)]
-        if self._sites:
-            sections.append(seed_section(self._sites))
-        is_broad = self._record.get("job", {}).get("spider") == "nl_broad" or not self._sites
+        if self._seeds:
+            sections.append(seed_section(self._seeds))
+        is_broad = self._record.get("job", {}).get("spider") == "nl_broad" or not self._seeds
         if is_broad and (domains := largest_domains(self._folder)):
             sections.append(domain_section(domains))
         if commands := recorded(self._folder):
@@ -67,13 +67,13 @@ class CrawlReport:
             "state": self.state,
             "totals": {key: self._totals[key] for key in ("seeds", "urls", "bytes", "failed")},
             "attention": {table.name: table.rows for table in tables},
-            "seeds": [asdict(site) for site in self._sites],
+            "seeds": [asdict(seed) for seed in self._seeds],
             "statuses": {str(code): n for code, n in self._tally.statuses.items()},
             "types": dict(self._tally.types),
         }
 
     def write_heritrix(self) -> None:
-        untried = (site.url for site in self._sites if not site.is_tried)
+        untried = (seed.url for seed in self._seeds if not seed.is_tried)
         write_heritrix(self._tally, untried, self._folder / "reports")
 
     def close(self) -> None:
@@ -95,8 +95,8 @@ class CrawlReport:
             notes.append(Note("This crawl ended at its time limit, so sites may be incomplete.", "warning"))
         if totals["urls"] > self._tally.statuses.total():
             notes.append(Note("Charts and findings cover one machine. Merge the collections to see all."))
-        if totals["seeds"] > len(self._sites):
-            notes.append(Note(f"Only {len(self._sites):,} of the seeds are listed and checked here."))
+        if totals["seeds"] > len(self._seeds):
+            notes.append(Note(f"Only {len(self._seeds):,} of the seeds are listed and checked here."))
         return Section("Overview", [*notes, Figures(figures)])
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from archiver.frontier import reasons
 from archiver.report.model import Column, Level, Note, Section, Table, Value
-from archiver.run.report.sites import Site
+from archiver.run.report.seeds import SeedRow
 from archiver.run.report.tally import Tally
 from archiver.web.facades import CHALLENGE, PARKED
 
@@ -67,9 +67,9 @@ TOPICS: dict[str, tuple[str, Level, Sequence[Column], str]] = {
 }
 
 
-def attention(sites: Sequence[Site], tally: Tally, summary: Mapping[str, Any]) -> Section:
+def attention(seeds: Sequence[SeedRow], tally: Tally, summary: Mapping[str, Any]) -> Section:
     tables = []
-    for name, rows, count in _findings(sites, tally, summary):
+    for name, rows, count in _findings(seeds, tally, summary):
         title, level, columns, advice = TOPICS[name]
         if rows:
             more = f" Only {len(rows):,} are listed." if count > len(rows) else ""
@@ -80,13 +80,13 @@ def attention(sites: Sequence[Site], tally: Tally, summary: Mapping[str, Any]) -
 
 
 def _findings(
-    sites: Sequence[Site], tally: Tally, summary: Mapping[str, Any]
+    seeds: Sequence[SeedRow], tally: Tally, summary: Mapping[str, Any]
 ) -> Iterator[tuple[str, Sequence[Sequence[Value]], int]]:
-    failed = (s for s in sites if s.outcome == "unreachable" or (s.problem and not s.moved_to))
+    failed = (s for s in seeds if s.outcome == "unreachable" or (s.problem and not s.moved_to))
     yield "failed-seeds", [(s.url, s.problem or "The site stopped answering") for s in failed], 0
     for kind, pages in tally.facades.items():
         yield kind, pages, tally.facade_counts[kind]
-    yield "moved-seeds", [(s.url, s.moved_to) for s in sites if s.moved_to], 0
+    yield "moved-seeds", [(s.url, s.moved_to) for s in seeds if s.moved_to], 0
     for cause in (reasons.QUOTA, reasons.TRAP, reasons.DISALLOWED):
         if summary and cause not in summary["totals"]["skipped"]:
             continue  # a later run let them in

@@ -5,7 +5,7 @@ from itertools import groupby, islice
 
 from archiver.report.model import Axis, Bars, Column, Plot, Section, Series, Table
 from archiver.run.report.heritrix import hosts
-from archiver.run.report.sites import MOST_DOMAINS, Site
+from archiver.run.report.seeds import MOST_DOMAINS, SeedRow
 from archiver.run.report.tally import Tally
 from archiver.run.report.words import CAUSES, OUTCOMES, answer
 
@@ -14,12 +14,12 @@ OUTCOME = Column("Outcome", facet=True)
 AMOUNTS = (Column("Captured", "count"), Column("Size", "bytes"), Column("Failed", "count"))
 
 
-def seed_section(sites: Sequence[Site]) -> Section:
-    ordered = sorted(sites, key=lambda site: site.category)
+def seed_section(seeds: Sequence[SeedRow]) -> Section:
+    ordered = sorted(seeds, key=lambda seed: seed.category)
     rows = [(s.url, OUTCOMES[s.outcome], s.title, s.category, s.urls, s.bytes, s.failed) for s in ordered]
     columns = (Column("Seed", "url"), OUTCOME, Column("Title"), Column("Category", facet=True), *AMOUNTS)
     totals = []
-    for category, group in groupby(ordered, lambda site: site.category):
+    for category, group in groupby(ordered, lambda seed: seed.category):
         amounts = [(1, s.outcome == "complete", s.urls, s.bytes, s.failed) for s in group]
         totals.append((category, *map(sum, zip(*amounts, strict=True))))
     headings = (Column("Category"), Column("Seeds", "count"), Column("Complete", "count"), *AMOUNTS)

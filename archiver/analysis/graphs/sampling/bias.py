@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from archiver.report.figures import ratio
+
 Values = dict[str, float | None]  # None is undefined
 
 PARTS = ("core", "in", "out", "tendrils", "tubes", "disconnected")
@@ -48,14 +50,14 @@ def values_of(stats: Mapping[str, Any]) -> Values:
     """The result of `stats.measure` as the paper's tables have it: in shares, which do not grow with size."""
     nodes, pagerank, core = stats["nodes"], stats["pagerank"], stats["bowtie"]["core"]
     values: Values = {
-        "average_degree": _share(stats["arcs"], nodes),
+        "average_degree": ratio(stats["arcs"], nodes),
         "reciprocity": stats["reciprocity"]["without_self_loops"]["share"],
         "pagerank_exponent": _exponent(pagerank),
         "pagerank_iterations": pagerank["iterations"],
         "pagerank_residual": pagerank["residual"],
         **stats["correlations"],
-        **{part: _share(stats["bowtie"][part], nodes) for part in PARTS},
-        **{part: _share(stats["extended_bowtie"][part], core) for part in CORE_PARTS},
+        **{part: ratio(stats["bowtie"][part], nodes) for part in PARTS},
+        **{part: ratio(stats["extended_bowtie"][part], core) for part in CORE_PARTS},
     }
     for side in ("in", "out"):
         levels = stats["levels"][side]
@@ -64,7 +66,7 @@ def values_of(stats: Mapping[str, Any]) -> Values:
         values[f"{side}_depth"] = len(levels)
         counts = [*(levels[:LEVELS_APART] + [0] * LEVELS_APART)[:LEVELS_APART], sum(levels[LEVELS_APART:])]
         for level, count in zip(LEVELS, counts, strict=True):
-            values[f"{side}_{level}"] = _share(count, stats["bowtie"][side])
+            values[f"{side}_{level}"] = ratio(count, stats["bowtie"][side])
     return values
 
 
@@ -110,10 +112,6 @@ def _ranks(errors: Values) -> dict[str, float]:
     keys = {name: float("inf") if error is None else round(error, DIGITS) for name, error in errors.items()}
     places = sorted(keys.values())
     return {name: places.index(key) + (places.count(key) + 1) / 2 for name, key in keys.items()}
-
-
-def _share(part: int, whole: int) -> float | None:
-    return part / whole if whole else None
 
 
 def _exponent(distribution: Mapping[str, Any]) -> float | None:

@@ -42,12 +42,10 @@ class TopicModel:
         self.anchor = np.zeros(FEATURES, np.float32)  # the centroid of the examples
         self.topic = np.zeros(FEATURES, np.float32)  # of those and the pages judged relevant
         self.rest = np.zeros(FEATURES, np.float32)
-        self.affinity = np.zeros(
-            FEATURES, np.float32
-        )  # above 0 if a feature's pages are more relevant than most
-        self.typical = [
-            FLOOR
-        ] * 3  # similarities: examples to the anchor, the topic and the rest to the topic
+        # Above 0 if a feature's pages are more relevant than most.
+        self.affinity = np.zeros(FEATURES, np.float32)
+        # Similarities: of the examples to the anchor, and of the topic and the rest to the topic.
+        self.typical = [FLOOR] * 3
         self.trust = 0.0  # in the centroid of the rest
 
     @property

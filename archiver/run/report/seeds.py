@@ -14,6 +14,7 @@ from archiver.collection.crawl_files import (
     DOMAINS,
     copies_of,
 )
+from archiver.collection.statuses import is_error
 from archiver.errors import ArchiverError
 from archiver.run.commands import Steering, recorded
 from archiver.run.outcomes import counts_of, has_failed, stop_reason
@@ -26,7 +27,7 @@ MOST_DOMAINS = 10_000
 
 
 @dataclass
-class Site:
+class SeedRow:
     url: str
     category: str
     title: str
@@ -40,7 +41,7 @@ class Site:
     skipped: dict[str, int]
 
 
-def seeds_of(folder: Path, tally: Tally, summary: Mapping[str, Any], is_current: bool) -> list[Site]:
+def seeds_of(folder: Path, tally: Tally, summary: Mapping[str, Any], is_current: bool) -> list[SeedRow]:
     listed = {seed["url"]: seed for seed in summary.get("seeds", ())}
     categories = (
         {}
@@ -53,7 +54,7 @@ def seeds_of(folder: Path, tally: Tally, summary: Mapping[str, Any], is_current:
         categories = dict.fromkeys(url for (url,) in logged)
     is_finished = is_current and summary["stop_reason"] == "finished"
     return [
-        _site(url, category, tally, listed.get(url) if is_current else None, is_finished)
+        _row(url, category, tally, listed.get(url) if is_current else None, is_finished)
         for url, category in categories.items()
     ]
 
@@ -65,7 +66,9 @@ def _kept_seeds(folder: Path) -> Iterator[tuple[str, str | None]]:
     yield from ((seed.url, seed.category) for seed in Steering(recorded(folder)).seeds)
 
 
-def _site(url: str, category: str | None, tally: Tally, known: Mapping[str, Any] | None, ended: bool) -> Site:
+def _row(
+    url: str, category: str | None, tally: Tally, known: Mapping[str, Any] | None, ended: bool
+) -> SeedRow:
     query = "SELECT hop, code, url, cause, title, facade FROM hops WHERE seed = ? ORDER BY hop DESC LIMIT 1"
     hop, code, last, cause, title, facade = tally.db.execute(query, (url,)).fetchone() or (0, 0, *[""] * 4)
     if known is None:
@@ -79,12 +82,12 @@ def _site(url: str, category: str | None, tally: Tally, known: Mapping[str, Any]
             "redirected_to": last if hop and last.split("/")[2] != url.split("/")[2] else None,
         }
     status, moved_to = known["status"] or 0, known["redirected_to"] or ""
-    problem = answer(status) if status >= 400 else CAUSES.get(known["problem"], known["problem"] or "")
+    problem = answer(status) if is_error(status) else CAUSES.get(known["problem"], known["problem"] or "")
     outcome = facade or (
         "unreachable" if has_failed(known) else "moved" if moved_to else known["stop_reason"]
     )
     sums = (known["urls"], known["bytes"], sum(known["failed"].values()), known["skipped"])
-    return Site(url, category or "No category", title, outcome, problem, moved_to, bool(code), *sums)
+    return SeedRow(url, category or "No category", title, outcome, problem, moved_to, bool(code), *sums)
 
 
 def largest_domains(folder: Path) -> list[dict[str, str]]:
