@@ -7,6 +7,7 @@ from typing import Any
 
 from archiver.analysis.extras import require
 from archiver.errors import ArchiverError
+from archiver.files import output_file
 from archiver.terminal import printable
 
 FORMATS = (".png", ".svg", ".pdf")
@@ -43,7 +44,5 @@ def saved_figure(path: Path, title: str, width: float) -> Iterator[Any]:
         figure.get_layout_engine().set(w_pad=0.15, h_pad=0.1)
         figure.suptitle(printable(title), fontsize=13)
         yield figure
-        try:
-            figure.savefig(path, dpi=150)
-        except OSError as error:
-            raise ArchiverError(f"cannot write {path}: {error.strerror}") from error
+        with output_file(path) as file:
+            figure.savefig(file.buffer, format=path.suffix[1:].lower(), dpi=150)

@@ -38,7 +38,7 @@ class Command:
 
 def stored_seed(fields: dict[str, Any]) -> Seed:
     """From its JSON, in a command or a note."""
-    return Seed(**fields | {"exclude": tuple(fields["exclude"])})
+    return replace(Seed(**fields), exclude=tuple(fields["exclude"]))
 
 
 def commands_in(notes: Mapping[str, str]) -> list[Command]:
