@@ -25,7 +25,7 @@ def check_outputs(inputs: Iterable[Path], *files: Path | None, folder: Path | No
         place = _real(file)
         if file.is_dir():
             raise ArchiverError(f"cannot write {file}: it is a folder")
-        if place in read:
+        if place in read or (place.exists() and any(path.exists() and place.samefile(path) for path in read)):
             raise ArchiverError(f"{file} is the input, and will not be overwritten")
         _spare_collections(file)
         if place.suffix == LINKS and (searched := read.intersection(place.parents)):

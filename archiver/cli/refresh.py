@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from archiver.cli.destinations import check_outputs
 from archiver.cli.verify import AsJson
 from archiver.errors import ArchiverError, did_you_mean
 from archiver.terminal import print_json
@@ -71,9 +72,8 @@ def plan_command(
 
     check_policy(policy := policy or DEFAULT_POLICY)
     _check_plot(plot)
+    check_outputs(filter(None, (collection, rates)), out, plot)
     pages = _pages(collection, rates)
-    if out and rates and out.exists() and out.samefile(rates):
-        raise ArchiverError(f"--out {out} would overwrite the rates: choose another name")
     chosen, uniform = (
         plan(pages.rates, budget, name, pages.weights, min_interval, max_interval)
         for name in (policy, "uniform")
@@ -130,6 +130,7 @@ def simulate_command(
     _at_most_one(trace=trace, days=days)
     _at_most_one(budget=budget, every=every)
     _check_plot(plot)
+    check_outputs(filter(None, (trace, rates)), plot)
     if start and not trace:
         raise ArchiverError("--start needs --trace")
     changes, truth = (

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from archiver.cli.destinations import check_outputs
 from archiver.cli.output import CsvFolder
 from archiver.cli.verify import AsJson, CollectionPath
 from archiver.errors import ArchiverError
@@ -30,8 +31,8 @@ def report(
     page = out / NAME if out and out.is_dir() else out or folder / NAME
     if page.exists() and page.suffix.lower() not in (".html", ".htm"):
         raise ArchiverError(f"{page} will not be overwritten: give --out a name that ends in .html")
-    if csv and csv.resolve() == folder.resolve():
-        raise ArchiverError(f"{csv} holds the crawl's own CSV files: give --csv another folder")
+    is_usual = page.resolve() == (folder / NAME).resolve()
+    check_outputs([path], None if is_usual else page, folder=csv)
     with closing(CrawlReport(folder, is_running(folder))) as made:
         content = made.report()
         if not out:

@@ -14,8 +14,9 @@ from archiver.errors import ArchiverError
 from archiver.focus.ontology import Ontology, local_name
 from archiver.focus.rdf import parse_rdf
 from archiver.web.extract.charset import decode_xml
+from archiver.web.seeds.files import opened, read_document
 
-MAX_BYTES = 256 << 20
+MAX_CHARACTERS = 256 << 20
 
 _XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
 _LABELS = (
@@ -33,19 +34,14 @@ _OTHER_TYPES = (
     OWL.ObjectProperty, OWL.DatatypeProperty, OWL.AnnotationProperty,
 )  # fmt: skip
 _BUILT_IN = tuple(map(str, (RDF, RDFS, OWL, SKOS, XSD, _XL)))
+_OTHER_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["'](?!utf)""", re.IGNORECASE)
 _WORD_BREAK = re.compile(r"[_-]+|(?<=[a-z])(?=[A-Z])")
 
 
 def read_ontology(path: Path, entities: Iterable[str] = (), measure: str = "relational") -> Ontology:
+    text = _read_text(path)
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ArchiverError(f"it is over {MAX_BYTES >> 20} MB: export the branch that the topic needs")
-        return parse_ontology(decode_xml(path.read_bytes(), "").data.decode(), entities, measure)
-    except OSError as error:
-        raise ArchiverError(f"cannot read the ontology {path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise ArchiverError(f"{path}: line {line} is not UTF-8: save it with that encoding") from None
+        return parse_ontology(text, entities, measure)
     except ArchiverError as error:
         raise ArchiverError(f"{path}: {error}") from None
 
@@ -69,6 +65,15 @@ def parse_ontology(text: str, entities: Iterable[str] = (), measure: str = "rela
         named[entity] |= labels[twin]
     ordered = {entity: sorted(named[entity]) for entity in sorted(named)}
     return Ontology(ordered, broader + same, related, entities, measure)
+
+
+def _read_text(path: Path) -> str:
+    with opened(path) as file:
+        if not _OTHER_ENCODING.match(file.peek(100)):
+            return read_document(file, path, MAX_CHARACTERS)
+        if len(data := file.read(MAX_CHARACTERS + 1)) > MAX_CHARACTERS:
+            raise ArchiverError(f"{path} has more than {MAX_CHARACTERS:,} characters")
+        return decode_xml(data, "").data.decode(errors="replace")
 
 
 def _labels(graph: Graph) -> dict[str, set[str]]:

@@ -1,7 +1,6 @@
 """A topic as the curator writes it: keywords on the command line, a TOML file, or both."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -34,7 +33,7 @@ def read_topic(path: Path | None, keywords: str | None) -> Topic:
     """With neither, the topic is empty and the seeds are to be its examples."""
     topic = Topic()
     if path is not None:
-        document = read_toml(path, "topic", _locate)
+        document = read_toml(path)
         with _about(str(path)):
             _check_keys(document, KEYS)
             for key in (key for key in KEYS if key in document):
@@ -205,16 +204,6 @@ def _texts(value: Any) -> list[str]:
     if not all(isinstance(one, str) for one in values):
         raise ArchiverError('it must be a list of texts in quotes, like ["one", "two"]')
     return [one for one in values if one.strip()]
-
-
-def _locate(text: str, error: tomllib.TOMLDecodeError) -> str:
-    number = re.search(r"at line (\d+)", str(error))
-    line = text.split("\n")[int(number[1]) - 1] if number else ""
-    if "\xa0" in line:
-        return " (replace the non-breaking space with a plain one)"
-    if re.search("[“”‘’„]", line):
-        return " (use straight quotes)"
-    return " (put a text with a backslash between single quotes)" if "\\" in line else ""
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,6 +21,7 @@ DEFAULTS = {"arguments": {}, "settings": {}, "nodes": ["http://127.0.0.1:6800"],
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
 _PASSWORD = re.compile(r"://[^/\s]*?:\S*@|[?&]password=|\"password\":")
+_PATHS = ("seeds", "exclusions", "topic", "collection")
 _RESERVED = {
     "crawl": "the timer names each run's crawl",
     "name": "scrapyd takes it for the spider",
@@ -43,15 +43,13 @@ class Job:
 
 def read_jobs(path: Path) -> list[Job]:
     try:
-        return _jobs(read_toml(path, "schedule", _place))
+        return _jobs(read_toml(path, _place))
     except ValueError as error:
         raise ArchiverError(f"{path}: {error}") from None
 
 
-def _place(text: str, error: tomllib.TOMLDecodeError) -> str:
+def _place(lines: list[str]) -> str:
     """The table and key of a syntax error. The line itself is not shown, as it might hold a password."""
-    number = re.search(r"at line (\d+)", str(error))
-    lines = text.split("\n")[: int(number[1]) if number else 0]
     tables = re.findall(r"^\s*\[(?:jobs\.([\w-]+)|(defaults))", "\n".join(lines), re.MULTILINE)
     if not tables:
         return ""
@@ -140,6 +138,8 @@ def _options(table: Any) -> dict[str, str]:
             if not re.fullmatch(r"[A-Za-z]\w*", name):
                 raise ValueError("a name has only letters, digits and underscores")
             options[name] = json.dumps(value, default=str) if isinstance(value, dict) else _text(value)
+            if name in _PATHS and re.search(r"[\\\x00-\x1f]", options[name]):  # as "lists\new.csv" has
+                raise ValueError("it holds a backslash or a control character: write a path with /")
             if "PASSWORD" in name.upper() or _PASSWORD.search(options[name]):
                 raise ValueError("scrapyd would log its password. Put it in the nodes' environment instead")
         except ValueError as error:

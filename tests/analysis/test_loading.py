@@ -73,7 +73,7 @@ def test_names_as_nodes(load):
 
 
 def test_nodes_keep_their_numbers_across_batches(load, monkeypatch):
-    monkeypatch.setattr(edge_text, "BLOCK_BYTES", 64)
+    monkeypatch.setattr(edge_text, "BLOCK_CHARACTERS", 64)
     monkeypatch.setattr(reader, "BATCH_ROWS", 7)
     arcs = [(n, n * 7 % 100) for n in range(100)]
     assert arcs_of(load("".join(f"{s} {t}\n" for s, t in arcs))) == arcs
@@ -118,9 +118,9 @@ def test_link_records_give_links_between_pages_and_tell_what_was_crawled(tmp_pat
         ("1,2\n#N/A,3\n", "error #N/A"),
         ("1E+00,2E+00\n", "has an exponent"),
         ("id,u,v\n1,2,3\n", "named source and target"),
-        (b"\x89PNG\0\0\0\0", "neither text nor Parquet"),
+        (b"\x89PNG\0\0\0\0", "not a line of text"),
         (b"PAR1 torn", "Parquet"),
-        (gzip.compress(b"1 2\n" * 1000)[:-12], "Truncated"),
+        (gzip.compress(b"1 2\n" * 1000)[:-12], "ended before"),
         ({"src": [1, 2], "dst": [2, None]}, "2 does not have both"),
         ({"src": [1.5], "dst": [2]}, "1.5"),
         ({"url": [A]}, "named source and target"),
@@ -128,7 +128,7 @@ def test_link_records_give_links_between_pages_and_tell_what_was_crawled(tmp_pat
     ids=range(18),
 )
 def test_what_is_no_graph_is_refused_in_one_line(load, content, cause):
-    with pytest.raises(ArchiverError, match=r"^cannot read a graph from \S+graph: [^\n]+$") as error:
+    with pytest.raises(ArchiverError, match=r"^[^\n]*/graph[:,] [^\n]+$") as error:
         load(content)
     assert cause in str(error.value)
 

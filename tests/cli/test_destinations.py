@@ -25,6 +25,26 @@ def test_no_command_writes_among_the_files_of_a_collection(collection, command, 
 
 
 @pytest.mark.parametrize(
+    "command",
+    [
+        "refresh plan c --budget 1 --out c/archive/plan.csv",
+        "refresh plan --rates rates.csv --budget 1 --plot c/indexes/plan.png",
+        "refresh simulate --plot c/indexes/plan.png",
+    ],
+)
+def test_nor_does_a_refresh_command(collection, command):
+    with pytest.raises(ArchiverError, match="the collection's own files"):
+        CliRunner().invoke(app, command.split(), catch_exceptions=False)
+
+
+def test_an_input_is_known_under_another_name(tmp_path):
+    (tmp_path / "rates.csv").write_text("url,rate")
+    (tmp_path / "other.csv").hardlink_to(tmp_path / "rates.csv")
+    with pytest.raises(ArchiverError, match="is the input"):
+        check_outputs([tmp_path / "rates.csv"], tmp_path / "other.csv")
+
+
+@pytest.mark.parametrize(
     "name", ["collection.json", "catalog.sqlite-wal", "refresh.sqlite", "takedown.txt", "links/new.parquet"]
 )
 def test_a_collection_is_spared_when_it_is_no_input_and_through_a_link(collection, tmp_path, name):

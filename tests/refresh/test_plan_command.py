@@ -66,7 +66,7 @@ def test_files_from_spreadsheets(run, rates, encoding):
         ("url,rate\na,-1\n", "line 2: the rate '-1'"),
         ("url,rate\na,0,5\n", "line 2: more cells than the header"),
         ('url,rate\na,"1,250"\n', "two ways"),
-        ('url,rate\n"a,1\nb,2\n', "quote left open"),
+        ('url,rate\n"a,1\nb",2\n', "quote left open"),
         ("url,rate\na,1\nTotal,1\n", "line 3: this is a total"),
         ("url,rate\n", "no rows"),
         ("a,1\n", "needs a header row"),
@@ -83,7 +83,7 @@ def test_out_keeps_text_as_text_and_can_be_read_again(run):
     rows = [(row["url"], row["frequency"], row["interval_days"]) for row in csv.DictReader(text.splitlines())]
     assert rows == [("'=1+1", "0", ""), ("a,b", "5", "0.2")]
     assert run("--policy", "age", "--json", rates=text) == first
-    with pytest.raises(ArchiverError, match="would overwrite"):
+    with pytest.raises(ArchiverError, match="will not be overwritten"):
         run("--out", "./rates.csv")
 
 

@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 
 from archiver.cli import app
 from archiver.collection.merge import merge
+from archiver.errors import ArchiverError
 from archiver.run.commands import Command, record
 from archiver.run.report import announce_report, write_report
 from archiver.web.facades import facade_of
@@ -60,6 +61,12 @@ def test_findings_survive_a_merge_and_a_crash(run, tmp_path):
     next(merged.glob("crawls/*/summary.json")).unlink()
     crashed = reported(merged)
     assert (crashed["state"], crashed["attention"]) == ("interrupted", found)
+
+
+@pytest.mark.parametrize(("option", "place"), [("--out", "archive"), ("--csv", "links")])
+def test_it_is_not_written_among_the_files_of_the_collection(run, option, place):
+    with pytest.raises(ArchiverError, match="the collection's own files"):
+        reported(run.collection, option, str(run.collection / place / "more"))
 
 
 def test_a_failure_is_only_said(run, tmp_path):

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from archiver.errors import ArchiverError
-from archiver.web.seeds.files import Row, is_workbook, opened, read_lines, read_sheets, split_rows
+from archiver.web.seeds.rows import Grid, Row, open_grids
 from archiver.web.units import parse_number
 from archiver.web.urls import host_of, normalize
 
@@ -15,19 +15,18 @@ MOST_ROWS = 100_000  # the root zone has some 1,500 names
 ROUNDING = 1.02  # rounded shares may add up to a little more than the whole
 OTHER = "(other)"
 
-_DELIMITERS = "\t;,|"
 _NAME_HEADING = re.compile(r"\b(\w*tlds?|top.level|suffix|domain|domein|extensi\w+|zone)\b")
 _VALUE_HEADING = re.compile(r"share|%|percent|procent|fraction|aandeel|count\b|aantal|pages|urls")
 _NO_VALUE_HEADING = re.compile(r"(rank|rang|nr|no|id|index|year|jaar|#|unnamed.*)?\.?")
 _SHARE_HEADING = re.compile(r"share|%|percent|procent|fraction|aandeel")
 _OTHERS = re.compile(r"\(?(all )?(others?|rest|overige?|andere?)( tlds)?\)?")
 _TOTALS = re.compile(r"(grand |sub|eind)?(total|totaal|sum|tlds):?")
-_NO_VALUE = ("", "-", "n/a", "na", "null")
+_NO_VALUE = ("", "-", "n/a", "#n/a", "na", "null")
 
 
 def read_reference(path: Path) -> dict[str, dict[str, float]]:
     """The shares by TLD, for each column of values by its name."""
-    rows = _rows(path)
+    rows, is_sheet = _rows(path)
     first = next((at for at, (_, cells) in enumerate(rows) if _name_column(cells) is not None), None)
     if first is None:
         raise ArchiverError(f"{path} has no row with a top-level domain and a share or count, like nl,1.4%")
@@ -42,28 +41,32 @@ def read_reference(path: Path) -> dict[str, dict[str, float]]:
     columns = _value_columns(path, header, body, key)
     return {
         header[at] if len(columns) > 1 else path.name: _shares(
-            path, body, key, at, "".join(header[at : at + 1])
+            path, body, key, at, "".join(header[at : at + 1]), is_sheet
         )
         for at in columns
     }
 
 
-def _rows(path: Path) -> list[Row]:
-    with opened(path) as file:
-        if is_workbook(file):
-            readings = list(read_sheets(file, path).values())
-        else:
-            lines = list(islice(read_lines(file, path), MOST_ROWS + 1))
-            if len(lines) > MOST_ROWS:
-                raise ArchiverError(
-                    f"{path} has over {MOST_ROWS:,} lines: it is no table of top-level domains"
-                )
-            readings = [list(split_rows(lines, mark)) for mark in _DELIMITERS]
-            readings.append([(number, line.split()) for number, line in lines])
-    rows = max(
-        readings, key=lambda rows: sum(_name_column(cells) is not None for _, cells in rows), default=[]
-    )
-    return [row for row in rows if any(row[1]) and not row[1][0].startswith("# ")]
+def _rows(path: Path) -> tuple[list[Row], bool]:
+    """The rows, and whether they are a workbook's."""
+    with open_grids(path) as grids:
+        best = max(
+            map(_split_at_spaces, grids),
+            key=lambda grid: sum(_name_column(cells) is not None for _, cells in grid.sample),
+            default=Grid(None, None, [], []),
+        )
+        rows = list(islice(best.rows, MOST_ROWS + 1))
+    if len(rows) > MOST_ROWS:
+        raise ArchiverError(f"{path} has over {MOST_ROWS:,} lines: it is no table of top-level domains")
+    return [row for row in rows if any(row[1]) and not row[1][0].startswith("# ")], best.sheet is not None
+
+
+def _split_at_spaces(grid: Grid) -> Grid:
+    """If it is text without another delimiter."""
+    if grid.sheet is not None or grid.delimiter:
+        return grid
+    sample = [(number, line.split()) for number, (line,) in grid.sample]
+    return grid._replace(sample=sample, rows=((number, line.split()) for number, (line,) in grid.rows))
 
 
 def _header(above: list[Row]) -> tuple[list[str], int]:
@@ -101,7 +104,9 @@ def _value_columns(path: Path, header: list[str], body: list[Row], key: int) -> 
     return columns
 
 
-def _shares(path: Path, body: list[Row], key: int, column: int, heading: str) -> dict[str, float]:
+def _shares(
+    path: Path, body: list[Row], key: int, column: int, heading: str, is_sheet: bool
+) -> dict[str, float]:
     """Percentages and fractions stay as they are, as a table may list only the largest."""
     texts = [_cell(row, column) for row in body]
     is_percent = "%" in "".join([heading, *texts]) or bool(re.search("percent|procent", heading.lower()))
@@ -119,6 +124,11 @@ def _shares(path: Path, body: list[Row], key: int, column: int, heading: str) ->
             raise ArchiverError(f"{path}, line {row[0]}: {error}") from error
     total = sum(values.values())
     is_share = is_share or (not is_count and any(value % 1 for value in values.values()))
+    if is_sheet and is_percent and 0 < total <= ROUNDING and "%" not in "".join(texts):
+        raise ArchiverError(  # a cell that shows 45% holds 0.45
+            f"{path}: the column {heading!r} adds up to {total:g}, which may be {total:g}% or {total:.0%}; "
+            "save the sheet as CSV, or name the column share if its cells are formatted as percentages"
+        )
     whole = total if not is_share else 100 if is_percent or total > ROUNDING else 1
     if not total or total > whole * ROUNDING:
         raise ArchiverError(f"{path}: the {'shares' if is_share else 'counts'} add up to {total:g}")

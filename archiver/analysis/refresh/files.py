@@ -15,6 +15,7 @@ from archiver.refresh import poisson
 from archiver.refresh.history import DAY
 from archiver.refresh.rates import Floats
 from archiver.refresh.trace import Indexes, Trace
+from archiver.web.seeds.rows import ERROR_VALUE
 from archiver.web.urls import host_of, normalize
 
 RATE_COLUMNS = {
@@ -32,6 +33,7 @@ TOTALS = ("total", "totals", "grand total", "sum", "totaal", "eindtotaal", "som"
 FORMULA = r"^([=+\-@\t\r])"
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_LOCAL_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?:,? +(\d\d?)(:\d\d(?::\d\d)?) ?([AP]M)?)?")
 
 
 class Rates(NamedTuple):
@@ -56,7 +58,7 @@ def read_rates(path: Path) -> Rates:
 def read_trace(path: Path, start: float = -math.inf) -> Trace:
     """A page is known from its first row, or from `start`, in days since 1970. Later rows are changes."""
     table = read_table(path, TRACE_COLUMNS, ("url", "time"))
-    urls, times = table.parsed("url", _name), np.array(table.parsed("time", day_of))
+    urls, times = table.parsed("url", _name), np.array(table.parsed("time", _days(table.columns["time"])))
     sites = table.columns.get("host") or [site_of(url) for url in urls]
     pages = numbered(zip(sites, urls, strict=True))
     hosts, first = np.zeros(pages.max() + 1, np.intp), np.full(pages.max() + 1, np.inf)
@@ -113,9 +115,30 @@ def day_of(text: str) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / DAY
 
 
+def _days(cells: list[str]) -> Callable[[str], float]:
+    """How to read this column. A spreadsheet saves 2-3-2025, in an order that only other rows can show."""
+    dates = filter(None, map(_LOCAL_DATE.fullmatch, cells))
+    day_places = {place for date in dates for place in (1, 2) if int(date[place]) > 12}
+
+    def days(text: str) -> float:
+        if not (date := _LOCAL_DATE.fullmatch(text)):
+            return day_of(text)
+        if len(day_places) != 1:
+            raise ValueError("may have its day or its month first; write dates like 2025-03-31")
+        day, month = date.group(1, 2) if 1 in day_places else date.group(2, 1)
+        hour = int(date[4] or 0)
+        if date[6]:
+            hour = hour % 12 + 12 * (date[6] == "PM")
+        return day_of(f"{date[3]}-{month:0>2}-{day:0>2}T{hour:02}{date[5] or ''}")
+
+    return days if any(map(_LOCAL_DATE.fullmatch, cells)) else day_of
+
+
 def _name(text: str) -> str:
     if not text or "\n" in text:
         raise ValueError("spans lines; is a quote left open?" if text else "is empty")
+    if text[0] == "#" and re.fullmatch(ERROR_VALUE, text):
+        raise ValueError("is a spreadsheet's error")
     return text
 
 

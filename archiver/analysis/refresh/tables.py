@@ -1,21 +1,17 @@
 """Named columns from a CSV file or a workbook. There may be millions of rows."""
 
-import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain, islice
-from operator import itemgetter
+from collections.abc import Callable, Iterable, Mapping
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from archiver.errors import ArchiverError
-from archiver.web.seeds.files import Line, Row, clean, is_workbook, opened, read_lines, read_sheets
+from archiver.web.seeds.layout import is_comment
+from archiver.web.seeds.rows import Row, open_grids
 
 T = TypeVar("T")
 Names = Mapping[str, str]  # for each column, a pattern for its heading: lower case, letters only
-
-DELIMITERS = ",;\t|"
-ROWS_ABOVE_HEADER = 50
 
 
 class Table(NamedTuple):
@@ -35,31 +31,16 @@ class Table(NamedTuple):
 
 
 def read_table(path: Path, names: Names, required: tuple[str, str]) -> Table:
-    def header_in(rows: Iterator[Row]) -> list[str] | None:
-        above = (cells for _, cells in islice(rows, ROWS_ABOVE_HEADER))
-        return next((cells for cells in above if set(required) <= _positions(cells, names).keys()), None)
+    def is_above_header(row: Row) -> bool:
+        return not set(required) <= _positions(row[1], names).keys()
 
-    with opened(path) as file:
-        if is_workbook(file):
-            sheets: list[Iterator[Row]] = [iter(rows) for rows in read_sheets(file, path).values()]
-        else:
-            lines = read_lines(file, path)
-            start = list(islice(lines, ROWS_ABOVE_HEADER))
-            marks = [mark for mark in DELIMITERS if header_in(_rows(start, mark, path))]
-            sheets = [_rows(chain(start, lines), mark, path) for mark in marks[:1]]
-        for rows in sheets:
-            if header := header_in(rows):
+    with open_grids(path) as grids:
+        for grid in grids:
+            if not all(map(is_above_header, grid.sample)):
+                rows = dropwhile(is_above_header, grid.rows)
+                _, header = next(rows)
                 return _collect(path, rows, header, _positions(header, names))
     raise ArchiverError(f"{path} needs a header row with the columns {' and '.join(required)}")
-
-
-def _rows(lines: Iterable[Line], delimiter: str, path: Path) -> Iterator[Row]:
-    reader = csv.reader(map(itemgetter(1), lines), delimiter=delimiter, skipinitialspace=True)
-    try:
-        for cells in reader:
-            yield reader.line_num, cells
-    except csv.Error as error:
-        raise ArchiverError(f"{path}, line {reader.line_num}: {error}; is a quote left open?") from error
 
 
 def _positions(header: list[str], names: Names) -> dict[str, int]:
@@ -72,23 +53,22 @@ def _positions(header: list[str], names: Names) -> dict[str, int]:
     }
 
 
-def _collect(path: Path, rows: Iterator[Row], header: list[str], positions: dict[str, int]) -> Table:
+def _collect(path: Path, rows: Iterable[Row], header: list[str], positions: dict[str, int]) -> Table:
     table, width = Table(path, [], {name: [] for name in positions}), len(header)
     wanted = [(table.columns[name].append, position) for name, position in positions.items()]
     for line, cells in rows:
         if len(cells) != width:
-            if any(map(clean, cells[width:])) and not cells[0].startswith("#"):
+            if any(cells[width:]) and not cells[0].startswith("#"):
                 raise ArchiverError(
                     f"{path}, line {line}: more cells than the header has; put quotes around a cell "
                     "that holds the separator"
                 )
             cells += [""] * (width - len(cells))
-        first = clean(cells[0])
-        if first.startswith("#") or cells == header or not (first or any(map(clean, cells))):
+        if (cells[0].startswith("#") and is_comment(cells)) or cells == header or not any(cells):
             continue
         table.lines.append(line)
         for append, position in wanted:
-            append(clean(cells[position]) if position else first)
+            append(cells[position])
     if not table.lines:
         raise ArchiverError(f"{path} has no rows below its header")
     return table

@@ -20,7 +20,9 @@ _IP_ADDRESS = re.compile(r"(?:\d{1,3}(?:\.\d{1,3}){3}|\[.+\])(?::\d+)?")
 _SCHEME = re.compile(r"([a-z][a-z0-9+-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _AUTHORITY = re.compile(r"[/\\]*([^/\\?#]*)")
 # Nearly every line of a registry's list. It needs no URL parser, which is left the punycode.
-_SIMPLE_HOST = re.compile(r"(?!.*xn--)(?:[a-z0-9-]{1,63}\.){1,3}[a-z]{2,24}")
+_SIMPLE_HOST = re.compile(r"(?!.*xn--)(?:(?!-)[a-z0-9-]{1,63}(?<!-)\.){1,3}[a-z]{2,24}")
+# No registry gives out such a name, though blog hosts have such subdomains.
+_LOOSE_HYPHEN = re.compile(r"(?:(?:^|\.)-[^.]*|-)(?:\.[^.]+)?\.?$")
 
 
 def parse_address(text: str) -> tuple[str, bool]:
@@ -46,6 +48,8 @@ def parse_address(text: str) -> tuple[str, bool]:
     url = normalize(text if scheme else f"{'http' if plain_http else 'https'}://{rest}")
     if url is None or not _HOST.fullmatch(host := host_of(url)) or host in ("http", "https"):
         raise ValueError("not a valid URL" if scheme else "not a URL or host name")
+    if _LOOSE_HYPHEN.search(host) or (not scheme and host.startswith("-")):
+        raise ValueError("a domain name does not start or end with a hyphen; remove it")
     if not scheme:
         name = host.removesuffix(".")  # as in a zone file
         if not (_NAME.fullmatch(name) or _IP_ADDRESS.fullmatch(authority)):

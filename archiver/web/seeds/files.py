@@ -1,31 +1,53 @@
-"""From a file to lines of text or to the sheets of a workbook, and from lines to rows of cells."""
+"""From any file that a user wrote to text: the one place that unpacks and decodes it."""
 
+import bz2
 import codecs
-import csv
 import gzip
 import io
 import json
+import lzma
 import re
+import sys
 import zlib
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import datetime, time
-from itertools import count
+from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 from archiver.errors import ArchiverError
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 Line = tuple[int, str]  # numbered as an editor does
-Row = tuple[int, list[str]]
 
 LONGEST_LINE = 1_000_000
 MOST_LINES_IN_A_ROW = 200  # a quote that is still open after these was a stray one
+BLOCK_CHARACTERS = 1 << 14
 
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff\x1a"))
-_INVISIBLE_OR_WIDE = _INVISIBLE | dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u202f\u3000"), " ")
+_NAME = r"[^\W\d](?:[\w ()%-]|\. )*+"
+# A spreadsheet that expects semicolons puts this header, and each row below it, in one cell.
+COMMA_HEADER = re.compile(rf'(?P<quote>"?){_NAME}(?:,{_NAME})+(?P=quote)(?P<pad>;*)$', re.MULTILINE)
+
+_UNPACKERS: dict[tuple[bytes, ...], Callable[[Any], Any]] = {
+    (b"\x1f\x8b",): gzip.open,
+    tuple(b"BZh%d1AY" % level for level in range(1, 10)): bz2.open,
+    (b"\xfd7zXZ\0",): lzma.open,
+    (b"\x28\xb5\x2f\xfd",): zstd.open,
+}
+_NO_LISTS = {
+    "a PDF document": ("%pdf-",),
+    "a rich text document": ("{\\rtf",),
+    "a web page": ("<!doctype", "<html", "<table"),
+    "XML": ("<?xml",),
+    "JSON": ('{"', "[{", '["', "{\n", "[\n"),
+}
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\x1a]")
+_WIDE_SPACE = re.compile("[\u00a0\u2007\u2009\u202f\u3000]")
+_ROW_IN_ONE_CELL = re.compile(r'^"((?:[^"\n]|"")*+)"$', re.MULTILINE)
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
@@ -38,100 +60,97 @@ codecs.register_error("windows-1252", _as_windows_1252)
 
 @contextmanager
 def opened(path: Path) -> Iterator[io.BufferedReader]:
-    """The file's bytes, unpacked if they are gzip. A failure to read them becomes an ArchiverError."""
+    """The bytes of a plain, gzip, bzip2, xz or Zstandard file. A failure to read is an ArchiverError."""
     try:
         with path.open("rb") as file:
-            packed = file.peek(2).startswith(b"\x1f\x8b")
-            yield io.BufferedReader(gzip.GzipFile(fileobj=file)) if packed else file
-    except (OSError, EOFError, zlib.error) as error:
+            start = file.peek(8)
+            unpack = next((unpack for marks, unpack in _UNPACKERS.items() if start.startswith(marks)), None)
+            yield io.BufferedReader(unpack(file)) if unpack else file
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
         raise ArchiverError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
 
 
-def is_workbook(file: io.BufferedReader) -> bool:
-    return file.peek(4).startswith(_WORKBOOK_SIGNATURES)
+def decoded(file: io.BufferedReader) -> io.TextIOWrapper:
+    """UTF-8, UTF-16 or Windows-1252, with lines that end in "\\n" whatever the file has."""
+    return io.TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4]), "windows-1252")
+
+
+def read_document(file: io.BufferedReader, path: Path, longest: int) -> str:
+    """All the text, for a format with a parser of its own."""
+    with decoded(file) as stream:
+        text = stream.read(longest + 1)
+    if len(text) > longest:
+        raise ArchiverError(f"{path} has more than {longest:,} characters")
+    if "\0" in text:
+        raise ArchiverError(f"{path} is not plain text; save it as UTF-8")
+    return text.lstrip("\ufeff").removesuffix("\x1a")
+
+
+def read_blocks(file: io.BufferedReader, path: Path, size: int = BLOCK_CHARACTERS) -> Iterator[str]:
+    """A list or table, in whole lines. A block does not end inside a quoted cell."""
+    blocks = _blocks(file, path, size)
+    first = next(blocks, "")
+    start = first.lstrip()[:BLOCK_CHARACTERS]
+    for kind, marks in _NO_LISTS.items():
+        if start[:20].lower().startswith(marks):
+            raise ArchiverError(f"{path} is {kind}, not a list or a table; save it as plain text or CSV")
+    if "\0" in start:
+        raise _not_text(path, first.count("\n", 0, first.index("\0")) + 1)
+    header = COMMA_HEADER.match(start)
+    for block in filter(None, chain([first], blocks)):
+        yield _out_of_one_cell(block, header) if header else block
 
 
 def read_lines(file: io.BufferedReader, path: Path) -> Iterator[Line]:
-    with io.TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4]), "windows-1252") as text:
-        for number in count(1):
-            if not (line := text.readline(LONGEST_LINE)):
-                return
-            if "\0" in line or len(line) == LONGEST_LINE:
-                raise ArchiverError(
-                    f"{path}, line {number}: not a line of text; save the list as CSV or XLSX"
-                )
-            yield number, line
+    for number, line in enumerate(chain.from_iterable(map(io.StringIO, read_blocks(file, path))), 1):
+        if "\0" in line or len(line) >= LONGEST_LINE:
+            raise _not_text(path, number)
+        yield number, line
 
 
-def read_sheets(file: IO[bytes], path: Path) -> dict[str, list[Row]]:
-    """The sheets that a user sees, without their empty rows."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
-    try:
-        workbook = CalamineWorkbook.from_filelike(file)
-        return {
-            sheet.name: [
-                (number, [clean(_cell_text(value)) for value in values])
-                for number, values in enumerate(workbook.get_sheet_by_name(sheet.name).to_python(False), 1)
-                if any(value != "" for value in values)
-            ]
-            for sheet in workbook.sheets_metadata
-            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-        }
-    except CalamineError as error:
-        raise ArchiverError(f"cannot read {path} as a workbook ({error}); save it as XLSX or CSV") from error
-
-
-def split_rows(lines: Iterable[Line], delimiter: str | None) -> Iterator[Row]:
-    """Rows of clean cells. Without a delimiter a line is one cell."""
-    if delimiter is None:
-        for number, line in lines:
-            yield number, [clean(line)]
-        return
-    lines = iter(lines)
-    ahead: deque[Line] = deque()
-    while current := ahead.popleft() if ahead else next(lines, None):
-        number, line = current
-        if '"' in line and not line.lstrip().startswith("#"):
-            cells = _quoted_cells(line, ahead, lines, delimiter)
-        else:
-            cells = line.split(delimiter)
-        yield number, [clean(cell) for cell in cells]
+def visible(text: str) -> str:
+    """Without the invisible characters that come along when text is pasted, and with plain spaces."""
+    if text.isascii():
+        return text.replace("\x1a", "")  # DOS ends a file with it
+    return _WIDE_SPACE.sub(" ", _INVISIBLE.sub("", text))
 
 
 def clean(cell: str) -> str:
-    """Without the invisible characters that come along when text is pasted."""
-    return (cell if cell.isascii() else cell.translate(_INVISIBLE_OR_WIDE)).strip()
+    return (cell if cell.isascii() and "\x1a" not in cell else visible(cell)).strip()
 
 
-def _quoted_cells(line: str, ahead: deque[Line], lines: Iterator[Line], delimiter: str) -> list[str]:
-    """A quoted cell may span lines. They are only borrowed, so that a stray quote swallows none."""
-
-    def borrowed() -> Iterator[str]:
-        yield line
-        for index in range(MOST_LINES_IN_A_ROW):
-            if index == len(ahead):
-                if (following := next(lines, None)) is None:
-                    return
-                ahead.append(following)
-            yield ahead[index][1]
-
-    padding = re.compile(f'" +(?={re.escape(delimiter)}|$)') if line.count('"') % 2 == 0 else None
-    line = padding.sub('"', line) if padding and '""' not in line else line
-    reader = csv.reader(borrowed(), delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        cells = next(reader)
-    except csv.Error:
-        return [cell.strip().strip('"') for cell in line.split(delimiter)]
-    for _ in range(reader.line_num - 1):
-        ahead.popleft()
-    return cells
+def _blocks(file: io.BufferedReader, path: Path, size: int) -> Iterator[str]:
+    lines = 0
+    with decoded(file) as text:
+        while block := text.read(size):
+            parts, quotes = [block], block.count('"')
+            lines += block.count("\n")
+            while len(parts) == 1 or (quotes % 2 and len(parts) <= MOST_LINES_IN_A_ROW):
+                parts.append(line := text.readline(LONGEST_LINE))
+                quotes += line.count('"')
+                lines += 1
+                if len(line) == LONGEST_LINE:
+                    raise _not_text(path, lines)
+            block = "".join(parts)
+            # Apple's editors end pasted lines with this. Among real line ends it is part of a cell.
+            is_pasted = not block.isascii() and block.count("\u2028") > block.count("\n")
+            yield block.replace("\u2028", "\n") if is_pasted else block
 
 
-def _cell_text(value: object) -> str:
-    if isinstance(value, float):
-        # A number in a workbook is exact, and must not look like the ambiguous "1.234".
-        return re.sub(r"^[1-9]\d{0,2}\.\d{3}$", r"\g<0>0", f"{value:.15g}")
-    if isinstance(value, datetime) and value.time() == time():
-        return str(value.date())
-    return str(value)
+def _not_text(path: Path, line: int) -> ArchiverError:
+    return ArchiverError(
+        f"{path}, line {line}: not a line of text, as it is too long or holds a null character; "
+        "save the list as CSV or XLSX"
+    )
+
+
+def _out_of_one_cell(block: str, header: re.Match[str]) -> str:
+    """Undoes what such a spreadsheet adds on saving: empty cells, and quotes around a whole row."""
+
+    def unquoted(row: re.Match[str]) -> str:
+        needed_quotes = header["quote"] or '"' in row[1] or ";" in row[1]
+        return row[1].replace('""', '"') if needed_quotes and "," in row[1] else row[0]
+
+    if header["pad"]:
+        block = "\n".join(line.rstrip(";") for line in block.split("\n"))
+    return _ROW_IN_ONE_CELL.sub(unquoted, block) if '"' in block else block

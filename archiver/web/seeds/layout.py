@@ -10,9 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from archiver.web.seeds.address import FILE_ENDING, is_address
-from archiver.web.seeds.files import Line, Row, split_rows
-
-DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma"}
+from archiver.web.seeds.rows import Grid, Row
 
 CERTAIN, LIKELY = 10_000, 3  # weights of a column name such as "URL", and such as "Website"
 
@@ -74,16 +72,15 @@ def find_layout(sample: Sequence[Row], key: Key) -> Layout | None:
     return Layout(column, header, first_line, sum(column in weights[number] for number in keyed))
 
 
-def find_delimiter(sample: Sequence[Line], key: Key) -> str | None:
-    """None for a plain list, whose URLs may hold commas and semicolons of their own."""
-    ranks: dict[str, tuple[int, int]] = {}
-    for delimiter in DELIMITERS:
-        if not any(delimiter in line for _, line in sample):
+def choose_grid(grids: Sequence[Grid], key: Key) -> Grid:
+    """Of the ways to split a text. A plain list keeps its lines: URLs may hold commas and semicolons."""
+    ranked: list[tuple[tuple[int, int], Grid]] = []
+    for grid in grids:
+        if grid.delimiter is None or grid.delimiter == "|":  # in a pattern, a bar means "or"
             continue
-        rows = list(split_rows(sample, delimiter))
-        if (layout := find_layout(rows, key)) and _is_table(rows, layout, delimiter, key):
-            ranks[delimiter] = (layout.keys, len(layout.header[1]) if layout.header else 0)
-    return max(ranks, key=ranks.__getitem__, default=None)
+        if (layout := find_layout(grid.sample, key)) and _is_table(grid.sample, layout, grid.delimiter, key):
+            ranked.append(((layout.keys, len(layout.header[1]) if layout.header else 0), grid))
+    return max(ranked, key=lambda pair: pair[0])[1] if ranked else grids[-1]
 
 
 def _find_header(rows: list[Row], keyed: list[int], columns: set[int], key: Key) -> Row | None:

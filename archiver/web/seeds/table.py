@@ -4,16 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
-from archiver.web.seeds.files import Line, Row, is_workbook, opened, read_lines, read_sheets, split_rows
-from archiver.web.seeds.layout import DELIMITERS, Key, Layout, find_delimiter, find_layout, is_comment
+from archiver.web.seeds.layout import Key, Layout, choose_grid, find_layout, is_comment
+from archiver.web.seeds.rows import DELIMITERS, Grid, Row, open_grids
 
-SAMPLE_ROWS = 500  # the layout is recognised from these; empty lines and comments do not count
-SAMPLE_CHARACTERS = 5_000_000
-
-_DECLARED_DELIMITER = re.compile(r'"?sep=([,;\t])"?[,;\t]*\n?', re.IGNORECASE)
 _REMARK = re.compile(r"\s#.*")
 
 
@@ -57,36 +52,15 @@ class Table:
 @contextmanager
 def open_tables(path: Path, key: Key) -> Iterator[list[Table]]:
     """One table for a text file, which is streamed, and one for each sheet of a workbook."""
-    with opened(path) as file:
-        if is_workbook(file):
-            yield [
-                Table("workbook", name, find_layout(rows[:SAMPLE_ROWS], key), rows[:SAMPLE_ROWS], rows)
-                for name, rows in read_sheets(file, path).items()
-            ]
+    with open_grids(path) as grids:
+        if all(grid.sheet is not None for grid in grids):
+            yield [Table("workbook", g.sheet, find_layout(g.sample, key), g.sample, g.rows) for g in grids]
         else:
-            yield [_text_table(read_lines(file, path), key)]
+            yield [_text_table(choose_grid(grids, key), key)]
 
 
-def _text_table(lines: Iterator[Line], key: Key) -> Table:
-    first = _first_lines(lines)
-    if first and (declared := _DECLARED_DELIMITER.fullmatch(first[0][1])):
-        delimiter: str | None = declared[1]
-        del first[0]
-    else:
-        delimiter = find_delimiter(first, key)
-    sample = list(split_rows(first, delimiter))
-    plain = [(number, [_REMARK.sub("", cells[0]).rstrip()]) for number, cells in sample]
-    layout = find_layout(sample if delimiter else plain, key)
-    name = f"{DELIMITERS[delimiter]}-separated" if delimiter else "text"
-    return Table(name, None, layout, sample, split_rows(chain(first, lines), delimiter))
-
-
-def _first_lines(lines: Iterator[Line]) -> list[Line]:
-    first, rows, characters = [], 0, 0
-    for number, line in lines:
-        first.append((number, line))
-        rows += line.lstrip(" \t,;\n")[:1] not in ("", "#")
-        characters += len(line)
-        if rows == SAMPLE_ROWS or characters > SAMPLE_CHARACTERS:
-            break
-    return first
+def _text_table(grid: Grid, key: Key) -> Table:
+    plain = [(number, [_REMARK.sub("", cells[0]).rstrip()]) for number, cells in grid.sample]
+    layout = find_layout(grid.sample if grid.delimiter else plain, key)
+    name = f"{DELIMITERS[grid.delimiter]}-separated" if grid.delimiter else "text"
+    return Table(name, None, layout, grid.sample, grid.rows)

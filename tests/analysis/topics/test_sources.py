@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 from archiver.analysis.topics.normalise import define_normalise
-from archiver.analysis.topics.sources import SourceInfo, SourceOptions, files, load_topics, tally
+from archiver.analysis.topics.sources import SourceInfo, SourceOptions, load_topics, reading, tally
 from archiver.errors import ArchiverError
 
 SHARED = Path(__file__).parents[4] / "shared/data/topics"
@@ -159,7 +159,7 @@ def test_filters_and_chosen_columns(load):
 
 
 def test_no_row_is_lost_between_blocks(load, monkeypatch):
-    monkeypatch.setattr(files, "BLOCK_CHARACTERS", 37)
+    monkeypatch.setattr(reading, "BLOCK_CHARACTERS", 37)
     assert load("topic,count\n" + 'melk,1\n"oude\nkaas",2\n' * 9) == {"melk": 9, "oude kaas": 18}
 
 
@@ -178,7 +178,7 @@ def test_a_workbook(load, tmp_path):
     [
         ("", "", "has no topics"),
         ("the\nEU\n", "", "stop words"),
-        ("\x89PNG\0\0\0x", "", "not lines of text"),
+        ("\x89PNG\0\0\0x", "", "not a line of text"),
         ("<!DOCTYPE html>\n<p>Not found", "", "not a list"),
         (CHARTS, "?location=x' OR '1", "no topics for location=x' OR '1"),
         (CHARTS, "?locaton=x", "did you mean location"),

@@ -1,12 +1,10 @@
-"""An edge list in CSV, TSV or SNAP-style text. Its first lines tell the layout, and Arrow reads the rest."""
+"""An edge list in text or a workbook. Its first lines tell the layout, and Arrow splits the rest."""
 
-import csv
 import io
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,18 +13,16 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from archiver.analysis.graphs.sources.columns import ends_under, named_ends
+from archiver.web.seeds.files import visible
+from archiver.web.seeds.rows import DELIMITERS, ERROR_VALUE, Row, open_blocks, split_rows
 
 SAMPLE_LINES = 200
-SAMPLE_BYTES = 1 << 20
-BLOCK_BYTES = 2 << 20  # Arrow reads dozens of blocks ahead
+BLOCK_CHARACTERS = 2 << 20
 SPACES = "\x1f"  # stands for runs of white space: no line holds it, so Arrow reads each as one cell
-DELIMITERS = ("\t", ";", ",", "|", SPACES)
 COMMENT = r'^[ \t"]*(#|%($|[^0-9A-F]|.[^0-9A-F]))'  # but a name may start with a percent-encoded letter
-ERROR_CELL = r'^[ \t"]*(?P<error>#(?:N/A|NAME\?|(?:REF|VALUE|NUM|NULL|DIV/0)!))'  # of a spreadsheet
+ERROR_CELL = rf'^[ \t"]*(?P<error>{ERROR_VALUE})'
 
 _NODE = re.compile(r"-?\d+(\.0)?|https?://\S+", re.IGNORECASE)
-
-Row = tuple[int, list[str]]  # with the number of lines above it
 
 
 class Layout(NamedTuple):
@@ -34,30 +30,31 @@ class Layout(NamedTuple):
     skipped_lines: int
     width: int
     ends: tuple[int, int]
+    header: str  # its line, which files that were joined repeat
 
 
-def read_text(path: Path, is_gzipped: bool) -> Iterator[tuple[Any, Any]]:
+def read_text(path: Path) -> Iterator[tuple[Any, Any]]:
     """Batches of sources and their targets, as text. Raises ValueError for what is no edge list."""
-    compression = "gzip" if is_gzipped else None
-    with pa.input_stream(path, compression) as stream:
-        start = stream.read(SAMPLE_BYTES)
-    encoding = json.detect_encoding(start)
-    text = start.decode(encoding, "replace")
-    if "\0" in text or start.startswith(b"PK\x03\x04"):
-        raise ValueError("it is neither text nor Parquet; save it as CSV")
-    if not (layout := _find_layout(text)):
-        return
-    with pa.input_stream(path, compression) as stream:
-        for batch in _open(stream, encoding, layout):
-            yield _ends(batch, layout)
+    with open_blocks(path, BLOCK_CHARACTERS, lambda rows: any(named_ends(row) for _, row in rows)) as text:
+        blocks = map(visible, text)
+        first = next(blocks, "")
+        if not (layout := _find_layout(first)):
+            return
+        for block in chain([first.split("\n", layout.skipped_lines)[-1]], blocks):
+            if layout.header:
+                block = f"\n{block}".replace(f"\n{layout.header}", "\n")
+            for batch in _split(block, layout).to_batches():
+                yield _ends(batch, layout)
 
 
 def _find_layout(text: str) -> Layout | None:
-    numbered = enumerate(io.StringIO(text, newline=None))
+    numbered = enumerate(io.StringIO(text))
     filled = ((number, line) for number, line in numbered if line.strip(' \t\n,;"') and not _is_comment(line))
     if not (lines := list(islice(filled, SAMPLE_LINES))):
         return None
-    splits = {mark: [(number, _cells(line, mark)) for number, line in lines] for mark in DELIMITERS}
+    splits = {
+        mark: [(number, _cells(line, mark)) for number, line in lines] for mark in (*DELIMITERS, SPACES)
+    }
     delimiter = max(splits, key=lambda mark: _fit(splits[mark]))
     header, body = _divide(splits[delimiter])
     if not body:
@@ -66,7 +63,8 @@ def _find_layout(text: str) -> Layout | None:
     ends = ends_under(header) if header else (0, 1)
     if len(first) <= max(ends):
         raise ValueError(f"line {skipped + 1} does not have both a source and a target")
-    return Layout(delimiter, skipped, len(first), ends)
+    header_line = next((line for _, line in lines if _cells(line, delimiter) == header), "")
+    return Layout(delimiter, skipped, len(first), ends, header_line)
 
 
 def _is_comment(line: str) -> bool:
@@ -76,7 +74,7 @@ def _is_comment(line: str) -> bool:
 def _cells(line: str, delimiter: str) -> list[str]:
     if delimiter == SPACES:
         return [cell.strip('"') for cell in line.split()]
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
+    return next(split_rows([(0, line)], delimiter))[1]
 
 
 def _fit(rows: list[Row]) -> tuple[int, int]:
@@ -101,23 +99,22 @@ def _divide(rows: list[Row]) -> tuple[list[str], list[Row]]:
     return above if len(above) == len(rows[first][1]) else [], rows[first:]
 
 
-def _open(stream: Any, encoding: str, layout: Layout) -> Any:
+def _split(block: str, layout: Layout) -> Any:
     is_spaced = layout.delimiter == SPACES
     names = [str(column) for column in range(1 if is_spaced else layout.width)]
     wanted = [names[column] for column in ((0,) if is_spaced else sorted({0, *layout.ends}))]
 
-    def on_uneven_row(row: Any) -> str:
-        return "skip" if _is_comment(row.text) or not row.text.strip(" \t,;\x1a") else "error"
+    uneven: list[str] = []
 
-    return pyarrow.csv.open_csv(
-        stream,
-        pyarrow.csv.ReadOptions(
-            use_threads=False,
-            block_size=BLOCK_BYTES,
-            skip_rows=layout.skipped_lines,
-            column_names=names,
-            encoding=encoding.removesuffix("-sig"),  # Arrow drops the mark itself
-        ),
+    def on_uneven_row(row: Any) -> str:
+        if not uneven and not _is_comment(row.text) and row.text.strip(" \t,;"):
+            uneven.append(row.text)
+        return "skip"
+
+    data = f"{block}\n".encode()
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data), column_names=names),
         pyarrow.csv.ParseOptions(
             delimiter=layout.delimiter,
             quote_char=not is_spaced and '"',
@@ -126,6 +123,11 @@ def _open(stream: Any, encoding: str, layout: Layout) -> Any:
         ),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted),
     )
+    if uneven:
+        raise ValueError(
+            f"the row {uneven[0][:200]!r} does not have {layout.width} columns, as the first has"
+        )
+    return table
 
 
 def _ends(batch: Any, layout: Layout) -> tuple[Any, Any]:
@@ -134,7 +136,7 @@ def _ends(batch: Any, layout: Layout) -> tuple[Any, Any]:
         raise ValueError(f"a row starts with the spreadsheet error {errors[0]['error']}")
     batch = batch.filter(pc.invert(is_comment))
     if layout.delimiter == SPACES:
-        lines = pc.ascii_trim(batch["0"], " \t\x1a")
+        lines = pc.ascii_trim(batch["0"], " \t")
         lines = lines.filter(pc.not_equal(lines, ""))
         cells = pc.ascii_split_whitespace(lines)
         if short := lines.filter(pc.less_equal(pc.list_value_length(cells), max(layout.ends))):
@@ -142,6 +144,6 @@ def _ends(batch: Any, layout: Layout) -> tuple[Any, Any]:
         ends = [pc.list_element(cells, column) for column in layout.ends]
     else:
         ends = [batch[str(column)] for column in layout.ends]
-    sources, targets = (pc.utf8_trim(end, ' \t\xa0"') for end in ends)
+    sources, targets = (pc.utf8_trim(end, ' \t"') for end in ends)
     is_filled = pc.or_(pc.not_equal(sources, ""), pc.not_equal(targets, ""))
     return sources.filter(is_filled), targets.filter(is_filled)

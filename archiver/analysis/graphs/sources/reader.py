@@ -52,7 +52,7 @@ class Reader:
     def edges(self) -> Batches:
         for path in self._files():
             file = _open_parquet(path)
-            for sources, targets in _parquet_edges(file) if file else read_text(path, _is_gzipped(path)):
+            for sources, targets in _parquet_edges(file) if file else read_text(path):
                 self.arcs += len(sources)
                 yield sources, targets
 

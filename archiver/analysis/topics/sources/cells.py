@@ -7,9 +7,8 @@ from typing import Any
 
 from archiver.analysis.topics.sources.layout import Layout, list_layout, named_layout, unnamed_layout
 from archiver.analysis.topics.sources.options import SourceOptions
-from archiver.web.seeds.files import Row, split_rows
+from archiver.web.seeds.rows import DELIMITERS, Row, split_rows
 
-DELIMITERS = "\t;,|"
 COMMENT = r"#(\s|#|$)"  # "#metoo" is a topic
 
 Batch = tuple[str, dict[str, Any]]  # a query for rows of `cells`, and its parameters

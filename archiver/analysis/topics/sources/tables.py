@@ -8,7 +8,7 @@ from archiver.analysis.topics.sources.cells import Batch
 from archiver.analysis.topics.sources.layout import Layout, bare
 from archiver.analysis.topics.sources.options import SourceOptions, listed
 from archiver.analysis.topics.sources.tally import Reading, Tally, is_among, quoted
-from archiver.web.seeds.files import Row
+from archiver.web.seeds.rows import ERROR_VALUE, Row
 
 _WIKI_TITLES = ("article", "pagetitle", "page")
 
@@ -46,7 +46,7 @@ def read_rows(
     search = "NULL"
     if {"user", "date", "click"} <= set(cell) and "popularity" not in cell:  # a row for each click
         search = f"hash({cell['user']} || ' ' || {cell['date']})"
-    wanted = " AND ".join([f"{cell['topic']} <> ''", *conditions])
+    wanted = " AND ".join([f"NOT regexp_full_match({cell['topic']}, '|{ERROR_VALUE}')", *conditions])
     for rows, parameters in batches:
         tally.add(f"SELECT {label}, {weight}, {search} FROM ({rows}) WHERE {wanted}", parameters)
     return reading

@@ -4,7 +4,7 @@ import re
 
 from archiver.analysis.topics.sources.options import SourceOptions
 from archiver.analysis.topics.sources.tally import Reading, Tally
-from archiver.web.seeds.files import split_rows
+from archiver.web.seeds.rows import split_rows
 
 _SECTION = re.compile(r'"?(TOP|RISING)"?[,;\t]*')
 _CATEGORY = re.compile(r'"?(Cat[eé]gor\w+|Kategori\w*) ?: ')
