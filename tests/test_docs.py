@@ -19,6 +19,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 COMMAND = re.compile(r"(?:^|/bin/)(?:archiver|scrapy(?= crawl)) (.*)", re.M)
+PROJECT_FILE = re.compile(r"[` ]((?:archiver|benchmarks|deploy|tests)/[\w/]+(?:\.\w+)?)[`\s]")
 ARCHIVER = get_command(app)
 SPIDERS = SpiderLoader(Settings({"SPIDER_MODULES": settings.SPIDER_MODULES}))
 SETTINGS = {*dir(settings), *dir(default_settings)}
@@ -91,6 +92,12 @@ def test_every_command_has_an_example():
 @each_page
 def test_settings_in_the_text_exist(page):
     assert set(re.findall(r"\bARCHIVER_[A-Z_]+", page.read_text("utf-8"))) <= SETTINGS
+
+
+@each_page
+def test_the_projects_files_in_the_text_exist(page):
+    named = PROJECT_FILE.findall(page.read_text("utf-8"))
+    assert [path for path in named if not (ROOT / path).exists()] == []
 
 
 @pytest.mark.parametrize(
