@@ -70,8 +70,8 @@ def open_blocks(path: Path, size: int, has_header: Callable[[list[Row]], object]
     with opened(path) as file:
         if is_workbook(file):
             sheets = _sheets(file, path).values()
-            named = (rows for rows in sheets if has_header(rows[:SAMPLE_ROWS]))
-            yield iter([_as_text(next(named, None) or max(sheets, key=len, default=[]))])
+            named = [rows for rows in sheets if has_header(rows[:SAMPLE_ROWS])]
+            yield iter([_as_text(named[0] if named else max(sheets, key=len, default=[]))])
         else:
             yield read_blocks(file, path, size)
 
@@ -84,12 +84,17 @@ def split_rows(lines: Iterable[Line], delimiter: str | None) -> Iterator[Row]:
         return
     lines = iter(lines)
     ahead: deque[Line] = deque()
+    plain = f'(?:"[^"{delimiter}]*+"|[^"{delimiter}]*+)'
+    # Quotes that guard nothing, as R and PowerShell write them on every row, need no parser.
+    has_idle_quotes = re.compile(f"{plain}(?:[{delimiter}]{plain})*\n?").fullmatch
     while current := ahead.popleft() if ahead else next(lines, None):
         number, line = current
-        if '"' in line and not line.lstrip().startswith("#"):
-            cells = _quoted_cells(line, ahead, lines, delimiter)
-        else:
+        if '"' not in line or line.lstrip().startswith("#"):
             cells = line.split(delimiter)
+        elif has_idle_quotes(line):
+            cells = line.replace('"', "").split(delimiter)
+        else:
+            cells = _quoted_cells(line, ahead, lines, delimiter)
         yield number, [clean(cell) for cell in cells]
 
 
