@@ -33,6 +33,8 @@ def read_topic(path: Path | None, keywords: str | None) -> Topic:
     """With neither, the topic is empty and the seeds are to be its examples."""
     topic = Topic()
     if path is not None:
+        if path.exists() and not path.is_file():
+            raise ArchiverError(f"the topic {path} must be a file, since a resume reads it again")
         document = read_toml(path)
         with _about(str(path)):
             _check_keys(document, KEYS)

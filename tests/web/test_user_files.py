@@ -160,14 +160,18 @@ def test_the_result_is_the_same(saved, kind, form):
     assert read(saved(FORMS[form](sample))) == expected
 
 
-@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"edges"}))  # a graph's file is read twice
-def test_a_pipe_is_read(kind):
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_pipe_is_read_unless_the_file_is_needed_twice(kind):
     read, sample, expected = KINDS[kind]
     out, into = os.pipe()
     os.write(into, sample.encode())
     os.close(into)
     with os.fdopen(out):
-        assert read(Path(f"/dev/fd/{out}")) == expected
+        if kind in ("edges", "topic"):
+            with pytest.raises(ArchiverError, match=r"(not|must be) a file"):
+                read(Path(f"/dev/fd/{out}"))
+        else:
+            assert read(Path(f"/dev/fd/{out}")) == expected
 
 
 @pytest.mark.parametrize("kind", TABLES)
