@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
 
 import xxhash
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from turbohtml import Document, Element, Text
 
 from archiver.web.extract import html
 from archiver.web.extract.charset import decode_html, decode_text
 from archiver.web.extract.collector import Collector
 
-VERSION = 1  # raise it when signatures come out differently, and the stored ones are made again
+VERSION = 2  # raise it when signatures come out differently, and the stored ones are made again
 SHORT_LINE = 120  # characters; a longer line is prose, whose dates and numbers count
 
-_UNSEEN = ["script", "style", "noscript", "template", "svg"]
+_UNSEEN = "script, style, noscript, template, svg"
 _SURROUNDINGS = (
     "nav, aside, [role=navigation], [role=banner], [role=contentinfo], [role=complementary], "
     ".sidebar, #sidebar, .advertisement, .ads, .ad"
@@ -86,30 +87,29 @@ def plain_link(url: str) -> str:
     return _PASSING_ARGUMENT.sub("", url.strip()).replace("?", "&")
 
 
-def _content(tree: LexborHTMLParser) -> Iterator[str]:
-    tree.strip_tags(_UNSEEN)
-    if title := tree.css_first("title"):
-        yield _steady(title.text())
-    for node in tree.css("meta[http-equiv=refresh i]"):
-        yield plain_link(node.attributes.get("content") or "")
-    if not (root := tree.css_first(_MAIN) or tree.body or tree.root):
+def _content(tree: Document) -> Iterator[str]:
+    tree.remove(_UNSEEN)
+    if title := tree.select_one("title"):
+        yield _steady(title.text)
+    for node in tree.select("meta[http-equiv=refresh i]"):
+        yield plain_link(node.attr("content") or "")
+    if not (root := tree.select_one(_MAIN) or tree.select_one("body") or tree.root):
         return
-    whole = root.clone()
-    own = {node.mem_id for node in root.css(":is(article, section, main) :is(header, footer)")}
-    for node in reversed(root.css(f"{_SURROUNDINGS}, {_MARGINS}")):  # inner ones first
-        if node.mem_id != root.mem_id and node.mem_id not in own:
-            node.decompose(recursive=False)
+    whole = copy(root)
+    own = set(root.select(":is(article, section, main) :is(header, footer)"))
+    for node in root.select(f"{_SURROUNDINGS}, {_MARGINS}"):
+        if node not in own:
+            node.extract()
     yield from list(_text_and_links(root)) or _text_and_links(whole)  # a page may be all menu
 
 
-def _text_and_links(root: LexborNode) -> Iterator[str]:
-    for node in root.css(_LINES):
-        node.insert_before(_BREAK)
-        node.insert_after(_BREAK)
-    yield from filter(None, map(_steady, root.text(separator=" ").split(_BREAK)))
-    for node in root.css("a[href], area[href], [src], object[data]"):
-        attributes = node.attributes
-        yield plain_link(attributes.get("href") or attributes.get("src") or attributes.get("data") or "")
+def _text_and_links(root: Element) -> Iterator[str]:
+    for node in root.select(_LINES):
+        node.insert_before(Text(_BREAK))
+        node.insert_after(Text(_BREAK))
+    yield from filter(None, map(_steady, " ".join(root.strings).split(_BREAK)))
+    for node in root.select("a[href], area[href], [src], object[data]"):
+        yield plain_link(node.attr("href") or node.attr("src") or node.attr("data") or "")
 
 
 def _steady(line: str) -> str:

@@ -167,10 +167,16 @@ HOSTILE = {
 
 
 @pytest.mark.parametrize("name", HOSTILE)
-def test_hostile_markup_is_flattened_and_keeps_its_links(name):
+def test_hostile_markup_keeps_its_links(name):
     links, notes, _ = extract(f"<a href=/voor>voor</a>{HOSTILE[name]}<a href=/na>na</a>")
     assert links == [Link("http://a.nl/voor", "a", "voor"), Link("http://a.nl/na", "a", "na")]
-    assert notes == ("markup-flattened",)
+    assert notes == (("markup-flattened",) if name == "nesting" else ())
+
+
+def test_a_repeated_style_is_read_up_to_a_limit_and_the_anchors_stand():
+    markup = f"<p><b style='background:url(/b.png);{'x' * 100_000}'>{'<p>x' * 1000}<a href=/na>na</a>"
+    links, notes, _ = extract(markup)
+    assert ([link.url for link in links], notes) == (["http://a.nl/b.png", "http://a.nl/na"], ("links-capped",))
 
 
 def test_a_link_after_very_many_attributes():

@@ -74,7 +74,7 @@ def _search_body(url: str, head: Head, body: bytes, announced: bool, text: bool,
                 _read_with_context(tree, Source(found, url, codec))
             else:
                 html.find_links(tree, Source(found, url, codec))
-                found.text = tree.tree.text(separator=" ") if text else None
+                found.text = html.text_of(tree) if text else None
         case "xml":
             _search_xml(decode_xml(body, content_type).data, Source(found, url))
         case "css":
@@ -92,9 +92,7 @@ def _read_with_context(page: html.Page, source: Source) -> None:
     found = source.found
     with suppress(LimitReachedError):  # a page with too many links is still about something
         html.find_links(page, source)
-    if not found.anchors:  # the search may have ended before it came to this
-        page.tree.strip_tags(["script", "style"])
-    found.text, found.title = page.tree.text(separator=" "), title_of(page.tree)
+    found.text, found.title = html.text_of(page), title_of(page.tree)
     found.contexts = contexts_of(page.tree, found.anchors)
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TypeVar
 
-from selectolax.lexbor import LexborNode
+from turbohtml import Element
 
 from archiver.web.link import EMBEDS, REDIRECTS, Link
 from archiver.web.urls import join, origin_of, resolve, resolve_all
@@ -42,7 +42,7 @@ class Collector:
         self.notes: list[str] = []
         self.text: str | None = None
         self.wants_context = context
-        self.anchors: list[tuple[str, LexborNode]] = []  # with their URLs; only kept for their context
+        self.anchors: list[tuple[str, Element]] = []  # with their URLs; only kept for their context
         self.title = ""
         self.contexts: dict[str, str] = {}
         self.nofollow = False  # for the whole response

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from turbohtml import Document, Element, Text
 
 from archiver.web.extract.collector import collapse
 
@@ -15,19 +15,19 @@ MAX_ANCHORS_PER_URL = 3
 _MARK = "\0"  # the HTML parser leaves none in a page's own text
 
 
-def title_of(tree: LexborHTMLParser) -> str:
-    title = tree.css_first("head > title") or tree.css_first("title:not(svg *)")
-    return collapse(title.text()) if title else ""
+def title_of(tree: Document) -> str:
+    title = tree.select_one("head > title") or tree.select_one("title:not(svg *)")
+    return collapse(title.text) if title else ""
 
 
-def contexts_of(tree: LexborHTMLParser, anchors: Sequence[tuple[str, LexborNode]]) -> dict[str, str]:
+def contexts_of(tree: Document, anchors: Sequence[tuple[str, Element]]) -> dict[str, str]:
     """By URL, the words before and after its first anchors. This leaves marks in the tree's text."""
     anchors = anchors[:MAX_ANCHORS]
     for number, (_, node) in enumerate(anchors):
         mark = f"{_MARK}{number}{_MARK}"
-        node.insert_before(mark)
-        node.insert_after(mark)
-    parts = " ".join(tree.text(separator=" ").split()).split(_MARK)
+        node.insert_before(Text(mark))
+        node.insert_after(Text(mark))
+    parts = " ".join(" ".join(tree.strings).split()).split(_MARK)
     pieces = [piece.lstrip() for piece in parts[::2]]
     text = "".join(pieces)
     starts: dict[str, int] = {}

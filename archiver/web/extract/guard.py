@@ -1,12 +1,10 @@
-"""Keeps from lexbor the markup on which it takes quadratic time or memory.
+"""Keeps from the parser the pages on which it would take long.
 
-That is deep nesting, a tag with very many attributes, and formatting elements left open, which the
-standard has it copy into every paragraph that follows. `is_tame` bounds all three without a tree. A page
-that fails, hostile or merely huge, is rewritten by `flatten` into one with the same links and no nesting.
+The standard has it search all open elements for an end tag, which is quadratic in the number of tags. A page
+with too many, hostile or merely huge, is rewritten by `flatten` into one with the same links and no nesting.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 
@@ -28,65 +26,17 @@ from archiver.web.extract.tags import (
     any_of,
 )
 
-MAX_TAGS = 10_000
+MAX_TAGS = 20_000
 MAX_TREE_INPUT_BYTES = 4 * 1024 * 1024
-MAX_ATTRIBUTES = 256  # on one tag
-MAX_UNUSUAL_ATTRIBUTES = 20_000  # on all unusual tags together
-MAX_COPIED_BYTES = 128 * 1024 * 1024  # were every open formatting element copied at every tag
-COPIED_ALIKE = 3  # of identical formatting elements, the standard keeps only so many open
-MAX_NAMES = 40_000  # lexbor keeps attribute names in a hash table that does not grow
-NODE_BYTES = 180  # what lexbor spends on an element or an attribute
 
+MAX_ATTRIBUTES = 256  # that a tag keeps
 MAX_FLAT_TAGS = 200_000  # an anchor takes two
 MAX_FLAT_TEXT_BYTES = 16 * 1024  # between two tags that are kept
 
-# Formatting elements are copied; the attributes of a second <html> or <body> pile up on the first.
-_COPIED = rb"(?:b(?:ig|ody)?|code|em|font|html|i|nobr|s(?:mall|trike|trong)?|tt|u)"
-# A tag's attributes when they are few and short. They hold no "<", so no byte is read twice.
-_PLAIN = (
-    rb"""(?:\s++[\w:-]{1,64}+(?:\s*+=\s*+(?:"[^"<]{0,512}+"|'[^'<]{0,512}+'|[^\s"'<>]{1,512}+))?+)"""
-    rb"{0,12}+[\s/]*+>"
-)
-_INLINE = rb"(?:[^<]++|<span%s[^<]*+</span>)*+" % _PLAIN  # cannot keep an end tag from doing its work
-_UNUSUAL = re.compile(
-    rb"<(?=[a-z][a-z0-9]*+[^>])"  # a tag with attributes,
-    + rb"(?!(?!%s[\s/])[\w:-]++%s)" % (_COPIED, _PLAIN)  # unless they are plain and it is not copied,
-    + rb"(?!(%s)%s%s</\1>)" % (_COPIED, _PLAIN, _INLINE)  # or is closed before it can be
-)
-_TAG = re.compile(rb"<[^\s/>]++((?:%s){0,%d}+)(%s)?" % (ATTRIBUTE, MAX_ATTRIBUTES, TAG_END))
-_COPIED_TAG = re.compile(rb"<(?:a|%s)[\s/]" % _COPIED)
-_ONE_ATTRIBUTE = re.compile(ATTRIBUTE)
 
-
-def is_tame(data: bytes, lowered: bytes) -> bool:
-    """Whether lexbor's work on a page, also given in lower case, is sure to be modest."""
-    tags = lowered.count(b"<")
-    if tags > MAX_TAGS or len(lowered) > MAX_TREE_INPUT_BYTES:
-        return False
-    if len(lowered) > 4 * MAX_NAMES and len(set(lowered.split())) > MAX_NAMES:
-        return False
-    attributes = copied = scanned = 0
-    occurrences: Counter[bytes] = Counter()
-    # Any "<" is taken for a tag, also in a comment or a script: no guess at the context can then be wrong.
-    for start in _UNUSUAL.finditer(lowered):
-        tag = _TAG.match(lowered, start.start())
-        if not tag or tag[2] is None:
-            return False
-        count = len(_ONE_ATTRIBUTE.findall(tag[1]))
-        attributes += count
-        scanned += len(tag[0])
-        if _COPIED_TAG.match(tag[0]):
-            written = data[tag.start() : tag.end()]
-            occurrences[written] += 1
-            if occurrences[written] <= COPIED_ALIKE:
-                copied += (count + 1) * NODE_BYTES + len(written)
-        if (
-            attributes > MAX_UNUSUAL_ATTRIBUTES
-            or copied * tags > MAX_COPIED_BYTES
-            or scanned > MAX_TREE_INPUT_BYTES
-        ):
-            return False
-    return True
+def is_tame(data: bytes) -> bool:
+    """Whether the parser's work on a page is sure to be modest."""
+    return len(data) <= MAX_TREE_INPUT_BYTES and data.count(b"<") <= MAX_TAGS
 
 
 def _raw_text(names: Iterable[str]) -> bytes:

@@ -1,16 +1,17 @@
 """Links in HTML. `parse` builds the tree and `find_links` reads it, so other readers can share one parse."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+import turbohtml
 from stringzilla import contains
+from turbohtml import Document, DocumentFragment, Element, Text
 
 from archiver.web.extract import css, script
 from archiver.web.extract.anchors import add_anchors
 from archiver.web.extract.collector import LINKS_CAPPED, Collector, Source, collapse
 from archiver.web.extract.elements import (
+    ELEMENT_NAMES,
     LAZY_SRCSETS,
     LAZY_URLS,
     SRC_KINDS,
@@ -32,28 +33,12 @@ from archiver.web.link import AREA, IMAGE, OBJECT, REFRESH
 
 MAX_SRCDOC_DEPTH = 3
 MAX_SRCDOCS = 1000
+MAX_ATTRIBUTE_CHARS = 48 * 1024 * 1024  # of one name; a formatting element that is left open is repeated
 
 FLATTENED = "markup-flattened"
 
-Attributes = dict[str, str | None]
-
-# Each selector is tried on every element, so a page gets only those whose telltale it contains.
-_ALWAYS = "link,meta"
-_SELECTORS = {
-    b"src": "[src]",
-    b"srcset": "[srcset],[imagesrcset]",
-    b"srcdoc": "[srcdoc]",
-    b"style": "style,[style]",
-    b"<object": "object",
-    **{name.encode(): f"[{name}]" for name in LAZY_URLS + LAZY_SRCSETS},
-    b"background": "[background]",
-    b"<param": "param",
-    b"<video": "video",
-    b"<area": "area",
-    b"<template": "template",
-    **{f"<{name}".encode(): name for name in SVG_KINDS},
-}
-_LAZY = frozenset(LAZY_URLS + LAZY_SRCSETS)
+_SVG_SPELLINGS = ("feImage", "linearGradient", "radialGradient", "textPath")
+_WITH_LINKS = frozenset((*ELEMENT_NAMES, *_SVG_SPELLINGS, "style")) - {"a", "base"}
 _META_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image"})
 _URL_PARAMETERS = frozenset({"movie", "src", "url", "filename"})
 _EMPTY_XHTML_ELEMENT = re.compile(
@@ -66,8 +51,8 @@ bytes(8 * 1024 * 1024)
 
 
 class Page(NamedTuple):
-    tree: LexborHTMLParser
-    selector: str  # matches every element that may hold a link, but for those that are only anchors
+    tree: Document
+    attributes: list[str]  # that it may have, of those that hold a link on any element
     size: int
 
 
@@ -77,16 +62,13 @@ def parse(data: bytes, found: Collector, *, xhtml: bool = False) -> Page:
         data = b"".join(
             _EMPTY_XHTML_ELEMENT.sub(rb"<\1\3\2></\1\3>", span) for span in cut_before(b"<", data)
         )
-    lowered = data.lower()
-    if not is_tame(data, lowered):
+    if not is_tame(data):
         found.note(FLATTENED)
         data = flatten(data, found)
-        lowered = data.lower()
-    return _parse(data, lowered)
+    return _parse(data)
 
 
 def find_links(page: Page, source: Source) -> None:
-    """Afterwards the tree is without its scripts and styles, so that its text is the page's text."""
     srcdocs = _search(page, source)
     room = MAX_SRCDOCS
     for _ in range(MAX_SRCDOC_DEPTH):
@@ -96,62 +78,66 @@ def find_links(page: Page, source: Source) -> None:
         for data, parent in pending[:room]:
             room -= 1
             # Flattened whatever they hold: many that are each tame would still add up.
-            srcdocs += _search(_parse(flatten(data, source.found), data.lower()), parent)
+            srcdocs += _search(_parse(flatten(data, source.found)), parent)
     if srcdocs:
         source.found.note(LINKS_CAPPED)
 
 
-def _parse(data: bytes, lowered: bytes) -> Page:
-    # stringzilla searches ten times as fast as `in`.
-    selector = ",".join(
-        [_ALWAYS, *(wanted for word, wanted in _SELECTORS.items() if contains(lowered, word))]
-    )
-    return Page(LexborHTMLParser(data, options=LexborDocumentOptions.WO_EVENTS), selector, len(data))
+def text_of(page: Page) -> str:
+    """What a reader sees. This takes scripts, styles and templates out of the tree."""
+    _remove_unseen(page.tree)
+    return " ".join(page.tree.strings)
+
+
+def _parse(data: bytes) -> Page:
+    # A search of the tree for an attribute is slow, and stringzilla is ten times as fast as `in`.
+    lowered = data.lower()
+    names = ("style", "background", *(LAZY_URLS + LAZY_SRCSETS if contains(lowered, b"data-") else ()))
+    tree = turbohtml.parse(data.decode(errors="replace"), positions=False, allow_declarative_shadow_roots=False)
+    return Page(tree, [name for name in names if contains(lowered, name.encode())], len(data))
 
 
 def _search(page: Page, source: Source) -> list[tuple[bytes, Source]]:
-    """Returns the documents that the page's iframes hold inline."""
-    for base in page.tree.tags("base"):
-        if "href" in base.attributes:
-            source = source.rebased(base.attributes["href"] or "")
+    """Returns the documents that the page's iframes hold inline. The content of a <template> counts."""
+    tree, srcdocs = page.tree, []
+    for base in tree.select("base[href]"):
+        if not any(type(outer) is DocumentFragment for outer in base.ancestors):
+            source = source.rebased(base.attr("href") or "")
             break
-    srcdocs, has_code = [], False
-    for node, tag in _elements(page.tree, page.selector):
-        attributes = node.attributes
+    for node in tree.iter_elements(_WITH_LINKS):
+        tag = node.tag.lower()
         if tag in ("script", "style"):
-            has_code = True
-            _search_code(
-                tag, (attributes.get("type") or "").strip().lower(), node.text(deep=False).encode(), source
-            )
-        elif tag == "iframe" and (srcdoc := attributes.get("srcdoc")):
+            code = "".join([child.data for child in node if isinstance(child, Text)])
+            _search_code(tag, (node.attr("type") or "").strip().lower(), code.encode(), source)
+        elif tag == "iframe" and (srcdoc := node.attr("srcdoc")):
             srcdocs.append((srcdoc.encode(), source))
-        _search_element(tag.lower(), attributes, source)
-        _search_any_element(tag, attributes, source)
-    anchors = _anchors(page)
-    if has_code:
-        page.tree.strip_tags(["script", "style"])
-    add_anchors(anchors, page.size, source)
+        _search_element(tag, node, source)
+    for name in page.attributes:
+        for tag, value in _values_of(name, tree, source.found):
+            _search_attribute(tag, name, value, source)
+    anchors, has_relations = tree.select("a"), bool(tree.select_one("a[rel]"))
+    _remove_unseen(tree)
+    add_anchors(anchors, has_relations, page.size, source)
     return srcdocs
 
 
-def _anchors(page: Page) -> list[LexborNode]:
-    if "template" in page.selector:
-        return [node for node, _ in _elements(page.tree, "a,template")]
-    return page.tree.tags("a")
+def _values_of(attribute: str, tree: Document, found: Collector) -> dict[tuple[str, str], None]:
+    """The distinct pairs of tag and value."""
+    pairs: dict[tuple[str, str], None] = {}
+    chars_left = MAX_ATTRIBUTE_CHARS
+    for node in tree.select(f"[{attribute}]"):
+        value = node.attr(attribute) or ""
+        if (chars_left := chars_left - len(value)) < 0:
+            found.note(LINKS_CAPPED)
+            break
+        pairs[node.tag, value] = None
+    return pairs
 
 
-def _elements(tree: LexborHTMLParser, selector: str) -> Iterator[tuple[LexborNode, str]]:
-    """In document order, with the content of each <template> in its place."""
-    pending, previous = tree.css(selector)[::-1], 0
-    while pending:
-        node = pending.pop()
-        if previous == (previous := node.mem_id):  # an element comes once for each selector that it matches
-            continue
-        if (tag := node.tag or "") == "template":
-            for fragment in node.template_fragments()[:1]:
-                pending += fragment.css(selector)[::-1]
-        else:
-            yield node, tag
+def _remove_unseen(tree: Document) -> None:
+    for name in ("script", "style", "template"):
+        if tree.select_one(name):
+            tree.remove(name)
 
 
 def _search_code(tag: str, media_type: str, code: bytes, source: Source) -> None:
@@ -161,9 +147,9 @@ def _search_code(tag: str, media_type: str, code: bytes, source: Source) -> None
         script.find_inline(code, media_type, Source(source.found, source.base))  # specifiers are always UTF-8
 
 
-def _search_element(tag: str, attributes: Attributes, source: Source) -> None:
+def _search_element(tag: str, node: Element, source: Source) -> None:
     """The attributes whose meaning depends on the element."""
-    get = attributes.get
+    get = node.attr
     if tag in SRC_KINDS:
         source.add(get("src"), SRC_KINDS[tag])
     if tag in SVG_KINDS:
@@ -177,7 +163,7 @@ def _search_element(tag: str, attributes: Attributes, source: Source) -> None:
                 source.add(get("href"), kind, nofollow="nofollow" in named)
             _add_srcset(get("imagesrcset"), source)
         case "meta":
-            _search_meta(attributes, source)
+            _search_meta(node, source)
         case "area":
             source.add(get("href"), AREA, collapse(get("alt") or ""), "nofollow" in relations(get("rel")))
         case "video":
@@ -190,25 +176,21 @@ def _search_element(tag: str, attributes: Attributes, source: Source) -> None:
             source.add(get("value"), OBJECT)
 
 
-def _search_any_element(tag: str, attributes: Attributes, source: Source) -> None:
-    if (style := attributes.get("style")) and ("(" in style or "@" in style):
-        css.find_links(style.encode(), source)
-    if (background := attributes.get("background")) and (
-        tag in WITH_BACKGROUND or looks_like_url(background)
-    ):
-        source.add(background, IMAGE)
-    if _LAZY.isdisjoint(attributes):
-        return
-    for name, value in attributes.items():
-        if name not in _LAZY or not value:
-            continue
-        if name in LAZY_SRCSETS:
-            for reference in filter(looks_like_url, source.found.metered(srcset_urls(value))):
-                source.add(reference, IMAGE)
-        elif value.startswith("url("):
+def _search_attribute(tag: str, name: str, value: str, source: Source) -> None:
+    """One that may hold a link on any element."""
+    if name == "style":
+        if "(" in value or "@" in value:
             css.find_links(value.encode(), source)
-        elif looks_like_url(value):
-            source.add(value, IMAGE if name == "data-poster" else SRC_KINDS.get(tag, IMAGE))
+    elif name == "background":
+        if tag in WITH_BACKGROUND or looks_like_url(value):
+            source.add(value, IMAGE)
+    elif name in LAZY_SRCSETS:
+        for reference in filter(looks_like_url, source.found.metered(srcset_urls(value))):
+            source.add(reference, IMAGE)
+    elif value.startswith("url("):
+        css.find_links(value.encode(), source)
+    elif looks_like_url(value):
+        source.add(value, IMAGE if name == "data-poster" else SRC_KINDS.get(tag, IMAGE))
 
 
 def _add_srcset(srcset: str | None, source: Source) -> None:
@@ -216,12 +198,12 @@ def _add_srcset(srcset: str | None, source: Source) -> None:
         source.add(reference, IMAGE)
 
 
-def _search_meta(attributes: Attributes, source: Source) -> None:
-    content = attributes.get("content") or ""
-    name = (attributes.get("name") or "").strip().lower()
-    if (attributes.get("http-equiv") or "").lower() == "refresh":
+def _search_meta(node: Element, source: Source) -> None:
+    content = node.attr("content") or ""
+    name = (node.attr("name") or "").strip().lower()
+    if (node.attr("http-equiv") or "").lower() == "refresh":
         source.add(refresh_url(content), REFRESH)
     elif name in ("robots", ROBOTS_TOKEN):
         source.found.nofollow |= forbids_following(content)
-    elif (attributes.get("property") or name).lower() in _META_IMAGES and looks_like_url(content):
+    elif (node.attr("property") or name).lower() in _META_IMAGES and looks_like_url(content):
         source.add(content, IMAGE)
