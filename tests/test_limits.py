@@ -29,15 +29,15 @@ def test_hostile_input_is_read_under_a_cap():
     assert json.loads(result.stdout) == {
         "bomb": [1, "body-limit", "markup-flattened"],
         "nesting": [1, "markup-flattened"],
-        "attributes": [1, "markup-flattened"],
+        "attributes": [1],
         "links": [100_000, "markup-flattened", "links-capped"],
         "long links": [837, "links-capped"],  # 48 MiB of them
-        "srcset": [MAX_REFERENCES, "markup-flattened", "links-capped"],
+        "srcset": [MAX_REFERENCES, "links-capped"],
         "xhtml": [0, "markup-flattened", "links-capped"],
         "css": [1],
         "css tokens": [1, "links-capped"],
         "css string": [1],
-        "textarea": [1, "markup-flattened"],
+        "textarea": [1],
         "script": [1],
         "sitemap": [1],
         "sitemap bomb": [1, "body-limit"],

@@ -13,7 +13,13 @@ from archiver.collection.captures import StoredCapture, read_captures, stored_he
 from archiver.collection.cdxj import SortedLines
 from archiver.collection.fixity import fixity_fault
 from archiver.collection.layout import Collection
-from archiver.collection.links import Row, UnreadableLinks, read_rows, recorded_warc_length
+from archiver.collection.links import (
+    Row,
+    UnreadableLinks,
+    has_other_extractor,
+    read_rows,
+    recorded_warc_length,
+)
 from archiver.collection.moves import read_moves
 from archiver.collection.reader import Damage, Record, read_records
 from archiver.collection.revisits import RevisitAudit
@@ -98,7 +104,7 @@ def check_warc(collection: Collection, warc: str, audit: RevisitAudit | None = N
                 _check_index(iter(stand_ins), in_stand_ins := Findings(collection, path))
                 for problem in in_stand_ins:
                     in_index.add(None, f"{path.name}: {problem.cause}")
-            links.settle()
+            counts.update(read_otherwise=links.settle())
     except OSError as error:
         in_warc.add(None, f"cannot be checked: {error.strerror}")
     return WarcReport(in_warc, in_index, in_links, counts)
@@ -178,6 +184,7 @@ class _LinkBalance:
         self._readable = True
         self._accounts: dict[tuple[str, int], int] = {}
         self._offsets: dict[tuple[str, int], int] = {}
+        self._in_file: set[tuple[str, int]] = set()  # the open accounts that have rows there
 
     def expect(self, capture: StoredCapture) -> int:
         """Return the number of links in the capture."""
@@ -189,22 +196,30 @@ class _LinkBalance:
             self._book(islice(self._stored, len(rows)), -1)
         return len(rows)
 
-    def settle(self) -> None:
+    def settle(self) -> int:
+        """Return the number of captures whose rows differ since another version has made them."""
         self._book(self._stored, -1)
+        excused = set()
+        if self._accounts and has_other_extractor(self._findings.path):
+            excused = self._in_file & self._offsets.keys()
         for key in self._accounts if self._readable else ():
-            if key in self._offsets:
+            if key not in self._offsets:
+                self._findings.add(None, f"it has rows that no readable capture accounts for: {key[0]}")
+            elif key not in excused:
                 cause = f"the rows differ from the links of the capture at WARC offset {self._offsets[key]}"
-            else:
-                cause = "it has rows that no readable capture accounts for"
-            self._findings.add(None, f"{cause}: {key[0]}")
+                self._findings.add(None, f"{cause}: {key[0]}")
+        return len(excused)
 
     def _book(self, rows: Iterable[Row], sign: int) -> None:
         for row in rows:
             key = (row[0], row[4])
             if balance := self._accounts.pop(key, 0) + sign * hash(repr(row)):
                 self._accounts[key] = balance
+                if sign < 0:
+                    self._in_file.add(key)
             else:
                 self._offsets.pop(key, None)
+                self._in_file.discard(key)
 
     def _read(self) -> Iterator[Row]:
         try:

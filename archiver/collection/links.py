@@ -7,11 +7,13 @@ from typing import Any
 
 from archiver.collection.layout import FORMAT_VERSION
 from archiver.files import Draft
+from archiver.web.extract import EXTRACTOR
 from archiver.web.link import Link
 
 ROW_GROUP_SIZE = 32_768
 ROW_GROUP_TEXT = 8 << 20  # characters; ends a row group of very long URLs early
 COLUMNS = ("source_url", "target_url", "anchor_text", "kind", "crawl_time", "nofollow")
+_EXTRACTOR = b"archiver.extractor"
 _WARC_NAME = b"archiver.warc_name"
 _WARC_LENGTH = b"archiver.warc_length"
 
@@ -46,6 +48,7 @@ class LinkWriter:
     def publish(self, warc: str = "", warc_length: int = 0) -> None:
         """`warc_length` is kept in the file: it shows later if the WARC has lost its end."""
         self._write_row_group()
+        self._parquet.add_key_value_metadata({_EXTRACTOR: EXTRACTOR})
         if warc:
             self._parquet.add_key_value_metadata({_WARC_NAME: warc, _WARC_LENGTH: str(warc_length)})
         self._parquet.close()
@@ -96,14 +99,24 @@ def read_rows(path: Path) -> Iterator[Row]:
 
 def recorded_warc_length(path: Path, warc: str) -> int:
     """How long the WARC of these link records should be, or 0 if they cannot tell."""
+    metadata = _metadata(path)
+    length = metadata.get(_WARC_LENGTH, b"")
+    return int(length) if length.isdigit() and metadata.get(_WARC_NAME) == warc.encode() else 0
+
+
+def has_other_extractor(path: Path) -> bool:
+    """Whether these link records come from a version that may read an odd page differently."""
+    return _metadata(path).get(_EXTRACTOR) != EXTRACTOR.encode()
+
+
+def _metadata(path: Path) -> dict[bytes, bytes]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
-        metadata = pq.read_metadata(path).metadata or {}
-        return int(metadata.get(_WARC_LENGTH, 0)) if metadata.get(_WARC_NAME) == warc.encode() else 0
+        return pq.read_metadata(path).metadata or {}
     except (OSError, ValueError, pa.ArrowException):
-        return 0
+        return {}
 
 
 def _schema() -> Any:

@@ -48,6 +48,11 @@ def verify(collection: Collection, record_checksums: bool = False) -> Verificati
             notes.append(
                 f"{audit.elsewhere:,} revisits refer to a baseline, and replay only together with it."
             )
+    if read_otherwise := counts.pop("read_otherwise", 0):
+        notes.append(
+            f"Another version made the link records of {counted(read_otherwise, 'capture')}, in which this "
+            "one finds other links. To renew them, delete the files in links/ and run `archiver repair`."
+        )
     if recorded:
         notes.append(f"Recorded the checksum of {counted(recorded, 'WARC')}.")
     if unrecorded:

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from archiver.cli import app
 from archiver.collection.repair import repair
 from archiver.collection.verify import verify
+from archiver.web.extract import EXTRACTOR
 from archiver.web.link import Link
 from support.captures import (
     contents,
@@ -51,10 +52,11 @@ def edit_lines(change):
     return lambda path: path.write_bytes(b"".join(change(path.read_bytes().splitlines(keepends=True))))
 
 
-def edit_rows(change):
+def edit_rows(change, extractor=EXTRACTOR):
     def edit(path):
         table = pq.read_table(path)
-        pq.write_table(pa.Table.from_pylist(change(table.to_pylist()), table.schema), path)
+        schema = table.schema.with_metadata(table.schema.metadata | {b"archiver.extractor": extractor})
+        pq.write_table(pa.Table.from_pylist(change(table.to_pylist()), schema), path)
 
     return edit
 
@@ -81,6 +83,7 @@ def edit_rows(change):
         ("links_path", edit_rows(lambda rows: rows + rows[:1]), "a.example/0"),
         ("links_path", edit_rows(lambda rows: [{**r, "anchor_text": "x"} for r in rows]), "WARC offset"),
         ("links_path", edit_rows(lambda rows: [*rows, {"source_url": "http://x/"}]), "no readable capture"),
+        ("links_path", edit_rows(lambda rows: rows[3:], "an older one"), "WARC offset"),
     ],
 )
 def test_a_wrong_index_or_link_file_is_found_and_rebuilt(collection, warc, which, harm, cause):
@@ -94,6 +97,16 @@ def test_a_wrong_index_or_link_file_is_found_and_rebuilt(collection, warc, which
     assert all(str(problem).isprintable() for problem in result.problems)
     assert repair(collection, unknown) == ([f"Rebuilt the index and link records of {warc}."], [])
     assert contents(collection) == before
+
+
+def test_links_that_another_version_read_differently_are_no_damage(collection, warc):
+    edit_rows(lambda rows: rows[1:], "an older one")(collection.links_path(warc))
+    ok, _, _, notes = verify(collection)
+    assert ok and "Another version made the link records of 1 capture" in notes[0]
+    assert repair(collection, unknown) == ([], [])
+    collection.links_path(warc).unlink()
+    repair(collection, unknown)
+    assert verify(collection)[::3] == (True, [])
 
 
 def test_the_order_of_link_records_is_free(collection, warc):

@@ -44,7 +44,7 @@ CASES = {
     ),
     '<link rel=preload as=image imagesrcset="/1 1x, /2 2x">': "image /1,image /2",
     '<img data-src=foto.jpg><p data-bg="url(/b)" data-srcset="/s 2x"><iframe data-src="/f"></iframe>': (
-        "image /map/foto.jpg,resource /b,image /s,frame /f"
+        "image /map/foto.jpg,frame /f,resource /b,image /s"
     ),
     '<p data-lazy=true data-bg="#fff" data-src="{{ foto }}.jpg" data-original="1.50" data-srcset="auto">': "",
     "<form action=/no><input type=IMAGE src=/k><input src=/no></form>": "image /k",
@@ -176,7 +176,10 @@ def test_hostile_markup_keeps_its_links(name):
 def test_a_repeated_style_is_read_up_to_a_limit_and_the_anchors_stand():
     markup = f"<p><b style='background:url(/b.png);{'x' * 100_000}'>{'<p>x' * 1000}<a href=/na>na</a>"
     links, notes, _ = extract(markup)
-    assert ([link.url for link in links], notes) == (["http://a.nl/b.png", "http://a.nl/na"], ("links-capped",))
+    assert ([link.url for link in links], notes) == (
+        ["http://a.nl/b.png", "http://a.nl/na"],
+        ("links-capped",),
+    )
 
 
 def test_a_link_after_very_many_attributes():

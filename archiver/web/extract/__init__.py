@@ -6,6 +6,8 @@ from contextlib import suppress
 from types import MappingProxyType
 from typing import NamedTuple
 
+import turbohtml
+
 from archiver.web.codings import decode
 from archiver.web.content import MAX_SITEMAP_BYTES
 from archiver.web.extract import css, feed, headers, html, script, sitemap, svg, xml
@@ -15,6 +17,9 @@ from archiver.web.extract.context import contexts_of, title_of
 from archiver.web.head import Head
 from archiver.web.link import Link
 from archiver.web.sniff import GZIP_MAGIC, XHTML, Format, declared_format, is_generic, sniff
+
+# Link records name what made them. Raise the number when the same response gives other links.
+EXTRACTOR = f"2 turbohtml/{turbohtml.__version__}"
 
 _FORMAT_OF_SUFFIX: dict[str, Format] = {"css": "css", "js": "script", "mjs": "script"}
 

@@ -30,7 +30,9 @@ def add_anchors(nodes: list[Element], has_relations: bool, page_size: int, sourc
 def _add(nodes: list[Element], texts: list[str], nofollows: Iterable[bool], source: Source) -> None:
     references = list(map(Element.attr, nodes, repeat("href")))
     if not all(references):
-        references = [one or node.attr("xlink:href", one) for one, node in zip(references, nodes, strict=True)]
+        references = [
+            one or node.attr("xlink:href", one) for one, node in zip(references, nodes, strict=True)
+        ]
     urls = source.resolve_all(references)
     if not (all_resolve := all(urls)):
         for reference, url in zip(references, urls, strict=False):

@@ -93,7 +93,9 @@ def _parse(data: bytes) -> Page:
     # A search of the tree for an attribute is slow, and stringzilla is ten times as fast as `in`.
     lowered = data.lower()
     names = ("style", "background", *(LAZY_URLS + LAZY_SRCSETS if contains(lowered, b"data-") else ()))
-    tree = turbohtml.parse(data.decode(errors="replace"), positions=False, allow_declarative_shadow_roots=False)
+    tree = turbohtml.parse(
+        data.decode(errors="replace"), positions=False, allow_declarative_shadow_roots=False
+    )
     return Page(tree, [name for name in names if contains(lowered, name.encode())], len(data))
 
 
