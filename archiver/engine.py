@@ -1,6 +1,9 @@
 """Everything that leans on Scrapy's internals. tests/test_engine.py fails when they change."""
 
 import asyncio
+import sys
+from collections.abc import AsyncIterator, Iterable
+from functools import partial
 from typing import Any
 
 from scrapy import Request
@@ -8,12 +11,16 @@ from scrapy.core import downloader
 from scrapy.core.downloader.handlers import DownloadHandlers
 from scrapy.core.downloader.middleware import DownloaderMiddlewareManager
 from scrapy.core.engine import ExecutionEngine
+from scrapy.core.scraper import Scraper
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest, NotSupported
 from scrapy.http import Response
 from scrapy.logformatter import LogFormatter
+from scrapy.utils.asyncgen import as_async_generator
+from scrapy.utils.defer import aiter_errback
 from scrapy.utils.misc import build_from_crawler
 from twisted.internet.defer import Deferred
+from twisted.python.failure import Failure
 
 from archiver.requests import ENTRY, EXCHANGE, Returned
 from archiver.run.harvest import Harvest
@@ -25,6 +32,10 @@ class Controls:
     def __init__(self, engine: ExecutionEngine) -> None:
         assert engine._slot
         self._slot, self._downloader = engine._slot, engine.downloader
+        if engine.scraper.concurrent_items == 1:
+            engine.scraper.handle_spider_output_async = partial(_handle_in_turn, engine.scraper)  # type: ignore[method-assign]
+        # The loop would list each of a page's fourteen generators, only to close those that a crash leaves.
+        sys.set_asyncgen_hooks(firstiter=None)
 
     def wake(self) -> None:
         """Have the engine ask the scheduler now, instead of in up to five seconds."""
@@ -44,6 +55,19 @@ class Controls:
         while self._slot.inprogress:
             self.abort_downloads()
             await asyncio.sleep(0.05)
+
+
+async def _handle_in_turn(
+    scraper: Scraper,
+    result: Iterable[Any] | AsyncIterator[Any],
+    request: Request,
+    response: Response | Failure,
+) -> None:
+    """Scrapy's own starts two tasks and a queue for each response, even to take one item at a time."""
+    outputs = result if isinstance(result, AsyncIterator) else as_async_generator(result)
+    async for output in aiter_errback(outputs, scraper.handle_spider_error, request, response):
+        await asyncio.sleep(0)
+        await scraper._process_spidermw_output_async(output, response)
 
 
 class Downloader(downloader.Downloader):

@@ -40,15 +40,16 @@ class Visit(NamedTuple):
 
 def validators(head: Head, inherited: Mapping[str, str]) -> tuple[str, str, str]:
     """The last three fields of a Visit. Nothing that could not go into a request is kept."""
-    values = (
-        inherited.get("content-type")
-        or ", ".join(head.get_all("content-type")),  # a 304's own is often a default
-        *(head.get(name) or inherited.get(name, "") for name in ("etag", "last-modified")),
+    return (
+        # A 304's own type is often a default.
+        _sendable(inherited.get("content-type") or ", ".join(head.get_all("content-type"))),
+        _sendable(head.get("etag") or inherited.get("etag", "")),
+        _sendable(head.get("last-modified") or inherited.get("last-modified", "")),
     )
-    content_type, etag, last_modified = (
-        value if len(value) <= 1000 and value.isprintable() else "" for value in values
-    )
-    return content_type, etag, last_modified
+
+
+def _sendable(value: str) -> str:
+    return value if len(value) <= 1000 and value.isprintable() else ""
 
 
 @dataclass(slots=True)
@@ -80,9 +81,7 @@ class StoredCapture:
         if (role := self.metadata.get("role")) == "robots":
             return []
         body = read_body(self.head, self.response.block, always=role == "sitemap")
-        return extract_links(
-            self.response.url, self.head, body.data, sitemap=role == "sitemap", text=False
-        ).links
+        return extract_links(self.response.url, self.head, body.data, sitemap=role == "sitemap").links
 
     def visit(self, warc: str) -> Visit:
         record, about = self.response, self.metadata.get

@@ -1,11 +1,11 @@
 """The CDXJ index of one WARC, as pywb writes and reads it."""
 
 import heapq
-import json
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from json.encoder import encode_basestring_ascii as _quoted
 from pathlib import Path
 from typing import IO
 
@@ -28,16 +28,13 @@ def index_line(
     is_revisit: bool = False,
 ) -> bytes:
     mime = head.get("content-type").partition(";")[0].partition(" ")[0] or "unk"
-    entry = {
-        "url": url,
-        "mime": "warc/revisit" if is_revisit else mime,
-        "status": str(head.status),
-        "digest": digest.removeprefix("sha1:"),
-        "length": str(length),
-        "offset": str(offset),
-        "filename": warc,
-    }
-    return f"{surt(url)} {timestamp(micros)} {json.dumps(entry)}\n".encode()
+    # What json.dumps gives for a dict of these, in a third of the time.
+    return (
+        f'{surt(url)} {timestamp(micros)} {{"url": {_quoted(url)}, '
+        f'"mime": {_quoted("warc/revisit" if is_revisit else mime)}, "status": "{head.status}", '
+        f'"digest": {_quoted(digest.removeprefix("sha1:"))}, "length": "{length}", "offset": "{offset}", '
+        f'"filename": {_quoted(warc)}}}\n'
+    ).encode()
 
 
 def stand_in_line(url: str, micros: int, digest: str, place: str) -> bytes:

@@ -165,12 +165,20 @@ class RecordWriter:
         self._write(fields, BytesIO(block), len(block), digest_of([block]))
 
     def _write(self, fields: Fields, block: IO[bytes], size: int, digest: str) -> None:
-        header = StatusAndHeaders("", [], protocol="WARC/1.1")
-        # Set afterwards, because the constructor would convert every field again.
-        header.headers = [*fields, ("WARC-Block-Digest", digest), ("Content-Length", str(size))]
+        header = _Header([*fields, ("WARC-Block-Digest", digest), ("Content-Length", str(size))])
         # Without parsed HTTP headers warcio copies the block as it is; with them it re-encodes them.
         # It goes by the type given here, not in the header, and would leave out the block of a revisit.
         self._warcio.write_record(ArcWarcRecord("warc", "resource", header, block, None, None, size))
+
+
+class _Header(StatusAndHeaders):  # type: ignore[misc]
+    """warcio's own would convert every field, and join them one by one."""
+
+    def __init__(self, fields: Fields) -> None:
+        self.headers = fields
+
+    def to_bytes(self, filter_func: None = None, encoding: str = "utf-8") -> bytes:
+        return "\r\n".join(["WARC/1.1", *map(": ".join, self.headers), "\r\n"]).encode(encoding)
 
 
 class _RawWriter(WARCWriter):  # type: ignore[misc]

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import logging
 import math
 import os
@@ -65,6 +66,7 @@ class Command(crawl.Command):
             failure = (self._work if is_alone or Harvest.follower else self._supervise)(crawler, opts.spargs)
         except EXPECTED as error:
             failure = explain(error)
+        gc.freeze()  # or Python spends half a second on collecting before it exits
         if failure and Harvest.follower:
             asyncio.run(Harvest.follower.conclude(Ending("failed", failure)))
             sys.exit(1)

@@ -76,11 +76,25 @@ class Entry:
         """Short, since Redis keeps it in memory: `via` and `seed` go without a shared origin."""
         if self.state == DONE and not self.extra:
             return str(self.depth)  # the logs hold the rest
-        origin, state = origin_of(self.url) + "/", QUEUED if self.state == TAKEN else self.state
-        via, seed = _shortened(self.via, origin), _shortened(self.seed, origin)
+        url, via, seed = self.url, self.via, self.seed
+        root = url.index("/", 8)
+        origin = url[: root + 1]
         fields = (
-            *(self.url, self.role, self.path, via, seed, self.depth, self.reason, self.cash),
-            *(self.backlinks, self.score, state, self.rank, self.serial, self.attempts, self.extra),
+            url,
+            self.role,
+            self.path,
+            via[root:] if via.startswith(origin) else via,
+            seed[root:] if seed.startswith(origin) else seed,
+            self.depth,
+            self.reason,
+            self.cash,
+            self.backlinks,
+            self.score,
+            QUEUED if self.state == TAKEN else self.state,
+            self.rank,
+            self.serial,
+            self.attempts,
+            self.extra,
         )
         return orjson.dumps(fields).decode()
 
@@ -93,7 +107,3 @@ class Entry:
         origin = origin_of(url)
         via, seed = (origin + text if text[:1] == "/" else text for text in (via, seed))
         return cls(url, host_of(url), role, path, via, seed, *rest)
-
-
-def _shortened(url: str, origin: str) -> str:
-    return url[len(origin) - 1 :] if url.startswith(origin) else url

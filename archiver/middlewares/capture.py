@@ -71,14 +71,14 @@ class CaptureMiddleware(Component):
         is_judged = entry.role == PAGE and self.harvest.plan.focuser is not None
         found = extract_links(exchange.url, head, body, sitemap=entry.role == SITEMAP, context=is_judged)
         if entry.role == PAGE and not 300 <= head.status < 400:
-            facade = facade_of(head, body, found.text, len(found.links))
+            facade = facade_of(head, body, found.wording, len(found.links))
             notes = (*notes, *filter(None, (facade, title_note(head, body) if entry.is_seed else "")))
         capture = Capture(
             entry,
             exchange,
             found.links,
             [],
-            text=found.text,
+            wording=found.wording,
             notes=(*notes, *found.notes, f"refs:{len(found.links)}/{found.invalid}/{found.not_http}"),
             unchanged=unchanged,
             found=found if is_judged else None,

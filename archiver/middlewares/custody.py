@@ -16,7 +16,7 @@ class CustodyMiddleware(Component):
         meta = response.meta
         async for output in result:
             if output is meta.get(CAPTURE):
-                del meta[CAPTURE]
+                meta.pop(CAPTURE).wording = None  # it holds the page's tree
             yield output
         if capture := meta.pop(CAPTURE, None):
             capture.exchange.response.close()

@@ -22,5 +22,5 @@ class TrapsMiddleware(SchedulingMiddleware):
         page, worker = capture["entry"], self.harvest.worker
         assert worker.traps
         worker.traps.observe(
-            page, worker.frontier.host(page), capture["exchange"], capture["text"], capture["leads"]
+            page, worker.frontier.host(page), capture["exchange"], capture["wording"], capture["leads"]
         )

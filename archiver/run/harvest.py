@@ -5,8 +5,7 @@ import gc
 import logging
 import math
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Protocol
 from weakref import WeakKeyDictionary
 
@@ -38,6 +37,21 @@ class Engine(Protocol):
 
     async def clear(self) -> None:
         """Break off the downloads under way, and wait until no response is being processed."""
+
+
+class _Guard:
+    """Every page passes seven, and contextlib's take five times as long."""
+
+    def __init__(self, abort: Callable[[BaseException], None]) -> None:
+        self._abort = abort
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, Exception):
+            self._abort(error)
+        return isinstance(error, Exception)
 
 
 class Harvest:
@@ -219,13 +233,9 @@ class Harvest:
             if not isinstance(error, EXPECTED):
                 logger.error("The crawler failed", exc_info=error)
 
-    @contextmanager
-    def guard(self) -> Iterator[None]:
+    def guard(self) -> "_Guard":
         """Ends the block, and the crawl, on any error."""
-        try:
-            yield
-        except Exception as error:
-            self.abort(error)
+        return _Guard(self.abort)
 
     def drop(self, entry: Entry, by: str) -> None:
         self.frontier.skip(entry, f"{reasons.DROPPED}:{by}", time.time())

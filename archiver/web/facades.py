@@ -5,6 +5,7 @@ import re
 from urllib.parse import quote
 
 from archiver.web.extract.charset import decode_html
+from archiver.web.extract.wording import Wording
 from archiver.web.head import Head
 
 CHALLENGE, PARKED, TITLE = "challenge", "parked", "title"
@@ -52,15 +53,15 @@ _TITLE = re.compile(rb"<title\b[^<>]*+>(.{0,1000}?)</title", re.IGNORECASE | re.
 _FORM_OR_STORY = re.compile(rb"<(?:textarea|article)|type=[\"']?(?:email|password)", re.IGNORECASE)
 
 
-def facade_of(head: Head, body: bytes, text: str | None, links: int) -> str:
+def facade_of(head: Head, body: bytes, wording: Wording | None, links: int) -> str:
     """An annotation such as "challenge:cloudflare" or "parked:notice", or "" for a real page."""
     for name, firm in _HEADERS.items():
         if name in head.fields:
             return f"{CHALLENGE}:{firm}"
-    text = text or ""
-    if len(text) > MOST_TEXT or links > MOST_LINKS or "html" not in head.mime:
+    wording = wording or Wording("")
+    if links > MOST_LINKS or len(wording.joined) > MOST_TEXT or "html" not in head.mime:
         return ""
-    start, words = body[:LOOKED_AT], text.lower().replace("\u2019", "'")
+    start, words = body[:LOOKED_AT], wording.spaced.lower().replace("\u2019", "'")
     for marker, note in _MARKUP.items():
         if marker in start and marker.decode().lower() not in words:  # shown as text, it is only quoted
             return note

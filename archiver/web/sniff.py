@@ -2,6 +2,7 @@
 
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from functools import lru_cache
 from typing import Literal
 
 Format = Literal["html", "xml", "css", "script", "gzip", "text"]
@@ -32,6 +33,7 @@ _HTML = re.compile(
 )
 
 
+@lru_cache(256)
 def declared_format(mime: str) -> Format | None:
     mime = _TYPE_END.split(mime, 1)[0]
     if mime in _DECLARED:

@@ -16,6 +16,7 @@ from archiver.frontier.host import Host
 from archiver.policies.traps.novelty import Novelty
 from archiver.policies.traps.shapes import FALLING, course_of, fault_of, pattern_of, without_session
 from archiver.web.exchange import Exchange
+from archiver.web.extract.wording import Wording
 from archiver.web.seeds import Exclusions
 
 MAX_COURSES = 64  # for each host
@@ -36,10 +37,10 @@ class Traps:
         self._novelty = Novelty()
 
     def observe(
-        self, page: Entry, host: Host, exchange: Exchange, text: str | None, leads: Sequence[Entry]
+        self, page: Entry, host: Host, exchange: Exchange, wording: Wording | None, leads: Sequence[Entry]
     ) -> None:
-        """Learn from a response, whose `text` is None unless it is HTML, and mark its leads."""
-        is_barren = self._is_barren(page, host, exchange, text, leads)
+        """Learn from a response, whose `wording` is None unless it is HTML, and mark its leads."""
+        is_barren = self._is_barren(page, host, exchange, wording, leads)
         if is_barren:
             course = course_of(page.url, page.via)
             trail = [*(other for other in _trail_of(page) if other != course), course][-MAX_TRAIL:]
@@ -75,15 +76,15 @@ class Traps:
         return f"{reasons.TRAP}:nothing-new:{course.removeprefix(FALLING)}"
 
     def _is_barren(
-        self, page: Entry, host: Host, exchange: Exchange, text: str | None, leads: Sequence[Entry]
+        self, page: Entry, host: Host, exchange: Exchange, wording: Wording | None, leads: Sequence[Entry]
     ) -> bool | None:
         """None if the response says nothing either way."""
         head = exchange.head
         if 300 <= head.status < 400:  # as doubtful as the link to it, until its target proves otherwise
             return True if page.get("doubtful") and any(lead.host == page.host for lead in leads) else None
-        if text is not None:
+        if wording is not None:
             links = (lead.url for lead in leads)
-            return not self._novelty.of_page(host.name, page.url, text, _files_of(page, leads), links)
+            return not self._novelty.of_page(host.name, page.url, wording, _files_of(page, leads), links)
         if host.patterns and head.status == 200 and page.role == PAGE and not head.mime.endswith(_UNTELLING):
             return not self._novelty.of_file(host.name, exchange.payload_digest)
         return None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from archiver.policies.traps.shapes import is_calendar, parts_of, plain_file
+from archiver.web.extract.wording import Wording
 
 PAGES_REMEMBERED = 50_000
 WORDS_REMEMBERED = 150_000
@@ -53,23 +54,29 @@ class Novelty:
     def of_file(self, host: str, digest: str) -> bool:
         return self._pages.add({hash((host, digest))})
 
-    def of_page(self, host: str, url: str, text: str, files: Iterable[str], links: Iterable[str]) -> bool:
+    def of_page(
+        self, host: str, url: str, wording: Wording, files: Iterable[str], links: Iterable[str]
+    ) -> bool:
         """A page is its words and files, less numbers, dates and echoes of its own URL.
 
         It is new unless a recent page was the same. Filters, calendars and error pages show old things in
         ever new selections, so they must have a word or a file that no recent one had.
         """
-        if len(text) > MAX_TEXT:
+        if len(text := wording.joined) > MAX_TEXT:
             return True
         shown = {plain_file(file, url) for file in files}
         opening = text[:OPENING].lower()
         is_error = any(map(opening.__contains__, _NOT_FOUND))
         is_selection = self._is_combination(host, url) or is_error or is_calendar(url)
         # Splitting a page into words is slow, and a few of them already tell most pages apart.
-        sample = set(_SAMPLE.findall(text)).difference(_SAMPLE.findall(url), _DATE_SAMPLE)
+        sample = set(_SAMPLE.findall(text)) - _DATE_SAMPLE
+        if echoes := tuple(set(_SAMPLE.findall(url)) - {"st"}):  # the next word may be joined to one
+            sample = {word for word in sample if not word.startswith(echoes)}
         if self._pages.add({hash((host, "sample", frozenset(sample | shown)))}) and not is_selection:
             return True
-        words = _words_of(text) - _CALENDAR - _words_of(" ".join((url, *links)) if is_error else url)
+        words = (
+            _words_of(wording.spaced) - _CALENDAR - _words_of(" ".join((url, *links)) if is_error else url)
+        )
         words.update(file.encode() for file in shown)
         is_new = self._pages.add({hash((host, frozenset(words)))})
         if is_selection:

@@ -14,6 +14,7 @@ from archiver.web.extract import css, feed, headers, html, script, sitemap, svg,
 from archiver.web.extract.charset import decode_css, decode_html, decode_plain, decode_text, decode_xml
 from archiver.web.extract.collector import Collector, LimitReachedError, Source
 from archiver.web.extract.context import contexts_of, title_of
+from archiver.web.extract.wording import Wording
 from archiver.web.head import Head
 from archiver.web.link import Link
 from archiver.web.sniff import GZIP_MAGIC, XHTML, Format, declared_format, is_generic, sniff
@@ -27,45 +28,48 @@ _FORMAT_OF_SUFFIX: dict[str, Format] = {"css": "css", "js": "script", "mjs": "sc
 class _Found(NamedTuple):
     links: list[Link]
     notes: tuple[str, ...] = ()  # annotations for the crawl log
-    text: str | None = None  # of an HTML page, without its scripts and styles
+    wording: Wording | None = None  # of an HTML page, without its scripts and styles
 
 
 class Extraction(_Found):
-    """It unpacks as links, notes and text. `title` and `contexts` are only there with `context`."""
+    """It unpacks as links, notes and wording. `title` and `contexts` are only there with `context`."""
 
     invalid: int = 0  # references that are no URL
     not_http: int = 0  # those with another scheme, such as mailto:
     title: str = ""
     contexts: Mapping[str, str] = MappingProxyType({})  # by URL, the words around its anchors
 
+    @property
+    def text(self) -> str | None:
+        return self.wording.spaced if self.wording else None
+
 
 def extract_links(
-    url: str, head: Head, body: bytes, *, sitemap: bool = False, text: bool = True, context: bool = False
+    url: str, head: Head, body: bytes, *, sitemap: bool = False, context: bool = False
 ) -> Extraction:
     """The links of the response to `url`, whose `body` comes from `read_body`.
 
     `sitemap` says that the URL was announced as a sitemap, which overrules the declared type.
-    Without `text`, the text of a page is not gathered, which saves time.
     With `context`, a page also gives its title and the words around its anchors, and plain text has `text`.
     """
     found = Collector(context=context)
     try:
         headers.find_links(head, Source(found, url))
         if body:
-            _search_body(url, head, body, sitemap, text, found)
+            _search_body(url, head, body, sitemap, found)
     except LimitReachedError:
         pass
     except Exception:  # a fault here must not cost the capture, or stop the crawl at this page for good
         logging.getLogger(__name__).exception("Finding the links of %s failed", url)
         found.note("extraction-failed")
-    extraction = Extraction(found.finish(), tuple(found.notes), found.text)
+    extraction = Extraction(found.finish(), tuple(found.notes), found.wording)
     extraction.invalid, extraction.not_http = found.invalid, found.not_http
     if context:
         extraction.title, extraction.contexts = found.title, found.contexts
     return extraction
 
 
-def _search_body(url: str, head: Head, body: bytes, announced: bool, text: bool, found: Collector) -> None:
+def _search_body(url: str, head: Head, body: bytes, announced: bool, found: Collector) -> None:
     if body.startswith(GZIP_MAGIC):
         body, notes = decode(body, "gzip", MAX_SITEMAP_BYTES)
         found.note(*notes)
@@ -79,7 +83,7 @@ def _search_body(url: str, head: Head, body: bytes, announced: bool, text: bool,
                 _read_with_context(tree, Source(found, url, codec))
             else:
                 html.find_links(tree, Source(found, url, codec))
-                found.text = html.text_of(tree) if text else None
+                found.wording = Wording(tree.tree)
         case "xml":
             _search_xml(decode_xml(body, content_type).data, Source(found, url))
         case "css":
@@ -90,14 +94,16 @@ def _search_body(url: str, head: Head, body: bytes, announced: bool, text: bool,
         case "text" if announced:
             sitemap.find_in_text(decode_text(body, content_type).data, Source(found, url))
         case None if found.wants_context and is_generic(head.mime) and sniff(head.mime, body) == "text":
-            found.text = decode_plain(body, content_type).data.decode(errors="replace")
+            found.wording = Wording(decode_plain(body, content_type).data.decode(errors="replace"))
 
 
 def _read_with_context(page: html.Page, source: Source) -> None:
     found = source.found
     with suppress(LimitReachedError):  # a page with too many links is still about something
         html.find_links(page, source)
-    found.text, found.title = html.text_of(page), title_of(page.tree)
+    if not found.anchors:  # the search may have ended before it came to this
+        html.remove_unseen(page.tree)
+    found.wording, found.title = Wording(Wording(page.tree).spaced), title_of(page.tree)  # before the marks
     found.contexts = contexts_of(page.tree, found.anchors)
 
 

@@ -3,6 +3,7 @@
 import codecs
 import re
 from codecs import CodecInfo
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import webencodings
@@ -108,6 +109,7 @@ def _guess(body: bytes) -> str:
     return "utf-8"
 
 
+@lru_cache(64)
 def _lookup(label: str) -> str | None:
     encoding = webencodings.lookup(label) if label.isascii() else None
     return encoding.name if encoding else None

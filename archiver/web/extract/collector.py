@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from turbohtml import Element
 
+from archiver.web.extract.wording import Wording
 from archiver.web.link import EMBEDS, REDIRECTS, Link
 from archiver.web.urls import join, origin_of, resolve, resolve_all
 
@@ -40,7 +41,7 @@ class Collector:
     def __init__(self, *, context: bool = False) -> None:
         self.links: list[Link] = []
         self.notes: list[str] = []
-        self.text: str | None = None
+        self.wording: Wording | None = None
         self.wants_context = context
         self.anchors: list[tuple[str, Element]] = []  # with their URLs; only kept for their context
         self.title = ""

@@ -36,7 +36,8 @@ MAX_FLAT_TEXT_BYTES = 16 * 1024  # between two tags that are kept
 
 def is_tame(data: bytes) -> bool:
     """Whether the parser's work on a page is sure to be modest."""
-    return len(data) <= MAX_TREE_INPUT_BYTES and data.count(b"<") <= MAX_TAGS
+    size = len(data)
+    return size <= len(b"<p>") * MAX_TAGS or (size <= MAX_TREE_INPUT_BYTES and data.count(b"<") <= MAX_TAGS)
 
 
 def _raw_text(names: Iterable[str]) -> bytes:

@@ -69,6 +69,7 @@ def parse(data: bytes, found: Collector, *, xhtml: bool = False) -> Page:
 
 
 def find_links(page: Page, source: Source) -> None:
+    """Afterwards the tree is without scripts, styles and templates, so that its text is the page's text."""
     srcdocs = _search(page, source)
     room = MAX_SRCDOCS
     for _ in range(MAX_SRCDOC_DEPTH):
@@ -83,10 +84,10 @@ def find_links(page: Page, source: Source) -> None:
         source.found.note(LINKS_CAPPED)
 
 
-def text_of(page: Page) -> str:
-    """What a reader sees. This takes scripts, styles and templates out of the tree."""
-    _remove_unseen(page.tree)
-    return " ".join(page.tree.strings)
+def remove_unseen(tree: Document) -> None:
+    for name in ("script", "style", "template"):
+        if tree.select_one(name):
+            tree.remove(name)
 
 
 def _parse(data: bytes) -> Page:
@@ -118,7 +119,7 @@ def _search(page: Page, source: Source) -> list[tuple[bytes, Source]]:
         for tag, value in _values_of(name, tree, source.found):
             _search_attribute(tag, name, value, source)
     anchors, has_relations = tree.select("a"), bool(tree.select_one("a[rel]"))
-    _remove_unseen(tree)
+    remove_unseen(tree)
     add_anchors(anchors, has_relations, page.size, source)
     return srcdocs
 
@@ -134,12 +135,6 @@ def _values_of(attribute: str, tree: Document, found: Collector) -> dict[tuple[s
             break
         pairs[node.tag, value] = None
     return pairs
-
-
-def _remove_unseen(tree: Document) -> None:
-    for name in ("script", "style", "template"):
-        if tree.select_one(name):
-            tree.remove(name)
 
 
 def _search_code(tag: str, media_type: str, code: bytes, source: Source) -> None:
