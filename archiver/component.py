@@ -1,4 +1,7 @@
-"""The base of this project's middlewares and pipelines."""
+"""The base of this project's middlewares and pipelines.
+
+Their methods are `async` even where they never wait, since Scrapy takes longer to wrap a plain result.
+"""
 
 from typing import Self
 

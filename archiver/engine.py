@@ -66,7 +66,7 @@ async def _handle_in_turn(
     """Scrapy's own starts two tasks and a queue for each response, even to take one item at a time."""
     outputs = result if isinstance(result, AsyncIterator) else as_async_generator(result)
     async for output in aiter_errback(outputs, scraper.handle_spider_error, request, response):
-        await asyncio.sleep(0)
+        await asyncio.sleep(0)  # lets the other responses catch up: one step for many pages is quicker
         await scraper._process_spidermw_output_async(output, response)
 
 

@@ -103,6 +103,9 @@ class Catalog:
         """All of them, by URL and then by time."""
         return map(Visit._make, self._reader.execute(f"SELECT {_COLUMNS} FROM visits ORDER BY url, micros"))
 
+    def is_empty(self) -> bool:
+        return not self._reader.execute("SELECT 1 FROM visits LIMIT 1").fetchall()
+
     def latest(self, url: str) -> Visit | None:
         return self._first("url = ? AND role != 'robots' ORDER BY micros DESC", url)
 

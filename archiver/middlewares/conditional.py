@@ -26,11 +26,12 @@ class ConditionalMiddleware(Component):
             raise NotConfigured
         return super().from_crawler(crawler)
 
-    def process_request(self, request: Request) -> None:
+    async def process_request(self, request: Request) -> None:
         entry: Entry = request.meta[ENTRY]
         if entry.role == ROBOTS or entry.get("unconditional") or entry.get("request"):
             return
-        if visit := self.harvest.worker.files.originals.last_version(entry.url):
+        originals = self.harvest.worker.files.originals
+        if (originals.had_captures or entry.get("again")) and (visit := originals.last_version(entry.url)):
             request.meta[_LAST_VERSION] = visit
             for name, value in (("If-None-Match", visit.etag), ("If-Modified-Since", visit.last_modified)):
                 if value:

@@ -20,12 +20,12 @@ class CookiesMiddleware(Component):
             raise NotConfigured
         return super().from_crawler(crawler)
 
-    def process_request(self, request: Request) -> None:
+    async def process_request(self, request: Request) -> None:
         jar = self.harvest.frontier.host(request.meta[ENTRY]).domain.cookies
         if jar and (header := cookie_header(jar, request.url, time.time())):
             request.headers.setdefault("Cookie", header.encode("latin-1"))
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    async def process_response(self, request: Request, response: Response) -> Response:
         exchange = request.meta.get(EXCHANGE)
         if exchange and (values := exchange.head.get_all("set-cookie")):
             frontier = self.harvest.frontier

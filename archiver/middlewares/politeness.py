@@ -30,12 +30,12 @@ class PolitenessMiddleware(Component):
         super().__init__(harvest)
         self._partial: dict[str, tuple[dict[str, Any], Response]] = {}  # in case no retry brings more
 
-    def process_request(self, request: Request) -> None:
+    async def process_request(self, request: Request) -> None:
         request.meta[_STARTED] = now = time.time()
         self.harvest.frontier.started(request.meta[ENTRY], now)
         self.harvest.wake()
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    async def process_response(self, request: Request, response: Response) -> Response:
         """Only the last attempt at a URL is archived, so that a passing error is never replayed."""
         exchange: Exchange | None = request.meta.get(EXCHANGE)
         if exchange is None:

@@ -18,7 +18,7 @@ from archiver.web.urls import origin_of
 
 
 class RobotsMiddleware(Component):
-    def process_request(self, request: Request) -> None:
+    async def process_request(self, request: Request) -> None:
         entry: Entry = request.meta[ENTRY]
         if entry.role == ROBOTS:
             return
@@ -28,7 +28,7 @@ class RobotsMiddleware(Component):
             frontier.skip(entry, reasons.DISALLOWED, time.time())
             raise Returned
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    async def process_response(self, request: Request, response: Response) -> Response:
         entry: Entry = request.meta[ENTRY]
         if entry.role == ROBOTS and EXCHANGE in request.meta:
             result, _ = request.meta[ROBOTS_FOUND] = _interpret(

@@ -1,6 +1,7 @@
 """The base of the scheduler middlewares: spider middlewares that act on a Capture's leads in one batch."""
 
 from collections.abc import AsyncIterator
+from dataclasses import fields
 from typing import Any
 
 from itemadapter import ItemAdapter
@@ -10,11 +11,19 @@ from scrapy.http import Response
 from archiver.component import Component
 from archiver.items import Capture
 
-_ADAPTER = "archiver_adapter"  # slow to make, so the middlewares share one
+_ADAPTER = "archiver_adapter"  # the middlewares share one
+
+
+class _CaptureFields(DataclassAdapter):
+    _fields_dict = {field.name: field for field in fields(Capture)}
+
+    def __init__(self, item: Capture) -> None:
+        """The parent would list the fields anew for each item."""
+        self.item = item
 
 
 class _CaptureAdapter(ItemAdapter):
-    ADAPTER_CLASSES = (DataclassAdapter,)  # trying the others first takes longer than the rest
+    ADAPTER_CLASSES = (_CaptureFields,)
 
 
 class SchedulingMiddleware(Component):

@@ -9,7 +9,7 @@ from archiver.items import Capture
 
 
 class CommitPipeline(Component):
-    def process_item(self, item: Any) -> Any:
+    async def process_item(self, item: Any) -> Any:
         if isinstance(item, Capture) and (item.position or item.left_out):
             entry, exchange = item.entry, item.exchange
             notes = [f"rule:{self.harvest.scope.decide(entry)[1]}", *exchange.notes, *item.notes]

@@ -7,7 +7,7 @@ from archiver.items import Capture
 
 
 class LinksPipeline(Component):
-    def process_item(self, item: Any) -> Any:
+    async def process_item(self, item: Any) -> Any:
         if isinstance(item, Capture) and item.position:
             with self.harvest.guard():
                 self.harvest.worker.files.archive.add_links(item.position, item.exchange, item.links)

@@ -55,4 +55,4 @@ class NationalScope(Scope):
         return "" if seed in self.index.seeds else seed
 
     def _is_national(self, host: str) -> bool:
-        return f".{host}".endswith(self._suffixes)
+        return host.endswith(self._suffixes) or f".{host}" in self._suffixes

@@ -28,6 +28,9 @@ class Originals:
 
     def __init__(self, catalog: Catalog, baseline: Baseline | None) -> None:
         self._catalog, self._baseline = catalog, baseline
+        self.had_captures = (
+            not catalog.is_empty()
+        )  # if not, only a URL that is asked for again has a last version
 
     def find(self, exchange: Exchange) -> Original | None:
         digest = exchange.payload_digest

@@ -33,10 +33,12 @@ class WorkerFiles:
         """The first worker on a machine brings the catalog up to date for all."""
         if is_first:
             await asyncio.to_thread(self._catalog.catch_up)
+        baseline = None
         if files := self._session.options.baseline:
             database = self._session.crawl.folder / "baseline.sqlite"
             await asyncio.to_thread(load_baseline, files, database)
-            self.originals = Originals(self._catalog, Baseline(database))
+            baseline = Baseline(database)
+        self.originals = Originals(self._catalog, baseline)
 
     def lock(self) -> None:
         """Shows that the worker lives, so that no other recovers its files."""

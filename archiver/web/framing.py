@@ -206,6 +206,8 @@ def _parse(data: bytes | bytearray, start: int, end: int) -> Head:
 
 def _content_length(head: Head) -> int | None:
     """The declared length, if all declarations are numbers and agree."""
+    if len(values := head.get_all("content-length")) == 1 and (number := _LENGTH.fullmatch(values[0])):
+        return int(number[1])
     numbers = map(_LENGTH.fullmatch, head.get_list("content-length"))
     lengths = {int(number[1]) if number else None for number in numbers}
     return lengths.pop() if len(lengths) == 1 else None

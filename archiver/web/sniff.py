@@ -48,14 +48,15 @@ def is_generic(mime: str) -> bool:
     return mime in _GENERIC or "/" not in mime
 
 
+def starts_as_xml(data: bytes) -> bool:
+    return bool(_XML.match(_start_of(data)))
+
+
 def sniff(mime: str, data: bytes) -> Format | None:
     """The format of a body by its first bytes; None for binary data."""
-    start = data[:SNIFFED_BYTES].removeprefix(BOM_UTF8)
-    if start.startswith(GZIP_MAGIC):
+    if data.startswith(GZIP_MAGIC):
         return "gzip"
-    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        start = start.decode("utf-16", "replace").encode()
-    if _XML.match(start):
+    if _XML.match(start := _start_of(data)):
         return "xml"
     if _HTML.match(start) and mime != "text/plain":  # a browser shows that as source
         return "html"
@@ -64,3 +65,9 @@ def sniff(mime: str, data: bytes) -> Format | None:
 
 def is_text(data: bytes) -> bool:
     return not _BINARY.search(data, 0, SNIFFED_BYTES)
+
+
+def _start_of(data: bytes) -> bytes:
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return data[:SNIFFED_BYTES].decode("utf-16", "replace").encode()
+    return data[:SNIFFED_BYTES].removeprefix(BOM_UTF8)

@@ -19,11 +19,12 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _KEPT_IN_QUERY = "!$%&()*+,/:;=?@[\\]^`{|}"
 
 # Most references are written as the standard would write them: in full, from the root (group 1) or from the
-# page's folder (group 2). They have no dot segment, and a host that is neither a number nor punycode.
+# page's folder (group 2), or as a bare fragment (group 3). They have no dot segment, and a host that is neither
+# a number nor punycode. The match ends before a fragment.
 _SEGMENT = r"[\w~,=+-][\w.~,=+%-]*+"
 _PATH = rf"(?:{_SEGMENT}/?+)*+(?:\?[\w.~,=+%&/:;-]*+)?+"
 _HOST = r"(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++"
-_match_plain = re.compile(rf"(?:(/)|https?://{_HOST}/|(?=[\w-])()){_PATH}", re.ASCII).fullmatch
+_match_plain = re.compile(rf"(?:(/)|https?://{_HOST}/|(?=[\w-])()|(?=#)()){_PATH}(?![^#])", re.ASCII).match
 
 _parse_base = lru_cache(maxsize=64)(can_ada.parse)
 atexit.register(_parse_base.cache_clear)  # or can_ada reports its objects as leaked
@@ -58,9 +59,9 @@ def resolve_all(
 ) -> list[str | None]:
     """`resolve` for each, from a normalised `base` or one of another scheme. None stays None."""
     origin = origin_of(base) if base.startswith(_SCHEMES) else ""
-    starts = ("", origin, base[: base.partition("?")[0].rfind("/") + 1])
+    starts = ("", origin, base[: base.partition("?")[0].rfind("/") + 1], base)
     return [
-        starts[plain.lastindex or 0] + text
+        starts[plain.lastindex or 0] + plain[0]
         if text and origin and (plain := _match_plain(text))
         else (None if text is None else resolve(text, base, codec))
         for text in references

@@ -17,7 +17,7 @@ from archiver.web.extract.context import contexts_of, title_of
 from archiver.web.extract.wording import Wording
 from archiver.web.head import Head
 from archiver.web.link import Link
-from archiver.web.sniff import GZIP_MAGIC, XHTML, Format, declared_format, is_generic, sniff
+from archiver.web.sniff import GZIP_MAGIC, XHTML, Format, declared_format, is_generic, sniff, starts_as_xml
 
 # Link records name what made them. Raise the number when the same response gives other links.
 EXTRACTOR = f"2 turbohtml/{turbohtml.__version__}"
@@ -111,7 +111,7 @@ def _format_of(url: str, mime: str, body: bytes, announced: bool) -> Format | No
     declared = declared_format(mime)
     if declared == "html" and not announced:
         # Scripts that write a feed or a sitemap often leave the server's default type on it.
-        is_listing = sniff(mime, body) == "xml" and xml.root_of(body).name in feed.ROOTS | sitemap.ROOTS
+        is_listing = starts_as_xml(body) and xml.root_of(body).name in feed.ROOTS | sitemap.ROOTS
         return "xml" if is_listing else "html"
     if not (announced or is_generic(mime)):
         return declared
