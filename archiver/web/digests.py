@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from hashlib import sha1
 
 _LETTERS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567" * 8
-# Five rounds of halving give each group of five bits a byte of its own: a mask of the upper halves, and a shift.
+# Five rounds of halving give each five bits a byte of their own. A round shifts the upper halves.
 _ROUNDS = [
     (sum((1 << 5 * half) - 1 << 5 * half + 16 * half * n for n in range(16 // half)), 3 * half)
     for half in (16, 8, 4, 2, 1)

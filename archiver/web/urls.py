@@ -18,9 +18,9 @@ _TAB_OR_NEWLINE = re.compile("[\t\n\r]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _KEPT_IN_QUERY = "!$%&()*+,/:;=?@[\\]^`{|}"
 
-# Most references are written as the standard would write them: in full, from the root (group 1) or from the
-# page's folder (group 2), or as a bare fragment (group 3). They have no dot segment, and a host that is neither
-# a number nor punycode. The match ends before a fragment.
+# Most references are written as the standard would write them: in full, from the root (group 1), from the
+# page's folder (group 2), or as a bare fragment (group 3). They have no dot segment, and a host that is
+# neither a number nor punycode. The match ends before a fragment.
 _SEGMENT = r"[\w~,=+-][\w.~,=+%-]*+"
 _PATH = rf"(?:{_SEGMENT}/?+)*+(?:\?[\w.~,=+%&/:;-]*+)?+"
 _HOST = r"(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++"
