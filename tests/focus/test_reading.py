@@ -31,7 +31,8 @@ def test_ten_words_on_each_side_of_an_anchor():
 def test_context_changes_nothing_else():
     html = """<svg><title>icon</title><a href=s>\0 1\0<a href=t>in</a></a></svg>&#0;<table><a href=u>u<tr><td>
     <template><a href=v>v</a></template><iframe srcdoc="<a href=w>w</a>"></iframe><img src=i>"""
-    assert extract(html) == extract(html, context=False)
+    rich, plain = extract(html), extract(html, context=False)
+    assert (rich.links, rich.notes, rich.text) == (plain.links, plain.notes, plain.text)
     assert (extract(html).title, extract(html).notes) == ("", ())
 
 

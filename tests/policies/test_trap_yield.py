@@ -51,7 +51,7 @@ class Crawl(DryRun):
         found = extract_links(page.url, head, body)
         leads = leads_of(page, found.links)
         exchange = Exchange(page.url, "", 0, 0, b"", head, io.BytesIO(), 0, "", repr(body))
-        self.traps.observe(page, self.frontier.host(page), exchange, found.text, leads)
+        self.traps.observe(page, self.frontier.host(page), exchange, found.wording, leads)
         self.policy.appraise(page, [lead for lead in leads if lead.role == PAGE])
         self.frontier.answered(page, 0, self.now)
         return self.frontier.finish(Report(page, Fetch(head.status, 0), leads))

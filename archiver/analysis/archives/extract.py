@@ -126,7 +126,7 @@ class _Extraction:
         self._counts.corrupt_bodies += _is_corrupt(body)
         if _is_ours(capture):  # exactly the rows that its collection has
             return capture.links()
-        return extract_links(capture.response.url, capture.head, body.data, text=False).links
+        return extract_links(capture.response.url, capture.head, body.data).links
 
     def _listed_links(self, revisit: StoredCapture) -> list[Link] | None:
         """Our own crawler lists the links of a revisit in the metadata record after it."""
@@ -144,7 +144,7 @@ class _Extraction:
         return links
 
     def _write_repeat(self, repeat: Repeat, head: Head, body: bytes) -> None:
-        self._write(repeat.url, repeat.micros, extract_links(repeat.url, head, body, text=False).links)
+        self._write(repeat.url, repeat.micros, extract_links(repeat.url, head, body).links)
 
     def _write(self, url: str, micros: int, links: list[Link]) -> None:
         self._writer.add(url, micros, links)
