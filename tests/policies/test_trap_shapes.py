@@ -2,6 +2,7 @@ import pytest
 
 from archiver.policies.traps.novelty import Novelty
 from archiver.policies.traps.shapes import course_of, fault_of, pattern_of, plain_file, without_session
+from archiver.web.extract.wording import Wording
 
 A = "http://a.nl"
 ID = "0123456789abcdef" * 2
@@ -70,7 +71,7 @@ def test_numbers_and_dates_are_no_news_but_words_are_and_hosts_stand_apart():
     novelty = Novelty()
 
     def is_new(host, number, text):
-        return novelty.of_page(host, f"http://{host}/{number}", text, (), ())
+        return novelty.of_page(host, f"http://{host}/{number}", Wording(text), (), ())
 
     is_new("a.nl", 1, "Maandag 1 maart: niets")
     is_new("a.nl", 2, "Dinsdag 2 maart: niets")

@@ -9,6 +9,7 @@ from archiver.collection.merge import merge
 from archiver.errors import ArchiverError
 from archiver.run.commands import Command, record
 from archiver.run.report import announce_report, write_report
+from archiver.web.extract.wording import Wording
 from archiver.web.facades import facade_of
 from archiver.web.head import Head
 from support.browser import chromium, opened
@@ -87,7 +88,7 @@ def test_a_failure_is_only_said(run, tmp_path):
     ],
 )
 def test_facades(markup, text, note):
-    assert facade_of(Head(200, {"content-type": ["text/html"]}), markup.encode(), text, 1) == note
+    assert facade_of(Head(200, {"content-type": ["text/html"]}), markup.encode(), Wording(text), 1) == note
 
 
 def test_changes_are_listed(tmp_path):
