@@ -32,8 +32,8 @@ from archiver.frontier.upkeep import Upkeep
 from archiver.policies.leads import leads_of
 from archiver.policies.limits import CrawlRules, Limits
 from archiver.policies.scope import Scope
-from archiver.run.crawl import FRONTIER
-from archiver.run.journal import Journal
+from archiver.run.setup.crawl import FRONTIER
+from archiver.run.working.journal import Journal
 from archiver.web.link import Link
 from archiver.web.robots import parse_robots
 from archiver.web.seeds import Seed

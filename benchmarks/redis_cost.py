@@ -19,7 +19,7 @@ from archiver.frontier.entry import Entry
 from archiver.policies.budgets import Star
 from archiver.policies.limits import Limits
 from archiver.policies.opic import Opic
-from archiver.run.stores import redis_store
+from archiver.run.setup.stores import redis_store
 from support.dry_run import DryRun
 from support.redis import RedisServer
 

@@ -17,15 +17,15 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import SETTINGS_PRIORITIES
 
 from archiver.errors import ArchiverError, did_you_mean
-from archiver.run.console import Console
 from archiver.run.failures import EXPECTED, explain
-from archiver.run.follower import Assignment, Follower
 from archiver.run.harvest import Harvest
-from archiver.run.leader import Leader
-from archiver.run.overseer import Ending, Overseer
-from archiver.run.session import Session
-from archiver.run.settings_check import check_settings
-from archiver.run.supervisor import Supervisor
+from archiver.run.leading.console import Console
+from archiver.run.leading.follower import Assignment, Follower
+from archiver.run.leading.leader import Leader
+from archiver.run.leading.overseer import Ending, Overseer
+from archiver.run.leading.supervisor import Supervisor
+from archiver.run.setup.session import Session
+from archiver.run.setup.settings_check import check_settings
 from archiver.terminal import printable
 
 logger = logging.getLogger("archiver")

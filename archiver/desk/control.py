@@ -17,10 +17,10 @@ from archiver.errors import ArchiverError
 from archiver.frontier import reasons
 from archiver.frontier.store import Batch
 from archiver.policies.quotas import EVERYWHERE
-from archiver.run import seeding
 from archiver.run.commands import Command, Steering, record
-from archiver.run.heartbeat import read_heartbeats
-from archiver.run.shared import seed_notes
+from archiver.run.setup import seeding
+from archiver.run.setup.shared import seed_notes
+from archiver.run.working.heartbeat import read_heartbeats
 from archiver.web.domains import domain_of
 from archiver.web.seeds import Duplicate, Exclusions, Seed, read_exclusions, read_seeds
 from archiver.web.seeds.address import parse_address

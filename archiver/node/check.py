@@ -9,7 +9,7 @@ from scrapy.utils.project import get_project_settings
 
 from archiver.errors import ArchiverError, did_you_mean
 from archiver.policies.orders import make_policy
-from archiver.run.options import read_options
+from archiver.run.setup.options import read_options
 from archiver.schedule.jobs import Job, read_jobs
 
 

@@ -17,14 +17,14 @@ from archiver.frontier.entry import Entry
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.store import Fenced
 from archiver.report.figures import duration
-from archiver.run.console import Console
 from archiver.run.failures import EXPECTED, Hindrance, explain
-from archiver.run.follower import Follower
-from archiver.run.leader import Leader
-from archiver.run.overseer import TRIAL_FETCHES, Ending, Overseer
-from archiver.run.plan import Focuser
-from archiver.run.session import Session
-from archiver.run.worker import Worker
+from archiver.run.leading.console import Console
+from archiver.run.leading.follower import Follower
+from archiver.run.leading.leader import Leader
+from archiver.run.leading.overseer import TRIAL_FETCHES, Ending, Overseer
+from archiver.run.setup.plan import Focuser
+from archiver.run.setup.session import Session
+from archiver.run.working.worker import Worker
 
 logger = logging.getLogger(__name__)
 

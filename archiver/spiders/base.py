@@ -9,7 +9,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from archiver import settings as project_settings
 from archiver.errors import ArchiverError, did_you_mean
-from archiver.run.plan import Plan
+from archiver.run.setup.plan import Plan
 
 _UNSET = object()
 

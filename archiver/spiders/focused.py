@@ -7,8 +7,8 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 
 from archiver.errors import ArchiverError
-from archiver.run.plan import Plan
-from archiver.run.stores import redis_settings
+from archiver.run.setup.plan import Plan
+from archiver.run.setup.stores import redis_settings
 from archiver.spiders.base import ArchiveSpider, suggest
 from archiver.web.units import parse_duration
 

@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 
 from archiver.errors import ArchiverError
 from archiver.policies.national import NationalScope, parse_suffixes
-from archiver.run.plan import Plan
+from archiver.run.setup.plan import Plan
 from archiver.spiders.base import ArchiveSpider, suggest
 from archiver.web import link
 

@@ -9,9 +9,9 @@ from scrapy.crawler import Crawler
 from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError
 from archiver.frontier.entry import Entry
-from archiver.run.options import read_options
-from archiver.run.plan import Plan
-from archiver.run.stores import redis_settings
+from archiver.run.setup.options import read_options
+from archiver.run.setup.plan import Plan
+from archiver.run.setup.stores import redis_settings
 from archiver.spiders.base import ArchiveSpider
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from scrapy.crawler import Crawler
 from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError, did_you_mean
 from archiver.policies.scope import Scope
-from archiver.run.plan import Plan
 from archiver.run.refresh.inheritance import Inheritance
-from archiver.run.stores import redis_settings
+from archiver.run.setup.plan import Plan
+from archiver.run.setup.stores import redis_settings
 from archiver.spiders.base import ArchiveSpider, suggest
 from archiver.spiders.nl_broad import HTML_DEFAULTS, HTML_KINDS
 from archiver.web.units import parse_count, parse_duration

@@ -14,7 +14,7 @@ from archiver.collection.merge import merge
 from archiver.collection.verify import verify
 from archiver.collection.writer import ArchiveWriter
 from archiver.errors import ArchiverError
-from archiver.run.crawl import Crawl
+from archiver.run.setup.crawl import Crawl
 from support.captures import NOON, contents, crash, exchange, flip, indexed_pages, page, store
 from support.crawl import ARCHIVER, environment
 from support.redis import RedisServer

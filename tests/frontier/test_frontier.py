@@ -13,7 +13,7 @@ from archiver.policies.budgets import Star
 from archiver.policies.limits import Limits
 from archiver.policies.opic import VIRTUAL, Opic
 from archiver.policies.traversal import BreadthFirst, DepthFirst
-from archiver.run.seeding import reconsider
+from archiver.run.setup.seeding import reconsider
 from support.dry_run import DryRun, distances, random_web
 
 TINY = Room(hosts=6, entries=20)

@@ -11,9 +11,9 @@ from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError
 from archiver.frontier.stores.sqlite import SqliteStore
 from archiver.policies.orders import make_policy
-from archiver.run.crawl import Crawl
-from archiver.run.recovery import lock_worker, recover_workers
-from archiver.run.reviews import recall_graph
+from archiver.run.setup.crawl import Crawl
+from archiver.run.working.recovery import lock_worker, recover_workers
+from archiver.run.working.reviews import recall_graph
 
 
 @pytest.fixture

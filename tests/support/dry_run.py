@@ -16,7 +16,7 @@ from archiver.policies.leads import leads_of
 from archiver.policies.limits import CrawlRules, Limits
 from archiver.policies.scope import Scope
 from archiver.policies.traversal import BreadthFirst
-from archiver.run.seeding import lead_of, post
+from archiver.run.setup.seeding import lead_of, post
 from archiver.web.link import Link
 from archiver.web.seeds import Seed
 

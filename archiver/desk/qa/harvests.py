@@ -23,7 +23,7 @@ from archiver.policies.national import NationalScope
 from archiver.policies.scope import Scope
 from archiver.run.commands import Command, Steering, recorded
 from archiver.run.refresh.inheritance import Earlier, Inheritance, patterns_in
-from archiver.run.seeding import SeedFile
+from archiver.run.setup.seeding import SeedFile
 from archiver.web.seeds import Exclusions, Seed
 
 

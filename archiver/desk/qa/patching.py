@@ -15,9 +15,9 @@ from archiver.frontier.entry import EMBED, PAGE, Entry
 from archiver.frontier.host import Host
 from archiver.frontier.store import Batch
 from archiver.policies.limits import CrawlRules
-from archiver.run import seeding
-from archiver.run.options import Options
-from archiver.run.session import Session
+from archiver.run.setup import seeding
+from archiver.run.setup.options import Options
+from archiver.run.setup.session import Session
 from archiver.web.domains import domain_of
 from archiver.web.urls import host_of
 

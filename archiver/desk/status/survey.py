@@ -16,9 +16,9 @@ from archiver.collection.crawl_files import (
 )
 from archiver.desk.status.hosts import Waits
 from archiver.desk.target import Target
-from archiver.run.heartbeat import PAUSES_NOTE, Heartbeat, read_heartbeats
-from archiver.run.outcomes import counts_of, has_failed
-from archiver.run.summary import seed_outcome
+from archiver.run.totals.outcomes import counts_of, has_failed
+from archiver.run.totals.summary import seed_outcome
+from archiver.run.working.heartbeat import PAUSES_NOTE, Heartbeat, read_heartbeats
 
 _SEED_KEYS = tuple(seed_outcome("", {}))
 

@@ -27,8 +27,8 @@ from archiver.run.focus.order import BestFirst
 from archiver.run.focus.providers import HttpProvider, backlinks_address, search_address
 from archiver.run.focus.rules import FocusRules
 from archiver.run.harvest import Harvest
-from archiver.run.session import Session
-from archiver.run.stores import totals_in
+from archiver.run.setup.session import Session
+from archiver.run.setup.stores import totals_in
 from archiver.web.urls import normalize
 
 MODEL, EXAMPLES = "model.zip", "examples.zip"

@@ -17,7 +17,7 @@ from archiver.errors import ArchiverError
 from archiver.policies.national import NationalScope
 from archiver.policies.scope import Scope
 from archiver.run.commands import Command, Steering, recorded
-from archiver.run.seeding import SeedFile
+from archiver.run.setup.seeding import SeedFile
 from archiver.web.seeds import read_exclusions
 
 

@@ -24,10 +24,10 @@ from archiver.refresh.history import DAY, History, load_history
 from archiver.refresh.notebook import Notebook
 from archiver.refresh.versions import MISSING
 from archiver.refresh.view import check_view, publish_view
-from archiver.run import seeding
 from archiver.run.refresh.rules import KNOWN, PAID, Sizes, is_wanted, lead_for
-from archiver.run.session import Session
-from archiver.run.stores import totals_in
+from archiver.run.setup import seeding
+from archiver.run.setup.session import Session
+from archiver.run.setup.stores import totals_in
 from archiver.terminal import counted
 
 UNPAID = "refresh/unpaid"  # the ledger's count of embeds and redirects that workers fetched unasked

@@ -17,9 +17,9 @@ from archiver.collection.crawl_files import (
 from archiver.collection.statuses import is_error
 from archiver.errors import ArchiverError
 from archiver.run.commands import Steering, recorded
-from archiver.run.outcomes import counts_of, has_failed, stop_reason
 from archiver.run.report.tally import MOST_SEEDS, Tally
 from archiver.run.report.words import CAUSES, answer
+from archiver.run.totals.outcomes import counts_of, has_failed, stop_reason
 from archiver.web.seeds import Seed
 from archiver.web.seeds.reader import read_seeds
 

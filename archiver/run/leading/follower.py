@@ -10,9 +10,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from archiver.errors import ArchiverError
-from archiver.run.leader import LOST, PATIENCE_WHEN_STOPPING
-from archiver.run.overseer import Ending, Overseer
-from archiver.run.session import Session
+from archiver.run.leading.leader import LOST, PATIENCE_WHEN_STOPPING
+from archiver.run.leading.overseer import Ending, Overseer
+from archiver.run.setup.session import Session
 
 ENVIRONMENT_NAME = "_ARCHIVER_WORKER"
 

@@ -14,18 +14,18 @@ from archiver.collection.times import utc_now
 from archiver.errors import ArchiverError
 from archiver.frontier import reasons
 from archiver.frontier.store import Batch
-from archiver.run import seeding
-from archiver.run.command_watch import CommandWatch
-from archiver.run.console import Console
 from archiver.run.failures import explain
-from archiver.run.overseer import TRIAL_FETCHES, Ending, Overseer
-from archiver.run.plan import Source
+from archiver.run.leading.command_watch import CommandWatch
+from archiver.run.leading.console import Console
+from archiver.run.leading.overseer import TRIAL_FETCHES, Ending, Overseer
+from archiver.run.leading.seed_feed import FEED_INTERVAL, SeedFeed
 from archiver.run.report import announce_report
-from archiver.run.seed_feed import FEED_INTERVAL, SeedFeed
-from archiver.run.session import Session
-from archiver.run.shared import command_notes, exclusion_notes, seed_notes
-from archiver.run.stores import totals_in
-from archiver.run.summary import FINAL_REASONS, describe, write_summary
+from archiver.run.setup import seeding
+from archiver.run.setup.plan import Source
+from archiver.run.setup.session import Session
+from archiver.run.setup.shared import command_notes, exclusion_notes, seed_notes
+from archiver.run.setup.stores import totals_in
+from archiver.run.totals.summary import FINAL_REASONS, describe, write_summary
 from archiver.terminal import counted
 
 REJECTED_SHOWN = 20
@@ -205,7 +205,7 @@ class Leader(Overseer):
         session, options, crawl = self._session, self._session.options, self._session.crawl
         self._is_announced = True
         if options.metrics:
-            from archiver.run.metrics import serve_metrics
+            from archiver.run.totals.metrics import serve_metrics
 
             serve_metrics(options.metrics, crawl.name, lambda: self._totals)
         self._announce()

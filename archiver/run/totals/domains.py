@@ -9,7 +9,7 @@ from archiver.files import replacing
 from archiver.frontier.host import Domain
 from archiver.frontier.store import Store
 from archiver.report.csv_files import safe_cell
-from archiver.run.outcomes import counts_of, stop_reason, under
+from archiver.run.totals.outcomes import counts_of, stop_reason, under
 
 LISTED = 1_000  # in summary.json
 COLUMNS = (

@@ -15,12 +15,12 @@ from archiver.collection.times import utc_now
 from archiver.files import write_json
 from archiver.frontier import reasons
 from archiver.report.figures import duration, size
-from archiver.run.domains import write_domains
-from archiver.run.outcomes import Counts, counts_of, end_of_seed, has_failed, stop_reason, under
+from archiver.run.totals.domains import write_domains
+from archiver.run.totals.outcomes import Counts, counts_of, end_of_seed, has_failed, stop_reason, under
 from archiver.terminal import counted
 
 if TYPE_CHECKING:
-    from archiver.run.session import Session  # `archiver status` does without Scrapy
+    from archiver.run.setup.session import Session  # `archiver status` does without Scrapy
 
 FINAL_REASONS = ("finished", "time")
 SHOWN = 10

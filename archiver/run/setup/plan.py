@@ -12,7 +12,7 @@ from archiver.web.link import REDIRECT
 
 if TYPE_CHECKING:
     from archiver.run.harvest import Harvest
-    from archiver.run.session import Session
+    from archiver.run.setup.session import Session
 
 
 class Source(Protocol):

@@ -12,8 +12,8 @@ from archiver.collection.recovery import CommittedLength, recover
 from archiver.files import claim, try_lock
 from archiver.frontier.store import Batch, Store
 from archiver.frontier.stores.sqlite import SqliteStore
-from archiver.run.crawl import Crawl
-from archiver.run.journal import NOTE_PREFIX, Checkpoint
+from archiver.run.setup.crawl import Crawl
+from archiver.run.working.journal import NOTE_PREFIX, Checkpoint
 
 
 def worker_lock_path(crawl: Crawl, worker: str) -> Path:

@@ -13,12 +13,12 @@ from contextlib import closing
 from archiver.collection.crawl_log import CrawlLog
 from archiver.frontier.store import Batch
 from archiver.run.failures import EXPECTED, explain
-from archiver.run.follower import ENVIRONMENT_NAME, Assignment
-from archiver.run.leader import Leader
-from archiver.run.overseer import Ending
-from archiver.run.recovery import recover_workers
-from archiver.run.session import Session
-from archiver.run.stores import totals_in
+from archiver.run.leading.follower import ENVIRONMENT_NAME, Assignment
+from archiver.run.leading.leader import Leader
+from archiver.run.leading.overseer import Ending
+from archiver.run.setup.session import Session
+from archiver.run.setup.stores import totals_in
+from archiver.run.working.recovery import recover_workers
 
 WATCH_INTERVAL = 0.25
 MAX_DEATHS = 5  # of one worker, within DEATH_WINDOW

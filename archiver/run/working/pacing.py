@@ -2,7 +2,7 @@
 
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.pauses import Pauses
-from archiver.run.session import Session
+from archiver.run.setup.session import Session
 
 
 class Pacing:

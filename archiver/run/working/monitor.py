@@ -7,8 +7,8 @@ from collections import deque
 
 from archiver.frontier.frontier import Frontier
 from archiver.run.failures import Hindrance
-from archiver.run.heartbeat import Heartbeat
-from archiver.run.session import Session
+from archiver.run.setup.session import Session
+from archiver.run.working.heartbeat import Heartbeat
 
 RECENT = 60.0  # seconds over which rates are measured
 

@@ -7,7 +7,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from archiver.errors import ArchiverError
-from archiver.run.outcomes import counts_of, under
+from archiver.run.totals.outcomes import counts_of, under
 
 _COUNTERS = {"urls": "URLs captured", "pages": "Pages captured", "bytes": "Bytes of the responses captured"}
 _GAUGES = {"pending": "URLs still to fetch", "hosts": "Hosts known", "domains": "Domains known"}

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from archiver.frontier.store import Batch
 from archiver.run.commands import Steering, record
-from archiver.run.heartbeat import PAUSES_NOTE
-from archiver.run.session import Session
+from archiver.run.setup.session import Session
+from archiver.run.working.heartbeat import PAUSES_NOTE
 
 
 class CommandWatch:

@@ -8,10 +8,10 @@ from archiver.collection.baseline import Baseline, load_baseline
 from archiver.collection.catalog import Catalog
 from archiver.collection.crawl_log import CrawlLog
 from archiver.collection.writer import ArchiveWriter
-from archiver.run.journal import Checkpoint
-from archiver.run.originals import Originals
-from archiver.run.recovery import lock_worker, recover_workers
-from archiver.run.session import Session
+from archiver.run.setup.session import Session
+from archiver.run.working.journal import Checkpoint
+from archiver.run.working.originals import Originals
+from archiver.run.working.recovery import lock_worker, recover_workers
 
 
 class WorkerFiles:

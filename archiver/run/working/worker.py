@@ -20,17 +20,17 @@ from archiver.frontier.store import Batch, Leases, Receipt
 from archiver.frontier.upkeep import Upkeep
 from archiver.policies.budgets import Star
 from archiver.policies.traps import Traps
-from archiver.run.bookings import Bookings
-from archiver.run.journal import NOTE_PREFIX, Checkpoint, Journal
-from archiver.run.lookups import Lookups
-from archiver.run.monitor import Monitor
-from archiver.run.overseer import Overseer
-from archiver.run.pacing import Pacing
-from archiver.run.recovery import worker_lock_path
-from archiver.run.reviews import Reviews, recall_graph
-from archiver.run.session import Session
-from archiver.run.tenure import Tenure
-from archiver.run.worker_files import WorkerFiles
+from archiver.run.leading.overseer import Overseer
+from archiver.run.setup.session import Session
+from archiver.run.working.bookings import Bookings
+from archiver.run.working.journal import NOTE_PREFIX, Checkpoint, Journal
+from archiver.run.working.lookups import Lookups
+from archiver.run.working.monitor import Monitor
+from archiver.run.working.pacing import Pacing
+from archiver.run.working.recovery import worker_lock_path
+from archiver.run.working.reviews import Reviews, recall_graph
+from archiver.run.working.tenure import Tenure
+from archiver.run.working.worker_files import WorkerFiles
 from archiver.web.seeds import Exclusions
 
 COMMIT_INTERVAL = 1.0

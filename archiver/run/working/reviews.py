@@ -11,7 +11,7 @@ from archiver.frontier.frontier import Frontier
 from archiver.frontier.messages import Rescore
 from archiver.policies.policy import Policy
 from archiver.policies.scope import Scope
-from archiver.run.crawl import Crawl
+from archiver.run.setup.crawl import Crawl
 from archiver.web.link import EMBEDS
 from archiver.web.urls import host_of
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from archiver.frontier.store import Batch
-from archiver.run import seeding
-from archiver.run.session import Session
-from archiver.run.shared import seed_notes
+from archiver.run.setup import seeding
+from archiver.run.setup.session import Session
+from archiver.run.setup.shared import seed_notes
 from archiver.web.seeds import Seed
 from archiver.web.seeds.address import parse_address
 

@@ -17,8 +17,8 @@ from archiver.fetch.client import Limits as FetchLimits
 from archiver.fetch.connect_to import parse_connect_to
 from archiver.frontier.pauses import Network
 from archiver.policies.limits import Limits
-from archiver.run.settings_check import check_settings
-from archiver.run.values import (
+from archiver.run.setup.settings_check import check_settings
+from archiver.run.setup.values import (
     parse_address_delays,
     parse_flag,
     parse_frequencies,

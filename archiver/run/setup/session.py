@@ -15,12 +15,12 @@ from archiver.policies.limits import CrawlRules
 from archiver.policies.orders import make_policy
 from archiver.policies.policy import Policy
 from archiver.policies.traversal import DepthFirst
-from archiver.run.crawl import Crawl
-from archiver.run.options import read_options
-from archiver.run.plan import OWN_REQUESTS, Plan
-from archiver.run.seeding import SeedFile
-from archiver.run.shared import SharedScope
-from archiver.run.stores import redis_settings, redis_store
+from archiver.run.setup.crawl import Crawl
+from archiver.run.setup.options import read_options
+from archiver.run.setup.plan import OWN_REQUESTS, Plan
+from archiver.run.setup.seeding import SeedFile
+from archiver.run.setup.shared import SharedScope
+from archiver.run.setup.stores import redis_settings, redis_store
 from archiver.web.seeds import read_exclusions
 
 

@@ -1,0 +1,1 @@
+"""From arguments and settings to a session: the crawl's folder, store, seeds and scope."""
