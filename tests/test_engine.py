@@ -10,8 +10,10 @@ import json
 import subprocess
 import sys
 import textwrap
+from dataclasses import make_dataclass
 
 import pytest
+from itemadapter.adapter import DataclassAdapter
 from scrapy.commands import crawl
 from scrapy.core import downloader, engine, scraper
 from scrapy.core.downloader.handlers import DownloadHandlers
@@ -54,6 +56,22 @@ def test_the_fetch_that_we_replace_does_nothing_else():
 )
 def test_the_calls_that_make_a_download(function, expected):
     assert inspect.iscoroutinefunction(function) and parameters(function) == expected
+
+
+def test_the_handling_of_a_spiders_output_that_we_replace_does_nothing_else():
+    handle = scraper.Scraper.handle_spider_output_async
+    assert parameters(handle) == ["result", "request", "response"]
+    assert attributes_used(handle, "self") == {
+        "handle_spider_error",
+        "concurrent_items",
+        "_process_spidermw_output",  # without asyncio
+        "_process_spidermw_output_async",
+    }
+    assert parameters(scraper.Scraper._process_spidermw_output_async) == ["output", "response"]
+
+
+def test_an_adapter_of_a_dataclass_keeps_only_the_item_and_its_fields():
+    assert vars(DataclassAdapter(make_dataclass("Item", ["a"])(1))).keys() == {"item", "_fields_dict"}
 
 
 @pytest.mark.parametrize(("module", "call"), [(engine, "crawled"), (scraper, "scraped")])

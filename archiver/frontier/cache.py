@@ -81,12 +81,20 @@ class Cache:
                 backed.append(target)
         return backed
 
+    def encode_changes(self) -> None:
+        """Do ahead the slow part of a snapshot, which cannot be broken off."""
+        for host in self.changed_hosts:
+            if changed := host.queue.changed:
+                host.queue.encoded.update(zip(changed, map(_row, changed.values()), strict=True))
+                host.queue.changed = {}
+
     def snapshot(self, bench: Workbench) -> Batch:
         """All changes since the last snapshot."""
         batch = Batch(urls=self._new_backers, tallies=self._ledger.drain())
+        self.encode_changes()
         for host in self.changed_hosts:
-            batch.urls += map(_row, host.queue.changed.values())
-            host.queue.changed = {}
+            batch.urls += host.queue.encoded.values()
+            host.queue.encoded = {}
             period, rank = bench.key(host)
             is_sought = (host.errands or host.first_place() != END) and not host.asleep
             batch.hosts.append(

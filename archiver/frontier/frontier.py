@@ -5,6 +5,7 @@ back. Those only touch memory. All reading from the store happens in `settle` an
 task calls them and `snapshot`, in turn.
 """
 
+import asyncio
 from collections.abc import Mapping, Sequence
 
 from archiver.frontier import reasons
@@ -28,6 +29,7 @@ from archiver.web.urls import origin_of
 
 BUSY_ANSWERS = 30  # in a row, hours at the default pauses; then the origin is given up
 STRIKES_BEFORE_CHECK = 3  # then robots.txt is asked for again, to see whether the whole origin is down
+MESSAGES_AT_ONCE = 5_000
 
 
 class Frontier:
@@ -204,9 +206,13 @@ class Frontier:
         for report in sorted(reports, key=lambda report: bool(report.robots and report.robots.redirect)):
             self._absorb(report, now)
         while self.post.inbox:
-            messages, self.post.inbox = self.post.inbox, []
+            messages = self.post.inbox[:MESSAGES_AT_ONCE]
+            del self.post.inbox[:MESSAGES_AT_ONCE]
             await self.load_hosts({message.host for message in messages}, now)
             await self._delivery.deliver(messages, now)
+            if len(messages) == MESSAGES_AT_ONCE:  # a page with very many links must not stall the loop
+                self.cache.encode_changes()
+                await asyncio.sleep(0)
         self._order.settle()
         unread = self.dispatch.unread[:]
         fetched = (self.host(report.entry) for report in reports)

@@ -7,6 +7,7 @@ So the top of the heap is the host's best URL whenever it is at or before the cu
 import heapq
 import struct
 from collections.abc import Iterable
+from typing import Any
 
 from archiver.frontier.entry import QUEUED, TAKEN, Entry
 
@@ -28,11 +29,12 @@ def rank_of(priority: float) -> int:
 
 
 class HostQueue:
-    __slots__ = ("_heap", "changed", "cutoff", "entries", "read_size")
+    __slots__ = ("_heap", "changed", "cutoff", "encoded", "entries", "read_size")
 
     def __init__(self, cutoff: Place = END) -> None:
         self.entries: dict[str, Entry] = {}  # in any state; newer than the store
         self.changed: dict[str, Entry] = {}  # since the last snapshot
+        self.encoded: dict[str, Any] = {}  # changes that were made ready for the next snapshot
         self.cutoff = cutoff
         self.read_size = FIRST_READ
         self._heap: list[tuple[int, int, str]] = []
@@ -86,7 +88,7 @@ class HostQueue:
         self.entries = {
             url: entry
             for url, entry in self.entries.items()
-            if url in kept or url in self.changed or entry.state == TAKEN
+            if url in kept or url in self.changed or url in self.encoded or entry.state == TAKEN
         }
         self.read_size = FIRST_READ
         self._rebuild()

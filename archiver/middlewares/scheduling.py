@@ -1,5 +1,6 @@
 """The base of the scheduler middlewares: spider middlewares that act on a Capture's leads in one batch."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import fields
 from typing import Any
@@ -11,6 +12,7 @@ from scrapy.http import Response
 from archiver.component import Component
 from archiver.items import Capture
 
+MANY_LINKS = 5_000
 _ADAPTER = "archiver_adapter"  # the middlewares share one
 
 
@@ -32,6 +34,8 @@ class SchedulingMiddleware(Component):
     ) -> AsyncIterator[Any]:
         async for output in result:
             if isinstance(output, Capture):
+                if len(output.links) > MANY_LINKS:
+                    await asyncio.sleep(0)  # the middlewares together would stall the loop
                 with self.harvest.guard():
                     if (adapter := response.meta.get(_ADAPTER)) is None or adapter.item is not output:
                         adapter = response.meta[_ADAPTER] = _CaptureAdapter(output)

@@ -1,10 +1,11 @@
+import asyncio
 import itertools
 import random
 from collections import Counter, defaultdict
 
 import pytest
 
-from archiver.frontier import reasons
+from archiver.frontier import frontier, reasons
 from archiver.frontier.entry import Entry
 from archiver.frontier.pauses import Pauses
 from archiver.frontier.queue import LAST, URGENT, rank_of
@@ -58,7 +59,9 @@ async def test_every_page_is_fetched_once_and_politely(store, seed, policy, room
 
 
 @pytest.mark.parametrize("seed", range(5))
-async def test_crashes_lose_nothing_and_commit_nothing_twice(store, seed):
+async def test_crashes_lose_nothing_and_commit_nothing_twice(store, seed, monkeypatch):
+    if seed > 2:
+        monkeypatch.setattr(frontier, "MESSAGES_AT_ONCE", 3)
     rng, web, seeds = web_and_seeds(seed)
     committed, now, crashes = [], 1000.0, 0
     while True:
@@ -88,6 +91,18 @@ async def test_a_queue_keeps_its_order_when_most_of_it_is_in_the_store(store):
     await (await run.join(["http://a.nl/"])).run()
     assert run.pages[1:] == pages
     assert len(run.frontier.cache.hosts["a.nl"].queue.entries) < 300
+
+
+async def test_other_tasks_run_while_very_many_links_are_taken_in(store):
+    run = await DryRun(store, {}).join()
+    count = 3 * frontier.MESSAGES_AT_ONCE
+    run.frontier.post.send_all([Entry(f"http://a.nl/{n}", "a.nl", path="L") for n in range(count)])
+    settling, seen = asyncio.ensure_future(run.frontier.settle(run.now)), set()
+    while not settling.done():
+        seen.add(run.ledger.get("pending"))
+        await asyncio.sleep(0)
+    assert seen == {0, count // 3, 2 * count // 3, count}
+    assert len(run.frontier.snapshot().urls) == count
 
 
 async def test_a_quota_is_exact_over_many_hosts_and_can_be_raised(store):
