@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from archiver.cli.destinations import check_outputs
-from archiver.cli.output import CsvFolder, DatabaseMemory, HtmlFile, Spill, database_bytes, emit
-from archiver.cli.verify import AsJson
+from archiver.cli.output import AsJson, CsvFolder, DatabaseMemory, HtmlFile, Spill, database_bytes, emit
 
 Source = Annotated[Path, typer.Argument(metavar="COLLECTION", help="A collection, or a crawl's folder.")]
 CrawlName = Annotated[str | None, typer.Option(metavar="NAME", help="The crawl. The default is the latest.")]

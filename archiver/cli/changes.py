@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from archiver.cli.verify import AsJson, CollectionPath
-from archiver.terminal import counted, print_json, printable
+from archiver.cli.output import AsJson, CollectionPath, print_lines
+from archiver.terminal import counted, print_json
 
 SHOWN = 10
 
@@ -25,8 +25,7 @@ def changes(path: CollectionPath, between: Between = None, as_json: AsJson = Fal
     if as_json:
         print_json(report)
     else:
-        for line in (*_statistics(report), "", *_fit(report["poisson"]), "", *_comparison(report["between"])):
-            print(printable(line))
+        print_lines([*_statistics(report), "", *_fit(report["poisson"]), "", *_comparison(report["between"])])
 
 
 def _statistics(report: Mapping[str, Any]) -> Iterator[str]:

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from archiver.cli.verify import AsJson, CollectionPath
+from archiver.cli.output import AsJson, CollectionPath, print_lines
 from archiver.errors import ArchiverError
-from archiver.terminal import counted, print_json, printable
+from archiver.terminal import counted, print_json
 
 
 class Format(StrEnum):
@@ -62,5 +62,4 @@ def export(
     ]
     if result.originals:
         lines.append(f"That includes {counted(result.originals, 'original')} that its revisits need.")
-    for line in (*lines, *result.notes):
-        print(printable(line))
+    print_lines([*lines, *result.notes])

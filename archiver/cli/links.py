@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from archiver.cli.verify import AsJson
+from archiver.cli.output import AsJson, print_lines
 from archiver.errors import ArchiverError
-from archiver.terminal import counted, print_json, printable
+from archiver.terminal import counted, print_json
 
 if TYPE_CHECKING:
     from archiver.analysis.linking.run import Summary
@@ -75,8 +75,7 @@ def links(
     if as_json:
         print_json({**asdict(summary), "passed_over": [entry._asdict() for entry in summary.passed_over]})
     else:
-        for line in _lines(summary):
-            print(printable(line))
+        print_lines(_lines(summary))
 
 
 def _lines(summary: "Summary") -> Iterator[str]:

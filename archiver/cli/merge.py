@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from archiver.cli.verify import AsJson
-from archiver.terminal import counted, print_json, printable
+from archiver.cli.output import AsJson, print_lines
+from archiver.terminal import counted, print_json
 
 
 def merge(
@@ -22,12 +22,13 @@ def merge(
         print_json(result._asdict())
         return
     linked, copied, present = (result.files[how] for how in ("linked", "copied", "present"))
-    for line in (
-        f"Added {counted(linked + copied, 'WARC')} ({linked:,} linked, {copied:,} copied); "
-        f"{present:,} already there.",
-        f"{out} has {counted(result.captures, 'capture')} in {counted(result.warcs, 'WARC')}, "
-        f"with {counted(result.duplicate_urls, 'URL')} stored by more than one worker.",
-        *(f"  {url}" for url in result.duplicate_examples),
-        *result.notes,
-    ):
-        print(printable(line))
+    print_lines(
+        [
+            f"Added {counted(linked + copied, 'WARC')} ({linked:,} linked, {copied:,} copied); "
+            f"{present:,} already there.",
+            f"{out} has {counted(result.captures, 'capture')} in {counted(result.warcs, 'WARC')}, "
+            f"with {counted(result.duplicate_urls, 'URL')} stored by more than one worker.",
+            *(f"  {url}" for url in result.duplicate_examples),
+            *result.notes,
+        ]
+    )

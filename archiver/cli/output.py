@@ -1,6 +1,7 @@
-"""The options and the output that reporting commands share."""
+"""The options and the output that commands share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,17 +9,20 @@ import typer
 
 from archiver.cli.destinations import check_outputs
 from archiver.errors import ArchiverError
-from archiver.terminal import print_json
+from archiver.terminal import print_json, printable
 
 if TYPE_CHECKING:
     from archiver.report.model import Report
 
+CollectionPath = Annotated[Path, typer.Argument(metavar="COLLECTION", help="The collection's folder.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 CsvFolder = Annotated[
     Path | None, typer.Option("--csv", metavar="DIR", help="Write each table as a CSV file.")
 ]
 HtmlFile = Annotated[
     Path | None, typer.Option("--html", metavar="FILE", help="Write the report, with charts.")
 ]
+PlotFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw a PNG, SVG or PDF.")]
 DatabaseMemory = Annotated[
     str | None, typer.Option(metavar="SIZE", help="Spill to disk beyond this much. The default is 2GB.")
 ]
@@ -53,6 +57,21 @@ def emit(
         write_csv(report, csv)
     if html:
         write_html(report, html)
+
+
+def print_lines(lines: Iterable[object]) -> None:
+    for line in lines:
+        print(printable(str(line)))
+
+
+@contextmanager
+def spinner(first_step: str) -> Iterator[Callable[[str], None]]:
+    """Shows the step under way, if stderr is a terminal. Call what it yields with each next one."""
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status(first_step) as status:
+        yield lambda step: status.update(Text(printable(step)))
 
 
 def memory_bytes(memory: str | None) -> int | None:

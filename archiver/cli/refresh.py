@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from archiver.analysis.arguments import comma_separated
 from archiver.cli.destinations import check_outputs
-from archiver.cli.verify import AsJson
+from archiver.cli.output import AsJson, PlotFile, spinner
 from archiver.errors import ArchiverError, did_you_mean
 from archiver.terminal import print_json
 from archiver.web.units import parse_duration
@@ -43,7 +44,6 @@ RatesFile = Annotated[
 ]
 LeastInterval = Annotated[float | None, _time("Visit no page more often, as in 6h.")]
 GreatestInterval = Annotated[float | None, _time("Visit every page at least this often, as in 90d.")]
-PlotFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw a PNG, SVG or PDF.")]
 
 
 @refresh.command("plan")
@@ -118,12 +118,10 @@ def simulate_command(
     as_json: AsJson = False,
 ) -> None:
     """Compare policies, batch with steady and shadow with in place, on Poisson pages or a trace."""
-    from rich.console import Console
-
     from archiver.analysis.refresh.report import outcome_document, simulation_lines, simulation_title
     from archiver.refresh.simulation import MODES, POLICIES, Setting, simulate
 
-    names = [name.strip() for name in ",".join(policy or ()).split(",") if name.strip()] or POLICIES
+    names = list(filter(None, comma_separated(policy or ()))) or POLICIES
     if unknown := next((name for name in names if name not in POLICIES), None):
         raise ArchiverError(f"there is no refresh policy {unknown!r}{did_you_mean(unknown, POLICIES)}")
     _at_most_one(trace=trace, rates=rates, pages=pages)
@@ -148,9 +146,9 @@ def simulate_command(
         seed=random_seed,
     )
     results: dict[str, dict[str, Any]] = {name: {} for name in names}
-    with Console(stderr=True).status("Simulating") as status:
+    with spinner("Simulating") as show_step:
         for name, modes in results.items():
-            status.update(f"Simulating {name}")
+            show_step(f"Simulating {name}")
             modes |= {mode: outcome_document(simulate(changes, name, mode, setting)) for mode in MODES}
     document: dict[str, Any] = {
         "pages": len(changes.births),

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from archiver.cli.verify import CollectionPath
+from archiver.cli.output import CollectionPath
 from archiver.terminal import printable
 
 

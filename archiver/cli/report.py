@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from archiver.cli.destinations import check_outputs
-from archiver.cli.output import CsvFolder
-from archiver.cli.verify import AsJson, CollectionPath
+from archiver.cli.output import AsJson, CollectionPath, CsvFolder
 from archiver.errors import ArchiverError
 from archiver.terminal import print_json, printable
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from archiver.terminal import counted, print_json, printable
+from archiver.cli.output import print_lines
+from archiver.terminal import counted, print_json
 
 if TYPE_CHECKING:
     from archiver.web.seeds import Rejected, Seed, SeedList
@@ -36,8 +37,7 @@ def seeds(
     if as_json:
         print_json(_document(SeedList(file)))
     else:
-        for line in _report(SeedList(file), show_all):
-            print(printable(line))
+        print_lines(_report(SeedList(file), show_all))
 
 
 def _document(seed_list: "SeedList") -> dict[str, object]:

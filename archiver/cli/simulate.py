@@ -1,15 +1,15 @@
 """`archiver simulate`: how well each order would have crawled a known graph."""
 
-import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from archiver.cli.verify import AsJson
+from archiver.analysis.arguments import comma_separated, number_or_nan, parse_percentage
+from archiver.cli.output import AsJson, PlotFile, print_lines, spinner
 from archiver.errors import ArchiverError
-from archiver.terminal import counted, print_json, printable
+from archiver.terminal import counted, print_json
 
 if TYPE_CHECKING:
     from archiver.analysis.orders.scoring import Threshold
@@ -38,71 +38,55 @@ def simulate(
         list[str] | None, typer.Option(metavar="NODE", help="Where to begin; may be repeated.")
     ] = None,
     random_seed: Annotated[int, typer.Option(metavar="N", help="For the random order.")] = 0,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw a PNG, SVG or PDF.")] = None,
+    plot: PlotFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Replay crawl orders on a link graph, and score how early each finds the important pages."""
-    from rich.console import Console
-    from rich.text import Text
-
     from archiver.analysis.loading import load_graph
     from archiver.analysis.orders.plot import PERCENTAGES, draw
     from archiver.analysis.orders.simulation import RANDOM, Simulation, policy_for
     from archiver.analysis.orders.starts import choose_starts
     from archiver.analysis.plotting import check_plot
 
-    names = filter(None, (name.strip() for name in ",".join([*order, RANDOM]).split(",")))
+    names = filter(None, comma_separated([*order, RANDOM]))
     policies = {name: policy_for(name, random_seed) for name in dict.fromkeys(names)}
-    stops, target = sorted({_percentage(text, "--at") for text in at.split(",")}), _threshold(threshold)
+    stops, target = sorted({parse_percentage(text, "--at") for text in at.split(",")}), _threshold(threshold)
     if plot:
         check_plot(plot)
-    with Console(stderr=True).status("Reading the graph") as status:
+    with spinner("Reading the graph") as show_step:
         graph = load_graph(path)
         starts = choose_starts(graph, path, start or ())
         simulation, curves = Simulation(graph, starts.nodes, against, target), {}
         for name in policies:
             simulation.check(name)
         for name in list(policies):
-            status.update(Text(f"Replaying {printable(name)}"))
+            show_step(f"Replaying {name}")
             curves[name] = simulation.run(policies.pop(name), [*stops, *(PERCENTAGES if plot else ())])
-    judge = simulation.judge
+    yardstick = simulation.yardstick
     result: dict[str, Any] = {
         "nodes": graph.nodes,
         "arcs": graph.arcs,
         "pages": int(graph.crawled.sum()),
         "start": {"nodes": graph.labels.take(starts.nodes).to_pylist(), "reason": starts.reason},
-        "reachable": judge.pages,
+        "reachable": yardstick.pages,
         "against": against,
-        "hot": {"pages": judge.hot, "least_importance": judge.least_hot},
+        "hot": {"pages": yardstick.hot, "least_importance": yardstick.least_hot},
         "orders": {name: [curve[stop]._asdict() for stop in stops] for name, curve in curves.items()},
     }
     if as_json:
         print_json(result)
     else:
-        print(*map(printable, [*_setting(result), "", *_table(result["orders"])]), sep="\n")
+        print_lines([*_setting(result), "", *_table(result["orders"])])
     if plot:
         draw(plot, path.resolve().name, simulation, {name: curve.values() for name, curve in curves.items()})
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan
-
-
-def _percentage(text: str, option: str) -> float:
-    if not 0 < (number := _number(text.strip().removesuffix("%"))) <= 100:
-        raise ArchiverError(f"{option}: {text!r} is not a percentage above 0 and up to 100")
-    return number
 
 
 def _threshold(text: str) -> "Threshold":
     from archiver.analysis.orders.scoring import Threshold
 
     if text.endswith("%"):
-        return Threshold(_percentage(text, "--threshold"), is_percentage=True)
-    if not _number(text) >= 0:
+        return Threshold(parse_percentage(text, "--threshold"), is_percentage=True)
+    if not number_or_nan(text) >= 0:
         raise ArchiverError(f"--threshold: {text!r} is neither an importance like 10 nor a share like 1%")
     return Threshold(float(text))
 

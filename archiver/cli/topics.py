@@ -1,4 +1,4 @@
-"""`archiver topics`. Register it with `cls=ManyValues`."""
+"""`archiver topics`."""
 
 import sys
 from pathlib import Path
@@ -8,8 +8,7 @@ import typer
 from typer.core import TyperCommand
 
 from archiver.cli.destinations import check_outputs
-from archiver.cli.output import CsvFolder, DatabaseMemory, HtmlFile, Spill, database_bytes, emit
-from archiver.cli.verify import AsJson
+from archiver.cli.output import AsJson, CsvFolder, DatabaseMemory, HtmlFile, Spill, database_bytes, emit
 from archiver.terminal import printable
 
 

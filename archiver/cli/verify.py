@@ -1,14 +1,13 @@
 """`archiver verify` and `archiver repair`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from archiver.cli.output import AsJson, CollectionPath, print_lines
 from archiver.terminal import counted, print_json, printable
 
-CollectionPath = Annotated[Path, typer.Argument(metavar="COLLECTION", help="The collection's folder.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+__all__ = ["AsJson", "CollectionPath", "repair", "verify"]
 
 
 def verify(
@@ -29,8 +28,7 @@ def verify(
     else:
         sizes = [counted(result.counts[f"{noun.lower()}s"], noun) for noun in ("WARC", "capture", "link")]
         verdict = "All is sound." if result.ok else f"Found {counted(len(result.problems), 'problem')}."
-        for line in (*result.problems, *result.notes, f"Checked {', '.join(sizes)}. {verdict}"):
-            print(printable(str(line)))
+        print_lines([*result.problems, *result.notes, f"Checked {', '.join(sizes)}. {verdict}"])
         if not result.ok:
             print(printable(f"`archiver repair {path}` mends what it can."))
     raise typer.Exit(0 if result.ok else 1)
@@ -51,6 +49,5 @@ def repair(path: CollectionPath, as_json: AsJson = False) -> None:
         verdict = "All is sound." if done else "Nothing needed repair."
         if remaining:
             verdict = f"{counted(len(remaining), 'problem')} could not be repaired."
-        for line in (*done, *remaining, verdict):
-            print(printable(str(line)))
+        print_lines([*done, *remaining, verdict])
     raise typer.Exit(1 if remaining else 0)

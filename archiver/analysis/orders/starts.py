@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from archiver.analysis.arguments import comma_separated
 from archiver.analysis.extras import require
 from archiver.analysis.graphs.graph import Graph
 from archiver.analysis.graphs.sources.recorded import seed_urls
@@ -37,7 +38,7 @@ def choose_starts(graph: Graph, path: Path, given: Sequence[str] = ()) -> Starts
 
 def _given(graph: Graph, given: Sequence[str]) -> list[int]:
     if graph.naming == "numbers":
-        given = [number.strip() for text in given for number in text.split(",")]
+        given = comma_separated(given)
     elif graph.naming == "urls":
         given = [normalize(text) or text for text in given]
     nodes = []

@@ -7,7 +7,7 @@ import typer
 
 from archiver.cli.destinations import check_outputs
 from archiver.cli.graph.options import Level, Memory, Source, Uncrawled, load
-from archiver.cli.verify import AsJson
+from archiver.cli.output import AsJson
 from archiver.terminal import counted, print_json, printable
 
 

@@ -6,8 +6,7 @@ import typer
 
 from archiver.cli.destinations import check_outputs
 from archiver.cli.graph.options import Level, Memory, Source, Uncrawled, load
-from archiver.cli.output import CsvFolder, HtmlFile, emit
-from archiver.cli.verify import AsJson
+from archiver.cli.output import AsJson, CsvFolder, HtmlFile, emit
 
 
 def rank(

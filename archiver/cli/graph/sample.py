@@ -7,8 +7,7 @@ import typer
 
 from archiver.cli.destinations import check_outputs
 from archiver.cli.graph.options import Level, Memory, Source, Uncrawled, load
-from archiver.cli.output import CsvFolder, HtmlFile, emit
-from archiver.cli.verify import AsJson
+from archiver.cli.output import AsJson, CsvFolder, HtmlFile, emit, spinner
 
 MAX_REPEATS = 1000
 
@@ -51,21 +50,17 @@ def sample(
     csv: CsvFolder = None,
 ) -> None:
     """Sample a graph in several ways, and show which way distorts each measure least."""
-    from rich.console import Console
-    from rich.text import Text
-
     from archiver.analysis.graphs.sampling.plan import Plan
     from archiver.analysis.graphs.sampling.report import sampling_report
     from archiver.analysis.graphs.sampling.study import Study
-    from archiver.terminal import printable
 
     plan = Plan.parse(method or (), size or (), suffix or (), repeats, seed)
     earlier = [file for kind in (*plan.methods, "suffix") if nodes for file in nodes.glob(f"{kind}-*.csv")]
     check_outputs([source], html, *earlier, folder=csv)
     check_outputs([source], folder=nodes)
-    with Console(stderr=True).status("Reading the graph") as status:
+    with spinner("Reading the graph") as show_step:
         study = Study(load(source, level, uncrawled, memory), plan, level, nodes)
-        result = study.run(lambda step: status.update(Text(printable(step))))
+        result = study.run(show_step)
     emit(
         result,
         sampling_report(result, source.resolve().name),

@@ -1,11 +1,11 @@
 """Which samples to draw, from what the user wrote."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from archiver.analysis.arguments import comma_separated, parse_percentage
 from archiver.errors import ArchiverError
 from archiver.web.urls import host_of, normalize
 
@@ -27,32 +27,18 @@ class Plan:
     ) -> Self:
         """Each text may hold several values, with commas between them."""
         return cls(
-            list(dict.fromkeys(map(_method, _split(methods)))) or tuple(METHODS),
-            sorted(set(map(_size, _split(sizes)))) or SIZES,
-            list(dict.fromkeys(map(_suffix, _split(suffixes)))) or None,
+            list(dict.fromkeys(map(_method, comma_separated(methods)))) or tuple(METHODS),
+            sorted({parse_percentage(text, "--size") for text in comma_separated(sizes)}) or SIZES,
+            list(dict.fromkeys(map(_suffix, comma_separated(suffixes)))) or None,
             repeats,
             seed,
         )
-
-
-def _split(texts: Sequence[str]) -> list[str]:
-    return [item.strip() for text in texts for item in text.split(",")]
 
 
 def _method(text: str) -> str:
     if text.lower() not in METHODS:
         raise ArchiverError(f"--method: {text!r} is not one of {', '.join(METHODS)}")
     return text.lower()
-
-
-def _size(text: str) -> float:
-    try:
-        size = float(text.removesuffix("%"))
-    except ValueError:
-        size = math.nan
-    if not 0 < size <= 100:
-        raise ArchiverError(f"--size: {text!r} is not a percentage above 0 and up to 100")
-    return size
 
 
 def _suffix(text: str) -> str:
