@@ -1,10 +1,9 @@
 import pytest
-from typer.testing import CliRunner
 
-from archiver.cli import app
 from archiver.cli.destinations import check_outputs
 from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError
+from support.command import invoke
 
 
 @pytest.fixture
@@ -20,7 +19,7 @@ def collection(tmp_path, monkeypatch):
 def test_no_command_writes_among_the_files_of_a_collection(collection, command, output):
     collection.warc_path("a.warc.gz").write_text("captures")
     with pytest.raises(ArchiverError, match="the collection's own files"):
-        CliRunner().invoke(app, f"{command} {output}".split(), catch_exceptions=False)
+        invoke(*f"{command} {output}".split())
     assert collection.warc_path("a.warc.gz").read_text() == "captures"
 
 
@@ -34,7 +33,7 @@ def test_no_command_writes_among_the_files_of_a_collection(collection, command, 
 )
 def test_nor_does_a_refresh_command(collection, command):
     with pytest.raises(ArchiverError, match="the collection's own files"):
-        CliRunner().invoke(app, command.split(), catch_exceptions=False)
+        invoke(*command.split())
 
 
 def test_an_input_is_known_under_another_name(tmp_path):
@@ -62,5 +61,5 @@ def test_an_archive_on_another_disk_is_spared(collection, tmp_path):
 
 def test_results_may_lie_beside_those_files(collection):
     for command in ("stats c --html c/graph.html --csv c/tables", "export c --out c/graph.parquet"):
-        CliRunner().invoke(app, ["graph", *command.split()], catch_exceptions=False)
+        invoke("graph", *command.split())
     assert {"graph.html", "tables", "graph.parquet"} <= {path.name for path in collection.root.iterdir()}

@@ -1,14 +1,12 @@
 import csv
-import json
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
 
-from archiver.cli import app
 from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError
 from support.captures import NOON, exchange, harvest
+from support.command import answered, invoke
 
 FIVE = "url,rate\n" + "".join(f"https://a.nl/{rate},{rate}\n" for rate in (5, 1, 2, 3, 4))
 
@@ -19,12 +17,7 @@ def run(tmp_path, monkeypatch):
 
     def run(*arguments, rates=FIVE, encoding="utf-8"):
         Path("rates.csv").write_text(rates, encoding)
-        command = ["refresh", "plan", "--rates", "rates.csv", "--budget", "5", *arguments]
-        result = CliRunner().invoke(app, command, catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        return (
-            json.loads(result.stdout, parse_constant=pytest.fail) if "--json" in arguments else result.stdout
-        )
+        return answered("refresh", "plan", "--rates", "rates.csv", "--budget", "5", *arguments)
 
     return run
 
@@ -96,14 +89,14 @@ def test_a_collection_gives_its_own_rates(tmp_path):
     collection, out = Collection.create(tmp_path / "collection"), tmp_path / "plan.csv"
     command = ["refresh", "plan", str(collection.root), "--budget", "2", "--out", str(out)]
     with pytest.raises(ArchiverError, match="holds no pages"):
-        CliRunner().invoke(app, command, catch_exceptions=False)
+        invoke(*command)
     visits = [
         exchange(f"http://a.nl/{name}", body, started=NOON + day * 86_400)
         for day, news in enumerate([b"Storm", b"Flood", b"Frost", b"Thaw"])
         for name, body in (("news", news), ("about", b"About us"))
     ]
     harvest(collection, visits)
-    assert CliRunner().invoke(app, command, catch_exceptions=False).exit_code == 0
+    assert invoke(*command).exit_code == 0
     rows = {row["url"]: row for row in csv.DictReader(out.read_text().splitlines())}
     for column in ("rate", "frequency"):
         assert float(rows["http://a.nl/news"][column]) > float(rows["http://a.nl/about"][column]) > 0

@@ -1,25 +1,21 @@
-import json
 import math
 from pathlib import Path
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 from archiver.analysis.refresh.files import day_of, read_trace
-from archiver.cli import app
 from archiver.errors import ArchiverError
 from archiver.refresh.plan import DEFAULT_POLICY, plan
 from archiver.refresh.simulation import MODES, POLICIES, Setting, simulate
 from archiver.refresh.trace import Trace, measured_rates, poisson_trace
+from support.command import answered
 
 RECORDED = Path(__file__).parents[3] / "shared/data/page-changes/open-terms-archive.csv"
 
 
 def run(*arguments):
-    result = CliRunner().invoke(app, ["refresh", "simulate", *map(str, arguments)], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return json.loads(result.stdout) if "--json" in arguments else result.stdout
+    return answered("refresh", "simulate", *arguments)
 
 
 def test_scores_by_hand():

@@ -1,10 +1,7 @@
-import json
 import shutil
 
 import pytest
-from typer.testing import CliRunner
 
-from archiver.cli import app
 from archiver.collection.merge import merge
 from archiver.errors import ArchiverError
 from archiver.run.commands import Command, record
@@ -13,6 +10,7 @@ from archiver.web.extract.wording import Wording
 from archiver.web.facades import facade_of
 from archiver.web.head import Head
 from support.browser import chromium, opened
+from support.command import answered, invoke
 
 MARKUP = "=<img src=x onerror=alert(1)>, café"
 WEB = {
@@ -29,8 +27,7 @@ def run(new_module_job):
 
 
 def reported(collection, *words):
-    result = CliRunner().invoke(app, ["report", str(collection), "--json", *words], catch_exceptions=False)
-    return json.loads(result.stdout)
+    return answered("report", collection, "--json", *words)
 
 
 def test_the_page_sorts_searches_and_keeps_markup_as_text(run):
@@ -99,6 +96,6 @@ def test_changes_are_listed(tmp_path):
 def test_a_broad_crawl_lists_the_seeds_that_a_command_added(new_job):
     job = new_job(WEB, ["http://s0.nl/"], spider="nl_broad", crawl="c")
     job.run()
-    CliRunner().invoke(app, ["control", str(job.collection), "add-seeds", "http://gone.nl/"])
+    invoke("control", str(job.collection), "add-seeds", "http://gone.nl/")
     job.run()
     assert reported(job.collection)["attention"]["failed-seeds"] == [["http://gone.nl/", "Not found (404)"]]

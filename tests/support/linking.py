@@ -5,9 +5,8 @@ import os
 import sys
 
 import pyarrow.parquet as pq
-from typer.testing import CliRunner
 
-from archiver.cli import app
+from support.command import invoke
 
 COMMAND = [sys.executable, "-m", "archiver", "links"]
 
@@ -50,7 +49,7 @@ def warc(path, *texts):
 
 
 def run(*arguments):
-    return CliRunner().invoke(app, ["links", *map(str, arguments)], catch_exceptions=False)
+    return invoke("links", *arguments)
 
 
 def summary(*arguments):

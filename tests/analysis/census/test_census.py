@@ -1,20 +1,18 @@
 """The census of real crawls, against what the test server served."""
 
-import json
 import re
 import shutil
 import threading
 from collections import Counter
 
 import pytest
-import typer
-from typer.testing import CliRunner
 
 from archiver.analysis.census.survey import take_census
 from archiver.analysis.loading import load_graph
 from archiver.cli.census import census
 from archiver.collection.merge import merge
 from archiver.errors import ArchiverError
+from support.command import answered
 from support.crawl import Job
 from support.web import Script, Site, links, redirect, response
 
@@ -126,11 +124,8 @@ def test_the_graphs_are_those_of_the_graph_commands(run, found, level):
 
 def test_the_command_compares_and_writes_every_format(run, tmp_path):
     (table := tmp_path / "web.csv").write_text("tld;share\n.com;46,7%\n.de;6,6%\n")
-    app = typer.Typer()
-    app.command()(census)
     words = [run.collection, "--compare", table, "--compare", "first", "--html", tmp_path / "r.html"]
-    result = CliRunner().invoke(app, [*map(str, words), "--csv", str(tmp_path), "--ratio", "3", "--json"])
-    document = json.loads(result.stdout)
+    document = answered("census", *words, "--csv", tmp_path, "--ratio", "3", "--json")
     assert [(row["tld"], row["share"], *row["compared"].values()) for row in document["tlds"]] == [
         ("nl", 0.8, None, 0.8),
         ("com", 0.2, pytest.approx(0.467), 0.2),

@@ -5,20 +5,18 @@ import networkx as nx
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from typer.testing import CliRunner
 
 from archiver.analysis.graphs import export, memory
 from archiver.analysis.loading import load_graph
-from archiver.cli.graph import graph as command
 from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError
+from support.command import answered
 
 HOSTS = {"a.nl": "a.nl", "www.a.nl": "a.nl", "b.co.uk": "b.co.uk", "x.b.co.uk": "b.co.uk", "c.org": "c.org"}
 
 
 def run(*arguments):
-    result = CliRunner().invoke(command, [*map(str, arguments), "--json"], catch_exceptions=False)
-    return json.loads(result.stdout)
+    return answered("graph", *arguments, "--json")
 
 
 def arcs_of(graph):

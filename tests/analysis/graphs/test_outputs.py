@@ -1,8 +1,7 @@
 import pytest
-from typer.testing import CliRunner
 
-from archiver.cli.graph import graph as commands
 from archiver.errors import ArchiverError
+from support.command import invoke
 
 EDGES = "source,target\na,b\nb,a\nb,c\n"
 
@@ -22,6 +21,6 @@ def test_no_output_replaces_the_input(command, tmp_path, monkeypatch):
     source = tmp_path / command.split()[1]
     source.write_text(EDGES)
     with pytest.raises(ArchiverError, match="is the input"):
-        CliRunner().invoke(commands, command.split(), catch_exceptions=False)
+        invoke("graph", *command.split())
     assert source.read_text() == EDGES
     assert list(tmp_path.iterdir()) == [source]

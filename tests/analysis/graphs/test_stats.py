@@ -4,20 +4,14 @@ from statistics import StatisticsError, correlation, mean
 
 import networkx as nx
 import numpy as np
-import pyarrow as pa
 import pytest
 
 from archiver.analysis.graphs.centrality import hits, pagerank
-from archiver.analysis.graphs.graph import Graph
 from archiver.analysis.graphs.stats import measure
 from archiver.analysis.graphs.stats_report import stats_report
 from archiver.errors import ArchiverError
 from archiver.report.html import render
-
-
-def graph_of(nodes, arcs):
-    sources, targets = np.array(arcs, np.int32).reshape(-1, 2).T.copy()
-    return Graph.from_arcs(sources, targets, pa.array(np.arange(nodes)), "numbers")
+from support.graphs import numbered
 
 
 def random_pair(seed):
@@ -29,7 +23,7 @@ def random_pair(seed):
         arcs = [(source, target) for source, target in arcs if order[source] < order[target]]
     reference = nx.empty_graph(nodes, nx.DiGraph)
     reference.add_edges_from(arcs)
-    return graph_of(nodes, arcs), reference
+    return numbered(nodes, arcs), reference
 
 
 @pytest.fixture(scope="module")
@@ -148,18 +142,18 @@ def test_pagerank_and_its_correlations_agree_with_networkx(cases):
 @pytest.mark.parametrize("damping", [-0.1, 1, float("nan")])
 def test_a_damping_factor_that_cannot_converge_is_refused(damping):
     with pytest.raises(ArchiverError, match="damping"):
-        pagerank(graph_of(2, [(0, 1)]), damping)
+        pagerank(numbered(2, [(0, 1)]), damping)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_hits_agrees_with_networkx(seed):
     reference = nx.gnp_random_graph(40, 0.15, seed, directed=True)
-    for found, expected in zip(hits(graph_of(40, list(reference.edges))), nx.hits(reference), strict=True):
+    for found, expected in zip(hits(numbered(40, list(reference.edges))), nx.hits(reference), strict=True):
         assert found.tolist() == pytest.approx(list(expected.values()), abs=1e-7)
 
 
 def test_hits_without_arcs_is_zero():
-    assert [scores.tolist() for scores in hits(graph_of(2, []))] == [[0, 0], [0, 0]]
+    assert [scores.tolist() for scores in hits(numbered(2, []))] == [[0, 0], [0, 0]]
 
 
 def test_measuring_keeps_the_order_of_arcs(cases):
@@ -177,7 +171,7 @@ def test_every_result_is_strict_json_and_makes_a_report(cases):
 
 def test_a_long_path_has_a_level_for_each_node_and_a_short_report():
     nodes = 50_000
-    stats = measure(graph_of(nodes, np.column_stack([np.arange(nodes - 1), np.arange(1, nodes)])))
+    stats = measure(numbered(nodes, np.column_stack([np.arange(nodes - 1), np.arange(1, nodes)])))
     assert stats["levels"] == {"in": [], "out": [1] * (nodes - 1)}
     page = render(stats_report(stats))
     assert "No two nodes reach each other" in page

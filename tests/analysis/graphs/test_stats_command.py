@@ -3,12 +3,11 @@ import json
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
 
 from archiver.analysis.graphs.graph import Graph
 from archiver.analysis.graphs.stats import measure
 from archiver.analysis.loading import load_graph
-from archiver.cli.graph import graph as commands
+from support.command import printed
 
 CNR = Path(__file__).parents[4] / "shared" / "data" / "cnr-2000" / "edges.parquet"
 needs_cnr = pytest.mark.skipif(not CNR.exists(), reason="needs the cnr-2000 graph")
@@ -16,9 +15,7 @@ ARCS = "a,b b,c c,a i,a j,i c,o i,tube tube,o i,from to,o x,y"
 
 
 def stats(*arguments):
-    result = CliRunner().invoke(commands, ["stats", *map(str, arguments)], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.stdout
+    return printed("graph", "stats", *arguments)
 
 
 def test_all_outputs_have_the_bowtie(tmp_path):

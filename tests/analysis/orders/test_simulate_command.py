@@ -1,11 +1,9 @@
-import json
 import sys
 
 import pytest
-from typer.testing import CliRunner
 
-from archiver.cli import app
 from archiver.errors import ArchiverError
+from support.command import answered
 
 # Backlinks: 4 has three, 5 has two, and 1, 2 and 3 have one. Nothing links to 9.
 EDGES = "1 2\n1 3\n1 4\n2 4\n3 4\n4 5\n5 1\n9 5\n"
@@ -17,9 +15,7 @@ def simulate(tmp_path, monkeypatch):
 
     def run(*arguments, edges=EDGES):
         (tmp_path / "edges.txt").write_text(edges)
-        result = CliRunner().invoke(app, ["simulate", "edges.txt", *arguments], catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        return json.loads(result.stdout) if "--json" in arguments else result.stdout
+        return answered("simulate", "edges.txt", *arguments)
 
     return run
 

@@ -7,14 +7,11 @@ from datetime import UTC, datetime
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-import typer
-from typer.testing import CliRunner
 
 from archiver.analysis.topics.gaps import SeedOutput
 from archiver.analysis.topics.plan import Plan, Subset, parse_subset
 from archiver.analysis.topics.report import build_report
 from archiver.analysis.topics.study import run_study
-from archiver.cli.topics import ManyValues, topics
 from archiver.collection.cdxj import index_line
 from archiver.collection.layout import Collection
 from archiver.collection.links import LinkWriter
@@ -22,6 +19,7 @@ from archiver.errors import ArchiverError
 from archiver.report.model import Table
 from archiver.web.head import Head
 from archiver.web.seeds import read_seeds
+from support.command import invoke
 
 
 def compare(collections, topics=None):
@@ -245,9 +243,7 @@ def test_an_empty_collection_can_be_compared(tmp_path, folder):
 
 
 def run(*arguments):
-    app = typer.Typer()
-    app.command(cls=ManyValues)(topics)
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
+    return invoke("topics", *arguments).stdout
 
 
 def test_the_command_takes_values_either_way_and_repeats_itself(folder, tmp_path):

@@ -2,11 +2,10 @@ import csv
 import json
 
 import pytest
-from typer.testing import CliRunner
 
 from archiver.analysis.graphs.sampling.bias import MEASURES, judge
-from archiver.cli.graph import graph
 from archiver.errors import ArchiverError
+from support.command import invoke
 
 # a.nl is a cycle of three with one more arc back. It is entered from in.be, and leads on to a chain in b.org.
 A, A1, A2, IN = "http://a.nl/", "http://a.nl/1", "http://a.nl/2", "http://in.be/"
@@ -21,7 +20,7 @@ def edge_list(folder, arcs):
 
 
 def run(*arguments):
-    return CliRunner().invoke(graph, ["sample", *map(str, arguments)], catch_exceptions=False).stdout
+    return invoke("graph", "sample", *arguments).stdout
 
 
 def document(*arguments):

@@ -11,15 +11,11 @@ from archiver.analysis.graphs.sampling.samplers import Samplers
 from archiver.analysis.graphs.sampling.sites import Sites
 from archiver.analysis.replay import Replay
 from archiver.policies.opic import Opic
+from support.graphs import numbered
 
 
 def nodes(*numbers):
     return np.array(numbers, np.int32)
-
-
-def numbered(count, arcs):
-    sources, targets = np.array(arcs, np.int32).reshape(-1, 2).T
-    return Graph.from_arcs(sources, targets, pa.array(np.arange(count)), "numbers")
 
 
 def named(urls, arcs=(), uncrawled=()):
