@@ -38,6 +38,7 @@ class Knowledge:
 
     @classmethod
     def from_visits(cls, visits: Iterable[Visit]) -> Self:
+        """Of a simulated crawl, which leaves no folder."""
         kept = list(islice(visits, MAX_PAGES))
         pages = {one.page.url: Known(one.page.title, one.relevance, one.is_relevant) for one in kept}
         return cls._of(pages, ((one.page.url, to.url, to.anchor) for one in kept for to in one.page.links))

@@ -64,7 +64,7 @@ class SeedScout(Scout):
 
 
 def knowing(knowledge: Knowledge) -> Strategy:
-    """The strategy with this knowledge, in place of that of the topic's earlier crawl."""
+    """For simulations: the strategy with this knowledge, in place of that of the topic's earlier crawl."""
     return _strategy(lambda _: knowledge)
 
 
