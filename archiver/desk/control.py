@@ -24,6 +24,7 @@ from archiver.run.working.heartbeat import read_heartbeats
 from archiver.web.domains import domain_of
 from archiver.web.seeds import Duplicate, Exclusions, Seed, read_exclusions, read_seeds
 from archiver.web.seeds.address import parse_address
+from archiver.web.seeds.patterns import parse_pattern
 from archiver.web.units import parse_count, parse_duration, parse_size
 from archiver.web.urls import host_of
 
@@ -64,13 +65,18 @@ def add_seeds(words: Sequence[str]) -> Request:
 
 
 def exclude(words: Sequence[str], file: Path | None, undo: bool) -> Request:
-    if not (patterns := [*words, *(read_exclusions(file) if file else ())]):
+    if not (patterns := [*words, *(read_exclusions(file, is_stored=undo) if file else ())]):
         raise ArchiverError("name a host or a pattern to exclude, such as example.org or /calendar/")
+    try:
+        for text in () if undo else words:
+            parse_pattern(text)
+    except ValueError as error:
+        raise ArchiverError(f"exclusion {error}") from None
     return Request("undo-exclude" if undo else "exclude", {"patterns": patterns})
 
 
 def delay(seconds: str | None, host: str | None, undo: bool) -> Request:
-    target = EVERYWHERE if host is None else host_of(_address(host, "a host")[0]).removeprefix("www.")
+    target = EVERYWHERE if host is None else host_of(_address(host, "a host", undo)[0]).removeprefix("www.")
     if undo == (seconds is not None):
         raise ArchiverError("give either the seconds to wait or --undo")
     if seconds is None:
@@ -86,9 +92,9 @@ def delay(seconds: str | None, host: str | None, undo: bool) -> Request:
 def quota(seed: str | None, domain: str | None, given: dict[str, str | None], undo: bool) -> Request:
     if seed is not None and domain is not None:
         raise ArchiverError("give --seed or --domain, not both")
-    target = EVERYWHERE if seed is None else _address(seed, "a seed's URL")[0]
+    target = EVERYWHERE if seed is None else _address(seed, "a seed's URL", undo)[0]
     if domain is not None:
-        host = host_of(_address(domain, "a domain")[0])
+        host = host_of(_address(domain, "a domain", undo)[0])
         if (target := domain_of(host)) != host.removeprefix("www."):
             raise ArchiverError(f"quotas count whole domains: use --domain {target}, or --seed")
     limits = {}
@@ -162,9 +168,9 @@ async def _check(target: Target, request: Request, steering: Steering) -> None:
                 )
 
 
-def _address(text: str, what: str) -> tuple[str, bool]:
+def _address(text: str, what: str, is_stored: bool = False) -> tuple[str, bool]:
     try:
-        return parse_address(text)
+        return parse_address(text, is_stored)
     except ValueError as error:
         raise ArchiverError(f"{text!r} is not {what}: {error}") from None
 

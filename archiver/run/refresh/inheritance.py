@@ -19,6 +19,7 @@ from archiver.policies.scope import Scope
 from archiver.run.commands import Command, Steering, recorded
 from archiver.run.setup.seeding import SeedFile
 from archiver.web.seeds import read_exclusions
+from archiver.web.seeds.patterns import is_pattern
 
 
 class Earlier(NamedTuple):
@@ -48,7 +49,7 @@ class Earlier(NamedTuple):
             "ARCHIVER_DOMAIN_MAX_PAGES": run["limits"]["domain_pages"],
             "ARCHIVER_DOMAIN_MAX_BYTES": run["limits"]["domain_bytes"],
             "ARCHIVER_TRAP_PATIENCE": run["trap_patience"],
-            "ARCHIVER_NOT_TRAPS": run["not_traps"] or None,
+            "ARCHIVER_NOT_TRAPS": list(filter(is_pattern, run["not_traps"])) or None,  # checked as input is
             "ARCHIVER_OBEY_NOFOLLOW": run["obeys_nofollow"],
             "DOWNLOAD_MAXSIZE": run["fetch_limits"]["max_size"],
             "DOWNLOAD_TIMEOUT": run["fetch_limits"]["total_time"],
@@ -58,10 +59,11 @@ class Earlier(NamedTuple):
 class Inheritance:
     """Of each job only the latest crawl counts, so a seed that has left its list is not refreshed."""
 
-    def __init__(self, collection: Collection) -> None:
-        self._root = collection.root
+    def __init__(self, collection: Collection | None) -> None:
+        self._root = collection.root if collection else None
+        crawls = _earlier_crawls(collection) if collection else []
         latest: dict[str, Earlier] = {}
-        for crawl in sorted(_earlier_crawls(collection), key=lambda crawl: crawl.run["started"]):
+        for crawl in sorted(crawls, key=lambda crawl: crawl.run["started"]):
             if "refresh" not in crawl.job:
                 latest[json.dumps(crawl.job, sort_keys=True)] = crawl
             elif crawl.copy("exclusions"):
@@ -93,7 +95,7 @@ class Inheritance:
         for crawl in self._harvests:
             if copy := crawl.copy("seeds"):
                 own = NationalScope(tuple(crawl.term("tlds").split(","))) if crawl.term("tlds") else Scope()
-                SeedFile(copy, own, crawl.job.get("frequency", ()))
+                SeedFile(copy, own, crawl.job.get("frequency", ()), is_stored=True)
                 for url, seed in own.index.seeds.items():
                     if url not in scope.index.seeds:
                         scope.index.add(seed, own.index.extents[url])
@@ -105,7 +107,7 @@ class Inheritance:
 
 
 def patterns_in(files: Iterable[Path]) -> list[str]:
-    return list(dict.fromkeys(pattern for file in files for pattern in read_exclusions(file)))
+    return list(dict.fromkeys(text for file in files for text in read_exclusions(file, is_stored=True)))
 
 
 def _earlier_crawls(collection: Collection) -> list[Earlier]:

@@ -72,6 +72,7 @@ class Crawl:
             if not copy.exists():
                 with source.open("rb") as original, replacing(copy) as file:
                     shutil.copyfileobj(original, file.buffer)
+                return
             if cmp(source, copy, shallow=False):
                 return
 

@@ -19,6 +19,7 @@ from archiver.frontier.pauses import Network
 from archiver.policies.limits import Limits
 from archiver.run.setup.settings_check import check_settings
 from archiver.run.setup.values import (
+    need_file,
     parse_address_delays,
     parse_flag,
     parse_frequencies,
@@ -101,6 +102,7 @@ def read_options(spider: Spider, settings: BaseSettings, has_seeds: bool, is_sha
     if has_seeds and not seeds and not is_shared:  # a shared crawl has its seeds in Redis
         seeds = starter_list(spider.name)
     address_delay, network_delays = setting("ARCHIVER_IP_DELAY", parse_address_delays)
+    baseline = index_files(parse_path(str(path)) for path in settings.getlist("ARCHIVER_BASELINE") if path)
     return Options(
         spider=spider.name,
         seeds=seeds,
@@ -146,7 +148,7 @@ def read_options(spider: Spider, settings: BaseSettings, has_seeds: bool, is_sha
         location_scores=setting("ARCHIVER_LOCATION_SCORES", parse_scores),
         deduplicates=setting("ARCHIVER_DEDUP", parse_flag),
         asks_conditionally=setting("ARCHIVER_CONDITIONAL", parse_flag),
-        baseline=index_files(parse_path(str(path)) for path in settings.getlist("ARCHIVER_BASELINE") if path),
+        baseline=[need_file(path, "the baseline") for path in baseline],
         min_free_bytes=setting("ARCHIVER_MIN_FREE_BYTES", parse_size),
         warc_size=setting("ARCHIVER_WARC_SIZE", positive(parse_size)),
         processes=setting("ARCHIVER_PROCESSES", positive(parse_whole)),

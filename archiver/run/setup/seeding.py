@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from archiver.collection.fixity import sha256_of
-from archiver.errors import ArchiverError
 from archiver.frontier.entry import Entry
 from archiver.frontier.messages import Message, Wake, as_mail
 from archiver.frontier.store import Batch, Mail, Store
 from archiver.policies.scope import Scope
+from archiver.run.setup.values import need_file
 from archiver.terminal import counted
-from archiver.web.seeds import Duplicate, Rejected, Seed, SeedList, read_seeds
+from archiver.web.seeds import Duplicate, Rejected, Seed, SeedList
 from archiver.web.urls import host_of
 
 BATCH = 10_000
@@ -21,14 +21,14 @@ REJECTED_KEPT = 1_000
 class SeedFile:
     """Read once for the scope, which keeps what it needs, and once more if the seeds must be queued."""
 
-    def __init__(self, path: Path, scope: Scope, frequencies: Collection[str] = ()) -> None:
-        if path.exists() and not path.is_file():
-            raise ArchiverError(f"the seed list {path} must be a file, since a resume reads it again")
-        self.path, self._frequencies = path, frequencies
+    def __init__(
+        self, path: Path, scope: Scope, frequencies: Collection[str] = (), is_stored: bool = False
+    ) -> None:
+        self.path, self._frequencies = need_file(path, "the seed list"), frequencies
         unscheduled = 0
         self.count = self.rejected_count = 0
         self.rejected: list[Rejected] = []
-        listed = SeedList(path)
+        self._listed = listed = SeedList(path, is_stored)
         for item in listed:
             if isinstance(item, Seed):
                 unscheduled += not item.frequency
@@ -47,11 +47,7 @@ class SeedFile:
         self.digest = sha256_of(path) + ",".join(frequencies)
 
     def leads(self) -> Iterator[Entry]:
-        return (
-            lead_of(item)
-            for item in read_seeds(self.path)
-            if isinstance(item, Seed) and self._is_chosen(item)
-        )
+        return (lead_of(item) for item in self._listed if isinstance(item, Seed) and self._is_chosen(item))
 
     def _is_chosen(self, seed: Seed) -> bool:
         return not self._frequencies or seed.frequency in self._frequencies

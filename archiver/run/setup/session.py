@@ -21,6 +21,7 @@ from archiver.run.setup.plan import OWN_REQUESTS, Plan
 from archiver.run.setup.seeding import SeedFile
 from archiver.run.setup.shared import SharedScope
 from archiver.run.setup.stores import redis_settings, redis_store
+from archiver.run.setup.values import need_file
 from archiver.web.seeds import read_exclusions
 
 
@@ -43,7 +44,9 @@ class Session:
         elif self.redis:
             raise ArchiverError("with REDIS_URL, name the crawl that the workers share: -a crawl=NAME")
         self._check_order(options.order)
-        self.exclusions = read_exclusions(options.exclusions) if options.exclusions else self.plan.exclusions
+        self.exclusions = self.plan.exclusions
+        if options.exclusions:
+            self.exclusions = read_exclusions(need_file(options.exclusions, "the exclusion list"))
         self.scope = self.plan.scope()
         self.seeds = SeedFile(options.seeds, self.scope, options.frequencies) if options.seeds else None
         self.focuser = self.plan.focuser(self) if self.plan.focuser else None

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from archiver import settings as project_settings
+from archiver.errors import ArchiverError
 from archiver.frontier.pauses import Network
 from archiver.web.seeds.columns import recognise
 from archiver.web.seeds.patterns import parse_pattern, split_patterns
@@ -21,6 +22,13 @@ DEFAULT_IP_DELAY = project_settings.ARCHIVER_IP_DELAY
 
 def parse_path(text: str) -> Path:
     return Path(text).expanduser()
+
+
+def need_file(path: Path, what: str, since: str = "a resume reads it again") -> Path:
+    """Refuses a pipe, which is empty the second time. A missing file is for its reader to report."""
+    if path.exists() and not path.is_file():
+        raise ArchiverError(f"{what} {path} must be a file, since {since}")
+    return path
 
 
 def parse_number(text: str) -> float:

@@ -25,8 +25,12 @@ _SIMPLE_HOST = re.compile(r"(?!.*xn--)(?:(?!-)[a-z0-9-]{1,63}(?<!-)\.){1,3}[a-z]
 _LOOSE_HYPHEN = re.compile(r"(?:(?:^|\.)-[^.]*|-)(?:\.[^.]+)?\.?$")
 
 
-def parse_address(text: str) -> tuple[str, bool]:
-    """The normalised URL, and whether it came without a scheme. ValueError says why there is none."""
+def parse_address(text: str, is_stored: bool = False) -> tuple[str, bool]:
+    """The normalised URL, and whether it came without a scheme. ValueError says why there is none.
+
+    What a crawl has stored must stay readable, so `is_stored` waives the rule on hyphens, which not every
+    release had.
+    """
     if _SIMPLE_HOST.fullmatch(text) and not FILE_ENDING.search(text, len(text) - 5):
         return f"https://{text}/", True
     text = unquoted(text)
@@ -48,7 +52,7 @@ def parse_address(text: str) -> tuple[str, bool]:
     url = normalize(text if scheme else f"{'http' if plain_http else 'https'}://{rest}")
     if url is None or not _HOST.fullmatch(host := host_of(url)) or host in ("http", "https"):
         raise ValueError("not a valid URL" if scheme else "not a URL or host name")
-    if _LOOSE_HYPHEN.search(host) or (not scheme and host.startswith("-")):
+    if not is_stored and (_LOOSE_HYPHEN.search(host) or (not scheme and host.startswith("-"))):
         raise ValueError("a domain name does not start or end with a hyphen; remove it")
     if not scheme:
         name = host.removesuffix(".")  # as in a zone file
@@ -62,9 +66,9 @@ def parse_address(text: str) -> tuple[str, bool]:
     return url, not scheme and not plain_http
 
 
-def is_address(text: str) -> bool:
+def is_address(text: str, is_stored: bool = False) -> bool:
     try:
-        parse_address(text)
+        parse_address(text, is_stored)
     except ValueError:
         return False
     return True

@@ -53,11 +53,13 @@ class Column:
     unit: str = ""  # as in "Max size (MB)"
     inverted: bool = False  # as in "Ignore robots"
 
-    def read(self, text: str) -> object:
+    def read(self, text: str, is_stored: bool = False) -> object:
         """The value of a cell, or None if it sets nothing. ValueError says how to mend it."""
         assert self.option is not None
         if self.option != "category" and _is_blank(text, self.option):
             return None
+        if self.option == "exclude":
+            return split_patterns(text, is_stored)
         return _READERS[self.option](self, text)
 
 
@@ -107,7 +109,6 @@ _READERS: dict[str, Callable[[Column, str], object]] = {
     "max_bytes": lambda column, text: parse_size(_with_unit(column, text)) or None,
     "max_depth": lambda _, text: parse_count(text),
     "delay": lambda column, text: parse_duration(_with_unit(column, text)),
-    "exclude": lambda _, text: split_patterns(text),
     "robots": _robots,
     "frequency": lambda _, text: _FREQUENCIES.get(column_name(text)),
     "category": lambda _, text: text,

@@ -7,7 +7,7 @@ import re
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
-from archiver.web.seeds.address import FILE_ENDING, LONGEST_ADDRESS, parse_address, unquoted
+from archiver.web.seeds.address import FILE_ENDING, LONGEST_ADDRESS, is_address, parse_address, unquoted
 
 REGEX_MEMORY = 256 << 20  # the most that RE2 may use for a whole list; it takes what it needs
 
@@ -33,7 +33,7 @@ def comparable(url: str) -> tuple[str, str]:
     return site.removeprefix("www.").replace(".:", ":").removesuffix("."), unquote("/" + path).lower()
 
 
-def split_patterns(cell: str) -> tuple[str, ...]:
+def split_patterns(cell: str, is_stored: bool = False) -> tuple[str, ...]:
     """The patterns in a seed's `exclude` cell, checked."""
     if len(cell) > 16 * LONGEST_ADDRESS:
         raise ValueError("too long; put these patterns in an exclusion list")
@@ -42,16 +42,24 @@ def split_patterns(cell: str) -> tuple[str, ...]:
         pieces = [word] if word.startswith("re:") or _REGEX_SIGN.search(word) else word.split("|")
         patterns += filter(None, pieces)
     for pattern in patterns:
-        parse_pattern(pattern)
+        parse_pattern(pattern, is_stored)
     return tuple(patterns)
 
 
-def parse_pattern(text: str) -> Pattern:
-    """ValueError names the pattern and says what to write instead."""
+def parse_pattern(text: str, is_stored: bool = False) -> Pattern:
+    """ValueError names the pattern and says what to write instead. `is_stored` is as for an address."""
     try:
-        return _parse(text if text.startswith("re:") else unquoted(text))
+        return _parse(text if text.startswith("re:") else unquoted(text), is_stored)
     except ValueError as error:
         raise ValueError(f"'{text[:200]}' {error}") from None
+
+
+def is_pattern(text: str) -> bool:
+    try:
+        parse_pattern(text)
+    except ValueError:
+        return False
+    return True
 
 
 def regex_options() -> Any:
@@ -62,7 +70,7 @@ def regex_options() -> Any:
     return options
 
 
-def _parse(text: str) -> Pattern:
+def _parse(text: str, is_stored: bool) -> Pattern:
     if len(text) > LONGEST_ADDRESS:
         raise ValueError(f"is longer than {LONGEST_ADDRESS} characters")
     if text.startswith("re:"):
@@ -76,23 +84,25 @@ def _parse(text: str) -> Pattern:
     if not text.strip("*/$"):
         raise ValueError("would exclude everything; name a host, a path or a file ending")
     if _PARAMETER.fullmatch(text):
-        return _wildcard("*?" + text.lstrip("?&"))
+        return _wildcard("*?" + text.lstrip("?&"), is_stored)
     if text.startswith("."):
         text = "*" + text
     scheme = _SCHEME.match(text)
     rest = text[scheme.end() :] if scheme else text
     if "*" in rest or rest.endswith("$"):
-        return _wildcard(rest)
+        return _wildcard(rest, is_stored)
     if rest.startswith("/"):
         return Pattern("prefix", unquote(rest).lower())
-    site, path = _site_and_path(text if scheme and text[0] in "hH" else rest)
+    site, path = _site_and_path(text if scheme and text[0] in "hH" else rest, is_stored)
     return Pattern("prefix", site + path) if scheme or "/" in rest or "?" in rest else Pattern("host", site)
 
 
-def _site_and_path(text: str) -> tuple[str, str]:
+def _site_and_path(text: str, is_stored: bool) -> tuple[str, str]:
     try:
-        return comparable(parse_address(text)[0])
+        return comparable(parse_address(text, is_stored)[0])
     except ValueError:
+        if is_address(text, is_stored=True):
+            raise ValueError("has a name that starts or ends with a hyphen; remove the hyphen") from None
         raise ValueError(
             "is not a pattern; write a host (example.nl), a path (/agenda/), "
             "*word* for a word anywhere in the URL, or re: and a regular expression"
@@ -112,7 +122,7 @@ def _regex(expression: str) -> Pattern:
     return Pattern("regex", expression)
 
 
-def _wildcard(text: str) -> Pattern:
+def _wildcard(text: str, is_stored: bool) -> Pattern:
     end = "$" if text.endswith("$") else r"(?:$|[?;/])" if _ENDING.search(text) else ""
     site, slash, path = text.removesuffix("$").partition("/")
     site = site.lower().removeprefix("www.")
@@ -121,7 +131,7 @@ def _wildcard(text: str) -> Pattern:
         start = _expression(site, star=".*") if site else "^[^/]*"
         return Pattern("wildcard", start + _expression(slash + path, star=".*") + end)
     if "*" not in name:
-        host = _site_and_path(name)[0]
+        host = _site_and_path(name, is_stored)[0]
         if name != site and not path.strip("*"):
             return Pattern("host", host)
     else:

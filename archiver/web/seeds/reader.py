@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,16 +20,16 @@ _URL_NAME = re.compile(r"(?:seed|start)?ur[li]s?|seeds?")
 _URL_HINT = re.compile(r"url|uri$|seed|site|webadres|webaddress|link|domain|domein|host|homepage")
 
 
-def read_seeds(path: Path) -> Iterator[Seed | Rejected]:
+def read_seeds(path: Path, is_stored: bool = False) -> Iterator[Seed | Rejected]:
     """Streams the list. ArchiverError if it cannot be read, or turns out to hold no seed."""
-    return iter(SeedList(path))
+    return iter(SeedList(path, is_stored))
 
 
 class SeedList:
     """Iterate over it for the seeds. From the first one on, its attributes say how it was understood."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, is_stored: bool = False) -> None:
+        self.path, self._is_stored = path, is_stored
         self.format = ""
         self.sheet: str | None = None
         self.header_line: int | None = None
@@ -36,7 +37,8 @@ class SeedList:
         self.notes: list[str] = []  # what a curator may not have meant
 
     def __iter__(self) -> Iterator[Seed | Rejected]:
-        with open_tables(self.path, Key(_weigh_cell, _weigh_name)) as tables:
+        key = Key(partial(_weigh_cell, is_stored=self._is_stored), _weigh_name)
+        with open_tables(self.path, key) as tables:
             table = self._understand(tables)
             yield from self._seeds(table)
 
@@ -92,7 +94,7 @@ class SeedList:
         for number, key, cells in table.body():
             try:
                 if len(cells) == 1:
-                    url, bare = parse_address(key.rstrip(",;"))
+                    url, bare = parse_address(key.rstrip(",;"), self._is_stored)
                     seed, wishes = Seed(url, number, bare), 0
                 else:
                     seed, wishes = self._seed(number, key, cells, width)
@@ -113,7 +115,7 @@ class SeedList:
 
     def _seed(self, number: int, key: str, cells: list[str], width: int) -> tuple[Seed, int]:
         """The seed, and a hash of those of its options that change a crawl."""
-        url, bare = parse_address(key)
+        url, bare = parse_address(key, self._is_stored)
         if is_comment(cells):
             raise ValueError("starts with #; put a space after it for a comment, or else remove it")
         if width > 1 and (extra := "".join(cells[width:])) and not extra.startswith("#"):
@@ -126,7 +128,7 @@ class SeedList:
             if not text or (column := self.columns.get(index) or _unnamed(index)).option == "url":
                 continue
             try:
-                value = column.option and column.read(text)
+                value = column.option and column.read(text, self._is_stored)
             except ValueError as error:
                 raise ValueError(f"{column.name}: {error}") from None
             if column.option and value is not None:
@@ -138,9 +140,9 @@ class SeedList:
         return Seed(url, number, bare, **options, metadata=metadata), hash(wishes) if wishes else 0
 
 
-def _weigh_cell(cell: str) -> int:
+def _weigh_cell(cell: str, is_stored: bool) -> int:
     """A name such as "Nu.nl" and a version such as "1.2.0.4" are addresses too, but unlikely ones."""
-    if not is_address(cell) or _URL_NAME.fullmatch(column_name(cell)):  # as in "seed.url"
+    if not is_address(cell, is_stored) or _URL_NAME.fullmatch(column_name(cell)):  # as in "seed.url"
         return 0
     if "://" in cell or cell.lower().startswith("www."):
         return 8
