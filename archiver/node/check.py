@@ -1,4 +1,7 @@
-"""Has a job's spider judge its arguments and settings now, and not when the job is due in a year."""
+"""Has a job's spider judge its arguments and settings now, and not when the job is due in a year.
+
+No file that a job names is opened: those lie on the nodes, and may not exist until the job is due.
+"""
 
 import os
 from pathlib import Path
@@ -11,6 +14,7 @@ from archiver.errors import ArchiverError, did_you_mean
 from archiver.policies.orders import make_policy
 from archiver.run.setup.options import read_options
 from archiver.schedule.jobs import Job, read_jobs
+from archiver.spiders.focused import FocusedSpider
 
 
 def read_checked_jobs(path: Path) -> list[Job]:
@@ -32,8 +36,11 @@ def _check(job: Job) -> None:
             f"key spider: there is no spider {job.spider}{did_you_mean(job.spider, loader.list())}"
         )
     settings.setdict(dict(job.settings), "cmdline")
+    settings.set("ARCHIVER_BASELINE", None, "cmdline")
     crawler = Crawler(loader.load(job.spider), settings)
-    spider = crawler.spidercls.from_crawler(crawler, **job.arguments, crawl=job.name)
-    options = read_options(spider, crawler.settings, has_seeds=False)  # seed files are on the nodes
-    if hasattr(spider, "plan"):
-        make_policy(options.order or spider.plan().order, options.location_scores)
+    spider = crawler.spidercls.from_crawler(crawler, **job.arguments, crawl=job.name, _is_rehearsal=True)
+    if isinstance(spider, FocusedSpider):
+        spider.topic = None
+    options = read_options(spider, crawler.settings, has_seeds=False)
+    if hasattr(spider, "plan") and not (plan := spider.plan()).focuser:  # which brings its own order
+        make_policy(options.order or plan.order, options.location_scores)

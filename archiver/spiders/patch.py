@@ -12,6 +12,7 @@ from archiver.frontier.entry import Entry
 from archiver.run.setup.options import read_options
 from archiver.run.setup.plan import Plan
 from archiver.run.setup.stores import redis_settings
+from archiver.run.setup.values import need_file
 from archiver.spiders.base import ArchiveSpider
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ class PatchSpider(ArchiveSpider):
     urls: str | None = None
 
     _order: "Order"
+    _is_rehearsal = False  # a schedule is being checked, away from the collection
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -41,11 +43,15 @@ class PatchSpider(ArchiveSpider):
             raise ArchiverError("say which collection to patch: -a collection=DIR")
         if spider.seeds or spider.exclusions:
             raise ArchiverError("a patch takes its seeds and exclusions from its harvest")
+        if spider._is_rehearsal:
+            return spider
         harvest = Harvested.pick(Collection.open(Path(spider.collection).expanduser()), spider.harvest)
         settings.setdict(inherited_settings(harvest), "spider")
         if redis_settings(settings):
             raise ArchiverError("a patch runs on one machine: leave out REDIS_URL")
-        refuse_ruder(read_options(spider, settings, has_seeds=False), harvest)
+        refuse_ruder(options := read_options(spider, settings, has_seeds=False), harvest)
+        if spider.urls and options.processes > 1:
+            need_file(Path(spider.urls), "the list", "each process reads it")
         spider._order = Order(harvest, spider.seed, list(read_urls(Path(spider.urls))) if spider.urls else ())
         settings["SPIDER_MIDDLEWARES_BASE"].update(MIDDLEWARE)
         return spider
@@ -53,6 +59,8 @@ class PatchSpider(ArchiveSpider):
     def plan(self) -> Plan:
         from archiver.desk.qa.patching import Patcher, patch_rules
 
+        if self._is_rehearsal:
+            return Plan()
         order = self._order
         return Plan(
             scope=lambda: order.scope,

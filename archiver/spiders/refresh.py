@@ -32,6 +32,7 @@ class RefreshSpider(ArchiveSpider):
     max_interval: str | None = None
 
     _inheritance: Inheritance
+    _is_rehearsal = False  # a schedule is being checked, away from the collection
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -82,9 +83,11 @@ class RefreshSpider(ArchiveSpider):
             source=partial(Refresher, terms, update == "inplace"),
         )
 
-    def _open_collection(self) -> Collection:
+    def _open_collection(self) -> Collection | None:
         if not self.collection:
             raise ArchiverError("say which collection to refresh: -a collection=DIR")
+        if self._is_rehearsal:
+            return None
         collection = Collection.open(Path(self.collection).expanduser())
         if not (collection.sealed_warcs() or collection.open_warcs()):
             raise ArchiverError(

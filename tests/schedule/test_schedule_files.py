@@ -117,3 +117,30 @@ def test_the_state_survives_and_a_newer_or_damaged_one_is_refused(tmp_path):
         state.path.write_text(text)
         with pytest.raises(ArchiverError, match=message):
             state.load()
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        'spider = "refresh"\narguments = { collection = "collections/later", budget = 5 }',
+        'spider = "patch"\narguments = { collection = "/on/a/node", urls = "urls.txt" }',
+        'spider = "focused"\narguments = { topic = "topics/heron.toml" }',
+        'spider = "focused"\narguments = { keywords = "heron" }',
+        'settings.ARCHIVER_BASELINE = "/on/a/node.cdx"',
+    ],
+)
+def test_what_lies_on_the_nodes_is_not_opened(read, lines):
+    assert read(lines).name == "news"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("budget = 5", "which collection"),
+        ('collection = "later"', "how many fetches"),
+        ('collection = "later", budget = 5, mode = "stedy"', "did you mean steady"),
+    ],
+)
+def test_a_refresh_is_checked_without_its_collection(read, arguments, message):
+    with pytest.raises(ArchiverError, match=message):
+        read(f'spider = "refresh"\narguments = {{ {arguments} }}')
