@@ -1,11 +1,14 @@
 """The curator's commands on a crawl whose frontier is in Redis."""
 
 import json
+import os
+import threading
 
 import pytest
 from typer.testing import CliRunner
 
 from archiver.cli import app
+from archiver.errors import ArchiverError
 from support.redis import RedisServer
 from support.sites import prose, text, tree
 from support.web import links, response
@@ -71,3 +74,63 @@ def test_two_machines_are_merged_checked_and_patched(job):
     patch.assert_sound()
     assert patch.asked == ["a.nl/robots.txt", BROKEN]
     assert answer("qa", merged)["verdict"] == "pass"
+
+
+def assert_unsettled(collection, *words):
+    document = answer("qa", collection, code=2)
+    assert all(word in document["doubts"][0] for word in (*words, "archiver merge"))
+    assert "never-reached" not in json.dumps(document)
+    refusal = CliRunner().invoke(app, ["patch", str(collection), "--dry-run"]).exception
+    assert isinstance(refusal, ArchiverError) and str(refusal) == document["doubts"][0]
+
+
+def test_one_machines_part_is_not_checked_or_patched(job, monkeypatch):
+    other = job.folder / "other"
+    job.run(collection=other, seeds=None).assert_sound()
+    for collection in (job.collection, other):
+        assert_unsettled(collection, "one machine's part")
+    job.spider, job.options = "patch", {"collection": job.collection}
+    patch = job.run(env={"TZ": "UTC"})  # a process of its own, which has REDIS_URL
+    assert (patch.code, patch.asked) == (1, []) and "one machine's part" in patch.output
+
+    monkeypatch.delenv("REDIS_URL")
+    assert_unsettled(job.collection, "may have gone on elsewhere", "set REDIS_URL")
+    assert_unsettled(other, "one machine's part")
+
+
+def test_a_crawl_that_runs_elsewhere_is_not_checked_or_patched(job):
+    asked, release = threading.Event(), threading.Event()
+    job.site.routes["a.nl/9"] = lambda visit: (asked.set(), release.wait(60), "Late")[-1]
+    try:
+        job.start(collection=job.folder / "other", seeds=None).wait_until(asked.is_set)
+        assert_unsettled(job.collection, "still running on another machine")
+    finally:
+        release.set()
+
+
+def test_a_crawl_that_one_machine_finished_needs_no_redis(job, monkeypatch):
+    job.run().assert_sound()
+    for _ in ("with Redis", "without"):
+        assert [row["url"] for row in answer("qa", job.collection, code=1)["missing"]] == [f"http://{BROKEN}"]
+        assert answer("why", job.collection, "a.nl/never")["reason"].startswith("No crawl has met it")
+        monkeypatch.delenv("REDIS_URL", raising=False)
+
+
+def test_why_tells_what_another_machine_did(job, monkeypatch):
+    other = job.folder / "other"
+    job.run(collection=other, seeds=None).assert_sound()
+    for collection, url in ((job.collection, "a.nl/9"), (other, "http://a.nl/")):
+        why = answer("why", collection, url)
+        assert (why["state"], why["captures"]) == ("captured", [])
+        assert why["reason"].startswith("Another machine captured it") and "archiver merge" in why["remedy"]
+    answers = [answer("why", collection, "a.nl/private") for collection in (job.collection, other)]
+    assert {(why["state"], why["cause"]) for why in answers} == {("skipped", "robots")}
+    assert sum("Another machine" in why["reason"] for why in answers) == 1
+    assert answer("why", job.collection, "a.nl/never")["reason"].startswith("No crawl has met it")
+
+    for url, error in ((os.environ["REDIS_URL"].replace("sesame", "wrong"), "login"), ("", "set REDIS_URL")):
+        monkeypatch.setenv("REDIS_URL", url)
+        for collection, page in ((job.collection, "a.nl/9"), (other, "http://a.nl/")):
+            why = answer("why", collection, page)
+            assert why["state"] == "unseen" and "No crawl has met" not in why["reason"]
+            assert error in why["reason"] and error in why["details"]["unasked"]["shared"]

@@ -1,6 +1,7 @@
 """`archiver patch`."""
 
 import os
+import shlex
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -46,6 +47,12 @@ def patch(
             count += 1
             if dry_run:
                 print(printable(f"{fate.url}  {fate.role}  {fate.reason}"))
+        lost = [] if count or order.is_begun else order.lost_seeds()
+    if lost:
+        why = shlex.join(["archiver", "why", str(path), lost[0].url, "--crawl", harvest.name])
+        print(f"Nothing to fetch: another try would not mend {counted(len(lost), 'seed')} of {harvest.name}.")
+        print(printable(f"For the cause of the first ({lost[0].reason}): {why}"))
+        return
     if not (count or order.is_begun):
         print(f"Nothing to fetch: {harvest.name} {'has those URLs' if order.urls else 'lacks nothing'}.")
         return

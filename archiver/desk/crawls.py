@@ -59,13 +59,9 @@ async def reach_store(folder: Path, redis_url: str | None = None, *, writes: boo
 
 
 @asynccontextmanager
-async def open_store(folder: Path, redis_url: str | None = None) -> AsyncIterator[Store | None]:
-    """The crawl's store for reading, or None if it is gone or out of reach."""
-    try:
-        store = await reach_store(folder, redis_url)
-    except ArchiverError:
-        yield None
-        return
+async def open_store(folder: Path, redis_url: str | None = None) -> AsyncIterator[Store]:
+    """The crawl's store for reading. Raises ArchiverError if it is gone or out of reach."""
+    store = await reach_store(folder, redis_url)
     try:
         yield store
     finally:

@@ -139,3 +139,30 @@ def test_a_patch_keeps_to_the_commands_that_its_harvest_got(new_job):
     patch = start_patch(job).wait()
     assert pages(patch) == ["a.nl/x", "a.nl/yes"]
     assert patch.visits[-1].start - patch.visits[-2].end >= 0.19
+
+
+@pytest.mark.parametrize("spider", ["seeds_deep", "nl_broad"])
+def test_seeds_added_after_the_end_are_missing_until_patched(new_job, spider):
+    web = {"a.nl/": links("/1", "http://b.org/"), "a.nl/1": links("/deep"), "a.nl/deep": "Deep"}
+    job = new_job(
+        web | {"b.org/": links("/x"), "b.org/x": "x"}, ["http://a.nl/"], spider=spider, DEPTH_LIMIT=1
+    )
+    job.run()
+    added = ["http://a.nl/deep", "http://b.org/"]
+    assert invoke("control", job.collection, "add-seeds", *added).exit_code == 0
+
+    assert [row["url"] for row in qa(job, code=1)["missing"]] == added
+    assert "archiver patch" in invoke("qa", job.collection).stdout
+    assert "from 2 URLs" in invoke("patch", job.collection, "--dry-run").stdout
+    assert ": pending" in invoke("why", job.collection, "http://b.org/").stdout
+    assert pages(start_patch(job).wait()) == ["a.nl/deep", "b.org/", "b.org/x"]
+    qa(job, code=0)
+    assert "lacks nothing" in invoke("patch", job.collection).stdout
+
+
+def test_patch_names_a_failing_seed_that_it_cannot_mend(new_job):
+    job = new_job({"a.nl/": "Home"}, ["http://a.nl/", "http://a.nl/gone/"])
+    job.run()
+    qa(job, code=1)
+    said = invoke("patch", job.collection).stdout
+    assert "would not mend 1 seed" in said and "status:404" in said and "archiver why" in said

@@ -11,6 +11,7 @@ from archiver.collection.crawl_files import (
     state_of,
     summary_of,
 )
+from archiver.desk.machines import is_shared
 from archiver.desk.qa.fates import ABSENT, KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
 from archiver.desk.qa.harvests import Harvested
 from archiver.desk.qa.holdings import Holdings
@@ -64,21 +65,25 @@ class SeedCheck:
 def check(harvest: Harvested, thresholds: Thresholds, previous: str | None = None) -> dict[str, Any]:
     """The document that `archiver qa --json` prints."""
     doubts = list(filter(None, map(harvest.unsettled, harvest.crawls)))
+    is_partial = bool(doubts) and is_shared(harvest.folder)
     seeds: dict[str, SeedCheck] = defaultdict(lambda: SeedCheck(Totals(harvest.name)))
     with closing(Holdings(harvest)) as holdings:
-        add_unreached(holdings, scope := harvest.scope())
+        scope = harvest.scope()
+        if not is_partial:  # what other machines fetched would pass for missing
+            add_unreached(holdings, scope)
         for url, totals in _totals(holdings):
             seeds[url].totals = totals
         listed = _count(holdings, seeds)
-        for url in () if harvest.is_refresh else scope.index.seeds:
+        for url in () if harvest.is_refresh or is_partial else scope.index.seeds:
             seeds[url].problem = NEVER_REACHED
         for url, seed in seeds.items():
             if end := holdings.end_of_seed(url):
                 seed.problem = end.reason or None
-    _add_previous(harvest, previous, seeds)
+    if not is_partial:
+        _add_previous(harvest, previous, seeds)
     for seed in seeds.values():
         seed.failures = [*_gaps(seed, thresholds), *_changes(seed.totals, seed.previous, thresholds)]
-    if not seeds:
+    if not (seeds or is_partial):
         doubts.append(f"the crawl {harvest.name} has logged no URL")
     failed = sum(bool(seed.failures) for seed in seeds.values())
     return {

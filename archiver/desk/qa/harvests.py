@@ -17,6 +17,7 @@ from archiver.collection.crawl_files import (
 )
 from archiver.collection.layout import Collection
 from archiver.desk.crawls import pick_crawl
+from archiver.desk.machines import why_partial
 from archiver.errors import ArchiverError
 from archiver.policies.limits import Limits
 from archiver.policies.national import NationalScope
@@ -92,7 +93,7 @@ class Harvested:
         else:
             scope = NationalScope(tuple(suffixes.split(","))) if suffixes else Scope()
         if copy:
-            SeedFile(copy, scope, self.job.get("frequency", ()))
+            SeedFile(copy, scope, self.job.get("frequency", ()), is_stored=True)
         for seed in self._later_seeds():
             if seed.url not in scope.index.seeds:
                 scope.add(seed)
@@ -113,4 +114,4 @@ class Harvested:
             return f"the crawl {crawl.name} was cut short: continue it, or repair the collection"
         if not (crawl / LOG).is_file():
             return f"the crawl {crawl.name} has no crawl.log: restore it"
-        return ""
+        return why_partial(crawl)

@@ -71,6 +71,9 @@ class Holdings:
     def not_whole(self) -> Iterator[Fate]:
         return self._select("state NOT IN (?, ?)", WHOLE, REPLACED)
 
+    def seeds(self) -> list[str]:
+        return [seed for (seed,) in self._db.execute("SELECT DISTINCT seed FROM urls ORDER BY seed")]
+
     def end_of_seed(self, seed: str) -> Fate | None:
         """The seed itself, or the last URL that it redirects to."""
         chain = "trim(path, 'R') = '' AND seed = ? AND state != ? ORDER BY length(path) DESC"

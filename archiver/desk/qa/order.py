@@ -13,6 +13,7 @@ from archiver.desk.qa.harvests import Harvested
 from archiver.desk.qa.holdings import Fate, Holdings
 from archiver.desk.qa.unreached import add_unreached
 from archiver.errors import ArchiverError
+from archiver.frontier import reasons
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry
 from archiver.web.seeds import Duplicate, Seed, read_seeds
 from archiver.web.seeds.address import parse_address
@@ -58,6 +59,12 @@ class Order:
         if self.urls:
             return (fate for fate in map(self._given, self.urls) if fate.state != WHOLE)
         return (fate for fate in self.holdings.missing() if self.seed in (None, fate.seed))
+
+    def lost_seeds(self) -> list[Fate]:
+        """Where the seeds end that fail QA for a cause which another try would not change."""
+        seeds = () if self.urls else [self.seed] if self.seed else self.holdings.seeds()
+        ends = filter(None, map(self.holdings.end_of_seed, seeds))
+        return [end for end in ends if reasons.cause_of(end.reason) not in ("", reasons.EXCLUDED)]
 
     def leads(self) -> Iterator[Entry]:
         for fate in self.targets():

@@ -12,13 +12,16 @@ from archiver.collection.crawl_files import (
 from archiver.collection.link_files import link_rows
 from archiver.desk.qa.fates import MISSING, NEVER_REACHED
 from archiver.desk.qa.holdings import Fate, Holdings
+from archiver.frontier import reasons
 from archiver.frontier.entry import PAGE, Entry
 from archiver.policies.leads import leads_of
 from archiver.policies.scope import Scope
+from archiver.run.commands import Steering, recorded
 from archiver.web.link import Link
 from archiver.web.seeds import Seed, read_seeds
 
 REMEMBERED = 100_000
+_LIFTED = (reasons.DEPTH, reasons.QUOTA)
 
 
 def add_unreached(holdings: Holdings, scope: Scope) -> None:
@@ -37,15 +40,21 @@ def _leads(holdings: Holdings, scope: Scope) -> Iterator[Entry]:
             is_wanted = harvest.wants_whole_sites or lead.role != PAGE or lead.path.endswith("R")
             if is_wanted and scope.decide(lead)[0]:
                 yield lead
-    if _ended_early(harvest.folder):
-        yield from (Fate(url, PAGE, "", "", url, "", "").lead() for url in _seeds(holdings, scope))
+    yield from (Fate(url, PAGE, "", "", url, "", "").lead() for url in _seeds(holdings, scope))
 
 
 def _seeds(holdings: Holdings, scope: Scope) -> Iterator[str]:
-    """A broad crawl's scope does not keep its seeds, so the list is read as well."""
+    """A broad crawl's scope does not keep its seeds, so the commands and the list are read as well."""
     yield from (url for url in scope.index.seeds if not holdings.end_of_seed(url))
+    for added in Steering(recorded(holdings.harvest.folder)).seeds:  # perhaps after the crawl had finished
+        end = holdings.end_of_seed(added.url)
+        # A limit that kept it out as a link need not hold for a seed.
+        if not end or (end.path.strip("R") and reasons.cause_of(end.reason) in _LIFTED):
+            yield added.url
+    if not _ended_early(holdings.harvest.folder):
+        return
     chosen, copy = holdings.harvest.job.get("frequency"), holdings.harvest.record.copy("seeds")
-    for seed in read_seeds(copy) if copy else ():
+    for seed in read_seeds(copy, is_stored=True) if copy else ():
         if (
             isinstance(seed, Seed)
             and (not chosen or seed.frequency in chosen)

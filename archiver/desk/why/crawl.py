@@ -11,13 +11,15 @@ from archiver.collection.crawl_files import (
     latest_run,
     patched_by,
     state_of,
+    summary_of,
 )
 from archiver.collection.crawl_log import LogLine
 from archiver.desk.crawls import open_store
+from archiver.desk.machines import exceed_log, is_shared, why_partial
 from archiver.desk.why.answer import Hop
 from archiver.desk.why.search import Logged, logged, logged_near, mapped
 from archiver.errors import ArchiverError
-from archiver.frontier.entry import Entry
+from archiver.frontier.entry import HELD, Entry
 from archiver.frontier.store import fingerprint
 from archiver.run.commands import Steering, recorded
 from archiver.web.seeds import Seed, read_exclusions, read_seeds
@@ -33,6 +35,7 @@ class CrawlFiles:
         self.folder, self.name, self._log = folder, folder.name, folder / LOG
         self._lines: dict[str, list[Logged]] = {}
         self._entries: dict[str, Entry | None] = {}
+        self._obstacle = ""  # why the frontier cannot be asked
 
     @cached_property
     def state(self) -> dict[str, Any]:
@@ -60,15 +63,15 @@ class CrawlFiles:
             paths = [
                 path for path in copies_of(self.folder, "seeds") if path.stat().st_size <= MAX_SEED_BYTES
             ]
-            return {seed.url: seed for path in paths for seed in read_seeds(path) if isinstance(seed, Seed)}
+            lines = (line for path in paths for line in read_seeds(path, is_stored=True))
+            return {seed.url: seed for seed in lines if isinstance(seed, Seed)}
         except ArchiverError:
             return {}
 
     @cached_property
     def exclusions(self) -> list[str]:
-        return [
-            pattern for path in copies_of(self.folder, "exclusions")[-1:] for pattern in read_exclusions(path)
-        ]
+        copies = copies_of(self.folder, "exclusions")
+        return read_exclusions(copies[-1], is_stored=True) if copies else []
 
     def steering(self, until: float = float("inf")) -> Steering:
         """What `archiver control` had put in force by that time."""
@@ -82,10 +85,25 @@ class CrawlFiles:
 
     def waiting(self, url: str) -> Entry | None:
         """The URL's entry in the frontier, if it has yet to be fetched."""
-        if url not in self._entries:
-            self._entries[url] = None if self.state.get("finished") else asyncio.run(self._entry(url))
-        entry = self._entries[url]
+        entry = self._entry(url)
         return entry if entry and entry.is_pending else None
+
+    def ended_elsewhere(self, url: str) -> Entry | None:
+        """The URL's entry in a shared frontier, if another machine had the last word on it."""
+        if not (self._is_shared and (entry := self._entry(url))) or entry.is_pending:
+            return None
+        if entry.state == HELD:
+            return None if self.lines(url) else entry
+        # A URL without its session id is marked done too, at depth 0, though nobody fetched it.
+        return entry if entry.depth or why_partial(self.folder) else None
+
+    def obstacle(self) -> str:
+        """Why the frontier could not be asked, unless the log has all that it would have said."""
+        if self._obstacle and self.state.get("finished"):
+            return (
+                self._obstacle if exceed_log(summary_of(self.folder).get("totals", {}), self.folder) else ""
+            )
+        return self._obstacle
 
     def hops(self, url: str, hop_path: str, via: str, seed: str, offset: int | None = None) -> list[Hop]:
         """The way from the seed. Where the log has a gap or a cycle, it jumps to the seed."""
@@ -107,9 +125,22 @@ class CrawlFiles:
         line = found.line
         return self.hops(line.url, line.hop_path, line.via, line.seed, found.offset)
 
-    async def _entry(self, url: str) -> Entry | None:
+    @cached_property
+    def _is_shared(self) -> bool:
+        return is_shared(self.folder)
+
+    def _entry(self, url: str) -> Entry | None:
+        is_worth_asking = not self._obstacle and (self._is_shared or not self.state.get("finished"))
+        if url not in self._entries and is_worth_asking:
+            try:
+                self._entries[url] = asyncio.run(self._stored(url))
+            except ArchiverError as error:
+                self._obstacle = str(error).rstrip(".")
+        return self._entries.get(url)
+
+    async def _stored(self, url: str) -> Entry | None:
         async with open_store(self.folder) as store:
-            data = (await store.urls([(host_of(url), fingerprint(url))]))[0] if store else None
+            [data] = await store.urls([(host_of(url), fingerprint(url))])
         return Entry.decode(data, url, host_of(url)) if data else None
 
 

@@ -1,5 +1,6 @@
 """Weighs what a collection's crawls know about a URL."""
 
+from functools import cached_property
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
@@ -9,6 +10,7 @@ from archiver.collection.layout import Collection, crawl_of
 from archiver.collection.statuses import is_error
 from archiver.collection.times import iso_second
 from archiver.desk.crawls import pick_crawl
+from archiver.desk.machines import MERGE, is_shared
 from archiver.desk.why.address import ancestors, likeliest, readings
 from archiver.desk.why.answer import Answer, Hop
 from archiver.desk.why.causes import Refusal
@@ -17,7 +19,10 @@ from archiver.desk.why.remedies import command, for_pending
 from archiver.desk.why.search import Indexed, indexed
 from archiver.desk.why.stored import REVISIT, read_response
 from archiver.desk.why.unseen import link_words, links_to, obstacles
+from archiver.frontier import reasons
+from archiver.frontier.entry import DONE
 from archiver.policies.scope import MAX_REDIRECTS
+from archiver.run.commands import Steering
 from archiver.terminal import counted
 from archiver.web.urls import origin_of
 
@@ -76,14 +81,20 @@ class _Inquiry:
                 patch = command(self._collection, last["crawl"], "patch", "--url", url)
                 answer.remedy = f"That is an error page. To try again, run {patch}."
             return answer
+        if elsewhere := self._elsewhere(url, is_logged=bool(lines)):
+            return elsewhere
         if pending := self._pending(url):
             if lines:
                 earlier = Refusal(self._collection, lines[-1][0], lines[-1][1].line).answer()
                 pending.notes.append(f"It was {earlier.state} before, and is queued again. {earlier.reason}")
             return pending
         if not lines:
-            return None
+            return self._added(url)
         crawl, found = lines[-1]
+        if found.line.status == reasons.STATUS[reasons.SCOPE] and (
+            added := self._added(url, found.line.time)
+        ):
+            return added
         answer = Refusal(self._collection, crawl, found.line).answer()
         answer.hops = crawl.hops_of(found)
         return answer
@@ -98,7 +109,7 @@ class _Inquiry:
             step = self.fate(target)
             chain[target] = step.state if step else "unseen"
             answer.notes.append(
-                f"It redirects to {target}. {step.reason if step else 'No crawl has met that.'}"
+                f"It redirects to {target}. {step.reason if step else self._unmet('that') + '.'}"
             )
             answer.remedy = step.remedy if step and step.remedy else answer.remedy
         if chain:
@@ -109,18 +120,69 @@ class _Inquiry:
         harvests = [crawl for crawl in self._crawls if crawl.harvest is crawl]
         crawl = next(reversed(harvests or self._crawls), None)
         links = links_to(self._collection, self._names, url)
-        answer = Answer(url, "unseen", "unseen", f"No crawl has met it: {link_words(links, crawl)}.")
-        answer.remedy = (
-            f"Run {command(self._collection, crawl.name if crawl else None, 'patch', '--url', url)}."
-        )
+        patch = command(self._collection, crawl.name if crawl else None, "patch", "--url", url)
+        answer = Answer(url, "unseen", "unseen", f"{self._unmet('it')}.")
+        if self._obstacles:
+            answer.remedy = f"Ask again where the frontier can be reached, or {MERGE} and ask there."
+            if not any(is_shared(crawl.folder) for crawl in self._crawls if crawl.name in self._obstacles):
+                answer.remedy = f"It may be pending where the crawl ran. To fetch it here, run {patch}."
+        else:
+            answer.reason, answer.remedy = (
+                f"No crawl has met it: {link_words(links, crawl)}.",
+                f"Run {patch}.",
+            )
         near = list(dict.fromkeys(capture.url for capture in self.alike(url)))
         answer.notes += [f"Did you mean {other}? That was captured." for other in near]
         answer.notes += obstacles(self._collection, crawl, url)
         answer.details = {"linked_from": links, "near_misses": near, "ancestor": None}
+        if self._obstacles:
+            answer.details["unasked"] = self._obstacles
         if above := next(filter(None, map(self.fate, ancestors(url))), None):
             answer.notes.append(f"The nearest known page above it is {above.url}. {above.reason}")
             answer.details["ancestor"] = {"url": above.url, "state": above.state}
         return answer
+
+    @cached_property
+    def _obstacles(self) -> dict[str, str]:
+        """By crawl, why its frontier did not answer. Known once `fate` has asked."""
+        return {crawl.name: obstacle for crawl in self._crawls if (obstacle := crawl.obstacle())}
+
+    def _unmet(self, what: str) -> str:
+        if not self._obstacles:
+            return f"No crawl has met {what}"
+        errors = "; ".join(dict.fromkeys(self._obstacles.values()))
+        return f"This collection has no record of {what}, and the frontier could not be asked: {errors}"
+
+    def _elsewhere(self, url: str, is_logged: bool) -> Answer | None:
+        """What another machine made of it. Its refusal yields to one that is logged here."""
+        ended = [(crawl, entry) for crawl in self._crawls if (entry := crawl.ended_elsewhere(url))]
+        if captured := [(crawl, entry) for crawl, entry in ended if entry.state == DONE]:
+            crawl, entry = captured[-1]
+            what = "it" if entry.depth else "it, or the same URL with a session id"
+            answer = Answer(url, "captured", "captured", f"Another machine captured {what}.", crawl.name)
+            answer.hops = [Hop(url, "unknown")]
+        elif ended and not is_logged and not self._pending(url):
+            crawl, entry = ended[-1]
+            cause = reasons.cause_of(entry.reason)
+            if cause in reasons.FAILURES:
+                answer = Answer(url, "failed", cause, f"It failed on another machine ({entry.reason}).")
+            else:
+                answer = Answer(url, "skipped", cause, f"Another machine skipped it ({entry.reason}).")
+            answer.crawl, answer.hops = crawl.name, crawl.hops(url, entry.path, entry.via, entry.seed)
+        else:
+            return None
+        answer.remedy = f"For the details, {MERGE} and ask there."
+        return answer
+
+    def _added(self, url: str, since: float = 0) -> Answer | None:
+        """A seed from `archiver control` enters the queue only when a worker runs."""
+        for crawl in reversed(self._crawls):
+            later = Steering(given for given in crawl.steering().commands if given.serial / 1e9 > since)
+            if any(seed.url == url for seed in later.seeds) and crawl.name not in self._obstacles:
+                reason = "`archiver control` added it as a seed, and the crawl has yet to take it up."
+                remedy = for_pending(self._collection, crawl)
+                return Answer(url, "pending", "pending", reason, crawl.name, remedy, [Hop(url, "seed")])
+        return None
 
     def _pending(self, url: str) -> Answer | None:
         for crawl in reversed(self._crawls):
