@@ -31,6 +31,8 @@ from archiver.terminal import printable
 logger = logging.getLogger("archiver")
 
 _ABOVE_CMDLINE = SETTINGS_PRIORITIES["cmdline"] + 1
+# pyarrow's own allocator keeps faulting in fresh memory, and numpy's idle threads spin on the workers' cores.
+_LIBRARY_DEFAULTS = {"ARROW_DEFAULT_MEMORY_POOL": "system", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Command(crawl.Command):
@@ -38,6 +40,7 @@ class Command(crawl.Command):
         return "Run a spider, or continue its unfinished crawl"
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        os.environ.update(_LIBRARY_DEFAULTS | os.environ)
         if assignment := Assignment.of_this_process():
             follower = Harvest.follower = Follower(assignment)
             _stop_on_signals(lambda: follower)

@@ -50,7 +50,7 @@ def extract_links(
     """The links of the response to `url`, whose `body` comes from `read_body`.
 
     `sitemap` says that the URL was announced as a sitemap, which overrules the declared type.
-    With `context`, a page also gives its title and the words around its anchors, and plain text has `text`.
+    With `context`, a page also gives its title and the words around its anchors, and plain text has `wording`.
     """
     found = Collector(context=context)
     try:
@@ -102,7 +102,7 @@ def _read_with_context(page: html.Page, source: Source) -> None:
     with suppress(LimitReachedError):  # a page with too many links is still about something
         html.find_links(page, source)
     if not found.anchors:  # the search may have ended before it came to this
-        html.remove_unseen(page.tree)
+        html.remove_unseen(page)
     found.wording, found.title = Wording(Wording(page.tree).spaced), title_of(page.tree)  # before the marks
     found.contexts = contexts_of(page.tree, found.anchors)
 

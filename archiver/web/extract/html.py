@@ -1,10 +1,10 @@
 """Links in HTML. `parse` builds the tree and `find_links` reads it, so other readers can share one parse."""
 
 import re
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import turbohtml
-from stringzilla import contains
+from stringzilla import contains, translate
 from turbohtml import Document, DocumentFragment, Element, Text
 
 from archiver.web.extract import css, script
@@ -37,6 +37,7 @@ MAX_ATTRIBUTE_CHARS = 48 * 1024 * 1024  # of one name; a formatting element that
 
 FLATTENED = "markup-flattened"
 
+_LOWER_CASE = bytes(range(256)).lower()
 _SVG_SPELLINGS = ("feImage", "linearGradient", "radialGradient", "textPath")
 _WITH_LINKS = frozenset((*ELEMENT_NAMES, *_SVG_SPELLINGS, "style")) - {"a", "base"}
 _META_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image"})
@@ -52,8 +53,11 @@ bytes(8 * 1024 * 1024)
 
 class Page(NamedTuple):
     tree: Document
-    attributes: list[str]  # that it may have, of those that hold a link on any element
-    size: int
+    lowered: bytes  # its markup
+
+    def mentions(self, text: str) -> bool:
+        """A search of the tree is slow, so this goes first. stringzilla is ten times as fast as `in`."""
+        return bool(contains(self.lowered, text.encode()))
 
 
 def parse(data: bytes, found: Collector, *, xhtml: bool = False) -> Page:
@@ -84,26 +88,23 @@ def find_links(page: Page, source: Source) -> None:
         source.found.note(LINKS_CAPPED)
 
 
-def remove_unseen(tree: Document) -> None:
+def remove_unseen(page: Page) -> None:
     for name in ("script", "style", "template"):
-        if tree.select_one(name):
-            tree.remove(name)
+        if page.mentions("<" + name):
+            page.tree.remove(name)
 
 
 def _parse(data: bytes) -> Page:
-    # A search of the tree for an attribute is slow, and stringzilla is ten times as fast as `in`.
-    lowered = data.lower()
-    names = ("style", "background", *(LAZY_URLS + LAZY_SRCSETS if contains(lowered, b"data-") else ()))
     tree = turbohtml.parse(
         data.decode(errors="replace"), positions=False, allow_declarative_shadow_roots=False
     )
-    return Page(tree, [name for name in names if contains(lowered, name.encode())], len(data))
+    return Page(tree, cast(bytes, translate(data, _LOWER_CASE)))
 
 
 def _search(page: Page, source: Source) -> list[tuple[bytes, Source]]:
     """Returns the documents that the page's iframes hold inline. The content of a <template> counts."""
     tree, srcdocs = page.tree, []
-    for base in tree.select("base[href]"):
+    for base in tree.select("base[href]") if page.mentions("<base") else ():
         if not any(type(outer) is DocumentFragment for outer in base.ancestors):
             source = source.rebased(base.attr("href") or "")
             break
@@ -115,12 +116,13 @@ def _search(page: Page, source: Source) -> list[tuple[bytes, Source]]:
         elif tag == "iframe" and (srcdoc := node.attr("srcdoc")):
             srcdocs.append((srcdoc.encode(), source))
         _search_element(tag, node, source)
-    for name in page.attributes:
+    lazy = LAZY_URLS + LAZY_SRCSETS if page.mentions("data-") else ()
+    for name in filter(page.mentions, ("style", "background", *lazy)):
         for tag, value in _values_of(name, tree, source.found):
             _search_attribute(tag, name, value, source)
     anchors, has_relations = tree.select("a"), bool(tree.select_one("a[rel]"))
-    remove_unseen(tree)
-    add_anchors(anchors, has_relations, page.size, source)
+    remove_unseen(page)
+    add_anchors(anchors, has_relations, len(page.lowered), source)
     return srcdocs
 
 
