@@ -26,7 +26,7 @@ from archiver.frontier.books import Fetch
 from archiver.frontier.entry import ROBOTS
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.pauses import Pauses
-from archiver.frontier.reports import Report, RobotsResult
+from archiver.frontier.reports import FetchReport, RobotsResult
 from archiver.frontier.stores.sqlite import SqliteStore
 from archiver.frontier.upkeep import Upkeep
 from archiver.policies.leads import leads_of
@@ -83,7 +83,7 @@ class WrittenRun(DryRun):
         leads = leads_of(entry, links)
         self.policy.appraise(entry, leads)
         self.frontier.answered(entry, capture.duration, self.now)
-        self.frontier.finish(Report(entry, Fetch(200, *facts, (), *position), leads, robots=robots))
+        self.frontier.finish(FetchReport(entry, Fetch(200, *facts, (), *position), leads, robots=robots))
 
 
 def site(number):

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
+from archiver.cli.output import CollectionPath
 from archiver.cli.qa import HarvestName
-from archiver.cli.verify import CollectionPath
 from archiver.errors import ArchiverError
 from archiver.terminal import counted, print_json, printable
 
@@ -30,12 +30,12 @@ def patch(
     """Fetch what a harvest lacks, or the given URLs, into the same collection."""
     from archiver.collection.layout import Collection
     from archiver.desk.qa.harvests import Harvested
-    from archiver.desk.qa.order import Order, read_urls
+    from archiver.desk.qa.order import PatchOrder, read_urls
 
     if as_json and not dry_run:
         raise ArchiverError("--json goes with --dry-run; a patch leaves a summary.json like any crawl")
     harvest = Harvested.pick(Collection.open(path), crawl)
-    order = Order(harvest, seed, [*(url or ()), *(read_urls(listed) if listed else ())])
+    order = PatchOrder(harvest, seed, [*(url or ()), *(read_urls(listed) if listed else ())])
     with closing(order.holdings):
         if as_json:
             keys = ("url", "role", "reason", "via", "seed")

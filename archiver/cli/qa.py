@@ -1,13 +1,12 @@
 """`archiver qa`."""
 
-import math
 import sys
 from typing import Annotated, Any
 
 import typer
 
-from archiver.cli.output import CsvFolder, HtmlFile, emit
-from archiver.cli.verify import AsJson, CollectionPath
+from archiver.analysis.arguments import number_or_nan
+from archiver.cli.output import AsJson, CollectionPath, CsvFolder, HtmlFile, emit
 from archiver.errors import ArchiverError
 from archiver.terminal import printable
 
@@ -19,11 +18,7 @@ HarvestName = Annotated[
 
 
 def _percentage(text: str) -> float:
-    try:
-        number = float(str(text).removesuffix("%"))
-    except ValueError:
-        number = math.nan
-    if not 0 <= number <= 100:
+    if not 0 <= (number := number_or_nan(str(text).removesuffix("%"))) <= 100:
         raise typer.BadParameter(f"{text!r} is not a percentage from 0 to 100")
     return number
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from archiver.cli.output import AsJson
 from archiver.terminal import print_json
 
 WATCH_INTERVAL = 2.0
@@ -22,7 +23,6 @@ CrawlName = Annotated[
     str | None, typer.Option("--crawl", metavar="NAME", help="By default the running or latest crawl.")
 ]
 RedisUrl = Annotated[str | None, typer.Option("--redis", metavar="URL", help="By default REDIS_URL.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def status(

@@ -7,8 +7,6 @@ import typer
 from archiver.cli.output import AsJson, CollectionPath, print_lines
 from archiver.terminal import counted, print_json, printable
 
-__all__ = ["AsJson", "CollectionPath", "repair", "verify"]
-
 
 def verify(
     path: CollectionPath,

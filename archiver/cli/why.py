@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from archiver.cli.verify import AsJson, CollectionPath
+from archiver.cli.output import AsJson, CollectionPath
 from archiver.terminal import counted, print_json, printable
 
 if TYPE_CHECKING:

@@ -21,7 +21,7 @@ from archiver.frontier.ledger import Ledger
 from archiver.frontier.outage import Outage
 from archiver.frontier.pauses import RETRIES, Pauses
 from archiver.frontier.post import Post
-from archiver.frontier.reports import Report
+from archiver.frontier.reports import FetchReport
 from archiver.frontier.rules import Budgets, Order, Rules
 from archiver.frontier.store import Batch, Store
 from archiver.frontier.workbench import Workbench
@@ -66,7 +66,7 @@ class Frontier:
             budgets=budgets,
         )
         self.take = self.dispatch.take
-        self._reports: list[Report] = []
+        self._reports: list[FetchReport] = []
         self._started: set[Host] = set()
 
     def host(self, entry: Entry) -> Host:
@@ -122,7 +122,7 @@ class Frontier:
         backoff = self.pauses.backoff(host.strikes, retry_after) if is_busy else 0.0
         host.ended, host.due = now, now + max(self.pauses.after(host, duration), backoff)
 
-    def finish(self, report: Report) -> None:
+    def finish(self, report: FetchReport) -> None:
         """The host is released when `settle` has taken in the report's links."""
         self._reports.append(report)
 
@@ -236,7 +236,7 @@ class Frontier:
             if not host.asleep:
                 self.bench.place(host, now)
 
-    def _absorb(self, report: Report, now: float) -> None:
+    def _absorb(self, report: FetchReport, now: float) -> None:
         entry, host = report.entry, self.host(report.entry)
         if not report.left_out:
             self._books.captured(entry, host, report.fetch, now)

@@ -17,7 +17,7 @@ class RobotsResult(NamedTuple):
     redirect: str = ""
 
 
-class Report(NamedTuple):
+class FetchReport(NamedTuple):
     """A fetch whose records have been written or were `left_out`, with what was found in it."""
 
     entry: Entry

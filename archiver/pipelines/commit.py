@@ -4,7 +4,7 @@ from typing import Any
 
 from archiver.component import Component
 from archiver.frontier.books import Fetch
-from archiver.frontier.reports import Report
+from archiver.frontier.reports import FetchReport
 from archiver.items import Capture
 
 
@@ -30,7 +30,7 @@ class CommitPipeline(Component):
                 moved_to=self._moved_to(item) if entry.is_seed else "",
             )
             self.harvest.worker.finish(
-                Report(entry, fetch, item.leads, item.outside, item.robots, item.messages, item.left_out)
+                FetchReport(entry, fetch, item.leads, item.outside, item.robots, item.messages, item.left_out)
             )
         return item
 

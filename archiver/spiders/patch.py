@@ -16,7 +16,7 @@ from archiver.run.setup.values import need_file
 from archiver.spiders.base import ArchiveSpider
 
 if TYPE_CHECKING:
-    from archiver.desk.qa.order import Order
+    from archiver.desk.qa.order import PatchOrder
 
 MIDDLEWARE = {"archiver.middlewares.patch.PatchMiddleware": 400}  # before the scope sees the leads
 
@@ -28,14 +28,14 @@ class PatchSpider(ArchiveSpider):
     seed: str | None = None
     urls: str | None = None
 
-    _order: "Order"
+    _order: "PatchOrder"
     _is_rehearsal = False  # a schedule is being checked, away from the collection
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         # Scrapy imports every spider at each start.
         from archiver.desk.qa.harvests import Harvested
-        from archiver.desk.qa.order import Order, read_urls
+        from archiver.desk.qa.order import PatchOrder, read_urls
         from archiver.desk.qa.patching import inherited_settings, refuse_ruder
 
         spider, settings = super().from_crawler(crawler, *args, **kwargs), crawler.settings
@@ -52,7 +52,9 @@ class PatchSpider(ArchiveSpider):
         refuse_ruder(options := read_options(spider, settings, has_seeds=False), harvest)
         if spider.urls and options.processes > 1:
             need_file(Path(spider.urls), "the list", "each process reads it")
-        spider._order = Order(harvest, spider.seed, list(read_urls(Path(spider.urls))) if spider.urls else ())
+        spider._order = PatchOrder(
+            harvest, spider.seed, list(read_urls(Path(spider.urls))) if spider.urls else ()
+        )
         settings["SPIDER_MIDDLEWARES_BASE"].update(MIDDLEWARE)
         return spider
 

@@ -9,7 +9,7 @@ _SIZE_SO_FAR = rb"[ \t]*+0*+[0-9a-fA-F]{0,16}+[ \t]*+(?:;[^\n]*+|\r?)"
 _FIRST_LINE = re.compile(_SIZE), re.compile(_SIZE_SO_FAR)
 _LATER_LINE = re.compile(rb"\r?\n" + _SIZE), re.compile(rb"\r?(?:\n" + _SIZE_SO_FAR + rb")?")
 _STRICT_LINE = re.compile(rb"(?:\r\n)?[0-9a-fA-F]++(?:;[^\r]*+)?\r\n")
-_EMPTY_LINE = re.compile(rb"\n\r?\n")
+EMPTY_LINE = re.compile(rb"\n\r?\n")
 
 
 class Dechunker:
@@ -58,7 +58,7 @@ class Dechunker:
         return b"".join(parts)
 
     def _skip_trailers(self, data: bytes, at: int) -> None:
-        if end := _EMPTY_LINE.search(data, at):
+        if end := EMPTY_LINE.search(data, at):
             self.done, self.surplus = True, end.end() < len(data)
             self.loose |= len(end[0]) < 3
         else:

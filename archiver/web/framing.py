@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-from archiver.web.chunks import Dechunker
+from archiver.web.chunks import EMPTY_LINE, Dechunker
 from archiver.web.head import Head
 
 MAX_HEAD = 1 << 20
@@ -23,7 +23,6 @@ _BLANKS = re.compile(rb"[\r\n \t]{0,1024}")
 _PROTOCOL = re.compile(rb".{0,4}?(?=HTTP/)|(?=ICY \d)", re.IGNORECASE | re.DOTALL)
 _ENOUGH_TO_TELL = len(b"....HTTP/")
 _STATUS_LINE = re.compile(r"(HTTP/[0-9.]{0,8}|ICY)[ \t]+([1-9][0-9][0-9])(?![0-9])", re.IGNORECASE)
-_EMPTY_LINE = re.compile(rb"\n\r?\n")
 _FOLD = re.compile(r"\r?\n[ \t]+")
 _LENGTH = re.compile(r"0*([0-9]{1,18})")
 
@@ -37,7 +36,7 @@ def parse_head(data: bytes) -> Head:
     start = _find_status_line(data, _skip_blanks(data))
     if start is None:
         return Head(200, {}, 0, "")
-    end = _EMPTY_LINE.search(data, start)
+    end = EMPTY_LINE.search(data, start)
     return _parse(data, start, end.end() if end else len(data))
 
 
@@ -98,7 +97,7 @@ class HeadParser:
             ):
                 raise BadResponse("something other than HTTP")
             return Head(200, {}, 0, "")
-        if end := _EMPTY_LINE.search(data, max(start, self._searched), MAX_HEAD):
+        if end := EMPTY_LINE.search(data, max(start, self._searched), MAX_HEAD):
             return _parse(data, start, end.end())
         if len(data) >= MAX_HEAD:
             raise BadResponse(f"more than {MAX_HEAD >> 20} MiB of headers")

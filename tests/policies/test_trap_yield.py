@@ -13,7 +13,7 @@ import pytest
 
 from archiver.frontier.books import Fetch
 from archiver.frontier.entry import PAGE, ROBOTS
-from archiver.frontier.reports import Report
+from archiver.frontier.reports import FetchReport
 from archiver.frontier.stores.sqlite import SqliteStore
 from archiver.policies.leads import leads_of
 from archiver.policies.orders import make_policy
@@ -54,7 +54,7 @@ class Crawl(DryRun):
         self.traps.observe(page, self.frontier.host(page), exchange, found.wording, leads)
         self.policy.appraise(page, [lead for lead in leads if lead.role == PAGE])
         self.frontier.answered(page, 0, self.now)
-        return self.frontier.finish(Report(page, Fetch(head.status, 0), leads))
+        return self.frontier.finish(FetchReport(page, Fetch(head.status, 0), leads))
 
 
 def crawl(site, order):

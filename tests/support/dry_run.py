@@ -10,7 +10,7 @@ from archiver.frontier.entry import ROBOTS, Entry
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.ledger import Ledger
 from archiver.frontier.pauses import Pauses
-from archiver.frontier.reports import Report, RobotsResult
+from archiver.frontier.reports import FetchReport, RobotsResult
 from archiver.frontier.upkeep import Upkeep
 from archiver.policies.leads import leads_of
 from archiver.policies.limits import CrawlRules, Limits
@@ -111,12 +111,12 @@ class DryRun:
         entry = visit.entry
         self.frontier.answered(entry, visit.end - visit.start, self.now)
         if entry.role == ROBOTS:
-            self.frontier.finish(Report(entry, Fetch(404, 0), robots=RobotsResult()))
+            self.frontier.finish(FetchReport(entry, Fetch(404, 0), robots=RobotsResult()))
         else:
             targets = self.web(entry.url) if callable(self.web) else self.web.get(entry.url, ())
             leads = leads_of(entry, [Link(url, "a") for url in targets])
             self.policy.appraise(entry, leads)
-            self.frontier.finish(Report(entry, Fetch(200, 100), leads))
+            self.frontier.finish(FetchReport(entry, Fetch(200, 100), leads))
 
 
 def random_web(rng, domains=8, hosts=3, pages=12, links=4):

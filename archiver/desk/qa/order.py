@@ -34,7 +34,7 @@ def read_urls(path: Path) -> Iterator[str]:
             raise ArchiverError(f"{path}, line {item.line}, {item.text}: {item.reason}")
 
 
-class Order:
+class PatchOrder:
     """All that is missing, or that of one `seed`, or else the `urls`."""
 
     def __init__(self, harvest: Harvested, seed: str | None = None, urls: Sequence[str] = ()) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from archiver.desk.export.provenance import WITHHELD
 from archiver.desk.qa.harvests import Harvested
-from archiver.desk.qa.order import ADMITTED, Order
+from archiver.desk.qa.order import ADMITTED, PatchOrder
 from archiver.errors import ArchiverError
 from archiver.frontier import reasons
 from archiver.frontier.books import counts_as_page
@@ -68,7 +68,7 @@ def refuse_ruder(options: Options, harvest: Harvested) -> None:
         raise ArchiverError("a patch is as polite as its harvest: ROBOTSTXT_OBEY must stay on")
 
 
-def patch_rules(order: Order) -> type[CrawlRules]:
+def patch_rules(order: PatchOrder) -> type[CrawlRules]:
     """The harvest's rules, with what it has used of each quota."""
     pages: Counter[str] = Counter()  # by seed and by domain
     sizes: Counter[str] = Counter()
@@ -107,7 +107,7 @@ class Patcher:
 
     remark = ""
 
-    def __init__(self, order: Order, session: Session, say: Callable[[str], None]) -> None:
+    def __init__(self, order: PatchOrder, session: Session, say: Callable[[str], None]) -> None:
         self._order, self._store = order, session.store
         session.crawl.update(patches=order.harvest.name)
         for name, value in order.harvest.record.run["headers"].items():

@@ -62,7 +62,8 @@ def seeds_of(folder: Path, tally: Tally, summary: Mapping[str, Any], is_current:
 def _kept_seeds(folder: Path) -> Iterator[tuple[str, str | None]]:
     for path in copies_of(folder, "seeds")[-1:]:
         with suppress(ArchiverError):  # the log still names those that were tried
-            yield from ((seed.url, seed.category) for seed in read_seeds(path) if isinstance(seed, Seed))
+            lines = read_seeds(path, is_stored=True)
+            yield from ((seed.url, seed.category) for seed in lines if isinstance(seed, Seed))
     yield from ((seed.url, seed.category) for seed in Steering(recorded(folder)).seeds)
 
 

@@ -15,7 +15,7 @@ from archiver.frontier.entry import Entry
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.ledger import Ledger
 from archiver.frontier.outage import Outage
-from archiver.frontier.reports import Report
+from archiver.frontier.reports import FetchReport
 from archiver.frontier.store import Batch, Leases, Receipt
 from archiver.frontier.upkeep import Upkeep
 from archiver.policies.budgets import Star
@@ -167,7 +167,7 @@ class Worker:
                 self.stir()
         return entry
 
-    def finish(self, report: Report) -> None:
+    def finish(self, report: FetchReport) -> None:
         self.frontier.finish(report)
         self.stir()
 

@@ -50,7 +50,7 @@ def extract_links(
     """The links of the response to `url`, whose `body` comes from `read_body`.
 
     `sitemap` says that the URL was announced as a sitemap, which overrules the declared type.
-    With `context`, a page also gives its title and the words around its anchors, and plain text has `wording`.
+    With `context`, a page also gives its title and the words around its anchors, and plain text its wording.
     """
     found = Collector(context=context)
     try:

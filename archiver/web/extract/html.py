@@ -46,10 +46,6 @@ _EMPTY_XHTML_ELEMENT = re.compile(
     rb"<(a|iframe|script|style|textarea|title)(\s[^<>]*+)?(?<=/)>|<(title|script)/>"
 )
 
-# glibc would hand each tree's memory back to the kernel and fault it in again for the next, a quarter of
-# the time a page takes. Freeing one large block raises its threshold for that (mallopt(3)).
-bytes(8 * 1024 * 1024)
-
 
 class Page(NamedTuple):
     tree: Document

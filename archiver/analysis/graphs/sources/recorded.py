@@ -52,7 +52,7 @@ def seed_urls(collection: Collection) -> Iterator[str]:
     for path in (
         path for crawl in sorted(collection.crawls.glob("*/")) for path in copies_of(crawl, "seeds")
     ):
-        for seed in read_seeds(path):
+        for seed in read_seeds(path, is_stored=True):
             if isinstance(seed, Seed):
                 yield seed.url
                 if seed.bare:
