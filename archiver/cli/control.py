@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from archiver.cli.status import AsJson, CrawlName, Place, RedisUrl
+from archiver.cli.output import AsJson
+from archiver.cli.status import CrawlName, Place, RedisUrl
 from archiver.errors import ArchiverError
 from archiver.terminal import counted, print_json, printable
 
