@@ -23,9 +23,14 @@ class Post:
     def send_all(self, messages: Iterable[Message]) -> None:
         if len(self.shards) == SHARDS:
             self.inbox += messages
-        else:
-            for message in messages:
-                self.send(message)
+            return
+        own_host = None  # most of a page's links are to one host
+        for message in messages:
+            if message.host == own_host or shard_of(domain_of(message.host)) in self.shards:
+                own_host = message.host
+                self.inbox.append(message)
+            else:
+                self._sent.append(as_mail(message))
 
     def open(self, letters: list[Letter]) -> None:
         self._read += letters

@@ -91,7 +91,7 @@ class Worker:
         self._commit: asyncio.Task[tuple[Receipt, Leases | None]] | None = None
         self._pump: asyncio.Task[None] | None = None
         self._committed = Checkpoint({})
-        self._last_commit = 0.0
+        self._last_commit = self._last_finish = 0.0
         self._is_hungry, self._is_stopping = True, False
 
     async def recover(self) -> None:
@@ -169,6 +169,7 @@ class Worker:
 
     def finish(self, report: FetchReport) -> None:
         self.frontier.finish(report)
+        self._last_finish = time.time()
         self.stir()
 
     def settled(self) -> asyncio.Event:
@@ -242,7 +243,9 @@ class Worker:
         if self._has_changes:
             return soon
         if self._tenure.workers > 1:
-            return min(regular, self._last_commit + POLL_INTERVAL)
+            # Just after its own work, mail or the crawl's end is likely to be near.
+            wait = min(POLL_INTERVAL, (self._last_commit - self._last_finish) / 4)
+            return min(regular, max(soon, self._last_commit + wait))
         next_mail = self._receipt.next_mail
         return min(regular, next_mail) if next_mail and next_mail > self._last_commit else regular
 

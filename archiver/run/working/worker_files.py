@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from importlib import import_module
 from typing import IO
 
 from archiver.collection.baseline import Baseline, load_baseline
@@ -16,6 +17,7 @@ from archiver.run.working.recovery import lock_worker, recover_workers
 
 class WorkerFiles:
     def __init__(self, session: Session, worker: str) -> None:
+        import_module("pyarrow.parquet")  # or the first link records would hold up the fetches under way
         self._session, self._worker, crawl = session, worker, session.crawl
         self.archive = ArchiveWriter(
             crawl.collection, crawl.name, worker, session.warcinfo, session.options.warc_size
