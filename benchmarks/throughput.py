@@ -57,9 +57,11 @@ def main(folder=None):
     secure = changed(web, lambda page: page.replace("http://", "https://"))
     speed = rate(secure, [seed.replace("http:", "https:") for seed in seeds])
     print(f"HTTPS: {speed:.0f} pages/s, {speed / plain:.2f} of HTTP", flush=True)
+    wide = rate(routes(HOSTS, 200), map(home, range(HOSTS)))  # what the CPU allows on this web
+    print(f"{HOSTS} hosts at once: {wide:.0f} pages/s, {wide / plain:.2f} of 200 hosts", flush=True)
     slow = changed(routes(HOSTS, 200), lambda page: Script(LATENCY, response(page)))
     speed = rate(slow, map(home, range(HOSTS)), DOWNLOAD_DELAY=None, ARCHIVER_DELAY_FACTOR=None)
-    allowed = min(plain, HOSTS / (LATENCY + PAUSE))
+    allowed = min(wide, HOSTS / (LATENCY + PAUSE))
     print(f"{HOSTS} slow hosts: {speed:.0f} pages/s, {speed / allowed:.2f} of what pauses and the CPU allow")
     if folder:
         speed = rate(real_pages(Path(folder)), [f"{seed}index.html" for seed in seeds[:50]], content="html")
