@@ -60,7 +60,7 @@ class Cache:
         if hosts:
             wanted = [(host.name, host.queue.cutoff, host.queue.read_size) for host in hosts]
             for host, stored in zip(hosts, await self._store.queues(wanted), strict=True):
-                host.queue.extend([Entry.decode(data) for data in stored])
+                host.queue.extend([Entry.decode(data, host=host.name) for data in stored])
                 if not host.has_work:
                     self.changed_hosts.add(host)
 

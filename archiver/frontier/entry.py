@@ -103,7 +103,12 @@ class Entry:
         """A finished entry is stored without its URL and host, which the caller then supplies."""
         if data[0] != "[":
             return cls(url, host, depth=int(data), state=DONE)
-        url, role, path, via, seed, *rest = orjson.loads(data)
-        origin = origin_of(url)
-        via, seed = (origin + text if text[:1] == "/" else text for text in (via, seed))
-        return cls(url, host_of(url), role, path, via, seed, *rest)
+        fields = orjson.loads(data)
+        fields.insert(1, host or host_of(fields[0]))
+        entry = cls(*fields)
+        origin = origin_of(entry.url)
+        if entry.via[:1] == "/":
+            entry.via = origin + entry.via
+        if entry.seed[:1] == "/":
+            entry.seed = origin + entry.seed
+        return entry
