@@ -9,6 +9,7 @@ from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
 from archiver.component import Component
 from archiver.fetch.client import Client
 from archiver.fetch.large import LARGE_BODY, off_loop
+from archiver.fetch.sweeper import Sweeper
 from archiver.frontier.entry import ROBOTS, SITEMAP, Entry
 from archiver.requests import BODY_NOTES, ENTRY, EXCHANGE
 from archiver.run.harvest import Harvest
@@ -29,6 +30,7 @@ class WireHandler(Component):
         super().__init__(harvest)
         options = harvest.options
         self._client = Client(harvest.session.resolver, harvest.session.crawl.folder)
+        self._sweeper = Sweeper()
         self._headers, self._limits = options.headers, options.fetch_limits
         # Decoding takes turns with the search for links, so that decoded bodies do not pile up before it.
         self._decoding = asyncio.Lock()
@@ -55,7 +57,9 @@ class WireHandler(Component):
         headers = [
             (name, [value.encode("latin-1") for value in values]) for name, values in head.fields.items()
         ]
-        return response_class(head)(request.url, head.status, headers, body.data, request=request)
+        response = response_class(head)(request.url, head.status, headers, body.data, request=request)
+        self._sweeper.watch(response, len(body.data) + head.size)
+        return response
 
     async def close(self) -> None:
         self._client.close()

@@ -2,6 +2,7 @@
 
 import time
 from email.utils import mktime_tz, parsedate_tz
+from traceback import clear_frames
 from typing import Any
 
 from scrapy import Request
@@ -59,6 +60,7 @@ class PolitenessMiddleware(Component):
 
     def process_exception(self, request: Request, exception: Exception) -> Response | None:
         if isinstance(exception, FetchError):
+            clear_frames(exception.__traceback__)  # or a reference cycle would keep what had been received
             entry: Entry = request.meta[ENTRY]
             if entry.attempts >= RETRIES and entry.url in self._partial:
                 meta, response = self._partial[entry.url]

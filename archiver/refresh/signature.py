@@ -11,7 +11,7 @@ from archiver.web.extract import html
 from archiver.web.extract.charset import decode_html, decode_text
 from archiver.web.extract.collector import Collector
 
-VERSION = 2  # raise it when signatures come out differently, and the stored ones are made again
+VERSION = 3  # raise it when signatures come out differently, and the stored ones are made again
 SHORT_LINE = 120  # characters; a longer line is prose, whose dates and numbers count
 
 _UNSEEN = "script, style, noscript, template, svg"

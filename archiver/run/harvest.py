@@ -28,7 +28,7 @@ from archiver.run.working.worker import Worker
 
 logger = logging.getLogger(__name__)
 
-YOUNG_OBJECTS = 250_000  # more than come and go between two commits; their reference counts free them
+YOUNG_OBJECTS = 50_000  # a page makes hundreds that their reference counts free, so collecting early is waste
 
 
 class Engine(Protocol):

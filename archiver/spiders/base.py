@@ -11,6 +11,7 @@ from archiver import settings as project_settings
 from archiver.errors import ArchiverError, did_you_mean
 from archiver.run.setup.plan import Plan
 
+REHEARSAL = "_ARCHIVER_REHEARSAL"  # set while a schedule is checked, away from the collection
 _UNSET = object()
 
 

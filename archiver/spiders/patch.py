@@ -13,7 +13,7 @@ from archiver.run.setup.options import read_options
 from archiver.run.setup.plan import Plan
 from archiver.run.setup.stores import redis_settings
 from archiver.run.setup.values import need_file
-from archiver.spiders.base import ArchiveSpider
+from archiver.spiders.base import REHEARSAL, ArchiveSpider
 
 if TYPE_CHECKING:
     from archiver.desk.qa.order import PatchOrder
@@ -29,7 +29,6 @@ class PatchSpider(ArchiveSpider):
     urls: str | None = None
 
     _order: "PatchOrder"
-    _is_rehearsal = False  # a schedule is being checked, away from the collection
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -43,7 +42,7 @@ class PatchSpider(ArchiveSpider):
             raise ArchiverError("say which collection to patch: -a collection=DIR")
         if spider.seeds or spider.exclusions:
             raise ArchiverError("a patch takes its seeds and exclusions from its harvest")
-        if spider._is_rehearsal:
+        if settings[REHEARSAL]:
             return spider
         harvest = Harvested.pick(Collection.open(Path(spider.collection).expanduser()), spider.harvest)
         settings.setdict(inherited_settings(harvest), "spider")
@@ -61,7 +60,7 @@ class PatchSpider(ArchiveSpider):
     def plan(self) -> Plan:
         from archiver.desk.qa.patching import Patcher, patch_rules
 
-        if self._is_rehearsal:
+        if self.settings[REHEARSAL]:
             return Plan()
         order = self._order
         return Plan(

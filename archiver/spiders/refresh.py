@@ -14,7 +14,7 @@ from archiver.policies.scope import Scope
 from archiver.run.refresh.inheritance import Inheritance
 from archiver.run.setup.plan import Plan
 from archiver.run.setup.stores import redis_settings
-from archiver.spiders.base import ArchiveSpider, suggest
+from archiver.spiders.base import REHEARSAL, ArchiveSpider, suggest
 from archiver.spiders.nl_broad import HTML_DEFAULTS, HTML_KINDS
 from archiver.web.units import parse_count, parse_duration
 
@@ -32,7 +32,6 @@ class RefreshSpider(ArchiveSpider):
     max_interval: str | None = None
 
     _inheritance: Inheritance
-    _is_rehearsal = False  # a schedule is being checked, away from the collection
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -86,7 +85,7 @@ class RefreshSpider(ArchiveSpider):
     def _open_collection(self) -> Collection | None:
         if not self.collection:
             raise ArchiverError("say which collection to refresh: -a collection=DIR")
-        if self._is_rehearsal:
+        if self.settings[REHEARSAL]:
             return None
         collection = Collection.open(Path(self.collection).expanduser())
         if not (collection.sealed_warcs() or collection.open_warcs()):

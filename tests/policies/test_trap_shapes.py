@@ -1,10 +1,15 @@
+import random
+
 import pytest
 
 from archiver.policies.traps.novelty import Novelty
 from archiver.policies.traps.shapes import course_of, fault_of, pattern_of, plain_file, without_session
+from archiver.web.extract import extract_links
 from archiver.web.extract.wording import Wording
+from archiver.web.head import Head
 
 A = "http://a.nl"
+WORDS = ["molen", "gracht", "polder", "dijk", "sluis", "haven", "toren", "brug"]
 ID = "0123456789abcdef" * 2
 
 
@@ -78,3 +83,24 @@ def test_numbers_and_dates_are_no_news_but_words_are_and_hosts_stand_apart():
     assert not is_new("a.nl", 3, "Vrijdag 9 augustus: niets")
     assert is_new("a.nl", 4, "Zaterdag 10 augustus: kermis")
     assert is_new("b.nl", 3, "Vrijdag 9 augustus: niets")
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "<dt>Request</dt><dd>{id}</dd>",
+        "<li><a>Posts</a></li><li>{slug}</li>",
+        "<h1>Not<br>found</h1><p>Try {other}",
+    ],
+)
+def test_an_empty_page_is_no_news_where_only_tags_part_its_words(template):
+    novelty, rng, news = Novelty(), random.Random(0), 0
+    for number in range(100):
+        slug, other = "".join(rng.choices("abcdefghijklmnop", k=9)), " ".join(rng.sample(WORDS, 3))
+        body, url = (
+            template.format(id=rng.randbytes(16).hex(), slug=slug, other=other),
+            f"{A}/x{number}/{slug}",
+        )
+        found = extract_links(url, Head(200, {"content-type": ["text/html"]}), body.encode())
+        news += novelty.of_page("a.nl", url, found.wording, (), ())
+    assert news < 15

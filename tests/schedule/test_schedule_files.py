@@ -144,3 +144,8 @@ def test_what_lies_on_the_nodes_is_not_opened(read, lines):
 def test_a_refresh_is_checked_without_its_collection(read, arguments, message):
     with pytest.raises(ArchiverError, match=message):
         read(f'spider = "refresh"\narguments = {{ {arguments} }}')
+
+
+def test_a_mistyped_strategy_is_refused(read):
+    with pytest.raises(ArchiverError, match="did you mean shark"):
+        read('spider = "focused"\narguments = { keywords = "heron", strategy = "sharc" }')

@@ -207,3 +207,17 @@ def test_the_anchors_of_a_real_crawl():
                     links = extract(record.content_stream().read(), content_type, normalize(url)).links
                     pages, anchors = pages + 1, anchors + sum(link.kind == "a" for link in links)
     assert (pages, anchors) == (94, 37_794)
+
+
+@pytest.mark.parametrize("opener", ["<font size=2>regel<br>", "<div>", "<table><tr><td>"])
+@pytest.mark.parametrize(
+    ("tail", "link"),
+    [
+        ("<style>p{background:url(/bg.png)}</style>", Link("http://a.nl/bg.png", "resource")),
+        ('<script type=module>import "/m.js"</script>', Link("http://a.nl/m.js", "script")),
+        ("<a href=/z>laatste</a>", Link("http://a.nl/z", "a", "laatste")),
+    ],
+)
+def test_links_survive_the_parsers_limit_on_depth(opener, tail, link):
+    links, notes, _ = extract(opener * 600 + tail)
+    assert (links, notes) == ([link], ("markup-flattened",))

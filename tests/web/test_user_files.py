@@ -250,3 +250,13 @@ def test_a_domain_has_no_hyphen_at_either_end(saved, line):
     assert first.url == "https://-blog-.example.org/"
     assert isinstance(second, Rejected)
     assert "hyphen" in second.reason
+
+
+def test_a_bare_subdomain_may_start_with_a_hyphen(saved):
+    assert [seed.url for seed in read_seeds(saved("-x.example.org\n"))] == ["https://-x.example.org/"]
+
+
+def test_a_quoted_url_keeps_its_comma_and_semicolon(saved):
+    assert [seed.url for seed in read_seeds(saved('url,note\n"http://a.nl/x,y;z"\n'))] == [
+        "http://a.nl/x,y;z"
+    ]

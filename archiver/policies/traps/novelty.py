@@ -11,6 +11,7 @@ WORDS_REMEMBERED = 150_000
 PARTS_REMEMBERED = 50_000
 MANY_ARGUMENTS = 4
 OPENING = 300  # characters, with the title
+MAX_SAMPLE = 64  # words
 MAX_TEXT = 200_000  # characters; a page with more is not an empty one
 
 _LETTERS = bytes(
@@ -26,7 +27,7 @@ _CALENDAR = frozenset(_DATE_WORDS.split())
 _SAMPLE = re.compile("st[a-z]*")
 _DATE_SAMPLE = frozenset(_SAMPLE.findall(_DATE_WORDS.decode()))
 _HEX_ID = re.compile(rb"\b[0-9a-f]{8,}\b|\b[0-9a-f]{4}(?=-)")
-_NOT_FOUND = ("niet gevonden", "bestaat niet", "not found")
+_NOT_FOUND = ("nietgevonden", "bestaatniet", "notfound")  # a tag may stand for the space
 
 
 class _Recent:
@@ -65,13 +66,12 @@ class Novelty:
         if len(text := wording.joined) > MAX_TEXT:
             return True
         shown = {plain_file(file, url) for file in files}
-        opening = text[:OPENING].lower()
+        opening = "".join(text[:OPENING].lower().split())
         is_error = any(map(opening.__contains__, _NOT_FOUND))
         is_selection = self._is_combination(host, url) or is_error or is_calendar(url)
         # Splitting a page into words is slow, and a few of them already tell most pages apart.
-        sample = set(_SAMPLE.findall(text)) - _DATE_SAMPLE
-        if echoes := tuple(set(_SAMPLE.findall(url)) - {"st"}):  # the next word may be joined to one
-            sample = {word for word in sample if not word.startswith(echoes)}
+        sample = set(wording.unbroken(sorted(set(_SAMPLE.findall(text)) - _DATE_SAMPLE)[:MAX_SAMPLE]))
+        sample -= set(_SAMPLE.findall(url))
         if self._pages.add({hash((host, "sample", frozenset(sample | shown)))}) and not is_selection:
             return True
         words = (

@@ -14,13 +14,14 @@ from archiver.web.extract import css, feed, headers, html, script, sitemap, svg,
 from archiver.web.extract.charset import decode_css, decode_html, decode_plain, decode_text, decode_xml
 from archiver.web.extract.collector import Collector, LimitReachedError, Source
 from archiver.web.extract.context import contexts_of, title_of
+from archiver.web.extract.page import Page
 from archiver.web.extract.wording import Wording
 from archiver.web.head import Head
 from archiver.web.link import Link
 from archiver.web.sniff import GZIP_MAGIC, XHTML, Format, declared_format, is_generic, sniff, starts_as_xml
 
 # Link records name what made them. Raise the number when the same response gives other links.
-EXTRACTOR = f"2 turbohtml/{turbohtml.__version__}"
+EXTRACTOR = f"3 turbohtml/{turbohtml.__version__}"
 
 _FORMAT_OF_SUFFIX: dict[str, Format] = {"css": "css", "js": "script", "mjs": "script"}
 
@@ -78,12 +79,12 @@ def _search_body(url: str, head: Head, body: bytes, announced: bool, found: Coll
         case "html":
             is_xhtml = head.mime == XHTML
             data, codec = (decode_xml if is_xhtml else decode_html)(body, content_type)
-            tree = html.parse(data, found, xhtml=is_xhtml)
+            page = html.parse(data, found, xhtml=is_xhtml)
             if found.wants_context:
-                _read_with_context(tree, Source(found, url, codec))
+                _read_with_context(page, Source(found, url, codec))
             else:
-                html.find_links(tree, Source(found, url, codec))
-                found.wording = Wording(tree.tree)
+                html.find_links(page, Source(found, url, codec))
+                found.wording = Wording(page)
         case "xml":
             _search_xml(decode_xml(body, content_type).data, Source(found, url))
         case "css":
@@ -97,13 +98,13 @@ def _search_body(url: str, head: Head, body: bytes, announced: bool, found: Coll
             found.wording = Wording(decode_plain(body, content_type).data.decode(errors="replace"))
 
 
-def _read_with_context(page: html.Page, source: Source) -> None:
+def _read_with_context(page: Page, source: Source) -> None:
     found = source.found
     with suppress(LimitReachedError):  # a page with too many links is still about something
         html.find_links(page, source)
     if not found.anchors:  # the search may have ended before it came to this
         html.remove_unseen(page)
-    found.wording, found.title = Wording(Wording(page.tree).spaced), title_of(page.tree)  # before the marks
+    found.wording, found.title = Wording(Wording(page).spaced), title_of(page.tree)  # before the marks
     found.contexts = contexts_of(page.tree, found.anchors)
 
 

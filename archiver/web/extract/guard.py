@@ -1,4 +1,4 @@
-"""Keeps from the parser the pages on which it would take long.
+"""Keeps from the parser the pages on which it would take long, or which it would misread.
 
 The standard has it search all open elements for an end tag, which is quadratic in the number of tags. A page
 with too many, hostile or merely huge, is rewritten by `flatten` into one with the same links and no nesting.
@@ -7,6 +7,8 @@ with too many, hostile or merely huge, is rewritten by `flatten` into one with t
 import re
 from collections.abc import Iterable
 from itertools import islice
+
+from turbohtml import Document
 
 from archiver.web.extract.collector import LINKS_CAPPED, Collector
 from archiver.web.extract.elements import (
@@ -27,6 +29,7 @@ from archiver.web.extract.tags import (
 )
 
 MAX_TAGS = 20_000
+MAX_DEPTH = 400  # a tree can be shallower than the elements that were open
 MAX_TREE_INPUT_BYTES = 4 * 1024 * 1024
 
 MAX_ATTRIBUTES = 256  # that a tag keeps
@@ -38,6 +41,12 @@ def is_tame(data: bytes) -> bool:
     """Whether the parser's work on a page is sure to be modest."""
     size = len(data)
     return size <= len(b"<p>") * MAX_TAGS or (size <= MAX_TREE_INPUT_BYTES and data.count(b"<") <= MAX_TAGS)
+
+
+def is_too_deep(tree: Document) -> bool:
+    """Past 512 open elements the parser puts an element's content beside it, which leaves it empty."""
+    empty = (node for name in ("a", "script", "style") for node in tree.select(f"{name}:empty"))
+    return any(len(list(node.ancestors)) > MAX_DEPTH for node in empty)
 
 
 def _raw_text(names: Iterable[str]) -> bytes:

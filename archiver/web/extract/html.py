@@ -1,10 +1,10 @@
 """Links in HTML. `parse` builds the tree and `find_links` reads it, so other readers can share one parse."""
 
 import re
-from typing import NamedTuple, cast
+from typing import cast
 
 import turbohtml
-from stringzilla import contains, translate
+from stringzilla import translate
 from turbohtml import Document, DocumentFragment, Element, Text
 
 from archiver.web.extract import css, script
@@ -19,7 +19,7 @@ from archiver.web.extract.elements import (
     WITH_BACKGROUND,
     kind_of_relation,
 )
-from archiver.web.extract.guard import flatten, is_tame
+from archiver.web.extract.guard import flatten, is_tame, is_too_deep
 from archiver.web.extract.microsyntax import (
     ROBOTS_TOKEN,
     forbids_following,
@@ -28,6 +28,7 @@ from archiver.web.extract.microsyntax import (
     relations,
     srcset_urls,
 )
+from archiver.web.extract.page import Page
 from archiver.web.extract.spans import cut_before
 from archiver.web.link import AREA, IMAGE, OBJECT, REFRESH
 
@@ -47,25 +48,16 @@ _EMPTY_XHTML_ELEMENT = re.compile(
 )
 
 
-class Page(NamedTuple):
-    tree: Document
-    lowered: bytes  # its markup
-
-    def mentions(self, text: str) -> bool:
-        """A search of the tree is slow, so this goes first. stringzilla is ten times as fast as `in`."""
-        return bool(contains(self.lowered, text.encode()))
-
-
 def parse(data: bytes, found: Collector, *, xhtml: bool = False) -> Page:
     """The tree of a page in UTF-8. Scripting is off, so <noscript> holds elements."""
     if xhtml:  # HTML would take the rest of the page for the content of <script/>
         data = b"".join(
             _EMPTY_XHTML_ELEMENT.sub(rb"<\1\3\2></\1\3>", span) for span in cut_before(b"<", data)
         )
-    if not is_tame(data):
-        found.note(FLATTENED)
-        data = flatten(data, found)
-    return _parse(data)
+    if is_tame(data) and not is_too_deep((page := _parse(data)).tree):
+        return page
+    found.note(FLATTENED)
+    return _parse(flatten(data, found))
 
 
 def find_links(page: Page, source: Source) -> None:

@@ -52,7 +52,7 @@ def parse_address(text: str, is_stored: bool = False) -> tuple[str, bool]:
     url = normalize(text if scheme else f"{'http' if plain_http else 'https'}://{rest}")
     if url is None or not _HOST.fullmatch(host := host_of(url)) or host in ("http", "https"):
         raise ValueError("not a valid URL" if scheme else "not a URL or host name")
-    if not is_stored and (_LOOSE_HYPHEN.search(host) or (not scheme and host.startswith("-"))):
+    if not is_stored and (_LOOSE_HYPHEN.search(host) or (not scheme and host.startswith("-www."))):
         raise ValueError("a domain name does not start or end with a hyphen; remove it")
     if not scheme:
         name = host.removesuffix(".")  # as in a zone file

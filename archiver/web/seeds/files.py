@@ -148,7 +148,8 @@ def _out_of_one_cell(block: str, header: re.Match[str]) -> str:
     """Undoes what such a spreadsheet adds on saving: empty cells, and quotes around a whole row."""
 
     def unquoted(row: re.Match[str]) -> str:
-        needed_quotes = header["quote"] or '"' in row[1] or ";" in row[1]
+        is_split = ";" in row[1] and (header["pad"] or " " in row[1])  # else it may be one URL
+        needed_quotes = header["quote"] or '"' in row[1] or is_split
         return row[1].replace('""', '"') if needed_quotes and "," in row[1] else row[0]
 
     if header["pad"]:
