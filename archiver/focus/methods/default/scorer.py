@@ -62,7 +62,8 @@ class EvidenceScorer(Scorer):
         scores, told = sigmoid(self.weights @ self._signs(slots)), pool.told[slots]
         # A change matters most near the head of the queue.
         change = np.abs(scores**2 - told**2) * (np.abs(scores - told) > LEAST_CHANGE * told)
-        changed = np.argsort(-change, kind="stable")[: min(MOST_CHANGES, np.count_nonzero(change))]
+        changed = np.flatnonzero(change)
+        changed = changed[np.argsort(-change[changed], kind="stable")[:MOST_CHANGES]]
         pool.told[slots[changed]] = scores[changed]
         return {pool.urls[slot]: float(pool.told[slot]) for slot in slots[changed]}
 
