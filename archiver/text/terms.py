@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import chain
 
 import Stemmer
 
@@ -26,11 +27,11 @@ class Analyzer:
         self._terms = _Cache(self._terms_of)
 
     def words(self, text: str) -> list[str]:
-        return " ".join(map(self._words.__getitem__, text.split())).split()
+        return list(chain.from_iterable(map(self._words.__getitem__, text.split())))
 
     def terms(self, text: str) -> list[str]:
         """The stem of each of `words(text)`."""
-        return " ".join(map(self._terms.__getitem__, text.split())).split()
+        return list(chain.from_iterable(map(self._terms.__getitem__, text.split())))
 
     def _words_of(self, token: str) -> tuple[str, ...]:
         return tuple(
@@ -48,21 +49,18 @@ class Analyzer:
         return tuple(stems)
 
 
-class _Cache(dict[str, str]):
-    """A hit runs no Python code. It starts anew when full, and common tokens are soon back.
-
-    Most of a hit's time is spent waiting for memory, so a value is one string, and the key itself if it can.
-    """
+class _Cache(dict[str, tuple[str, ...]]):
+    """A hit runs no Python code. It starts anew when full, and common tokens are soon back."""
 
     def __init__(self, compute: Callable[[str], tuple[str, ...]]) -> None:
         self._compute = compute
 
-    def __missing__(self, token: str) -> str:
-        found = " ".join(self._compute(token))
+    def __missing__(self, token: str) -> tuple[str, ...]:
+        found = self._compute(token)
         if len(token) <= LONGEST_WORD:
             if len(self) >= CACHED_TOKENS:
                 self.clear()
-            self[token] = token if found == token else found
+            self[token] = found
         return found
 
 
