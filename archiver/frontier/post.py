@@ -15,7 +15,7 @@ class Post:
         self._read: list[Letter] = []
 
     def send(self, message: Message, due: float = 0.0) -> None:
-        if not due and shard_of(domain_of(message.host)) in self.shards:
+        if not due and self._serves(message.host):
             self.inbox.append(message)
         else:
             self._sent.append(as_mail(message, due))
@@ -26,11 +26,14 @@ class Post:
             return
         own_host = None  # most of a page's links are to one host
         for message in messages:
-            if message.host == own_host or shard_of(domain_of(message.host)) in self.shards:
+            if message.host == own_host or self._serves(message.host):
                 own_host = message.host
                 self.inbox.append(message)
             else:
                 self._sent.append(as_mail(message))
+
+    def _serves(self, host: str) -> bool:
+        return shard_of(domain_of(host)) in self.shards
 
     def open(self, letters: list[Letter]) -> None:
         self._read += letters

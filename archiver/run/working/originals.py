@@ -28,9 +28,8 @@ class Originals:
 
     def __init__(self, catalog: Catalog, baseline: Baseline | None) -> None:
         self._catalog, self._baseline = catalog, baseline
-        self.had_captures = (
-            not catalog.is_empty()
-        )  # if not, only a URL that is asked for again has a last version
+        # Without captures, only a URL that is asked for again has a last version.
+        self.had_captures = not catalog.is_empty()
 
     def find(self, exchange: Exchange) -> Original | None:
         digest = exchange.payload_digest

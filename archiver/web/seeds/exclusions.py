@@ -156,13 +156,9 @@ def _names_patterns(cell: str, row: list[str]) -> bool:
 
 def _weigh_cell(cell: str, is_stored: bool) -> int:
     try:
-        return (
-            0
-            if not cell or not _line_patterns(cell.splitlines()[0], is_stored)
-            else 4
-            if cell.islower()
-            else 1
-        )
+        if not cell or not _line_patterns(cell.splitlines()[0], is_stored):
+            return 0
+        return 4 if cell.islower() else 1
     except ValueError:
         return 0
 
