@@ -71,7 +71,7 @@ class CaptureMiddleware(Component):
         is_judged = entry.role == PAGE and self.harvest.plan.focuser is not None
         found = extract_links(exchange.url, head, body, sitemap=entry.role == SITEMAP, context=is_judged)
         if entry.role == PAGE and not 300 <= head.status < 400:
-            facade = facade_of(head, body, found.wording, len(found.links))
+            facade = facade_of(head, body, found.wording, found.links)
             notes = (*notes, *filter(None, (facade, title_note(head, body) if entry.is_seed else "")))
         capture = Capture(
             entry,

@@ -63,7 +63,7 @@ def _mapped(page: Entry, url: str, kind: str) -> Entry:
 def _redirect(page: Entry, url: str, sets_cookie: bool) -> Entry:
     """A chain of redirects that sets a cookie and comes back is a gate: its start is fetched again."""
     chain = [*page.get("chain", ()), page.url]
-    extra: dict[str, Any] = {"chain": chain}
+    extra: dict[str, Any] = {"chain": chain, "referer": page.get("referer", page.via)}
     extra |= {key: page.get(key) for key in ("nested", "rounds", "cookie", "request") if page.get(key)}
     if sets_cookie:
         extra["cookie"] = True

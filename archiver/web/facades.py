@@ -2,11 +2,13 @@
 
 import html
 import re
+from collections.abc import Sequence
 from urllib.parse import quote
 
 from archiver.web.extract.charset import decode_html
 from archiver.web.extract.wording import Wording
 from archiver.web.head import Head
+from archiver.web.link import Link
 
 CHALLENGE, PARKED, TITLE = "challenge", "parked", "title"
 MOST_LINKS = 40  # a page with more is a site's own
@@ -53,13 +55,13 @@ _TITLE = re.compile(rb"<title\b[^<>]*+>(.{0,1000}?)</title", re.IGNORECASE | re.
 _FORM_OR_STORY = re.compile(rb"<(?:textarea|article)|type=[\"']?(?:email|password)", re.IGNORECASE)
 
 
-def facade_of(head: Head, body: bytes, wording: Wording | None, links: int) -> str:
+def facade_of(head: Head, body: bytes, wording: Wording | None, links: Sequence[Link]) -> str:
     """An annotation such as "challenge:cloudflare" or "parked:notice", or "" for a real page."""
     for name, firm in _HEADERS.items():
         if name in head.fields:
             return f"{CHALLENGE}:{firm}"
     wording = wording or Wording("")
-    if links > MOST_LINKS or len(wording.joined) > MOST_TEXT or "html" not in head.mime:
+    if len(links) > MOST_LINKS or len(wording.joined) > MOST_TEXT or "html" not in head.mime:
         return ""
     start, words = body[:LOOKED_AT], wording.spaced.lower().replace("\u2019", "'")
     for marker, note in _MARKUP.items():

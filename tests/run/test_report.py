@@ -85,7 +85,7 @@ def test_a_failure_is_only_said(run, tmp_path):
     ],
 )
 def test_facades(markup, text, note):
-    assert facade_of(Head(200, {"content-type": ["text/html"]}), markup.encode(), Wording(text), 1) == note
+    assert facade_of(Head(200, {"content-type": ["text/html"]}), markup.encode(), Wording(text), []) == note
 
 
 def test_changes_are_listed(tmp_path):
