@@ -21,6 +21,8 @@ CAPTURE = "archiver_capture"
 BODY_NOTES = "archiver_body_notes"
 UNCHANGED = "archiver_unchanged"
 ROBOTS_FOUND = "archiver_robots"
+ASK_AGAIN = "archiver_ask_again"  # the answer is not kept, since another request may get a better one
+IS_CONTROL = "archiver_is_control"  # the entry's turn is used to see whether its host has banned us
 PARENT = "archiver_parent"  # on a spider's own request: the entry of the page that yielded it
 
 
@@ -30,10 +32,13 @@ class Returned(IgnoreRequest):
 
 def build_request(entry: Entry, spider: Spider, is_archival: bool) -> Request:
     meta = {ENTRY: entry, "verbatim_url": True}
+    if control := entry.extra and entry.extra.pop("control", None):
+        return Request(control, _nothing, meta={**meta, IS_CONTROL: True})
     saved = entry.get("request")
     if not saved:
         is_parsed = is_archival and entry.role == PAGE
-        return Request(entry.url, None if is_parsed else _nothing, meta=meta)
+        headers = {"Range": entry.get("range")} if entry.get("range") else None
+        return Request(entry.url, None if is_parsed else _nothing, headers=headers, meta=meta)
     fields = {**saved, "url": entry.url.partition("#")[0], "meta": {**saved["meta"], **meta}}
     if entry.path.endswith("R"):  # as a browser does, and without credentials meant for another host
         fields |= {"method": "GET", "body": "", "headers": {}}

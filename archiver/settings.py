@@ -23,7 +23,7 @@ ARCHIVER_CONNECT_TIMEOUT = 20
 ARCHIVER_ALLOW_NETWORKS = None
 ARCHIVER_CONNECT_TO = None
 USER_AGENT = None
-DEFAULT_REQUEST_HEADERS = {"Accept": "*/*", "Accept-Encoding": "gzip, deflate, br"}
+DEFAULT_REQUEST_HEADERS = {"Accept-Encoding": "gzip, deflate, br"}
 
 # Limits
 ARCHIVER_DOMAIN_MAX_PAGES = None

@@ -15,6 +15,7 @@ from archiver.fetch.pool import Pool
 from archiver.fetch.recording import Recording, Wanted
 from archiver.fetch.request import Request, build_request
 from archiver.web.exchange import Exchange
+from archiver.web.ranges import PARTIAL, is_partial
 
 
 class Limits(NamedTuple):
@@ -97,6 +98,7 @@ def _exchange(
 ) -> Exchange:
     assert recording.head and recording.body
     unwanted = ["unwanted-type"] if recording.unwanted else []
+    partial = [PARTIAL] if is_partial(recording.head) else []
     return Exchange(
         url=request.url,
         address=connection.address,
@@ -108,8 +110,8 @@ def _exchange(
         size=recording.size,
         block_digest=recording.block_digest,
         payload_digest=recording.payload_digest,
-        truncated=recording.truncated,
-        notes=(*connection.notes, *recording.body.notes, *unwanted),
+        truncated=recording.truncated or ("unspecified" if partial else None),
+        notes=(*connection.notes, *recording.body.notes, *unwanted, *partial),
         has_plain_framing=recording.has_plain_framing(),
     )
 

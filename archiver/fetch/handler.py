@@ -8,6 +8,7 @@ from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
 
 from archiver.component import Component
 from archiver.fetch.client import Client
+from archiver.fetch.headers import RequestHeaders
 from archiver.fetch.large import LARGE_BODY, off_loop
 from archiver.fetch.sweeper import Sweeper
 from archiver.frontier.entry import ROBOTS, SITEMAP, Entry
@@ -31,7 +32,8 @@ class WireHandler(Component):
         options = harvest.options
         self._client = Client(harvest.session.resolver, harvest.session.crawl.folder)
         self._sweeper = Sweeper()
-        self._headers, self._limits = options.headers, options.fetch_limits
+        self._headers = RequestHeaders(options.headers, harvest.scope.index.seeds)
+        self._limits = options.fetch_limits
         # Decoding takes turns with the search for links, so that decoded bodies do not pile up before it.
         self._decoding = asyncio.Lock()
         self._robots_limits = self._limits._replace(
@@ -41,10 +43,14 @@ class WireHandler(Component):
 
     async def download_request(self, request: Request) -> Response:
         entry: Entry = request.meta[ENTRY]
+        own = {
+            name.decode("latin-1"): b", ".join(values).decode("latin-1")
+            for name, values in request.headers.items()
+        }
         exchange = await self._client.fetch(
             request.url,
             self.harvest.frontier.host(entry).addresses,
-            self._headers_for(request, entry),
+            self._headers.of(entry, request.url, own),
             self._robots_limits if entry.role == ROBOTS else self._limits,
             method=request.method,
             body=request.body,
@@ -74,15 +80,6 @@ class WireHandler(Component):
         except asyncio.CancelledError:
             exchange.response.close()
             raise
-
-    def _headers_for(self, request: Request, entry: Entry) -> list[tuple[str, str]]:
-        headers = dict(self._headers)
-        is_downgrade = entry.via.startswith("https:") and entry.url.startswith("http:")
-        if entry.via and entry.role != ROBOTS and not is_downgrade:
-            headers["Referer"] = entry.via.partition("#")[0]
-        for name, values in request.headers.items():
-            headers[name.decode("latin-1")] = b", ".join(values).decode("latin-1")
-        return list(headers.items())
 
 
 def _is_html_or_advice(head: Head) -> bool:

@@ -117,10 +117,35 @@ class Frontier:
         host = self.host(entry)
         self.outage.answered(host, origin_of(entry.url))
         host.strikes = host.strikes + 1 if is_busy else 0
-        if host.strikes >= BUSY_ANSWERS and (robots := host.robots.get(origin_of(entry.url))):
-            robots.error, robots.expires = reasons.BUSY, now + FAILURE_LIFETIME + (retry_after or 0)
+        if host.strikes >= BUSY_ANSWERS:
+            self._give_up(entry, now + (retry_after or 0))
         backoff = self.pauses.backoff(host.strikes, retry_after) if is_busy else 0.0
         host.ended, host.due = now, now + max(self.pauses.after(host, duration), backoff)
+
+    def refused(self, entry: Entry, now: float) -> bool:
+        """The answer was a refusal. True if the entry will be tried again; else it is still the caller's."""
+        refusals, retries = self.host(entry).refusals, entry.get("refused", 0)
+        refusals.refused(bool(retries))
+        if refusals.needs_control:
+            entry.note("control", refusals.control)
+            self.requeue(entry, now, now)
+            return True
+        if refusals.is_hopeless:
+            self._give_up(entry, now)
+        if (wait := refusals.wait_before_retry(retries)) is None:
+            return False
+        entry.note("refused", retries + 1)
+        self.requeue(entry, now + wait * self.pauses.retry_delay, now)
+        return True
+
+    def controlled(self, entry: Entry, is_refused: bool, now: float) -> None:
+        """The host's control URL was fetched in the entry's place."""
+        host = self.host(entry)
+        host.refusals.controlled(is_refused)
+        if host.refusals.is_banned:
+            host.due = max(host.due, now + self.pauses.backoff(host.refusals.ban_pauses))
+            entry.note("control", host.refusals.control)
+        self.requeue(entry, now, now)
 
     def finish(self, report: FetchReport) -> None:
         """The host is released when `settle` has taken in the report's links."""
@@ -170,6 +195,10 @@ class Frontier:
         else:
             self._intake.hold(entry, host, reason, now)
         self._release(entry, now)
+
+    def _give_up(self, entry: Entry, since: float) -> None:
+        if robots := self.host(entry).robots.get(origin_of(entry.url)):
+            robots.error, robots.expires = reasons.BUSY, since + FAILURE_LIFETIME
 
     def _note_failure(self, host: Host, origin: str, cause: str, error: str, local: bool, now: float) -> None:
         if self.outage.failed(host, origin, cause, error, local, now):

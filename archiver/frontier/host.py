@@ -7,7 +7,10 @@ import orjson
 
 from archiver.frontier.entry import Entry
 from archiver.frontier.queue import END, HostQueue, Place
+from archiver.frontier.refusals import Refusals
 from archiver.frontier.store import shard_of
+
+_PLAIN_FIELDS = 10  # of a stored host, from `addresses` to `patterns`
 
 
 @dataclass(slots=True, eq=False)
@@ -63,6 +66,7 @@ class Host:
     answered: bool = False
     asleep: bool = False  # not looked for in the store until a Wake arrives
     patterns: dict[str, Any] = field(default_factory=dict)  # what trap detection has learned here
+    refusals: Refusals = field(default_factory=Refusals)
     # Not stored
     taken: Entry | None = None
     busy: bool = False  # fetching, resolving or being read from the store
@@ -77,6 +81,8 @@ class Host:
         return bool(self.errands) or self.queue.best() != END
 
     def forget_failures(self) -> None:
+        if self.refusals.is_hopeless:
+            self.refusals.in_a_row = 0
         if self.dns_error:
             self.resolved_until = 0.0
         for robots in self.robots.values():
@@ -96,12 +102,15 @@ class Host:
             self.robots,
             *(self.addresses, self.resolved_until, self.dns_error, self.dns_failures),
             *(self.ended, self.due, self.strikes, self.answered, self.asleep, self.patterns),
+            *([self.refusals] if self.refusals.is_worth_storing else []),
         )
         return orjson.dumps(fields).decode()
 
     @classmethod
     def decode(cls, name: str, domain: Domain, data: str) -> "Host":
         first, errands, robots, *rest = orjson.loads(data)
+        if len(rest) > _PLAIN_FIELDS:
+            rest[_PLAIN_FIELDS] = Refusals(**rest[_PLAIN_FIELDS])
         return cls(
             name,
             domain,

@@ -10,6 +10,7 @@ RETRIES = 5
 LEAST_RETRY_DELAY = 0.01
 MAX_PROPORTIONAL_PAUSE = 30.0
 MAX_BACKOFF_DOUBLINGS = 4
+SLOWED_SHARE = 1 / 15  # of the retry delay: the least that is doubled, since twice no pause is none
 MAX_RETRY_AFTER = 24 * 3600.0
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
@@ -33,14 +34,21 @@ class Pauses:
     def least(self, host: Host) -> float:
         """The pause that holds at a host however quickly it answers."""
         own = self._host_delay(host.name)
-        return max([self.delay if own is None else own, *(robots.delay for robots in host.robots.values())])
+        least = max([self.delay if own is None else own, *(robots.delay for robots in host.robots.values())])
+        if doublings := host.refusals.slowdown:
+            slowed = max(least, self.retry_delay * SLOWED_SHARE) * (1 << doublings)
+            return max(least, min(slowed, MAX_PROPORTIONAL_PAUSE))
+        return least
 
     def after(self, host: Host, duration: float) -> float:
         return max(self.least(host), min(self.factor * duration, MAX_PROPORTIONAL_PAUSE))
 
     def on_loading(self, host: Host, inherited: float | None, now: float) -> float:
         """When a host that comes from the store is due. Its delay may have changed meanwhile."""
-        least, is_well = self.least(host), not (host.strikes or host.dns_failures or host.errands)
+        least, is_well = (
+            self.least(host),
+            not (host.strikes or host.dns_failures or host.errands or host.refusals.is_banned),
+        )
         is_long = host.due - now > max(least, MAX_PROPORTIONAL_PAUSE)
         if is_long and is_well and self._host_delay(host.name) is not None:
             return now + least

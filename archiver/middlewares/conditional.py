@@ -12,7 +12,7 @@ from scrapy.http import Response
 from archiver.component import Component
 from archiver.fetch.handler import response_class
 from archiver.frontier.entry import ROBOTS, SITEMAP, Entry
-from archiver.requests import ENTRY, EXCHANGE, UNCHANGED, Returned
+from archiver.requests import ENTRY, EXCHANGE, IS_CONTROL, UNCHANGED, Returned
 from archiver.run.harvest import Harvest
 
 _LAST_VERSION = "archiver_last_version"
@@ -28,7 +28,12 @@ class ConditionalMiddleware(Component):
 
     async def process_request(self, request: Request) -> None:
         entry: Entry = request.meta[ENTRY]
-        if entry.role == ROBOTS or entry.get("unconditional") or entry.get("request"):
+        if (
+            entry.role == ROBOTS
+            or entry.get("unconditional")
+            or entry.get("request")
+            or IS_CONTROL in request.meta
+        ):
             return
         originals = self.harvest.worker.files.originals
         if (originals.had_captures or entry.get("again")) and (visit := originals.last_version(entry.url)):

@@ -1,6 +1,11 @@
-"""Downloader middleware: cookies, kept with their domain in the frontier so that they outlast a resume."""
+"""Downloader middleware: cookies, kept with their domain in the frontier so that they outlast a resume.
+
+A crawler follows every link, also those that choose a language, a view or a currency. So a choice goes
+no further than the redirects of the link that made it, unless a page turns us away without it.
+"""
 
 import time
+from collections.abc import Callable
 from typing import Self
 
 from scrapy import Request
@@ -9,8 +14,12 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from archiver.component import Component
-from archiver.requests import ENTRY, EXCHANGE
-from archiver.web.cookies import cookie_header, remember_cookies
+from archiver.frontier.entry import Entry
+from archiver.frontier.host import Domain, Host
+from archiver.requests import ASK_AGAIN, ENTRY, EXCHANGE, IS_CONTROL
+from archiver.web.cookies import Source, cookie_header, release_choices, remember_cookies
+from archiver.web.head import Head
+from archiver.web.urls import resolve
 
 
 class CookiesMiddleware(Component):
@@ -21,15 +30,68 @@ class CookiesMiddleware(Component):
         return super().from_crawler(crawler)
 
     async def process_request(self, request: Request) -> None:
-        jar = self.harvest.frontier.host(request.meta[ENTRY]).domain.cookies
-        if jar and (header := cookie_header(jar, request.url, time.time())):
+        entry: Entry = request.meta[ENTRY]
+        frontier = self.harvest.frontier
+        domain = frontier.host(entry).domain
+        if not domain.cookies:
+            return
+        # Redirects that come back to where they began are a gate, whose cookies the whole site needs.
+        if entry.get("rounds") and entry.depth and release_choices(domain.cookies, entry.get("chain")):
+            frontier.cache.changed_domains.add(domain)
+        if header := cookie_header(domain.cookies, request.url, time.time(), _applies_to(entry)):
             request.headers.setdefault("Cookie", header.encode("latin-1"))
 
     async def process_response(self, request: Request, response: Response) -> Response:
         exchange = request.meta.get(EXCHANGE)
-        if exchange and (values := exchange.head.get_all("set-cookie")):
-            frontier = self.harvest.frontier
-            domain = frontier.host(request.meta[ENTRY]).domain
-            if remember_cookies(domain.cookies, request.url, values, time.time()):
-                frontier.cache.changed_domains.add(domain)
+        if not exchange or IS_CONTROL in request.meta:
+            return response
+        entry, frontier, head = request.meta[ENTRY], self.harvest.frontier, exchange.head
+        host = frontier.host(entry)
+        domain = host.domain
+        if (values := head.get_all("set-cookie")) and remember_cookies(
+            domain.cookies, request.url, values, time.time(), _source(entry, domain)
+        ):
+            frontier.cache.changed_domains.add(domain)
+        if entry.get("choices"):
+            entry.note("choices", [])  # should they not have helped, a later try goes without
+        elif head.status > 300 and (pages := _wanted_by(head, entry, host)):
+            entry.note("choices", pages)
+            request.meta[ASK_AGAIN] = True
         return response
+
+
+def _source(entry: Entry, domain: Domain) -> Source | None:
+    """None where no link can have made a choice: on first coming to a domain, and for a spider's request."""
+    is_seed = entry.is_seed and not entry.depth
+    if entry.get("request") or not (is_seed or domain.counts.get("pages")):
+        return None
+    return Source(page=entry.url, referer=entry.get("referer", entry.via), seed=entry.seed if is_seed else "")
+
+
+def _applies_to(entry: Entry) -> Callable[[Source], bool]:
+    pages = (*entry.get("chain", ()), *entry.get("choices", ()))
+    return lambda source: source["page"] in pages or bool(entry.seed and source["seed"] == entry.seed)
+
+
+def _wanted_by(head: Head, entry: Entry, host: Host) -> list[str]:
+    """The pages whose choices this answer may be missing: it refuses, or leads back to where one was made."""
+    if entry.get("choices") is not None or host.refusals.is_banned:
+        return []
+    is_sent, jar = _applies_to(entry), host.domain.cookies
+    unsent = [source for cookie in jar if (source := cookie.get("source")) and not is_sent(source)]
+    if head.status in (401, 403):
+        # If this is a ban and it ends just now, the page would be archived with the choice.
+        may_be_ban = host.refusals.in_a_row and not entry.get("refused")
+        return [] if may_be_ban else [source["page"] for source in unsent]
+    if not (unsent and head.status < 400 and (target := resolve(head.get("location"), entry.url))):
+        return []
+    return [
+        source["page"]
+        for source in unsent
+        if source["page"] != entry.url
+        and _without_query(target) in (_without_query(source["page"]), _without_query(source["referer"]))
+    ]
+
+
+def _without_query(url: str) -> str:
+    return url.partition("?")[0]

@@ -14,13 +14,18 @@ from archiver.frontier import reasons
 from archiver.frontier.entry import ROBOTS, Entry
 from archiver.frontier.errands import is_probe
 from archiver.frontier.pauses import RETRIES
-from archiver.requests import BODY_NOTES, ENTRY, EXCHANGE, Returned
+from archiver.requests import ASK_AGAIN, BODY_NOTES, ENTRY, EXCHANGE, IS_CONTROL, Returned
 from archiver.run.harvest import Harvest
 from archiver.web.exchange import Exchange
+from archiver.web.facades import CHALLENGE, facade_of
 from archiver.web.head import Head
+from archiver.web.ranges import next_range
 
 BUSY = frozenset({429, 503})
 PASSING = BUSY | {408, 500, 502, 504, 520, 521, 522, 523, 524}
+REFUSING = frozenset({401, 403, 406, 418})
+LARGEST_CHALLENGE = 8 << 10  # with status 200; searching every page would slow the crawl
+LARGEST_CONTROL = 1 << 20
 RETRIES_WHEN_CUT_SHORT = 2  # some servers always send less than they promise
 PARTIALS_KEPT = 50
 _STARTED = "archiver_started"
@@ -48,8 +53,14 @@ class PolitenessMiddleware(Component):
         frontier.answered(entry, exchange.duration, now, head.status in BUSY or wait is not None, wait)
         if is_probe(entry):
             frontier.skip(entry, "", now)
+        elif IS_CONTROL in request.meta:
+            frontier.controlled(entry, _is_refusal(head, response.body), now)
         elif "unwanted-type" in exchange.notes:
             frontier.skip(entry, f"{reasons.DROPPED}:type={head.mime}", now)
+        elif ASK_AGAIN in request.meta or _widen_range(entry, head):
+            frontier.requeue(entry, now, now)
+        elif self._is_refused_for_now(entry, exchange, response.body, now):
+            pass
         elif entry.role == ROBOTS or not frontier.retry(entry, "", now, _retries(exchange)):
             return response
         elif head.status < 400 and len(self._partial) < PARTIALS_KEPT:
@@ -57,6 +68,20 @@ class PolitenessMiddleware(Component):
             raise Returned
         exchange.response.close()
         raise Returned
+
+    def _is_refused_for_now(self, entry: Entry, exchange: Exchange, body: bytes, now: float) -> bool:
+        """If so, the frontier has taken the entry back."""
+        if entry.role == ROBOTS or entry.get("request"):
+            return False
+        if _is_refusal(exchange.head, body):
+            # Many servers refuse what they do not have.
+            return not entry.get("guessed") and self.harvest.frontier.refused(entry, now)
+        if exchange.head.status < 400:
+            refusals = self.harvest.frontier.host(entry).refusals
+            refusals.served(bool(entry.get("refused")))
+            if _can_be_control(entry, exchange):
+                refusals.control = entry.url
+        return False
 
     def process_exception(self, request: Request, exception: Exception) -> Response | None:
         if isinstance(exception, FetchError):
@@ -73,6 +98,29 @@ class PolitenessMiddleware(Component):
             )
             raise Returned(str(exception))
         return None
+
+
+def _is_refusal(head: Head, body: bytes) -> bool:
+    """Whether a firewall may have given this answer. A request for a password is the site's own."""
+    if head.status in REFUSING:
+        return "www-authenticate" not in head.fields
+    start = body if head.status != 200 or len(body) < LARGEST_CHALLENGE else b""
+    return head.status not in BUSY and facade_of(head, start, None, ()).startswith(CHALLENGE)
+
+
+def _can_be_control(entry: Entry, exchange: Exchange) -> bool:
+    """It must be cheap, and be served again: a file with a query may be signed, and expire."""
+    head = exchange.head
+    is_lasting = ("?" not in entry.url or "html" in head.mime) and entry.get("choices") is None
+    return head.status in (200, 304) and exchange.size < LARGEST_CONTROL and is_lasting
+
+
+def _widen_range(entry: Entry, head: Head) -> bool:
+    """True if another request may get the whole of a file that came in part."""
+    if entry.get("request") or (wider := next_range(head, entry.get("range"))) is None:
+        return False
+    entry.note("range", wider)
+    return True
 
 
 def _retries(exchange: Exchange) -> int:

@@ -9,7 +9,7 @@ from archiver.component import Component
 from archiver.frontier import reasons
 from archiver.frontier.entry import ROBOTS, Entry
 from archiver.frontier.reports import RobotsResult
-from archiver.requests import BODY_NOTES, ENTRY, EXCHANGE, ROBOTS_FOUND, Returned
+from archiver.requests import BODY_NOTES, ENTRY, EXCHANGE, IS_CONTROL, ROBOTS_FOUND, Returned
 from archiver.web.exchange import Exchange
 from archiver.web.extract import extract_links
 from archiver.web.link import REDIRECT
@@ -20,7 +20,7 @@ from archiver.web.urls import origin_of
 class RobotsMiddleware(Component):
     async def process_request(self, request: Request) -> None:
         entry: Entry = request.meta[ENTRY]
-        if entry.role == ROBOTS:
+        if entry.role == ROBOTS or IS_CONTROL in request.meta:
             return
         frontier = self.harvest.frontier
         rules = frontier.host(entry).robots[origin_of(entry.url)].rules

@@ -1,10 +1,11 @@
 """A cookie jar for one pay-level domain (RFC 6265). The jar is a plain list that can be stored as JSON."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import UTC, datetime
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
+from archiver.web.choices import is_choice
 from archiver.web.domains import domain_of, is_public_suffix
 from archiver.web.urls import host_of, target_of
 
@@ -27,6 +28,14 @@ _DATE_PARTS = {
 }
 
 
+class Source(TypedDict):
+    """Where a choice, such as a language, was made."""
+
+    page: str  # the URL that set the cookie
+    referer: str  # the page that links there
+    seed: str  # if `page` is a seed, or where one redirects
+
+
 class Cookie(TypedDict):
     name: str
     value: str  # read as Latin-1, like the header it came from
@@ -35,12 +44,16 @@ class Cookie(TypedDict):
     path: str
     secure: bool
     expires: float | None  # None: as long as the jar
+    source: NotRequired[Source]  # of a choice, which is not sent to every page
 
 
-def remember_cookies(jar: list[Cookie], url: str, set_cookie_values: list[str], now: float) -> bool:
+def remember_cookies(
+    jar: list[Cookie], url: str, set_cookie_values: list[str], now: float, source: Source | None = None
+) -> bool:
     """Apply a response's Set-Cookie fields to `jar`. True if a cookie was added, changed or withdrawn.
 
     A new expiry date alone is no change, since many sites renew theirs with every response.
+    Without a `source`, no cookie counts as a choice.
     """
     if not set_cookie_values:
         return False
@@ -48,29 +61,46 @@ def remember_cookies(jar: list[Cookie], url: str, set_cookie_values: list[str], 
     before = _contents(cookies.values())
     for value in set_cookie_values[:MAX_COOKIES]:
         if cookie := _parse(value, url, now):
-            cookies[_identity(cookie)] = cookie
-    jar[:] = [cookie for cookie in cookies.values() if _is_live(cookie, now)][-MAX_COOKIES:]
+            if source and _is_live(cookie, now) and is_choice(cookie["name"], cookie["value"]):
+                cookie["source"] = source
+            _put(cookies, cookie)
+    live = (cookie for cookie in cookies.values() if _is_live(cookie, now))
+    jar[:] = sorted(live, key=_precedence, reverse=True)[-MAX_COOKIES:]
     size = sum(map(_size, jar))
     while size > MAX_JAR_BYTES:
         size -= _size(jar.pop(0))
     return _contents(jar) != before
 
 
-def cookie_header(jar: list[Cookie], url: str, now: float) -> str:
-    """The value of the Cookie field for a request to `url`, or "" if there is nothing to send."""
+def release_choices(jar: list[Cookie], pages: Collection[str]) -> bool:
+    """Make ordinary cookies of the choices that these pages set. True if there were any."""
+    cookies = {_identity(cookie): cookie for cookie in jar}
+    released = [cookie for cookie in jar if "source" in cookie and cookie["source"]["page"] in pages]
+    for cookie in released:
+        del cookie["source"]
+        _put(cookies, cookie)
+    jar[:] = cookies.values()
+    return bool(released)
+
+
+def cookie_header(
+    jar: list[Cookie], url: str, now: float, applies: Callable[[Source], bool] = lambda source: False
+) -> str:
+    """The value of the Cookie field for a request to `url`, or "". `applies` picks the choices."""
     if not jar:
         return ""
     host, path, secure = host_of(url), _path_of(url), url.startswith("https:")
-    cookies = [
-        cookie
-        for cookie in jar
+    cookies = {
+        _identity(cookie)[:3]: cookie
+        for cookie in sorted(jar, key=_precedence)
         if (host == cookie["domain"] or (not cookie["host_only"] and host.endswith("." + cookie["domain"])))
         and (path == cookie["path"] or path.startswith(cookie["path"].removesuffix("/") + "/"))
         and (secure or not cookie["secure"])
         and _is_live(cookie, now)
-    ]
+        and ("source" not in cookie or applies(cookie["source"]))
+    }
     pairs, room = [], MAX_HEADER_BYTES
-    for cookie in sorted(cookies, key=lambda cookie: -len(cookie["path"])):
+    for cookie in sorted(cookies.values(), key=lambda cookie: -len(cookie["path"])):
         pair = f"{cookie['name']}={cookie['value']}"
         if len(pair) <= room:
             pairs.append(pair)
@@ -145,8 +175,23 @@ def _path_of(url: str) -> str:
     return target_of(url).partition("?")[0]
 
 
-def _identity(cookie: Cookie) -> tuple[str, str, str]:
-    return cookie["name"], cookie["domain"], cookie["path"]
+def _identity(cookie: Cookie) -> tuple[str, ...]:
+    """A choice lies beside the ordinary cookie of its name, and beside those of other seeds."""
+    place = cookie["name"], cookie["domain"], cookie["path"]
+    return (*place, cookie["source"]["seed"]) if "source" in cookie else place
+
+
+def _put(cookies: dict[tuple[str, ...], Cookie], cookie: Cookie) -> None:
+    """An ordinary cookie replaces the choices of its name too."""
+    identity = _identity(cookie)
+    for choice in [other for other in cookies if other[:-1] == identity]:
+        del cookies[choice]
+    cookies[identity] = cookie
+
+
+def _precedence(cookie: Cookie) -> int:
+    """A link's choice overrides a seed's, and that an ordinary cookie. A full jar drops them in turn."""
+    return 0 if "source" not in cookie else 1 if cookie["source"]["seed"] else 2
 
 
 def _contents(jar: Iterable[Cookie]) -> set[tuple[object, ...]]:
@@ -158,4 +203,5 @@ def _is_live(cookie: Cookie, now: float) -> bool:
 
 
 def _size(cookie: Cookie) -> int:
-    return len(cookie["value"]) + sum(map(len, _identity(cookie)))
+    pages = len(cookie["source"]["page"] + cookie["source"]["referer"]) if "source" in cookie else 0
+    return len(cookie["value"]) + sum(map(len, _identity(cookie))) + pages

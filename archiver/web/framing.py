@@ -20,9 +20,9 @@ READ_SIZE = 64 << 10
 
 # Browsers look past blank lines, and past up to four stray bytes such as a byte order mark.
 _BLANKS = re.compile(rb"[\r\n \t]{0,1024}")
-_PROTOCOL = re.compile(rb".{0,4}?(?=HTTP/)|(?=ICY \d)", re.IGNORECASE | re.DOTALL)
+_PROTOCOL = re.compile(rb".{0,4}?(?=HTTP/)|(?=(?:HTTP|ICY) {1,4}\d)", re.IGNORECASE | re.DOTALL)
 _ENOUGH_TO_TELL = len(b"....HTTP/")
-_STATUS_LINE = re.compile(r"(HTTP/[0-9.]{0,8}|ICY)[ \t]+([1-9][0-9][0-9])(?![0-9])", re.IGNORECASE)
+_STATUS_LINE = re.compile(r"(HTTP/[0-9.]{0,8}|HTTP|ICY)[ \t]+([1-9][0-9][0-9])(?![0-9])", re.IGNORECASE)
 _FOLD = re.compile(r"\r?\n[ \t]+")
 _LENGTH = re.compile(r"0*([0-9]{1,18})")
 

@@ -20,7 +20,9 @@ LONG_RULES = 4096
 CACHED_SHORT_RULES = 1024
 CACHED_LONG_RULES = 32
 
-_BOM = re.compile(rb"\A\xef(?:\xbb\xbf?)?")
+_WIDE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")  # the first's mark starts with the third's
+# UTF-8's mark: whole or cut, repeated, or encoded twice
+_BOM = re.compile(rb"\A(?:\xef(?:\xbb\xbf?)?|\xc3\xaf\xc2\xbb\xc2\xbf){1,4}")
 _RECORD = re.compile(
     rb"\s*+(?:(?P<agent>user[- ]?agent)|(?P<allow>allow)|(?P<disallow>diss?all?[oa]w)"
     rb"|(?P<delay>crawl[- ]?delay)|(?P<sitemap>site-?maps?))(?:\s*+:|\s)",
@@ -96,6 +98,8 @@ def is_allowed(rules: str, url: str) -> bool:
 
 
 def _records(body: bytes) -> Iterator[tuple[str | None, bytes]]:
+    if encoding := next((name for name in _WIDE if body.startswith("\ufeff".encode(name))), None):
+        body = body[: 4 * (MAX_ROBOTS_BYTES + 1)].decode(encoding, "replace").encode()
     lines = _BOM.sub(b"", body[: MAX_ROBOTS_BYTES + 1]).splitlines(keepends=True)
     if len(body) > MAX_ROBOTS_BYTES and not lines[-1].endswith((b"\n", b"\r")):
         lines.pop()  # half a rule would match more than was meant

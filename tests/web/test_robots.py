@@ -85,3 +85,10 @@ def test_crawl_delay(lines, delay):
 def test_sitemaps():
     body = "Sitemap: /é.xml\nUser-agent: x\nsitemap: HTTP://B.nl/s\nSitemap: /é.xml\nSitemap:\nSitemap: file:///s"
     assert parse_robots(body.encode(), URL).sitemaps == ["http://a.nl/%C3%A9.xml", "http://b.nl/s"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("mark", ["\ufeff", "\ufeff\ufeff", "\ufeff\xef\xbb\xbf"])
+def test_any_byte_order_mark_is_read(encoding, mark):
+    body = f"{mark}User-agent: *\r\nDisallow: /privé\r\n".encode(encoding)
+    assert parse_robots(body, "http://a.nl/robots.txt").rules == "disallow:/priv%C3%A9"

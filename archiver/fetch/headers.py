@@ -1,0 +1,65 @@
+"""The header fields of a request: those of a browser, and the operator's own."""
+
+from collections.abc import Mapping
+
+from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry
+from archiver.web.domains import domain_of
+from archiver.web.seeds import Seed
+from archiver.web.urls import host_of
+
+ACCEPT_PAGE = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+ACCEPT_IMAGE = "image/*,*/*;q=0.8"  # naming WebP or AVIF would get a conversion in place of the original
+_ACCEPT_BY_SUFFIX = {
+    **dict.fromkeys(("html", "htm"), ACCEPT_PAGE),
+    **dict.fromkeys(("avif", "gif", "ico", "jpeg", "jpg", "png", "svg", "webp"), ACCEPT_IMAGE),
+    "css": "text/css,*/*;q=0.1",
+}
+_SECRETS = ("Cookie", "Authorization")
+
+
+class RequestHeaders:
+    def __init__(self, configured: Mapping[str, str], seeds: Mapping[str, Seed]) -> None:
+        self._public = {name: value for name, value in configured.items() if name not in _SECRETS}
+        self._secret = {name: value for name, value in configured.items() if name in _SECRETS}
+        self._seeds = seeds
+
+    def of(self, entry: Entry, url: str, own: Mapping[str, str]) -> list[tuple[str, str]]:
+        """`own` has the fields of this request alone, among them the site's cookies."""
+        headers = dict(self._public)
+        headers.setdefault("Accept", _accept(entry))
+        referer = entry.get("referer", entry.via)
+        if referer and entry.role != ROBOTS and not _is_downgrade(referer, url):
+            headers["Referer"] = referer.partition("#")[0]
+        secret = self._secret if self._secret and self._is_at_seed(url, entry.seed) else {}
+        headers |= secret | dict(own)
+        if "Cookie" in secret and "Cookie" in own:
+            headers["Cookie"] = _join_cookies(secret["Cookie"], own["Cookie"])
+        return list(headers.items())
+
+    def _is_at_seed(self, url: str, seed_url: str) -> bool:
+        """Whether `url` is on the seed's host or below it, and no less secure than the seed."""
+        if not seed_url:
+            return False
+        host, site, seed = host_of(url), host_of(seed_url), self._seeds.get(seed_url)
+        if domain_of(host) != domain_of(site) or (_is_downgrade(seed_url, url) and not (seed and seed.bare)):
+            return False
+        return f".{host}".endswith("." + site.removeprefix("www.")) or bool(seed and seed.scope == "domain")
+
+
+def _accept(entry: Entry) -> str:
+    """Image hosts answer a request for HTML with a page around the image, so only pages ask for it."""
+    if entry.role == PAGE or entry.get("frame"):
+        return ACCEPT_PAGE
+    suffix = entry.url.partition("?")[0].rpartition(".")[2].lower() if entry.role == EMBED else ""
+    return _ACCEPT_BY_SUFFIX.get(suffix, "*/*")
+
+
+def _is_downgrade(source: str, target: str) -> bool:
+    return source.startswith("https:") and target.startswith("http:")
+
+
+def _join_cookies(operators: str, sites: str) -> str:
+    """Of two cookies with one name, the operator's is sent."""
+    pairs = [pair.strip() for pair in operators.split(";") if pair.strip()]
+    names = {pair.partition("=")[0] for pair in pairs}
+    return "; ".join(pairs + [pair for pair in sites.split("; ") if pair.partition("=")[0] not in names])
