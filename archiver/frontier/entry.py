@@ -29,7 +29,7 @@ class Entry:
     url: str
     host: str
     role: Role = PAGE
-    path: str = ""  # a letter per hop from the seed: Link, Embed, Redirect, Prerequisite, siteMap
+    path: str = ""  # a letter per hop from the seed: Link, Embed, Redirect, Prerequisite, siteMap, X: guess
     via: str = ""
     seed: str = ""
     depth: int = 0
@@ -51,6 +51,11 @@ class Entry:
     def is_seed(self) -> bool:
         """Whether this is a seed, or where a seed redirects."""
         return self.role == PAGE and not self.path.strip("R")
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether no page really asked for this URL, or for the one that redirects to it."""
+        return self.path.rstrip("R").endswith("X")
 
     def get(self, key: str, default: Any = None) -> Any:
         return self.extra.get(key, default) if self.extra else default
