@@ -1,7 +1,8 @@
 """Downloader middleware: cookies, kept with their domain in the frontier so that they outlast a resume.
 
 A crawler follows every link, also those that choose a language, a view or a currency. So a choice goes
-no further than the redirects of the link that made it, unless a page turns us away without it.
+no further than the redirects of the link that made it, unless a page turns us away without it. A site
+may also keep the choice in the session, so a link that looks like a switch gets a session of its own.
 """
 
 import time
@@ -14,9 +15,10 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from archiver.component import Component
-from archiver.frontier.entry import Entry
+from archiver.frontier.entry import PAGE, Entry
 from archiver.frontier.host import Domain, Host
 from archiver.requests import ASK_AGAIN, ENTRY, EXCHANGE, IS_CONTROL
+from archiver.web.choices import is_session, is_switch
 from archiver.web.cookies import Source, cookie_header, release_choices, remember_cookies
 from archiver.web.head import Head
 from archiver.web.urls import resolve
@@ -33,12 +35,14 @@ class CookiesMiddleware(Component):
         entry: Entry = request.meta[ENTRY]
         frontier = self.harvest.frontier
         domain = frontier.host(entry).domain
-        if not domain.cookies:
+        if not (jar := domain.cookies):
             return
+        if IS_CONTROL not in request.meta and _is_switch(entry) and entry.get("choices") is None:
+            jar = [each for each in jar if "source" in each or not is_session(each["name"], each["value"])]
         # Redirects that come back to where they began are a gate, whose cookies the whole site needs.
-        if entry.get("rounds") and entry.depth and release_choices(domain.cookies, entry.get("chain")):
+        elif entry.get("rounds") and entry.depth and release_choices(jar, entry.get("chain")):
             frontier.cache.changed_domains.add(domain)
-        if header := cookie_header(domain.cookies, request.url, time.time(), _applies_to(entry)):
+        if header := cookie_header(jar, request.url, time.time(), _applies_to(entry)):
             request.headers.setdefault("Cookie", header.encode("latin-1"))
 
     async def process_response(self, request: Request, response: Response) -> Response:
@@ -65,7 +69,15 @@ def _source(entry: Entry, domain: Domain) -> Source | None:
     is_seed = entry.is_seed and not entry.depth
     if entry.get("request") or not (is_seed or domain.counts.get("pages")):
         return None
-    return Source(page=entry.url, referer=entry.get("referer", entry.via), seed=entry.seed if is_seed else "")
+    referer, seed = entry.get("referer", entry.via), entry.seed if is_seed else ""
+    return Source(page=entry.url, referer=referer, seed=seed, is_switch=_is_switch(entry))
+
+
+def _is_switch(entry: Entry) -> bool:
+    """Also where one redirects."""
+    if entry.role != PAGE or not entry.depth or entry.get("request"):
+        return False
+    return is_switch(entry.get("chain", [entry.url])[0], entry.get("referer", entry.via))
 
 
 def _applies_to(entry: Entry) -> Callable[[Source], bool]:
@@ -80,6 +92,8 @@ def _wanted_by(head: Head, entry: Entry, host: Host) -> list[str]:
     is_sent, jar = _applies_to(entry), host.domain.cookies
     unsent = [source for cookie in jar if (source := cookie.get("source")) and not is_sent(source)]
     if head.status in (401, 403):
+        if _is_switch(entry):
+            return [entry.url]  # the next try has the session
         # If this is a ban and it ends just now, the page would be archived with the choice.
         may_be_ban = host.refusals.in_a_row and not entry.get("refused")
         return [] if may_be_ban else [source["page"] for source in unsent]

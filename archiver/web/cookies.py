@@ -34,6 +34,7 @@ class Source(TypedDict):
     page: str  # the URL that set the cookie
     referer: str  # the page that links there
     seed: str  # if `page` is a seed, or where one redirects
+    is_switch: bool  # then all that it sets is a choice, a session too
 
 
 class Cookie(TypedDict):
@@ -61,7 +62,8 @@ def remember_cookies(
     before = _contents(cookies.values())
     for value in set_cookie_values[:MAX_COOKIES]:
         if cookie := _parse(value, url, now):
-            if source and _is_live(cookie, now) and is_choice(cookie["name"], cookie["value"]):
+            is_live = _is_live(cookie, now)
+            if source and (source["is_switch"] or (is_live and is_choice(cookie["name"], cookie["value"]))):
                 cookie["source"] = source
             _put(cookies, cookie)
     live = (cookie for cookie in cookies.values() if _is_live(cookie, now))

@@ -49,6 +49,27 @@ def switching(visit):
     return page
 
 
+def remembering():
+    """A site that keeps the language in the session."""
+    sessions = {}
+
+    def route(visit):
+        known = next((pair for pair in cookies(visit) if pair in sessions), None)
+        session = known or f"PHPSESSID={len(sessions)}"
+        sessions.setdefault(session, "Dutch")
+        headers = [] if known else setting(session)
+        if visit.target in ("/?lang=en", "/language/en"):
+            sessions[session] = "English"
+        if visit.target == "/language/en":
+            return redirect("/", 302, headers)
+        if visit.target == "/print/1" and not known:
+            return response("", 403)
+        page = links("/?lang=en", "/language/en", "/print/1", *ARTICLES)
+        return response(f"{sessions[session]} {session} {leaf(visit)}{page}", headers=headers)
+
+    return route
+
+
 def walled(visit):
     cookie, wall = WALLS[visit.host]
     if visit.target == "/":
@@ -94,6 +115,8 @@ def run(new_module_job):
         "moving.nl/": redirect("http://elsewhere.com/"),
         "gate.nl/": links(*ARTICLES),
         "gate.nl/article/*": gated,
+        "php.nl/*": remembering(),
+        "php.nl/robots.txt": text(),
         "two.nl/": links(*ARTICLES),
         "two.nl/en/": response(links("/en/about"), headers=setting("lang=en")),
         **{f"{host}/*": switching for host in SWITCHES},
@@ -101,7 +124,7 @@ def run(new_module_job):
         **{f"{host}/robots.txt": text() for host in (*SWITCHES, *WALLS)},
         "*": leaf,
     }
-    seeds = [f"http://{host}/" for host in ("a.nl", "moving.nl", "gate.nl", "two.nl/en", "two.nl")]
+    seeds = [f"http://{host}/" for host in ("a.nl", "moving.nl", "gate.nl", "php.nl", "two.nl/en", "two.nl")]
     seeds += ["https://secure.nl/", *(f"http://{host}/" for host in (*SWITCHES, *WALLS))]
     headers = '{"cookie": "consent=all", "Authorization": "Bearer key"}'
     run = new_module_job(web, seeds, DEFAULT_REQUEST_HEADERS=headers).run()
@@ -167,6 +190,11 @@ def test_a_link_does_not_switch_the_site(run, host):
     for visit in visits:
         assert set(cookies(visit)) == {"consent=all", f"s={SESSION}", cookie.partition("=")[0] + "=default"}
     assert target or f"{host}/en/about" in run.captures
+
+
+def test_a_link_does_not_switch_the_session(run):
+    assert b"English" in run.capture("php.nl/?lang=en").block
+    assert all(b"Dutch PHPSESSID=0" in run.capture(f"php.nl{path}").block for path in ("/print/1", *ARTICLES))
 
 
 def test_a_seeds_choice_holds_for_its_own_pages(run):
