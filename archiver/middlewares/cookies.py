@@ -70,19 +70,30 @@ def _source(entry: Entry, domain: Domain) -> Source | None:
     if entry.get("request") or not (is_seed or domain.counts.get("pages")):
         return None
     referer, seed = entry.get("referer", entry.via), entry.seed if is_seed else ""
-    return Source(page=entry.url, referer=referer, seed=seed, is_switch=_is_switch(entry))
+    return Source(page=entry.url, referer=referer, seed=seed, is_switch=_names_choice(entry))
+
+
+def _names_choice(entry: Entry, referer: str = "") -> bool:
+    """Whether its link's address does, and that of `referer` does not."""
+    if entry.role != PAGE or not entry.depth or entry.get("request"):
+        return False
+    return is_switch(entry.get("chain", [entry.url])[0], referer)
 
 
 def _is_switch(entry: Entry) -> bool:
-    """Also where one redirects."""
-    if entry.role != PAGE or not entry.depth or entry.get("request"):
-        return False
-    return is_switch(entry.get("chain", [entry.url])[0], entry.get("referer", entry.via))
+    return _names_choice(entry, entry.get("referer", entry.via))
 
 
 def _applies_to(entry: Entry) -> Callable[[Source], bool]:
     pages = (*entry.get("chain", ()), *entry.get("choices", ()))
-    return lambda source: source["page"] in pages or bool(entry.seed and source["seed"] == entry.seed)
+
+    def applies(source: Source) -> bool:
+        if source["page"] in pages or (entry.seed and source["seed"] == entry.seed):
+            return True
+        # From /a?lang=en to /b?lang=en, the switch's session goes on.
+        return source["is_switch"] and _names_choice(entry) and not _is_switch(entry)
+
+    return applies
 
 
 def _wanted_by(head: Head, entry: Entry, host: Host) -> list[str]:

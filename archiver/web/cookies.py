@@ -34,7 +34,7 @@ class Source(TypedDict):
     page: str  # the URL that set the cookie
     referer: str  # the page that links there
     seed: str  # if `page` is a seed, or where one redirects
-    is_switch: bool  # then all that it sets is a choice, a session too
+    is_switch: bool  # its address names a choice, so all that it sets is a choice, a session too
 
 
 class Cookie(TypedDict):

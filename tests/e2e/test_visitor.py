@@ -58,13 +58,14 @@ def remembering():
         session = known or f"PHPSESSID={len(sessions)}"
         sessions.setdefault(session, "Dutch")
         headers = [] if known else setting(session)
-        if visit.target in ("/?lang=en", "/language/en"):
+        if visit.target.endswith(("?lang=en", "/language/en")):
             sessions[session] = "English"
         if visit.target == "/language/en":
             return redirect("/", 302, headers)
         if visit.target == "/print/1" and not known:
             return response("", 403)
         page = links("/?lang=en", "/language/en", "/print/1", *ARTICLES)
+        page += links("/about?lang=en") if visit.target == "/?lang=en" else ""
         return response(f"{sessions[session]} {session} {leaf(visit)}{page}", headers=headers)
 
     return route
@@ -193,7 +194,7 @@ def test_a_link_does_not_switch_the_site(run, host):
 
 
 def test_a_link_does_not_switch_the_session(run):
-    assert b"English" in run.capture("php.nl/?lang=en").block
+    assert b"English" in run.capture("php.nl/about?lang=en").block
     assert all(b"Dutch PHPSESSID=0" in run.capture(f"php.nl{path}").block for path in ("/print/1", *ARTICLES))
 
 
