@@ -36,7 +36,7 @@ def build_request(entry: Entry, spider: Spider, is_archival: bool) -> Request:
         return Request(control, _nothing, meta={**meta, IS_CONTROL: True})
     saved = entry.get("request")
     if not saved:
-        is_parsed = is_archival and entry.role == PAGE
+        is_parsed = is_archival and entry.role == PAGE and not entry.get("recheck")
         headers = {"Range": entry.get("range")} if entry.get("range") else None
         return Request(entry.url, None if is_parsed else _nothing, headers=headers, meta=meta)
     fields = {**saved, "url": entry.url.partition("#")[0], "meta": {**saved["meta"], **meta}}

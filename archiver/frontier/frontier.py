@@ -161,7 +161,7 @@ class Frontier:
 
     def retry(self, entry: Entry, reason: str, now: float, limit: int = RETRIES) -> bool:
         """Try again later, unless the retries are spent; then the entry is still the caller's."""
-        if entry.attempts >= limit:
+        if entry.attempts >= (min(limit, 1) if entry.is_guess else limit):
             return False
         if entry.role == ROBOTS:
             self.skip(entry, reason, now)  # its origins count the failure, and ask again

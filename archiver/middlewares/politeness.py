@@ -75,7 +75,7 @@ class PolitenessMiddleware(Component):
             return False
         if _is_refusal(exchange.head, body):
             # Many servers refuse what they do not have.
-            return not entry.get("guessed") and self.harvest.frontier.refused(entry, now)
+            return not entry.is_guess and self.harvest.frontier.refused(entry, now)
         if exchange.head.status < 400:
             refusals = self.harvest.frontier.host(entry).refusals
             refusals.served(bool(entry.get("refused")))
@@ -104,7 +104,7 @@ def _is_refusal(head: Head, body: bytes) -> bool:
     """Whether a firewall may have given this answer. A request for a password is the site's own."""
     if head.status in REFUSING:
         return "www-authenticate" not in head.fields
-    start = body if head.status != 200 or len(body) < LARGEST_CHALLENGE else b""
+    start = body if head.status != 200 or (len(body) < LARGEST_CHALLENGE and b"<script" in body) else b""
     return head.status not in BUSY and facade_of(head, start, None, ()).startswith(CHALLENGE)
 
 

@@ -128,7 +128,7 @@ def run(new_module_job):
     seeds = [f"http://{host}/" for host in ("a.nl", "moving.nl", "gate.nl", "php.nl", "two.nl/en", "two.nl")]
     seeds += ["https://secure.nl/", *(f"http://{host}/" for host in (*SWITCHES, *WALLS))]
     headers = '{"cookie": "consent=all", "Authorization": "Bearer key"}'
-    run = new_module_job(web, seeds, DEFAULT_REQUEST_HEADERS=headers).run()
+    run = new_module_job(web, seeds, DEFAULT_REQUEST_HEADERS=headers, ARCHIVER_DEDUP=False).run()
     run.assert_sound()
     return run
 

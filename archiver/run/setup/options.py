@@ -62,6 +62,7 @@ class Options:
     network_delays: dict[Network, float]
     outage_limit: float
     obeys_nofollow: bool
+    guesses_urls: bool
     allow_networks: list[str]
     connect_to: dict[str, str]
     concurrency: int
@@ -126,6 +127,7 @@ def read_options(spider: Spider, settings: BaseSettings, has_seeds: bool, is_sha
         network_delays=network_delays,
         outage_limit=setting("ARCHIVER_OUTAGE_LIMIT", parse_seconds),
         obeys_nofollow=setting("ARCHIVER_OBEY_NOFOLLOW", parse_flag),
+        guesses_urls=setting("ARCHIVER_GUESS_URLS", parse_flag),
         allow_networks=[text.strip() for text in settings.getlist("ARCHIVER_ALLOW_NETWORKS") if text.strip()],
         connect_to=parse_connect_to(_plain(settings.get("ARCHIVER_CONNECT_TO"))),
         concurrency=setting("CONCURRENT_REQUESTS", positive(parse_count)),
