@@ -31,6 +31,7 @@ class Capture:
     position: Position | None = None  # where its records end, once written
     found: Extraction | None = None  # with the title and the words around links, in a focused crawl
     messages: Sequence[Message] = ()  # for the frontier, after the leads
+    framed: str = ""  # the URL in the frame, if the page is nothing else
     left_out: str = ""  # the reason not to store it; its leads count all the same
 
     def __repr__(self) -> str:

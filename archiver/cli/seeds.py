@@ -18,6 +18,7 @@ OPTIONS = (
     "max_pages",
     "max_bytes",
     "max_depth",
+    "extra_hops",
     "delay",
     "exclude",
     "robots",

@@ -81,7 +81,10 @@ class StoredCapture:
         if (role := self.metadata.get("role")) == "robots":
             return []
         body = read_body(self.head, self.response.block, always=role == "sitemap")
-        return extract_links(self.response.url, self.head, body.data, sitemap=role == "sitemap").links
+        is_sitemap, is_stylesheet = role == "sitemap", self.metadata.get("loadedas") == "stylesheet"
+        return extract_links(
+            self.response.url, self.head, body.data, sitemap=is_sitemap, stylesheet=is_stylesheet
+        ).links
 
     def visit(self, warc: str) -> Visit:
         record, about = self.response, self.metadata.get

@@ -38,6 +38,7 @@ class Provenance(NamedTuple):
     hop_path: str
     seed: str | None
     role: Role
+    is_stylesheet: bool = False  # a page loads it as one, though its URL does not say so
 
 
 class Original(NamedTuple):
@@ -137,6 +138,7 @@ class RecordWriter:
             ("hopsFromSeed", provenance.hop_path),
             ("seed", provenance.seed),
             ("role", provenance.role),
+            ("loadedAs", "stylesheet" if provenance.is_stylesheet else ""),
             ("fetchTimeMs", str(round(exchange.duration * 1000))),
             ("annotations", ",".join(exchange.notes)),
         ]

@@ -11,16 +11,17 @@ from scrapy.http import Response
 from archiver.component import Component
 from archiver.fetch.large import LARGE_BODY, off_loop
 from archiver.frontier import reasons
-from archiver.frontier.entry import PAGE, ROBOTS, SITEMAP, Entry
+from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Entry
 from archiver.items import Capture
-from archiver.policies.leads import leads_of
+from archiver.policies import guesses
+from archiver.policies.leads import STYLESHEET, leads_of
 from archiver.requests import BODY_NOTES, CAPTURE, ENTRY, EXCHANGE, PARENT, ROBOTS_FOUND, UNCHANGED
 from archiver.web import link as kinds
 from archiver.web.exchange import Exchange
 from archiver.web.extract import extract_links
 from archiver.web.facades import facade_of, title_note
 from archiver.web.link import Link
-from archiver.web.sniff import GZIP_MAGIC
+from archiver.web.sniff import GZIP_MAGIC, PDF_MAGIC
 
 _HAS_OUTPUT = "archiver_has_output"
 
@@ -60,16 +61,33 @@ class CaptureMiddleware(Component):
                 )
             else:
                 search = partial(self._with_links, entry, exchange, response.body, meta)
-                # A gzip file shows its size only when it is unpacked.
-                is_large = len(response.body) > LARGE_BODY or response.body.startswith(GZIP_MAGIC)
-                meta[CAPTURE] = await off_loop(search) if is_large else search()
+                # A gzip file shows its size only when it is unpacked, and a PDF waits for another process.
+                is_large = len(response.body) > LARGE_BODY or response.body.startswith(
+                    (GZIP_MAGIC, PDF_MAGIC)
+                )
+                meta[CAPTURE] = capture = await off_loop(search) if is_large else search()
+                if entry.is_guess:
+                    self._settle_guess(capture)
+                elif capture.wording is not None and exchange.head.status == 200:
+                    self._add_customary(capture)
         return meta.get(CAPTURE)
 
     def _with_links(self, entry: Entry, exchange: Exchange, body: bytes, meta: Mapping[str, Any]) -> Capture:
         unchanged, notes = meta.get(UNCHANGED), meta[BODY_NOTES]
         head = replace(unchanged.head, status=200) if unchanged else exchange.head
         is_judged = entry.role == PAGE and self.harvest.plan.focuser is not None
-        found = extract_links(exchange.url, head, body, sitemap=entry.role == SITEMAP, context=is_judged)
+        is_code = entry.role == EMBED and "html" not in head.mime
+        document = (entry.get("referer") or entry.via) if is_code else ""
+        found = extract_links(
+            exchange.url,
+            head,
+            body,
+            sitemap=entry.role == SITEMAP,
+            stylesheet=entry.get(STYLESHEET, False),
+            context=is_judged,
+            guess=self._guesses and head.status < 300,
+            document=document,
+        )
         if entry.role == PAGE and not 300 <= head.status < 400:
             facade = facade_of(head, body, found.wording, found.links)
             notes = (*notes, *filter(None, (facade, title_note(head, body) if entry.is_seed else "")))
@@ -82,6 +100,7 @@ class CaptureMiddleware(Component):
             notes=(*notes, *found.notes, f"refs:{len(found.links)}/{found.invalid}/{found.not_http}"),
             unchanged=unchanged,
             found=found if is_judged else None,
+            framed=found.framed,
         )
         links = self._followed(found.links)
         if self.harvest.options.obeys_nofollow:
@@ -91,7 +110,37 @@ class CaptureMiddleware(Component):
             for lead in capture.outside:
                 lead.reason = f"{reasons.EXCLUDED}:nofollow"
         capture.leads = leads_of(entry, links, "html" in head.mime, "set-cookie" in head.fields)
+        if found.guesses:
+            linked = {link.url for link in found.links}
+            # A focused crawl chooses its pages by the words around their links, which a guess lacks.
+            wants_pages = not (
+                self.harvest.plan.focuser or (found.nofollow and self.harvest.options.obeys_nofollow)
+            )
+            tried = (
+                one
+                for one in found.guesses
+                if one.url not in linked and (wants_pages or one.kind in kinds.EMBEDS)
+            )
+            capture.leads += guesses.guessed_leads(entry, tried, document or entry.url)
         return capture
+
+    @property
+    def _guesses(self) -> bool:
+        return self.harvest.options.guesses_urls and self.harvest.plan.kinds is None
+
+    def _add_customary(self, capture: Capture) -> None:
+        page, harvest = capture.entry, self.harvest
+        if self._guesses and harvest.scope.is_selective and not harvest.plan.source:
+            for lead in guesses.customary_leads(page, harvest.frontier.neighbours(page), harvest.scope):
+                if all(other.url != lead.url for other in capture.leads):
+                    capture.leads.append(lead)
+
+    def _settle_guess(self, capture: Capture) -> None:
+        frontier, head = self.harvest.frontier, capture.exchange.head
+        head = replace(capture.unchanged.head, status=200) if capture.unchanged else head
+        capture.leads = guesses.settle(
+            capture.entry, head, capture.leads, frontier.host(capture.entry), self.harvest.scope
+        )
 
     def _followed(self, links: list[Link]) -> list[Link]:
         followed = self.harvest.plan.kinds

@@ -52,7 +52,8 @@ class RefreshMiddleware(SchedulingMiddleware):
                 lead.note("again", lead.url not in lead.get("chain"))
                 at_once.append(lead)
             elif latest := self._catalog.latest(lead.url):
-                if latest.status in MISSING and page.role != ROBOTS and lead.url not in earlier_links():
+                is_link = page.role != ROBOTS and not lead.is_guess
+                if latest.status in MISSING and is_link and lead.url not in earlier_links():
                     finds.append(lead)
             elif lead.role == EMBED or lead.path.endswith("R"):
                 at_once.append(lead)

@@ -13,6 +13,8 @@ class ScopeMiddleware(SchedulingMiddleware):
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
         page: Entry = capture["entry"]
         decide, outside = self.harvest.scope.decide, capture["outside"]
+        is_document = capture["wording"] is not None
+        self.harvest.scope.reach.hand_on(page, capture["leads"], capture["framed"], is_document)
         leads, finished = [], []
         # What the page's own domain has outside the scope is remembered, in case the scope is widened.
         own_domain = domain_of(page.host) if page.role in (PAGE, ROBOTS) else None

@@ -7,6 +7,7 @@ from archiver.collection.captures import VALIDATORS
 from archiver.collection.records import Provenance, Revisit
 from archiver.component import Component
 from archiver.items import Capture
+from archiver.policies.leads import STYLESHEET
 
 LARGE = 1_000_000  # compressing more than this would hold up the event loop
 
@@ -17,7 +18,9 @@ class WarcPipeline(Component):
             item.exchange.response.close()
         elif isinstance(item, Capture):
             entry, exchange, worker = item.entry, item.exchange, self.harvest.worker
-            provenance = Provenance(entry.via, entry.path, entry.seed, entry.role)
+            provenance = Provenance(
+                entry.via, entry.path, entry.seed, entry.role, entry.get(STYLESHEET, False)
+            )
             async with worker.writing:
                 with self.harvest.guard(), exchange.response:
                     revisit = item.revisit = self._revisit(item)

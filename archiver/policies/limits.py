@@ -7,6 +7,7 @@ from archiver.frontier import reasons
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry
 from archiver.frontier.host import Host
 from archiver.frontier.ledger import Ledger
+from archiver.policies.guesses import is_spent
 from archiver.policies.quotas import amend
 from archiver.policies.scope import Scope
 from archiver.policies.traps import Traps
@@ -39,6 +40,8 @@ class CrawlRules:
             return ""
         if self._traps and (reason := self._traps.judge(entry)):
             return reason
+        if is_spent(entry, host):
+            return f"{reasons.QUOTA}:guesses"
         limit = self._depth_limit(entry)
         if limit is not None and entry.depth > limit and entry.role != EMBED:
             return f"{reasons.DEPTH}:{limit}"

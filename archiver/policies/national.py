@@ -24,13 +24,23 @@ def parse_suffixes(text: str) -> tuple[str, ...]:
 class NationalScope(Scope):
     """Keeps only the seeds that add to the suffixes or have options, so a registry's list costs no memory."""
 
+    is_selective = False
+
     def __init__(self, suffixes: tuple[str, ...], exclusions: Exclusions | None = None) -> None:
         super().__init__(exclusions)
         self._suffixes = (*suffixes, *(f"{suffix}." for suffix in suffixes))
 
     def add(self, seed: Seed) -> None:
         host = host_of(seed.url)
-        options = (seed.scope, seed.max_pages, seed.max_bytes, seed.max_depth, seed.delay, seed.robots)
+        options = (
+            seed.scope,
+            seed.max_pages,
+            seed.max_bytes,
+            seed.max_depth,
+            seed.delay,
+            seed.robots,
+            seed.extra_hops,
+        )
         if not self._is_national(host) or seed.exclude or options.count(None) < len(options):
             is_whole = target_of(seed.url) == "/" and host.removeprefix("www.") == domain_of(host)
             self.index.add(seed, seed.scope or ("domain" if is_whole else "prefix"))

@@ -3,6 +3,7 @@
 from archiver.frontier import reasons
 from archiver.frontier.entry import PAGE, ROBOTS, Entry
 from archiver.policies.quotas import Quotas
+from archiver.policies.reach import Reach
 from archiver.policies.seed_index import SeedIndex
 from archiver.web.seeds import Exclusions, Seed
 
@@ -12,6 +13,7 @@ MAX_REDIRECTS = 20
 MAX_EMBED_CHAIN = 25  # a style sheet or module that imports one that imports another
 MAX_NESTED_DOCUMENTS = 4
 MAX_SITEMAP_CHAIN = 5
+MAX_LISTING_PAGES = 10_000
 
 _CHAINS = {"R": MAX_REDIRECTS, "E": MAX_EMBED_CHAIN, "M": MAX_SITEMAP_CHAIN}
 
@@ -19,8 +21,13 @@ _CHAINS = {"R": MAX_REDIRECTS, "E": MAX_EMBED_CHAIN, "M": MAX_SITEMAP_CHAIN}
 class Scope:
     """The pages that the seeds cover, and what it takes to show them."""
 
+    is_selective = (
+        True  # it wants its sites whole: with the files that they link to, and what they do not name
+    )
+
     def __init__(self, exclusions: Exclusions | None = None) -> None:
         self.index = SeedIndex()
+        self.reach = Reach(self.index, takes_files=self.is_selective)
         self.exclusions: Exclusions | None = exclusions or None
         self.barred: Exclusions | None = None  # by a command, as are the quotas
         self.quotas: Quotas = {}
@@ -48,17 +55,19 @@ class Scope:
             return True, rule
         if entry.role != PAGE:
             return True, entry.role
-        if hop == "R":
+        if hop == "R" and not entry.is_guess:
             return True, "redirect"
+        if rule := self.reach.outside_rule(entry):
+            return True, rule
         if entry.get("request"):
             return True, "request"
         return False, f"{reasons.SCOPE}:{self.boundary(entry)}"
 
     def cover(self, entry: Entry) -> str | None:
-        """The rule under which a page is in scope by its address, if any."""
+        """The rule under which a page is one of a seed's own, if any."""
         seed = self.index.find(entry.url, entry.host, entry.seed)
         if seed is None:
-            return None
+            return self.reach.own_rule(entry) if entry.extra else None
         entry.seed = seed
         return self.index.extents[seed]
 
@@ -80,6 +89,8 @@ class Scope:
 
 def _is_endless(entry: Entry, hop: str) -> bool:
     if entry.extra and entry.extra.get("nested", 0) > MAX_NESTED_DOCUMENTS:
+        return True
+    if entry.get("part", 0) > MAX_LISTING_PAGES:
         return True
     if hop == "M" and entry.role == PAGE:
         return False

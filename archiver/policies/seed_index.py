@@ -6,7 +6,7 @@ from archiver.web.seeds.seed import Extent
 from archiver.web.urls import host_of
 
 
-def _spelling(url: str) -> str:
+def spelling_of(url: str) -> str:
     """A URL without what scope ignores: its scheme and "www."."""
     return url[url.index("//") + 2 :].removeprefix("www.")
 
@@ -28,7 +28,7 @@ class SeedIndex:
         self.delays: dict[str, float] = {}  # by host without "www.", or by "." and a domain
 
     def add(self, seed: Seed, extent: Extent) -> None:
-        url, spelling, host = seed.url, _spelling(seed.url), host_of(seed.url)
+        url, spelling, host = seed.url, spelling_of(seed.url), host_of(seed.url)
         site = _site(spelling)
         self.seeds[url], self.extents[url] = seed, extent
         self._pages.setdefault(spelling, []).append(url)
@@ -47,7 +47,7 @@ class SeedIndex:
 
     def find(self, url: str, host: str, preferred: str = "") -> str | None:
         """The URL of the seed. Among equally specific ones, `preferred` wins, and else the first."""
-        spelling = _spelling(url)
+        spelling = spelling_of(url)
         found = self._pages.get(spelling)
         if not found and (end := self._longest_prefix.get(_site(spelling), 0)):
             while not found and (end := spelling.rfind("/", 0, end)) > 0:
@@ -62,7 +62,7 @@ class SeedIndex:
         """A seed that the origin's sitemaps may hold pages for."""
         url = origin + "/"
         seeds = self._domains.get(domain_of(host_of(url)))
-        return self._whole_sites.get(_spelling(url)) or (seeds[0] if seeds else None)
+        return self._whole_sites.get(spelling_of(url)) or (seeds[0] if seeds else None)
 
     def delay(self, host: str) -> float | None:
         if not self.delays:

@@ -22,8 +22,10 @@ RESOURCE = "resource"  # fonts, preloads, manifests, and whatever else a style s
 # Sitemaps
 SITEMAP = "sitemap"
 SITEMAP_ENTRY = "sitemap-entry"
+LISTING = "listing"  # a further page or a folder of a bucket's listing
 
 REDIRECTS = frozenset({REDIRECT, REFRESH})
+SITEMAPS = frozenset({SITEMAP, SITEMAP_ENTRY, LISTING})
 EMBEDS = frozenset({FRAME, IMAGE, MEDIA, OBJECT, STYLESHEET, SCRIPT, RESOURCE})
 
 

@@ -34,6 +34,7 @@ DEFAULTS = {
     "ARCHIVER_IP_DELAY": 0,
     "ARCHIVER_RETRY_DELAY": 0.01,
     "ARCHIVER_MIN_FREE_BYTES": 0,
+    "ARCHIVER_GUESS_URLS": False,  # so that a site is asked only for what it names
 }
 
 

@@ -20,6 +20,7 @@ _LEFT_OUT = f"held/{reasons.DROPPED}"
 class OpenScope(Scope):
     """Any host, unless the seed that a page descends from has a scope."""
 
+    is_selective = False
     _open_seed = ""  # the first without a scope
 
     def add(self, seed: Seed) -> None:

@@ -1,7 +1,8 @@
 """The links in a response, found and resolved as a browser would. One module per format."""
 
 import logging
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from types import MappingProxyType
 from typing import NamedTuple
@@ -10,20 +11,54 @@ import turbohtml
 
 from archiver.web.codings import decode
 from archiver.web.content import MAX_SITEMAP_BYTES
-from archiver.web.extract import css, feed, headers, html, script, sitemap, svg, xml
+from archiver.web.domains import domain_of
+from archiver.web.extract import (
+    bucket,
+    css,
+    feed,
+    headers,
+    html,
+    literals,
+    manifest,
+    pdf,
+    playlist,
+    script,
+    sitemap,
+    svg,
+    xml,
+)
 from archiver.web.extract.charset import decode_css, decode_html, decode_plain, decode_text, decode_xml
 from archiver.web.extract.collector import Collector, LimitReachedError, Source
 from archiver.web.extract.context import contexts_of, title_of
 from archiver.web.extract.page import Page
 from archiver.web.extract.wording import Wording
 from archiver.web.head import Head
-from archiver.web.link import Link
-from archiver.web.sniff import GZIP_MAGIC, XHTML, Format, declared_format, is_generic, sniff, starts_as_xml
+from archiver.web.link import EMBEDS, Link
+from archiver.web.sniff import (
+    GZIP_MAGIC,
+    PDF_MAGIC,
+    XHTML,
+    Format,
+    declared_format,
+    is_generic,
+    is_url_list,
+    sniff,
+)
+from archiver.web.suffixes import LINKED, suffix_of
+from archiver.web.urls import host_of
 
 # Link records name what made them. Raise the number when the same response gives other links.
-EXTRACTOR = f"3 turbohtml/{turbohtml.__version__}"
+EXTRACTOR = f"4 turbohtml/{turbohtml.__version__}"
 
-_FORMAT_OF_SUFFIX: dict[str, Format] = {"css": "css", "js": "script", "mjs": "script"}
+_FORMAT_OF_SUFFIX: dict[str, Format] = {
+    "css": "css",
+    **dict.fromkeys(("js", "mjs"), "script"),
+    **dict.fromkeys(("json", "webmanifest"), "json"),
+    **dict.fromkeys(("m3u", "m3u8"), "playlist"),
+}
+_LISTINGS = feed.ROOTS | sitemap.ROOTS | bucket.ROOTS | {"mpd"}
+_WHOLE_PAGE = re.compile(rb"\s*<(?:!doctype|html)", re.IGNORECASE)
+_XML_TAGS = xml.Scanner(rb"[\w.-]++")
 
 
 class _Found(NamedTuple):
@@ -37,6 +72,9 @@ class Extraction(_Found):
 
     invalid: int = 0  # references that are no URL
     not_http: int = 0  # those with another scheme, such as mailto:
+    guesses: Sequence[Link] = ()  # only with `guess`
+    framed: str = ""  # the URL in the frame, if a page is nothing else
+    nofollow: bool = False  # said of the whole response
     title: str = ""
     contexts: Mapping[str, str] = MappingProxyType({})  # by URL, the words around its anchors
 
@@ -46,18 +84,28 @@ class Extraction(_Found):
 
 
 def extract_links(
-    url: str, head: Head, body: bytes, *, sitemap: bool = False, context: bool = False
+    url: str,
+    head: Head,
+    body: bytes,
+    *,
+    sitemap: bool = False,
+    stylesheet: bool = False,
+    context: bool = False,
+    guess: bool = False,
+    document: str = "",
 ) -> Extraction:
     """The links of the response to `url`, whose `body` comes from `read_body`.
 
-    `sitemap` says that the URL was announced as a sitemap, which overrules the declared type.
+    `sitemap` and `stylesheet` say what the URL was announced as, which overrules the declared type.
+    With `guess`, it also gives what may be URLs. Those in a script are relative to the `document` that runs it.
     With `context`, a page also gives its title and the words around its anchors, and plain text its wording.
     """
-    found = Collector(context=context)
+    found = Collector(context=context, guess=guess)
     try:
         headers.find_links(head, Source(found, url))
         if body:
-            _search_body(url, head, body, sitemap, found)
+            announced: Format | None = "xml" if sitemap else "css" if stylesheet else None
+            _search_body(url, head, body, announced, document or url, found)
     except LimitReachedError:
         pass
     except Exception:  # a fault here must not cost the capture, or stop the crawl at this page for good
@@ -65,17 +113,21 @@ def extract_links(
         found.note("extraction-failed")
     extraction = Extraction(found.finish(), tuple(found.notes), found.wording)
     extraction.invalid, extraction.not_http = found.invalid, found.not_http
+    extraction.guesses, extraction.framed = list(found.guesses.values()), found.framed
+    extraction.nofollow = found.nofollow
     if context:
         extraction.title, extraction.contexts = found.title, found.contexts
     return extraction
 
 
-def _search_body(url: str, head: Head, body: bytes, announced: bool, found: Collector) -> None:
+def _search_body(
+    url: str, head: Head, body: bytes, announced: Format | None, document: str, found: Collector
+) -> None:
     if body.startswith(GZIP_MAGIC):
         body, notes = decode(body, "gzip", MAX_SITEMAP_BYTES)
         found.note(*notes)
     content_type = head.get("content-type")
-    match _format_of(url, head.mime, body, announced):
+    match _format_of(url, head, body, announced):
         case "html":
             is_xhtml = head.mime == XHTML
             data, codec = (decode_xml if is_xhtml else decode_html)(body, content_type)
@@ -86,13 +138,24 @@ def _search_body(url: str, head: Head, body: bytes, announced: bool, found: Coll
                 html.find_links(page, Source(found, url, codec))
                 found.wording = Wording(page)
         case "xml":
-            _search_xml(decode_xml(body, content_type).data, Source(found, url))
+            _search_xml(decode_xml(body, content_type).data, head, document, Source(found, url))
         case "css":
             data, codec = decode_css(body, content_type)
             css.find_links(data, Source(found, url, codec))
         case "script":
-            script.find_links(decode_text(body, content_type).data, Source(found, url))
-        case "text" if announced:
+            code = decode_text(body, content_type).data
+            script.find_links(code, Source(found, url))
+            _guess_in_script(code, url, Source(found, document))
+        case "json":
+            data = decode_text(body, content_type).data
+            if not manifest.find_links(data, Source(found, url)):
+                for base in dict.fromkeys((document, url)):  # only its script knows which
+                    literals.find_in_json(data, Source(found, base))
+        case "playlist":
+            playlist.find_links(decode_plain(body, content_type).data, Source(found, url))
+        case "pdf":
+            pdf.find_links(body, Source(found, url))
+        case "text":
             sitemap.find_in_text(decode_text(body, content_type).data, Source(found, url))
         case None if found.wants_context and is_generic(head.mime) and sniff(head.mime, body) == "text":
             found.wording = Wording(decode_plain(body, content_type).data.decode(errors="replace"))
@@ -108,23 +171,45 @@ def _read_with_context(page: Page, source: Source) -> None:
     found.contexts = contexts_of(page.tree, found.anchors)
 
 
-def _format_of(url: str, mime: str, body: bytes, announced: bool) -> Format | None:
+def _guess_in_script(code: bytes, url: str, document: Source) -> None:
+    literals.find_in_code(code, document)
+    found = document.found
+    if found.guesses and domain_of(host_of(url)) != domain_of(host_of(document.base)):
+        # The paths that another party's script names are mostly those of its own service.
+        found.guesses = {
+            target: link for target, link in found.guesses.items() if link.kind in EMBEDS or suffix_of(target)
+        }
+
+
+def _format_of(url: str, head: Head, body: bytes, announced: Format | None) -> Format | None:
+    """ "text" is a list of URLs."""
+    mime, is_sitemap = head.mime, announced == "xml"
     declared = declared_format(mime)
-    if declared == "html" and not announced:
-        # Scripts that write a feed or a sitemap often leave the server's default type on it.
-        is_listing = starts_as_xml(body) and xml.root_of(body).name in feed.ROOTS | sitemap.ROOTS
-        return "xml" if is_listing else "html"
-    if not (announced or is_generic(mime)):
-        return declared
+    if body.startswith(PDF_MAGIC):
+        return "pdf"
+    if declared == "html" and not is_sitemap and _WHOLE_PAGE.match(body):
+        return "html"
+    named = "css" if announced == "css" else _FORMAT_OF_SUFFIX.get(suffix_of(url))
+    if named == "css" and head.status < 300 and (announced or not declared or sniff("", body) == "text"):
+        return "css"
     sniffed = sniff(mime, body)
-    if sniffed == "text" and not announced:
-        return _FORMAT_OF_SUFFIX.get(url.partition("?")[0].rpartition(".")[2])
-    if sniffed != "xml" and xml.root_of(body).name in feed.ROOTS | sitemap.ROOTS:  # after a comment, say
+    if declared and not is_sitemap:
+        # Scripts that write a feed, a sitemap or a playlist often leave the server's default type on it.
+        if declared == "html" and sniffed == "xml" and xml.root_of(body).name in _LISTINGS:
+            return "xml"
+        if declared == "playlist" and (head.status >= 300 or sniffed not in ("text", "playlist")):
+            return None
+        return "playlist" if sniffed == "playlist" else declared
+    if sniffed == "text" and not is_sitemap:
+        if head.status >= 300:
+            return None
+        return named or ("text" if is_url_list(body) else None)
+    if sniffed != "xml" and xml.root_of(body).name in _LISTINGS:  # after a comment, say
         return "xml"
-    return sniffed
+    return sniffed if is_sitemap or is_generic(mime) or sniffed != "html" else None
 
 
-def _search_xml(data: bytes, source: Source) -> None:
+def _search_xml(data: bytes, head: Head, document: str, source: Source) -> None:
     root = xml.root_of(data)
     xml.find_stylesheets(data, source)
     if root.name in sitemap.ROOTS:
@@ -135,3 +220,19 @@ def _search_xml(data: bytes, source: Source) -> None:
         svg.find_links(data, source)
     elif root.name == "html":
         html.find_links(html.parse(data, source.found, xhtml=True), source)
+    elif root.name in bucket.ROOTS:
+        bucket.find_links(data, source)
+    elif root.name == "mpd":
+        from archiver.web.extract import dash  # it brings an XML parser
+
+        dash.find_links(data, head.get("date"), source)
+    elif source.found.wants_guesses:
+        _guess_in_xml(data, Source(source.found, document))
+
+
+def _guess_in_xml(data: bytes, source: Source) -> None:
+    """The files that a player's or a gallery's settings name."""
+    for tag in _XML_TAGS.scan(data, source.found):
+        for value in (tag.text, *tag.attributes.values()):
+            if suffix_of(value) in LINKED:
+                literals.find_in_value(value, source)

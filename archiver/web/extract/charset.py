@@ -13,12 +13,15 @@ from archiver.web.extract.tags import ATTRIBUTES, COMMENT, attributes_of
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-PRESCANNED_BYTES = 16 * 1024  # the standard asks for 1024, but browsers also honour a later <meta>
+PRESCANNED_BYTES = 1024 * 1024  # the standard asks for 1024, but browsers also honour a later <meta>
 GUESSED_BYTES = 1024 * 1024
 
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
 _CHARSET = re.compile(r"""charset\s*+=\s*+["']?([^\s"';,]+)""", re.IGNORECASE)
-_META = re.compile(rb"%s|<(meta(?=[\s/])|/?[a-z][^\s/>]*+)(%s)" % (COMMENT, ATTRIBUTES), re.DOTALL)
+_RAW_TEXT = rb"<script[\s>].*?(?:</script|\Z)|<style[\s>].*?(?:</style|\Z)"
+_META = re.compile(
+    rb"%s|%s|<(meta(?=[\s/])|/?[a-z][^\s/>]*+)(%s)" % (COMMENT, _RAW_TEXT, ATTRIBUTES), re.DOTALL
+)
 _XML_DECLARATION = re.compile(rb"""\s*+<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w:.-]+)""")
 _CSS_DECLARATION = re.compile(rb'@charset "([\w:.-]+)";')
 
@@ -85,7 +88,10 @@ def _declared(declaration: re.Pattern[bytes], body: bytes) -> str | None:
 
 def _prescan(body: bytes) -> str | None:
     start = body[:PRESCANNED_BYTES].lower()
-    for tag in _META.finditer(start) if b"charset" in start else ():
+    last = start.rfind(b"charset")
+    for tag in _META.finditer(start) if last >= 0 else ():
+        if tag.start() > last:
+            break
         if tag[1] != b"meta":
             continue
         attributes = attributes_of(tag[2])

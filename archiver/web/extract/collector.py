@@ -10,11 +10,13 @@ from typing import TypeVar
 from turbohtml import Element
 
 from archiver.web.extract.wording import Wording
-from archiver.web.link import EMBEDS, REDIRECTS, Link
+from archiver.web.link import EMBEDS, REDIRECTS, RELATED, RESOURCE, Link
+from archiver.web.suffixes import EMBEDDED, suffix_of
 from archiver.web.urls import join, origin_of, resolve, resolve_all
 
 MAX_REFERENCES = 200_000
 MAX_REFERENCE_CHARS = 48 * 1024 * 1024  # of all references together, each with its base
+MAX_GUESSES = 20_000
 MAX_BATCH_CHARS = 1024 * 1024
 MAX_URL_CHARS = 64 * 1024
 MAX_TEXT_CHARS = 500
@@ -23,6 +25,7 @@ CACHED_REFERENCES = 32_768
 MAX_CACHED_CHARS = 400
 
 LINKS_CAPPED = "links-capped"
+GUESSES_CAPPED = "guesses-capped"
 URL_TOO_LONG = "link-too-long"
 
 _T = TypeVar("_T")
@@ -38,8 +41,12 @@ class LimitReachedError(Exception):
 class Collector:
     """The links and notes of one response."""
 
-    def __init__(self, *, context: bool = False) -> None:
+    def __init__(self, *, context: bool = False, guess: bool = False) -> None:
         self.links: list[Link] = []
+        self.wants_guesses = guess
+        self.guesses: dict[str, Link] = {}  # by URL
+        self.guesses_left = MAX_GUESSES
+        self.framed = ""
         self.notes: list[str] = []
         self.wording: Wording | None = None
         self.wants_context = context
@@ -106,6 +113,17 @@ class Source:
             if link not in self.found.seen:
                 self.found.seen.add(link)
                 self.found.links.append(link)
+
+    def guess(self, reference: str, kind: str = "") -> None:
+        """Record what may be a link. Guesses have a limit of their own, so that they crowd out no link."""
+        found = self.found
+        if not found.wants_guesses:
+            return
+        found.guesses_left -= 1
+        if found.guesses_left < 0:
+            found.note(GUESSES_CAPPED)
+        elif (url := self.resolve(reference)) and url not in found.guesses:
+            found.guesses[url] = Link(url, kind or (RESOURCE if suffix_of(url) in EMBEDDED else RELATED))
 
     def target(self, reference: str) -> str | None:
         """`resolve` for the reference of a link, which is counted if it leads nowhere."""

@@ -42,12 +42,24 @@ LAZY_URLS = (
 )  # fmt: skip
 LAZY_SRCSETS = ("data-srcset", "data-lazy-srcset", "data-bgset")
 
-ELEMENT_NAMES = ("a", "area", "base", "link", "meta", "input", "object", "param", *SRC_KINDS, *SVG_KINDS)
+ELEMENT_NAMES = (
+    "a",
+    "area",
+    "base",
+    "link",
+    "meta",
+    "input",
+    "object",
+    "param",
+    "applet",
+    *SRC_KINDS,
+    *SVG_KINDS,
+)
 LINK_ATTRIBUTES = (
     *SVG_HREF, "src", "srcset", "imagesrcset", "srcdoc", "poster", "data", "background", "style", "content",
-    "value", *LAZY_URLS, *LAZY_SRCSETS,
+    "value", "code", "archive", "flashvars", *LAZY_URLS, *LAZY_SRCSETS,
 )  # fmt: skip
-QUALIFYING_ATTRIBUTES = ("rel", "type", "as", "alt", "name", "property", "http-equiv")
+QUALIFYING_ATTRIBUTES = ("codebase", "rel", "type", "as", "alt", "name", "property", "http-equiv")
 
 _KIND_OF_RELATION = {
     "stylesheet": STYLESHEET,

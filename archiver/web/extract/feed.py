@@ -1,13 +1,17 @@
 """Links in RSS and Atom feeds."""
 
+from archiver.web.extract import html
 from archiver.web.extract.collector import Source
 from archiver.web.extract.elements import kind_of_relation
 from archiver.web.extract.xml import Scanner, Tag
-from archiver.web.link import FEED, FEED_ITEM, IMAGE, MEDIA, RELATED
+from archiver.web.link import EMBEDS, FEED, FEED_ITEM, IMAGE, MEDIA, RELATED
 
 ROOTS = frozenset({"rss", "feed", "rdf"})
 
-_TAGS = Scanner(b"feed|channel|item|entry|link|guid|enclosure|content|thumbnail|image|url|icon|logo")
+_TAGS = Scanner(
+    b"feed|channel|item|entry|link|guid|enclosure|content|thumbnail|image|url|icon|logo"
+    b"|description|encoded|summary|a|img"
+)
 _OTHER_PAGES = ("next", "prev", "previous", "first", "last", "prev-archive", "next-archive")
 # Endpoints of the Atom Publishing Protocol, and the feed that we already have.
 _IGNORED = ("self", "edit", "edit-media", "service.edit", "service.post")
@@ -20,7 +24,13 @@ def find_links(data: bytes, source: Source) -> None:
         here = item or source
         if "xml:base" in attributes:
             here = here.rebased(attributes["xml:base"])
+        if tag.name in ("description", "encoded", "summary", "content"):
+            _search_markup(tag.text, here)
         match tag.name:
+            case "a":  # Atom may hold XHTML as it is
+                here.add(attributes.get("href"), RELATED)
+            case "img":
+                here.add(attributes.get("src"), IMAGE)
             case "feed" | "channel":
                 source = here
             case "item" | "entry":
@@ -38,6 +48,12 @@ def find_links(data: bytes, source: Source) -> None:
                 here.add(attributes.get("url") or attributes.get("href"), IMAGE)
             case "url" | "icon" | "logo" if not item:
                 here.add(tag.text, IMAGE)
+
+
+def _search_markup(text: str, source: Source) -> None:
+    for link in html.links_in_fragment(text, source) if "<" in text and "=" in text else ():
+        is_embed = link.kind in EMBEDS
+        source.add(link.url, link.kind if is_embed else RELATED, link.text, link.nofollow)
 
 
 def _kind_of_link(attributes: dict[str, str], *, in_item: bool) -> str | None:

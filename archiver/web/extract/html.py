@@ -5,10 +5,11 @@ from typing import cast
 
 import turbohtml
 from stringzilla import translate
-from turbohtml import Document, DocumentFragment, Element, Text
+from turbohtml import Comment, DocumentFragment, Element, Text
 
-from archiver.web.extract import css, script
+from archiver.web.extract import css, literals, plugins, script
 from archiver.web.extract.anchors import add_anchors
+from archiver.web.extract.attributes import guess_links, values_of
 from archiver.web.extract.collector import LINKS_CAPPED, Collector, Source, collapse
 from archiver.web.extract.elements import (
     ELEMENT_NAMES,
@@ -19,6 +20,7 @@ from archiver.web.extract.elements import (
     WITH_BACKGROUND,
     kind_of_relation,
 )
+from archiver.web.extract.frames import framed_site
 from archiver.web.extract.guard import flatten, is_tame, is_too_deep
 from archiver.web.extract.microsyntax import (
     ROBOTS_TOKEN,
@@ -30,11 +32,11 @@ from archiver.web.extract.microsyntax import (
 )
 from archiver.web.extract.page import Page
 from archiver.web.extract.spans import cut_before
-from archiver.web.link import AREA, IMAGE, OBJECT, REFRESH
+from archiver.web.link import AREA, IMAGE, OBJECT, REFRESH, Link
 
 MAX_SRCDOC_DEPTH = 3
 MAX_SRCDOCS = 1000
-MAX_ATTRIBUTE_CHARS = 48 * 1024 * 1024  # of one name; a formatting element that is left open is repeated
+MAX_CONDITIONAL_CHARS = 64 * 1024
 
 FLATTENED = "markup-flattened"
 
@@ -42,7 +44,6 @@ _LOWER_CASE = bytes(range(256)).lower()
 _SVG_SPELLINGS = ("feImage", "linearGradient", "radialGradient", "textPath")
 _WITH_LINKS = frozenset((*ELEMENT_NAMES, *_SVG_SPELLINGS, "style")) - {"a", "base"}
 _META_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image"})
-_URL_PARAMETERS = frozenset({"movie", "src", "url", "filename"})
 _EMPTY_XHTML_ELEMENT = re.compile(
     rb"<(a|iframe|script|style|textarea|title)(\s[^<>]*+)?(?<=/)>|<(title|script)/>"
 )
@@ -62,7 +63,7 @@ def parse(data: bytes, found: Collector, *, xhtml: bool = False) -> Page:
 
 def find_links(page: Page, source: Source) -> None:
     """Afterwards the tree is without scripts, styles and templates, so that its text is the page's text."""
-    srcdocs = _search(page, source)
+    srcdocs = _search(page, source, is_inline=False)
     room = MAX_SRCDOCS
     for _ in range(MAX_SRCDOC_DEPTH):
         pending, srcdocs = srcdocs, []
@@ -74,6 +75,15 @@ def find_links(page: Page, source: Source) -> None:
             srcdocs += _search(_parse(flatten(data, source.found)), parent)
     if srcdocs:
         source.found.note(LINKS_CAPPED)
+
+
+def links_in_fragment(markup: str, source: Source) -> list[Link]:
+    """The links in HTML that another document holds as text."""
+    inner = Collector()
+    inner.references_left, inner.chars_left = source.found.references_left, source.found.chars_left
+    _search(_parse(flatten(markup.encode(), inner)), Source(inner, source.base, source.codec))
+    source.found.references_left, source.found.chars_left = inner.references_left, inner.chars_left
+    return inner.links
 
 
 def remove_unseen(page: Page) -> None:
@@ -89,7 +99,7 @@ def _parse(data: bytes) -> Page:
     return Page(tree, cast(bytes, translate(data, _LOWER_CASE)))
 
 
-def _search(page: Page, source: Source) -> list[tuple[bytes, Source]]:
+def _search(page: Page, source: Source, is_inline: bool = True) -> list[tuple[bytes, Source]]:
     """Returns the documents that the page's iframes hold inline. The content of a <template> counts."""
     tree, srcdocs = page.tree, []
     for base in tree.select("base[href]") if page.mentions("<base") else ():
@@ -106,25 +116,26 @@ def _search(page: Page, source: Source) -> list[tuple[bytes, Source]]:
         _search_element(tag, node, source)
     lazy = LAZY_URLS + LAZY_SRCSETS if page.mentions("data-") else ()
     for name in filter(page.mentions, ("style", "background", *lazy)):
-        for tag, value in _values_of(name, tree, source.found):
+        for tag, value in values_of(name, tree, source.found):
             _search_attribute(tag, name, value, source)
     anchors, has_relations = tree.select("a"), bool(tree.select_one("a[rel]"))
     remove_unseen(page)
     add_anchors(anchors, has_relations, len(page.lowered), source)
+    if not is_inline and (framed := framed_site(page, len(anchors))):
+        source.found.framed = source.resolve(framed) or ""
+    if source.found.wants_guesses:
+        guess_links(page, source)
+        if page.mentions("[endif]"):
+            _guess_conditional(page, source)
     return srcdocs
 
 
-def _values_of(attribute: str, tree: Document, found: Collector) -> dict[tuple[str, str], None]:
-    """The distinct pairs of tag and value."""
-    pairs: dict[tuple[str, str], None] = {}
-    chars_left = MAX_ATTRIBUTE_CHARS
-    for node in tree.select(f"[{attribute}]"):
-        value = node.attr(attribute) or ""
-        if (chars_left := chars_left - len(value)) < 0:
-            found.note(LINKS_CAPPED)
-            break
-        pairs[node.tag, value] = None
-    return pairs
+def _guess_conditional(page: Page, source: Source) -> None:
+    """What only Internet Explorer loaded is often long gone, so these are guesses."""
+    comments = (node.data for node in page.tree.xpath("//comment()") if isinstance(node, Comment))
+    markup = "".join(text.partition(">")[2] for text in comments if text.lstrip()[:3].lower() == "[if")
+    for link in links_in_fragment(markup[:MAX_CONDITIONAL_CHARS], source):
+        source.guess(link.url, link.kind)
 
 
 def _search_code(tag: str, media_type: str, code: bytes, source: Source) -> None:
@@ -157,10 +168,11 @@ def _search_element(tag: str, node: Element, source: Source) -> None:
             source.add(get("poster"), IMAGE)
         case "input" if (get("type") or "").lower() == "image":
             source.add(get("src"), IMAGE)
-        case "object":
-            source.add(get("data"), OBJECT)
-        case "param" if (get("name") or "").lower() in _URL_PARAMETERS and looks_like_url(get("value") or ""):
-            source.add(get("value"), OBJECT)
+        case "object" | "applet" | "embed":
+            source.add(get("data") if tag == "object" else None, OBJECT)
+            plugins.find_links(node, source)
+        case "param":
+            plugins.find_in_parameter(node, source)
 
 
 def _search_attribute(tag: str, name: str, value: str, source: Source) -> None:
@@ -178,6 +190,8 @@ def _search_attribute(tag: str, name: str, value: str, source: Source) -> None:
         css.find_links(value.encode(), source)
     elif looks_like_url(value):
         source.add(value, IMAGE if name == "data-poster" else SRC_KINDS.get(tag, IMAGE))
+    else:
+        literals.find_in_value(value, source)
 
 
 def _add_srcset(srcset: str | None, source: Source) -> None:

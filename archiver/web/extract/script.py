@@ -1,8 +1,9 @@
-"""Links in JavaScript: the modules that it names literally. Other strings are never taken for URLs."""
+"""Links in JavaScript: the modules that it names literally. Its other strings are at best guesses."""
 
 import json
 import re
 
+from archiver.web.extract import literals
 from archiver.web.extract.collector import MAX_URL_CHARS, Source
 from archiver.web.extract.microsyntax import URL_START
 from archiver.web.extract.spans import search
@@ -83,6 +84,11 @@ def find_inline(code: bytes, script_type: str, source: Source) -> None:
         _search_import_map(code, source)
     elif script_type in ("", "module") or declared_format(script_type) == "script":
         find_links(code, source)
+        literals.find_in_code(code, source)
+    elif script_type.endswith("json"):
+        literals.find_in_json(code, source)
+    elif script_type != "speculationrules":  # a template, or a script that waits for consent
+        literals.find_in_code(code, source)
 
 
 def _search_import_map(code: bytes, source: Source) -> None:

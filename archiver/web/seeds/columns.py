@@ -20,6 +20,7 @@ _NAMES = {
     "max_pages": r"max(?:aantal|numberof|nrof)?(?:pages?|paginas?)",
     "max_bytes": r"max(?:bytes?|size|grootte|omvang|data|(?=[kmgt]i?b))(?:in)?(?P<unit>[kmgt]i?b|bytes)?",
     "max_depth": r"(?:max)?(?:crawl|link)?(?:depth|diepte|hops)",
+    "extra_hops": r"(?:max)?extra(?:hops?|links?|stap(?:pen)?)",
     "delay": r"(?:crawl|download)?(?:delay|vertraging|pauze|pause|wachttijd)(?:in)?"
     r"(?P<unit>ms|s|sec|secs|seconds|seconden|min)?",
     "exclude": r"(?:exclude[sd]?|exclusions?|uitsluiten|uitsluiting(?:en)?|uitgesloten)(?:patterns?|urls?)?",
@@ -82,6 +83,8 @@ def _is_blank(text: str, option: str) -> bool:
     if text in ("-", "–", "—"):
         return True
     word = column_name(text) if re.fullmatch(r"\w[\w ./]*", text, re.ASCII) else None
+    if option == "extra_hops":
+        return word in _NOTHING or word in ("none", "no", "geen", "nee")
     return word in _NOTHING or (word in _NO_CAP and option.startswith(("max_", "exclude")))
 
 
@@ -108,6 +111,7 @@ _READERS: dict[str, Callable[[Column, str], object]] = {
     "max_pages": lambda _, text: parse_count(text) or None,
     "max_bytes": lambda column, text: parse_size(_with_unit(column, text)) or None,
     "max_depth": lambda _, text: parse_count(text),
+    "extra_hops": lambda _, text: parse_count(text) or None,
     "delay": lambda column, text: parse_duration(_with_unit(column, text)),
     "robots": _robots,
     "frequency": lambda _, text: _FREQUENCIES.get(column_name(text)),

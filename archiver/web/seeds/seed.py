@@ -24,6 +24,7 @@ class Seed:
     frequency: str | None = None
     category: str | None = None
     metadata: Mapping[str, str] = field(default_factory=dict)
+    extra_hops: int | None = None
 
 
 @dataclass(slots=True, frozen=True)

@@ -17,7 +17,7 @@ from archiver.collection.link_files import check_version, collection_at, parquet
 from archiver.web import link
 
 BATCH_ROWS = 1 << 17
-SITEMAPS = {link.SITEMAP, link.SITEMAP_ENTRY}
+SITEMAPS = link.SITEMAPS
 NOT_BETWEEN_PAGES = link.EMBEDS | SITEMAPS
 _RECORD_COLUMNS = ["source_url", "target_url", "kind"]
 

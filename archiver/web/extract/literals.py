@@ -1,0 +1,142 @@
+"""Guesses: strings in scripts and data that are written as a URL is."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from html import unescape
+
+import orjson
+
+from archiver.web import suffixes
+from archiver.web.extract.collector import MAX_GUESSES, Source
+from archiver.web.extract.microsyntax import URL_START
+from archiver.web.extract.spans import cut_before
+
+MAX_LITERAL_CHARS = 2000
+MAX_JSON_BYTES = 4 * 1024 * 1024  # that is parsed; a larger file is searched as a script is
+MAX_CACHED_BYTES = 8 * 1024
+
+# The closing quote is left in place, so a stray quote hides nothing, and markup inside a string is searched.
+_LITERAL = re.compile(
+    rb"""["'`](?=[^"'`\n<>./=?]{0,200}+[./?])([\w./\\~%%?\x80-\xff-][^"'`\n<>{}|^*$]{2,%d}+)(?=["'`])"""
+    % MAX_LITERAL_CHARS
+)
+_CSS_URL = re.compile(rb"""url\(([^\s"'`()\\+]{3,%d}+)\)""" % MAX_LITERAL_CHARS)
+_COMMENT_LINES = re.compile(rb"\n[ \t]*+(?://[^\n]*+|/\*.*?(?:\*/|\Z))", re.DOTALL)
+_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(/)|\Z)")
+_ENTITY = re.compile(r"&(?:amp|#0?38|#x26);")
+
+# What stands around a string. These are matched at its quotes, the first two backwards.
+_NO_URL_BEFORE = re.compile(
+    rb"\s*+(?:\((?:\$|yreuQj|(?:llA)?rotceleSyreuq|eriuqer|(?:dnif|tsesolc|si|sehctam|tilps|ecalper(?!\.noitacol)"
+    rb"|fOxedni|sedulcni|htiW(?:strats|sdne)|hctam)\.)|=[=!])"
+)
+_NAVIGATION_BEFORE = re.compile(
+    rb"\s*+(?:=\s*+(?:ferh|noitacol)|\((?:nepo\.wodniw|(?:ngissa|ecalper)\.noitacol))"
+)
+_CONTINUED = re.compile(rb"""["'`](?:\s*+\+|\.concat)""")
+_IS_KEY = re.compile(rb"""["']:""")
+_LOOKBEHIND_BYTES = 40
+
+_NO_URL = re.compile(
+    r"""[<>{}|^*$\\"`\n\t]|[=?&]$|/:|%(?![0-9a-fA-F]{2})|\[\w+\]/|/\[|\(\?|(?:^|/)\.\w+$|node_modules/|  """
+    r"|^(?:www\.|[\w.-]+\.(?:com|org|net|io|nl)/)|^(?:[A-Z][A-Za-z]*\.js|/[gimsuy]{1,3}|/[\d.]*)$"
+)
+_RELATIVE = re.compile(r"[\w~%-][\w~%@./,()+-]*+(?:\?\S*)?")
+_PLAIN_PATH = re.compile(r"(?:https?:/|\.{1,2})?/[\w~%/][\w~%@./,:+-]*+(?:\?\S*)?")
+# A request for one of these may change something.
+_ACTION = re.compile(
+    r"(?<![a-z])(?:(?:log|sign)[_-]?(?:out|off)|uitloggen|delete|remove|unsubscribe|add[_-]?to[_-]?cart|cart/add"
+    r"|(?:admin-)?ajax\.php$)(?![a-z-])",
+    re.IGNORECASE,
+)
+_KNOWN = suffixes.EMBEDDED | suffixes.DOCUMENTS | suffixes.PAGES
+# Vocabularies, and an API's map of itself.
+_SKIPPED_KEYS = frozenset({"@context", "@type", "@vocab", "$schema", "$ref", "_links"})
+
+
+def find_in_code(code: bytes, source: Source) -> None:
+    if source.found.wants_guesses:
+        for reference in _remembered(code) if len(code) <= MAX_CACHED_BYTES else _references(code):
+            source.guess(reference)
+
+
+def find_in_json(data: bytes, source: Source) -> None:
+    if not source.found.wants_guesses:
+        return None
+    if len(data) <= MAX_JSON_BYTES:
+        with suppress(orjson.JSONDecodeError):
+            return _search_values(orjson.loads(data), source)
+    find_in_code(data, source)
+
+
+def find_in_value(value: str, source: Source) -> None:
+    """An attribute's value or a string of JSON: one URL, or markup, code or data that holds some."""
+    if "/" not in value and "." not in value:
+        return
+    if is_url(value := value.strip()):
+        source.guess(value)
+    elif '"' in value or "'" in value or "url(" in value:
+        find_in_code(value.encode(errors="replace"), source)
+
+
+def is_url(text: str) -> bool:
+    """Whether a string that may be anything is likely to be a URL."""
+    text = text.partition("#")[0]
+    if len(text) > MAX_LITERAL_CHARS or _NO_URL.search(text):
+        return False
+    suffix = suffixes.suffix_of(text)
+    if suffix not in suffixes.EMBEDDED and _ACTION.search(text):
+        return False
+    if suffix in _KNOWN:
+        return text.startswith(URL_START) or bool(_RELATIVE.fullmatch(text))
+    return bool(_PLAIN_PATH.fullmatch(text))
+
+
+def _search_values(document: object, source: Source) -> None:
+    pending = [document]
+    while pending:
+        source.found.count_token()
+        match pending.pop():
+            case str(text):
+                find_in_value(text, source)
+            case list(items):
+                pending += [item for item in reversed(items) if isinstance(item, str | list | dict)]
+            case dict(members):
+                pending += [value for key, value in reversed(members.items()) if key not in _SKIPPED_KEYS]
+
+
+def _references(code: bytes) -> list[str]:
+    found: dict[str, None] = {}
+    for span in cut_before(b";", _COMMENT_LINES.sub(b"\n", b"\n" + code)):
+        found |= dict.fromkeys(_references_in(span))
+        if len(found) > MAX_GUESSES:
+            break
+    return list(found)
+
+
+_remembered = lru_cache(256)(_references)  # the pages of a site repeat their scripts
+
+
+def _references_in(code: bytes) -> Iterator[str]:
+    for literal in _LITERAL.finditer(code):
+        text, start, end = _text_of(literal[1]), literal.start(), literal.end()
+        before = code[max(0, start - _LOOKBEHIND_BYTES) : start][::-1]
+        if code[start] != code[end] or _CONTINUED.match(code, end) or _NO_URL_BEFORE.match(before):
+            continue
+        if _IS_KEY.match(code, end) and before.lstrip().startswith((b"{", b",")):
+            continue
+        if before.lstrip().startswith(b"+"):  # the end of a URL, whose start is often the site's
+            if text.startswith("/") and suffixes.suffix_of(text) in _KNOWN and is_url(text):
+                yield text
+        elif is_url(text) or (_NAVIGATION_BEFORE.match(before) and is_url("/x/" + text)):
+            yield text
+    yield from filter(is_url, map(_text_of, _CSS_URL.findall(code)))
+
+
+def _text_of(literal: bytes) -> str:
+    text = literal.decode(errors="replace")
+    if "\\" in text:
+        text = _ESCAPE.sub(lambda it: chr(int(code, 16)) if (code := it[1] or it[2]) else it[3] or "", text)
+    return _ENTITY.sub(lambda entity: unescape(entity[0]), text) if "&" in text else text
