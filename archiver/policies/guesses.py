@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable
 
-from archiver.frontier.entry import EMBED, PAGE, SITEMAP, Entry
+from archiver.frontier.entry import EMBED, PAGE, SITEMAP, Entry, Role
 from archiver.frontier.host import Host
 from archiver.policies.scope import Scope
 from archiver.web import link as kinds
@@ -24,8 +24,8 @@ def guessed_leads(page: Entry, guesses: Iterable[Link], document: str) -> list[E
     leads = []
     for url, kind, _, _ in guesses:
         if url not in (page.url, document):
-            is_embed = kind in kinds.EMBEDS
-            role, depth = EMBED if is_embed else PAGE, page.depth + (not is_embed)
+            role: Role = EMBED if kind in kinds.EMBEDS else PAGE
+            depth = page.depth + (role == PAGE)
             leads.append(Entry(url, host_of(url), role, page.path_after("X"), page.url, page.seed, depth))
             if document != page.url:
                 leads[-1].note("referer", document)

@@ -1,7 +1,6 @@
 """The links in a response, found and resolved as a browser would. One module per format."""
 
 import logging
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from types import MappingProxyType
@@ -30,18 +29,16 @@ from archiver.web.extract import (
 from archiver.web.extract.charset import decode_css, decode_html, decode_plain, decode_text, decode_xml
 from archiver.web.extract.collector import Collector, LimitReachedError, Source
 from archiver.web.extract.context import contexts_of, title_of
+from archiver.web.extract.formats import format_of
 from archiver.web.extract.page import Page
 from archiver.web.extract.wording import Wording
 from archiver.web.head import Head
 from archiver.web.link import EMBEDS, Link
 from archiver.web.sniff import (
     GZIP_MAGIC,
-    PDF_MAGIC,
     XHTML,
     Format,
-    declared_format,
     is_generic,
-    is_url_list,
     sniff,
 )
 from archiver.web.suffixes import LINKED, suffix_of
@@ -50,14 +47,6 @@ from archiver.web.urls import host_of
 # Link records name what made them. Raise the number when the same response gives other links.
 EXTRACTOR = f"4 turbohtml/{turbohtml.__version__}"
 
-_FORMAT_OF_SUFFIX: dict[str, Format] = {
-    "css": "css",
-    **dict.fromkeys(("js", "mjs"), "script"),
-    **dict.fromkeys(("json", "webmanifest"), "json"),
-    **dict.fromkeys(("m3u", "m3u8"), "playlist"),
-}
-_LISTINGS = feed.ROOTS | sitemap.ROOTS | bucket.ROOTS | {"mpd"}
-_WHOLE_PAGE = re.compile(rb"\s*<(?:!doctype|html)", re.IGNORECASE)
 _XML_TAGS = xml.Scanner(rb"[\w.-]++")
 
 
@@ -97,7 +86,7 @@ def extract_links(
     """The links of the response to `url`, whose `body` comes from `read_body`.
 
     `sitemap` and `stylesheet` say what the URL was announced as, which overrules the declared type.
-    With `guess`, it also gives what may be URLs. Those in a script are relative to the `document` that runs it.
+    With `guess`, it also gives what may be URLs; a script's are relative to the `document` that runs it.
     With `context`, a page also gives its title and the words around its anchors, and plain text its wording.
     """
     found = Collector(context=context, guess=guess)
@@ -127,7 +116,7 @@ def _search_body(
         body, notes = decode(body, "gzip", MAX_SITEMAP_BYTES)
         found.note(*notes)
     content_type = head.get("content-type")
-    match _format_of(url, head, body, announced):
+    match format_of(url, head, body, announced):
         case "html":
             is_xhtml = head.mime == XHTML
             data, codec = (decode_xml if is_xhtml else decode_html)(body, content_type)
@@ -179,34 +168,6 @@ def _guess_in_script(code: bytes, url: str, document: Source) -> None:
         found.guesses = {
             target: link for target, link in found.guesses.items() if link.kind in EMBEDS or suffix_of(target)
         }
-
-
-def _format_of(url: str, head: Head, body: bytes, announced: Format | None) -> Format | None:
-    """ "text" is a list of URLs."""
-    mime, is_sitemap = head.mime, announced == "xml"
-    declared = declared_format(mime)
-    if body.startswith(PDF_MAGIC):
-        return "pdf"
-    if declared == "html" and not is_sitemap and _WHOLE_PAGE.match(body):
-        return "html"
-    named = "css" if announced == "css" else _FORMAT_OF_SUFFIX.get(suffix_of(url))
-    if named == "css" and head.status < 300 and (announced or not declared or sniff("", body) == "text"):
-        return "css"
-    sniffed = sniff(mime, body)
-    if declared and not is_sitemap:
-        # Scripts that write a feed, a sitemap or a playlist often leave the server's default type on it.
-        if declared == "html" and sniffed == "xml" and xml.root_of(body).name in _LISTINGS:
-            return "xml"
-        if declared == "playlist" and (head.status >= 300 or sniffed not in ("text", "playlist")):
-            return None
-        return "playlist" if sniffed == "playlist" else declared
-    if sniffed == "text" and not is_sitemap:
-        if head.status >= 300:
-            return None
-        return named or ("text" if is_url_list(body) else None)
-    if sniffed != "xml" and xml.root_of(body).name in _LISTINGS:  # after a comment, say
-        return "xml"
-    return sniffed if is_sitemap or is_generic(mime) or sniffed != "html" else None
 
 
 def _search_xml(data: bytes, head: Head, document: str, source: Source) -> None:

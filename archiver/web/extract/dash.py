@@ -117,7 +117,8 @@ def _segments(
     """The number and the time of each."""
     scale, offset = int(template.get("timescale", 1)), int(template.get("presentationTimeOffset", 0))
     steps = [step.attrib for step in timeline] or [{"d": template.get("duration", "0"), "r": "-1"}]
-    number, time, segments = int(template.get("startNumber", 1)), 0 if timeline else offset, []
+    number, time = int(template.get("startNumber", 1)), 0 if timeline else offset
+    segments: list[tuple[int, int]] = []
     for step, following in source.found.metered(zip(steps, [*steps[1:], {}], strict=True)):
         time, duration = int(step.get("t", time)), float(step.get("d", 0))
         if (count := int(step.get("r", 0)) + 1) <= 0:  # it repeats up to the next, or the end

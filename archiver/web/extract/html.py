@@ -132,7 +132,7 @@ def _search(page: Page, source: Source, is_inline: bool = True) -> list[tuple[by
 
 def _guess_conditional(page: Page, source: Source) -> None:
     """What only Internet Explorer loaded is often long gone, so these are guesses."""
-    comments = (node.data for node in page.tree.xpath("//comment()") if isinstance(node, Comment))
+    comments = (node.data for node in cast(list[Comment], page.tree.xpath("//comment()")))
     markup = "".join(text.partition(">")[2] for text in comments if text.lstrip()[:3].lower() == "[if")
     for link in links_in_fragment(markup[:MAX_CONDITIONAL_CHARS], source):
         source.guess(link.url, link.kind)

@@ -64,10 +64,11 @@ def find_in_code(code: bytes, source: Source) -> None:
 
 def find_in_json(data: bytes, source: Source) -> None:
     if not source.found.wants_guesses:
-        return None
+        return
     if len(data) <= MAX_JSON_BYTES:
         with suppress(orjson.JSONDecodeError):
-            return _search_values(orjson.loads(data), source)
+            _search_values(orjson.loads(data), source)
+            return
     find_in_code(data, source)
 
 
