@@ -14,6 +14,8 @@ from archiver.cli.qa import HarvestName
 from archiver.errors import ArchiverError
 from archiver.terminal import counted, print_json, printable
 
+SHOWN = 10
+
 
 def patch(
     path: CollectionPath,
@@ -49,9 +51,11 @@ def patch(
                 print(printable(f"{fate.url}  {fate.role}  {fate.reason}"))
         lost = [] if count or order.is_begun else order.lost_seeds()
     if lost:
-        why = shlex.join(["archiver", "why", str(path), lost[0].url, "--crawl", harvest.name])
         print(f"Nothing to fetch: another try would not mend {counted(len(lost), 'seed')} of {harvest.name}.")
-        print(printable(f"For the cause of the first ({lost[0].reason}): {why}"))
+        for row in lost[:SHOWN]:
+            print(printable(f"  {row['url']} {row['finding']}"))
+        command = shlex.join(["archiver", "qa", str(path), "--crawl", harvest.name])
+        print(printable(f"For the next steps: {command}"))
         return
     if not (count or order.is_begun):
         print(f"Nothing to fetch: {harvest.name} {'has those URLs' if order.urls else 'lacks nothing'}.")

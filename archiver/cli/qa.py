@@ -40,19 +40,25 @@ def qa(
     max_error_rise: Annotated[float, _share("In points of the share of errors.")] = 10,
     min_change: Annotated[int, typer.Option(metavar="N", min=1, help="A change of fewer URLs passes.")] = 5,
     strict: Annotated[bool, typer.Option("--strict", help="Also fail on what a rule kept out.")] = False,
+    accept: Annotated[
+        list[str] | None, typer.Option(metavar="OUTCOME", help="Let this outcome pass, such as quota.")
+    ] = None,
     as_json: AsJson = False,
     csv: CsvFolder = None,
     html: HtmlFile = None,
 ) -> None:
     """Check that a harvest is complete. Exits with 0 if so, 1 if not, and 2 if it cannot tell."""
     from archiver.collection.layout import Collection
+    from archiver.crawls.verdict import OUTCOMES
     from archiver.desk.qa.check import Thresholds, check
     from archiver.desk.qa.harvests import Harvested
     from archiver.desk.qa.view import qa_report
 
-    thresholds = Thresholds(
-        max_missing_pages, max_missing_embeds, max_url_drop, max_byte_drop, max_error_rise, min_change, strict
-    )
+    accepted = tuple(word.strip() for words in accept or () for word in words.split(","))
+    for word in set(accepted) - OUTCOMES.keys():
+        raise typer.BadParameter(f"{word!r} is none of {', '.join(OUTCOMES)}", param_hint="--accept")
+    shares = (max_missing_pages, max_missing_embeds, max_url_drop, max_byte_drop, max_error_rise)
+    thresholds = Thresholds(*shares, min_change, strict, accepted)
     try:
         document = check(Harvested.pick(Collection.open(path), crawl), thresholds, previous)
         emit(document, qa_report(document, path), as_json, html, csv)

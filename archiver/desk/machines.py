@@ -8,11 +8,12 @@ from typing import Any
 
 from archiver.collection.crawl_files import LOG, state_of, summary_of
 from archiver.collection.crawl_log import read_fields
+from archiver.crawls.counts import counts_of
+from archiver.crawls.outcomes import own_totals
 from archiver.desk.crawls import open_store
 from archiver.desk.target import Target
 from archiver.errors import ArchiverError
 from archiver.frontier import reasons
-from archiver.run.totals.outcomes import counts_of
 
 MERGE = "join the machines' collections with `archiver merge`"
 
@@ -30,7 +31,7 @@ def why_partial(folder: Path) -> str:
         with ThreadPoolExecutor(1) as thread:  # a spider asks from within Scrapy's event loop
             workers, totals = thread.submit(asyncio.run, _ask(folder)).result()
     except ArchiverError as error:
-        workers, totals = [], summary_of(folder).get("totals", {})
+        workers, totals = [], own_totals(summary_of(folder))
         if not state_of(folder)["finished"]:
             doubt = f"{crawl} may have gone on elsewhere ({error}): let Redis tell, or {MERGE} first"
     if workers:

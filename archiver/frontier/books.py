@@ -1,9 +1,9 @@
 """Every URL's fate is counted for the crawl, its seed and its domain, and written to the journal."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from archiver.frontier import reasons
+from archiver.frontier import reasons, signs
 from archiver.frontier.cache import Cache
 from archiver.frontier.entry import PAGE, Entry
 from archiver.frontier.host import Host
@@ -29,9 +29,15 @@ class Fetch(NamedTuple):
     moved_to: str = ""  # where a seed redirects, if that is outside its scope
 
 
-def counts_as_page(status: int) -> bool:
-    """Any answer but a redirect does."""
-    return status == 304 or not 300 <= status < 400
+def names_of_refusal(role: str, path: str, reason: str, found: Sequence[str]) -> list[str]:
+    """What a URL that was not captured is counted under, beside its signs. A guess is no failure."""
+    cause = reasons.cause_of(reason)
+    names = [f"held/{reasons.WRONG_GUESS if cause in reasons.FAILURES and signs.is_guess(path) else cause}"]
+    if found and role == PAGE and reason.endswith(reasons.GIVEN_UP):
+        names.append("given-up")
+    if signs.TRAP in found:
+        names.append(f"cut/{reason.partition(':')[2].removeprefix('nothing-new:')}")
+    return names
 
 
 class Journal(Protocol):
@@ -60,8 +66,12 @@ class Books:
         self.count(entry, host, "bytes", fetch.size)
         self._ledger.add(f"status/{fetch.status}")
         self._ledger.add("revisits", fetch.is_revisit)
-        if entry.role == PAGE and counts_as_page(fetch.status):
+        if signs.is_page(entry.role, entry.path, fetch.status, fetch.notes):
             self.count(entry, host, "pages")
+        if found := signs.of_capture(
+            entry.url, entry.role, entry.path, fetch.status, fetch.mime, fetch.notes
+        ):
+            self._count_signs(entry, host, found, 1)
         if entry.is_seed:
             self._ledger.add("seeds/captured", not entry.path)
             self._note_seed(entry, f"status/{len(entry.path)}/{fetch.status}")
@@ -99,15 +109,37 @@ class Books:
         cause = reasons.cause_of(entry.reason)
         if entry.get("replaced"):
             return
-        self.count(entry, host, f"held/{cause}", amount)
-        if entry.role == PAGE and entry.reason.endswith(reasons.GIVEN_UP):
-            self.count(entry, host, "given-up", amount)
+        found = signs.of_refusal(entry.url, entry.role, entry.path, entry.seed, entry.reason)
+        held, *details = names_of_refusal(entry.role, entry.path, entry.reason, found)
+        self.count(entry, host, held, amount)
+        if found:
+            self._count_signs(entry, host, found, amount, details)
         if cause == reasons.TRAP:
             counts, name = host.domain.counts, entry.reason.replace(":", "/", 1)
             name = name if name in counts or len(counts) < MAX_COUNTS else "trap/other"
             counts[name] = counts.get(name, 0) + amount
         if entry.is_seed:
             self._note_seed(entry, f"held/{len(entry.path)}/{cause}", amount)
+
+    def _count_signs(
+        self, entry: Entry, host: Host, found: Sequence[str], amount: int, details: Sequence[str] = ()
+    ) -> None:
+        counts = host.domain.counts
+        details = [
+            name for name in details if name in counts or name == "given-up" or len(counts) < MAX_COUNTS
+        ]
+        names = [*(f"sign/{sign}" for sign in found), *details]
+        for name in names:
+            counts[name] = counts.get(name, 0) + amount
+        if signs.ERROR in found:
+            self._ledger.add(f"sign/{signs.ERROR}", amount)
+        if self._has_account(entry.seed):
+            if not signs.is_own(entry.url, entry.path, entry.seed):
+                names = [f"sign/{sign}" for sign in signs.as_foreign(found)]
+            for name in names:
+                self._ledger.add(name, amount, entry.seed)
+            if entry.is_seed:
+                self._note_seed(entry, f"sign/{len(entry.path)}/{found[0]}", amount)
 
     def _note_seed(self, entry: Entry, what: str, amount: int = 1) -> None:
         if self._has_account(entry.seed):

@@ -8,6 +8,7 @@ QUOTA = "quota"
 TRAP = "trap"
 DISALLOWED = "robots"
 DROPPED = "dropped"  # by a user's middleware or pipeline
+WRONG_GUESS = "wrong-guess"  # only in counts: a guessed URL that could not be fetched
 # Failed: it was tried.
 NO_SUCH_HOST = "no-such-host"
 DNS = "dns"
@@ -45,6 +46,8 @@ USER_STATUS = -5001  # for a cause that a user's middleware made up
 REVISABLE = frozenset({SCOPE, EXCLUDED, DEPTH, QUOTA, TRAP, DISALLOWED, BLOCKED_ADDRESS})
 NETWORK = frozenset({DNS, CONNECT, LOST, TIMEOUT})
 FAILURES = NETWORK | {NO_SUCH_HOST, BLOCKED_ADDRESS, BUSY, BAD_URL, ROBOTS_UNREACHABLE}
+CURABLE = FAILURES - {BAD_URL, BLOCKED_ADDRESS}  # another try may bring it
+PROVEN_TRAPS = (f"{TRAP}:marked", f"{TRAP}:session-id")  # no judgement of ours, so nothing is lost
 GIVEN_UP = "given-up"  # ends the reason of URLs that were never tried, as their site had stopped answering
 OFF_TOPIC = f"{DROPPED}:off-topic"  # fetched by a focused crawl, and left out of the WARC
 

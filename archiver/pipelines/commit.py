@@ -1,9 +1,13 @@
 """Hands a written capture and its leads to the frontier; the next commit makes both durable."""
 
+from functools import cached_property
 from typing import Any
 
+from archiver.collection.statuses import is_redirect, shows_page
 from archiver.component import Component
+from archiver.crawls.repeats import Repeats
 from archiver.frontier.books import Fetch
+from archiver.frontier.entry import PAGE
 from archiver.frontier.reports import FetchReport
 from archiver.items import Capture
 
@@ -17,11 +21,14 @@ class CommitPipeline(Component):
                 notes.append(f"truncated:{exchange.truncated}")
             if item.revisit:
                 notes.append("duplicate:server-not-modified" if item.unchanged else "duplicate:digest")
+            digest = item.revisit.original.digest if item.revisit else exchange.payload_digest
+            if entry.role == PAGE and (repeat := self._repeat(item, digest)):
+                notes.append(repeat)
             fetch = Fetch(
                 exchange.head.status,
                 exchange.size,
                 exchange.head.mime,
-                item.revisit.original.digest if item.revisit else exchange.payload_digest,
+                digest,
                 exchange.started,
                 exchange.duration,
                 tuple(notes),
@@ -33,6 +40,18 @@ class CommitPipeline(Component):
                 FetchReport(entry, fetch, item.leads, item.outside, item.robots, item.messages, item.left_out)
             )
         return item
+
+    @cached_property
+    def _repeats(self) -> Repeats:
+        return Repeats()
+
+    def _repeat(self, capture: Capture, digest: str) -> str:
+        entry, status = capture.entry, capture.exchange.head.status
+        if is_redirect(status) and status != 300:  # which is a page of choices
+            return self._repeats.of_redirect(entry, capture.links, capture.leads)
+        if shows_page(status) and capture.wording:
+            return self._repeats.of_page(entry, digest, capture.wording, capture.links)
+        return ""
 
     def _moved_to(self, capture: Capture) -> str:
         """Where a seed's redirects have led so far, if its scope does not go on there."""

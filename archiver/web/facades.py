@@ -1,4 +1,4 @@
-"""Pages that stand in for a site: bot challenges and parked domains. Both say little, in known words."""
+"""Pages that stand in for a site: bot challenges, parked domains, walls and shells. All say little."""
 
 import html
 import re
@@ -8,13 +8,15 @@ from urllib.parse import quote
 from archiver.web.extract.charset import decode_html
 from archiver.web.extract.wording import Wording
 from archiver.web.head import Head
-from archiver.web.link import Link
+from archiver.web.link import REFRESH, Link
+from archiver.web.walls import wall_of
 
 CHALLENGE, PARKED, TITLE = "challenge", "parked", "title"
 MOST_LINKS = 40  # a page with more is a site's own
 MOST_TEXT = 1_500  # characters
 MOST_PLEA = 400  # characters, when only the wording gives a page away
 LOOKED_AT = 64 * 1024  # bytes
+LARGEST_SHELL = 1 << 20  # bytes; its scripts may be inline
 LONGEST_TITLE = 150
 
 _HEADERS = {"cf-mitigated": "cloudflare", "x-amzn-waf-action": "aws", "sg-captcha": "siteground"}
@@ -73,7 +75,9 @@ def facade_of(head: Head, body: bytes, wording: Wording | None, links: Sequence[
         return f"{CHALLENGE}:captcha"
     if any(word in words for word in _OFFER_WORDS) and _OFFER.search(words) and b"<article" not in start:
         return f"{PARKED}:notice"
-    return ""
+    if len(body) > LARGEST_SHELL or any(link.kind == REFRESH for link in links):
+        return ""
+    return wall_of(body, head.get("content-type"), words)
 
 
 def title_note(head: Head, body: bytes) -> str:

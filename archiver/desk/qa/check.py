@@ -11,16 +11,16 @@ from archiver.collection.crawl_files import (
     state_of,
     summary_of,
 )
+from archiver.crawls.outcomes import expected, outcomes_of
+from archiver.crawls.verdict import COMPLETE, INCOMPLETE, OUTCOMES, judge
 from archiver.desk.machines import is_shared
-from archiver.desk.qa.fates import ABSENT, KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
+from archiver.desk.qa.fates import ABSENT, ELSEWHERE, KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
 from archiver.desk.qa.harvests import Harvested
 from archiver.desk.qa.holdings import Holdings
 from archiver.desk.qa.unreached import add_unreached
 from archiver.errors import ArchiverError
-from archiver.frontier import reasons
 from archiver.frontier.entry import EMBED
 from archiver.terminal import counted
-from archiver.web.facades import PARKED
 
 LISTED = 10_000  # URLs of each state; the counts are of all
 LEAST_BYTES = 100_000  # a smaller loss is no sign of anything
@@ -37,6 +37,7 @@ class Thresholds:
     max_error_rise: float
     min_change: int
     strict: bool
+    accept: tuple[str, ...] = ()  # outcomes that pass
 
 
 @dataclass
@@ -50,12 +51,16 @@ class Totals:
 @dataclass
 class SeedCheck:
     totals: Totals
+    outcome: str = COMPLETE
+    finding: str = ""
+    next_step: str = ""
     problem: str | None = None
     pages: int = 0
     embeds: int = 0
     missing_pages: int = 0
     missing_embeds: int = 0
     never_reached: int = 0
+    dead_elsewhere: int = 0
     absent: int = 0
     kept_out: int = 0
     previous: Totals | None = None
@@ -81,8 +86,10 @@ def check(harvest: Harvested, thresholds: Thresholds, previous: str | None = Non
                 seed.problem = end.reason or None
     if not is_partial:
         _add_previous(harvest, previous, seeds)
-    for seed in seeds.values():
-        seed.failures = [*_gaps(seed, thresholds), *_changes(seed.totals, seed.previous, thresholds)]
+    rows, fine = outcomes_of(harvest.folder, seeds), expected(harvest.job) | {*thresholds.accept}
+    for url, seed in seeds.items():
+        _take_verdict(seed, rows[url])
+        seed.failures = [*_gaps(seed, thresholds, fine), *_changes(seed.totals, seed.previous, thresholds)]
     if not (seeds or is_partial):
         doubts.append(f"the crawl {harvest.name} has logged no URL")
     failed = sum(bool(seed.failures) for seed in seeds.values())
@@ -101,23 +108,31 @@ def check(harvest: Harvested, thresholds: Thresholds, previous: str | None = Non
     }
 
 
+def _take_verdict(seed: SeedCheck, row: dict[str, Any]) -> None:
+    seed.outcome, seed.finding, seed.next_step = row["outcome"], row["finding"], row["next_step"]
+    seed.pages = row["pages"]
+    if seed.never_reached and seed.outcome == COMPLETE:  # added as a seed after the summary was written
+        verdict = judge({"pending": seed.never_reached})
+        seed.outcome, seed.finding, seed.next_step = *verdict, verdict.next_step
+
+
 def _totals(holdings: Holdings) -> Iterator[tuple[str, Totals]]:
     for seed, urls, size, unsized, errors in holdings.totals():
         yield seed, Totals(holdings.harvest.name, urls, None if unsized else int(size), errors)
 
 
 def _count(holdings: Holdings, seeds: dict[str, SeedCheck]) -> dict[str, list[dict[str, str]]]:
-    listed: dict[str, list[dict[str, str]]] = {MISSING: [], ABSENT: [], KEPT_OUT: []}
+    listed: dict[str, list[dict[str, str]]] = {MISSING: [], ABSENT: [], KEPT_OUT: [], ELSEWHERE: []}
     for fate in holdings.captured():
         if fate.state == WHOLE:
             seeds[fate.seed].embeds += fate.role == EMBED
-            seeds[fate.seed].pages += fate.role != EMBED
     for fate in holdings.not_whole():
         seed = seeds[fate.seed]
         if fate.state == MISSING:
             seed.missing_embeds += fate.role == EMBED
             seed.missing_pages += fate.role != EMBED
             seed.never_reached += fate.reason == NEVER_REACHED
+        seed.dead_elsewhere += fate.state == ELSEWHERE
         seed.absent += fate.state == ABSENT
         seed.kept_out += fate.state == KEPT_OUT
         if len(listed[fate.state]) < LISTED:
@@ -153,12 +168,12 @@ def _earlier(harvest: Harvested, name: str | None, wanted: set[str]) -> Iterator
                 yield Harvested(harvest.collection, crawl)
 
 
-def _gaps(seed: SeedCheck, limits: Thresholds) -> Iterator[str]:
-    cause = reasons.cause_of(seed.problem or "")
-    if cause == PARKED:
-        yield "the seed is a parked page"
-    elif cause and cause != reasons.EXCLUDED:
-        yield f"the seed was not captured: {seed.problem}"
+def _gaps(seed: SeedCheck, limits: Thresholds, fine: frozenset[str]) -> Iterator[str]:
+    is_measured = seed.outcome == INCOMPLETE and (seed.missing_pages or seed.missing_embeds)
+    if seed.outcome not in fine and not is_measured:  # the thresholds say how much may be missing
+        yield f"{OUTCOMES[seed.outcome][0]}. {seed.finding}"
+    if seed.outcome in limits.accept:
+        return
     for noun, missing, held, most in (
         ("page", seed.missing_pages, seed.pages, limits.max_missing_pages),
         ("embed", seed.missing_embeds, seed.embeds, limits.max_missing_embeds),

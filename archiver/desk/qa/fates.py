@@ -4,19 +4,18 @@ from urllib.parse import unquote
 
 from archiver.collection.statuses import is_error, is_failure
 from archiver.frontier import reasons
-from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Role
 from archiver.web.facades import CHALLENGE, PARKED
 
 WHOLE = "whole"
 MISSING = "missing"  # another try may bring it
 ABSENT = "absent"  # the site says that it has no such thing, or not for us
 KEPT_OUT = "kept_out"  # by a rule, on purpose
+ELSEWHERE = "elsewhere"  # missing, but another party's
+WRONG_GUESS = "wrong_guess"
 REPLACED = "replaced"  # a seed without a scheme, which went on under the other one
 
 NEVER_REACHED = "never-reached"
 NOFOLLOW = f"{reasons.EXCLUDED}:nofollow"
-
-_CURABLE = reasons.FAILURES - {reasons.BAD_URL, reasons.BLOCKED_ADDRESS}
 
 
 def fate_of(status: int, notes: list[str], is_unwanted_type: bool = False) -> tuple[str, str]:
@@ -27,7 +26,7 @@ def fate_of(status: int, notes: list[str], is_unwanted_type: bool = False) -> tu
             return REPLACED, reason
         if reason == reasons.BAD_URL:
             return ABSENT, reason
-        return MISSING if reasons.cause_of(reason) in _CURABLE else KEPT_OUT, reason
+        return MISSING if reasons.cause_of(reason) in reasons.CURABLE else KEPT_OUT, reason
     by_cause = {reasons.cause_of(note): note for note in notes}
     if CHALLENGE in by_cause:
         return MISSING, by_cause[CHALLENGE]
@@ -36,14 +35,3 @@ def fate_of(status: int, notes: list[str], is_unwanted_type: bool = False) -> tu
     if cut := by_cause.get("truncated"):
         return (KEPT_OUT, "content:html") if is_unwanted_type else (MISSING, cut)
     return WHOLE, by_cause.get(PARKED, "")
-
-
-def role_of(url: str, path: str, notes: list[str]) -> Role:
-    hops = path.rstrip("R")
-    if hops.endswith("E") or "rule:embed" in notes:
-        return EMBED
-    if hops.endswith("P"):
-        return ROBOTS
-    # The log does not say whether a sitemap's entry that failed is a page or another sitemap.
-    is_sitemap = hops.endswith("PM") or (hops.endswith("M") and url.endswith((".xml", ".xml.gz")))
-    return SITEMAP if is_sitemap or "rule:sitemap" in notes else PAGE

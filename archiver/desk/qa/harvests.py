@@ -16,6 +16,7 @@ from archiver.collection.crawl_files import (
     summary_of,
 )
 from archiver.collection.layout import Collection
+from archiver.crawls.outcomes import patches_of
 from archiver.desk.crawls import pick_crawl
 from archiver.desk.machines import why_partial
 from archiver.errors import ArchiverError
@@ -32,7 +33,7 @@ class Harvested:
     def __init__(self, collection: Collection, folder: Path) -> None:
         self.collection, self.folder, self.name = collection, folder, folder.name
         self.job: dict[str, Any] = state_of(folder).get("job", {})
-        self.patches = [crawl for crawl in crawls_of(collection) if patched_by(crawl) == self.name]
+        self.patches = patches_of(folder)
         self.crawls = [folder, *self.patches]
 
     @classmethod

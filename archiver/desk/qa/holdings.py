@@ -10,10 +10,12 @@ from archiver.collection.crawl_files import (
     crawls_of,
 )
 from archiver.collection.crawl_log import read_fields
-from archiver.desk.qa.fates import MISSING, NOFOLLOW, REPLACED, WHOLE, fate_of, role_of
+from archiver.crawls.recount import is_foreign, role_of
+from archiver.desk.qa.fates import ELSEWHERE, MISSING, NOFOLLOW, REPLACED, WHOLE, WRONG_GUESS, fate_of
 from archiver.desk.qa.harvests import Harvested
 from archiver.frontier import reasons
 from archiver.frontier.entry import ROBOTS, Entry, Role
+from archiver.frontier.signs import is_guess
 from archiver.run.refresh.rules import depth_of
 from archiver.web.urls import host_of
 
@@ -54,7 +56,7 @@ class Holdings:
         self._db = sqlite3.connect("")
         self._db.executescript(_SCHEMA)
         for crawl in harvest.crawls:
-            self.add(_fates(crawl, harvest.is_html_only))
+            self.add(_fates(crawl, harvest.is_html_only, harvest.job.get("spider") == "nl_broad"))
 
     def add(self, fates: Iterable[Fate]) -> None:
         self._db.executemany(_ADD, fates)
@@ -63,13 +65,13 @@ class Holdings:
         return next(self._select("url = ?", url), None)
 
     def missing(self) -> Iterator[Fate]:
-        return self._select("state = ?", MISSING)
+        return self._select("state IN (?, ?)", MISSING, ELSEWHERE)
 
     def captured(self) -> Iterator[Fate]:
         return self._select("status > 0")
 
     def not_whole(self) -> Iterator[Fate]:
-        return self._select("state NOT IN (?, ?)", WHOLE, REPLACED)
+        return self._select("state NOT IN (?, ?, ?)", WHOLE, REPLACED, WRONG_GUESS)
 
     def seeds(self) -> list[str]:
         return [seed for (seed,) in self._db.execute("SELECT DISTINCT seed FROM urls ORDER BY seed")]
@@ -85,9 +87,9 @@ class Holdings:
         self._size_unchanged()
         return self._db.execute(
             """SELECT seed, sum(state = :whole), total(size * (state = :whole)),
-                      sum(size IS NULL), sum(state = :missing OR status >= 400)
+                      sum(size IS NULL), sum(state = :missing OR (status >= 400 AND state != :guess))
                FROM urls GROUP BY seed""",
-            {"whole": WHOLE, "missing": MISSING},
+            {"whole": WHOLE, "missing": MISSING, "guess": WRONG_GUESS},
         )
 
     def close(self) -> None:
@@ -108,7 +110,7 @@ class Holdings:
             )
 
 
-def _fates(crawl: Path, is_html_only: bool) -> Iterator[Fate]:
+def _fates(crawl: Path, is_html_only: bool, is_broad: bool) -> Iterator[Fate]:
     for _, code, size, url, path, via, mime, _, _, _, seed, annotations in read_fields(crawl / LOG):
         if code == _OUT_OF_SCOPE:
             continue
@@ -116,5 +118,9 @@ def _fates(crawl: Path, is_html_only: bool) -> Iterator[Fate]:
         path, via, seed = ("" if field == "-" else field for field in (path, via, seed))
         if (role := role_of(url, path, notes)) != ROBOTS:
             state, reason = fate_of(status, notes, is_html_only and "html" not in mime)
+            if state != WHOLE and is_guess(path):
+                state = WRONG_GUESS
+            elif state == MISSING and is_foreign(url, role, path, via, seed, is_broad):
+                state = ELSEWHERE
             length = None if status == 304 else int(size) if size.isdigit() else 0
             yield Fate(url, role, path, via, seed, state, reason, status, length)

@@ -4,16 +4,17 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from archiver.collection.crawl_files import (
     state_of,
 )
-from archiver.desk.qa.fates import KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
+from archiver.crawls.outcomes import expected, outcomes_of
+from archiver.desk.qa.fates import ELSEWHERE, KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
 from archiver.desk.qa.harvests import Harvested
 from archiver.desk.qa.holdings import Fate, Holdings
 from archiver.desk.qa.unreached import add_unreached
 from archiver.errors import ArchiverError
-from archiver.frontier import reasons
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry
 from archiver.web.seeds import Duplicate, Seed, read_seeds
 from archiver.web.seeds.address import parse_address
@@ -60,11 +61,11 @@ class PatchOrder:
             return (fate for fate in map(self._given, self.urls) if fate.state != WHOLE)
         return (fate for fate in self.holdings.missing() if self.seed in (None, fate.seed))
 
-    def lost_seeds(self) -> list[Fate]:
-        """Where the seeds end that fail QA for a cause which another try would not change."""
-        seeds = () if self.urls else [self.seed] if self.seed else self.holdings.seeds()
-        ends = filter(None, map(self.holdings.end_of_seed, seeds))
-        return [end for end in ends if reasons.cause_of(end.reason) not in ("", reasons.EXCLUDED)]
+    def lost_seeds(self) -> list[dict[str, Any]]:
+        """The verdicts on the seeds that fail QA."""
+        seeds = () if self.urls else [self.seed] if self.seed else list(filter(None, self.holdings.seeds()))
+        rows, fine = outcomes_of(self.harvest.folder, seeds), expected(self.harvest.job)
+        return [rows[url] for url in seeds if rows[url]["outcome"] not in fine]
 
     def leads(self) -> Iterator[Entry]:
         for fate in self.targets():
@@ -87,7 +88,7 @@ class PatchOrder:
             return True
         known = self.holdings.get(lead.url)
         if is_redirect or lead.role == EMBED:
-            return not known or known.state in (MISSING, KEPT_OUT)
+            return not known or known.state in (MISSING, ELSEWHERE, KEPT_OUT)
         if page.role == ROBOTS and (self.urls or not self.harvest.wants_whole_sites):
             return False
         return not (known or page.get(LEAF)) or bool(known and self._is_next(page, known))

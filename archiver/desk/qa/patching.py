@@ -3,18 +3,24 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any
 
+from archiver.crawls.outcomes import add_patches
 from archiver.desk.export.provenance import WITHHELD
+from archiver.desk.qa.fates import NEVER_REACHED
 from archiver.desk.qa.harvests import Harvested
+from archiver.desk.qa.holdings import Holdings
 from archiver.desk.qa.order import ADMITTED, PatchOrder
+from archiver.desk.qa.unreached import add_unreached
 from archiver.errors import ArchiverError
 from archiver.frontier import reasons
-from archiver.frontier.books import counts_as_page
-from archiver.frontier.entry import EMBED, PAGE, Entry
+from archiver.frontier.entry import EMBED, Entry
 from archiver.frontier.host import Host
+from archiver.frontier.signs import is_page
 from archiver.frontier.store import Batch
 from archiver.policies.limits import CrawlRules
+from archiver.run.report import announce_report
 from archiver.run.setup import seeding
 from archiver.run.setup.options import Options
 from archiver.run.setup.session import Session
@@ -74,7 +80,7 @@ def patch_rules(order: PatchOrder) -> type[CrawlRules]:
     sizes: Counter[str] = Counter()
     for fate in order.holdings.captured():
         for account in (fate.seed, domain_of(host_of(fate.url))):
-            pages[account] += fate.role == PAGE and counts_as_page(fate.status)
+            pages[account] += is_page(fate.role, fate.path, fate.status, ())
             sizes[account] += fate.size or 0
 
     class PatchRules(CrawlRules):
@@ -108,6 +114,7 @@ class Patcher:
     remark = ""
 
     def __init__(self, order: PatchOrder, session: Session, say: Callable[[str], None]) -> None:
+        self._say = say
         self._order, self._store = order, session.store
         session.crawl.update(patches=order.harvest.name)
         for name, value in order.harvest.record.run["headers"].items():
@@ -123,3 +130,9 @@ class Patcher:
 
     async def conclude(self, is_finished: bool) -> None:
         self._order.holdings.close()
+        harvest = Harvested(self._order.harvest.collection, self._order.harvest.folder)  # now with this patch
+        with closing(Holdings(harvest)) as holdings:
+            add_unreached(holdings, self._order.scope)
+            left = ((fate.url, fate.seed) for fate in holdings.missing() if fate.reason == NEVER_REACHED)
+            add_patches(harvest.folder, left)
+        self._say(f"The verdicts of {harvest.name} now count this patch. {announce_report(harvest.folder)}")

@@ -14,6 +14,7 @@ from archiver.desk.qa.fates import MISSING, NEVER_REACHED
 from archiver.desk.qa.holdings import Fate, Holdings
 from archiver.frontier import reasons
 from archiver.frontier.entry import PAGE, Entry
+from archiver.frontier.signs import is_guess
 from archiver.policies.leads import leads_of
 from archiver.policies.scope import Scope
 from archiver.run.commands import Steering, recorded
@@ -38,7 +39,7 @@ def _leads(holdings: Holdings, scope: Scope) -> Iterator[Entry]:
     for crawl in filter(_ended_early, harvest.crawls):
         for lead in _linked(holdings, crawl):
             is_wanted = harvest.wants_whole_sites or lead.role != PAGE or lead.path.endswith("R")
-            if is_wanted and scope.decide(lead)[0]:
+            if is_wanted and not is_guess(lead.path) and scope.decide(lead)[0]:
                 yield lead
     yield from (Fate(url, PAGE, "", "", url, "", "").lead() for url in _seeds(holdings, scope))
 

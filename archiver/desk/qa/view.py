@@ -5,20 +5,27 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from archiver.crawls.verdict import OUTCOMES
 from archiver.desk.qa.check import LISTED
-from archiver.desk.qa.fates import ABSENT, KEPT_OUT, MISSING
+from archiver.desk.qa.fates import ABSENT, ELSEWHERE, KEPT_OUT, MISSING
 from archiver.report.model import Block, Column, Note, Report, Section, Table, Value
 from archiver.terminal import counted
 
 _LISTS = {MISSING: "Missing", ABSENT: "Not on the site", KEPT_OUT: "Kept out by a rule"}
+_LISTS[ELSEWHERE] = "Other parties' files that could not be had"
 _COUNTS = ("missing_pages", "missing_embeds", "absent", "kept_out")
 _TOTALS = ("urls", "bytes", "errors")
 
 
 def qa_report(document: Mapping[str, Any], collection: Path) -> Report:
     seeds = document["seeds"]
-    failures: list[list[Value]] = [[s["url"], "; ".join(s["failures"])] for s in seeds if s["failures"]]
-    counts = [[s["url"], s["pages"], s["embeds"], *(s[name] for name in _COUNTS)] for s in seeds]
+    failures: list[list[Value]] = [
+        [s["url"], "; ".join(s["failures"]), s["next_step"]] for s in seeds if s["failures"]
+    ]
+    counts = [
+        [s["url"], OUTCOMES[s["outcome"]][0], s["pages"], s["embeds"], *(s[name] for name in _COUNTS)]
+        for s in seeds
+    ]
     titles = ("Pages", "Embeds", "Missing pages", "Missing embeds", "Not on the site", "Kept out")
     changes = [
         [s["url"], s["previous"]["crawl"], *(t[n] for n in _TOTALS for t in (s["previous"], s["totals"]))]
@@ -32,8 +39,19 @@ def qa_report(document: Mapping[str, Any], collection: Path) -> Report:
         for when in ("then", "now")
     ]
     tables = [
-        Table("failures", "Seeds that fail", [seed, Column("Why")], failures, level="problem"),
-        Table("seeds", "Seeds", [seed, *(Column(title, "count") for title in titles)], counts),
+        Table(
+            "failures",
+            "Seeds that fail",
+            [seed, Column("Why"), Column("Next step")],
+            failures,
+            level="problem",
+        ),
+        Table(
+            "seeds",
+            "Seeds",
+            [seed, Column("Outcome", facet=True), *(Column(title, "count") for title in titles)],
+            counts,
+        ),
         Table("changes", "Since the previous harvest", [seed, Column("Previous"), *compared], changes),
         *(_urls(state, title, document[state]) for state, title in _LISTS.items()),
     ]

@@ -14,10 +14,11 @@ from archiver.collection.crawl_files import (
     summary_of,
     worker_locks,
 )
+from archiver.crawls.counts import counts_of
+from archiver.crawls.outcomes import outcomes_of, own_totals, seed_outcome
+from archiver.crawls.verdict import SOUND
 from archiver.desk.status.hosts import Waits
 from archiver.desk.target import Target
-from archiver.run.totals.outcomes import counts_of, has_failed
-from archiver.run.totals.summary import seed_outcome
 from archiver.run.working.heartbeat import PAUSES_NOTE, Heartbeat, read_heartbeats
 
 _SEED_KEYS = tuple(seed_outcome("", {}))
@@ -32,14 +33,16 @@ async def survey(target: Target) -> dict[str, Any]:
     outage = max((beat.outage for beat in beats.values()), default="")
     if store:
         settings |= json.loads(await store.note(PAUSES_NOTE) or "{}")
-        tallies = await store.tallies()
+    has_ended = bool(folder and summary and not workers and not worker_locks(folder))
+    tallies = await store.tallies() if store else {}
+    # On Redis, other machines may have gone on since the summary was written.
+    if store and not (has_ended and tallies.get("", {}).get("urls", 0) <= own_totals(summary)["urls"]):
         totals = counts_of(tallies.pop("", {}))
         seeds = [seed_outcome(url, counts) for url, counts in tallies.items()]
     else:
         totals = {key: summary.get("totals", {}).get(key, zero) for key, zero in counts_of({}).items()}
-        seeds = [{key: seed.get(key) for key in _SEED_KEYS} for seed in summary.get("seeds", ())]
-        for seed in filter(has_failed, seeds):  # an older summary calls these complete
-            seed["stop_reason"] = "unreachable"
+        rows = outcomes_of(folder).values() if folder else ()
+        seeds = [{key: seed.get(key) for key in _SEED_KEYS} for seed in rows]
     seconds = target.state.get("seconds", 0.0)
     if workers and folder:  # the time is saved now and then
         seconds += max(now - (folder / STATE).stat().st_mtime, 0)
@@ -70,7 +73,9 @@ async def survey(target: Target) -> dict[str, Any]:
             "quotas": steering.quotas,
         },
         "slowest_hosts": await Waits(settings, steering, outage, now).slowest(store) if store else [],
-        "seeds": sorted(seeds, key=lambda seed: (-(seed["pending"] or 0), seed["url"])),
+        "seeds": sorted(
+            seeds, key=lambda seed: (-(seed["pending"] or 0), seed["outcome"] in SOUND, seed["url"])
+        ),
     }
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from archiver.crawls.verdict import OUTCOMES, SOUND
 from archiver.report.model import Block, Column, Figure, Figures, Note, Report, Section, Table
 
 FAR_OFF = 365 * 24 * 3600  # a forecast beyond this says nothing
@@ -22,6 +23,7 @@ def report_of(status: dict[str, Any], resume: str) -> Report:
         )
     figures = [
         Figure("Captured", totals["urls"]),
+        Figure("Pages", totals["pages"]),
         Figure("Fetched", totals["bytes"], "bytes"),
         Figure("Queued", totals["pending"]),
         Figure("Failed", sum(totals["failed"].values())),
@@ -59,16 +61,20 @@ def report_of(status: dict[str, Any], resume: str) -> Report:
     }
     seeds = {
         "url": Column("Seed", "url"),
-        "stop_reason": Column("State"),
+        "name": Column("Outcome"),
         "status": Column("Answer"),
         "pages": Column("Pages", "count"),
         "bytes": Column("Size", "bytes"),
         "pending": Column("Queued", "count"),
     }
     workers = {name: Column(name.title()) for name in ("id", "machine", "process", "fetching")}
+    rows = [seed | {"name": OUTCOMES[seed["outcome"]][0]} for seed in status["seeds"]]
+    flagged = [seed for seed in rows if seed["outcome"] not in (*SOUND, "pending")]
+    findings = {"url": seeds["url"], "finding": Column("Finding"), "next_step": Column("Next step")}
     tables = [
         _table("hosts", "Slowest hosts", hosts, status["slowest_hosts"]),
-        _table("seeds", "Seeds, by what is queued", seeds, status["seeds"]),
+        _table("seeds", "Seeds, by what is queued", seeds, rows),
+        _table("findings", "Seeds to look at", findings, flagged),
         _table("workers", "Workers", workers, status["workers"]),
         Table("commands", "Commands in force", [Column("Command"), Column("For"), Column("Value")], in_force),
     ]

@@ -8,11 +8,12 @@ from typing import Any
 
 from archiver.analysis.focus_report import focus_sections
 from archiver.collection.crawl_files import LOG, state_of, summary_of
+from archiver.crawls.outcomes import expected, own_totals
 from archiver.frontier import reasons
 from archiver.report.html import write_html
 from archiver.report.model import Figure, Figures, Note, Report, Section, Table
 from archiver.run.commands import recorded
-from archiver.run.report.attention import attention
+from archiver.run.report.attention import attention, noted
 from archiver.run.report.changes import change_section
 from archiver.run.report.heritrix import write_heritrix
 from archiver.run.report.sections import charts, domain_section, seed_section
@@ -35,20 +36,26 @@ class CrawlReport:
         self._folder, self._record = folder, state_of(folder)
         summary = summary_of(folder)
         self._tally = tally = Tally(folder / LOG)
-        is_current = bool(summary) and not is_running and summary["totals"]["urls"] >= tally.statuses.total()
+        is_current = (
+            bool(summary) and not is_running and own_totals(summary)["urls"] >= tally.statuses.total()
+        )
         self._summary = summary if is_current else {}
         self.state = self._summary.get("state", "running" if is_running else "interrupted")
         self._seeds = seeds_of(folder, tally, summary, is_current)
         self._totals: Mapping[str, Any] = self._summary.get("totals") or {
             "seeds": len(self._seeds),
+            "pages": sum(seed.pages for seed in self._seeds),
             "urls": tally.statuses.total(),
             "bytes": tally.type_bytes.total(),
             "failed": {cause: n for cause, n in tally.causes.items() if cause in reasons.FAILURES},
         }
-        self._attention = attention(self._seeds, tally, self._summary)
+        self._attention = attention(self._seeds, expected(self._record.get("job", {})), self._summary)
+        self._noted = noted(self._seeds, tally, self._summary)
 
     def report(self) -> Report:
         sections = [self._overview(), self._attention, *focus_sections(self._folder)]
+        if self._noted.blocks:
+            sections.append(self._noted)
         if self._seeds:
             sections.append(seed_section(self._seeds))
         is_broad = self._record.get("job", {}).get("spider") == "nl_broad" or not self._seeds
@@ -61,12 +68,12 @@ class CrawlReport:
         return Report(f"Crawl {self._folder.name}", sections, f"Started on {started} UTC")
 
     def document(self) -> dict[str, Any]:
-        tables = (block for block in self._attention.blocks if isinstance(block, Table))
         return {
             "crawl": self._folder.name,
             "state": self.state,
-            "totals": {key: self._totals[key] for key in ("seeds", "urls", "bytes", "failed")},
-            "attention": {table.name: table.rows for table in tables},
+            "totals": {key: self._totals[key] for key in ("seeds", "pages", "urls", "bytes", "failed")},
+            "attention": _tables(self._attention),
+            "noted": _tables(self._noted),
             "seeds": [asdict(seed) for seed in self._seeds],
             "statuses": {str(code): n for code, n in self._tally.statuses.items()},
             "types": dict(self._tally.types),
@@ -83,6 +90,7 @@ class CrawlReport:
         totals, notes = self._totals, []
         figures = [
             Figure("Seeds", totals["seeds"]),
+            Figure("Pages", totals["pages"]),
             Figure("Pages and files", totals["urls"]),
             Figure("Size", totals["bytes"], "bytes"),
             Figure("Failed to load", sum(totals["failed"].values())),
@@ -93,11 +101,17 @@ class CrawlReport:
             notes.append(Note(f"{text}: {error}", "problem") if error else Note(text, "warning"))
         if self._summary.get("stop_reason") == "time":
             notes.append(Note("This crawl ended at its time limit, so sites may be incomplete.", "warning"))
-        if totals["urls"] > self._tally.statuses.total():
+        if own_totals(self._summary).get("urls", 0) > self._tally.statuses.total():
             notes.append(Note("Charts and findings cover one machine. Merge the collections to see all."))
+        if patches := self._summary.get("patches"):
+            notes.append(Note(f"Outcomes and totals include {', '.join(patches)}; the charts do not."))
         if totals["seeds"] > len(self._seeds):
             notes.append(Note(f"Only {len(self._seeds):,} of the seeds are listed and checked here."))
         return Section("Overview", [*notes, Figures(figures)])
+
+
+def _tables(section: Section) -> dict[str, Any]:
+    return {block.name: block.rows for block in section.blocks if isinstance(block, Table)}
 
 
 def write_report(crawl: Path) -> Path:

@@ -3,34 +3,54 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, islice
 
+from archiver.crawls.verdict import OUTCOMES
+from archiver.crawls.words import CAUSES, answer
 from archiver.report.model import Axis, Bars, Column, Plot, Section, Series, Table
 from archiver.run.report.heritrix import hosts
 from archiver.run.report.seeds import MOST_DOMAINS, SeedRow
 from archiver.run.report.tally import Tally
-from archiver.run.report.words import CAUSES, OUTCOMES, answer
 
 BARS = 8
 OUTCOME = Column("Outcome", facet=True)
+PAGES = Column("Pages", "count")
 AMOUNTS = (Column("Captured", "count"), Column("Size", "bytes"), Column("Failed", "count"))
 
 
 def seed_section(seeds: Sequence[SeedRow]) -> Section:
     ordered = sorted(seeds, key=lambda seed: seed.category)
-    rows = [(s.url, OUTCOMES[s.outcome], s.title, s.category, s.urls, s.bytes, s.failed) for s in ordered]
-    columns = (Column("Seed", "url"), OUTCOME, Column("Title"), Column("Category", facet=True), *AMOUNTS)
+    rows = [
+        (s.url, OUTCOMES[s.outcome][0], s.title, s.category, s.pages, s.urls, s.bytes, s.failed)
+        for s in ordered
+    ]
+    columns = (
+        Column("Seed", "url"),
+        OUTCOME,
+        Column("Title"),
+        Column("Category", facet=True),
+        PAGES,
+        *AMOUNTS,
+    )
     totals = []
     for category, group in groupby(ordered, lambda seed: seed.category):
         amounts = [(1, s.outcome == "complete", s.urls, s.bytes, s.failed) for s in group]
         totals.append((category, *map(sum, zip(*amounts, strict=True))))
     headings = (Column("Category"), Column("Seeds", "count"), Column("Complete", "count"), *AMOUNTS)
     tables = [Table("seeds", "Seeds", columns, rows), Table("categories", "By category", headings, totals)]
-    note = "A seed is an address that the crawl starts from. Its counts include images and other files."
+    note = (
+        "A seed is an address that the crawl starts from. What it captured includes images and other files."
+    )
     return Section("Seeds", tables if len(totals) > 1 else tables[:1], note)
 
 
 def domain_section(domains: Sequence[Mapping[str, str]]) -> Section:
     rows = [
-        (row["domain"], OUTCOMES[row["stop_reason"]], int(row["urls"]), int(row["bytes"]), int(row["failed"]))
+        (
+            row["domain"],
+            OUTCOMES[row["stop_reason"]][0],
+            int(row["urls"]),
+            int(row["bytes"]),
+            int(row["failed"]),
+        )
         for row in domains
     ]
     note = f"The largest {MOST_DOMAINS:,}; domains.csv has all." if len(rows) == MOST_DOMAINS else ""

@@ -1,8 +1,7 @@
-"""What became of each seed and domain: by the summary where there is one, and else by the log."""
+"""What became of each seed and domain, with what the report adds to the verdict."""
 
 import csv
 import heapq
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,15 +14,16 @@ from archiver.collection.crawl_files import (
     copies_of,
 )
 from archiver.collection.statuses import is_error
+from archiver.crawls.outcomes import outcomes_of
+from archiver.crawls.words import CAUSES, answer
 from archiver.errors import ArchiverError
 from archiver.run.commands import Steering, recorded
 from archiver.run.report.tally import MOST_SEEDS, Tally
-from archiver.run.report.words import CAUSES, answer
-from archiver.run.totals.outcomes import counts_of, has_failed, stop_reason
 from archiver.web.seeds import Seed
 from archiver.web.seeds.reader import read_seeds
 
 MOST_DOMAINS = 10_000
+_SHARED = ("url", "outcome", "finding", "next_step", "pages", "urls", "bytes", "skipped", "dead_elsewhere")
 
 
 @dataclass
@@ -32,13 +32,17 @@ class SeedRow:
     category: str
     title: str
     outcome: str
+    finding: str
+    next_step: str
     problem: str  # why its own page is missing
     moved_to: str
     is_tried: bool
+    pages: int
     urls: int
     bytes: int
     failed: int
     skipped: dict[str, int]
+    dead_elsewhere: int
 
 
 def seeds_of(folder: Path, tally: Tally, summary: Mapping[str, Any], is_current: bool) -> list[SeedRow]:
@@ -52,11 +56,9 @@ def seeds_of(folder: Path, tally: Tally, summary: Mapping[str, Any], is_current:
     if not categories:
         logged = tally.db.execute("SELECT DISTINCT seed FROM hops LIMIT ?", (MOST_SEEDS,))
         categories = dict.fromkeys(url for (url,) in logged)
-    is_finished = is_current and summary["stop_reason"] == "finished"
-    return [
-        _row(url, category, tally, listed.get(url) if is_current else None, is_finished)
-        for url, category in categories.items()
-    ]
+    categories |= {s.url: s.category for s in Steering(recorded(folder)).seeds if s.url not in categories}
+    rows = outcomes_of(folder, categories)
+    return [_row(rows[url], category, tally) for url, category in categories.items()]
 
 
 def _kept_seeds(folder: Path) -> Iterator[tuple[str, str | None]]:
@@ -64,31 +66,21 @@ def _kept_seeds(folder: Path) -> Iterator[tuple[str, str | None]]:
         with suppress(ArchiverError):  # the log still names those that were tried
             lines = read_seeds(path, is_stored=True)
             yield from ((seed.url, seed.category) for seed in lines if isinstance(seed, Seed))
-    yield from ((seed.url, seed.category) for seed in Steering(recorded(folder)).seeds)
 
 
-def _row(
-    url: str, category: str | None, tally: Tally, known: Mapping[str, Any] | None, ended: bool
-) -> SeedRow:
-    query = "SELECT hop, code, url, cause, title, facade FROM hops WHERE seed = ? ORDER BY hop DESC LIMIT 1"
-    hop, code, last, cause, title, facade = tally.db.execute(query, (url,)).fetchone() or (0, 0, *[""] * 4)
-    if known is None:
-        counts: Counter[str] = tally.seeds.get(url, Counter())
-        known = counts_of(counts) | {
-            "stop_reason": stop_reason(
-                {**counts, "pages": code > 0, "pending": code >= 0 and not ended}, "pending"
-            ),
-            "status": code if code > 0 else None,
-            "problem": cause if code < 0 else None,
-            "redirected_to": last if hop and last.split("/")[2] != url.split("/")[2] else None,
-        }
-    status, moved_to = known["status"] or 0, known["redirected_to"] or ""
-    problem = answer(status) if is_error(status) else CAUSES.get(known["problem"], known["problem"] or "")
-    outcome = facade or (
-        "unreachable" if has_failed(known) else "moved" if moved_to else known["stop_reason"]
+def _row(known: Mapping[str, Any], category: str | None, tally: Tally) -> SeedRow:
+    query = "SELECT code, title FROM hops WHERE seed = ? ORDER BY hop DESC LIMIT 1"
+    code, title = tally.db.execute(query, (known["url"],)).fetchone() or (0, "")
+    status = known["status"] or 0
+    return SeedRow(
+        category=category or "No category",
+        title=title,
+        problem=answer(status) if is_error(status) else CAUSES.get(known["problem"], known["problem"] or ""),
+        moved_to=known["redirected_to"] or "",
+        is_tried=bool(code),
+        failed=sum(known["failed"].values()),
+        **{key: known[key] for key in _SHARED},
     )
-    sums = (known["urls"], known["bytes"], sum(known["failed"].values()), known["skipped"])
-    return SeedRow(url, category or "No category", title, outcome, problem, moved_to, bool(code), *sums)
 
 
 def largest_domains(folder: Path) -> list[dict[str, str]]:

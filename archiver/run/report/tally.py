@@ -22,7 +22,7 @@ FRESH, SAME_DIGEST, NOT_MODIFIED = "fresh", "same-digest", "not-modified"
 
 _SCHEMA = """
 CREATE TABLE hosts (host, kind, urls, bytes, PRIMARY KEY (host, kind)) WITHOUT ROWID;
-CREATE TABLE hops (seed, hop, code, url, cause, title, facade, PRIMARY KEY (seed, hop)) WITHOUT ROWID;
+CREATE TABLE hops (seed, hop, code, url, title, PRIMARY KEY (seed, hop)) WITHOUT ROWID;
 """
 _ADD_HOST = """INSERT INTO hosts VALUES (?, ?, ?, ?)
 ON CONFLICT (host, kind) DO UPDATE SET urls = urls + excluded.urls, bytes = bytes + excluded.bytes"""
@@ -38,7 +38,6 @@ class Tally:
         self.types: Counter[str] = Counter()
         self.type_bytes: Counter[str] = Counter()
         self.causes: Counter[str] = Counter()
-        self.seeds: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.facades: dict[str, list[tuple[str, str]]] = {CHALLENGE: [], PARKED: []}
         self.facade_counts: Counter[str] = Counter()
         self.marks: list[tuple[float, int]] = []  # times, with the captures until then
@@ -53,7 +52,7 @@ class Tally:
         self.db.close()
 
     def _add(self, lines: Iterable[list[str]]) -> None:
-        sizes: defaultdict[tuple[str, str, int, str, str], list[int]] = defaultdict(list)
+        sizes: defaultdict[tuple[str, int, str, str], list[int]] = defaultdict(list)
         for time, status, size, url, path, _, mime, _, _, _, seed, notes in lines:
             try:
                 code, host = int(status), url.split("/", 3)[2]
@@ -71,15 +70,14 @@ class Tally:
                 kind = reasons.cause_of(notes.partition(",")[0])
             self.last_time = time
             if not path.strip("R-"):
-                hop = (url if seed == "-" else seed, path.count("R"), code, url, kind)
-                extras = (unquote(_note(notes, TITLE)), _facade_in(notes))
-                self.db.execute("REPLACE INTO hops VALUES (?, ?, ?, ?, ?, ?, ?)", hop + extras)
+                hop = (url if seed == "-" else seed, path.count("R"), code, url, unquote(_note(notes, TITLE)))
+                self.db.execute("REPLACE INTO hops VALUES (?, ?, ?, ?, ?)", hop)
             if "other-scheme" not in notes or code > 0:
-                sizes[seed, host, code, mime, kind].append(length)
+                sizes[host, code, mime, kind].append(length)
         for key, lengths in sizes.items():
             self._count(*key, len(lengths), sum(lengths))
 
-    def _count(self, seed: str, host: str, code: int, mime: str, kind: str, urls: int, size: int) -> None:
+    def _count(self, host: str, code: int, mime: str, kind: str, urls: int, size: int) -> None:
         if kind == reasons.SCOPE:
             return
         name = host if host.endswith("]") else host.rsplit(":", 1)[0]
@@ -92,9 +90,6 @@ class Tally:
             self.type_bytes[mime] += size
         else:
             self.causes[kind] += urls
-        if seed in self.seeds or len(self.seeds) < MOST_SEEDS:
-            self.seeds[seed]["urls" if code > 0 else f"held/{kind}"] += urls
-            self.seeds[seed]["bytes"] += size
 
     def _facade(self, url: str, seed: str, notes: str) -> None:
         if kind := _facade_in(notes):

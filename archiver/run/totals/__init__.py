@@ -1,1 +1,1 @@
-"""What a crawl's counts add up to: the summary, the list of domains and the metrics."""
+"""What a crawl's counts add up to: the summary and the metrics."""

@@ -6,8 +6,8 @@ from prometheus_client import CollectorRegistry, start_http_server
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from archiver.crawls.counts import counts_of, under
 from archiver.errors import ArchiverError
-from archiver.run.totals.outcomes import counts_of, under
 
 _COUNTERS = {"urls": "URLs captured", "pages": "Pages captured", "bytes": "Bytes of the responses captured"}
 _GAUGES = {"pending": "URLs still to fetch", "hosts": "Hosts known", "domains": "Domains known"}

@@ -9,14 +9,16 @@ from archiver.collection.crawl_files import (
     DOMAINS,
     FORMAT_VERSION,
     SUMMARY,
+    patched_by,
 )
-from archiver.collection.statuses import is_error
 from archiver.collection.times import utc_now
+from archiver.crawls.counts import counts_of, under
+from archiver.crawls.domains import write_domains
+from archiver.crawls.outcomes import add_patches, outcomes_of, seed_outcome, tally_outcomes
+from archiver.crawls.verdict import OUTCOMES, SOUND
 from archiver.files import write_json
 from archiver.frontier import reasons
 from archiver.report.figures import duration, size
-from archiver.run.totals.domains import write_domains
-from archiver.run.totals.outcomes import Counts, counts_of, end_of_seed, has_failed, stop_reason, under
 from archiver.terminal import counted
 
 if TYPE_CHECKING:
@@ -39,6 +41,15 @@ async def write_summary(session: "Session", seconds: float, reason: str, error: 
     await session.shared.refresh()
     tallies, crawl, listed = await session.store.tallies(), session.crawl, session.seeds
     totals, unfinished = tallies.get("", {}), "time" if reason == "time" else "pending"
+    seeds = [
+        seed_outcome(url, tallies.get(url, {}), unfinished)
+        | {"category": seed.category, "metadata": dict(seed.metadata)}
+        for url, seed in session.scope.index.seeds.items()
+        if url in tallies or not session.plan.source
+    ]
+    if patched_by(crawl.folder):  # a seed has one verdict, which is on all that is held of it
+        harvested = outcomes_of(crawl.folder)
+        seeds = [seed | harvested.get(seed["url"], {}) for seed in seeds]
     summary = {
         "format_version": FORMAT_VERSION,
         "crawl": crawl.name,
@@ -56,14 +67,10 @@ async def write_summary(session: "Session", seconds: float, reason: str, error: 
             "links_to_other_sites": int(totals.get("outside", 0)),
             "revisits": int(totals.get("revisits", 0)),
             "statuses": under(totals, "status/"),
+            **tally_outcomes(seeds, session.job),
         },
-        "seeds": [
-            seed_outcome(url, tallies.get(url, {}), unfinished)
-            | {"category": seed.category, "metadata": dict(seed.metadata)}
-            for url, seed in session.scope.index.seeds.items()
-            if url in tallies or not session.plan.source
-        ],
-        **await write_domains(session.store, crawl.folder / DOMAINS, unfinished),
+        "seeds": seeds,
+        **await write_domains(session.store, crawl.folder / DOMAINS, seeds, unfinished),
         "rejected_seeds": [
             {"line": line.line, "text": line.text, "reason": line.reason}
             for line in (listed.rejected if listed else ())
@@ -75,18 +82,7 @@ async def write_summary(session: "Session", seconds: float, reason: str, error: 
         hint = ": no name resolves. Is the network down?" if failed and failed <= _UNRESOLVED else ""
         summary |= {"state": "failed", "error": f"no seed could be captured{hint}"}
     write_json(crawl.folder / SUMMARY, summary)
-    return summary
-
-
-def seed_outcome(url: str, counts: Counts, unfinished: str = "pending") -> dict[str, Any]:
-    """What became of a seed, as the summary and `archiver status` tell it."""
-    outcome = {
-        "url": url,
-        "stop_reason": stop_reason(counts, unfinished) if counts or unfinished == "time" else "pending",
-        **end_of_seed(counts),
-        **counts_of(counts),
-    }
-    return outcome | {"stop_reason": "unreachable"} if has_failed(outcome) else outcome
+    return add_patches(crawl.folder)
 
 
 def describe(summary: Mapping[str, Any], errors: Mapping[str, str], folder: Path) -> Iterator[str]:
@@ -100,7 +96,7 @@ def describe(summary: Mapping[str, Any], errors: Mapping[str, str], folder: Path
     if totals["revisits"]:
         yield f"  Stored as revisits, as the collection had their content: {totals['revisits']:,}"
     if len(seeds := summary["seeds"]) == totals["seeds"] > 0:
-        yield f"  Seeds: {listing(Counter(seed['stop_reason'] for seed in seeds))}"
+        yield f"  Seeds: {listing(Counter(seed['outcome'] for seed in seeds))}"
     if not seeds or len(seeds) < totals["seeds"]:
         yield f"  Domains: {listing(summary['domain_stop_reasons']) or 'none'}"
     for title in ("skipped", "failed"):
@@ -111,10 +107,13 @@ def describe(summary: Mapping[str, Any], errors: Mapping[str, str], folder: Path
         yield "  Cut as traps (ARCHIVER_NOT_TRAPS overrules that):"
         for trap in traps[:SHOWN]:
             yield f"    {trap['domain']} {trap['trap']}: {counted(trap['urls'], 'URL')}"
-    flagged = [f"    {seed['url']} {flag}" for seed in seeds if (flag := _flag(seed))]
-    if flagged:
+    if flagged := [seed for seed in seeds if seed["outcome"] not in (*SOUND, "pending")]:
         yield f"  {counted(len(flagged), 'seed')} to look at:"
-        yield from flagged[:SHOWN]
+        for seed in flagged[:SHOWN]:
+            yield f"    {seed['url']} {OUTCOMES[seed['outcome']][0]}. {seed['finding']}"
+            yield f"      {seed['next_step']}"
+    if others := sum(seed["dead_elsewhere"] for seed in seeds):
+        yield f"  Files of other parties that could not be had, which fails no seed: {others:,}"
     if totals["pending"] and reason not in FINAL_REASONS:
         yield f"  {counted(totals['pending'], 'URL')} pending; the same command continues the crawl."
     yield f"  WARCs are in {folder.parent.parent / 'archive'}, and the log and summary in {folder}"
@@ -122,15 +121,3 @@ def describe(summary: Mapping[str, Any], errors: Mapping[str, str], folder: Path
 
 def listing(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{n:,} {name}" for name, n in sorted(counts.items(), key=lambda item: -item[1]))
-
-
-def _flag(seed: Mapping[str, Any]) -> str:
-    if seed["redirected_to"]:
-        return f"redirects outside its scope, to {seed['redirected_to']}"
-    if seed["problem"]:
-        return f"was not captured: {seed['problem']}"
-    if is_error(seed["status"] or 0):
-        return f"answers {seed['status']}"
-    if seed["stop_reason"] == "unreachable":
-        return "stopped answering; -a crawl=NAME -a retry=failed tries again"
-    return ""

@@ -10,6 +10,7 @@ CAUSES = {
     "trap": "Part of an endless series",
     "robots": "Forbidden by robots.txt",
     "dropped": "Left out by a filter",
+    "wrong-guess": "A guess that led nowhere",
     "no-such-host": "The site's name does not exist",
     "dns": "The site's name could not be looked up",
     "blocked-address": "On a private network",
@@ -19,19 +20,6 @@ CAUSES = {
     "busy": "The site was too busy",
     "bad-url": "Not a valid address",
     "robots-unreachable": "The site's robots.txt could not be read",
-}
-OUTCOMES = {
-    "complete": "Complete",
-    "quota": "Quota reached",
-    "robots": "Forbidden",
-    "excluded": "Excluded",
-    "unreachable": "Failed",
-    "trap": "Trap cut off",
-    "time": "Out of time",
-    "pending": "Not finished",
-    "moved": "Moved",
-    "challenge": "Bot check",
-    "parked": "Parked",
 }
 _STATUSES = {200: "Fine", 304: "Unchanged", 401: "Login needed", 403: "Access refused", 404: "Not found"}
 

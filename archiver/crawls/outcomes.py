@@ -1,0 +1,129 @@
+"""The verdicts of a stored harvest, its patches included, as every command shows them."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from archiver.collection.crawl_files import (
+    DOMAINS,
+    STATE,
+    SUMMARY,
+    is_running,
+    patched_by,
+    state_of,
+    summary_of,
+    worker_locks,
+)
+from archiver.crawls.counts import Counts, counts_of, end_of_seed
+from archiver.crawls.domains import rewrite_domains
+from archiver.crawls.recount import Recount
+from archiver.crawls.verdict import LIMITS, SOUND, judge
+from archiver.files import write_json
+from archiver.frontier import signs
+
+Row = dict[str, Any]
+
+
+def seed_outcome(url: str, counts: Counts, unfinished: str = "pending") -> Row:
+    verdict = judge(counts, unfinished)
+    return {
+        "url": url,
+        "outcome": verdict.outcome,
+        "finding": verdict.finding,
+        "next_step": verdict.next_step,
+        "stop_reason": verdict.outcome,
+        **end_of_seed(counts),
+        **counts_of(counts),
+        "dead_elsewhere": int(counts.get(f"sign/{signs.ELSEWHERE}", 0)),
+    }
+
+
+def expected(job: Mapping[str, Any]) -> frozenset[str]:
+    """The outcomes that fail nothing. A refresh and a focused crawl never set out to hold whole sites."""
+    return SOUND | {*LIMITS, "pending", "narrow"} if "refresh" in job or "topic" in job else SOUND
+
+
+def tally_outcomes(seeds: Iterable[Row], job: Mapping[str, Any]) -> Row:
+    outcomes, fine = Counter(seed["outcome"] for seed in seeds), expected(job)
+    return {
+        "outcomes": dict(outcomes),
+        "seeds_failed": sum(outcomes[name] for name in outcomes.keys() - fine),
+    }
+
+
+def patches_of(folder: Path) -> list[Path]:
+    crawls = (path.parent for path in folder.parent.glob(f"*/{STATE}"))
+    patches = (crawl for crawl in crawls if patched_by(crawl) == folder.name)
+    return sorted(patches, key=lambda crawl: (str(state_of(crawl).get("started", "")), crawl.name))
+
+
+def own_totals(summary: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Those of the crawl itself, without its patches."""
+    totals: Mapping[str, Any] = summary.get("before_patches") or summary.get("totals", {})
+    return totals
+
+
+def outcomes_of(folder: Path, wanted: Iterable[str] = ()) -> dict[str, Row]:
+    """By seed: those of the summary and the `wanted`. The logs tell what the summary does not."""
+    folder = folder.with_name(patched_by(folder) or folder.name)
+    summary, patches = summary_of(folder), patches_of(folder)
+    rows = {seed["url"]: seed for seed in summary.get("seeds", ())}
+    is_current = (
+        "outcomes" in summary.get("totals", {})
+        and not (worker_locks(folder) or any(map(is_running, patches)))
+        and summary.get("patches", []) == [patch.name for patch in patches]
+    )
+    urls = [url for url in dict.fromkeys([*rows, *wanted]) if not (is_current and url in rows)]
+    if not urls:
+        return rows
+    with closing(Recount([folder, *patches])) as recount:
+        counted = recount.seeds()
+    has_ended = bool(summary) and not worker_locks(folder)
+    for url in urls:
+        counts, row = counted[url], rows.get(url, {})
+        if row and has_ended:
+            counts += Counter(pending=row["pending"])
+        rows[url] = row | _recounted(url, counts, row, summary)
+        is_known = has_ended and (row or summary["stop_reason"] == "finished")
+        if not is_known and rows[url]["outcome"] in ("complete", "narrow"):  # the log has no queue
+            verdict = judge({}, _unfinished(summary))._replace(finding="The crawl has not finished.")
+            rows[url] |= {**verdict._asdict(), "stop_reason": verdict.outcome, "next_step": verdict.next_step}
+    return rows
+
+
+def add_patches(folder: Path, unreached: Iterable[tuple[str, str]] | None = None) -> Row:
+    """Bring summary.json and domains.csv up to date. Without `unreached`, what was pending still is."""
+    summary, patches = summary_of(folder), patches_of(folder)
+    if not (summary and patches):
+        return summary
+    with closing(Recount([folder, *patches], unreached or ())) as recount:
+        counted = recount.seeds()
+        for row in summary["seeds"]:
+            if unreached is None:
+                counted[row["url"]] += Counter(pending=row["pending"])
+            row |= _recounted(row["url"], counted[row["url"]], row, summary)
+        summary |= rewrite_domains(
+            folder / DOMAINS, recount.domains(), summary["seeds"], _unfinished(summary)
+        )
+    total: Counter[str] = Counter()
+    for counts in counted.values():
+        total.update({name: n for name, n in counts.items() if not name.startswith("seed/")})
+    summary |= {"before_patches": own_totals(summary), "patches": [patch.name for patch in patches]}
+    outcomes = tally_outcomes(summary["seeds"], state_of(folder).get("job", {}))
+    summary["totals"] = summary["totals"] | counts_of(total) | outcomes
+    write_json(folder / SUMMARY, summary)
+    return summary
+
+
+def _recounted(url: str, counts: Counter[str], row: Row, summary: Mapping[str, Any]) -> Row:
+    if row.get("status") and not any(name.startswith("seed/") for name in counts):
+        counts[f"seed/status/0/{row['status']}"] = 1  # another machine has that line
+    if row and not counts and row["stop_reason"] == "complete":
+        counts["seed/known"] = 1  # another seed had brought its page
+    return seed_outcome(url, counts, _unfinished(summary))
+
+
+def _unfinished(summary: Mapping[str, Any]) -> str:
+    return "time" if summary.get("stop_reason") == "time" else "pending"

@@ -1,0 +1,44 @@
+"""What only shows between responses: redirects that loop or all lead to one page, and repeated pages."""
+
+from collections.abc import Sequence
+from urllib.parse import parse_qsl
+
+from archiver.frontier.entry import Entry
+from archiver.frontier.signs import DETOUR, FUNNEL, LOOP, SAME
+from archiver.web.extract.wording import Wording
+from archiver.web.facades import MOST_LINKS
+from archiver.web.link import FRAME, IMAGE, MEDIA, OBJECT, REDIRECT, Link
+from archiver.web.urls import target_of
+
+REMEMBERED = 50_000
+_SHOWN = frozenset({FRAME, IMAGE, MEDIA, OBJECT})
+
+
+class Repeats:
+    def __init__(self) -> None:
+        self._first: dict[int, int] = {}  # the address that first gave each answer, both hashed
+
+    def of_redirect(self, entry: Entry, links: Sequence[Link], leads: Sequence[Entry]) -> str:
+        target = next((link.url for link in links if link.kind == REDIRECT), entry.url)
+        if target == entry.url or target in entry.get("chain", ()):
+            return "" if any(lead.get("again") for lead in leads) else LOOP
+        place, _, query = target.partition("?")
+        wanted = (entry.url, target_of(entry.url))
+        if place != entry.url.partition("?")[0] and any(value in wanted for _, value in parse_qsl(query)):
+            return DETOUR
+        return FUNNEL if self._is_repeat(entry, (place if entry.url.endswith(query) else target,)) else ""
+
+    def of_page(self, entry: Entry, digest: str, wording: Wording, links: Sequence[Link]) -> str:
+        """A small page is known by what it shows, since a wall's markup often has a new token each time."""
+        if len(links) > MOST_LINKS or not wording.joined:
+            answer: tuple[str, ...] = (digest,)
+        else:
+            answer = (wording.joined, *[link.url for link in links if link.kind in _SHOWN])
+        return SAME if self._is_repeat(entry, answer) else ""
+
+    def _is_repeat(self, entry: Entry, answer: tuple[str, ...]) -> bool:
+        """Another query or another spelling of the same path may well give the same answer."""
+        if len(self._first) >= REMEMBERED:
+            self._first.clear()
+        address = hash(target_of(entry.url).partition("?")[0].rstrip("/"))
+        return self._first.setdefault(hash((entry.host, answer)), address) != address

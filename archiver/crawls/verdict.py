@@ -1,0 +1,191 @@
+"""The one function that decides what became of a seed or a domain, from its counts."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from archiver.crawls.counts import Counts, end_of_seed, signs_of_seed, under
+from archiver.crawls.words import CAUSES, answer
+from archiver.frontier import reasons, signs
+from archiver.terminal import counted
+from archiver.web.facades import CHALLENGE, PARKED
+from archiver.web.walls import CONSENT, FORM, LOGIN, SHELL
+
+COMPLETE, EXCLUDED, INCOMPLETE = "complete", "excluded", "incomplete"
+SOUND = frozenset({COMPLETE, EXCLUDED})
+LIMITS = ("time", "quota", "depth", "trap")
+
+FEW_PAGES = 2  # such as the terms and the privacy statement that a wall links to
+LONG_SPELL = 20  # refusals
+
+_PATCH = "Run `archiver patch` once the site answers."
+_AGAIN = "and run the crawl again with -a crawl=NAME."
+# Each outcome's name for people, and the next step.
+OUTCOMES = {
+    COMPLETE: ("Complete", ""),
+    EXCLUDED: ("Excluded", ""),
+    "pending": ("Not finished", "Let the crawl go on: the command that started it continues it."),
+    "time": ("Cut short by time", "Run `archiver patch` for the rest, and allow the next harvest more time."),
+    "quota": ("Cut short by a quota", f"If you want the rest, raise the quota {_AGAIN}"),
+    "depth": ("Cut short by depth", f"If you want the rest, raise the depth limit {_AGAIN}"),
+    "trap": (
+        "Cut short by traps",
+        f"If the pattern is endless, exclude it. If not, name it in ARCHIVER_NOT_TRAPS {_AGAIN}",
+    ),
+    "blocked": ("Blocked", "Ask the owner to let the crawler in, and then harvest the site again."),
+    "challenge": ("Blocked by a bot check", "Ask the owner to let the crawler in, and run `archiver patch`."),
+    "robots": (
+        "Blocked by robots.txt",
+        "Ask the owner, or set the seed's `robots` column to `ignore` where your mandate allows.",
+    ),
+    "wall": (
+        "Behind a login or consent wall",
+        "Ask the owner for access, or send the cookie that a visitor gets, and harvest the site again.",
+    ),
+    "scripts": ("Built by scripts", "Capture this site with a tool that runs a browser."),
+    "moved": ("Moved", "If that is the same site, put the new address in the seed list."),
+    "parked": ("Parked", "The site has probably closed or moved: look for a new address."),
+    "unreachable": (
+        "Broken",
+        "Open it in a browser. If it works, run `archiver patch`, or the crawl again with -a crawl=NAME "
+        "-a retry=failed. If not, correct or remove the seed.",
+    ),
+    INCOMPLETE: ("Parts missing", _PATCH),
+    "narrow": ("Scope too narrow", f"Set the seed's `scope` column to `host` or `domain`, {_AGAIN}"),
+}
+
+
+class Verdict(NamedTuple):
+    outcome: str
+    finding: str  # one sentence
+
+    @property
+    def next_step(self) -> str:
+        return OUTCOMES[self.outcome][1]
+
+
+def judge(counts: Counts, unfinished: str = "pending") -> Verdict:
+    """`unfinished` is the outcome if URLs are left: "time" when the crawl has ended at its limit."""
+    if left := int(counts.get("pending", 0)):
+        when = "The time ran out with" if unfinished == "time" else "It has"
+        return Verdict(unfinished, f"{when} {counted(left, 'URL')} still to fetch.")
+    if not counts:
+        return Verdict(unfinished, "The crawl has not come to it.")
+    site = _Site(counts)
+    for findings in (site.at_the_start, site.on_the_whole, site.gaps):
+        if verdict := next(findings(), None):
+            return verdict
+    others = site.count(signs.ELSEWHERE)
+    aside = f", though {counted(others, 'file')} of other parties could not be had" if others else ""
+    return Verdict(COMPLETE, f"Every page that was found is held{aside}.")
+
+
+class _Site:
+    def __init__(self, counts: Counts) -> None:
+        self._counts, self._signs = counts, under(counts, "sign/")
+        self._held, self._end = under(counts, "held/"), end_of_seed(counts)
+        self._pages = int(counts.get("pages", 0))
+        self._content = self._pages - self.count(*signs.NOT_CONTENT)
+
+    def count(self, *names: str) -> int:
+        return sum(self._signs.get(name, 0) for name in names) if self._signs else 0
+
+    def at_the_start(self) -> Iterator[Verdict]:
+        """What the seed's own page, or the end of its redirects, shows."""
+        status, problem, moved = (self._end[key] for key in ("status", "problem", "redirected_to"))
+        before, last = signs_of_seed(self._counts)
+        is_small = self._content <= FEW_PAGES
+        if not (self._pages or status or problem):  # a domain has no first page
+            problem = next(
+                (c for c in (*reasons.FAILURES & self._held.keys(), *_RULES) if c in self._held), None
+            )
+            problem = None if self._counts.get("urls", 0) > 1 and self._content_is_files() else problem
+        if problem == reasons.EXCLUDED:
+            yield Verdict(EXCLUDED, "It is on the exclusion list.")
+        if last == CHALLENGE:
+            yield Verdict("challenge", "The site asks for proof of a human visitor.")
+        if last == PARKED or (self.count(PARKED) and not self._content):
+            yield Verdict("parked", "The address shows a placeholder, or is for sale.")
+        if last == signs.UNAUTHORIZED or (last == LOGIN and is_small):
+            yield Verdict("wall", "The site asks for a login before it shows anything.")
+        if last == CONSENT and is_small:
+            yield Verdict("wall", "The site asks for consent before it shows anything.")
+        is_sent_to_form = last == FORM and before is not None and not self._content
+        if is_sent_to_form or (before == signs.DETOUR and (moved or self._content <= 1)):
+            yield Verdict("wall", "The site sends visitors to a login or consent page first.")
+        if last == signs.REFUSED:
+            yield Verdict("blocked", f"The site refuses the crawler: {answer(status)}.")
+        if last == signs.LOOP:
+            yield Verdict("unreachable", "Its redirects never lead to a page.")
+        if (status or 0) >= 400:
+            yield Verdict("unreachable", f"Its page gives an error: {answer(status)}.")
+        if problem in reasons.FAILURES:
+            yield Verdict("unreachable", f"It could not be fetched: {_lower(CAUSES[problem])}.")
+        if moved:
+            yield Verdict("moved", f"It redirects outside its scope, to {moved}")
+        if problem == reasons.DISALLOWED:
+            yield Verdict("robots", "The site's robots.txt forbids it.")
+        if last == SHELL and self._content <= self.count(SHELL):
+            yield Verdict("scripts", "Its page is empty until scripts have run.")
+
+    def on_the_whole(self) -> Iterator[Verdict]:
+        """What most of its pages show. A few such pages are part of any site."""
+        content, walls = self._content, self.count(LOGIN, CONSENT, signs.UNAUTHORIZED)
+        repeats = self.count(signs.FUNNEL, signs.SAME)
+        if self._is_most(n := self.count(CHALLENGE)):
+            yield Verdict(
+                "challenge", f"The site asked for proof of a human visitor on {counted(n, 'page')}."
+            )
+        if self._is_most(n := self.count(signs.REFUSED)) or n >= max(LONG_SPELL, content / 3):
+            yield Verdict("blocked", f"The site refused {n:,} of {counted(self._pages, 'page')}.")
+        forms, detours = self.count(FORM), self.count(signs.DETOUR)
+        is_gated = walls or detours or (forms and repeats)
+        if is_gated and self._is_most(n := max(walls, detours) + repeats + forms * bool(repeats)):
+            yield Verdict("wall", f"A login or consent page stands in for {counted(n, 'page')}.")
+        if self._is_most(n := self.count(SHELL)):
+            yield Verdict("scripts", f"Scripts must run to fill {counted(n, 'page')}.")
+        if self._counts.get("given-up"):
+            yield Verdict("unreachable", "The site stopped answering.")
+        if self._is_most(n := self.count(signs.FAILING, signs.LOST_PAGE, signs.LOOP)):
+            yield Verdict("unreachable", f"The site failed to give {counted(n, 'page')}.")
+        if repeats > FEW_PAGES and repeats + 1 >= 2 * (content - 1):
+            outcome = "wall" if self.count(signs.FUNNEL) > self.count(signs.SAME) else "unreachable"
+            yield Verdict(outcome, f"{repeats + 1:,} addresses all lead to one and the same page.")
+        if (n := self.count(signs.ABSENT)) > 4 * content and (n > 4 or not content):
+            yield Verdict("unreachable", f"The site does not have {n:,} of {counted(self._pages, 'page')}.")
+        if (n := self.count(signs.FORBIDDEN)) > FEW_PAGES and content <= 1:
+            yield Verdict("robots", f"The site's robots.txt forbids {counted(n, 'page')}: all but the first.")
+
+    def gaps(self) -> Iterator[Verdict]:
+        pages = self.count(signs.LOST_PAGE, signs.FAILING, signs.TRUNCATED, CHALLENGE)
+        lost = [
+            counted(n, noun) for n, noun in ((pages, "page"), (self.count(signs.LOST_EMBED), "file")) if n
+        ]
+        if lost:
+            yield Verdict(INCOMPLETE, f"The site failed to give {' and '.join(lost)}.")
+        if n := self.count(signs.QUOTA):
+            yield Verdict("quota", f"A quota kept out {counted(n, 'URL')}.")
+        if n := self.count(signs.DEPTH):
+            yield Verdict("depth", f"The depth limit kept out {counted(n, 'URL')}.")
+        if n := self.count(signs.TRAP):
+            shapes = under(self._counts, "cut/")
+            such = f", such as {max(shapes, key=shapes.__getitem__)}" if shapes else "."
+            yield Verdict("trap", f"The crawler took {counted(n, 'URL')} for a trap{such}")
+        is_one_page = self._end["status"] and self._content - self.count(signs.PAGING) <= 1
+        if is_one_page and (n := self.count(signs.OUTSIDE)) > 1:
+            yield Verdict(
+                "narrow", f"All {n:,} links to the site's other pages lead outside the seed's scope."
+            )
+
+    def _is_most(self, pages: int) -> bool:
+        return pages >= (max(2, 2 * self._content) if self._content > 0 else 1)
+
+    def _content_is_files(self) -> bool:
+        """As on a host of images."""
+        return not self.count(signs.LOST_PAGE, signs.FORBIDDEN)
+
+
+_RULES = (reasons.DISALLOWED, reasons.EXCLUDED)
+
+
+def _lower(text: str) -> str:
+    return text[0].lower() + text[1:]

@@ -1,0 +1,122 @@
+"""What one URL's fate says about its site. A running crawl and a reader of its log count the same signs."""
+
+import re
+from collections.abc import Sequence
+
+from archiver.frontier import reasons
+from archiver.frontier.entry import EMBED, PAGE, ROBOTS
+from archiver.web.domains import domain_of
+from archiver.web.facades import CHALLENGE, PARKED
+from archiver.web.urls import host_of
+from archiver.web.walls import CONSENT, FORM, LOGIN, SHELL
+
+# Annotations that compare one response with others
+LOOP = "redirect:loop"
+DETOUR = "redirect:detour"  # the target is told where the visitor wanted to go
+FUNNEL = "redirect:same-target"
+SAME = "same-page"
+
+# Signs of a page that answered. All but the last two mean that it is none of the site's content.
+REFUSED, UNAUTHORIZED, ABSENT, FAILING = "refused", "unauthorized", "absent", "failing"
+DATA = "data"  # a feed, or the like
+TRUNCATED = "truncated"
+PAGING = "paging"  # the next part of a list
+NOT_CONTENT = (
+    REFUSED,
+    UNAUTHORIZED,
+    ABSENT,
+    FAILING,
+    DATA,
+    SAME,
+    CHALLENGE,
+    PARKED,
+    LOGIN,
+    CONSENT,
+    FORM,
+    SHELL,
+)
+# Other signs
+ERROR = "error"  # beside another sign: it counts for a quota, and is no page that is held
+LOST_PAGE, LOST_EMBED = "lost-page", "lost-embed"
+ELSEWHERE = "elsewhere"  # another party's file that could not be had
+OUTSIDE = "outside"  # a page of the seed's domain that its scope leaves out
+FORBIDDEN = "forbidden"
+QUOTA, DEPTH, TRAP = reasons.QUOTA, reasons.DEPTH, reasons.TRAP
+
+_NOTED = {note: note for note in (LOOP, DETOUR, FUNNEL, SAME, LOGIN, CONSENT, FORM, SHELL)}
+_STATUSES = {401: UNAUTHORIZED, 403: REFUSED, 406: REFUSED, 418: REFUSED, 451: REFUSED}
+_STATUSES |= {408: FAILING, 429: FAILING}
+_NARROW = (f"{reasons.SCOPE}:prefix", f"{reasons.SCOPE}:host")
+_PAGING = re.compile(r"[/?&](?:pag(?:e|ed|ina)|seite|start|offset)[/=-]?\d+(?:/|\.html)?$")
+
+
+def is_guess(path: str) -> bool:
+    return path.rstrip("R").endswith("X")
+
+
+def is_page(role: str, path: str, status: int, notes: Sequence[str]) -> bool:
+    """Whether an answer counts for a quota of pages: any does but a redirect and a wrong guess."""
+    if role != PAGE or (300 <= status < 400 and status != 304):
+        return False
+    return not (is_guess(path) and (status >= 400 or SAME in notes))
+
+
+def is_own(url: str, path: str, seed: str) -> bool:
+    """Whether a URL is of the seed's own site, and not another party's."""
+    return not seed or not path.strip("R") or domain_of(host_of(url)) == domain_of(host_of(seed))
+
+
+def of_capture(url: str, role: str, path: str, status: int, mime: str, notes: Sequence[str]) -> list[str]:
+    signs = [_NOTED[note] for note in notes if note in _NOTED]
+    joined = ",".join(notes)
+    if role == ROBOTS or (is_guess(path) and not is_page(role, path, status, notes)):
+        return []
+    is_cut = "truncated:" in joined and not is_guess(path)
+    is_failing = status >= 500 or _STATUSES.get(status) == FAILING
+    if role != PAGE:
+        return [LOST_EMBED] if is_cut or is_failing else []
+    if f",{CHALLENGE}:" in f",{joined}":
+        signs = [CHALLENGE]
+    elif f",{PARKED}:" in f",{joined}":
+        signs = [PARKED]
+    elif status >= 400:
+        refusal = _STATUSES.get(status, ABSENT)
+        signs = [
+            FAILING if is_failing else UNAUTHORIZED if refusal == REFUSED and LOGIN in signs else refusal
+        ]
+    elif is_cut:
+        signs = [TRUNCATED]
+    elif not signs and status < 300:
+        if mime.endswith(("xml", "json", "javascript", "css")) and "html" not in mime:
+            signs = [DATA]
+        elif _PAGING.search(url[-30:]):
+            signs = [PAGING]
+    return [signs[0], ERROR] if status >= 400 else signs[:1]
+
+
+def of_refusal(url: str, role: str, path: str, seed: str, reason: str) -> list[str]:
+    """For a URL that was not captured."""
+    cause = reasons.cause_of(reason)
+    if role == ROBOTS or is_guess(path):
+        return []
+    if cause in reasons.CURABLE:
+        return [LOST_PAGE if role == PAGE else LOST_EMBED]
+    if cause == reasons.QUOTA:
+        return [QUOTA]
+    if role == EMBED:
+        return []
+    if cause == reasons.TRAP:
+        return [] if reason.startswith(reasons.PROVEN_TRAPS) else [TRAP]
+    if cause == reasons.DEPTH:
+        return [LOOP] if reason.endswith(":redirects") else [DEPTH] if reason[-1].isdigit() else []
+    if reason in _NARROW and path.endswith("L") and is_own(url, path, seed):
+        return [OUTSIDE]
+    return [FORBIDDEN] if cause == reasons.DISALLOWED and role == PAGE else []
+
+
+def as_foreign(signs: Sequence[str]) -> list[str]:
+    """The signs of another party's URL, as they count for the seed that led to it."""
+    if not signs or signs[0] in (QUOTA, LOGIN, CONSENT, FORM, DETOUR):
+        return list(signs)
+    is_lost = signs[0] in (LOST_PAGE, LOST_EMBED, FAILING, TRUNCATED, CHALLENGE)
+    return [ELSEWHERE] * is_lost + [DATA] * (signs[0] in NOT_CONTENT) + list(signs[1:])
