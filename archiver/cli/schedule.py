@@ -104,14 +104,18 @@ def list_jobs(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Check the schedule, and show each job's next time and its last run as the timer last saw it."""
-    _, jobs, state_file = _open(file, state)
+    path, jobs, state_file = _open(file, state)
+    from archiver.schedule.coverage import describe_unselected, unselected
     from archiver.schedule.report import describe_job, job_facts
 
     records, now = state_file.load(), time.time()
+    left_out = unselected(path, jobs)
     if as_json:
-        print_json({"jobs": [job_facts(job, records.get(job.name), now) for job in jobs]})
+        facts = [job_facts(job, records.get(job.name), now) for job in jobs]
+        print_json({"jobs": facts, "unselected_seeds": left_out})
     else:
-        for line in (line for job in jobs for line in describe_job(job, records.get(job.name), now)):
+        lines = [line for job in jobs for line in describe_job(job, records.get(job.name), now)]
+        for line in (*lines, *describe_unselected(left_out)):
             print(printable(line))
 
 
@@ -178,6 +182,7 @@ def _keep_time(
     path: Path, jobs: list["Job"], state_file: "StateFile", interval: float, is_over: Callable[[], bool]
 ) -> None:
     from archiver.node.check import read_checked_jobs
+    from archiver.schedule.coverage import describe_unselected, unselected
     from archiver.schedule.report import describe_job
     from archiver.schedule.timer import Timer
 
@@ -185,6 +190,8 @@ def _keep_time(
     for job in jobs:
         for line in describe_job(job, records.get(job.name), time.time()):
             _say(line)
+    for line in describe_unselected(unselected(path, jobs)):
+        _say(line)
     while not is_over():
         timer.tick(jobs, time.time())
         wake = time.monotonic() + interval

@@ -93,10 +93,10 @@ def outcomes_of(folder: Path, wanted: Iterable[str] = ()) -> dict[str, Row]:
     return rows
 
 
-def add_patches(folder: Path, unreached: Iterable[tuple[str, str]] | None = None) -> Row:
-    """Bring summary.json and domains.csv up to date. Without `unreached`, what was pending still is."""
+def recount_summary(folder: Path, unreached: Iterable[tuple[str, str]] | None = None) -> Row:
+    """Count the patches in summary.json and domains.csv. Without `unreached`, what was pending still is."""
     summary, patches = summary_of(folder), patches_of(folder)
-    if not (summary and patches):
+    if not summary:
         return summary
     with closing(Recount([folder, *patches], unreached or ())) as recount:
         counted = recount.seeds()
@@ -104,15 +104,17 @@ def add_patches(folder: Path, unreached: Iterable[tuple[str, str]] | None = None
             if unreached is None:
                 counted[row["url"]] += Counter(pending=row["pending"])
             row |= _recounted(row["url"], counted[row["url"]], row, summary)
-        summary |= rewrite_domains(
-            folder / DOMAINS, recount.domains(), summary["seeds"], _unfinished(summary)
-        )
+        if unreached is not None or not summary["totals"]["pending"]:  # the logs do not say whose those are
+            summary |= rewrite_domains(
+                folder / DOMAINS, recount.domains(), summary["seeds"], _unfinished(summary)
+            )
     total: Counter[str] = Counter()
     for counts in counted.values():
         total.update({name: n for name, n in counts.items() if not name.startswith("seed/")})
     summary |= {"before_patches": own_totals(summary), "patches": [patch.name for patch in patches]}
     outcomes = tally_outcomes(summary["seeds"], state_of(folder).get("job", {}))
-    summary["totals"] = summary["totals"] | counts_of(total) | outcomes
+    left = {"pending": summary["totals"]["pending"]} if unreached is None else {}
+    summary["totals"] = summary["totals"] | counts_of(total) | outcomes | left
     write_json(folder / SUMMARY, summary)
     return summary
 

@@ -87,7 +87,7 @@ class _Site:
         self._content = self._pages - self.count(*signs.NOT_CONTENT)
 
     def count(self, *names: str) -> int:
-        return sum(self._signs.get(name, 0) for name in names) if self._signs else 0
+        return max(sum(self._signs.get(name, 0) for name in names), 0) if self._signs else 0
 
     def at_the_start(self) -> Iterator[Verdict]:
         """What the seed's own page, or the end of its redirects, shows."""
@@ -112,7 +112,7 @@ class _Site:
         is_sent_to_form = last == FORM and before is not None and not self._content
         if is_sent_to_form or (before == signs.DETOUR and (moved or self._content <= 1)):
             yield Verdict("wall", "The site sends visitors to a login or consent page first.")
-        if last == signs.REFUSED:
+        if last in (signs.REFUSED, signs.THROTTLED):
             yield Verdict("blocked", f"The site refuses the crawler: {answer(status)}.")
         if last == signs.LOOP:
             yield Verdict("unreachable", "Its redirects never lead to a page.")
@@ -135,8 +135,12 @@ class _Site:
             yield Verdict(
                 "challenge", f"The site asked for proof of a human visitor on {counted(n, 'page')}."
             )
-        if self._is_most(n := self.count(signs.REFUSED)) or n >= max(LONG_SPELL, content / 3):
-            yield Verdict("blocked", f"The site refused {n:,} of {counted(self._pages, 'page')}.")
+        n = self.count(signs.REFUSED, signs.THROTTLED)
+        n += self._held.get(reasons.BUSY, 0) * bool(
+            n
+        )  # not asked for, once the refusals had gone on for long
+        if self._is_most(n) or n >= max(LONG_SPELL, content / 3):
+            yield Verdict("blocked", f"The site refused {counted(n, 'page')}, and gave {max(content, 0):,}.")
         forms, detours = self.count(FORM), self.count(signs.DETOUR)
         is_gated = walls or detours or (forms and repeats)
         if is_gated and self._is_most(n := max(walls, detours) + repeats + forms * bool(repeats)):
@@ -156,7 +160,7 @@ class _Site:
             yield Verdict("robots", f"The site's robots.txt forbids {counted(n, 'page')}: all but the first.")
 
     def gaps(self) -> Iterator[Verdict]:
-        pages = self.count(signs.LOST_PAGE, signs.FAILING, signs.TRUNCATED, CHALLENGE)
+        pages = self.count(signs.LOST_PAGE, signs.FAILING, signs.THROTTLED, signs.TRUNCATED, CHALLENGE)
         lost = [
             counted(n, noun) for n, noun in ((pages, "page"), (self.count(signs.LOST_EMBED), "file")) if n
         ]

@@ -10,7 +10,7 @@ CAUSES = {
     "trap": "Part of an endless series",
     "robots": "Forbidden by robots.txt",
     "dropped": "Left out by a filter",
-    "wrong-guess": "A guess that led nowhere",
+    "guess": "Only a guess",
     "no-such-host": "The site's name does not exist",
     "dns": "The site's name could not be looked up",
     "blocked-address": "On a private network",

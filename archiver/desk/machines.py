@@ -31,7 +31,7 @@ def why_partial(folder: Path) -> str:
         with ThreadPoolExecutor(1) as thread:  # a spider asks from within Scrapy's event loop
             workers, totals = thread.submit(asyncio.run, _ask(folder)).result()
     except ArchiverError as error:
-        workers, totals = [], own_totals(summary_of(folder))
+        workers, totals = [], dict(own_totals(summary_of(folder)))
         if not state_of(folder)["finished"]:
             doubt = f"{crawl} may have gone on elsewhere ({error}): let Redis tell, or {MERGE} first"
     if workers:

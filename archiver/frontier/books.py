@@ -8,8 +8,10 @@ from archiver.frontier.cache import Cache
 from archiver.frontier.entry import PAGE, Entry
 from archiver.frontier.host import Host
 from archiver.frontier.ledger import Ledger
+from archiver.frontier.signs import is_guess
 
 OUTSIDERS_REMEMBERED = 100_000
+SIGNED = "signed"  # captures whose signs were counted
 MAX_COUNTS = 100  # for one domain
 
 
@@ -30,9 +32,9 @@ class Fetch(NamedTuple):
 
 
 def names_of_refusal(role: str, path: str, reason: str, found: Sequence[str]) -> list[str]:
-    """What a URL that was not captured is counted under, beside its signs. A guess is no failure."""
+    """What a URL that was not captured is counted under, beside its signs. A guess is never missed."""
     cause = reasons.cause_of(reason)
-    names = [f"held/{reasons.WRONG_GUESS if cause in reasons.FAILURES and signs.is_guess(path) else cause}"]
+    names = [f"held/{reasons.GUESS if is_guess(path) else cause}"]
     if found and role == PAGE and reason.endswith(reasons.GIVEN_UP):
         names.append("given-up")
     if signs.TRAP in found:
@@ -65,6 +67,7 @@ class Books:
         self.count(entry, host, "urls")
         self.count(entry, host, "bytes", fetch.size)
         self._ledger.add(f"status/{fetch.status}")
+        self._ledger.add(SIGNED)
         self._ledger.add("revisits", fetch.is_revisit)
         if signs.is_page(entry.role, entry.path, fetch.status, fetch.notes):
             self.count(entry, host, "pages")

@@ -8,7 +8,7 @@ QUOTA = "quota"
 TRAP = "trap"
 DISALLOWED = "robots"
 DROPPED = "dropped"  # by a user's middleware or pipeline
-WRONG_GUESS = "wrong-guess"  # only in counts: a guessed URL that could not be fetched
+GUESS = "guess"  # only in counts: a guessed URL that was not captured, for any reason
 # Failed: it was tried.
 NO_SUCH_HOST = "no-such-host"
 DNS = "dns"

@@ -18,6 +18,7 @@ SAME = "same-page"
 
 # Signs of a page that answered. All but the last two mean that it is none of the site's content.
 REFUSED, UNAUTHORIZED, ABSENT, FAILING = "refused", "unauthorized", "absent", "failing"
+THROTTLED = "throttled"
 DATA = "data"  # a feed, or the like
 TRUNCATED = "truncated"
 PAGING = "paging"  # the next part of a list
@@ -26,6 +27,7 @@ NOT_CONTENT = (
     UNAUTHORIZED,
     ABSENT,
     FAILING,
+    THROTTLED,
     DATA,
     SAME,
     CHALLENGE,
@@ -45,8 +47,10 @@ QUOTA, DEPTH, TRAP = reasons.QUOTA, reasons.DEPTH, reasons.TRAP
 
 _NOTED = {note: note for note in (LOOP, DETOUR, FUNNEL, SAME, LOGIN, CONSENT, FORM, SHELL)}
 _STATUSES = {401: UNAUTHORIZED, 403: REFUSED, 406: REFUSED, 418: REFUSED, 451: REFUSED}
-_STATUSES |= {408: FAILING, 429: FAILING}
+_STATUSES |= {408: FAILING, 429: THROTTLED}
 _NARROW = (f"{reasons.SCOPE}:prefix", f"{reasons.SCOPE}:host")
+# Wherever they lie: where the seed redirects, what it lists, and the pages of a site that it only frames.
+_SEEDS_OWN = re.compile(r"R*(?:M[MR]*|ER*L[LR]*)?")
 _PAGING = re.compile(r"[/?&](?:pag(?:e|ed|ina)|seite|start|offset)[/=-]?\d+(?:/|\.html)?$")
 
 
@@ -63,7 +67,9 @@ def is_page(role: str, path: str, status: int, notes: Sequence[str]) -> bool:
 
 def is_own(url: str, path: str, seed: str) -> bool:
     """Whether a URL is of the seed's own site, and not another party's."""
-    return not seed or not path.strip("R") or domain_of(host_of(url)) == domain_of(host_of(seed))
+    if not seed or _SEEDS_OWN.fullmatch(path):
+        return True
+    return domain_of(host_of(url)) == domain_of(host_of(seed))
 
 
 def of_capture(url: str, role: str, path: str, status: int, mime: str, notes: Sequence[str]) -> list[str]:
@@ -71,8 +77,8 @@ def of_capture(url: str, role: str, path: str, status: int, mime: str, notes: Se
     joined = ",".join(notes)
     if role == ROBOTS or (is_guess(path) and not is_page(role, path, status, notes)):
         return []
-    is_cut = "truncated:" in joined and not is_guess(path)
-    is_failing = status >= 500 or _STATUSES.get(status) == FAILING
+    is_cut = "truncated:" in joined and not (is_guess(path) or _is_unwanted(notes))
+    is_failing = status >= 500 or status in (408, 429)
     if role != PAGE:
         return [LOST_EMBED] if is_cut or is_failing else []
     if f",{CHALLENGE}:" in f",{joined}":
@@ -80,10 +86,8 @@ def of_capture(url: str, role: str, path: str, status: int, mime: str, notes: Se
     elif f",{PARKED}:" in f",{joined}":
         signs = [PARKED]
     elif status >= 400:
-        refusal = _STATUSES.get(status, ABSENT)
-        signs = [
-            FAILING if is_failing else UNAUTHORIZED if refusal == REFUSED and LOGIN in signs else refusal
-        ]
+        error = _STATUSES.get(status, FAILING if is_failing else ABSENT)
+        signs = [UNAUTHORIZED if error == REFUSED and LOGIN in signs else error]
     elif is_cut:
         signs = [TRUNCATED]
     elif not signs and status < 300:
@@ -92,6 +96,11 @@ def of_capture(url: str, role: str, path: str, status: int, mime: str, notes: Se
         elif _PAGING.search(url[-30:]):
             signs = [PAGING]
     return [signs[0], ERROR] if status >= 400 else signs[:1]
+
+
+def _is_unwanted(notes: Sequence[str]) -> bool:
+    """Cut off on purpose, for its type."""
+    return "truncated:unspecified" in notes and "partial-content" not in notes
 
 
 def of_refusal(url: str, role: str, path: str, seed: str, reason: str) -> list[str]:
@@ -118,5 +127,5 @@ def as_foreign(signs: Sequence[str]) -> list[str]:
     """The signs of another party's URL, as they count for the seed that led to it."""
     if not signs or signs[0] in (QUOTA, LOGIN, CONSENT, FORM, DETOUR):
         return list(signs)
-    is_lost = signs[0] in (LOST_PAGE, LOST_EMBED, FAILING, TRUNCATED, CHALLENGE)
+    is_lost = signs[0] in (LOST_PAGE, LOST_EMBED, FAILING, THROTTLED, TRUNCATED, CHALLENGE)
     return [ELSEWHERE] * is_lost + [DATA] * (signs[0] in NOT_CONTENT) + list(signs[1:])

@@ -12,6 +12,7 @@ import warnings
 from contextlib import suppress
 from pathlib import Path
 
+from archiver.errors import ArchiverError
 from archiver.schedule.endings import INTERRUPTED_LINE, mark
 
 
@@ -25,12 +26,20 @@ def _stop_with_scrapyd(log: Path) -> None:
 def main() -> None:
     logs = [Path(word.removeprefix("LOG_FILE=")) for word in sys.argv if word.startswith("LOG_FILE=")]
     # A listing of spiders has no log. A crawl's worker processes have no pipe, and stop with their parent.
-    if logs and stat.S_ISFIFO(os.fstat(0).st_mode):
+    is_job = bool(logs) and stat.S_ISFIFO(os.fstat(0).st_mode)
+    if is_job:
         threading.Thread(target=_stop_with_scrapyd, args=(logs[-1],), daemon=True).start()
     warnings.filterwarnings("ignore", "pkg_resources is deprecated")
     from scrapyd import runner
 
-    runner.main()
+    try:
+        runner.main()
+    finally:
+        if is_job:
+            from archiver.node.review import review
+
+            with suppress(ArchiverError, OSError):  # the crawl's own verdicts stand
+                review(logs[-1])
 
 
 if __name__ == "__main__":

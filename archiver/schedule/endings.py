@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -42,7 +42,7 @@ def mark(log: Path, line: str) -> None:
 
 def read_ending(log: str, crawl: str) -> Ending:
     lines = log.split("\n")
-    summary = next(filter(None, (_summary(line, crawl) for line in reversed(lines))), {})
+    summary = last_summary(lines, crawl)
     state, reason = summary.get("state"), str(summary.get("stop_reason"))
     totals = summary.get("totals") or {}
     if state == "finished":
@@ -70,11 +70,15 @@ def brief(text: str) -> str:
     return _USERINFO.sub("", text.strip().rpartition("\n")[2])[:LONGEST_DETAIL]
 
 
-def _summary(line: str, crawl: str) -> dict[str, Any] | None:
+def last_summary(lines: Sequence[str], crawl: str | None = None) -> dict[str, Any]:
+    return next(filter(None, (_summary(line, crawl) for line in reversed(lines))), {})
+
+
+def _summary(line: str, crawl: str | None) -> dict[str, Any] | None:
     if SUMMARY not in line:
         return None
     try:
         summary = json.loads(line.partition(SUMMARY)[2])
     except (ValueError, RecursionError):
         return None
-    return summary if isinstance(summary, dict) and summary.get("crawl") == crawl else None
+    return summary if isinstance(summary, dict) and crawl in (None, summary.get("crawl")) else None

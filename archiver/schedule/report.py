@@ -1,8 +1,12 @@
 """The schedule and its runs, for people and as JSON."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from archiver.collection.crawl_files import summary_of
+from archiver.errors import ArchiverError
 from archiver.schedule.decisions import current
 from archiver.schedule.jobs import Job
 from archiver.schedule.state import Record, Run, Status, Worker
@@ -13,9 +17,29 @@ def describe_worker(job: Job, run: Run, worker: Worker, now: float) -> str:
     line = f"{run.job_id(worker)} on {worker.node}: {worker.status}"
     if worker.status is Status.WAITING and worker.at > now:
         line += f" until {job.calendar.show(worker.at)}"
-    if not worker.status.is_open and isinstance(urls := worker.totals.get("urls"), int):
+    totals = _totals(worker)
+    if failed := _seeds_failed(worker):
+        outcomes = ", ".join(f"{n:,} {name}" for name, n in totals.get("outcomes", {}).items())
+        line += f", but fails qa on {counted(failed, 'seed')} [{outcomes}]"
+    if not worker.status.is_open and isinstance(urls := totals.get("urls"), int):
         line += f", {counted(urls, 'URL')} captured"
+        line += f", {counted(pages, 'page')}" if isinstance(pages := totals.get("pages"), int) else ""
     return f"{line} ({worker.detail})" if worker.detail else line
+
+
+def _totals(worker: Worker) -> dict[str, Any]:
+    """As the job ended, or as patches have left them if the collection is on this machine."""
+    if worker.status is Status.FINISHED and (folder := worker.totals.get("folder")):
+        with suppress(ArchiverError, OSError):
+            if (summary := summary_of(Path(folder))).get("patches"):
+                return {**worker.totals, **summary["totals"]}
+    return dict(worker.totals)
+
+
+def _seeds_failed(worker: Worker) -> int | None:
+    """None if no seed has been judged."""
+    totals = _totals(worker)
+    return totals.get("seeds_failed") if worker.status is Status.FINISHED and totals.get("outcomes") else None
 
 
 def describe_job(job: Job, record: Record | None, now: float) -> Iterator[str]:
@@ -52,8 +76,10 @@ def _run_facts(job: Job, run: Run) -> dict[str, Any]:
             "not_before": job.calendar.show(worker.at) if worker.status is Status.WAITING else None,
             "failures": worker.failures,
             "detail": worker.detail or None,
-            "totals": dict(worker.totals),
+            "totals": _totals(worker),
         }
         for worker in run.workers
     ]
-    return {"crawl": run.crawl, "state": run.status, "workers": workers}
+    failed = [n for n in map(_seeds_failed, run.workers) if n is not None]
+    verdict = "unknown" if not failed else "fail" if any(failed) else "pass"
+    return {"crawl": run.crawl, "state": run.status, "verdict": verdict, "workers": workers}

@@ -32,7 +32,7 @@ _CONSENT = re.compile(
 _WAITING = re.compile(r"javascript|\{\{|(?:\.\.\.|…)$", re.IGNORECASE)
 
 
-def wall_of(markup: bytes, content_type: str | None, words: str) -> str:
+def wall_of(markup: bytes, content_type: str, words: str) -> str:
     """The annotation for a page with little text, or "". `words` is that text, in lower case."""
     lowered = markup.lower()
     may_be_shell = len(words) <= MOST_SHELL_TEXT and b"<script" in lowered

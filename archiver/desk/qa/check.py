@@ -30,13 +30,13 @@ LEAST_BYTES = 100_000  # a smaller loss is no sign of anything
 class Thresholds:
     """Shares are percentages."""
 
-    max_missing_pages: float
-    max_missing_embeds: float
-    max_url_drop: float
-    max_byte_drop: float
-    max_error_rise: float
-    min_change: int
-    strict: bool
+    max_missing_pages: float = 0
+    max_missing_embeds: float = 0
+    max_url_drop: float = 20
+    max_byte_drop: float = 50
+    max_error_rise: float = 10
+    min_change: int = 5
+    strict: bool = False
     accept: tuple[str, ...] = ()  # outcomes that pass
 
 

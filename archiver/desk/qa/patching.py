@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
-from archiver.crawls.outcomes import add_patches
+from archiver.crawls.outcomes import recount_summary
 from archiver.desk.export.provenance import WITHHELD
 from archiver.desk.qa.fates import NEVER_REACHED
 from archiver.desk.qa.harvests import Harvested
@@ -134,5 +134,5 @@ class Patcher:
         with closing(Holdings(harvest)) as holdings:
             add_unreached(holdings, self._order.scope)
             left = ((fate.url, fate.seed) for fate in holdings.missing() if fate.reason == NEVER_REACHED)
-            add_patches(harvest.folder, left)
+            recount_summary(harvest.folder, left)
         self._say(f"The verdicts of {harvest.name} now count this patch. {announce_report(harvest.folder)}")

@@ -48,6 +48,7 @@ _TRAPS = {
     "long-url": "the URL is too long",
     "repeating-path": "a folder name or query argument keeps repeating",
     "session-id": "it differs from an earlier URL only in a session id",
+    "marked": "the site marks such URLs as no content, and a sample bore that out",
     "nothing-new": "pages of this pattern kept bringing nothing new",
 }
 
@@ -186,6 +187,8 @@ class Refusal:
         return reason, f"Run {self._patch}, or {self._again('-s', f'DEPTH_LIMIT={depth}')}."
 
     def _quota(self) -> Words:
+        if self._detail == "guesses":
+            return "It is a guess, and its host has had its share of those.", f"Run {self._patch}."
         name, unit = self._detail, self._detail.removeprefix("max_")
         if commanded := self._commanded(unit):
             target, most = commanded

@@ -28,6 +28,7 @@ from archiver.web.urls import host_of
 MAX_SEED_BYTES = 1 << 20  # a registry's list takes too long to read for one answer
 
 _KINDS = {"": "seed", "L": "link", "E": "embed", "R": "redirect", "P": "prerequisite", "M": "sitemap"}
+_KINDS["X"] = "guess"
 
 
 class CrawlFiles:

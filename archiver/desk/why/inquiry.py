@@ -26,6 +26,11 @@ from archiver.run.commands import Steering
 from archiver.terminal import counted
 from archiver.web.urls import origin_of
 
+_GUESSED = (
+    "No page links to it. The crawler guessed it, from a script or because many sites have it, "
+    "so a harvest is complete without it."
+)
+
 
 def explain(collection: Collection, text: str, crawl: str | None = None) -> Answer:
     """What became of the URL in `text`, in one crawl or in all."""
@@ -43,6 +48,8 @@ def explain(collection: Collection, text: str, crawl: str | None = None) -> Answ
         return inquiry.unseen(max(likeliest(text), key=inquiry.knows_site))
     answer = min(answers, key=lambda answer: answer.state != "captured")
     inquiry.follow_redirects(answer)
+    if [hop.kind for hop in answer.hops if hop.kind != "redirect"][-1:] == ["guess"]:
+        answer.notes.append(_GUESSED)
     return answer
 
 

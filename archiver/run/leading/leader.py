@@ -126,7 +126,12 @@ class Leader(Overseer):
             ending.failure,
         )
         session.store.hurry(0 if failure else PATIENCE_WHEN_STOPPING)
-        outcome = {"crawl": session.crawl.name, "state": "failed", "stop_reason": "failed", "error": failure}
+        outcome: dict[str, Any] = {
+            "crawl": session.crawl.name,
+            "state": "failed",
+            "stop_reason": "failed",
+            "error": failure,
+        }
         try:
             if self._is_prepared:
                 if self._source:
@@ -134,6 +139,7 @@ class Leader(Overseer):
                 summary = await write_summary(session, self.seconds, reason, failure)
                 session.crawl.update(seconds=round(self.seconds, 1), finished=reason in FINAL_REASONS)
                 outcome = {key: summary[key] for key in (*outcome, "totals")}
+                outcome["totals"] = summary["totals"] | {"folder": str(session.crawl.folder.resolve())}
                 for line in describe(summary, ending.errors, session.crawl.folder):
                     self.say(line)
                 self.say(f"  {announce_report(session.crawl.folder)}")

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from archiver.collection.crawl_log import read_fields
 from archiver.collection.times import parse_date
 from archiver.frontier import reasons
+from archiver.frontier.signs import is_guess
 from archiver.web.facades import CHALLENGE, PARKED, TITLE
 
 BLOCK = 20_000  # lines of log that are added up in memory
@@ -67,7 +68,7 @@ class Tally:
                 if "challenge:" in notes or "parked:" in notes:
                     self._facade(url, seed, notes)
             else:
-                kind = reasons.cause_of(notes.partition(",")[0])
+                kind = reasons.GUESS if is_guess(path) else reasons.cause_of(notes.partition(",")[0])
             self.last_time = time
             if not path.strip("R-"):
                 hop = (url if seed == "-" else seed, path.count("R"), code, url, unquote(_note(notes, TITLE)))

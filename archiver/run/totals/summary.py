@@ -14,10 +14,11 @@ from archiver.collection.crawl_files import (
 from archiver.collection.times import utc_now
 from archiver.crawls.counts import counts_of, under
 from archiver.crawls.domains import write_domains
-from archiver.crawls.outcomes import add_patches, outcomes_of, seed_outcome, tally_outcomes
+from archiver.crawls.outcomes import outcomes_of, patches_of, recount_summary, seed_outcome, tally_outcomes
 from archiver.crawls.verdict import OUTCOMES, SOUND
 from archiver.files import write_json
 from archiver.frontier import reasons
+from archiver.frontier.books import SIGNED
 from archiver.report.figures import duration, size
 from archiver.terminal import counted
 
@@ -41,7 +42,7 @@ async def write_summary(session: "Session", seconds: float, reason: str, error: 
     await session.shared.refresh()
     tallies, crawl, listed = await session.store.tallies(), session.crawl, session.seeds
     totals, unfinished = tallies.get("", {}), "time" if reason == "time" else "pending"
-    seeds = [
+    seeds: list[dict[str, Any]] = [
         seed_outcome(url, tallies.get(url, {}), unfinished)
         | {"category": seed.category, "metadata": dict(seed.metadata)}
         for url, seed in session.scope.index.seeds.items()
@@ -82,7 +83,9 @@ async def write_summary(session: "Session", seconds: float, reason: str, error: 
         hint = ": no name resolves. Is the network down?" if failed and failed <= _UNRESOLVED else ""
         summary |= {"state": "failed", "error": f"no seed could be captured{hint}"}
     write_json(crawl.folder / SUMMARY, summary)
-    return add_patches(crawl.folder)
+    # A crawl that an older version began lacks the signs of its first pages, which its log has.
+    lacks_signs = totals.get(SIGNED, 0) < totals.get("urls", 0) and not session.redis
+    return recount_summary(crawl.folder) if lacks_signs or patches_of(crawl.folder) else summary
 
 
 def describe(summary: Mapping[str, Any], errors: Mapping[str, str], folder: Path) -> Iterator[str]:

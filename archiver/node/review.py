@@ -1,0 +1,23 @@
+"""Runs `qa` on a harvest that a job has finished, and tells the timer through the job's log."""
+
+import json
+from pathlib import Path
+
+from archiver.collection.layout import Collection
+from archiver.desk.qa.check import Thresholds, check
+from archiver.desk.qa.harvests import Harvested
+from archiver.schedule.endings import SUMMARY, last_summary, mark
+
+
+def review(log: Path) -> None:
+    """The crawl has judged its seeds already. This adds the comparison with their previous harvests."""
+    with log.open(errors="replace") as file:
+        summary = last_summary([line for line in file if SUMMARY in line])
+    totals = summary.get("totals", {})
+    if summary.get("state") != "finished" or not totals.get("outcomes"):
+        return
+    folder = Path(totals["folder"])
+    document = check(Harvested.pick(Collection.open(folder.parents[1]), folder.name), Thresholds())
+    if document["verdict"] != "unknown":
+        totals["seeds_failed"] = document["seeds_failed"]
+        mark(log, SUMMARY + json.dumps(summary))
