@@ -51,7 +51,7 @@ class _Table:
         }
         row |= {
             "finding": "" if verdict.outcome == COMPLETE else verdict.finding,
-            "next_step": verdict.next_step,
+            "next_step": verdict.next_step if name in self._verdicts else "",
         }
         self._reasons[verdict.outcome] += 1
         sums = {key: sum(row[key].values()) for key in ("skipped", "failed")}

@@ -6,7 +6,6 @@ from urllib.parse import parse_qsl
 from archiver.frontier.entry import Entry
 from archiver.frontier.signs import DETOUR, FUNNEL, LOOP, SAME
 from archiver.web.extract.wording import Wording
-from archiver.web.facades import MOST_LINKS
 from archiver.web.link import FRAME, IMAGE, MEDIA, OBJECT, REDIRECT, Link
 from archiver.web.urls import target_of
 
@@ -24,21 +23,29 @@ class Repeats:
             return "" if any(lead.get("again") for lead in leads) else LOOP
         place, _, query = target.partition("?")
         wanted = (entry.url, target_of(entry.url))
-        if place != entry.url.partition("?")[0] and any(value in wanted for _, value in parse_qsl(query)):
+        if place == _without_query(entry.url):
+            return ""
+        if any(value in wanted for _, value in parse_qsl(query)):
             return DETOUR
-        return FUNNEL if self._is_repeat(entry, (place if entry.url.endswith(query) else target,)) else ""
+        return FUNNEL if self._is_repeat(entry, target_of(entry.url), (place,)) else ""
 
-    def of_page(self, entry: Entry, digest: str, wording: Wording, links: Sequence[Link]) -> str:
+    def of_page(
+        self, entry: Entry, digest: str, wording: Wording | None, links: Sequence[Link], is_form: bool
+    ) -> str:
         """A small page is known by what it shows, since a wall's markup often has a new token each time."""
-        if len(links) > MOST_LINKS or not wording.joined:
-            answer: tuple[str, ...] = (digest,)
-        else:
+        if wording and wording.joined.strip():
             answer = (wording.joined, *[link.url for link in links if link.kind in _SHOWN])
-        return SAME if self._is_repeat(entry, answer) else ""
+        else:
+            answer = (digest,)
+        # A real page may well come again under another query, such as a sort order.
+        address = target_of(entry.url) if is_form else _without_query(target_of(entry.url))
+        return SAME if self._is_repeat(entry, address.rstrip("/"), answer) else ""
 
-    def _is_repeat(self, entry: Entry, answer: tuple[str, ...]) -> bool:
-        """Another query or another spelling of the same path may well give the same answer."""
+    def _is_repeat(self, entry: Entry, address: str, answer: tuple[str, ...]) -> bool:
         if len(self._first) >= REMEMBERED:
             self._first.clear()
-        address = hash(target_of(entry.url).partition("?")[0].rstrip("/"))
-        return self._first.setdefault(hash((entry.host, answer)), address) != address
+        return self._first.setdefault(hash((entry.host, answer)), hash(address)) != hash(address)
+
+
+def _without_query(url: str) -> str:
+    return url.partition("?")[0]

@@ -17,6 +17,7 @@ LIMITS = ("time", "quota", "depth", "trap")
 FEW_PAGES = 2  # such as the terms and the privacy statement that a wall links to
 LONG_SPELL = 20  # refusals
 
+_OBSTACLES = (*sorted(reasons.FAILURES), reasons.DISALLOWED, reasons.EXCLUDED)
 _PATCH = "Run `archiver patch` once the site answers."
 _AGAIN = "and run the crawl again with -a crawl=NAME."
 # Each outcome's name for people, and the next step.
@@ -93,12 +94,11 @@ class _Site:
         """What the seed's own page, or the end of its redirects, shows."""
         status, problem, moved = (self._end[key] for key in ("status", "problem", "redirected_to"))
         before, last = signs_of_seed(self._counts)
-        is_small = self._content <= FEW_PAGES
-        if not (self._pages or status or problem):  # a domain has no first page
-            problem = next(
-                (c for c in (*reasons.FAILURES & self._held.keys(), *_RULES) if c in self._held), None
-            )
-            problem = None if self._counts.get("urls", 0) > 1 and self._content_is_files() else problem
+        is_small = self._content - min(self.count(FORM), FEW_PAGES) <= FEW_PAGES
+        if (
+            not (self._pages or status or problem) and self._counts.get("urls", 0) <= 1
+        ):  # a domain's robots.txt
+            problem = next((cause for cause in _OBSTACLES if cause in self._held), None)
         if problem == reasons.EXCLUDED:
             yield Verdict(EXCLUDED, "It is on the exclusion list.")
         if last == CHALLENGE:
@@ -109,7 +109,7 @@ class _Site:
             yield Verdict("wall", "The site asks for a login before it shows anything.")
         if last == CONSENT and is_small:
             yield Verdict("wall", "The site asks for consent before it shows anything.")
-        is_sent_to_form = last == FORM and before is not None and not self._content
+        is_sent_to_form = last == FORM and before is not None and self._content <= 1
         if is_sent_to_form or (before == signs.DETOUR and (moved or self._content <= 1)):
             yield Verdict("wall", "The site sends visitors to a login or consent page first.")
         if last in (signs.REFUSED, signs.THROTTLED):
@@ -130,7 +130,7 @@ class _Site:
     def on_the_whole(self) -> Iterator[Verdict]:
         """What most of its pages show. A few such pages are part of any site."""
         content, walls = self._content, self.count(LOGIN, CONSENT, signs.UNAUTHORIZED)
-        repeats = self.count(signs.FUNNEL, signs.SAME)
+        repeats = self.count(signs.FUNNEL, signs.SAME, signs.SAME_FORM)
         if self._is_most(n := self.count(CHALLENGE)):
             yield Verdict(
                 "challenge", f"The site asked for proof of a human visitor on {counted(n, 'page')}."
@@ -141,9 +141,8 @@ class _Site:
         )  # not asked for, once the refusals had gone on for long
         if self._is_most(n) or n >= max(LONG_SPELL, content / 3):
             yield Verdict("blocked", f"The site refused {counted(n, 'page')}, and gave {max(content, 0):,}.")
-        forms, detours = self.count(FORM), self.count(signs.DETOUR)
-        is_gated = walls or detours or (forms and repeats)
-        if is_gated and self._is_most(n := max(walls, detours) + repeats + forms * bool(repeats)):
+        detours = self.count(signs.DETOUR)
+        if (walls or detours) and self._is_most(n := max(walls, detours) + repeats):
             yield Verdict("wall", f"A login or consent page stands in for {counted(n, 'page')}.")
         if self._is_most(n := self.count(SHELL)):
             yield Verdict("scripts", f"Scripts must run to fill {counted(n, 'page')}.")
@@ -151,8 +150,8 @@ class _Site:
             yield Verdict("unreachable", "The site stopped answering.")
         if self._is_most(n := self.count(signs.FAILING, signs.LOST_PAGE, signs.LOOP)):
             yield Verdict("unreachable", f"The site failed to give {counted(n, 'page')}.")
-        if repeats > FEW_PAGES and repeats + 1 >= 2 * (content - 1):
-            outcome = "wall" if self.count(signs.FUNNEL) > self.count(signs.SAME) else "unreachable"
+        if repeats > FEW_PAGES and repeats + 1 >= (2 if self.count(FORM) else 4) * (content - 1):
+            outcome = "unreachable" if self.count(signs.SAME) * 2 > repeats else "wall"
             yield Verdict(outcome, f"{repeats + 1:,} addresses all lead to one and the same page.")
         if (n := self.count(signs.ABSENT)) > 4 * content and (n > 4 or not content):
             yield Verdict("unreachable", f"The site does not have {n:,} of {counted(self._pages, 'page')}.")
@@ -182,13 +181,6 @@ class _Site:
 
     def _is_most(self, pages: int) -> bool:
         return pages >= (max(2, 2 * self._content) if self._content > 0 else 1)
-
-    def _content_is_files(self) -> bool:
-        """As on a host of images."""
-        return not self.count(signs.LOST_PAGE, signs.FORBIDDEN)
-
-
-_RULES = (reasons.DISALLOWED, reasons.EXCLUDED)
 
 
 def _lower(text: str) -> str:

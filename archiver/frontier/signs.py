@@ -16,9 +16,10 @@ DETOUR = "redirect:detour"  # the target is told where the visitor wanted to go
 FUNNEL = "redirect:same-target"
 SAME = "same-page"
 
-# Signs of a page that answered. All but the last two mean that it is none of the site's content.
+# Signs of a page that answered.
 REFUSED, UNAUTHORIZED, ABSENT, FAILING = "refused", "unauthorized", "absent", "failing"
 THROTTLED = "throttled"
+SAME_FORM = "same-form"
 DATA = "data"  # a feed, or the like
 TRUNCATED = "truncated"
 PAGING = "paging"  # the next part of a list
@@ -30,11 +31,11 @@ NOT_CONTENT = (
     THROTTLED,
     DATA,
     SAME,
+    SAME_FORM,
     CHALLENGE,
     PARKED,
     LOGIN,
     CONSENT,
-    FORM,
     SHELL,
 )
 # Other signs
@@ -90,6 +91,8 @@ def of_capture(url: str, role: str, path: str, status: int, mime: str, notes: Se
         signs = [UNAUTHORIZED if error == REFUSED and LOGIN in signs else error]
     elif is_cut:
         signs = [TRUNCATED]
+    elif signs == [FORM, SAME]:
+        signs = [SAME_FORM]
     elif not signs and status < 300:
         if mime.endswith(("xml", "json", "javascript", "css")) and "html" not in mime:
             signs = [DATA]

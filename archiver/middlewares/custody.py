@@ -6,7 +6,10 @@ from typing import Any
 from scrapy.http import Response
 
 from archiver.component import Component
+from archiver.items import Capture
 from archiver.requests import CAPTURE, ENTRY
+from archiver.web.extract.wording import Wording
+from archiver.web.facades import MOST_LINKS
 
 
 class CustodyMiddleware(Component):
@@ -16,7 +19,7 @@ class CustodyMiddleware(Component):
         meta = response.meta
         async for output in result:
             if output is meta.get(CAPTURE):
-                meta.pop(CAPTURE).wording = None  # it holds the page's tree
+                _drop_tree(meta.pop(CAPTURE))
             yield output
         if capture := meta.pop(CAPTURE, None):
             capture.exchange.response.close()
@@ -26,3 +29,9 @@ class CustodyMiddleware(Component):
 
     def process_spider_exception(self, response: Response, exception: Exception) -> None:
         self.harvest.abort(exception)
+
+
+def _drop_tree(capture: Capture) -> None:
+    """The wording holds the page's tree. Only a small page's text is needed later, to tell a repeat."""
+    wording = capture.wording
+    capture.wording = Wording(wording.joined) if wording and len(capture.links) <= MOST_LINKS else None

@@ -10,6 +10,7 @@ from archiver.frontier.books import Fetch
 from archiver.frontier.entry import PAGE
 from archiver.frontier.reports import FetchReport
 from archiver.items import Capture
+from archiver.web.walls import FORM
 
 
 class CommitPipeline(Component):
@@ -49,8 +50,8 @@ class CommitPipeline(Component):
         entry, status = capture.entry, capture.exchange.head.status
         if is_redirect(status) and status != 300:  # which is a page of choices
             return self._repeats.of_redirect(entry, capture.links, capture.leads)
-        if shows_page(status) and capture.wording:
-            return self._repeats.of_page(entry, digest, capture.wording, capture.links)
+        if shows_page(status) and "html" in capture.exchange.head.mime:
+            return self._repeats.of_page(entry, digest, capture.wording, capture.links, FORM in capture.notes)
         return ""
 
     def _moved_to(self, capture: Capture) -> str:

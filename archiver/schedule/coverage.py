@@ -29,7 +29,7 @@ def unselected(schedule: Path, jobs: Sequence[Job], only: Path | None = None) ->
 
 
 def unselected_in(seed_list: Path) -> list[Unselected]:
-    """By the schedules here and near the list. Where none uses it, those whose frequency no job can select."""
+    """By a schedule here or near the list. If none uses it, those whose frequency no job could select."""
     path = seed_list.resolve()
     for folder in (Path(), Path("deploy"), *path.parents[:2]):
         with suppress(ArchiverError, OSError, ValueError):

@@ -17,6 +17,7 @@ MOST_AROUND_FORM = 160  # characters of prose
 MOST_AROUND_BANNER = 20
 MOST_IN_SHELL = 40
 MOST_SHELL_TEXT = 600  # with its title, menus and plea for scripts
+MOST_ANCHORS = 12
 MOST_TAGS = 2_000
 
 _UNSEEN = "head, script, style, template, noscript, svg"
@@ -29,6 +30,7 @@ _CONSENT = re.compile(
     r"cookie|consent|gdpr|toestemming|zustimm|einwillig|samtyck|samtykk|eväste|ciastecz|çerez|куки|クッキー|쿠키",
     re.IGNORECASE,
 )
+_DECORATION = re.compile(r"logo|icon|brand|captcha|spinner|load(?:er|ing)\.", re.IGNORECASE)
 _WAITING = re.compile(r"javascript|\{\{|(?:\.\.\.|…)$", re.IGNORECASE)
 
 
@@ -42,14 +44,23 @@ def wall_of(markup: bytes, content_type: str, words: str) -> str:
     tree = turbohtml.parse(decode_html(markup, content_type).data.decode(errors="replace"))
     has_bundle = tree.select_one("script[src], script[type=module]") is not None
     tree.remove(_UNSEEN)
-    if tree.select_one("input[type=password i]") and _length(_prose(tree, "form")) <= MOST_AROUND_FORM:
+    is_bare = not _has_content(tree)
+    has_password = tree.select_one("input[type=password i]")
+    if is_bare and has_password and _length(_prose(tree, "form")) <= MOST_AROUND_FORM:
         return LOGIN
-    if _CONSENT.search(words) and _asks_consent(tree):
+    if is_bare and _CONSENT.search(words) and _asks_consent(tree):
         return CONSENT
     if may_be_shell and _is_shell(tree, has_bundle):
         return SHELL
-    is_form = tree.select_one(_CONTROLS) and not tree.select_one("textarea")
+    is_form = (has_password or tree.select_one(_CONTROLS)) and not tree.select_one("textarea")
     return FORM if is_form and _length(_prose(tree, "form")) <= MOST_AROUND_FORM else ""
+
+
+def _has_content(tree: Document) -> bool:
+    """A picture or a list of links is content, however few words come with it."""
+    shown = (element for element in tree.select(_CONTENT) if not element.closest(f"{_FURNITURE}, form"))
+    anchors = (element for element in tree.select("a[href]") if not element.closest(_FURNITURE))
+    return any(not _DECORATION.search(element.html) for element in shown) or len([*anchors]) > MOST_ANCHORS
 
 
 def _texts(tree: Document) -> list[tuple[str, Element]]:
@@ -89,9 +100,8 @@ def _asks_consent(tree: Document) -> bool:
 
 def _is_shell(tree: Document, has_bundle: bool) -> bool:
     mount = tree.select_one(_MOUNTS)
-    if any(not element.closest(_FURNITURE) for element in tree.select(f"{_CONTENT}, a[href]")) and (
-        not mount or mount.select_one(f"a[href], {_CONTENT}") or tree.select_one("frame, iframe")
-    ):
+    has_links = any(not anchor.closest(_FURNITURE) for anchor in tree.select("a[href]"))
+    if _has_content(tree) or (has_links and (not mount or mount.select_one("a[href]"))):
         return False
     texts = [(text, parent) for text, parent in _texts(tree) if not parent.closest(f"{_FURNITURE}, a")]
     texts = [(text, parent) for text, parent in texts if not _WAITING.search(text)]

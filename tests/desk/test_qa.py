@@ -91,7 +91,10 @@ def test_a_patch_fetches_what_was_never_reached_within_the_rules(new_job):
     patch = start_patch(job).wait()
     assert sorted(pages(first) + pages(patch)) == ["a.nl/", "a.nl/1", "a.nl/2", "a.nl/3", "a.nl/deep"]
     assert all(b.start - a.end >= 0.09 for a, b in zip(patch.visits, patch.visits[1:], strict=False))
-    assert qa(job, code=0)["crawl"] == pick_crawl(Collection.open(job.collection), None).name == "first"
+    checked = qa(job, code=1)
+    assert checked["crawl"] == pick_crawl(Collection.open(job.collection), None).name == "first"
+    assert ([seed["outcome"] for seed in checked["seeds"]], checked["missing"]) == (["depth"], [])
+    qa(job, "--accept", "depth", code=0)
     qa(job, "--strict", code=1)
     assert json.loads(invoke("changes", job.collection, "--json").stdout)["between"] is None
 
@@ -116,7 +119,7 @@ def test_given_urls_and_failed_seeds(new_job):
     web = {"a.nl/": "Home", "a.nl/new": links("/other") + '<img src="/i.png">', "b.nl/": BROKEN}
     job = new_job(web, ["http://a.nl/", "http://b.nl/"])
     job.run()
-    assert qa(job, code=1)["seeds"][0]["failures"][0] == "the seed was not captured: status:500"
+    assert qa(job, code=1)["seeds"][0]["failures"][0].endswith("Internal server error (500).")
     assert "lacks nothing" in invoke("patch", job.collection, "--seed", "a.nl").stdout
     assert "http://b.nl/  page  status:500" in invoke("patch", job.collection, "--dry-run").stdout
     error = invoke("patch", job.collection, "--list", job.write("bad.txt", ["http://a.nl/", "ftp://a.nl/"]))
@@ -165,4 +168,4 @@ def test_patch_names_a_failing_seed_that_it_cannot_mend(new_job):
     job.run()
     qa(job, code=1)
     said = invoke("patch", job.collection).stdout
-    assert "would not mend 1 seed" in said and "status:404" in said and "archiver why" in said
+    assert "would not mend 1 seed" in said and "Not found (404)" in said and "archiver qa" in said

@@ -122,7 +122,7 @@ def test_a_seed_that_ends_in_an_error_is_not_complete(new_job, tmp_path):
     job = new_job(web, ["http://a.nl/", "http://b.nl/"])
     run = job.run()
     assert [seed["stop_reason"] for seed in run.summary["seeds"]] == ["complete", "unreachable"]
-    assert "http://b.nl/ answers 404" in run.output
+    assert "http://b.nl/ Broken. Its page gives an error: Not found (404)." in run.output
     archiver("merge", job.collection, "--out", tmp_path / "without-frontier")
     for collection in (job.collection, tmp_path / "without-frontier"):
         seeds = status_of(collection)["seeds"]

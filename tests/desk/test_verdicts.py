@@ -15,7 +15,7 @@ from support.command import answered, invoke
 from support.web import links, redirect, response
 
 STORY = "<p>The bakery on the square has made bread from local grain for three generations. " * 3
-LOGIN = "<form method=post><label>Naam <input name=u></label><input type=PASSWORD name=p><button>Ga</button></form>"
+LOGIN = "<form method=post><input name=u><input type=PASSWORD name=p><button>Ga</button></form>"
 BANNER = "<div><p>Wir verwenden Cookies.</p><button>OK</button></div>"
 EIGHT = links(*(f"/p{n}" for n in range(8)))
 TOKENS = count()
@@ -35,6 +35,8 @@ WEB = {
     **site("onepage.nl", '<h1>Bakker</h1><p>Open van negen tot vijf.</p><script src="/p.js"></script>'),
     **site("loginbox.nl", STORY + LOGIN),
     **site("portal.nl", LOGIN + EIGHT),
+    **site("photos.nl", STORY + EIGHT, lambda visit: f'<img src="/p{visit.target}.jpg">' + LOGIN),
+    **site("shop.nl", EIGHT + links("/x"), lambda visit: f"<h1>{visit.key}</h1><button>Koop</button>"),
     **site("banner.nl", "<h1>Bakker</h1><p>Open van negen tot vijf, ook op zondag.</p>" + BANNER),
     **site("deadlinks.nl", links("/p1", "/p2", "/x", "/y", "/z")),
     **site("admin.nl", links("/p1", "/p2", "/admin/", "/admin/users"), **{"admin*": response("No", 403)}),
@@ -78,7 +80,8 @@ WEB = {
 EXPECTED = {
     f"http://{name if '/' in name else name + '.nl/'}": outcome
     for outcome, names in {
-        "complete": "whole onepage loginbox portal banner deadlinks admin members avatars town.nl/museum/",
+        "complete": "whole onepage loginbox portal photos shop banner "
+        "deadlinks admin members avatars town.nl/museum/",
         "blocked": "refused closed",
         "unreachable": "failing emptied same loop",
         "incomplete": "gaps",

@@ -114,7 +114,7 @@ def test_the_summary_counts_for_each_seed(run):
     assert run.summary["totals"]["statuses"] == {"200": 4, "301": 1, "404": 2}
     seed = run.seed("a.nl/")
     assert (seed["stop_reason"], seed["status"], seed["pending"]) == ("complete", 200, 0)
-    assert (seed["pages"], seed["skipped"]) == (3, {"robots": 1})
+    assert (seed["pages"], seed["skipped"]) == (2, {"robots": 1})
     assert (seed["category"], seed["metadata"]) == ("news", {"owner": "Anna"})
 
 

@@ -58,6 +58,7 @@ def test_findings_survive_a_merge_and_a_crash(run, tmp_path):
     assert reported(merged)["attention"] == found
     next(merged.glob("crawls/*/summary.json")).unlink()
     crashed = reported(merged)
+    assert len(crashed["attention"].pop("pending")) == 7  # the log cannot say that they were finished
     assert (crashed["state"], crashed["attention"]) == ("interrupted", found)
 
 
@@ -98,4 +99,6 @@ def test_a_broad_crawl_lists_the_seeds_that_a_command_added(new_job):
     job.run()
     invoke("control", str(job.collection), "add-seeds", "http://gone.nl/")
     job.run()
-    assert reported(job.collection)["attention"]["failed-seeds"] == [["http://gone.nl/", "Not found (404)"]]
+    assert reported(job.collection)["attention"]["failed-seeds"] == [
+        ["http://gone.nl/", "Its page gives an error: Not found (404)."]
+    ]

@@ -172,13 +172,11 @@ def _gaps(seed: SeedCheck, limits: Thresholds, fine: frozenset[str]) -> Iterator
     is_measured = seed.outcome == INCOMPLETE and (seed.missing_pages or seed.missing_embeds)
     if seed.outcome not in fine and not is_measured:  # the thresholds say how much may be missing
         yield f"{OUTCOMES[seed.outcome][0]}. {seed.finding}"
-    if seed.outcome in limits.accept:
-        return
     for noun, missing, held, most in (
         ("page", seed.missing_pages, seed.pages, limits.max_missing_pages),
         ("embed", seed.missing_embeds, seed.embeds, limits.max_missing_embeds),
     ):
-        if missing * 100 > most * (missing + held):
+        if missing * 100 > most * (missing + held) and seed.outcome not in limits.accept:
             yield f"{missing:,} of {counted(missing + held, noun)} missing"
     if limits.strict and seed.kept_out:
         yield f"{counted(seed.kept_out, 'URL')} kept out by a rule"
