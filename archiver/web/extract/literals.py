@@ -19,7 +19,7 @@ MAX_CACHED_BYTES = 8 * 1024
 
 # The closing quote is left in place, so a stray quote hides nothing, and markup inside a string is searched.
 _LITERAL = re.compile(
-    rb"""["'`](?=[^"'`\n<>./=?]{0,200}+[./?])([\w./\\~%%?\x80-\xff-][^"'`\n<>{}|^*$]{2,%d}+)(?=["'`])"""
+    rb"""["'`](?=[^"'`\n<>./=?]{0,200}+[./?])([\w./\\~%%?\x80-\xff-][^"'`\n<>{}|^*$]{1,%d}+)(?=["'`])"""
     % MAX_LITERAL_CHARS
 )
 _CSS_URL = re.compile(rb"""url\(([^\s"'`()\\+]{3,%d}+)\)""" % MAX_LITERAL_CHARS)

@@ -42,7 +42,7 @@ def _read(data: bytes, text_pages: int) -> tuple[list[list[str]], bool]:
     assert reader.stdin and reader.stdout
     rows: list[list[str]] = []
     with suppress(BrokenPipeError, ValueError):
-        reader.stdin.write(b"%d %d %d\n" % (len(data), text_pages, MAX_CPU_SECONDS))
+        reader.stdin.write(b"%d %d %f\n" % (len(data), text_pages, MAX_CPU_SECONDS))
         reader.stdin.write(data)
         reader.stdin.flush()
         while len(rows) <= MAX_REFERENCES:

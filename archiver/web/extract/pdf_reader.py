@@ -20,9 +20,9 @@ _PLAIN_URI = re.compile(rb"/URI\s{0,9}\((https?://[!-'*-\[\]-~]{1,2000})\)")
 def main() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (int(sys.argv[1]),) * 2)
     while request := sys.stdin.buffer.readline():
-        size, text_pages, seconds = map(int, request.split())
-        signal.setitimer(signal.ITIMER_PROF, seconds)  # its signal ends the process
-        _answer(sys.stdin.buffer.read(size), text_pages)
+        size, text_pages, seconds = request.split()
+        signal.setitimer(signal.ITIMER_PROF, float(seconds))  # its signal ends the process
+        _answer(sys.stdin.buffer.read(int(size)), int(text_pages))
 
 
 def _answer(data: bytes, text_pages: int) -> None:
