@@ -33,7 +33,7 @@ from archiver.web.extract.formats import format_of
 from archiver.web.extract.page import Page
 from archiver.web.extract.wording import Wording
 from archiver.web.head import Head
-from archiver.web.link import EMBEDS, Link
+from archiver.web.link import Link
 from archiver.web.sniff import (
     GZIP_MAGIC,
     XHTML,
@@ -134,7 +134,8 @@ def _search_body(
         case "script":
             code = decode_text(body, content_type).data
             script.find_links(code, Source(found, url))
-            _guess_in_script(code, url, Source(found, document))
+            if found.wants_guesses:
+                _guess_in_script(code, Source(found, url), Source(found, document))
         case "json":
             data = decode_text(body, content_type).data
             if not manifest.find_links(data, Source(found, url)):
@@ -160,14 +161,14 @@ def _read_with_context(page: Page, source: Source) -> None:
     found.contexts = contexts_of(page.tree, found.anchors)
 
 
-def _guess_in_script(code: bytes, url: str, document: Source) -> None:
-    literals.find_in_code(code, document)
-    found = document.found
-    if found.guesses and domain_of(host_of(url)) != domain_of(host_of(document.base)):
-        # The paths that another party's script names are mostly those of its own service.
-        found.guesses = {
-            target: link for target, link in found.guesses.items() if link.kind in EMBEDS or suffix_of(target)
-        }
+def _guess_in_script(code: bytes, own: Source, document: Source) -> None:
+    is_foreign = domain_of(host_of(own.base)) != domain_of(host_of(document.base))
+    for reference in literals.references_in(code):
+        suffix = suffix_of(reference)
+        if suffix in ("js", "css", "wasm") and reference.startswith("./"):  # a bundle's other parts
+            own.guess(reference)
+        elif suffix or not is_foreign:  # the paths that another party names are those of its own service
+            document.guess(reference)
 
 
 def _search_xml(data: bytes, head: Head, document: str, source: Source) -> None:

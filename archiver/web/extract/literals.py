@@ -1,20 +1,22 @@
 """Guesses: strings in scripts and data that are written as a URL is."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from html import unescape
+from itertools import chain, islice
 
 import orjson
 
 from archiver.web import suffixes
-from archiver.web.extract.collector import MAX_GUESSES, Source
+from archiver.web.extract.collector import Source
 from archiver.web.extract.microsyntax import URL_START
 from archiver.web.extract.spans import cut_before
 
 MAX_LITERAL_CHARS = 2000
 MAX_JSON_BYTES = 4 * 1024 * 1024  # that is parsed; a larger file is searched as a script is
+MAX_LITERALS = 200_000  # that are looked at in one script
 MAX_CACHED_BYTES = 8 * 1024
 
 # The closing quote is left in place, so a stray quote hides nothing, and markup inside a string is searched.
@@ -24,7 +26,7 @@ _LITERAL = re.compile(
 )
 _CSS_URL = re.compile(rb"""url\(([^\s"'`()\\+]{3,%d}+)\)""" % MAX_LITERAL_CHARS)
 _COMMENT_LINES = re.compile(rb"\n[ \t]*+(?://[^\n]*+|/\*.*?(?:\*/|\Z))", re.DOTALL)
-_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(/)|\Z)")
+_ESCAPE = re.compile(r"\\{1,7}+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(/)|\Z)")
 _ENTITY = re.compile(r"&(?:amp|#0?38|#x26);")
 
 # What stands around a string. These are matched at its quotes, the first two backwards.
@@ -40,11 +42,12 @@ _IS_KEY = re.compile(rb"""["']:""")
 _LOOKBEHIND_BYTES = 40
 
 _NO_URL = re.compile(
-    r"""[<>{}|^*$\\"`\n\t]|[=?&]$|/:|%(?![0-9a-fA-F]{2})|\[\w+\]/|/\[|\(\?|(?:^|/)\.\w+$|node_modules/|  """
+    r"""[<>{}|^*$\\"`\n\t]|[=?&,]$|/:|%(?![0-9a-fA-F]{2})|\[\w+\]/|/\[|\(\?|(?:^|/)\.\w+$|node_modules/|  """
     r"|^(?:www\.|[\w.-]+\.(?:com|org|net|io|nl)/)|^(?:[A-Z][A-Za-z]*\.js|/[gimsuy]{1,3}|/[\d.]*)$"
 )
 _RELATIVE = re.compile(r"[\w~%-][\w~%@./,()+-]*+(?:\?\S*)?")
-_PLAIN_PATH = re.compile(r"(?:https?:/|\.{1,2})?/[\w~%/][\w~%@./,:+-]*+(?:\?\S*)?")
+_DOTTED_NAME = re.compile(r"(?:[A-Za-z-]+\.){2,}(?<!\.min\.)(?:css|js|xml|doc|html)")  # as "meta.tag.xml"
+_PLAIN_PATH = re.compile(r"(?:https?:/)?/[\w~%/][\w~%@./,:+-]*+(?:\?\S*)?")
 # A request for one of these may change something.
 _ACTION = re.compile(
     r"(?<![a-z])(?:(?:log|sign)[_-]?(?:out|off)|uitloggen|delete|remove|unsubscribe|add[_-]?to[_-]?cart|cart/add"
@@ -58,7 +61,7 @@ _SKIPPED_KEYS = frozenset({"@context", "@type", "@vocab", "$schema", "$ref", "_l
 
 def find_in_code(code: bytes, source: Source) -> None:
     if source.found.wants_guesses:
-        for reference in _remembered(code) if len(code) <= MAX_CACHED_BYTES else _references(code):
+        for reference in _remembered(code) if len(code) <= MAX_CACHED_BYTES else references_in(code):
             source.guess(reference)
 
 
@@ -91,7 +94,11 @@ def is_url(text: str) -> bool:
     if suffix not in suffixes.EMBEDDED and _ACTION.search(text):
         return False
     if suffix in _KNOWN:
-        return text.startswith(URL_START) or bool(_RELATIVE.fullmatch(text))
+        return text.startswith(URL_START) or bool(
+            _RELATIVE.fullmatch(text) and not _DOTTED_NAME.fullmatch(text)
+        )
+    if text.startswith(("./", "../")) and text.endswith("/"):  # without the slash it is a module's name
+        text = text.lstrip(".")
     return bool(_PLAIN_PATH.fullmatch(text))
 
 
@@ -108,21 +115,19 @@ def _search_values(document: object, source: Source) -> None:
                 pending += [value for key, value in reversed(members.items()) if key not in _SKIPPED_KEYS]
 
 
-def _references(code: bytes) -> list[str]:
-    found: dict[str, None] = {}
-    for span in cut_before(b";", _COMMENT_LINES.sub(b"\n", b"\n" + code)):
-        found |= dict.fromkeys(_references_in(span))
-        if len(found) > MAX_GUESSES:
-            break
-    return list(found)
+def references_in(code: bytes) -> list[str]:
+    spans = list(cut_before(b";", _COMMENT_LINES.sub(b"\n", b"\n" + code)))
+    literals = islice(chain.from_iterable(map(_LITERAL.finditer, spans)), MAX_LITERALS)
+    styles = islice(chain.from_iterable(map(_CSS_URL.findall, spans)), MAX_LITERALS)
+    return list(dict.fromkeys(chain(_urls_among(literals), filter(is_url, map(_text_of, styles)))))
 
 
-_remembered = lru_cache(256)(_references)  # the pages of a site repeat their scripts
+_remembered = lru_cache(256)(references_in)  # the pages of a site repeat their scripts
 
 
-def _references_in(code: bytes) -> Iterator[str]:
-    for literal in _LITERAL.finditer(code):
-        text, start, end = _text_of(literal[1]), literal.start(), literal.end()
+def _urls_among(literals: Iterable[re.Match[bytes]]) -> Iterator[str]:
+    for literal in literals:
+        code, text, start, end = literal.string, _text_of(literal[1]), literal.start(), literal.end()
         before = code[max(0, start - _LOOKBEHIND_BYTES) : start][::-1]
         if code[start] != code[end] or _CONTINUED.match(code, end) or _NO_URL_BEFORE.match(before):
             continue
@@ -133,7 +138,6 @@ def _references_in(code: bytes) -> Iterator[str]:
                 yield text
         elif is_url(text) or (_NAVIGATION_BEFORE.match(before) and is_url("/x/" + text)):
             yield text
-    yield from filter(is_url, map(_text_of, _CSS_URL.findall(code)))
 
 
 def _text_of(literal: bytes) -> str:
