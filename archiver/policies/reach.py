@@ -6,7 +6,7 @@ A page hands this on to its leads as notes, so that it holds in every worker and
 import re
 from collections.abc import Sequence
 
-from archiver.frontier.entry import PAGE, SITEMAP, Entry
+from archiver.frontier.entry import EMBED, PAGE, SITEMAP, Entry
 from archiver.policies.seed_index import SeedIndex, spelling_of
 from archiver.web.domains import domain_of
 from archiver.web.suffixes import is_linked_file
@@ -53,17 +53,20 @@ class Reach:
 
     def hand_on(self, page: Entry, leads: Sequence[Entry], framed: str, is_document: bool) -> None:
         """`framed` is the URL in the frame, if the page is nothing else."""
+        if page.seed not in self._index.seeds:
+            return
         opens = (page.is_seed or page.get(OPENS)) and self._is_open(page)
         if opens and not is_document and page.role in (PAGE, SITEMAP):
             _list(page, leads)
-        if opens and framed and not self._index.find(framed, host_of(framed)):
+        is_covered = self._index.find(page.url, page.host)
+        if opens and page.role == EMBED and is_document and not is_covered:
+            page.note(SITE, _prefix_of(page.url))
+        if opens and framed and not (page.get(SITE) and spelling_of(framed).startswith(page.get(SITE))):
             for lead in leads:
                 if lead.url == framed:
                     lead.note(OPENS, True)
-        if not page.path or self._index.find(page.url, page.host):
+        if is_covered:
             return
-        if opens and page.get(OPENS) and is_document:
-            page.note(SITE, _prefix_of(page.url))
         away = self._away_of_links(page)
         site = page.get(SITE) if away == 1 else None
         for lead in leads if away else ():

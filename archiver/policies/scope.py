@@ -3,7 +3,7 @@
 from archiver.frontier import reasons
 from archiver.frontier.entry import PAGE, ROBOTS, Entry
 from archiver.policies.quotas import Quotas
-from archiver.policies.reach import Reach
+from archiver.policies.reach import OPENS, Reach
 from archiver.policies.seed_index import SeedIndex
 from archiver.web.seeds import Exclusions, Seed
 
@@ -53,6 +53,8 @@ class Scope:
             return False, f"{reasons.DEPTH}:{'redirects' if hop == 'R' else 'nesting'}"
         if rule:
             return True, rule
+        if entry.get("part") and not (entry.get(OPENS) or self.index.find(url, entry.host)):
+            return False, f"{reasons.SCOPE}:{self.boundary(entry)}"  # the listing of another party's bucket
         if entry.role != PAGE:
             return True, entry.role
         if hop == "R" and not entry.is_guess:

@@ -55,7 +55,7 @@ def web():
         "script.nl/report.pdf": response(pdf("http://script.nl/annex"), mime="application/pdf"),
         "script.nl/away": redirect("http://other.nl/landing"),
         "script.nl/sitemap.xml": sitemap("http://script.nl/unlinked"),
-        "script.nl/i/*": image,
+        "script.nl/i/*": lambda visit: image(visit.target),
         **dict.fromkeys(("script.nl/page", "script.nl/annex", "script.nl/unlinked"), leaf),
         "wrong.nl/": script(*(f"/{n}.png" for n in range(IMAGES))) + links("/later"),
         "wrong.nl/later": f'<img src="/{IMAGES - 1}.png">',
@@ -69,9 +69,10 @@ def web():
             *("/uploads/a.docx", "http://cdn.com/b.PDF?v=1", "http://cdn.com/big.jpg", "/elsewhere"),
             *("http://wiki.org/File:A.jpg", "http://share.com/?u=http://files.nl/a.pdf"),
         )
-        + '<iframe src="http://widget.com/w"></iframe>',
+        + '<iframe src="http://widget.com/w"></iframe><img src="http://widget.com/bucket">',
         "cdn.com/b.PDF?v=1": response(pdf("http://cdn.com/cited.pdf"), mime="application/pdf"),
         "widget.com/w": links("/terms.pdf", "/home"),
+        "widget.com/bucket*": bucket,
         "one.nl/": links("http://cdn.com/not.pdf"),
         "hops.nl/": links("http://h1.nl/"),
         "h1.nl/": redirect("/start"),
@@ -79,9 +80,10 @@ def web():
         "h2.nl/": links("http://h3.nl/") + '<img src="/i.png">',
         "frame.nl/": '<frameset rows="100%,*"><frame src="http://isp.com/~koor"></frameset>',
         "isp.com/~koor": redirect("/~koor/"),
-        "isp.com/~koor/": '<frameset cols="99,*"><frame src=menu.html><frame src=main.html></frameset>',
+        "isp.com/~koor/": '<frameset cols="99,*"><frame src=menu.html><frame src=a/main.html></frameset>',
         "isp.com/~koor/menu.html": links("a/1.html", "/~other/", "/"),
-        "isp.com/~koor/a/1.html": links("../2.html", "http://cdn.com/score.pdf"),
+        "isp.com/~koor/a/main.html": links("../2.html"),
+        "isp.com/~koor/a/1.html": links("http://cdn.com/score.pdf"),
         "map.nl/maps/index.xml": sitemap("http://map.nl/parts/1.xml", root="sitemapindex"),
         "map.nl/parts/1.xml": sitemap("http://map.nl/news/1", "http://other.nl/listed"),
         "list.nl/maps/urls.txt": text("http://list.nl/news/1\n"),
@@ -131,7 +133,7 @@ def test_a_guess_that_redirects_to_a_page_does_not_cost_its_links(run):
 
 def test_linked_files_are_taken_but_no_pages(run):
     assert asked(run, "files.nl", "cdn.com", "widget.com", "wiki.org", "share.com") == {
-        *("files.nl/news/", "files.nl/uploads/a.docx", "widget.com/w"),
+        *("files.nl/news/", "files.nl/uploads/a.docx", "widget.com/w", "widget.com/bucket"),
         *("cdn.com/b.PDF?v=1", "cdn.com/big.jpg", "cdn.com/score.pdf"),
     }
 
@@ -141,7 +143,7 @@ def test_extra_hops(run):
 
 
 def test_the_site_in_a_frame_is_the_seeds_own(run):
-    pages = ("", "/", "/menu.html", "/main.html", "/a/1.html", "/2.html")
+    pages = ("", "/", "/menu.html", "/a/main.html", "/a/1.html", "/2.html")
     assert asked(run, "isp.com") == {f"isp.com/~koor{page}" for page in pages}
     assert {line.seed for line in run.log if "~koor" in line.url} == {"http://frame.nl/"}
 
@@ -149,6 +151,16 @@ def test_the_site_in_a_frame_is_the_seeds_own(run):
 def test_sitemaps_and_listings_as_seeds(run):
     keys = {f"store.com/bucket/k{part}" for part in range(1, PARTS + 1)}
     assert keys | {"map.nl/news/1", "list.nl/news/1"} <= set(run.asked)
+
+
+def test_a_refresh_returns_to_what_lies_outside_the_seeds(new_job):
+    job = new_job(
+        web() | {"isp.com/*": leaf, "cdn.com/*": text("x"), "map.nl/news/1": leaf},
+        ["http://frame.nl/", "http://map.nl/maps/index.xml"],
+    )
+    job.run()
+    job.spider, job.options["seeds"] = "refresh", None
+    assert {"isp.com/~koor/2.html", "cdn.com/score.pdf", "map.nl/news/1"} <= set(job.run().asked)
 
 
 def test_a_broad_crawl_asks_for_nothing_unnamed(new_job):
