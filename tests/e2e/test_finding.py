@@ -6,7 +6,7 @@ import pytest
 
 from archiver.policies.guesses import MAX_CHAINED_GUESSES, MAX_WRONG_GUESSES
 from support.pdf import pdf
-from support.sites import image, leaf, text
+from support.sites import leaf, text
 from support.web import links, redirect, response
 
 SEEDS = """url,extra_hops,scope
@@ -55,7 +55,7 @@ def web():
         "script.nl/report.pdf": response(pdf("http://script.nl/annex"), mime="application/pdf"),
         "script.nl/away": redirect("http://other.nl/landing"),
         "script.nl/sitemap.xml": sitemap("http://script.nl/unlinked"),
-        "script.nl/i/*": lambda visit: image(visit.target),
+        "script.nl/i/*": lambda visit: response(visit.target, mime="image/png"),
         **dict.fromkeys(("script.nl/page", "script.nl/annex", "script.nl/unlinked"), leaf),
         "wrong.nl/": script(*(f"/{n}.png" for n in range(IMAGES))) + links("/later"),
         "wrong.nl/later": f'<img src="/{IMAGES - 1}.png">',
@@ -160,7 +160,7 @@ def test_a_refresh_returns_to_what_lies_outside_the_seeds(new_job):
     )
     job.run()
     job.spider, job.options["seeds"] = "refresh", None
-    assert {"isp.com/~koor/2.html", "cdn.com/score.pdf", "map.nl/news/1"} <= set(job.run().asked)
+    assert {"isp.com/~koor/2.html", "cdn.com/score.pdf", "map.nl/news/1"} <= set(job.run(budget=10**9).asked)
 
 
 def test_a_broad_crawl_asks_for_nothing_unnamed(new_job):
