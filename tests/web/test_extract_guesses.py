@@ -75,6 +75,7 @@ def test_urls_in_a_script(code, expected):
         'x = "/img/" + n + ".png"',
         "x = `/img/${n}.png`",
         'x = base + "/edit"',
+        'x = (secure ? "https://ssl." : "http://www") + host; y = "http://localhost:3000/a.js"',
         'define(["./core", "../lib/mouse"]); token = "meta.tag.tag-name.xml"',
         '$("a.pdf").hide(); el.querySelector("img.svg")',
         'if (path === "/admin" || path.startsWith("/beheer")) {}',

@@ -42,7 +42,8 @@ _IS_KEY = re.compile(rb"""["']:""")
 _LOOKBEHIND_BYTES = 40
 
 _NO_URL = re.compile(
-    r"""[<>{}|^*$\\"`\n\t]|[=?&,]$|/:|%(?![0-9a-fA-F]{2})|\[\w+\]/|/\[|\(\?|(?:^|/)\.\w+$|node_modules/|  """
+    r"""[<>{}|^*$\\"`\n\t]|[=?&,.]$|/:|%(?![0-9a-fA-F]{2})|\[\w+\]/|/\[|\(\?|(?:^|/)\.\w+$|node_modules/|  """
+    r"|^(?:https?:)?//[^./]*+(?:/|$)"
     r"|^(?:www\.|[\w.-]+\.(?:com|org|net|io|nl)/)|^(?:[A-Z][A-Za-z]*\.js|/[gimsuy]{1,3}|/[\d.]*)$"
 )
 _RELATIVE = re.compile(r"[\w~%-][\w~%@./,()+-]*+(?:\?\S*)?")
