@@ -5,7 +5,7 @@ from archiver.frontier.entry import PAGE, ROBOTS, Entry
 from archiver.frontier.errands import Errands
 from archiver.frontier.host import Domain, Host
 from archiver.frontier.intake import Intake
-from archiver.frontier.messages import Message, RobotsAnswer, Wake
+from archiver.frontier.messages import Message, RobotsAnswer, Vouch, Wake
 from archiver.frontier.rules import Budgets
 from archiver.frontier.workbench import Workbench
 from archiver.web.domains import domain_of
@@ -50,6 +50,8 @@ class Delivery:
         elif entry := host.queue.entries.get(message.url):
             if isinstance(message, Wake):
                 self._intake.wake(entry, host, now)
+            elif isinstance(message, Vouch):
+                self._intake.vouch(entry, host, now)
             else:
                 self._intake.rescore(entry, host, message.score)
 

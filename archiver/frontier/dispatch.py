@@ -16,7 +16,7 @@ from archiver.frontier.outage import Outage
 from archiver.frontier.pauses import Pauses
 from archiver.frontier.post import Post
 from archiver.frontier.queue import URGENT
-from archiver.frontier.rules import Budgets, Rules
+from archiver.frontier.rules import NO_DOUBT, Budgets, Rules
 from archiver.frontier.workbench import Key, Workbench
 from archiver.web.urls import origin_of
 
@@ -88,11 +88,11 @@ class Dispatch:
             return None
         while entry := host.queue.peek():
             reason = self._intake.judge(entry, host) or self._known_failure(entry, host, now)
-            doubt = "" if reason else self._rules.doubt(entry, host)
-            if doubt and not entry.get("postponed"):
-                self._intake.postpone(entry, host)
-            elif reason or doubt:
-                self._intake.hold(entry, host, reason or doubt, now)
+            doubt = NO_DOUBT if reason else self._rules.doubt(entry, host) or NO_DOUBT
+            if doubt.tier > entry.get("postponed", 0):
+                self._intake.postpone(entry, host, doubt.tier)
+            elif reason or doubt.reason:
+                self._intake.hold(entry, host, reason or doubt.reason, now)
                 self.use_payment(host, now)
             else:
                 return entry if self._is_cleared(entry, host, now) else None

@@ -12,8 +12,9 @@ from archiver.frontier.entry import DONE, EMBED, HELD, PAGE, QUEUED, SITEMAP, TA
 from archiver.frontier.host import Host
 from archiver.frontier.messages import Wake
 from archiver.frontier.post import Post
-from archiver.frontier.queue import LAST, URGENT, rank_of
+from archiver.frontier.queue import URGENT, rank_in_tier, rank_of
 from archiver.frontier.rules import Order, Rules
+from archiver.web.signed import is_signed
 from archiver.web.urls import host_of
 
 _BY_SEED = (reasons.EXCLUDED, reasons.DISALLOWED, reasons.QUOTA)
@@ -67,10 +68,17 @@ class Intake:
             self._move_account(entry, host, seed)
         return reason
 
-    def postpone(self, entry: Entry, host: Host) -> None:
-        entry.note("postponed", True)
-        entry.serial = next(self._serials)
+    def postpone(self, entry: Entry, host: Host, tier: int) -> None:
+        entry.note("postponed", tier)
         self._enqueue(entry, host)
+
+    def vouch(self, entry: Entry, host: Host, now: float) -> None:
+        if not _forget(entry, "doubtful"):
+            return
+        if entry.is_pending:
+            self._rerank(entry, host)
+        elif reasons.cause_of(entry.reason) == reasons.TRAP:
+            self.wake(entry, host, now)
 
     def rescore(self, entry: Entry, host: Host, score: float) -> None:
         if entry.is_pending:
@@ -86,18 +94,27 @@ class Intake:
             self._post.send(Wake(entry.host, entry.url), not_before)
 
     def finish(self, entry: Entry, host: Host, leads: Iterable[Entry]) -> None:
-        self._retire(entry, host)
-        entry.state, entry.extra = DONE, None
-        if entry.depth and self._rules.keeps_links(entry):
+        links = entry.get("links")
+        if entry.depth and not links and self._rules.keeps_links(entry):
             links = [
                 (lead.url, lead.role, lead.path[-1:], lead.seed, lead.depth - entry.depth)
                 for lead in leads
                 if not lead.reason
             ]
-            entry.extra = {"links": links} if links else None
+        if entry.extra and entry.extra.pop("wants-recheck", None):
+            # It is captured. However the second fetch ends, that ends the entry as done.
+            entry.extra |= {"recheck": True, "unconditional": True, "links": links}
+            entry.attempts = 0
+            self._enqueue(entry, host)
+        else:
+            self._retire(entry, host)
+            entry.state, entry.extra = DONE, {"links": links} if links else None
 
     def hold(self, entry: Entry, host: Host, reason: str, now: float) -> None:
         """End a pending entry without a capture, unless another seed wants it that has other rules."""
+        if entry.get("recheck"):
+            self.finish(entry, host, ())
+            return
         if entry.extra and reasons.cause_of(reason) in _BY_SEED and (heir := entry.extra.pop("heir", None)):
             seed, entry.seed = entry.seed, heir
             self._move_account(entry, host, seed)
@@ -111,6 +128,9 @@ class Intake:
 
     def leave_out(self, entry: Entry, host: Host, reason: str, fetch: Fetch, now: float) -> None:
         """End an entry that was fetched, and is not stored."""
+        if entry.get("recheck"):
+            self.finish(entry, host, ())
+            return
         self._retire(entry, host)
         entry.state, entry.reason = HELD, reason
         self._books.left_out(entry, host, fetch, now)
@@ -149,14 +169,18 @@ class Intake:
         self._cache.change(entry, host)
 
     def _rank(self, entry: Entry) -> int:
-        if entry.extra and "postponed" in entry.extra and "doubtful" in entry.extra:
-            return LAST
+        tier = entry.get("postponed", 0)
         if entry.role == SITEMAP:
-            return LAST  # links show a site's structure, and sitemaps fill in the rest
-        if entry.role == EMBED or entry.path.endswith("R"):
+            return rank_in_tier(0)  # links show a site's structure, and sitemaps fill in the rest
+        if entry.role == EMBED or entry.path.endswith("R") or entry.get("recheck"):
             return URGENT  # what completes a page should be as close to it in time as can be
+        if not tier and entry.path and is_signed(entry.url):
+            return URGENT
+        if tier and entry.get("doubtful"):
+            return rank_in_tier(tier)  # in order of discovery, since depth is what a trap offers
         priority = self._order.priority(entry)
-        return rank_of(-math.inf if priority != priority else priority)
+        rank = rank_of(-math.inf if priority != priority else priority)
+        return rank_in_tier(tier, rank) if tier else rank
 
     def _meet_pending(self, entry: Entry, lead: Entry, host: Host) -> bool:
         if lead.reason or (not lead.path and not entry.path):
@@ -176,8 +200,12 @@ class Intake:
         if lead.role == EMBED and lead.seed != entry.seed and self._has_other_rules(lead, entry):
             entry.note("heir", lead.seed)
             is_changed = True
-        if entry.extra and "doubtful" in entry.extra and not lead.get("doubtful"):
-            del entry.extra["doubtful"]
+        if entry.extra and not lead.get("doubtful"):
+            is_changed |= _forget(entry, "doubtful")
+            is_changed |= not lead.get("marked") and _forget(entry, "marked")
+        if lead.path.endswith("M") and not entry.get("listed"):
+            entry.note("listed", True)
+            _forget(entry, "postponed")
             is_changed = True
         if is_changed:
             self._rerank(entry, host)
@@ -229,7 +257,8 @@ class Intake:
         if not lead.path or (is_embed and held.role == PAGE):
             return True
         if cause == reasons.TRAP:
-            return ":nothing-new" in held.reason and not lead.get("doubtful")
+            is_vouched = held.get("doubtful") and not lead.get("doubtful")
+            return bool(is_vouched or lead.path.endswith("M"))
         if cause == reasons.DEPTH:
             return lead.depth < held.depth or len(lead.path) < len(held.path)
         return is_embed and host_of(lead.via) != host_of(held.via)
@@ -240,3 +269,11 @@ def _in_place_of(known: Entry, lead: Entry) -> Entry:
     if lead.get("revisit"):
         lead.depth, lead.seed = known.depth, known.seed or lead.seed
     return lead
+
+
+def _forget(entry: Entry, doubt: str) -> bool:
+    """Drop a note that delayed the entry, if it has it. The entry then gets a new hearing at its old place."""
+    if not entry.extra or entry.extra.pop(doubt, None) is None:
+        return False
+    entry.extra.pop("postponed", None)
+    return True

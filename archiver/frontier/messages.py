@@ -39,9 +39,16 @@ class Rescore(NamedTuple):
     score: float
 
 
-Message = Entry | Wake | RobotsAnswer | Rescore
+class Vouch(NamedTuple):
+    """A page that links to this URL has proved to have content, so the URL is no longer in doubt."""
 
-_BY_LETTER: dict[str, Callable[..., Message]] = {"W": Wake, "A": RobotsAnswer, "S": Rescore}
+    host: str
+    url: str
+
+
+Message = Entry | Wake | RobotsAnswer | Rescore | Vouch
+
+_BY_LETTER: dict[str, Callable[..., Message]] = {"W": Wake, "A": RobotsAnswer, "S": Rescore, "V": Vouch}
 _LETTERS = {kind: letter for letter, kind in _BY_LETTER.items()}
 
 

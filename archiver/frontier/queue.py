@@ -13,8 +13,8 @@ from archiver.frontier.entry import QUEUED, TAKEN, Entry
 
 Place = tuple[int, int]  # an entry's rank and serial
 END: Place = (2**63 - 1, 0)
-URGENT = 1 - 2**63  # ranks before and after that of any priority
-LAST = 2**63 - 2
+URGENT = 1 - 2**63  # ranks before that of any priority
+_FIRST_TIER = 0x7FF1 << 48  # past infinity, among the bits that no number has
 
 FIRST_READ = 4
 LARGEST_READ = 256
@@ -26,6 +26,11 @@ def rank_of(priority: float) -> int:
     """An integer that falls as the priority rises. Unlike a float, every store keeps it exactly."""
     bits: int = _as_integer(_as_bytes(0.0 - priority))[0]
     return bits if bits >= 0 else bits ^ (2**63 - 1)
+
+
+def rank_in_tier(tier: int, rank: int = 0) -> int:
+    """After every priority and every lower tier. Within the tier it keeps the order of ranks, more coarsely."""
+    return _FIRST_TIER + (tier << 48) + ((rank + 2**63) >> 16)
 
 
 class HostQueue:

@@ -1,10 +1,20 @@
 """What the frontier asks of a crawl's policies."""
 
 from collections.abc import Collection
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from archiver.frontier.entry import Entry
 from archiver.frontier.host import Domain, Host
+
+
+class Doubt(NamedTuple):
+    """A URL waits until its host has nothing of a lower `tier`, and is then held if there is a `reason`."""
+
+    tier: int = 0
+    reason: str = ""
+
+
+NO_DOUBT = Doubt()
 
 
 class Order(Protocol):
@@ -28,8 +38,8 @@ class Rules(Protocol):
     def judge(self, entry: Entry, host: Host) -> str:
         """The reason not to fetch this URL, or "". Asked when it is found, and again at its turn."""
 
-    def doubt(self, entry: Entry, host: Host) -> str:
-        """A reason that first sends this URL to the back of its queue, and holds it the second time."""
+    def doubt(self, entry: Entry, host: Host) -> Doubt:
+        """Asked each time that this URL's turn comes."""
 
     def may_overrun(self, entry: Entry, host: Host, fetching: Collection[Host]) -> bool:
         """Whether fetches under way may use up the quota that this URL needs."""

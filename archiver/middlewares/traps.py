@@ -8,6 +8,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from archiver.middlewares.scheduling import SchedulingMiddleware
+from archiver.policies.traps import Observation
 from archiver.run.harvest import Harvest
 
 
@@ -21,6 +22,9 @@ class TrapsMiddleware(SchedulingMiddleware):
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
         page, worker = capture["entry"], self.harvest.worker
         assert worker.traps
-        worker.traps.observe(
-            page, worker.frontier.host(page), capture["exchange"], capture["wording"], capture["leads"]
-        )
+        seen = Observation(page, *(capture[name] for name in ("exchange", "wording", "links", "leads")))
+        if page.get("recheck"):  # the page is in the WARC already, and its links in the frontier
+            capture["messages"] = worker.traps.compare(seen, worker.frontier.host(page))
+            capture.update(left_out="recheck", leads=[], outside=[], finished=[], found=None)
+        else:
+            worker.traps.observe(seen, worker.frontier.host(page))

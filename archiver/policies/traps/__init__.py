@@ -1,5 +1,5 @@
-"""Endless sites: URLs that give themselves away by their shape, and patterns that stop yielding."""
+"""Content first: what each shape of URL yields decides how early it is fetched, and when it is cut."""
 
-from archiver.policies.traps.detector import Traps
+from archiver.policies.traps.detector import Observation, Traps
 
-__all__ = ["Traps"]
+__all__ = ["Observation", "Traps"]

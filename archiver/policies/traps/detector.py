@@ -1,130 +1,257 @@
-"""Judges URL patterns by what they still yield.
+"""Learns from each response what its shape of URL yields, and tells the frontier what can wait or go.
 
-A response that brings nothing new is barren, and makes its links doubtful. Each host counts, for each
-course (a pattern, and whether its numbers rise or fall), the doubtful URLs in a row that proved barren.
-Something new resets the count of its own course and of those that led to it, so an index lives on its
-articles. When a count runs out, that course's doubtful URLs first go to the back of the queue, and are cut
-only if nothing has reset the count by the time their turn comes again. A URL that any fruitful page links
-to is never cut this way.
+Notes on an entry:
+- doubtful: only empty or marked pages link to it. It holds the trail of shapes that led there.
+- marked: its link was nofollow, or came by way of a page that the site marks as no content.
+- listed: a sitemap names it, so it is neither delayed nor cut.
+- alias, repeat: its URL without a session id, and whether another URL had the same.
+- shows: on an embed, the trail of the empty page whose only content it may be.
+- wants-recheck, recheck: it is to be fetched a second time, and this is that time.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from archiver.frontier import reasons
 from archiver.frontier.entry import EMBED, PAGE, Entry
 from archiver.frontier.host import Host
-from archiver.policies.traps.novelty import Novelty
-from archiver.policies.traps.shapes import FALLING, course_of, fault_of, pattern_of, without_session
+from archiver.frontier.messages import Vouch
+from archiver.frontier.rules import NO_DOUBT, Doubt
+from archiver.policies.traps.content import Content, content_of, is_counter_or_picture
+from archiver.policies.traps.history import FALLING, RISING, History
+from archiver.policies.traps.marks import Mark, mark_of
+from archiver.policies.traps.novelty import Novelty, Yield
+from archiver.policies.traps.shapes import (
+    Shape,
+    count_arguments,
+    fault_of,
+    is_falling,
+    shape_of,
+    without_session,
+)
 from archiver.web.exchange import Exchange
 from archiver.web.extract.wording import Wording
+from archiver.web.link import Link
 from archiver.web.seeds import Exclusions
 
-MAX_COURSES = 64  # for each host
-MAX_TRAIL = 3  # courses that a doubtful URL remembers having come by
-ANY = "*"  # counts courses never seen before, as a site that answers 200 to everything makes them
-ALL = "**"  # counts them all, since one trap may have dozens
-# As multiples of the patience: once a host has had SHARED, each course still gets a TRIAL.
-SHARED, TRIAL, REFUND = 1.5, 0.05, 0.25
+# The tiers of a host's queue, after the URLs that nothing speaks against
+UNPROMISING, DOUBTFUL, HOPELESS, CUT = range(1, 5)
+FEW_IDLE, MANY_IDLE = 2, 10  # pages of a shape in a row
+SESSION_PROOF = 3  # repeats in a row that were the same page
+MAX_TRAIL = 3
+MAX_TEXT = 200_000  # characters; a page with more is not an empty one
+# Reading a long page is slow, so at a host that has had nothing but content only some are read.
+LONG_TEXT, FIRST_READ, THEN_EVERY = 4_000, 2, 16
+# A page is fetched twice after TRUST times the patience in stories, each other page counting as UNSURE.
+TRUST, UNSURE = 5, 20
+MAX_RECHECKS = 1_000  # under way
 
 # Feeds and calendar files come with empty pages too, and say nothing either way.
 _UNTELLING = ("xml", "/calendar", "json", "javascript", "/css")
-_DOCUMENTS = (".pdf", ".jpg", ".jpeg", ".png", ".tif", ".mp3", ".mp4", ".doc", ".docx", ".xlsx", ".zip")
+
+
+class Observation(NamedTuple):
+    entry: Entry
+    exchange: Exchange
+    wording: Wording | None  # of an HTML page
+    links: Sequence[Link]
+    leads: Sequence[Entry]
 
 
 class Traps:
     def __init__(self, patience: int, exceptions: Exclusions | None = None) -> None:
         self._patience, self._exceptions = patience, exceptions or None
         self._novelty = Novelty()
+        self._first_answers: dict[str, Content] = {}
 
-    def observe(
-        self, page: Entry, host: Host, exchange: Exchange, wording: Wording | None, leads: Sequence[Entry]
-    ) -> None:
-        """Learn from a response, whose `wording` is None unless it is HTML, and mark its leads."""
-        is_barren = self._is_barren(page, host, exchange, wording, leads)
-        if is_barren:
-            course = course_of(page.url, page.via)
-            trail = [*(other for other in _trail_of(page) if other != course), course][-MAX_TRAIL:]
-            if page.get("doubtful"):
-                _count(course, host.patterns)
-            for lead in leads:
-                if lead.host == page.host and lead.role == page.role:
-                    lead.note("doubtful", trail)
-        elif is_barren is not None and host.patterns:
-            self._reset(page, host.patterns)
-        for lead in leads:
-            url = lead.url
-            if ("=" in url or "(" in url) and lead.path[-1] != "R" and (alias := without_session(url)):
-                lead.note("alias", f"~{alias}")
+    # Before a fetch
 
     def judge(self, entry: Entry) -> str:
-        if not entry.path:
-            return ""
-        fault = "session-id" if entry.get("repeat") else fault_of(entry.url)
+        fault = entry.path and fault_of(entry.url)
         return f"{reasons.TRAP}:{fault}" if fault and not self._is_excepted(entry) else ""
 
-    def doubt(self, entry: Entry, host: Host) -> str:
-        if not entry.get("doubtful") or entry.path.endswith("R"):
-            return ""
-        streaks, patience = host.patterns, self._patience
-        course = course_of(entry.url, entry.via)
-        if course not in streaks:
-            course = ANY
-        elif streaks.get(ALL, 0) >= SHARED * patience:
-            patience = max(2, round(TRIAL * patience))
-        if streaks.get(course, 0) < patience or self._is_excepted(entry):
-            return ""
-        return f"{reasons.TRAP}:nothing-new:{course.removeprefix(FALLING)}"
+    def doubt(self, entry: Entry, host: Host) -> Doubt:
+        history = History(host.patterns, self._patience)
+        if not (entry.extra or history.has_empty_pages) or _is_exempt(entry):
+            return NO_DOUBT
+        doubt = self._doubt(entry, shape_of(entry.url), history)
+        return NO_DOUBT if doubt.tier and self._is_excepted(entry) else doubt
 
-    def _is_barren(
-        self, page: Entry, host: Host, exchange: Exchange, wording: Wording | None, leads: Sequence[Entry]
-    ) -> bool | None:
-        """None if the response says nothing either way."""
-        head = exchange.head
-        if 300 <= head.status < 400:  # as doubtful as the link to it, until its target proves otherwise
-            return True if page.get("doubtful") and any(lead.host == page.host for lead in leads) else None
-        if wording is not None:
-            links = (lead.url for lead in leads)
-            return not self._novelty.of_page(host.name, page.url, wording, _files_of(page, leads), links)
-        if host.patterns and head.status == 200 and page.role == PAGE and not head.mime.endswith(_UNTELLING):
-            return not self._novelty.of_file(host.name, exchange.payload_digest)
-        return None
-
-    def _reset(self, page: Entry, streaks: dict[str, int]) -> None:
-        course = course_of(page.url, page.via)
-        if trail := _trail_of(page):
-            for name in (course, *trail, ANY, ALL):
-                streaks.pop(name, None)
-            return
-        # No doubt was proved wrong, and a trap has many entrances: give only a little patience back.
-        for name, limit in ((course, 1), (ANY, 1), (ALL, SHARED)):
-            if name in streaks:
-                streaks[name] = min(streaks[name], int((limit - REFUND) * self._patience))
-        if (pattern := pattern_of(page.via or page.url)) != pattern_of(page.url):
-            streaks.pop(pattern, None)
-            streaks.pop(FALLING + pattern, None)
+    def _doubt(self, entry: Entry, shape: Shape, history: History) -> Doubt:
+        is_marked = entry.get("marked", False)
+        if entry.get("repeat") and history.repeats(shape) >= SESSION_PROOF:
+            return Doubt(CUT, f"{reasons.TRAP}:session-id")
+        if trail := entry.get("doubtful"):
+            course = _course_of(entry, shape)
+            if history.is_spent(course, is_near_content=not trail[-1].startswith((RISING, FALLING))):
+                name = "*" if history.is_rare(course) else shape.name
+                return Doubt(CUT, f"{reasons.TRAP}:{'marked' if is_marked else 'nothing-new'}:{name}")
+            return Doubt(HOPELESS if is_marked else DOUBTFUL)
+        if entry.role != PAGE:
+            return NO_DOUBT
+        if "?" in entry.url and history.is_disowned(shape, is_marked):
+            return Doubt(CUT, f"{reasons.TRAP}:marked:{shape.name}")
+        if (idle := history.idle(shape)) >= MANY_IDLE:
+            return Doubt(HOPELESS)
+        is_unpromising = idle >= FEW_IDLE or entry.get("repeat") or is_marked
+        return Doubt(UNPROMISING) if is_unpromising else NO_DOUBT
 
     def _is_excepted(self, entry: Entry) -> bool:
         return bool(self._exceptions and self._exceptions.match(entry.url))
 
+    # After a fetch
 
-def _count(course: str, streaks: dict[str, int]) -> None:
-    is_unknown = course not in streaks
-    if is_unknown and len(streaks) >= MAX_COURSES:
-        del streaks[min(streaks.keys() - {ANY, ALL}, key=lambda other: (streaks[other], other))]
-    for name in (course, ALL, ANY) if is_unknown else (course, ALL):
-        streaks[name] = streaks.get(name, 0) + 1
+    def observe(self, seen: Observation, host: Host) -> None:
+        """Learn from a response, and mark its leads."""
+        page, head = seen.entry, seen.exchange.head
+        history = History(host.patterns, self._patience)
+        _mark_by_link(seen, history)
+        if 300 <= head.status < 400 and head.status != 304:
+            if page.get("doubtful"):  # as doubtful as the link to it, until its target proves otherwise
+                history.add_empty(_course_of(page, shape_of(page.url)), 1)
+                _pass_doubt(seen, shape_of(page.url), is_marked=False)
+        elif seen.wording is not None:
+            self._observe_page(seen, seen.wording, history)
+        elif head.status == 200:
+            self._observe_file(seen, history)
+
+    def compare(self, seen: Observation, host: Host) -> list[Vouch]:
+        """Learn from a second fetch what changes by itself, and whether the page had content besides."""
+        page, history = seen.entry, History(host.patterns, self._patience)
+        first, shape = self._first_answers.pop(page.url, None), shape_of(page.url)
+        if first is not None and seen.wording is not None and seen.exchange.head.status == 200:
+            second = content_of(page.url, seen.wording, seen.links)
+            if first != second and not self._novelty.of_pair(page.host, first, second):
+                self._learn(page, shape, Yield.NOTHING, False, history, weight=2)
+                return []
+            history.reset_trust(TRUST * self._patience if first == second else 0)
+        is_marked = _is_marked(seen, history)
+        self._learn(page, shape, Yield.DETAIL, is_marked, history)
+        return [Vouch(lead.host, lead.url) for lead in _onward(seen) if not is_marked]
+
+    def _observe_page(self, seen: Observation, wording: Wording, history: History) -> None:
+        page, shape = seen.entry, shape_of(seen.entry.url)
+        is_marked, content = _is_marked(seen, history), None
+        if _is_believed(page, wording, is_marked, history):
+            found = Yield.STORY
+        else:
+            content = content_of(page.url, wording, seen.links)
+            found = self._novelty.of_page(page.host, shape.family, content)
+            if found < self._least_yield(page, is_marked):
+                found = Yield.NOTHING
+        if found and content is not None and self._is_time_to_recheck(seen, found, history):
+            if len(self._first_answers) >= MAX_RECHECKS:
+                del self._first_answers[next(iter(self._first_answers))]
+            self._first_answers[page.url] = content
+            page.note("wants-recheck", True)
+        elif seen.exchange.head.status < 400 or page.get("doubtful"):
+            self._learn(page, shape, found, is_marked, history)
+            if not is_marked and "?" not in page.url and wording.canonical:
+                if mark_of(page.url, seen.exchange.head, wording) is Mark.ORIGINAL:
+                    history.add_content(shape)  # a copy of it may have come first
+        if not found or is_marked or page.get("wants-recheck"):
+            _pass_doubt(seen, shape, is_marked)
+
+    def _observe_file(self, seen: Observation, history: History) -> None:
+        page, head = seen.entry, seen.exchange.head
+        if trail := page.get("shows"):
+            if self._novelty.of_file(page.host, seen.exchange.payload_digest):
+                history.disprove(trail, is_sound=True)
+        elif page.role == PAGE and head.mime.endswith(_UNTELLING):
+            shape, is_marked = shape_of(page.url), _is_marked(seen, history)
+            if page.get("doubtful"):
+                _pass_doubt(seen, shape, is_marked)
+            else:
+                history.add_page(is_sound=False)
+                history.add_idle(shape, is_marked)
+        elif page.role == PAGE:
+            found = self._novelty.of_file(page.host, seen.exchange.payload_digest)
+            self._learn(page, shape_of(page.url), found, False, history)
+
+    def _least_yield(self, page: Entry, is_marked: bool) -> Yield:
+        """Views of other pages show old things in ever new ways, so more is asked of them."""
+        is_combination = self._novelty.is_combination(page.host, page.url)
+        if is_marked and (is_combination or count_arguments(page.url) > 1):
+            return Yield.TEXT
+        return Yield.DETAIL if is_combination or page.get("repeat") else Yield.SELECTION
+
+    def _is_time_to_recheck(self, seen: Observation, found: Yield, history: History) -> bool:
+        page = seen.entry
+        if page.role != PAGE or seen.exchange.head.status != 200 or page.get("again") or page.get("request"):
+            return False
+        return history.trust(1 if found == Yield.STORY else UNSURE) > TRUST * self._patience
+
+    def _learn(
+        self, page: Entry, shape: Shape, found: Yield, is_marked: bool, history: History, weight: int = 1
+    ) -> None:
+        is_sound = bool(found) and not is_marked
+        history.add_page(is_sound)
+        if page.get("repeat"):
+            history.add_repeat(shape, is_empty=not found)
+        if is_sound and found > Yield.SELECTION:
+            history.add_content(shape)
+        elif not page.get("doubtful"):
+            history.add_idle(shape, is_disowned=not found and (is_marked or page.get("marked", False)))
+        if not page.get("doubtful"):
+            if is_sound and history.has_empty_pages:
+                history.refund(shape, shape_of(page.via or page.url))
+        elif found:
+            history.disprove([*page.get("doubtful"), _course_of(page, shape)], is_sound)
+        else:
+            history.add_empty(_course_of(page, shape), weight)
 
 
-def _trail_of(page: Entry) -> Sequence[str]:
-    trail: Sequence[str] = page.get("doubtful", ())
-    return trail
+def _is_exempt(entry: Entry) -> bool:
+    """Seeds, redirects, and what a sitemap, a spider or a refresh asks for."""
+    return entry.path[-1:] in "RM" or any(map(entry.get, ("listed", "recheck", "again", "request")))
 
 
-def _files_of(page: Entry, leads: Sequence[Entry]) -> list[str]:
-    """What a page shows, and its documents on other hosts, whose responses this host never learns of."""
-    host = page.host
-    return [
-        lead.url
-        for lead in (leads if page.role == PAGE else ())
-        if lead.role == EMBED or (lead.host != host and lead.url.endswith(_DOCUMENTS))
-    ]
+def _is_marked(seen: Observation, history: History) -> bool:
+    """A site that marks all its pages has said nothing about any."""
+    mark = mark_of(seen.entry.url, seen.exchange.head, seen.wording)
+    return mark is Mark.NO_CONTENT and history.sound_pages > 0
+
+
+def _is_believed(page: Entry, wording: Wording, is_marked: bool, history: History) -> bool:
+    if (size := len(wording.joined)) > MAX_TEXT:
+        return True
+    if size < LONG_TEXT or is_marked or history.has_empty_pages or "?" in page.url:
+        return False
+    return history.sound_pages >= FIRST_READ and history.sound_pages % THEN_EVERY > 0
+
+
+def _course_of(entry: Entry, shape: Shape) -> str:
+    return (FALLING if is_falling(entry.url, entry.via) else RISING) + shape.name
+
+
+def _onward(seen: Observation) -> list[Entry]:
+    """The leads that continue from a page, or from a frame into further frames."""
+    page = seen.entry
+    return [lead for lead in seen.leads if lead.host == page.host and lead.role == page.role]
+
+
+def _pass_doubt(seen: Observation, shape: Shape, is_marked: bool) -> None:
+    page = seen.entry
+    earlier = page.get("doubtful", ())
+    step = _course_of(page, shape) if earlier else shape.name
+    trail = [*(other for other in earlier if other != step), step][-MAX_TRAIL:]
+    for lead in _onward(seen):
+        lead.note("doubtful", trail)
+        if is_marked or page.get("marked"):
+            lead.note("marked", True)
+    for lead in seen.leads:
+        if lead.role == EMBED and is_counter_or_picture(lead.url, page.url):
+            lead.note("shows", trail)
+
+
+def _mark_by_link(seen: Observation, history: History) -> None:
+    nofollow = {link.url for link in seen.links if link.nofollow}
+    if nofollow:
+        followed = {link.url for link in seen.links if not link.nofollow}
+        for lead in _onward(seen):
+            if lead.url in nofollow and lead.url not in followed:
+                lead.note("marked", True)
+    for lead in seen.leads:
+        url = lead.url
+        if ("=" in url or "(" in url) and lead.path[-1] != "R" and (alias := without_session(url)):
+            lead.note("alias", f"~{alias}")

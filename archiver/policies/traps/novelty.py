@@ -1,95 +1,81 @@
-"""Whether a response brings anything that its host has not just shown."""
+"""How much of a page's content its host has not shown before."""
 
-import re
 from collections.abc import Iterable
+from enum import IntEnum
 
-from archiver.policies.traps.shapes import is_calendar, parts_of, plain_file
-from archiver.web.extract.wording import Wording
+from archiver.policies.traps.content import Content
+from archiver.policies.traps.shapes import count_arguments, parts_of
 
 PAGES_REMEMBERED = 50_000
-WORDS_REMEMBERED = 150_000
+ITEMS_REMEMBERED = 150_000
 PARTS_REMEMBERED = 50_000
 MANY_ARGUMENTS = 4
-OPENING = 300  # characters, with the title
-MAX_SAMPLE = 64  # words
-MAX_TEXT = 200_000  # characters; a page with more is not an empty one
+MANY_PARTS = 3
+SOME_WORDS = 5
+MANY_WORDS = 40
 
-_LETTERS = bytes(
-    byte if byte > 127 else ord(chr(byte).lower()) if chr(byte).isalpha() else 32 for byte in range(256)
-)
-_DATE_WORDS = b"""
-    januari februari maart april mei juni juli augustus september oktober november december january
-    february march may june july august october jan feb mrt mar apr jun jul aug sep sept okt oct nov dec
-    maandag dinsdag woensdag donderdag vrijdag zaterdag zondag monday tuesday wednesday thursday friday
-    saturday sunday ma di wo do vr za zo mon tue wed thu fri sat sun st nd rd th am pm
-"""
-_CALENDAR = frozenset(_DATE_WORDS.split())
-_SAMPLE = re.compile("st[a-z]*")
-_DATE_SAMPLE = frozenset(_SAMPLE.findall(_DATE_WORDS.decode()))
-_HEX_ID = re.compile(rb"\b[0-9a-f]{8,}\b|\b[0-9a-f]{4}(?=-)")
-_NOT_FOUND = ("nietgevonden", "bestaatniet", "notfound")  # a tag may stand for the space
+
+class Yield(IntEnum):
+    NOTHING = 0
+    SELECTION = 1  # known things, in a new combination
+    DETAIL = 2  # new numbers, a few new words, or new things on a list
+    TEXT = 3  # a new sentence, or a new file
+    STORY = 4
 
 
 class _Recent:
-    """A set that forgets what it has not met for a long time."""
+    """A set for each host, which forgets what it has not met for a long time."""
 
     def __init__(self, size: int) -> None:
         self._size, self._young, self._old = size, set[int](), set[int]()
 
-    def add(self, items: set[int]) -> bool:
-        """True if any of them is new."""
-        is_new = not (items - self._young <= self._old)
+    def add(self, owner: object, items: Iterable[object]) -> int:
+        """How many of them are new."""
+        keys = set(map(hash(owner).__xor__, map(hash, items)))
+        count = len(keys - self._young - self._old)
         if len(self._young) > self._size:
             self._young, self._old = set(), self._young
-        self._young |= items
-        return is_new
+        self._young |= keys
+        return count
+
+    def unknown(self, owner: object, items: set[bytes]) -> set[bytes]:
+        salt, young, old = hash(owner), self._young, self._old
+        return {item for item in items if (key := salt ^ hash(item)) not in young and key not in old}
 
 
 class Novelty:
     """Forgetting only makes a page look new, which costs a fetch and loses nothing."""
 
     def __init__(self) -> None:
-        self._pages, self._words = _Recent(PAGES_REMEMBERED), _Recent(WORDS_REMEMBERED)
-        self._parts = _Recent(PARTS_REMEMBERED)
+        self._pages, self._items = _Recent(PAGES_REMEMBERED), _Recent(ITEMS_REMEMBERED)
+        self._parts, self._restless = _Recent(PARTS_REMEMBERED), _Recent(PARTS_REMEMBERED)
 
-    def of_file(self, host: str, digest: str) -> bool:
-        return self._pages.add({hash((host, digest))})
+    def of_file(self, host: str, digest: str) -> Yield:
+        return Yield.TEXT if self._pages.add(host, [digest]) else Yield.NOTHING
 
-    def of_page(
-        self, host: str, url: str, wording: Wording, files: Iterable[str], links: Iterable[str]
-    ) -> bool:
-        """A page is its words and files, less numbers, dates and echoes of its own URL.
+    def of_page(self, host: str, family: str, content: Content) -> Yield:
+        """`family` is that of its shape: a list may list what another kind of list has, but not repeat itself."""
+        words = self._items.add(host, content.words)
+        files = self._items.add(host, content.files)
+        details = self._items.add(host, content.figures) + self._items.add((host, family), content.borrowed)
+        is_unseen = self._pages.add(host, [frozenset().union(content.words, content.figures, content.files)])
+        if words >= MANY_WORDS:
+            return Yield.STORY
+        if files or words >= SOME_WORDS:
+            return Yield.TEXT
+        if words or details:
+            return Yield.DETAIL
+        return Yield.SELECTION if is_unseen and not content.is_error else Yield.NOTHING
 
-        It is new unless a recent page was the same. Filters, calendars and error pages show old things in
-        ever new selections, so they must have a word or a file that no recent one had.
-        """
-        if len(text := wording.joined) > MAX_TEXT:
-            return True
-        shown = {plain_file(file, url) for file in files}
-        opening = "".join(text[:OPENING].lower().split())
-        is_error = any(map(opening.__contains__, _NOT_FOUND))
-        is_selection = self._is_combination(host, url) or is_error or is_calendar(url)
-        # Splitting a page into words is slow, and a few of them already tell most pages apart.
-        sample = set(wording.unbroken(sorted(set(_SAMPLE.findall(text)) - _DATE_SAMPLE)[:MAX_SAMPLE]))
-        sample -= set(_SAMPLE.findall(url))
-        if self._pages.add({hash((host, "sample", frozenset(sample | shown)))}) and not is_selection:
-            return True
-        words = (
-            _words_of(wording.spaced) - _CALENDAR - _words_of(" ".join((url, *links)) if is_error else url)
-        )
-        words.update(file.encode() for file in shown)
-        is_new = self._pages.add({hash((host, frozenset(words)))})
-        if is_selection:
-            salt = hash(host)
-            return self._words.add({hash(word) ^ salt for word in words}) and is_new
-        return is_new
+    def of_pair(self, host: str, first: Content, second: Content) -> Yield:
+        """Of a page that was fetched twice: what both answers share, less all that ever changed by itself."""
+        self._restless.add(host, first.items ^ second.items)
+        shared = first.shared_with(second)
+        words, figures, files, borrowed = (self._restless.unknown(host, items) for items in shared[:4])
+        return self.of_page(f"{host} twice", "", Content(words, figures, files, borrowed, shared.is_error))
 
-    def _is_combination(self, host: str, url: str) -> bool:
+    def is_combination(self, host: str, url: str) -> bool:
         """Whether it only combines parts of earlier URLs, as filters do. An article has its own name."""
         parts = parts_of(url)
-        has_new_part = self._parts.add({hash((host, part)) for part in parts})
-        return not has_new_part or url.count("&") + 1 >= MANY_ARGUMENTS
-
-
-def _words_of(text: str) -> set[bytes]:
-    return set(_HEX_ID.sub(b"", text.encode()).translate(_LETTERS).split())
+        has_new_part = self._parts.add(host, parts)
+        return (len(parts) >= MANY_PARTS and not has_new_part) or count_arguments(url) >= MANY_ARGUMENTS

@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from archiver.web.urls import target_of
 
 MAX_URL_LENGTH = 2083
 MAX_REPEATS = 3  # of one folder name, or one query argument, in a URL
-MAX_PATTERN_LENGTH = 120
+MAX_SHAPE_LENGTH = 120
 MAX_DIGITS = 20
-FALLING = "<"
 
 _SESSION_ID = re.compile(
     r"""[;?&](?: (?:j|php|asp|aspx|user|v)?sess(?:ion)?[_-]?id\w{0,8} | oscsid | zenid )
@@ -23,10 +23,20 @@ _SESSION_ID = re.compile(
 )
 _NUMBER = re.compile(r"\d+")
 _SEPARATOR = re.compile(r"(?:[/?&,;+|]|%2[0BC]|%7C)+")
-_CALENDAR = re.compile(r"/(?:agenda|[ck]alend[ae]r)\b.*\d|[/=](?:19|2\d)\d\d(?:[/-]\d\d?){1,2}/?$")
+_KEYWORD = re.compile(r"[a-z]{1,20}(?:[_.][a-z]{1,12})?")
+_COUNTED = re.compile(r"[a-z]*[\d_.,-]+[a-z]{0,5}")
+_NAMESPACE = re.compile(r"[A-Za-z_]{1,20}:")
+_SUFFIX = re.compile(r"\.[a-z]{2,5}$")
 _CACHE_BUSTER = re.compile(
     r"[?&](?:(?:_|t|ts|time|timestamp|v|r|rnd|rand|random|cb|nocache)=)?(?:\d{9,}+|0\.\d++)(?![^&])"
 )
+
+
+class Shape(NamedTuple):
+    """What the URLs of one kind of page share: /wiki/*?action=edit, or /agenda/N/N."""
+
+    name: str
+    family: str  # wider, for shapes that are too rare to learn from: ?action, or /agenda/N/*
 
 
 def fault_of(url: str) -> str:
@@ -48,33 +58,54 @@ def without_session(url: str) -> str | None:
     return bare if count else None
 
 
-def pattern_of(url: str) -> str:
-    """What the URLs of one calendar, search or pagination share."""
-    path, mark, query = target_of(url).partition("?")
-    arguments = "*" if "&" in query else query.partition("=")[0]
-    return _NUMBER.sub("N", f"{path}{mark}{arguments}")[:MAX_PATTERN_LENGTH]
+def shape_of(url: str) -> Shape:
+    path, _, query = target_of(url).partition("?")
+    path, _, parameters = path.partition(";")
+    steps = [_general(step) for step in path.split("/")]
+    pairs = (argument.partition("=") for argument in re.split("[&;]", f"{parameters};{query}") if argument)
+    # Words are kept, as in action=edit: they tend to say what kind of page it is.
+    arguments = {_general(name): value if _KEYWORD.fullmatch(value) else "*" for name, _, value in pairs}
+    if not arguments:
+        last = len(steps) - 1 - (len(steps) > 2 and not steps[-1])
+        family = "/".join("*" if at == last else step for at, step in enumerate(steps))
+        return Shape("/".join(steps)[:MAX_SHAPE_LENGTH], family[:MAX_SHAPE_LENGTH])
+    names = sorted(arguments)
+    name = "/".join(steps) + "?" + "&".join(f"{name}={arguments[name]}" for name in names)
+    return Shape(name[:MAX_SHAPE_LENGTH], f"?{'&'.join(names)}"[:MAX_SHAPE_LENGTH])
 
 
-def course_of(url: str, via: str) -> str:
-    """The pattern and the way that it is followed, since a calendar's past is not as empty as its future."""
-    return FALLING + pattern_of(url) if _numbers(url) < _numbers(via) else pattern_of(url)
+def is_falling(url: str, via: str) -> bool:
+    """Whether its numbers are lower than those of the page that links to it."""
+    return _numbers(url) < _numbers(via)
 
 
-def is_calendar(url: str) -> bool:
-    return bool(_CALENDAR.search(target_of(url)))
+def count_arguments(url: str) -> int:
+    return url.partition("?")[2].count("=")
 
 
 def parts_of(url: str) -> list[str]:
     """Its folders and arguments, and the members of lists in them."""
-    return _SEPARATOR.split(target_of(url))
+    return list(filter(None, _SEPARATOR.split(target_of(url))))
 
 
-def plain_file(url: str, page_url: str) -> str:
-    """An embed's URL less what only differs from page to page: cache busters, and a counter's query."""
-    path, _, query = url.partition("?")
-    if query and f"{unquote(target_of(page_url))}&" in f"{unquote(query)}&":
-        return path
-    return _CACHE_BUSTER.sub("", url) if query else url
+def without_cache_buster(url: str) -> str:
+    return _CACHE_BUSTER.sub("", url) if "?" in url else url
+
+
+def names_page(url: str, page_url: str) -> bool:
+    """Whether an embed is told which page shows it, as a visitor counter is."""
+    query = url.partition("?")[2]
+    return bool(query) and f"{unquote(target_of(page_url))}&" in f"{unquote(query)}&"
+
+
+def _general(step: str) -> str:
+    """A folder or name with its numbers as N. A title, slug or id is *, after its namespace and before its type."""
+    if _KEYWORD.fullmatch(step) or not step:
+        return step
+    if _COUNTED.fullmatch(step):
+        return _NUMBER.sub("N", step)
+    namespace, suffix = _NAMESPACE.match(step), _SUFFIX.search(step)
+    return f"{namespace[0] if namespace else ''}*{suffix[0] if suffix else ''}"
 
 
 def _numbers(url: str) -> list[int]:

@@ -10,7 +10,7 @@ from archiver.frontier.entry import EMBED, PAGE, SITEMAP, Entry, Role
 from archiver.frontier.host import Host
 from archiver.policies.limits import CrawlRules, Limits
 from archiver.policies.scope import Scope
-from archiver.policies.traps.shapes import plain_file
+from archiver.policies.traps.shapes import without_cache_buster
 from archiver.refresh.history import Page
 from archiver.web.domains import domain_of
 from archiver.web.urls import host_of
@@ -73,7 +73,7 @@ def lead_for(page: Page) -> Entry:
 def is_wanted(scope: Scope, page: Page) -> bool:
     """What is only in scope for another page's sake goes with its seed."""
     lead = lead_for(page)
-    if lead.role == EMBED and plain_file(lead.url, "http://page/") != lead.url:
+    if lead.role == EMBED and without_cache_buster(lead.url) != lead.url:
         return False  # it has a cache buster, so its page will link to its successor
     is_in, rule = scope.decide(lead)
     if is_in and page.seed and rule in (EMBED, SITEMAP, "redirect"):

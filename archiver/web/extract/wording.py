@@ -1,9 +1,21 @@
-"""The text of a page, gathered when someone asks for it."""
+"""The text of a page and what its head says of it, gathered when someone asks."""
 
-from collections.abc import Iterable
+import copy
+import re
 from functools import cached_property
+from typing import Self
 
+from archiver.web.extract.microsyntax import ROBOTS_TOKEN
 from archiver.web.extract.page import Page
+
+_BORROWED = "a[href], nav, aside, footer, [role=navigation], [role=complementary], [role=contentinfo]"
+_ROBOTS = f"meta[name=robots i], meta[name={ROBOTS_TOKEN} i]"
+_NOINDEX = re.compile(r"(?:^|,)\s*(?:noindex|none)\b", re.IGNORECASE)
+
+
+def forbids_indexing(directives: str) -> bool:
+    """Of a robots <meta> or an X-Robots-Tag header."""
+    return bool(_NOINDEX.search(directives))
 
 
 class Wording:
@@ -21,6 +33,30 @@ class Wording:
     def spaced(self) -> str:
         return self._source if isinstance(self._source, str) else " ".join(self._source.tree.strings)
 
-    def unbroken(self, words: Iterable[str]) -> Iterable[str]:
-        """Those of these lower-case pieces of `joined` that do not run across a tag."""
-        return words if isinstance(self._source, str) else filter(self._source.mentions, words)
+    @cached_property
+    def own(self) -> str:
+        """`spaced` without its links, menus, sidebars and footers."""
+        if isinstance(self._source, str):
+            return self._source
+        return " ".join(copy.deepcopy(self._source.tree).remove(_BORROWED).strings)
+
+    @cached_property
+    def is_noindex(self) -> bool:
+        return forbids_indexing(self._attribute("robots", _ROBOTS, "content"))
+
+    @cached_property
+    def canonical(self) -> str:
+        """The reference, as it is written."""
+        return self._attribute("canonical", "link[rel~=canonical i]", "href")
+
+    def detached(self) -> Self:
+        """With everything read, so that the tree may change."""
+        _ = self.own, self.is_noindex, self.canonical
+        self._source = self.spaced
+        return self
+
+    def _attribute(self, word: str, selector: str, name: str) -> str:
+        if isinstance(self._source, str) or not self._source.mentions(word):
+            return ""
+        node = self._source.tree.select_one(selector)
+        return "" if node is None else node.attr(name) or ""

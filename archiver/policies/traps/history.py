@@ -1,0 +1,133 @@
+"""What the shapes of URL at one host have yielded so far. It is stored with the host, as counts by name.
+
+A URL that a page with content links to is only ever delayed by its shape, unless the site marks that shape
+too. A URL that only empty pages link to is doubtful. Those are counted by course: their shape, and whether
+their numbers rise or fall, since a calendar's past is not as empty as its future. Something new resets the
+count of its own course and of those that led to it, so an index lives on its articles.
+"""
+
+from collections.abc import Sequence
+
+from archiver.policies.traps.shapes import Shape
+
+MAX_COUNTS = 256
+RISING, FALLING = ">", "<"
+# As multiples of the patience: once a host has had SHARED, each course still gets a TRIAL.
+SHARED, TRIAL, REFUND, NEAR_CONTENT = 1.5, 0.05, 0.25, 2
+_KEPT = 1_000_000  # a count that is the last to be forgotten
+
+# Counts for the whole host
+_RARE = "*"  # empty pages of courses never seen before, as a site that answers 200 to everything makes them
+_ALL = "**"  # empty pages of all courses, since one trap may have dozens
+_SOUND = "sound"  # pages with content that the site does not mark
+_EMPTY = "empty"  # whether it has had an empty or a marked page
+_TRUSTED = "trusted"  # how much has been believed to be new since a page was fetched twice
+_OF_HOST = frozenset({_RARE, _ALL, _SOUND, _EMPTY, _TRUSTED})
+# Counts by shape or family, each of pages in a row
+_IDLE = "idle "  # with little that is new
+_MARKED = "marked "  # empty, and marked by the site
+_REPEATS = "repeats "  # empty, and different from another URL only in what may be a session id
+_FERTILE = "content "  # whether it has ever had content
+
+
+class History:
+    def __init__(self, counts: dict[str, int], patience: int) -> None:
+        self._counts, self._patience = counts, patience
+
+    # The host
+
+    @property
+    def sound_pages(self) -> int:
+        return self._counts.get(_SOUND, 0)
+
+    @property
+    def has_empty_pages(self) -> bool:
+        return _EMPTY in self._counts
+
+    def add_page(self, is_sound: bool) -> None:
+        self._add(_SOUND if is_sound else _EMPTY)
+
+    def trust(self, amount: int) -> int:
+        self._add(_TRUSTED, amount)
+        return self._counts[_TRUSTED]
+
+    def reset_trust(self, credit: int) -> None:
+        self._counts[_TRUSTED] = -credit
+
+    # URLs that pages with content link to
+
+    def idle(self, shape: Shape) -> int:
+        return self._counts.get(_IDLE + shape.name) or self._counts.get(_IDLE + shape.family, 0)
+
+    def is_fertile(self, shape: Shape) -> bool:
+        return _FERTILE + shape.family in self._counts
+
+    def is_disowned(self, shape: Shape, is_nofollow: bool) -> bool:
+        """Whether the site has marked so many empty pages of this shape that the rest need not be tried."""
+        names = shape if is_nofollow else (shape.name,)
+        is_spent = any(self._counts.get(_MARKED + name, 0) >= self._patience for name in names)
+        return is_spent and not self.is_fertile(shape)
+
+    def add_idle(self, shape: Shape, is_disowned: bool) -> None:
+        for name in set(shape):
+            self._add(_IDLE + name)
+            if is_disowned:
+                self._add(_MARKED + name)
+            else:
+                self._forget(_MARKED + name)
+
+    def add_content(self, shape: Shape) -> None:
+        self._forget(*(kind + name for kind in (_IDLE, _MARKED) for name in shape))
+        if shape.family.startswith("?") and not self.is_fertile(shape):
+            self._add(_FERTILE + shape.family, _KEPT)
+
+    # Doubtful URLs
+
+    def is_spent(self, course: str, is_near_content: bool) -> bool:
+        counts, patience = self._counts, self._patience
+        if course not in counts:
+            return counts.get(_RARE, 0) >= patience * (NEAR_CONTENT if is_near_content else 1)
+        if counts.get(_ALL, 0) >= SHARED * patience:
+            patience = max(2, round(TRIAL * patience))
+        return counts[course] >= patience
+
+    def is_rare(self, course: str) -> bool:
+        return course not in self._counts
+
+    def add_empty(self, course: str, weight: int) -> None:
+        for name in (course, _ALL, _RARE) if self.is_rare(course) else (course, _ALL):
+            self._add(name, weight)
+
+    def disprove(self, trail: Sequence[str], is_sound: bool) -> None:
+        """A doubtful URL had content. `trail` ends with its course."""
+        self._forget(*trail, *(_IDLE + name for name in trail))
+        if is_sound:
+            self._forget(_RARE, _ALL)
+
+    def refund(self, shape: Shape, via: Shape) -> None:
+        """No doubt was proved wrong, and a trap has many entrances: give only a little patience back."""
+        limits = ((RISING + shape.name, 1), (FALLING + shape.name, 1), (_RARE, 1), (_ALL, SHARED))
+        for name, limit in limits:
+            if name in self._counts:
+                self._counts[name] = min(self._counts[name], int((limit - REFUND) * self._patience))
+        if via.name != shape.name:
+            self._forget(RISING + via.name, FALLING + via.name)
+
+    def repeats(self, shape: Shape) -> int:
+        return self._counts.get(_REPEATS + shape.family, 0)
+
+    def add_repeat(self, shape: Shape, is_empty: bool) -> None:
+        if is_empty:
+            self._add(_REPEATS + shape.family)
+        else:
+            self._forget(_REPEATS + shape.family)
+
+    def _add(self, name: str, amount: int = 1) -> None:
+        counts = self._counts
+        if name not in counts and len(counts) >= MAX_COUNTS:
+            del counts[min((other for other in counts if other not in _OF_HOST), key=counts.__getitem__)]
+        counts[name] = counts.get(name, 0) + amount
+
+    def _forget(self, *names: str) -> None:
+        for name in names:
+            self._counts.pop(name, None)
