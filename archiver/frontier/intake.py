@@ -183,14 +183,18 @@ class Intake:
         return rank_in_tier(tier, rank) if tier else rank
 
     def _meet_pending(self, entry: Entry, lead: Entry, host: Host) -> bool:
-        if lead.reason or (not lead.path and not entry.path):
+        if lead.reason or not (lead.path or entry.path) or (lead.is_guess and not entry.is_guess):
             return False
         if is_changed := self._order.weighs_links:
             entry.add_evidence(lead)
             self._order.credit(entry, lead)
         if lead.extra and "request" in lead.extra:
             entry.extra, is_changed = {**lead.extra, **(entry.extra or {})}, True
-        if lead.depth < entry.depth or not lead.path or (lead.role == EMBED and entry.role == PAGE):
+        if is_confirmed := entry.is_guess and not lead.is_guess:
+            entry.role, entry.extra = lead.role, {**(entry.extra or {}), **(lead.extra or {})} or None
+            _forget(entry, "postponed")
+        is_embedded = lead.role == EMBED and entry.role == PAGE
+        if is_confirmed or is_embedded or lead.depth < entry.depth or not lead.path:
             seed = entry.seed
             entry.path, entry.via, entry.seed = lead.path, lead.via, lead.seed
             entry.depth = min(entry.depth, lead.depth)
@@ -203,8 +207,8 @@ class Intake:
         if entry.extra and not lead.get("doubtful"):
             is_changed |= _forget(entry, "doubtful")
             is_changed |= not lead.get("marked") and _forget(entry, "marked")
-        if lead.path.endswith("M") and not entry.get("listed"):
-            entry.note("listed", True)
+        if lead.path.endswith("M") and not entry.get("mapped"):
+            entry.note("mapped", True)
             _forget(entry, "postponed")
             is_changed = True
         if is_changed:
@@ -247,6 +251,8 @@ class Intake:
 
     def _may_get_further(self, lead: Entry, held: Entry) -> bool:
         """Whether a URL that a rule kept out deserves a new look, now that it is reached in another way."""
+        if lead.is_guess != held.is_guess:
+            return held.is_guess
         cause, is_embed = reasons.cause_of(held.reason), lead.role == EMBED
         if cause == reasons.SCOPE or (is_embed and held.reason == reasons.OFF_TOPIC):
             return True

@@ -8,7 +8,7 @@ import pytest
 from archiver.frontier import frontier, reasons
 from archiver.frontier.entry import Entry
 from archiver.frontier.pauses import Pauses
-from archiver.frontier.queue import LAST, URGENT, rank_of
+from archiver.frontier.queue import URGENT, rank_in_tier, rank_of
 from archiver.frontier.upkeep import Room
 from archiver.policies.budgets import Star
 from archiver.policies.limits import Limits
@@ -157,7 +157,7 @@ async def test_robots_txt_is_asked_for_again_after_a_day(store):
 
 def test_ranks_fall_as_priorities_rise():
     priorities = [float("-inf"), -1e300, -2, -1e-300, 0, 1e-300, 0.1, 0.1000000000000001, 7, float("inf")]
-    ranks = [LAST, *map(rank_of, priorities), URGENT]
+    ranks = [rank_in_tier(4), rank_in_tier(1, rank_of(-1)), rank_in_tier(1, rank_of(2)), rank_in_tier(0), *map(rank_of, priorities), URGENT]
     assert ranks == sorted(set(ranks), reverse=True)
 
 

@@ -17,7 +17,7 @@ from archiver.frontier.reports import FetchReport
 from archiver.frontier.stores.sqlite import SqliteStore
 from archiver.policies.leads import leads_of
 from archiver.policies.orders import make_policy
-from archiver.policies.traps import Traps
+from archiver.policies.traps import Observation, Traps
 from archiver.web.exchange import Exchange
 from archiver.web.extract import extract_links
 from archiver.web.framing import parse_head
@@ -51,9 +51,13 @@ class Crawl(DryRun):
         found = extract_links(page.url, head, body)
         leads = leads_of(page, found.links)
         exchange = Exchange(page.url, "", 0, 0, b"", head, io.BytesIO(), 0, "", repr(body))
-        self.traps.observe(page, self.frontier.host(page), exchange, found.wording, leads)
-        self.policy.appraise(page, [lead for lead in leads if lead.role == PAGE])
+        seen, host = Observation(page, exchange, found.wording, found.links, leads), self.frontier.host(page)
         self.frontier.answered(page, 0, self.now)
+        if page.get("recheck"):
+            messages = self.traps.compare(seen, host)
+            return self.frontier.finish(FetchReport(page, Fetch(200, 0), messages=messages, left_out="again"))
+        self.traps.observe(seen, host)
+        self.policy.appraise(page, [lead for lead in leads if lead.role == PAGE])
         return self.frontier.finish(FetchReport(page, Fetch(head.status, 0), leads))
 
 
@@ -189,7 +193,7 @@ def cases(names):
 def test_a_long_real_site_is_kept(name, order):
     site, wanted = REAL[name]
     run = crawl(site, order)
-    assert sum("keep" in url for url in run.pages) == wanted
+    assert sum("keep" in url for url in set(run.pages)) == wanted
     assert not run.has_work
 
 
@@ -214,10 +218,11 @@ def calendar_with_month_names(target):
 
 
 def calendar_with(extra):
+    chance = random.Random(0)
     return lambda target: (
         file("", "image/gif")
         if ".gif" in target
-        else anchors(f"/agenda?m={number(target) + 1}") + extra(target, random.Random(target))
+        else anchors(f"/agenda?m={number(target) + 1}") + extra(target, chance)
     )
 
 

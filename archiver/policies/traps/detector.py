@@ -2,8 +2,8 @@
 
 Notes on an entry:
 - doubtful: only empty or marked pages link to it. It holds the trail of shapes that led there.
-- marked: its link was nofollow, or came by way of a page that the site marks as no content.
-- listed: a sitemap names it, so it is neither delayed nor cut.
+- marked: its link was nofollow or not shown, or came by way of a page that the site marks as no content.
+- mapped: a sitemap names it, so it is neither delayed nor cut.
 - alias, repeat: its URL without a session id, and whether another URL had the same.
 - shows: on an embed, the trail of the empty page whose only content it may be.
 - wants-recheck, recheck: it is to be fetched a second time, and this is that time.
@@ -29,6 +29,7 @@ from archiver.policies.traps.shapes import (
     shape_of,
     without_session,
 )
+from archiver.web import link as kinds
 from archiver.web.exchange import Exchange
 from archiver.web.extract.wording import Wording
 from archiver.web.link import Link
@@ -48,6 +49,7 @@ MAX_RECHECKS = 1_000  # under way
 
 # Feeds and calendar files come with empty pages too, and say nothing either way.
 _UNTELLING = ("xml", "/calendar", "json", "javascript", "/css")
+_UNSEEN = (kinds.RELATED, kinds.FEED)  # links in a page's head, which no visitor follows
 
 
 class Observation(NamedTuple):
@@ -72,7 +74,7 @@ class Traps:
 
     def doubt(self, entry: Entry, host: Host) -> Doubt:
         history = History(host.patterns, self._patience)
-        if not (entry.extra or history.has_empty_pages) or _is_exempt(entry):
+        if not (entry.extra or history.has_empty_pages or "&" in entry.url or entry.is_guess) or _is_exempt(entry):
             return NO_DOUBT
         doubt = self._doubt(entry, shape_of(entry.url), history)
         return NO_DOUBT if doubt.tier and self._is_excepted(entry) else doubt
@@ -83,17 +85,20 @@ class Traps:
             return Doubt(CUT, f"{reasons.TRAP}:session-id")
         if trail := entry.get("doubtful"):
             course = _course_of(entry, shape)
-            if history.is_spent(course, is_near_content=not trail[-1].startswith((RISING, FALLING))):
+            is_near_content = not trail[-1].startswith((RISING, FALLING))
+            if history.is_spent(course, is_near_content, is_marked):
                 name = "*" if history.is_rare(course) else shape.name
                 return Doubt(CUT, f"{reasons.TRAP}:{'marked' if is_marked else 'nothing-new'}:{name}")
-            return Doubt(HOPELESS if is_marked else DOUBTFUL)
+            return Doubt(HOPELESS if is_marked and not history.is_fertile(shape.name) else DOUBTFUL)
         if entry.role != PAGE:
             return NO_DOUBT
-        if "?" in entry.url and history.is_disowned(shape, is_marked):
+        if history.is_disowned(shape, is_marked):
             return Doubt(CUT, f"{reasons.TRAP}:marked:{shape.name}")
         if (idle := history.idle(shape)) >= MANY_IDLE:
             return Doubt(HOPELESS)
-        is_unpromising = idle >= FEW_IDLE or entry.get("repeat") or is_marked
+        # Until a shape has shown content, a nofollow link or several arguments speak against it.
+        is_suspect = (is_marked or count_arguments(entry.url) > 1) and not history.is_fertile(shape.name)
+        is_unpromising = is_suspect or idle >= FEW_IDLE or entry.get("repeat") or entry.is_guess
         return Doubt(UNPROMISING) if is_unpromising else NO_DOUBT
 
     def _is_excepted(self, entry: Entry) -> bool:
@@ -105,11 +110,9 @@ class Traps:
         """Learn from a response, and mark its leads."""
         page, head = seen.entry, seen.exchange.head
         history = History(host.patterns, self._patience)
-        _mark_by_link(seen, history)
+        _mark_by_link(seen)
         if 300 <= head.status < 400 and head.status != 304:
-            if page.get("doubtful"):  # as doubtful as the link to it, until its target proves otherwise
-                history.add_empty(_course_of(page, shape_of(page.url)), 1)
-                _pass_doubt(seen, shape_of(page.url), is_marked=False)
+            _observe_redirect(seen, history)
         elif seen.wording is not None:
             self._observe_page(seen, seen.wording, history)
         elif head.status == 200:
@@ -125,13 +128,14 @@ class Traps:
                 self._learn(page, shape, Yield.NOTHING, False, history, weight=2)
                 return []
             history.reset_trust(TRUST * self._patience if first == second else 0)
-        is_marked = _is_marked(seen, history)
+        is_marked = _mark_of(seen, history) is Mark.NO_CONTENT
         self._learn(page, shape, Yield.DETAIL, is_marked, history)
         return [Vouch(lead.host, lead.url) for lead in _onward(seen) if not is_marked]
 
     def _observe_page(self, seen: Observation, wording: Wording, history: History) -> None:
         page, shape = seen.entry, shape_of(seen.entry.url)
-        is_marked, content = _is_marked(seen, history), None
+        mark, content = _mark_of(seen, history), None
+        is_marked = mark is Mark.NO_CONTENT
         if _is_believed(page, wording, is_marked, history):
             found = Yield.STORY
         else:
@@ -146,9 +150,8 @@ class Traps:
             page.note("wants-recheck", True)
         elif seen.exchange.head.status < 400 or page.get("doubtful"):
             self._learn(page, shape, found, is_marked, history)
-            if not is_marked and "?" not in page.url and wording.canonical:
-                if mark_of(page.url, seen.exchange.head, wording) is Mark.ORIGINAL:
-                    history.add_content(shape)  # a copy of it may have come first
+            if mark is Mark.ORIGINAL and "?" not in page.url:
+                history.add_content(shape)  # a copy of it may have come first
         if not found or is_marked or page.get("wants-recheck"):
             _pass_doubt(seen, shape, is_marked)
 
@@ -158,7 +161,7 @@ class Traps:
             if self._novelty.of_file(page.host, seen.exchange.payload_digest):
                 history.disprove(trail, is_sound=True)
         elif page.role == PAGE and head.mime.endswith(_UNTELLING):
-            shape, is_marked = shape_of(page.url), _is_marked(seen, history)
+            shape, is_marked = shape_of(page.url), _mark_of(seen, history) is Mark.NO_CONTENT
             if page.get("doubtful"):
                 _pass_doubt(seen, shape, is_marked)
             else:
@@ -201,15 +204,26 @@ class Traps:
             history.add_empty(_course_of(page, shape), weight)
 
 
+def _observe_redirect(seen: Observation, history: History) -> None:
+    page, shape = seen.entry, shape_of(seen.entry.url)
+    if page.get("doubtful"):  # as doubtful as the link to it, until its target proves otherwise
+        history.add_empty(_course_of(page, shape), 1)
+        _pass_doubt(seen, shape, is_marked=False)
+    elif page.role == PAGE and not page.path.endswith("R"):
+        if any(link.url == page.via for link in seen.links):  # a short link, or a switch
+            history.add_idle(shape, is_disowned=page.get("marked", False))
+        else:
+            history.forget_idleness(shape)
+
+
 def _is_exempt(entry: Entry) -> bool:
     """Seeds, redirects, and what a sitemap, a spider or a refresh asks for."""
-    return entry.path[-1:] in "RM" or any(map(entry.get, ("listed", "recheck", "again", "request")))
+    return entry.path[-1:] in "RM" or any(map(entry.get, ("mapped", "recheck", "again", "request")))
 
 
-def _is_marked(seen: Observation, history: History) -> bool:
+def _mark_of(seen: Observation, history: History) -> Mark:
     """A site that marks all its pages has said nothing about any."""
-    mark = mark_of(seen.entry.url, seen.exchange.head, seen.wording)
-    return mark is Mark.NO_CONTENT and history.sound_pages > 0
+    return mark_of(seen.entry.url, seen.exchange.head, seen.wording) if history.sound_pages else Mark.NONE
 
 
 def _is_believed(page: Entry, wording: Wording, is_marked: bool, history: History) -> bool:
@@ -244,12 +258,11 @@ def _pass_doubt(seen: Observation, shape: Shape, is_marked: bool) -> None:
             lead.note("shows", trail)
 
 
-def _mark_by_link(seen: Observation, history: History) -> None:
-    nofollow = {link.url for link in seen.links if link.nofollow}
-    if nofollow:
-        followed = {link.url for link in seen.links if not link.nofollow}
+def _mark_by_link(seen: Observation) -> None:
+    if marked := {url for url, kind, _, nofollow in seen.links if nofollow or kind in _UNSEEN}:
+        marked -= {url for url, kind, _, nofollow in seen.links if not (nofollow or kind in _UNSEEN)}
         for lead in _onward(seen):
-            if lead.url in nofollow and lead.url not in followed:
+            if lead.url in marked:
                 lead.note("marked", True)
     for lead in seen.leads:
         url = lead.url

@@ -7,14 +7,14 @@ count of its own course and of those that led to it, so an index lives on its ar
 """
 
 from collections.abc import Sequence
+from typing import Any
 
-from archiver.policies.traps.shapes import Shape
+from archiver.policies.traps.shapes import Shape, is_general
 
-MAX_COUNTS = 256
+MAX_COUNTS, MAX_FERTILE = 256, 32
 RISING, FALLING = ">", "<"
 # As multiples of the patience: once a host has had SHARED, each course still gets a TRIAL.
 SHARED, TRIAL, REFUND, NEAR_CONTENT = 1.5, 0.05, 0.25, 2
-_KEPT = 1_000_000  # a count that is the last to be forgotten
 
 # Counts for the whole host
 _RARE = "*"  # empty pages of courses never seen before, as a site that answers 200 to everything makes them
@@ -22,17 +22,19 @@ _ALL = "**"  # empty pages of all courses, since one trap may have dozens
 _SOUND = "sound"  # pages with content that the site does not mark
 _EMPTY = "empty"  # whether it has had an empty or a marked page
 _TRUSTED = "trusted"  # how much has been believed to be new since a page was fetched twice
-_OF_HOST = frozenset({_RARE, _ALL, _SOUND, _EMPTY, _TRUSTED})
+_FERTILE = "fertile"  # no count, but the shapes and families that last had content
+_OF_HOST = frozenset({_RARE, _ALL, _SOUND, _EMPTY, _TRUSTED, _FERTILE})
 # Counts by shape or family, each of pages in a row
 _IDLE = "idle "  # with little that is new
 _MARKED = "marked "  # empty, and marked by the site
 _REPEATS = "repeats "  # empty, and different from another URL only in what may be a session id
-_FERTILE = "content "  # whether it has ever had content
 
 
 class History:
-    def __init__(self, counts: dict[str, int], patience: int) -> None:
-        self._counts, self._patience = counts, patience
+    def __init__(self, stored: dict[str, Any], patience: int) -> None:
+        self._stored, self._patience = stored, patience
+        self._counts: dict[str, int] = stored
+        self._marked_patience = max(1, patience // 2)  # the site's word is half of the proof
 
     # The host
 
@@ -59,14 +61,17 @@ class History:
     def idle(self, shape: Shape) -> int:
         return self._counts.get(_IDLE + shape.name) or self._counts.get(_IDLE + shape.family, 0)
 
-    def is_fertile(self, shape: Shape) -> bool:
-        return _FERTILE + shape.family in self._counts
+    def is_fertile(self, name: str) -> bool:
+        return name in self._stored.get(_FERTILE, ())
 
-    def is_disowned(self, shape: Shape, is_nofollow: bool) -> bool:
+    def is_disowned(self, shape: Shape, is_link_marked: bool) -> bool:
         """Whether the site has marked so many empty pages of this shape that the rest need not be tried."""
-        names = shape if is_nofollow else (shape.name,)
-        is_spent = any(self._counts.get(_MARKED + name, 0) >= self._patience for name in names)
-        return is_spent and not self.is_fertile(shape)
+        if "?" in shape.name:
+            names = tuple(shape) if is_link_marked else (shape.name,)
+        else:  # any kind of page may have such an address
+            names = (shape.name,) if is_link_marked else ()
+        is_spent = any(self._counts.get(_MARKED + name, 0) >= self._marked_patience for name in names)
+        return is_spent and not any(map(self.is_fertile, shape))
 
     def add_idle(self, shape: Shape, is_disowned: bool) -> None:
         for name in set(shape):
@@ -76,15 +81,22 @@ class History:
             else:
                 self._forget(_MARKED + name)
 
-    def add_content(self, shape: Shape) -> None:
+    def forget_idleness(self, shape: Shape) -> None:
         self._forget(*(kind + name for kind in (_IDLE, _MARKED) for name in shape))
-        if shape.family.startswith("?") and not self.is_fertile(shape):
-            self._add(_FERTILE + shape.family, _KEPT)
+
+    def add_content(self, shape: Shape) -> None:
+        self.forget_idleness(shape)
+        names = [name for name in dict.fromkeys(shape) if is_general(name)]
+        others = (name for name in self._stored.get(_FERTILE, ()) if name not in names)
+        self._stored[_FERTILE] = [*others, *names][-MAX_FERTILE:]
 
     # Doubtful URLs
 
-    def is_spent(self, course: str, is_near_content: bool) -> bool:
+    def is_spent(self, course: str, is_near_content: bool, is_marked: bool) -> bool:
         counts, patience = self._counts, self._patience
+        if self.is_fertile(course[1:]) or (is_near_content and "?" not in course and course in counts):
+            return counts.get(course, 0) >= patience
+        patience = self._marked_patience if is_marked else patience
         if course not in counts:
             return counts.get(_RARE, 0) >= patience * (NEAR_CONTENT if is_near_content else 1)
         if counts.get(_ALL, 0) >= SHARED * patience:
@@ -92,7 +104,7 @@ class History:
         return counts[course] >= patience
 
     def is_rare(self, course: str) -> bool:
-        return course not in self._counts
+        return course not in self._counts and not self.is_fertile(course[1:])
 
     def add_empty(self, course: str, weight: int) -> None:
         for name in (course, _ALL, _RARE) if self.is_rare(course) else (course, _ALL):

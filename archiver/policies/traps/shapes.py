@@ -74,6 +74,11 @@ def shape_of(url: str) -> Shape:
     return Shape(name[:MAX_SHAPE_LENGTH], f"?{'&'.join(names)}"[:MAX_SHAPE_LENGTH])
 
 
+def is_general(name: str) -> bool:
+    """Whether a shape or family stands for more than one URL."""
+    return "*" in name or "N" in name or name.startswith("?")
+
+
 def is_falling(url: str, via: str) -> bool:
     """Whether its numbers are lower than those of the page that links to it."""
     return _numbers(url) < _numbers(via)

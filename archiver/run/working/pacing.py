@@ -26,7 +26,7 @@ class Pacing:
         self.steering = steering
         for host, old in before:
             new = self.pauses.least(host)
-            if new < old and not (host.strikes or host.dns_failures):
+            if new < old and not (host.strikes or host.dns_failures or host.refusals.is_banned):
                 host.due -= old - new
             host.due = max(host.due, host.ended + new)
             frontier.cache.changed_hosts.add(host)
