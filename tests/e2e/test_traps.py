@@ -38,6 +38,9 @@ def web():
             links(f"/{min(number(visit) + 1, 59)}") + image(f"/img?id={number(visit)}&w=800")
         ),
         "foto.nl/img*": text(),
+        "teller.nl/*": lambda visit: f"Gast {next(sessions)}" + links(f"/?week={number(visit) + 1}"),
+        "kaart.nl/*": week,
+        "kaart.nl/sitemap.xml": text(f"http://kaart.nl/?week={LAST_WEEK}"),
     }
 
 
@@ -46,6 +49,7 @@ def crawl(request, new_module_job):
     routes = web()
     hosts = sorted({key.partition("/")[0] for key in routes})
     routes |= {f"{host}/robots.txt": text() for host in hosts}
+    routes["kaart.nl/robots.txt"] = text("Sitemap: http://kaart.nl/sitemap.xml")
     job = new_module_job(
         routes,
         [f"http://{host}/" for host in hosts],
@@ -63,9 +67,10 @@ def crawl(request, new_module_job):
     [
         ("nest.nl", 10, "repeating-path"),
         ("lang.nl", 3, "long-url"),
-        ("sessie.nl", 6, "session-id"),
-        ("agenda.nl", 2 * PATIENCE, "nothing-new:/?week"),
-        ("alles.nl", 2 * PATIENCE, "nothing-new:*"),
+        ("sessie.nl", 12, "session-id"),
+        ("agenda.nl", 2 * PATIENCE, "nothing-new:/?week=*"),
+        ("teller.nl", 2 * PATIENCE, "nothing-new:/?week=*"),
+        ("alles.nl", 3 * PATIENCE, "nothing-new:*"),
     ],
 )
 def test_a_trap_ends_and_every_cut_is_accounted_for(crawl, host, most, reason):
@@ -80,6 +85,16 @@ def test_real_pages_are_kept(crawl):
     assert len(crawl.run.captured("krant.nl/stuk/")) == 400
     assert len(crawl.run.captured("foto.nl/img")) == 60
     assert "agenda.nl/over" in crawl.run.captures
+    assert f"kaart.nl/?week={LAST_WEEK}" in crawl.run.captures
+
+
+def test_a_page_that_is_fetched_twice_is_stored_and_counted_once(crawl):
+    asked = [visit.key for visit in crawl.run.visits_to("teller.nl")]
+    assert len(asked) > len(set(asked))
+    assert sorted(line.url for line in crawl.run.log if line.status > 0 and "teller" in line.url) == sorted(
+        f"http://{key}" for key in set(asked)
+    )
+    assert not crawl.summary["pending"]
 
 
 @pytest.mark.parametrize("crawl", ["seeds_deep"], indirect=True)

@@ -157,7 +157,14 @@ async def test_robots_txt_is_asked_for_again_after_a_day(store):
 
 def test_ranks_fall_as_priorities_rise():
     priorities = [float("-inf"), -1e300, -2, -1e-300, 0, 1e-300, 0.1, 0.1000000000000001, 7, float("inf")]
-    ranks = [rank_in_tier(4), rank_in_tier(1, rank_of(-1)), rank_in_tier(1, rank_of(2)), rank_in_tier(0), *map(rank_of, priorities), URGENT]
+    ranks = [
+        rank_in_tier(4),
+        rank_in_tier(1, rank_of(-1)),
+        rank_in_tier(1, rank_of(2)),
+        rank_in_tier(0),
+        *map(rank_of, priorities),
+        URGENT,
+    ]
     assert ranks == sorted(set(ranks), reverse=True)
 
 

@@ -2,11 +2,13 @@ import random
 
 import pytest
 
+from archiver.policies.traps.content import content_of
 from archiver.policies.traps.novelty import Novelty
-from archiver.policies.traps.shapes import course_of, fault_of, pattern_of, plain_file, without_session
+from archiver.policies.traps.shapes import fault_of, is_falling, shape_of, without_session
 from archiver.web.extract import extract_links
-from archiver.web.extract.wording import Wording
 from archiver.web.head import Head
+from archiver.web.urls import host_of
+from support.sites import image
 
 A = "http://a.nl"
 WORDS = ["molen", "gracht", "polder", "dijk", "sluis", "haven", "toren", "brug"]
@@ -46,43 +48,54 @@ def test_session_ids_are_told_from_names(target, bare):
     assert without_session(A + target) == (bare and A + bare)
 
 
-def test_a_pattern_leaves_out_numbers_and_values():
-    assert pattern_of(f"{A}/agenda/2030/01?dag=ma") == "/agenda/N/N?dag"
-    assert pattern_of(f"{A}/zoek?a=1&b=2") == pattern_of(f"{A}/zoek?c=3&a=4&b=5")
+@pytest.mark.parametrize(
+    ("target", "name", "family"),
+    [
+        ("/agenda/2030/01?dag=ma", "/agenda/N/N?dag=ma", "?dag"),
+        ("/index.php?title=Molen&action=edit", "/index.php?action=edit&title=*", "?action&title"),
+        ("/2024/05/de-oude-molen/feed/", "/N/N/*/feed/", "/N/N/*/*/"),
+        ("/wiki/Special:WhatLinksHere/Molen", "/wiki/Special:*/*", "/wiki/Special:*/*"),
+        ("/nieuws/de-oude-molen.html", "/nieuws/*.html", "/nieuws/*"),
+        ("/x;sid=12", "/x?sid=*", "?sid"),
+    ],
+)
+def test_a_shape_leaves_out_numbers_and_names(target, name, family):
+    assert shape_of(A + target) == (name, family)
 
 
 def test_a_calendar_has_one_course_to_the_past_and_one_to_the_future():
     months = [f"{A}/{month}" for month in ("11-2029", "12-2029", "1-2030", "2-2030")]
-    future = set(map(course_of, months[1:], months))
-    past = set(map(course_of, months, months[1:]))
-    assert len(future) == len(past) == 1
-    assert future != past
+    assert not any(map(is_falling, months[1:], months))
+    assert all(map(is_falling, months, months[1:]))
+
+
+def yield_of(novelty, url, body):
+    found = extract_links(url, Head(200, {"content-type": ["text/html"]}), body.encode())
+    return novelty.of_page(host_of(url), shape_of(url).family, content_of(url, found.wording, found.links))
 
 
 @pytest.mark.parametrize(
-    ("embed", "plain"),
+    ("body", "is_new"),
     [
-        ("/a.css?t=1700000000", "/a.css"),
-        ("/count?site=1&url=%2Ffoto%2F5", "/count"),
-        ("/img?src=/foto/5.jpg", "/img?src=/foto/5.jpg"),
-        ("/img?id=1700000000&w=800", "/img?id=1700000000&w=800"),
+        ("Vrijdag 9 augustus 2031: niets", False),
+        ("Freitag 9 März: niets", False),
+        ("5: niets 09-08-2031", False),
+        ("niets<footer>niets 77</footer>", False),
+        ('niets<img src="/a.gif?t=1700000000">', False),
+        ('niets<img src="/a.gif?site=1&url=%2Ffoto%2F5">', False),
+        ('niets<img src="/a.gif?id=1700000000&w=800">', True),
+        ('niets<img src="/a.gif?src=/foto/5.jpg">', True),
+        ('niets<a href="http://b.nl/5.pdf"></a>', True),
+        ("Zaterdag 10 augustus: kermis", True),
+        ("niets 731", True),
     ],
 )
-def test_an_embed_is_known_without_its_noise(embed, plain):
-    assert plain_file(A + embed, f"{A}/foto/5") == A + plain
-
-
-def test_numbers_and_dates_are_no_news_but_words_are_and_hosts_stand_apart():
+def test_what_is_news_after_an_empty_page(body, is_new):
     novelty = Novelty()
-
-    def is_new(host, number, text):
-        return novelty.of_page(host, f"http://{host}/{number}", Wording(text), (), ())
-
-    is_new("a.nl", 1, "Maandag 1 maart: niets")
-    is_new("a.nl", 2, "Dinsdag 2 maart: niets")
-    assert not is_new("a.nl", 3, "Vrijdag 9 augustus: niets")
-    assert is_new("a.nl", 4, "Zaterdag 10 augustus: kermis")
-    assert is_new("b.nl", 3, "Vrijdag 9 augustus: niets")
+    for extra in ("", image("/a.gif")):
+        yield_of(novelty, f"{A}/foto/1", f"Maandag 1 maart: niets{extra}")
+    assert bool(yield_of(novelty, f"{A}/foto/5", body)) == is_new
+    assert yield_of(novelty, "http://b.nl/foto/5", body)
 
 
 @pytest.mark.parametrize(
@@ -101,6 +114,5 @@ def test_an_empty_page_is_no_news_where_only_tags_part_its_words(template):
             template.format(id=rng.randbytes(16).hex(), slug=slug, other=other),
             f"{A}/x{number}/{slug}",
         )
-        found = extract_links(url, Head(200, {"content-type": ["text/html"]}), body.encode())
-        news += novelty.of_page("a.nl", url, found.wording, (), ())
+        news += bool(yield_of(novelty, url, body))
     assert news < 15

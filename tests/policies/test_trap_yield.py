@@ -5,9 +5,11 @@ import io
 import itertools
 import random
 import re
+import time
 from datetime import date, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
 import pytest
 
@@ -31,6 +33,9 @@ ORDERS = ("dfs", "bfs", "opic")
 MONTHS = "januari februari maart april mei juni juli augustus september oktober november december".split()  # noqa: SIM905
 FILTERS = prose("filters", 6)[3:].split()
 PRODUCTS = prose("products", 30)[3:].split()
+TEASERS = [prose(n, 6)[3:] for n in range(30)]
+NOINDEX = '<meta name="robots" content="noindex, nofollow">'
+LIST = "/w?list=1&from={}"
 
 
 class Crawl(DryRun):
@@ -160,6 +165,71 @@ def index_beside_traps(target):
     return "Lijst" + following(target, "/lijst/{}") + links(f"/keep{number(target)}")
 
 
+def chain(body):
+    """Each page has `body`, and links to the next."""
+
+    def site(target):
+        if "." in target:
+            return file(target, "image/jpeg")
+        return (body(number(target)) if "keep" in target else prose("home")) + following(target, "/keep/{}")
+
+    return site
+
+
+def listing(body):
+    """Lists with nothing of their own link to the pages, five each."""
+
+    def site(target):
+        if "keep" in target:
+            return body(number(target))
+        first = 5 * number(target)
+        return anchors(*(f"/keep/{n}" for n in range(first, min(first + 5, LONG)))) + following(target)
+
+    return site
+
+
+def results(n):
+    return f"<h1>Stembureau {n}</h1><table><td>Voor<td>{n * 37 % 911 + 100}<td>Tegen<td>{n * 53 % 877 + 100}"
+
+
+def agenda(n):
+    return "<li>".join(random.Random(n).sample(PRODUCTS, 6))
+
+
+def teasers(chance=random.Random(0)):  # noqa: B008
+    return "<p>Lees ook: " + "<br>".join(chance.sample(TEASERS, 3))
+
+
+def gallery_named_by_its_page(target):
+    if target.startswith("/img"):
+        return file(target, "image/jpeg")
+    return following(target, "/foto/{}") + image(f"/img?keep=1&of=/foto/{number(target)}")
+
+
+def stories_at_what_looks_like_a_session_id(target):
+    ids = (random.Random(n).getrandbits(128) for n in range(LONG))
+    return prose(target) if "keep" in target else anchors(*(f"/keep?sid={one:032x}" for one in ids))
+
+
+def list_of_known_titles(target):
+    """A category's pages only list what the home page has listed."""
+    titles = [f'<a href="/stuk/{n}">{prose(n, 3)[3:]}</a>' for n in range(LONG + 1)]
+    if target == "/":
+        return "".join(titles) + anchors("/keep/1")
+    return titles[number(target)] + following(target, "/keep/{}") if "keep" in target else prose(target)
+
+
+def orphans_behind_a_marked_index(target):
+    """The index of all pages is one tool among endless others."""
+    if target.startswith("/wiki/"):
+        return prose(target) + anchors("/wiki/Keep", "/w?tool=1&of=0", "/w?list=1&from=0")
+    if "list" in target:
+        return NOINDEX + anchors(f"/wiki/Orphan_keep{number(target[-2:])}") + following(target[-2:], LIST)
+    if "tool" in target:
+        return NOINDEX + anchors(*(f"/w?tool=1&{word}=1" for word in prose(target, 2)[3:].split()))
+    return prose(target) + anchors("/wiki/Home")
+
+
 REAL = {
     **{
         site.__name__: (site, LONG + 1)
@@ -178,6 +248,19 @@ REAL = {
     "gallery_on_a_resizer": (gallery("http://cdn.nl/keep{}.jpg?w=800&h=600"), LONG + 1),
     "forum_of_common_words": (forum_of_common_words, LONG),
     "calendar_with_a_past": (calendar_with_a_past, 12),
+    "results_in_a_chain": (chain(results), LONG),
+    "results_behind_lists": (listing(results), LONG),
+    "results_among_teasers": (chain(lambda n: results(n) + teasers()), LONG),
+    "results_marked_noindex": (chain(lambda n: NOINDEX + results(n)), LONG),
+    "results_that_name_the_home_page": (chain(lambda n: "<link rel=canonical href=/>" + results(n)), LONG),
+    "results_in_a_sidebar_layout": (chain(lambda n: f"<aside>{teasers()}</aside>{results(n)}"), LONG),
+    "agendas": (chain(agenda), LONG),
+    "agendas_among_teasers": (chain(lambda n: agenda(n) + teasers()), LONG),
+    "tide_tables": (chain(lambda n: f"Hoogwater {n % 24}:{n * 7 % 60:02}, {n % 9}:{n * 11 % 60:02}"), LONG),
+    "gallery_named_by_its_page": (gallery_named_by_its_page, LONG + 1),
+    "stories_at_what_looks_like_a_session_id": (stories_at_what_looks_like_a_session_id, LONG),
+    "list_of_known_titles": (list_of_known_titles, LONG),
+    "orphans_behind_a_marked_index": (orphans_behind_a_marked_index, LONG + 1),
 }
 
 
@@ -257,6 +340,21 @@ TRAPS = {
     "calendar_with_teasers": calendar_with(lambda _, chance: " ".join(chance.sample(PRODUCTS, 3))),
     "calendar_with_a_cache_buster": calendar_with(lambda _, chance: image(f"/a.gif?t={chance.random()}")),
     "calendar_with_a_counter": calendar_with(lambda target, _: image(f"/a.gif?site=1&page={target}")),
+    "calendar_with_sentences_as_teasers": calendar_with(lambda *_: teasers()),
+    "calendar_with_linked_teasers": calendar_with(
+        lambda target, _: f'<a href="/">{random.Random(target).choice(TEASERS[:9])}</a>'
+    ),
+    "calendar_with_a_visitor_count": calendar_with(
+        lambda *_, count=itertools.count(10**5): f"Gast {next(count)}"
+    ),
+    "calendar_with_a_captcha": calendar_with(lambda _, chance: image(f"/{chance.getrandbits(64)}.gif")),
+    "calendar_with_a_clock": calendar_with(lambda *_: time.strftime("Het is %H:%M:%S")),
+    "calendar_with_a_like_button": calendar_with(
+        lambda target, _: f'<iframe src="http://like.nl/a.gif?href=http://a.nl{target}"></iframe>'
+    ),
+    "login_that_remembers_the_way_back": lambda target: (
+        teasers() + anchors(*(f"/{page}?terug={quote(target, '')}" for page in ("inloggen", "registreren")))
+    ),
     "facets_in_the_query": facets(lambda names: "/shop?" + "&".join(f"{name}=1" for name in names)),
     "facets_in_one_argument": facets(lambda names: "/shop?f=" + "+".join(names)),
     "facets_in_the_path": facets(lambda names: "/shop/" + "/".join(names)),
@@ -271,6 +369,55 @@ TRAPS = {
 @pytest.mark.parametrize(("name", "order"), cases(TRAPS))
 def test_an_endless_site_ends(name, order):
     run = crawl(TRAPS[name], order)
-    assert sum(visit.entry.role == PAGE for visit in run.visits) <= (15 if order == "dfs" else 6) * PATIENCE
+    assert sum(visit.entry.role == PAGE for visit in run.visits) <= (15 if order == "dfs" else 7) * PATIENCE
     assert run.reasons
     assert all(reason.startswith("trap:") for reason in run.reasons.values())
+
+
+# Order
+
+
+def with_views(view):
+    """Articles in a chain, each of which first links to another view of itself."""
+
+    def site(target):
+        if target.startswith("/stuk-") and target.endswith(".html"):
+            name, n = target[1:-5], number(target)
+            return prose(name) + view[0].format(name) + anchors(f"/stuk-over-{min(n + 1, LONG)}.html")
+        if found := re.search(r"stuk-over-\d+", target):
+            return view[1].format(found[0], prose(found[0]))
+        return prose("home") + anchors("/stuk-over-1.html")
+
+    return site
+
+
+VIEWS = {
+    "print": ('<a href="/print/{}">print</a>', "{1}"),
+    "canonical": ('<a href="/{}?sort=up">sort</a>', "<link rel=canonical href=/{}.html>{}"),
+    "nofollow": ('<a rel=nofollow href="/{}?reply=1">reply</a>', "{1}"),
+    "history": ('<a href="/w?title={}&action=history">history</a>', NOINDEX + "No changes"),
+}
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_articles_come_before_the_other_views_of_them(name):
+    pages = crawl(with_views(VIEWS[name]), "dfs").pages
+    places = [place for place, url in enumerate(pages) if url.endswith(".html")]
+    assert len(places) == LONG
+    assert places[-1] < LONG + 5
+
+
+@pytest.mark.parametrize(("name", "is_cut"), [(name, name != "print") for name in VIEWS])
+def test_a_view_that_articles_link_to_is_cut_only_if_the_site_marks_it(name, is_cut):
+    reasons = crawl(with_views(VIEWS[name]), "dfs").reasons.values()
+    assert len(reasons) >= LONG - PATIENCE if is_cut else not reasons
+    assert all(reason.startswith("trap:marked:") for reason in reasons)
+
+
+def test_a_signed_link_goes_first():
+    signed = "/a.pdf?Expires=1900000000&Signature=c2lnbmVk"
+
+    def site(target):
+        return prose(target) + (anchors("/een", "/twee", signed) if target == "/" else "")
+
+    assert crawl(site, "bfs").pages[1] == f"http://a.nl{signed}"

@@ -74,7 +74,9 @@ class Traps:
 
     def doubt(self, entry: Entry, host: Host) -> Doubt:
         history = History(host.patterns, self._patience)
-        if not (entry.extra or history.has_empty_pages or "&" in entry.url or entry.is_guess) or _is_exempt(entry):
+        if not (entry.extra or history.has_empty_pages or "&" in entry.url or entry.is_guess) or _is_exempt(
+            entry
+        ):
             return NO_DOUBT
         doubt = self._doubt(entry, shape_of(entry.url), history)
         return NO_DOUBT if doubt.tier and self._is_excepted(entry) else doubt

@@ -57,7 +57,9 @@ class Novelty:
         """`family` is that of its shape: a list may list what another kind of list has, but not repeat itself."""
         words = self._items.add(host, content.words)
         files = self._items.add(host, content.files)
-        details = self._items.add(host, content.figures) + self._items.add((host, family), content.borrowed)
+        details = self._items.add(host, content.figures) + self._items.add((host, ""), content.borrowed)
+        is_first = self._pages.add(host, [family])
+        lists_more = self._items.add((host, family), content.borrowed) and not is_first
         is_unseen = self._pages.add(host, [frozenset().union(content.words, content.figures, content.files)])
         if words >= MANY_WORDS:
             return Yield.STORY
@@ -65,14 +67,14 @@ class Novelty:
             return Yield.TEXT
         if words or details:
             return Yield.DETAIL
-        return Yield.SELECTION if is_unseen and not content.is_error else Yield.NOTHING
+        return Yield.SELECTION if (is_unseen or lists_more) and not content.is_error else Yield.NOTHING
 
     def of_pair(self, host: str, first: Content, second: Content) -> Yield:
         """Of a page that was fetched twice: what both answers share, less all that ever changed by itself."""
         self._restless.add(host, first.items ^ second.items)
         shared = first.shared_with(second)
         words, figures, files, borrowed = (self._restless.unknown(host, items) for items in shared[:4])
-        return self.of_page(f"{host} twice", "", Content(words, figures, files, borrowed, shared.is_error))
+        return self.of_page(f"{host} twice", "*", Content(words, figures, files, borrowed, shared.is_error))
 
     def is_combination(self, host: str, url: str) -> bool:
         """Whether it only combines parts of earlier URLs, as filters do. An article has its own name."""
