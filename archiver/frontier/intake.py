@@ -278,7 +278,7 @@ def _in_place_of(known: Entry, lead: Entry) -> Entry:
 
 
 def _forget(entry: Entry, doubt: str) -> bool:
-    """Drop a note that delayed the entry, if it has it. The entry then gets a new hearing at its old place."""
+    """Drop a note that delayed the entry, and so its delay. False if it has no such note."""
     if not entry.extra or entry.extra.pop(doubt, None) is None:
         return False
     entry.extra.pop("postponed", None)

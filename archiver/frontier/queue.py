@@ -29,7 +29,7 @@ def rank_of(priority: float) -> int:
 
 
 def rank_in_tier(tier: int, rank: int = 0) -> int:
-    """After every priority and every lower tier. Within the tier it keeps the order of ranks, more coarsely."""
+    """After every priority and every lower tier. Within the tier, ranks keep their order, coarsely."""
     return _FIRST_TIER + (tier << 48) + ((rank + 2**63) >> 16)
 
 

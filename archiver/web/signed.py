@@ -4,7 +4,8 @@ import re
 
 _SIGNATURE = re.compile(
     r"""[?&] (?:x-[a-z]+-)? signature = [^&]{8}    # S3, CloudFront and their kin
-      | [?&=~] (?:exp|expires?|expiry|expiration|e|se|valid_?(?:to|until)) (?:=|%3d) (?:\d{10}|\d{4}-\d\d-\d\dT)
+      | [?&=~] (?:exp|expires?|expiry|expiration|e|se|valid_?(?:to|until)) (?:=|%3d)
+        (?:\d{10}|\d{4}-\d\d-\d\dT)
       | [=/] eyJ [\w-]{8,} \. eyJ                  # a JSON Web Token""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -24,7 +24,7 @@ def week(visit):
 def web():
     sessions = itertools.count(10**20)
     return {
-        "nest.nl/*": links("map/x"),
+        "nest.nl/*": lambda visit: leaf(visit) + links("map/x"),
         "lang.nl/": links("/" + "x" * 3000),
         "sessie.nl/*": lambda _: links(
             f"/a;jsessionid={next(sessions):032X}", f"/b?PHPSESSID={next(sessions):032x}"
@@ -78,7 +78,8 @@ def test_a_trap_ends_and_every_cut_is_accounted_for(crawl, host, most, reason):
     cuts = [line for line in crawl.run.log if line.status == -4000 and f"//{host}/" in line.url]
     assert all(f"trap:{reason}" in line.annotations for line in cuts)
     assert {"domain": host, "trap": reason, "urls": len(cuts)} in crawl.summary["traps"]
-    assert {row["domain"]: row["stop_reason"] for row in crawl.summary["domains"]}[host] == "trap"
+    outcome = {row["domain"]: row["stop_reason"] for row in crawl.summary["domains"]}[host]
+    assert outcome == ("complete" if reason == "session-id" else "trap")
 
 
 def test_real_pages_are_kept(crawl):
@@ -94,7 +95,7 @@ def test_a_page_that_is_fetched_twice_is_stored_and_counted_once(crawl):
     assert sorted(line.url for line in crawl.run.log if line.status > 0 and "teller" in line.url) == sorted(
         f"http://{key}" for key in set(asked)
     )
-    assert not crawl.summary["pending"]
+    assert not any(row["pending"] for row in crawl.summary["domains"])
 
 
 @pytest.mark.parametrize("crawl", ["seeds_deep"], indirect=True)

@@ -34,6 +34,7 @@ MONTHS = "januari februari maart april mei juni juli augustus september oktober 
 FILTERS = prose("filters", 6)[3:].split()
 PRODUCTS = prose("products", 30)[3:].split()
 TEASERS = [prose(n, 6)[3:] for n in range(30)]
+VISITORS, CHANCE = itertools.count(10**5), random.Random(0)
 NOINDEX = '<meta name="robots" content="noindex, nofollow">'
 LIST = "/w?list=1&from={}"
 
@@ -196,8 +197,8 @@ def agenda(n):
     return "<li>".join(random.Random(n).sample(PRODUCTS, 6))
 
 
-def teasers(chance=random.Random(0)):  # noqa: B008
-    return "<p>Lees ook: " + "<br>".join(chance.sample(TEASERS, 3))
+def teasers():
+    return "<p>Lees ook: " + "<br>".join(CHANCE.sample(TEASERS, 3))
 
 
 def gallery_named_by_its_page(target):
@@ -344,9 +345,7 @@ TRAPS = {
     "calendar_with_linked_teasers": calendar_with(
         lambda target, _: f'<a href="/">{random.Random(target).choice(TEASERS[:9])}</a>'
     ),
-    "calendar_with_a_visitor_count": calendar_with(
-        lambda *_, count=itertools.count(10**5): f"Gast {next(count)}"
-    ),
+    "calendar_with_a_visitor_count": calendar_with(lambda *_: f"Gast {next(VISITORS)}"),
     "calendar_with_a_captcha": calendar_with(lambda _, chance: image(f"/{chance.getrandbits(64)}.gif")),
     "calendar_with_a_clock": calendar_with(lambda *_: time.strftime("Het is %H:%M:%S")),
     "calendar_with_a_like_button": calendar_with(
@@ -401,7 +400,7 @@ VIEWS = {
 
 @pytest.mark.parametrize("name", VIEWS)
 def test_articles_come_before_the_other_views_of_them(name):
-    pages = crawl(with_views(VIEWS[name]), "dfs").pages
+    pages = list(dict.fromkeys(crawl(with_views(VIEWS[name]), "dfs").pages))
     places = [place for place, url in enumerate(pages) if url.endswith(".html")]
     assert len(places) == LONG
     assert places[-1] < LONG + 5

@@ -34,6 +34,7 @@ from archiver.web.exchange import Exchange
 from archiver.web.extract.wording import Wording
 from archiver.web.link import Link
 from archiver.web.seeds import Exclusions
+from archiver.web.signed import is_signed
 
 # The tiers of a host's queue, after the URLs that nothing speaks against
 UNPROMISING, DOUBTFUL, HOPELESS, CUT = range(1, 5)
@@ -43,8 +44,9 @@ MAX_TRAIL = 3
 MAX_TEXT = 200_000  # characters; a page with more is not an empty one
 # Reading a long page is slow, so at a host that has had nothing but content only some are read.
 LONG_TEXT, FIRST_READ, THEN_EVERY = 4_000, 2, 16
-# A page is fetched twice after TRUST times the patience in stories, each other page counting as UNSURE.
-TRUST, UNSURE = 5, 20
+# Once pages that seem new have used up TRUST times the patience, the next is fetched twice.
+TRUST = 5
+_TRUST_USED = {Yield.STORY: 1, Yield.TEXT: 4, Yield.DETAIL: 20, Yield.SELECTION: 20}
 MAX_RECHECKS = 1_000  # under way
 
 # Feeds and calendar files come with empty pages too, and say nothing either way.
@@ -100,6 +102,7 @@ class Traps:
             return Doubt(HOPELESS)
         # Until a shape has shown content, a nofollow link or several arguments speak against it.
         is_suspect = (is_marked or count_arguments(entry.url) > 1) and not history.is_fertile(shape.name)
+        is_suspect = is_suspect and not is_signed(entry.url)
         is_unpromising = is_suspect or idle >= FEW_IDLE or entry.get("repeat") or entry.is_guess
         return Doubt(UNPROMISING) if is_unpromising else NO_DOUBT
 
@@ -110,8 +113,7 @@ class Traps:
 
     def observe(self, seen: Observation, host: Host) -> None:
         """Learn from a response, and mark its leads."""
-        page, head = seen.entry, seen.exchange.head
-        history = History(host.patterns, self._patience)
+        head, history = seen.exchange.head, History(host.patterns, self._patience)
         _mark_by_link(seen)
         if 300 <= head.status < 400 and head.status != 304:
             _observe_redirect(seen, history)
@@ -184,7 +186,7 @@ class Traps:
         page = seen.entry
         if page.role != PAGE or seen.exchange.head.status != 200 or page.get("again") or page.get("request"):
             return False
-        return history.trust(1 if found == Yield.STORY else UNSURE) > TRUST * self._patience
+        return history.trust(_TRUST_USED[found]) > TRUST * self._patience
 
     def _learn(
         self, page: Entry, shape: Shape, found: Yield, is_marked: bool, history: History, weight: int = 1

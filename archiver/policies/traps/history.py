@@ -6,7 +6,7 @@ their numbers rise or fall, since a calendar's past is not as empty as its futur
 count of its own course and of those that led to it, so an index lives on its articles.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from archiver.policies.traps.shapes import Shape, is_general
@@ -22,7 +22,7 @@ _ALL = "**"  # empty pages of all courses, since one trap may have dozens
 _SOUND = "sound"  # pages with content that the site does not mark
 _EMPTY = "empty"  # whether it has had an empty or a marked page
 _TRUSTED = "trusted"  # how much has been believed to be new since a page was fetched twice
-_FERTILE = "fertile"  # no count, but the shapes and families that last had content
+_FERTILE = "fertile"  # no count, but the shapes and families that last had content, or linked to it
 _OF_HOST = frozenset({_RARE, _ALL, _SOUND, _EMPTY, _TRUSTED, _FERTILE})
 # Counts by shape or family, each of pages in a row
 _IDLE = "idle "  # with little that is new
@@ -86,9 +86,7 @@ class History:
 
     def add_content(self, shape: Shape) -> None:
         self.forget_idleness(shape)
-        names = [name for name in dict.fromkeys(shape) if is_general(name)]
-        others = (name for name in self._stored.get(_FERTILE, ()) if name not in names)
-        self._stored[_FERTILE] = [*others, *names][-MAX_FERTILE:]
+        self._add_fertile(shape)
 
     # Doubtful URLs
 
@@ -115,6 +113,7 @@ class History:
         self._forget(*trail, *(_IDLE + name for name in trail))
         if is_sound:
             self._forget(_RARE, _ALL)
+            self._add_fertile(step.lstrip(RISING + FALLING) for step in trail[-2:])
 
     def refund(self, shape: Shape, via: Shape) -> None:
         """No doubt was proved wrong, and a trap has many entrances: give only a little patience back."""
@@ -133,6 +132,11 @@ class History:
             self._add(_REPEATS + shape.family)
         else:
             self._forget(_REPEATS + shape.family)
+
+    def _add_fertile(self, names: Iterable[str]) -> None:
+        new = dict.fromkeys(filter(is_general, names))
+        others = (name for name in self._stored.get(_FERTILE, ()) if name not in new)
+        self._stored[_FERTILE] = [*others, *new][-MAX_FERTILE:]
 
     def _add(self, name: str, amount: int = 1) -> None:
         counts = self._counts

@@ -54,7 +54,7 @@ class Novelty:
         return Yield.TEXT if self._pages.add(host, [digest]) else Yield.NOTHING
 
     def of_page(self, host: str, family: str, content: Content) -> Yield:
-        """`family` is that of its shape: a list may list what another kind of list has, but not repeat itself."""
+        """A list may list what lists of another `family` of shapes have, but not repeat its own."""
         words = self._items.add(host, content.words)
         files = self._items.add(host, content.files)
         details = self._items.add(host, content.figures) + self._items.add((host, ""), content.borrowed)

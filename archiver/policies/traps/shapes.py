@@ -104,7 +104,7 @@ def names_page(url: str, page_url: str) -> bool:
 
 
 def _general(step: str) -> str:
-    """A folder or name with its numbers as N. A title, slug or id is *, after its namespace and before its type."""
+    """Numbers become N. A title, slug or id becomes *, but keeps its namespace and its suffix."""
     if _KEYWORD.fullmatch(step) or not step:
         return step
     if _COUNTED.fullmatch(step):
