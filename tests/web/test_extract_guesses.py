@@ -91,17 +91,23 @@ def test_what_only_resembles_a_url(code):
     ("markup", "expected"),
     [
         ("<img onMouseOver=\"this.src='on.gif'\">", "/p/on.gif"),
-        ("<a href=\"JavaScript:show(%27big.jpg%27)\">x</a>", "/p/big.jpg"),
+        ('<a href="JavaScript:show(%27big.jpg%27)">x</a>', "/p/big.jpg"),
         ('<select><option value="/2019/">x<option value="nl">y</select>', "/2019/"),
         ('<p data-large_image="/l.jpg" data-url=/more data-version="1.2" data-to=".a">', "/l.jpg /more"),
-        ('<p data-set="{&quot;bg&quot;:&quot;\\/b.jpg&quot;}" data-big-srcset="a.jpg 1x, c.jpg 2x">', "/b.jpg /p/a.jpg /p/c.jpg"),
+        (
+            '<p data-set="{&quot;bg&quot;:&quot;\\/b.jpg&quot;}" data-big-srcset="a.jpg 1x, c.jpg 2x">',
+            "/b.jpg /p/a.jpg /p/c.jpg",
+        ),
         ("<!--[if IE 6]><script src=fix.js></script><![endif]--><!-- <img src=no.png> -->", "/p/fix.js"),
-        ('<script type="application/ld+json">{"@context": "https://schema.org", "logo": "/l.png"}</script>', "/l.png"),
+        (
+            '<script type="application/ld+json">{"@context":"https://schema.org","logo": "/l.png"}</script>',
+            "/l.png",
+        ),
         ('<script type="text/template"><img src="/t.png"><img src="/{{x}}.png"></script>', "/t.png"),
         ('<embed src="/f/p.swf?list=l.xml" flashvars="file=v.flv&amp;n=80">', "/p/v.flv /f/v.flv /p/l.xml"),
         ('<applet><param name=image value="sky.gif"><param name=speed value=1.5></applet>', "/p/sky.gif"),
     ],
-)  # fmt: skip
+)
 def test_urls_in_markup(markup, expected):
     assert guessed(markup) == expected
 
@@ -135,7 +141,10 @@ def test_guesses_are_no_links_and_crowd_out_none():
 @pytest.mark.parametrize(
     ("markup", "expected"),
     [
-        ('<frameset rows="100%,*"><frame src="//b.nl/x/"><frame src=blank.html></frameset>', "http://b.nl/x/"),
+        (
+            '<frameset rows="100%,*"><frame src="//b.nl/x/"><frame src=blank.html></frameset>',
+            "http://b.nl/x/",
+        ),
         ('<frameset cols="150,*"><frame src="//ad.nl/"><frame src="//b.nl/x/"></frameset>', "http://b.nl/x/"),
         ('<frameset><frame src="//b.nl/x/"></frameset>', "http://b.nl/x/"),
         ('<title>Koor</title><iframe src="//b.nl/x/" width="100%"></iframe>', "http://b.nl/x/"),
@@ -143,6 +152,6 @@ def test_guesses_are_no_links_and_crowd_out_none():
         ('<iframe src="//b.nl/embed/1"></iframe>', ""),
         (f'<p>{"Eigen tekst. " * 30}<iframe src="//b.nl/x/"></iframe>', ""),
     ],
-)  # fmt: skip
+)
 def test_a_page_that_is_only_a_frame(markup, expected):
     assert extracted(markup).framed == expected

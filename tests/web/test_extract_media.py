@@ -5,7 +5,8 @@ import html
 
 import pytest
 
-from archiver.web.extract import extract_links, pdf as pdf_links
+from archiver.web.extract import extract_links
+from archiver.web.extract import pdf as pdf_links
 from archiver.web.extract.playlist import MAX_LIVE_SEGMENTS, MAX_SEGMENTS
 from archiver.web.head import Head
 from support.pdf import pdf
@@ -67,10 +68,15 @@ def test_plain_and_faulty_playlists():
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
-        (track('<SegmentTemplate duration="2" initialization="i$Bandwidth$" media="$Number%03d$"/>'), "i7 001 002 003"),
         (
-            track('<SegmentTemplate media="$RepresentationID$-$Time$"><SegmentTimeline><S t="1" d="1" r="1"/>'
-                  '<S d="1" r="-1"/></SegmentTimeline></SegmentTemplate>'),
+            track('<SegmentTemplate duration="2" initialization="i$Bandwidth$" media="$Number%03d$"/>'),
+            "i7 001 002 003",
+        ),
+        (
+            track(
+                '<SegmentTemplate media="$RepresentationID$-$Time$"><SegmentTimeline><S t="1" d="1" r="1"/>'
+                '<S d="1" r="-1"/></SegmentTimeline></SegmentTemplate>'
+            ),
             "v-1 v-2 v-3 v-4",
         ),
         (
@@ -79,14 +85,20 @@ def test_plain_and_faulty_playlists():
             "d/i d/1",
         ),
         (
-            track("", representations="".join(
-                f'<Representation bandwidth="{n}"><BaseURL>{n}.mp4</BaseURL></Representation>' for n in (5, 30, 9)))
-            + track("<BaseURL>nl.m4a</BaseURL>", "audio/mp4") + track("<BaseURL>en.m4a</BaseURL>", "audio/mp4")
+            track(
+                "",
+                representations="".join(
+                    f'<Representation bandwidth="{n}"><BaseURL>{n}.mp4</BaseURL></Representation>'
+                    for n in (5, 30, 9)
+                ),
+            )
+            + track("<BaseURL>nl.m4a</BaseURL>", "audio/mp4")
+            + track("<BaseURL>en.m4a</BaseURL>", "audio/mp4")
             + track("<BaseURL>nl.vtt</BaseURL>", "text/vtt"),
             "30.mp4 nl.m4a nl.vtt",
         ),
     ],
-)  # fmt: skip
+)
 def test_dash(content, expected):
     assert found(mpd(content), DASH) == expected.split()
 
@@ -121,8 +133,8 @@ def test_a_pdf_that_takes_too_long_costs_only_its_own_links(monkeypatch):
 
 
 def test_web_manifest():
-    body = """{"name": "a.png", "start_url": "/?app", "icons": [{"src": "i.png"}, 3], "screenshots": [{"src": "s"}],
-        "shortcuts": [{"url": "/new", "icons": [{"src": "n.png"}]}]}"""
+    body = """{"name": "a.png", "start_url": "/?app", "icons": [{"src": "i.png"}, 3],
+        "screenshots": [{"src": "s"}], "shortcuts": [{"url": "/new", "icons": [{"src": "n.png"}]}]}"""
     assert found(body, "application/json", "http://a.nl/m/x") == ["m/i.png", "m/s", "m/n.png", "?app", "new"]
 
 
@@ -132,11 +144,19 @@ def test_web_manifest():
         ("", "<Contents><Key>a b+c?.txt</Key></Contents><Key>d/</Key>", "a%20b%2Bc%3F.txt"),
         ("b?marker=a", "<IsTruncated>true</IsTruncated><Key>k</Key>", "b/k b?marker=k"),
         ("", "<NextMarker>n/1</NextMarker><Key>k</Key>", "k ?marker=n%2F1"),
-        ("?list-type=2", "<NextContinuationToken>t=</NextContinuationToken>", "?list-type=2&continuation-token=t%3D"),
-        ("?delimiter=/", "<Prefix/><CommonPrefixes><Prefix>d/</Prefix></CommonPrefixes>", "?delimiter=%2F&prefix=d%2F"),
+        (
+            "?list-type=2",
+            "<NextContinuationToken>t=</NextContinuationToken>",
+            "?list-type=2&continuation-token=t%3D",
+        ),
+        (
+            "?delimiter=/",
+            "<Prefix/><CommonPrefixes><Prefix>d/</Prefix></CommonPrefixes>",
+            "?delimiter=%2F&prefix=d%2F",
+        ),
         ("", "<EncodingType>url</EncodingType><Key>a+%C3%A9</Key>", "a%20%C3%A9"),
     ],
-)  # fmt: skip
+)
 def test_bucket_listings(url, listing, expected):
     body = f"<ListBucketResult><Name>b</Name>{listing}</ListBucketResult>"
     assert found(body, "application/xml", f"http://a.nl/{url}") == expected.split()
@@ -160,7 +180,7 @@ TEASER = '<a href="/a">x</a><img srcset="/i.png 2x">'
         f"<rss><item><description>{html.escape(TEASER)}</description></item></rss>",
         f"<rss><item><content:encoded><![CDATA[{TEASER}]]></content:encoded></item></rss>",
         f'<feed><entry><summary type="html">{html.escape(TEASER)}</summary></entry></feed>',
-        '<feed><entry><content type="xhtml"><div><a href="/a">x</a><img src="/i.png"/></div></content></entry>',
+        '<feed><entry><content type="xhtml"><a href="/a">x</a><img src="/i.png"/></content></entry>',
     ],
 )
 def test_html_in_a_feed(feed):
