@@ -7,6 +7,7 @@ from archiver.frontier import reasons
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry
 from archiver.frontier.host import Host
 from archiver.frontier.ledger import Ledger
+from archiver.frontier.rules import NO_DOUBT, Doubt
 from archiver.policies.guesses import is_spent
 from archiver.policies.quotas import amend
 from archiver.policies.scope import Scope
@@ -49,8 +50,8 @@ class CrawlRules:
             return f"{reasons.QUOTA}:max_pages"
         return f"{reasons.QUOTA}:max_bytes" if self._is_out_of_bytes(entry, host) else ""
 
-    def doubt(self, entry: Entry, host: Host) -> str:
-        return self._traps.doubt(entry, host) if self._traps else ""
+    def doubt(self, entry: Entry, host: Host) -> Doubt:
+        return self._traps.doubt(entry, host) if self._traps else NO_DOUBT
 
     def may_overrun(self, entry: Entry, host: Host, fetching: Collection[Host]) -> bool:
         if entry.role != PAGE or (left := self._pages_left(entry, host)) > len(fetching):
