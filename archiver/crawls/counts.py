@@ -12,7 +12,7 @@ Counts = Mapping[str, float]
 def under(counts: Counts, prefix: str) -> dict[str, int]:
     """The counts whose names start with `prefix`, by the rest of their names."""
     found = [(name[len(prefix) :], int(n)) for name, n in counts.items() if n and name.startswith(prefix)]
-    return dict(sorted(found))
+    return dict(sorted(found)) if found else {}
 
 
 def counts_of(counts: Counts) -> dict[str, Any]:
@@ -27,8 +27,8 @@ def counts_of(counts: Counts) -> dict[str, Any]:
 
 def end_of_seed(counts: Counts) -> dict[str, Any]:
     """Where the seed's chain of redirects ends."""
-    notes = _notes(counts)
-    status, problem, moved = (_last(notes, what) for what in ("status", "held", "moved"))
+    last = {what: text for (what, _), text in sorted(_notes(counts).items())}
+    status, problem, moved = last.get("status"), last.get("held"), last.get("moved")
     return {
         "status": int(status) if status else None,
         "problem": None if status and not is_redirect(int(status)) else problem,
@@ -47,7 +47,3 @@ def _notes(counts: Counts) -> dict[tuple[str, int], str]:
     """A seed's notes, by their kind and the number of the hop."""
     parts = (name.split("/", 3) for name, n in counts.items() if n and name.startswith("seed/"))
     return {(part[1], int(part[2])): part[3] for part in parts if len(part) == 4}
-
-
-def _last(notes: Mapping[tuple[str, int], str], what: str) -> str | None:
-    return max(((hop, text) for (kind, hop), text in notes.items() if kind == what), default=(0, None))[1]

@@ -72,7 +72,7 @@ def judge(counts: Counts, unfinished: str = "pending") -> Verdict:
     if not counts:
         return Verdict(unfinished, "The crawl has not come to it.")
     site = _Site(counts)
-    for findings in (site.at_the_start, site.on_the_whole, site.gaps):
+    for findings in (site.at_the_start, site.on_the_whole, site.gaps) if site.is_notable else ():
         if verdict := next(findings(), None):
             return verdict
     others = site.count(signs.ELSEWHERE)
@@ -86,9 +86,11 @@ class _Site:
         self._held, self._end = under(counts, "held/"), end_of_seed(counts)
         self._pages = int(counts.get("pages", 0))
         self._content = self._pages - self.count(*signs.NOT_CONTENT)
+        self.is_notable = bool(self._signs or self._held or self._end["redirected_to"])
+        self.is_notable |= (self._end["status"] or 0) >= 400
 
     def count(self, *names: str) -> int:
-        return max(sum(self._signs.get(name, 0) for name in names), 0) if self._signs else 0
+        return max(sum([n for name, n in self._signs.items() if name in names]), 0) if self._signs else 0
 
     def at_the_start(self) -> Iterator[Verdict]:
         """What the seed's own page, or the end of its redirects, shows."""

@@ -16,7 +16,7 @@ FORM = "wall:form"  # little but a form, which is a wall only if visitors are se
 MOST_AROUND_FORM = 160  # characters of prose
 MOST_AROUND_BANNER = 20
 MOST_IN_SHELL = 40
-MOST_SHELL_TEXT = 600  # with its title, menus and plea for scripts
+MOST_THIN_TEXT = 600  # with its title, menus and plea for scripts
 MOST_ANCHORS = 12
 MOST_TAGS = 2_000
 
@@ -37,8 +37,10 @@ _WAITING = re.compile(r"javascript|\{\{|(?:\.\.\.|…)$", re.IGNORECASE)
 def wall_of(markup: bytes, content_type: str, words: str) -> str:
     """The annotation for a page with little text, or "". `words` is that text, in lower case."""
     lowered = markup.lower()
-    may_be_shell = len(words) <= MOST_SHELL_TEXT and b"<script" in lowered
-    may_ask = _HAS_CONTROL.search(lowered) or (len(words) <= MOST_SHELL_TEXT and "cookie" in words)
+    is_short = len(words) <= MOST_THIN_TEXT
+    may_be_shell = is_short and b"<script" in lowered
+    may_ask = b"password" in lowered or "cookie" in words
+    may_ask = may_ask or bool(_HAS_CONTROL.search(lowered) and (is_short or _CONSENT.search(words)))
     if not (may_be_shell or may_ask) or lowered.count(b"<") > MOST_TAGS:
         return ""
     tree = turbohtml.parse(decode_html(markup, content_type).data.decode(errors="replace"))

@@ -100,6 +100,8 @@ class Waits:
             causes.append("robots.txt, which could not be had and is tried again")
         elif any(robots.asking for robots in host.robots.values()):
             causes.append("robots.txt")
+        if host.refusals.is_banned:
+            causes.append("the end of a spell of refusals (403)")
         if host.strikes and host.due > self._now:
             left = duration(host.due - self._now)
             causes.append(f"{left} more of Retry-After or back-off ({host.strikes} busy or failed in a row)")
