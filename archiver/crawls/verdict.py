@@ -154,7 +154,8 @@ class _Site:
             yield Verdict("unreachable", f"The site failed to give {counted(n, 'page')}.")
         if repeats > FEW_PAGES and repeats + 1 >= (2 if self.count(FORM) else 4) * (content - 1):
             outcome = "unreachable" if self.count(signs.SAME) * 2 > repeats else "wall"
-            yield Verdict(outcome, f"{repeats + 1:,} addresses all lead to one and the same page.")
+            if outcome == "wall" or reasons.TRAP not in self._held:  # a trap explains its own repeats
+                yield Verdict(outcome, f"{repeats + 1:,} addresses all lead to one and the same page.")
         if (n := self.count(signs.ABSENT)) > 4 * content and (n > 4 or not content):
             yield Verdict("unreachable", f"The site does not have {n:,} of {counted(self._pages, 'page')}.")
         if (n := self.count(signs.FORBIDDEN)) > FEW_PAGES and content <= 1:

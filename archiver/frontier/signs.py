@@ -94,7 +94,7 @@ def of_capture(url: str, role: str, path: str, status: int, mime: str, notes: Se
     elif signs == [FORM, SAME]:
         signs = [SAME_FORM]
     elif not signs and status < 300:
-        if mime.endswith(("xml", "json", "javascript", "css")) and "html" not in mime:
+        if "html" not in mime and (is_guess(path) or mime.endswith(("xml", "json", "javascript", "css"))):
             signs = [DATA]
         elif _PAGING.search(url[-30:]):
             signs = [PAGING]

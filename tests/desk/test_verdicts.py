@@ -98,7 +98,7 @@ LIMITS = {"http://quota.nl/": "3,", "http://depth.nl/": ",1"}
 @pytest.fixture(scope="module")
 def run(new_module_job):
     rows = ["url,max_pages,max_depth", *(f"{url},{LIMITS.get(url, ',')}" for url in EXPECTED)]
-    return new_module_job(WEB, rows).run()
+    return new_module_job(WEB, rows, ARCHIVER_GUESS_URLS=True).run()
 
 
 def qa(collection, *words):

@@ -12,6 +12,7 @@ from archiver.collection.verify import verify
 from archiver.desk.why import explain
 from archiver.focus.judgements import read_judgements
 from released import stores
+from support.command import answered
 from support.harvested import Harvested, key_of
 from support.redis import RedisServer
 
@@ -65,3 +66,10 @@ def test_a_finished_crawl_still_answers(release, tmp_path):
     collection = Collection.open(tmp_path / "collection")
     answers = [explain(collection, url, "finished") for url in ("a.nl/3", stores.HELD)]
     assert [answer.state for answer in answers] == ["captured", "skipped"]
+
+
+def test_a_finished_crawl_gets_a_verdict(release, tmp_path):
+    stores.unpack(release / "sqlite.tar.xz", tmp_path)
+    for command in ("status", "report", "qa"):
+        seeds = answered(command, tmp_path / "collection", "--crawl", "finished", "--json")["seeds"]
+        assert {seed["outcome"] for seed in seeds} == {"complete"}

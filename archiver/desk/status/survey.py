@@ -16,7 +16,6 @@ from archiver.collection.crawl_files import (
 )
 from archiver.crawls.counts import counts_of
 from archiver.crawls.outcomes import outcomes_of, own_totals, seed_outcome
-from archiver.crawls.verdict import SOUND
 from archiver.desk.status.hosts import Waits
 from archiver.desk.target import Target
 from archiver.run.working.heartbeat import PAUSES_NOTE, Heartbeat, read_heartbeats
@@ -73,9 +72,7 @@ async def survey(target: Target) -> dict[str, Any]:
             "quotas": steering.quotas,
         },
         "slowest_hosts": await Waits(settings, steering, outage, now).slowest(store) if store else [],
-        "seeds": sorted(
-            seeds, key=lambda seed: (-(seed["pending"] or 0), seed["outcome"] in SOUND, seed["url"])
-        ),
+        "seeds": sorted(seeds, key=lambda seed: (-(seed["pending"] or 0), seed["url"])),
     }
 
 
