@@ -29,7 +29,7 @@ def test_the_scope_is_the_suffixes_and_the_seeds_and_a_second_stage_lifts_the_qu
         "a.nl/weg": redirect("http://verhuisd.com/"),
         "verhuisd.com/": links("/verder"),
         "dicht.nl/robots.txt": text("User-agent: *\nDisallow: /"),
-        "nest.nl/*": links("map/x"),
+        "nest.nl/*": lambda visit: leaf(visit) + links("map/x"),
         **tree("veel.nl", 30),
         "veel.nl/29": links("http://laat.nl/", "http://a.nl/"),
         "*": leaf,

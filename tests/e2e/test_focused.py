@@ -32,7 +32,10 @@ def crawl(new_module_job):
     with Site({}) as search:
         address = search.connect_to.partition(",")[0].partition("=")[2]
         search.routes.update({f"{host}/search*": results for host in (address, "127.0.0.1")})
-        job = new_module_job(WEB, ["http://a.nl/"], spider="focused", CONCURRENT_REQUESTS=1)
+        # The pages are all alike, and trap detection would put them last.
+        job = new_module_job(
+            WEB, ["http://a.nl/"], spider="focused", CONCURRENT_REQUESTS=1, ARCHIVER_TRAP_PATIENCE=0
+        )
         negative = 'negative = ["http://a.nl/negative", "http://a.nl/gone"]'
         topic = job.write("birds.toml", [negative, f'search = "http://{address}"'])
         run = job.run(topic=topic, strategy=OWN, off_topic="drop")
