@@ -76,7 +76,7 @@ class Traps:
 
     def doubt(self, entry: Entry, host: Host) -> Doubt:
         history = History(host.patterns, self._patience)
-        if not (entry.extra or history.has_empty_pages or "&" in entry.url or entry.is_guess) or _is_exempt(
+        if not (entry.extra or history.has_empty_pages or "?" in entry.url or entry.is_guess) or _is_exempt(
             entry
         ):
             return NO_DOUBT
@@ -93,18 +93,23 @@ class Traps:
             if history.is_spent(course, is_near_content, is_marked):
                 name = "*" if history.is_rare(course) else shape.name
                 return Doubt(CUT, f"{reasons.TRAP}:{'marked' if is_marked else 'nothing-new'}:{name}")
-            return Doubt(HOPELESS if is_marked and not history.is_fertile(shape.name) else DOUBTFUL)
+            is_hopeless = self._is_variant(entry) or (is_marked and not history.is_fertile(shape.name))
+            return Doubt(HOPELESS if is_hopeless else DOUBTFUL)
         if entry.role != PAGE:
             return NO_DOUBT
         if history.is_disowned(shape, is_marked):
             return Doubt(CUT, f"{reasons.TRAP}:marked:{shape.name}")
-        if (idle := history.idle(shape)) >= MANY_IDLE:
+        if (idle := history.idle(shape)) >= MANY_IDLE and ("?" in entry.url or is_marked):
             return Doubt(HOPELESS)
         # Until a shape has shown content, a nofollow link or several arguments speak against it.
         is_suspect = (is_marked or count_arguments(entry.url) > 1) and not history.is_fertile(shape.name)
-        is_suspect = is_suspect and not is_signed(entry.url)
+        is_suspect = (is_suspect or self._is_variant(entry)) and not is_signed(entry.url)
         is_unpromising = is_suspect or idle >= FEW_IDLE or entry.get("repeat") or entry.is_guess
         return Doubt(UNPROMISING) if is_unpromising else NO_DOUBT
+
+    def _is_variant(self, entry: Entry) -> bool:
+        """Whether it asks for known things in yet another way, as a filter or a view of a revision does."""
+        return "?" in entry.url and self._novelty.is_combination(entry.host, entry.url)
 
     def _is_excepted(self, entry: Entry) -> bool:
         return bool(self._exceptions and self._exceptions.match(entry.url))
@@ -121,6 +126,8 @@ class Traps:
             self._observe_page(seen, seen.wording, history)
         elif head.status == 200:
             self._observe_file(seen, history)
+        if seen.entry.role == PAGE:
+            self._novelty.add_url(host.name, seen.entry.url)
 
     def compare(self, seen: Observation, host: Host) -> list[Vouch]:
         """Learn from a second fetch what changes by itself, and whether the page had content besides."""
@@ -132,9 +139,9 @@ class Traps:
                 self._learn(page, shape, Yield.NOTHING, False, history, weight=2)
                 return []
             history.reset_trust(TRUST * self._patience if first == second else 0)
-        is_marked = _mark_of(seen, history) is Mark.NO_CONTENT
-        self._learn(page, shape, Yield.DETAIL, is_marked, history)
-        return [Vouch(lead.host, lead.url) for lead in _onward(seen) if not is_marked]
+        is_marked, is_slight = _mark_of(seen, history) is Mark.NO_CONTENT, "?" in page.url and page.get("slight")
+        self._learn(page, shape, Yield.DETAIL, is_marked, history, is_slight=is_slight)
+        return [Vouch(lead.host, lead.url) for lead in _onward(seen) if not (is_marked or is_slight)]
 
     def _observe_page(self, seen: Observation, wording: Wording, history: History) -> None:
         page, shape = seen.entry, shape_of(seen.entry.url)
@@ -147,16 +154,19 @@ class Traps:
             found = self._novelty.of_page(page.host, shape.family, content)
             if found < self._least_yield(page, is_marked):
                 found = Yield.NOTHING
+        # A variant with a few new numbers is kept, but is no reason to try all the variants that it links to.
+        is_slight = found < Yield.TEXT and self._is_variant(page)
         if found and content is not None and self._is_time_to_recheck(seen, found, history):
             if len(self._first_answers) >= MAX_RECHECKS:
                 del self._first_answers[next(iter(self._first_answers))]
             self._first_answers[page.url] = content
             page.note("wants-recheck", True)
+            page.note("slight", is_slight)
         elif seen.exchange.head.status < 400 or page.get("doubtful"):
-            self._learn(page, shape, found, is_marked, history)
+            self._learn(page, shape, found, is_marked, history, is_slight=is_slight)
             if mark is Mark.ORIGINAL and "?" not in page.url:
                 history.add_content(shape)  # a copy of it may have come first
-        if not found or is_marked or page.get("wants-recheck"):
+        if not found or is_marked or is_slight or page.get("wants-recheck"):
             _pass_doubt(seen, shape, is_marked)
 
     def _observe_file(self, seen: Observation, history: History) -> None:
@@ -189,10 +199,11 @@ class Traps:
         return history.trust(_TRUST_USED[found]) > TRUST * self._patience
 
     def _learn(
-        self, page: Entry, shape: Shape, found: Yield, is_marked: bool, history: History, weight: int = 1
+        self, page: Entry, shape: Shape, found: Yield, is_marked: bool, history: History, weight: int = 1, is_slight: bool = False
     ) -> None:
-        is_sound = bool(found) and not is_marked
+        is_sound = bool(found) and not (is_marked or is_slight)
         history.add_page(is_sound)
+        print("Y", page.url, found.name, is_slight, bool(page.get("doubtful")), file=open("/tmp/y.log", "a"))
         if page.get("repeat"):
             history.add_repeat(shape, is_empty=not found)
         if is_sound and found > Yield.SELECTION:

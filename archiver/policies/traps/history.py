@@ -111,6 +111,7 @@ class History:
     def disprove(self, trail: Sequence[str], is_sound: bool) -> None:
         """A doubtful URL had content. `trail` ends with its course."""
         self._forget(*trail, *(_IDLE + name for name in trail))
+        self._add(trail[-1], 0)  # it is no longer rare
         if is_sound:
             self._forget(_RARE, _ALL)
             self._add_fertile(step.lstrip(RISING + FALLING) for step in trail[-2:])
@@ -140,9 +141,9 @@ class History:
 
     def _add(self, name: str, amount: int = 1) -> None:
         counts = self._counts
-        if name not in counts and len(counts) >= MAX_COUNTS:
-            del counts[min((other for other in counts if other not in _OF_HOST), key=counts.__getitem__)]
-        counts[name] = counts.get(name, 0) + amount
+        counts[name] = counts.pop(name, 0) + amount  # last, so that the first is the longest unused
+        if len(counts) > MAX_COUNTS:
+            del counts[next(other for other in counts if other not in _OF_HOST)]
 
     def _forget(self, *names: str) -> None:
         for name in names:

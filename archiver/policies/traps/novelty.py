@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+from typing import AnyStr
 
 from archiver.policies.traps.content import Content
 from archiver.policies.traps.shapes import count_arguments, parts_of
@@ -38,7 +39,7 @@ class _Recent:
         self._young |= keys
         return count
 
-    def unknown(self, owner: object, items: set[bytes]) -> set[bytes]:
+    def unknown(self, owner: object, items: set[AnyStr]) -> set[AnyStr]:
         salt, young, old = hash(owner), self._young, self._old
         return {item for item in items if (key := salt ^ hash(item)) not in young and key not in old}
 
@@ -79,5 +80,8 @@ class Novelty:
     def is_combination(self, host: str, url: str) -> bool:
         """Whether it only combines parts of earlier URLs, as filters do. An article has its own name."""
         parts = parts_of(url)
-        has_new_part = self._parts.add(host, parts)
-        return (len(parts) >= MANY_PARTS and not has_new_part) or count_arguments(url) >= MANY_ARGUMENTS
+        is_known = len(parts) >= MANY_PARTS and not self._parts.unknown(host, set(parts))
+        return is_known or count_arguments(url) >= MANY_ARGUMENTS
+
+    def add_url(self, host: str, url: str) -> None:
+        self._parts.add(host, parts_of(url))

@@ -64,7 +64,10 @@ def shape_of(url: str) -> Shape:
     steps = [_general(step) for step in path.split("/")]
     pairs = (argument.partition("=") for argument in re.split("[&;]", f"{parameters};{query}") if argument)
     # Words are kept, as in action=edit: they tend to say what kind of page it is.
-    arguments = {_general(name): value if _KEYWORD.fullmatch(value) else "*" for name, _, value in pairs}
+    arguments: dict[str, str] = {}
+    for name, _, value in pairs:
+        name = _general(name)
+        arguments[name] = "*,*" if name in arguments else value if _KEYWORD.fullmatch(value) else "*"
     if not arguments:
         last = len(steps) - 1 - (len(steps) > 2 and not steps[-1])
         family = "/".join("*" if at == last else step for at, step in enumerate(steps))
