@@ -88,7 +88,7 @@ class Dispatch:
             return None
         while entry := host.queue.peek():
             reason = self._intake.judge(entry, host) or self._known_failure(entry, host, now)
-            doubt = NO_DOUBT if reason else self._rules.doubt(entry, host) or NO_DOUBT
+            doubt = NO_DOUBT if reason else self._rules.doubt(entry, host)
             if doubt.tier > entry.get("postponed", 0):
                 self._intake.postpone(entry, host, doubt.tier)
             elif reason or doubt.reason:

@@ -24,7 +24,7 @@ class TrapsMiddleware(SchedulingMiddleware):
         assert worker.traps
         seen = Observation(page, *(capture[name] for name in ("exchange", "wording", "links", "leads")))
         if page.get("recheck"):  # the page is in the WARC already, and its links in the frontier
-            capture["messages"] = worker.traps.compare(seen, worker.frontier.host(page))
+            capture["messages"] = worker.traps.learner.compare(seen, worker.frontier.host(page))
             capture.update(left_out="recheck", leads=[], outside=[], finished=[], found=None)
         else:
-            worker.traps.observe(seen, worker.frontier.host(page))
+            worker.traps.learner.observe(seen, worker.frontier.host(page))

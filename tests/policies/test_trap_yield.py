@@ -60,9 +60,9 @@ class Crawl(DryRun):
         seen, host = Observation(page, exchange, found.wording, found.links, leads), self.frontier.host(page)
         self.frontier.answered(page, 0, self.now)
         if page.get("recheck"):
-            messages = self.traps.compare(seen, host)
+            messages = self.traps.learner.compare(seen, host)
             return self.frontier.finish(FetchReport(page, Fetch(200, 0), messages=messages, left_out="again"))
-        self.traps.observe(seen, host)
+        self.traps.learner.observe(seen, host)
         self.policy.appraise(page, [lead for lead in leads if lead.role == PAGE])
         return self.frontier.finish(FetchReport(page, Fetch(head.status, 0), leads))
 

@@ -9,7 +9,8 @@ count of its own course and of those that led to it, so an index lives on its ar
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from archiver.policies.traps.shapes import Shape, is_general
+from archiver.frontier.entry import Entry
+from archiver.policies.traps.shapes import Shape, is_falling, is_general
 
 MAX_COUNTS, MAX_FERTILE = 256, 32
 RISING, FALLING = ">", "<"
@@ -28,6 +29,15 @@ _OF_HOST = frozenset({_RARE, _ALL, _SOUND, _EMPTY, _TRUSTED, _FERTILE})
 _IDLE = "idle "  # with little that is new
 _MARKED = "marked "  # empty, and marked by the site
 _REPEATS = "repeats "  # empty, and different from another URL only in what may be a session id
+
+
+def course_of(entry: Entry, shape: Shape) -> str:
+    return (FALLING if is_falling(entry.url, entry.via) else RISING) + shape.name
+
+
+def is_course(step: str) -> bool:
+    """A trail starts with the plain shape of a page that was not in doubt."""
+    return step.startswith((RISING, FALLING))
 
 
 class History:
@@ -104,14 +114,16 @@ class History:
     def is_rare(self, course: str) -> bool:
         return course not in self._counts and not self.is_fertile(course[1:])
 
-    def add_empty(self, course: str, weight: int) -> None:
+    def add_empty(self, course: str, fetches: int) -> None:
         for name in (course, _ALL, _RARE) if self.is_rare(course) else (course, _ALL):
-            self._add(name, weight)
+            self._add(name, fetches)
 
     def disprove(self, trail: Sequence[str], is_sound: bool) -> None:
         """A doubtful URL had content. `trail` ends with its course."""
-        self._forget(*trail, *(_IDLE + name for name in trail))
-        self._add(trail[-1], 0)  # it is no longer rare
+        for step in trail:
+            self._forget(step, _IDLE + step)
+            if is_course(step):
+                self._add(step, 0)  # or it would count as rare
         if is_sound:
             self._forget(_RARE, _ALL)
             self._add_fertile(step.lstrip(RISING + FALLING) for step in trail[-2:])

@@ -51,8 +51,8 @@ class Novelty:
         self._pages, self._items = _Recent(PAGES_REMEMBERED), _Recent(ITEMS_REMEMBERED)
         self._parts, self._restless = _Recent(PARTS_REMEMBERED), _Recent(PARTS_REMEMBERED)
 
-    def of_file(self, host: str, digest: str) -> Yield:
-        return Yield.TEXT if self._pages.add(host, [digest]) else Yield.NOTHING
+    def is_new_file(self, host: str, digest: str) -> bool:
+        return bool(self._pages.add(host, [digest]))
 
     def of_page(self, host: str, family: str, content: Content) -> Yield:
         """A list may list what lists of another `family` of shapes have, but not repeat its own."""

@@ -157,7 +157,7 @@ def _read_with_context(page: Page, source: Source) -> None:
         html.find_links(page, source)
     if not found.anchors:  # the search may have ended before it came to this
         html.remove_unseen(page)
-    found.wording, found.title = Wording(Wording(page).spaced), title_of(page.tree)  # before the marks
+    found.wording, found.title = Wording(page).detached(), title_of(page.tree)  # before the marks
     found.contexts = contexts_of(page.tree, found.anchors)
 
 

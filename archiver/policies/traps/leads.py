@@ -1,0 +1,57 @@
+"""The notes that a page leaves on its leads."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from archiver.frontier.entry import EMBED, Entry
+from archiver.policies.traps.content import is_counter_or_picture
+from archiver.policies.traps.history import course_of
+from archiver.policies.traps.shapes import Shape, without_session
+from archiver.web import link as kinds
+from archiver.web.exchange import Exchange
+from archiver.web.extract.wording import Wording
+from archiver.web.link import Link
+
+MAX_TRAIL = 3
+_UNSEEN = (kinds.RELATED, kinds.FEED)  # links in a page's head, which no visitor follows
+
+
+class Observation(NamedTuple):
+    entry: Entry
+    exchange: Exchange
+    wording: Wording | None  # of an HTML page
+    links: Sequence[Link]
+    leads: Sequence[Entry]
+
+    @property
+    def onward(self) -> list[Entry]:
+        """The leads that continue from a page, or from a frame into further frames."""
+        page = self.entry
+        return [lead for lead in self.leads if lead.host == page.host and lead.role == page.role]
+
+
+def note_links(seen: Observation) -> None:
+    """What the links themselves show, whatever the page holds."""
+    if marked := {url for url, kind, _, nofollow in seen.links if nofollow or kind in _UNSEEN}:
+        marked -= {url for url, kind, _, nofollow in seen.links if not (nofollow or kind in _UNSEEN)}
+        for lead in seen.onward:
+            if lead.url in marked:
+                lead.note("marked", True)
+    for lead in seen.leads:
+        url = lead.url
+        if ("=" in url or "(" in url) and lead.path[-1] != "R" and (alias := without_session(url)):
+            lead.note("alias", f"~{alias}")
+
+
+def pass_doubt(seen: Observation, shape: Shape, is_marked: bool = False) -> None:
+    page = seen.entry
+    earlier = page.get("doubtful", ())
+    step = course_of(page, shape) if earlier else shape.name
+    trail = [*(other for other in earlier if other != step), step][-MAX_TRAIL:]
+    for lead in seen.onward:
+        lead.note("doubtful", trail)
+        if is_marked or page.get("marked"):
+            lead.note("marked", True)
+    for lead in seen.leads:
+        if lead.role == EMBED and is_counter_or_picture(lead.url, page.url):
+            lead.note("shows", trail)

@@ -1,0 +1,167 @@
+"""Judges each response, and adds what it yielded to its host's history."""
+
+from typing import NamedTuple
+
+from archiver.frontier.entry import PAGE, Entry
+from archiver.frontier.host import Host
+from archiver.frontier.messages import Vouch
+from archiver.policies.traps.content import Content, content_of
+from archiver.policies.traps.history import History, course_of
+from archiver.policies.traps.leads import Observation, note_links, pass_doubt
+from archiver.policies.traps.marks import Mark, mark_of
+from archiver.policies.traps.novelty import Novelty, Yield
+from archiver.policies.traps.shapes import Shape, count_arguments, shape_of
+from archiver.web.extract.wording import Wording
+from archiver.web.urls import host_of
+
+MAX_TEXT = 200_000  # characters; a page with more is not an empty one
+# Reading a long page is slow, so at a host that has had nothing but content only some are read.
+LONG_TEXT, FIRST_READ, THEN_EVERY = 4_000, 2, 16
+# Once pages that seem new have used up TRUST times the patience, the next is fetched twice.
+TRUST = 5
+_TRUST_USED = {Yield.STORY: 1, Yield.TEXT: 4, Yield.DETAIL: 20, Yield.SELECTION: 20}
+MAX_RECHECKS = 1_000  # under way
+
+# Feeds and calendar files come with empty pages too, and say nothing either way.
+_UNTELLING = ("xml", "/calendar", "json", "javascript", "/css")
+
+
+class Finding(NamedTuple):
+    amount: Yield
+    least: Yield = Yield.SELECTION  # below this it is empty
+    is_marked: bool = False
+    is_slight: bool = False  # a variant with a little that is new: no reason to try its own variants
+
+    @property
+    def is_empty(self) -> bool:
+        return self.amount < self.least
+
+    @property
+    def is_sound(self) -> bool:
+        return not (self.is_empty or self.is_marked or self.is_slight)
+
+
+class Learner:
+    def __init__(self, patience: int, novelty: Novelty) -> None:
+        self._patience, self._novelty = patience, novelty
+        self._first_answers: dict[str, tuple[Content, Finding]] = {}
+
+    def observe(self, seen: Observation, host: Host) -> None:
+        """Learn from a response, and leave notes on its leads."""
+        status, history = seen.exchange.head.status, History(host.patterns, self._patience)
+        note_links(seen)
+        if 300 <= status < 400 and status != 304:
+            _observe_redirect(seen, history)
+        elif seen.wording is not None:
+            self._observe_page(seen, seen.wording, history)
+        elif status == 200:
+            self._observe_file(seen, history)
+        if seen.entry.role == PAGE:
+            self._novelty.add_url(host.name, seen.entry.url)
+
+    def compare(self, seen: Observation, host: Host) -> list[Vouch]:
+        """Learn from a second fetch what changes by itself, and whether the page had content besides."""
+        page, history = seen.entry, History(host.patterns, self._patience)
+        first, finding = self._first_answers.pop(page.url, (None, Finding(Yield.DETAIL)))
+        if first and seen.wording is not None and seen.exchange.head.status == 200:
+            second = content_of(page.url, seen.wording, seen.links)
+            if first == second or self._novelty.of_pair(page.host, first, second):
+                history.reset_trust(TRUST * self._patience if first == second else 0)
+            else:
+                finding = finding._replace(amount=Yield.NOTHING)
+        _record(page, shape_of(page.url), finding, history, fetches=2)
+        return [Vouch(lead.host, lead.url) for lead in seen.onward if finding.is_sound]
+
+    def _observe_page(self, seen: Observation, wording: Wording, history: History) -> None:
+        page, shape, mark = seen.entry, shape_of(seen.entry.url), _mark_of(seen, history)
+        is_marked = mark is Mark.NO_CONTENT
+        if _is_believed(page, wording, is_marked, history):
+            content, finding = None, Finding(Yield.STORY, is_marked=is_marked)
+        else:
+            content = content_of(page.url, wording, seen.links)
+            finding = self._judge(page, self._novelty.of_page(page.host, shape.family, content), is_marked)
+        if content and not finding.is_empty and self._is_time_to_recheck(seen, finding, history):
+            if len(self._first_answers) >= MAX_RECHECKS:
+                del self._first_answers[next(iter(self._first_answers))]
+            self._first_answers[page.url] = content, finding
+            page.note("wants-recheck", True)
+        elif seen.exchange.head.status < 400 or page.get("doubtful"):
+            _record(page, shape, finding, history)
+            if mark is Mark.ORIGINAL and "?" not in page.url:
+                history.forget_idleness(shape)  # a copy of it may have come first
+        if not finding.is_sound or page.get("wants-recheck"):
+            pass_doubt(seen, shape, is_marked)
+
+    def _judge(self, page: Entry, amount: Yield, is_marked: bool) -> Finding:
+        """Views of other pages show old things in ever new ways, so more is asked of them."""
+        is_combination = self._novelty.is_combination(page.host, page.url)
+        if is_marked and (is_combination or count_arguments(page.url) > 1):
+            least = Yield.TEXT
+        else:
+            least = Yield.DETAIL if is_combination or page.get("repeat") else Yield.SELECTION
+        return Finding(amount, least, is_marked, is_combination and "?" in page.url and amount < Yield.TEXT)
+
+    def _observe_file(self, seen: Observation, history: History) -> None:
+        page, digest = seen.entry, seen.exchange.payload_digest
+        if (trail := page.get("shows")) and self._novelty.is_new_file(page.host, digest):
+            history.disprove(trail, is_sound=True)
+        if page.role != PAGE:
+            return
+        shape = shape_of(page.url)
+        if not seen.exchange.head.mime.endswith(_UNTELLING):
+            amount = Yield.DETAIL if self._novelty.is_new_file(page.host, digest) else Yield.NOTHING
+            _record(page, shape, self._judge(page, amount, is_marked=False), history)
+        elif page.get("doubtful"):
+            pass_doubt(seen, shape)
+        else:
+            history.add_page(is_sound=False)
+            history.add_idle(shape, is_disowned=_mark_of(seen, history) is Mark.NO_CONTENT)
+
+    def _is_time_to_recheck(self, seen: Observation, finding: Finding, history: History) -> bool:
+        page = seen.entry
+        if page.role != PAGE or seen.exchange.head.status != 200 or page.get("again") or page.get("request"):
+            return False
+        return history.trust(_TRUST_USED[finding.amount]) > TRUST * self._patience
+
+
+def _record(page: Entry, shape: Shape, finding: Finding, history: History, fetches: int = 1) -> None:
+    trail = page.get("doubtful")
+    history.add_page(finding.is_sound)
+    if page.get("repeat"):
+        history.add_repeat(shape, finding.is_empty)
+    if finding.is_sound and finding.amount > Yield.SELECTION:
+        history.add_content(shape)
+    elif not trail:
+        is_copy = finding.is_empty and finding.amount < Yield.DETAIL
+        history.add_idle(shape, is_disowned=is_copy and (finding.is_marked or page.get("marked", False)))
+    if trail and finding.is_empty:
+        history.add_empty(course_of(page, shape), fetches)
+    elif trail:
+        history.disprove([*trail, course_of(page, shape)], finding.is_sound)
+    elif finding.is_sound and history.has_empty_pages:
+        history.refund(shape, shape_of(page.via or page.url))
+
+
+def _observe_redirect(seen: Observation, history: History) -> None:
+    page, shape = seen.entry, shape_of(seen.entry.url)
+    targets = [link.url for link in seen.links if host_of(link.url) == page.host]
+    if targets and page.get("doubtful"):  # as doubtful as the link to it, until its target proves otherwise
+        history.add_empty(course_of(page, shape), 1)
+        pass_doubt(seen, shape)
+    elif page.via in targets and not page.path.endswith("R"):  # a short link, or a switch
+        history.add_idle(shape, is_disowned=page.get("marked", False))
+    else:
+        history.forget_idleness(shape)
+
+
+def _mark_of(seen: Observation, history: History) -> Mark:
+    """A site that marks all its pages has said nothing about any."""
+    return mark_of(seen.entry.url, seen.exchange.head, seen.wording) if history.sound_pages else Mark.NONE
+
+
+def _is_believed(page: Entry, wording: Wording, is_marked: bool, history: History) -> bool:
+    if (size := len(wording.joined)) > MAX_TEXT:
+        return True
+    if size < LONG_TEXT or is_marked or history.has_empty_pages or "?" in page.url:
+        return False
+    return history.sound_pages >= FIRST_READ and history.sound_pages % THEN_EVERY > 0
