@@ -4,7 +4,7 @@ WORKERS ?= $(shell n=$$(getconf _NPROCESSORS_ONLN); echo $$((n > 6 ? 8 : n + 2))
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test test-spark lint install up bench redis
+.PHONY: demo test test-slow test-spark lint install up bench redis
 
 demo: $(READY)
 	$(BIN)/archiver demo
@@ -17,6 +17,11 @@ bench: $(READY)-dev
 
 test: $(READY)-dev redis
 	$(BIN)/pytest -n $(WORKERS) --dist loadfile --no-loadscope-reorder
+
+# archiver sets up its own pywb, and the tests find it on the PATH.
+test-slow: $(READY)-dev redis
+	wayback=$$($(BIN)/python -c 'from archiver.desk.replay.environment import find_wayback; print(find_wayback(None, str))') && \
+	PATH="$$PATH:$${wayback%/*}" $(BIN)/pytest -n $(WORKERS) --slow -m slow
 
 test-spark: $(READY)-spark
 	$(BIN)/pytest --spark -m spark tests/analysis/linking

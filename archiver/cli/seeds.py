@@ -33,12 +33,15 @@ def seeds(
     show_all: Annotated[bool, typer.Option("--all", help=f"Show every seed, not the first {SHOWN}.")] = False,
 ) -> None:
     """Show how a seed list is understood: its format, columns, seeds and rejected lines."""
+    from archiver.schedule.coverage import describe_unselected, unselected_in
     from archiver.web.seeds import SeedList
 
+    unselected = unselected_in(file) if file.is_file() else []
     if as_json:
-        print_json(_document(SeedList(file)))
+        print_json(_document(SeedList(file)) | {"unselected_seeds": unselected})
     else:
         print_lines(_report(SeedList(file), show_all))
+        print_lines(describe_unselected(unselected))
 
 
 def _document(seed_list: "SeedList") -> dict[str, object]:

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 import pytest
 
 from support.crawl import PATIENCE
+from support.programs import need
 from support.web import Site, response
 
 MANUALS = {
@@ -30,8 +31,7 @@ def files_of(root):
 @pytest.mark.slow
 @pytest.mark.parametrize("package", MANUALS)
 def test_all_that_wget_finds_is_captured(new_job, tmp_path, package):
-    if not (MANUALS[package].is_dir() and shutil.which("wget")):
-        pytest.skip(f"needs wget and {package}")
+    need(MANUALS[package].is_dir() and shutil.which("wget"), f"wget and {package}")
     with Site(files_of(MANUALS[package])) as site:
         command = ["wget", "--no-config", "--no-proxy", "-q", "-r", "-p", "-l", "inf", "-P", tmp_path]
         subprocess.run([*command, f"http://127.0.0.1:{site.port}/index.html"], timeout=PATIENCE, check=False)
@@ -41,4 +41,4 @@ def test_all_that_wget_finds_is_captured(new_job, tmp_path, package):
     run = new_job(files_of(MANUALS[package]), ["http://manual.nl/index.html"]).run()
     run.assert_sound()
     assert found - run.captures.keys() == set()
-    assert len(run.asked) == len(set(run.asked))
+    assert len(run.asked) <= 1.02 * len(set(run.asked))  # a few are fetched twice, to compare

@@ -29,7 +29,7 @@ def test_seeds_that_no_job_selects_are_named(folder):
         (5, None),
     ]
     assert "b.nl/ (frequency weekly" in answered("schedule", "list", folder)
-    assert unselected_in(folder / "sites.csv") == listed
+    assert answered("seeds", folder / "sites.csv", "--json")["unselected_seeds"] == listed
     (folder / "schedule.toml").write_text(SCHEDULE.replace(', frequency = "daily"', ""))
     assert unselected_in(folder / "sites.csv") == []
     (folder / "schedule.toml").unlink()

@@ -1,10 +1,9 @@
 """Headless Chromium, for pages that must work from a file and load nothing else."""
 
-import os
 import shutil
 from contextlib import contextmanager
 
-import pytest
+from support.programs import need
 
 PROGRAM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 NO_NETWORK = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
@@ -12,8 +11,7 @@ NO_NETWORK = ["--disable-background-networking", "--host-resolver-rules=MAP * ~N
 
 @contextmanager
 def chromium():
-    if not PROGRAM:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium: apt-get install chromium")
+    need(PROGRAM, "Chromium: apt-get install chromium")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

@@ -1,0 +1,64 @@
+"""A real MediaWiki, as Debian ships it, is harvested whole and content first, given only its address."""
+
+import os
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+
+from support.programs import need
+from support.sites import prose
+
+SOFTWARE = Path("/usr/share/mediawiki")
+ARTICLES = ["Dyke", "Lock", "Polder", "Sluice", "Weir", "Windmill", "Ferry", "Pumping_station"]
+ORPHAN = "Ditch"  # only the wiki's own lists lead to it
+
+
+@contextmanager
+def mediawiki(folder):
+    """Yields its address."""
+    environment = os.environ | {"MW_CONFIG_FILE": str(folder / "LocalSettings.php")}
+
+    def maintain(script, *words, text=""):
+        command = ["php", SOFTWARE / "maintenance" / script, *words]
+        subprocess.run(command, input=text, env=environment, text=True, capture_output=True, check=True)
+
+    where = (f"--dbpath={folder}", f"--confpath={folder}", "--server=http://wiki.nl", "--scriptpath=")
+    maintain(
+        "install.php", "--dbtype=sqlite", *where, "--skins=Vector", "--pass=not a secret", "Water", "Ann"
+    )
+    with (folder / "LocalSettings.php").open("a") as settings:
+        settings.write(f"$wgCacheDirectory = '{folder}';\n")
+    for title, link in zip(["Main_Page", *ARTICLES, ORPHAN], [*ARTICLES, "Dyke", "Dyke"], strict=True):
+        for words in (30, 60):
+            maintain("edit.php", "--user=Ann", title, text=f"{prose(title, words)[3:]} [[{link}]]")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = ["php", "-d", "opcache.enable_cli=1", "-S", f"127.0.0.1:{port}", "-t", SOFTWARE]
+    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as server:
+        try:
+            while server.poll() is None:
+                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.05)
+            yield f"127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+@pytest.mark.slow
+def test_the_articles_come_first_and_the_tool_pages_end(new_job, tmp_path):
+    need(SOFTWARE.is_dir() and shutil.which("php"), "MediaWiki: see .ci/run")
+    with mediawiki(tmp_path) as address:
+        job = new_job({}, ["http://wiki.nl/"], connect_to=[f"wiki.nl:80={address}"], ARCHIVER_GUESS_URLS=True)
+        run = job.start(CLOSESPIDER_PAGECOUNT=2000).wait(600)
+    run.assert_sound()
+    pages = [line.url for line in run.log if line.status == 200 and line.mime == "text/html"]
+    assert max(pages.index(f"http://wiki.nl/index.php/{title}") for title in ARTICLES) < 40
+    assert f"http://wiki.nl/index.php/{ORPHAN}" in pages
+    assert len(pages) < 700
+    assert [seed["outcome"] for seed in run.archiver("qa")["seeds"]] == ["complete"]

@@ -1,0 +1,11 @@
+"""Programs that some tests need."""
+
+import os
+
+import pytest
+
+
+def need(is_there, what):
+    """Skips the test without it. CI installs them all, so there it fails."""
+    if not is_there:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
