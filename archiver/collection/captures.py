@@ -1,7 +1,7 @@
 """What follows from a WARC's records: the index line and the links of each capture."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import IO, NamedTuple
 
@@ -85,6 +85,14 @@ class StoredCapture:
         return extract_links(
             self.response.url, self.head, body.data, sitemap=is_sitemap, stylesheet=is_stylesheet
         ).links
+
+    def guesses(self, content: "StoredCapture") -> Sequence[Link]:
+        """`content` holds the payload: this capture, or a revisit's original."""
+        head = content.head
+        is_code = self.metadata.get("role") == "embed" and "html" not in head.mime
+        document = self.metadata.get("via", "") if is_code else ""
+        body = read_body(head, content.response.block)
+        return extract_links(self.response.url, head, body.data, guess=True, document=document).guesses
 
     def visit(self, warc: str) -> Visit:
         record, about = self.response, self.metadata.get

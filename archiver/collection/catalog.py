@@ -6,6 +6,7 @@ deleted, and that `catch_up` fills again from the WARCs.
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -118,6 +119,17 @@ class Catalog:
             f"SELECT {_COLUMNS} FROM visits WHERE {condition} LIMIT 1", (value,)
         ).fetchall()
         return Visit._make(rows[0]) if rows else None
+
+    def is_stylesheet(self, url: str) -> bool:
+        """Whether a page loaded it as one, though neither its URL nor its type says so."""
+        visit = self.latest(url)
+        if not visit or visit.content_type.startswith(("image/", "audio/", "video/", "font/", "text/css")):
+            return False
+        for path in (self._collection.open_path(visit.warc), self._collection.warc_path(visit.warc)):
+            with suppress(OSError), path.open("rb") as file:
+                capture = next(read_captures(read_records(file, visit.offset)), None)
+                return bool(capture and capture.metadata.get("loadedas") == "stylesheet")
+        return False
 
     def read(self, visit: Visit, *, always: bool = False) -> tuple[Head, bytes] | None:
         """A capture's head and decoded body, as `read_body` gives it; for a revisit, those of its original.

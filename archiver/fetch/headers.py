@@ -50,6 +50,8 @@ def _accept(entry: Entry) -> str:
     """Image hosts answer a request for HTML with a page around the image, so only pages ask for it."""
     if entry.role == PAGE or entry.get("frame"):
         return ACCEPT_PAGE
+    if entry.get("stylesheet"):
+        return _ACCEPT_BY_SUFFIX["css"]
     suffix = entry.url.partition("?")[0].rpartition(".")[2].lower() if entry.role == EMBED else ""
     return _ACCEPT_BY_SUFFIX.get(suffix, "*/*")
 

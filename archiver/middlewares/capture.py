@@ -15,6 +15,7 @@ from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Entry
 from archiver.items import Capture
 from archiver.policies import guesses
 from archiver.policies.leads import STYLESHEET, leads_of
+from archiver.policies.reach import FILE
 from archiver.requests import BODY_NOTES, CAPTURE, ENTRY, EXCHANGE, PARENT, ROBOTS_FOUND, UNCHANGED
 from archiver.web import link as kinds
 from archiver.web.exchange import Exchange
@@ -110,6 +111,9 @@ class CaptureMiddleware(Component):
             for lead in capture.outside:
                 lead.reason = f"{reasons.EXCLUDED}:nofollow"
         capture.leads = leads_of(entry, links, "html" in head.mime, "set-cookie" in head.fields)
+        for lead in capture.leads if found.files else ():
+            if lead.url in found.files:
+                lead.note(FILE, True)
         if found.guesses:
             linked = {link.url for link in found.links}
             # A focused crawl chooses its pages by the words around their links, which a guess lacks.

@@ -16,6 +16,8 @@ from archiver.collection.catalog import Catalog
 from archiver.frontier import reasons
 from archiver.frontier.entry import EMBED, ROBOTS, SITEMAP, Entry
 from archiver.middlewares.scheduling import SchedulingMiddleware
+from archiver.policies.leads import STYLESHEET
+from archiver.policies.recall import Recall
 from archiver.refresh.finds import Finds
 from archiver.refresh.notebook import Notebook
 from archiver.refresh.versions import MISSING
@@ -38,6 +40,7 @@ class RefreshMiddleware(SchedulingMiddleware):
         super().__init__(harvest)
         collection = harvest.session.crawl.collection
         self._catalog, self._notebook = Catalog(collection), Notebook(collection)
+        harvest.scope.reach.recall = Recall(collection, harvest.scope.index)
 
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
         page: Entry = capture["entry"]
@@ -76,7 +79,8 @@ class RefreshMiddleware(SchedulingMiddleware):
         latest, is_sitemap = self._catalog.latest(page.url), page.role == SITEMAP
         if not latest or not (read := self._catalog.read(latest, always=is_sitemap)):
             return set()
-        return {link.url for link in extract_links(page.url, *read, sitemap=is_sitemap).links}
+        found = extract_links(page.url, *read, sitemap=is_sitemap, stylesheet=page.get(STYLESHEET, False))
+        return {link.url for link in found.links}
 
     def _close(self) -> None:
         self._catalog.close()

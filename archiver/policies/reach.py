@@ -4,7 +4,7 @@ A page hands this on to its leads as notes, so that it holds in every worker and
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from archiver.frontier.entry import EMBED, PAGE, SITEMAP, Entry
 from archiver.policies.seed_index import SeedIndex, spelling_of
@@ -17,6 +17,7 @@ OPENS = "opens"  # it is the frame that is all of a seed's page, or a part of a 
 SITE = "site"  # it lies under this prefix, that of the site in such a frame
 LISTED = "listed"  # such a sitemap names it
 AWAY = "away"  # the links from the last page in scope to it, where `via` does not tell
+FILE = "file"  # its page offers it as one
 NOTES = (OPENS, SITE, LISTED, AWAY)
 
 _FRAMED_PATH = re.compile(r"R*E")
@@ -26,9 +27,12 @@ _LISTED_PATH = re.compile(r"R*M[MR]*")
 class Reach:
     def __init__(self, index: SeedIndex, takes_files: bool) -> None:
         self._index, self._takes_files = index, takes_files
+        self.recall: Callable[[Entry], None] | None = None  # restores the notes of an earlier crawl
 
     def own_rule(self, entry: Entry) -> str | None:
         """The rule under which a page counts as one of its seed's own."""
+        if self.recall:
+            self.recall(entry)
         if entry.get(LISTED):
             return "listed"
         if (site := entry.get(SITE)) and spelling_of(entry.url).startswith(site):
@@ -43,7 +47,9 @@ class Reach:
         """The rule under which a page or file of another site is taken."""
         if not (seed := self._index.seeds.get(entry.seed)):
             return None
-        is_file = self._takes_files and self._is_open(entry) and is_linked_file(entry.url)
+        is_file = (
+            self._takes_files and self._is_open(entry) and (entry.get(FILE) or is_linked_file(entry.url))
+        )
         hops = 0 if entry.is_guess else seed.extra_hops or 0
         if not (is_file or hops) or not (away := self._hops_away(entry)):
             return None
@@ -55,6 +61,8 @@ class Reach:
         """`framed` is the URL in the frame, if the page is nothing else."""
         if page.seed not in self._index.seeds:
             return
+        if self.recall:
+            self.recall(page)
         opens = (page.is_seed or page.get(OPENS)) and self._is_open(page)
         if opens and not is_document and page.role in (PAGE, SITEMAP):
             _list(page, leads)

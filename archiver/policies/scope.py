@@ -1,7 +1,7 @@
 """What belongs in a crawl: rules in order, of which the first that applies decides."""
 
 from archiver.frontier import reasons
-from archiver.frontier.entry import PAGE, ROBOTS, Entry
+from archiver.frontier.entry import PAGE, ROBOTS, SITEMAP, Entry
 from archiver.policies.quotas import Quotas
 from archiver.policies.reach import OPENS, Reach
 from archiver.policies.seed_index import SeedIndex
@@ -53,6 +53,8 @@ class Scope:
             return False, f"{reasons.DEPTH}:{'redirects' if hop == 'R' else 'nesting'}"
         if rule:
             return True, rule
+        if entry.role == SITEMAP and self.reach.recall:
+            self.reach.recall(entry)
         if entry.get("part") and not (entry.get(OPENS) or self.index.find(url, entry.host)):
             return False, f"{reasons.SCOPE}:{self.boundary(entry)}"  # the listing of another party's bucket
         if entry.role != PAGE:
@@ -69,7 +71,7 @@ class Scope:
         """The rule under which a page is one of a seed's own, if any."""
         seed = self.index.find(entry.url, entry.host, entry.seed)
         if seed is None:
-            return self.reach.own_rule(entry) if entry.extra else None
+            return self.reach.own_rule(entry) if entry.extra or self.reach.recall else None
         entry.seed = seed
         return self.index.extents[seed]
 

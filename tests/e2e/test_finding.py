@@ -3,8 +3,11 @@
 import itertools
 
 import pytest
+from typer.testing import CliRunner
 
+from archiver.cli import app
 from archiver.policies.guesses import MAX_CHAINED_GUESSES, MAX_WRONG_GUESSES
+from support.harvested import Harvested
 from support.pdf import pdf
 from support.sites import leaf, text
 from support.web import links, redirect, response
@@ -16,6 +19,7 @@ http://endless.nl/,,
 http://soft.nl/,,
 http://moved.nl/,,
 http://files.nl/news/,,
+http://offers.nl/,,
 http://one.nl/,,page
 http://hops.nl/,2,
 http://frame.nl/,,
@@ -25,6 +29,13 @@ http://store.com/bucket?list-type=2,,
 """
 IMAGES = 3 * MAX_WRONG_GUESSES
 PARTS = 8
+OFFERS = """<a href="//dms.com/get?id=1" download>a</a> <a href="//dms.com/2" type="application/pdf">b</a>
+<a href="//dms.com/d/3.pdf/@@download/file">c</a> <a href="//dms.com/4/export?format=xlsx">d</a>
+<a href="//pics.com/img/5=s1600"><b><img src="//pics.com/img/5=s320"></b></a>
+<a href="//pics.com/6?w=2000"><img src="//pics.com/6?w=200"></a>
+<a href="//no.com/page" type="text/html">e</a> <a href="//no.com/3.pdf/view">f</a>
+<a href="//no.com/"><img src="//no.com/logo"></a>
+<a href="//no.com/p/shop"><img src="//no.com/p/badge"></a>"""
 
 
 def script(*strings):
@@ -73,6 +84,7 @@ def web():
         "cdn.com/b.PDF?v=1": response(pdf("http://cdn.com/cited.pdf"), mime="application/pdf"),
         "widget.com/w": links("/terms.pdf", "/home"),
         "widget.com/bucket*": bucket,
+        "offers.nl/": OFFERS,
         "one.nl/": links("http://cdn.com/not.pdf"),
         "hops.nl/": links("http://h1.nl/"),
         "h1.nl/": redirect("/start"),
@@ -138,6 +150,14 @@ def test_linked_files_are_taken_but_no_pages(run):
     }
 
 
+def test_files_are_known_by_what_their_page_says(run):
+    assert asked(run, "dms.com", "pics.com", "no.com") == {
+        *("dms.com/get?id=1", "dms.com/2", "dms.com/d/3.pdf/@@download/file", "dms.com/4/export?format=xlsx"),
+        *("pics.com/img/5=s1600", "pics.com/img/5=s320", "pics.com/6?w=2000", "pics.com/6?w=200"),
+        *("no.com/logo", "no.com/p/badge"),
+    }
+
+
 def test_extra_hops(run):
     assert asked(run, "h1.nl", "h2.nl", "h3.nl") == {"h1.nl/", "h1.nl/start", "h2.nl/", "h2.nl/i.png"}
 
@@ -154,13 +174,43 @@ def test_sitemaps_and_listings_as_seeds(run):
 
 
 def test_a_refresh_returns_to_what_lies_outside_the_seeds(new_job):
-    job = new_job(
-        web() | {"isp.com/*": leaf, "cdn.com/*": text("x"), "map.nl/news/1": leaf},
-        ["http://frame.nl/", "http://map.nl/maps/index.xml"],
-    )
+    later = {}
+
+    def changing(first, then):
+        return lambda visit: then if later else first
+
+    routes = web() | {
+        "isp.com/*": leaf,
+        "cdn.com/*": text("x"),
+        "map.nl/news/*": leaf,
+        "dms.com/*": text("x"),
+    }
+    routes |= {
+        "isp.com/~koor/2.html": changing("<p>two", links("3.html", "/~other/")),
+        "map.nl/parts/1.xml": changing(routes["map.nl/parts/1.xml"], sitemap("http://map.nl/news/2")),
+        "script.nl/theme": changing(routes["script.nl/theme"], response("p{background:url(/i/new.png)}")),
+    }
+    seeds = ["http://frame.nl/", "http://map.nl/maps/index.xml", "http://offers.nl/", "http://script.nl/"]
+    job = new_job(routes, seeds)
     job.run()
+    later["is"] = True
     job.spider, job.options["seeds"] = "refresh", None
-    assert {"isp.com/~koor/2.html", "cdn.com/score.pdf", "map.nl/news/1"} <= set(job.run(budget=10**9).asked)
+    fetched = set(job.run(budget=10**9).asked)
+    assert {"isp.com/~koor/2.html", "cdn.com/score.pdf", "map.nl/news/1", "dms.com/2"} <= fetched
+    assert {"isp.com/~koor/3.html", "map.nl/news/2", "script.nl/i/new.png"} <= fetched
+    assert "isp.com/~other/" not in fetched
+
+
+def test_an_export_has_the_guessed_embeds_of_other_seeds(new_job, tmp_path):
+    routes = dict.fromkeys(("a.nl/", "b.nl/"), script("http://cdn.com/shared.png"))
+    routes["cdn.com/shared.png"] = response("x", mime="image/png")
+    job = new_job(routes, ["http://a.nl/", "http://b.nl/"], ARCHIVER_GUESS_URLS=True)
+    job.run()
+    for seed in ("a.nl", "b.nl"):
+        CliRunner().invoke(
+            app, ["export", str(job.collection), "--out", str(tmp_path / seed), "--seed", seed]
+        )
+        assert "cdn.com/shared.png" in Harvested(tmp_path / seed / "data").captures
 
 
 def test_a_broad_crawl_asks_for_nothing_unnamed(new_job):

@@ -1,5 +1,6 @@
 """Chooses the captures of an export: those asked for, and all that they need to replay."""
 
+import sqlite3
 from collections.abc import Iterator, Sequence
 from itertools import count
 
@@ -12,7 +13,7 @@ from archiver.collection.layout import Collection, parse_warc_name
 from archiver.collection.verify import check_folders
 from archiver.desk.export.inventory import BASELINE, Inventory
 from archiver.errors import ArchiverError
-from archiver.web.link import EMBEDS, REDIRECTS
+from archiver.web.link import EMBEDS, REDIRECTS, Link
 from archiver.web.urls import normalize
 
 ORIGINAL = -1  # the round of a capture that is there only for its payload
@@ -84,8 +85,7 @@ def _choose_embeds(inventory: Inventory) -> None:
     db.execute("CREATE TABLE needed (url PRIMARY KEY, round) WITHOUT ROWID")
     for number in count(1):
         for row in db.execute("SELECT * FROM captures WHERE chosen = ?", (number,)):
-            with inventory.read(row) as capture:
-                urls = [link.url for link in capture.links() if link.kind in _NEEDED]
+            urls = [link.url for link in _references(inventory, row) if link.kind in _NEEDED]
             db.executemany("INSERT OR IGNORE INTO needed VALUES (?, ?)", [(url, number) for url in urls])
         if not db.execute(
             "UPDATE captures SET chosen = :round + 1 "
@@ -93,6 +93,14 @@ def _choose_embeds(inventory: Inventory) -> None:
             {"round": number},
         ).rowcount:
             return
+
+
+def _references(inventory: Inventory, row: sqlite3.Row) -> list[Link]:
+    """Guesses too, since the page's scripts will ask for them in a replay."""
+    holder = "SELECT * FROM captures WHERE url = ? AND digest = ? AND NOT is_revisit"
+    content = inventory.db.execute(holder, (row["original_url"] or row["url"], row["digest"])).fetchone()
+    with inventory.read(row) as capture, inventory.read(content or row) as stored:
+        return [*capture.links(), *capture.guesses(stored)]
 
 
 def _choose_originals(inventory: Inventory) -> None:

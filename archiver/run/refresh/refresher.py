@@ -15,8 +15,10 @@ from archiver.collection.catalog import Catalog
 from archiver.collection.times import iso_second
 from archiver.errors import ArchiverError
 from archiver.files import try_lock
-from archiver.frontier.entry import DONE, Entry
+from archiver.frontier.entry import DONE, EMBED, Entry
 from archiver.frontier.store import Batch, fingerprint
+from archiver.policies.leads import STYLESHEET
+from archiver.policies.recall import Recall
 from archiver.refresh.agenda import Agenda, Terms
 from archiver.refresh.allowance import Allowance
 from archiver.refresh.finds import Finds
@@ -44,6 +46,7 @@ class Refresher:
         self.remark = ""
         self._terms, self._is_inplace, self._session, self._say = terms, is_inplace, session, say
         self._collection, self._store = session.crawl.collection, session.store
+        session.scope.reach.recall = Recall(self._collection, session.scope.index)
         self._files = ExitStack()
         self._asked: dict[str, float] = {}
         self._admitted: list[tuple[float, Entry]] = []
@@ -137,6 +140,8 @@ class Refresher:
         for lead in leads:
             if not lead.get(KNOWN):
                 self._judge_find(lead, now)
+            elif lead.role == EMBED and self._catalog.is_stylesheet(lead.url):
+                lead.note(STYLESHEET, True)
         self._allowance.spend(sum(not lead.reason for lead in leads), now)
         await seeding.post(self._store, leads)
         self._finds.strike(finds, now)

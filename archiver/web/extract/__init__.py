@@ -1,7 +1,7 @@
 """The links in a response, found and resolved as a browser would. One module per format."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from types import MappingProxyType
 from typing import NamedTuple
@@ -63,6 +63,7 @@ class Extraction(_Found):
     not_http: int = 0  # those with another scheme, such as mailto:
     guesses: Sequence[Link] = ()  # only with `guess`
     framed: str = ""  # the URL in the frame, if a page is nothing else
+    files: Collection[str] = ()  # the links that the page offers as files
     nofollow: bool = False  # said of the whole response
     title: str = ""
     contexts: Mapping[str, str] = MappingProxyType({})  # by URL, the words around its anchors
@@ -103,7 +104,7 @@ def extract_links(
     extraction = Extraction(found.finish(), tuple(found.notes), found.wording)
     extraction.invalid, extraction.not_http = found.invalid, found.not_http
     extraction.guesses, extraction.framed = list(found.guesses.values()), found.framed
-    extraction.nofollow = found.nofollow
+    extraction.nofollow, extraction.files = found.nofollow, found.files
     if context:
         extraction.title, extraction.contexts = found.title, found.contexts
     return extraction

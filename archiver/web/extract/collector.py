@@ -47,6 +47,7 @@ class Collector:
         self.guesses: dict[str, Link] = {}  # by URL
         self.guesses_left = MAX_GUESSES
         self.framed = ""
+        self.files: set[str] = set()
         self.notes: list[str] = []
         self.wording: Wording | None = None
         self.wants_context = context

@@ -7,7 +7,7 @@ import turbohtml
 from stringzilla import translate
 from turbohtml import Comment, DocumentFragment, Element, Text
 
-from archiver.web.extract import css, literals, plugins, script
+from archiver.web.extract import css, literals, offers, plugins, script
 from archiver.web.extract.anchors import add_anchors
 from archiver.web.extract.attributes import guess_links, values_of
 from archiver.web.extract.collector import LINKS_CAPPED, Collector, Source, collapse
@@ -119,6 +119,7 @@ def _search(page: Page, source: Source, is_inline: bool = True) -> list[tuple[by
         for tag, value in values_of(name, tree, source.found):
             _search_attribute(tag, name, value, source)
     anchors, has_relations = tree.select("a"), bool(tree.select_one("a[rel]"))
+    offers.find_downloads(page, source)
     remove_unseen(page)
     add_anchors(anchors, has_relations, len(page.lowered), source)
     if not is_inline and (framed := framed_site(page, len(anchors))):
@@ -155,6 +156,7 @@ def _search_element(tag: str, node: Element, source: Source) -> None:
     match tag:
         case "img" | "source":
             _add_srcset(get("srcset"), source)
+            offers.find_full_size(node, source)
         case "link":
             named = relations(get("rel"))
             if kind := kind_of_relation(named, get("type") or "", get("as") or ""):

@@ -1,0 +1,86 @@
+"""What a seed's frame or sitemap brought into an earlier crawl, read again from the collection.
+
+A patch or a refresh starts in the middle of a site, so no page hands it the notes of `reach`.
+"""
+
+import re
+import weakref
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from archiver.collection.catalog import Catalog
+from archiver.collection.layout import Collection
+from archiver.frontier.entry import PAGE, SITEMAP, Entry
+from archiver.policies.leads import leads_of
+from archiver.policies.reach import AWAY, FILE, LISTED, OPENS, SITE, Reach
+from archiver.policies.seed_index import SeedIndex, spelling_of
+from archiver.web.extract import extract_links
+from archiver.web.urls import host_of
+
+_MAY_BE_BROUGHT = re.compile(r"R*[EM]|\d")  # a long path has lost its start
+
+
+@dataclass
+class _Brought:
+    opening: set[str] = field(default_factory=set)
+    listed: set[str] = field(default_factory=set)
+    sites: set[str] = field(default_factory=set)
+
+    def site_of(self, url: str) -> str:
+        return next((site for site in self.sites if url and spelling_of(url).startswith(site)), "")
+
+
+class Recall:
+    def __init__(self, collection: Collection, index: SeedIndex) -> None:
+        self._collection, self._index = collection, index
+        self._brought: dict[str, _Brought] = {}
+
+    def __call__(self, entry: Entry) -> None:
+        """Give an entry the notes that it would have been handed."""
+        if entry.seed not in self._index.seeds:
+            return
+        if entry.get("known") and entry.role == PAGE and self._is_file(entry.url):
+            entry.note(FILE, True)
+        if not _MAY_BE_BROUGHT.match(entry.path):
+            return
+        if not (brought := self._brought.get(entry.seed)):
+            brought = self._brought[entry.seed] = self._read(entry.seed)
+        if entry.url in brought.opening:
+            entry.note(OPENS, True)
+        if entry.url in brought.listed:
+            entry.note(LISTED, True)
+        elif site := brought.site_of(entry.url):
+            entry.note(SITE, site)
+        elif entry.role == PAGE and (entry.via in brought.listed or brought.site_of(entry.via)):
+            entry.note(AWAY, 1)
+
+    @cached_property
+    def _catalog(self) -> Catalog:
+        catalog = Catalog(self._collection)
+        weakref.finalize(self, catalog.close)
+        return catalog
+
+    def _is_file(self, url: str) -> bool:
+        visit = self._catalog.latest(url)
+        return bool(visit and visit.content_type and "html" not in visit.content_type.lower())
+
+    def _read(self, seed: str) -> _Brought:
+        brought, reach = _Brought(), Reach(self._index, takes_files=False)
+        starts = {seed, "http:" + seed.partition(":")[2]} if self._index.seeds[seed].bare else {seed}
+        pending, seen = [Entry(url, host_of(url), seed=seed) for url in starts], starts
+        while pending:
+            page = pending.pop()
+            is_sitemap, visit = page.role == SITEMAP, self._catalog.latest(page.url)
+            if not visit or not (read := self._catalog.read(visit, always=is_sitemap)):
+                continue
+            found = extract_links(page.url, *read, sitemap=is_sitemap)
+            leads = leads_of(page, found.links)
+            reach.hand_on(page, leads, found.framed, found.wording is not None)
+            brought.sites.update(filter(None, [page.get(SITE)]))
+            brought.listed.update(lead.url for lead in leads if lead.get(LISTED))
+            brought.opening.update(lead.url for lead in leads if lead.get(OPENS))
+            for lead in leads:
+                if (lead.is_seed or lead.get(OPENS)) and lead.url not in seen:
+                    seen.add(lead.url)
+                    pending.append(lead)
+        return brought
