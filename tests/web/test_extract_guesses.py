@@ -4,6 +4,7 @@ import pytest
 
 from archiver.web.extract import extract_links
 from archiver.web.extract.collector import MAX_GUESSES
+from archiver.web.framing import parse_head
 from archiver.web.head import Head
 
 
@@ -155,3 +156,22 @@ def test_guesses_are_no_links_and_crowd_out_none():
 )
 def test_a_page_that_is_only_a_frame(markup, expected):
     assert extracted(markup).framed == expected
+
+
+@pytest.mark.parametrize(
+    ("markup", "paths"),
+    [
+        (
+            '<meta name=citation_pdf_url content="/a.pdf"><meta name=description content="Read a.pdf">',
+            ["a.pdf"],
+        ),
+        ('<tr data-x=1><p data-href="news/3" data-type="text/plain" data-url="www.b.nl/x">', ["news/3"]),
+        ('<script>a = "img/my photo.jpg"; b = "cannot read img/x.jpg"</script>', ["img/my%20photo.jpg"]),
+        ('<script>document.write("<img src=/a.gif alt=x>"); x.href=b.html;</script>', ["a.gif"]),
+        ('<script>a = ["/api/vote?id=3", "/cart?add=3", "/post/3/like", "/voters"]</script>', ["voters"]),
+    ],
+)
+def test_less_common_forms(markup, paths):
+    head = parse_head(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n")
+    found = extract_links("http://a.nl/", head, markup.encode(), guess=True)
+    assert [guess.url for guess in found.guesses] == [f"http://a.nl/{path}" for path in paths]

@@ -8,6 +8,7 @@ import pytest
 from archiver.web.extract import extract_links
 from archiver.web.extract import pdf as pdf_links
 from archiver.web.extract.playlist import MAX_LIVE_SEGMENTS, MAX_SEGMENTS
+from archiver.web.framing import parse_head
 from archiver.web.head import Head
 from support.pdf import pdf
 
@@ -209,3 +210,16 @@ def test_a_stylesheet_is_read_for_its_role(mime):
 def test_a_late_charset_counts_unless_a_script_holds_it():
     start = f"<script>x = '<meta charset=koi8-r>'</script><style>{' ' * 99_000}</style>"
     assert found(f"{start}<meta charset=cp1251><a href=я>".encode("cp1251"), "text/html") == ["%D1%8F"]
+
+
+def test_a_variant_with_only_sound_never_replaces_the_picture():
+    head = parse_head(b"HTTP/1.1 200 OK\r\nContent-Type: application/x-mpegurl\r\n\r\n")
+    body = b"""#EXTM3U
+#EXT-X-STREAM-INF:BANDWIDTH=90000,CODECS="avc1.42e00a,mp4a.40.2"
+picture.m3u8
+#EXT-X-STREAM-INF:BANDWIDTH=128000,CODECS="mp4a.40.2"
+sound.m3u8
+"""
+    assert [link.url for link in extract_links("http://a.nl/", head, body).links] == [
+        "http://a.nl/picture.m3u8"
+    ]

@@ -27,6 +27,7 @@ _HANDLERS = {
 _DATA_NAME = re.compile(
     rb"""data-[a-z0-9_-]{1,60}+(?=\s{0,9}=\s{0,9}(?:"[^"./]*+|'[^'./]*+|[^\s"'>./]{0,200}+)[./])"""
 )
+_ADDRESSES = ("href", "url", "link")
 _READ_ELSEWHERE = frozenset(LAZY_URLS + LAZY_SRCSETS)
 
 
@@ -47,7 +48,8 @@ def guess_links(page: Page, source: Source) -> None:
         for name in islice(names, MAX_ATTRIBUTE_NAMES):
             for _, value in () if name in _READ_ELSEWHERE else values_of(name, tree, found):
                 for part in found.metered(srcset_urls(value) if name.endswith("srcset") else (value,)):
-                    literals.find_in_value(part, source)
+                    find = literals.find_in_address if name.endswith(_ADDRESSES) else literals.find_in_value
+                    find(part, source)
 
 
 def values_of(name: str, tree: Document, found: Collector, selector: str = "") -> dict[tuple[str, str], None]:

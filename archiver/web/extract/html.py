@@ -33,6 +33,7 @@ from archiver.web.extract.microsyntax import (
 from archiver.web.extract.page import Page
 from archiver.web.extract.spans import cut_before
 from archiver.web.link import AREA, IMAGE, OBJECT, REFRESH, Link
+from archiver.web.suffixes import LINKED, suffix_of
 
 MAX_SRCDOC_DEPTH = 3
 MAX_SRCDOCS = 1000
@@ -210,3 +211,5 @@ def _search_meta(node: Element, source: Source) -> None:
         source.found.nofollow |= forbids_following(content)
     elif (node.attr("property") or name).lower() in _META_IMAGES and looks_like_url(content):
         source.add(content, IMAGE)
+    elif suffix_of(content) in LINKED:  # a video to share, a tile, an article's PDF
+        literals.find_in_value(content, source)

@@ -25,6 +25,7 @@ _LITERAL = re.compile(
     % MAX_LITERAL_CHARS
 )
 _CSS_URL = re.compile(rb"""url\(([^\s"'`()\\+]{3,%d}+)\)""" % MAX_LITERAL_CHARS)
+_BARE_ATTRIBUTE = re.compile(rb"""=(?<= src=|href=)([\w./][\w./:~%?=&-]{2,500}+)(?=>| [a-z]++=)""")
 _COMMENT_LINES = re.compile(rb"\n[ \t]*+(?://[^\n]*+|/\*.*?(?:\*/|\Z))", re.DOTALL)
 _ESCAPE = re.compile(r"\\{1,7}+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(/)|\Z)")
 _ENTITY = re.compile(r"&(?:amp|#0?38|#x26);")
@@ -47,12 +48,13 @@ _NO_URL = re.compile(
     r"|^(?:www\.|[\w.-]+\.(?:com|org|net|io|nl)/)|^(?:[A-Z][A-Za-z]*\.js|/[gimsuy]{1,3}|/[\d.]*)$"
 )
 _RELATIVE = re.compile(r"[\w~%-][\w~%@./,()+-]*+(?:\?\S*)?")
+_SPACED = re.compile(r"[\w~%-]++/[\w~%@./,()+ -]++")  # without a folder it may be a sentence
 _DOTTED_NAME = re.compile(r"(?:[A-Za-z-]+\.){2,}(?<!\.min\.)(?:css|js|xml|doc|html)")  # as "meta.tag.xml"
 _PLAIN_PATH = re.compile(r"(?:https?:/)?/[\w~%/][\w~%@./,:+-]*+(?:\?\S*)?")
 # A request for one of these may change something.
 _ACTION = re.compile(
     r"(?<![a-z])(?:(?:log|sign)[_-]?(?:out|off)|uitloggen|delete|remove|unsubscribe|add[_-]?to[_-]?cart|cart/add"
-    r"|(?:admin-)?ajax\.php$)(?![a-z-])",
+    r"|(?:admin-)?ajax\.php$|(?<!-)(?:(?:up|down)?vote|(?:un|dis)?like)(?!\.htm)|(?:add|del|buy)(?==))(?![a-z-])",
     re.IGNORECASE,
 )
 _KNOWN = suffixes.EMBEDDED | suffixes.DOCUMENTS | suffixes.PAGES
@@ -86,6 +88,19 @@ def find_in_value(value: str, source: Source) -> None:
         find_in_code(value.encode(errors="replace"), source)
 
 
+def find_in_address(value: str, source: Source) -> None:
+    """A value whose name says that it is a URL, so that a relative one needs no suffix."""
+    if (
+        ("/" in value or "?" in value)
+        and _RELATIVE.fullmatch(value)
+        and not _NO_URL.search(value)
+        and is_url("/x/" + value)
+    ):
+        source.guess(value)
+    else:
+        find_in_value(value, source)
+
+
 def is_url(text: str) -> bool:
     """Whether a string that may be anything is likely to be a URL."""
     text = text.partition("#")[0]
@@ -94,6 +109,8 @@ def is_url(text: str) -> bool:
     suffix = suffixes.suffix_of(text)
     if suffix not in suffixes.EMBEDDED and _ACTION.search(text):
         return False
+    if suffix in suffixes.LINKED and _SPACED.fullmatch(text):
+        return True
     if suffix in _KNOWN:
         return text.startswith(URL_START) or bool(
             _RELATIVE.fullmatch(text) and not _DOTTED_NAME.fullmatch(text)
@@ -119,8 +136,9 @@ def _search_values(document: object, source: Source) -> None:
 def references_in(code: bytes) -> list[str]:
     spans = list(cut_before(b";", _COMMENT_LINES.sub(b"\n", b"\n" + code)))
     literals = islice(chain.from_iterable(map(_LITERAL.finditer, spans)), MAX_LITERALS)
-    styles = islice(chain.from_iterable(map(_CSS_URL.findall, spans)), MAX_LITERALS)
-    return list(dict.fromkeys(chain(_urls_among(literals), filter(is_url, map(_text_of, styles)))))
+    unquoted = (pattern.findall(span) for pattern in (_CSS_URL, _BARE_ATTRIBUTE) for span in spans)
+    others = islice(chain.from_iterable(unquoted), MAX_LITERALS)
+    return list(dict.fromkeys(chain(_urls_among(literals), filter(is_url, map(_text_of, others)))))
 
 
 _remembered = lru_cache(256)(references_in)  # the pages of a site repeat their scripts

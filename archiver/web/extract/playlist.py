@@ -12,6 +12,8 @@ MAX_LIVE_SEGMENTS = 100
 LIVE = "live-stream"
 UNREADABLE = "playlist-unreadable"
 
+_SOUND = ("mp4a", "ac-", "ec-", "opus", "flac", "alac")
+
 
 def find_links(data: bytes, source: Source) -> None:
     if len(data) > MAX_PLAYLIST_BYTES:
@@ -40,7 +42,7 @@ def _parse(text: str, source: Source) -> Any:
 
 def _rendition(stream: Any) -> list[str]:
     """The best variant, with the sound that it plays by default and all its subtitles."""
-    best = max(stream["playlists"], key=lambda variant: variant["stream_info"].get("bandwidth", 0))
+    best = max(stream["playlists"], key=_quality)
 
     def group(kind: str) -> list[Any]:
         name = str(best["stream_info"].get(kind)).strip('"')
@@ -50,6 +52,14 @@ def _rendition(stream: Any) -> list[str]:
 
     sound = sorted(group("audio"), key=lambda track: track.get("default") != "YES")[:1]
     return [part.get("uri") for part in (best, *sound, *group("subtitles"), *stream["session_keys"]) if part]
+
+
+def _quality(variant: Any) -> tuple[bool, int]:
+    """A variant with only sound may claim the highest bit rate."""
+    about = variant["stream_info"]
+    codecs = str(about.get("codecs", "")).strip('"').lower().split(",")
+    has_picture = "resolution" in about or not all(codec.strip().startswith(_SOUND) for codec in codecs)
+    return has_picture, about.get("bandwidth", 0)
 
 
 def _segments(stream: Any, source: Source) -> list[str]:
