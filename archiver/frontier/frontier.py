@@ -279,6 +279,8 @@ class Frontier:
                 self._errands.answer(entry, result.rules, result.delay, result.error)
         else:
             self._intake.finish(entry, host, report.leads)
+            if self.pauses.delay and (wait := self.pauses.for_signed(host, report.leads)):
+                host.due = max(host.due, now + wait)
         self._books.outside(report.outside, now)
         self.post.send_all(report.leads)
         self.post.send_all(report.messages)

@@ -1,10 +1,12 @@
 """How long hosts and addresses are left alone."""
 
 import ipaddress
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 
+from archiver.frontier.entry import Entry
 from archiver.frontier.host import Host
+from archiver.web.signed import is_signed
 
 RETRIES = 5
 LEAST_RETRY_DELAY = 0.01
@@ -12,6 +14,8 @@ MAX_PROPORTIONAL_PAUSE = 30.0
 MAX_BACKOFF_DOUBLINGS = 4
 SLOWED_SHARE = 1 / 15  # of the retry delay: the least that is doubled, since twice no pause is none
 MAX_RETRY_AFTER = 24 * 3600.0
+MAX_PAUSE_FOR_SIGNED = 300.0
+SIGNED_REMEMBERED = 50_000  # a site's logo may have the same signature on every page
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
@@ -30,6 +34,7 @@ class Pauses:
         self._address_delay, self._host_delay = address_delay, host_delay
         self._networks = sorted((network_delays or {}).items(), key=lambda item: -item[0].prefixlen)
         self.at_address = lru_cache(maxsize=50_000)(self._at_address)
+        self._signed: set[int] = set()
 
     def least(self, host: Host) -> float:
         """The pause that holds at a host however quickly it answers."""
@@ -42,6 +47,20 @@ class Pauses:
 
     def after(self, host: Host, duration: float) -> float:
         return max(self.least(host), min(self.factor * duration, MAX_PROPORTIONAL_PAUSE))
+
+    def for_signed(self, host: Host, leads: Iterable[Entry]) -> float:
+        """How long other hosts need for a page's new signed links. Going on sooner would let them pile up."""
+        waits: dict[str, float] = {}
+        for lead in leads:
+            if lead.host == host.name or lead.reason or not is_signed(lead.url):
+                continue
+            if hash(lead.url) not in self._signed:
+                own = self._host_delay(lead.host)
+                waits[lead.host] = waits.get(lead.host, 0) + (self.delay if own is None else own)
+                self._signed.add(hash(lead.url))
+        if len(self._signed) > SIGNED_REMEMBERED:
+            self._signed.clear()
+        return min(max(waits.values(), default=0), MAX_PAUSE_FOR_SIGNED)
 
     def on_loading(self, host: Host, inherited: float | None, now: float) -> float:
         """When a host that comes from the store is due. Its delay may have changed meanwhile."""

@@ -208,6 +208,18 @@ def test_a_link_that_lets_us_in_counts_for_every_page(run, host):
     assert all(b"Welcome" in run.capture(host + path).block for path in ARTICLES)
 
 
+def test_signed_links_to_another_host_do_not_pile_up(new_job):
+    def album(visit):
+        return leaf(visit) + image(
+            *(f"http://cdn.com{visit.target}/{n}?Expires=1900000000" for n in range(4))
+        )
+
+    web = {"a.nl/": links(*(f"/{n}" for n in range(8))), "a.nl/robots.txt": text(), "a.nl/*": album}
+    run = new_job(web, ["http://a.nl/"], DOWNLOAD_DELAY=0.05).run()
+    before_last_page = run.asked[: run.asked.index(run.visits_to("a.nl")[-1].key)]
+    assert sum(key.startswith("cdn.com") for key in before_last_page) > 14  # of 28; one a page without a wait
+
+
 def test_a_gate_inside_a_site_is_passed_once(run):
     assert all(run.captures[f"gate.nl{path}"][-1].status == 200 for path in ARTICLES)
     assert len(run.visits_to("gate.nl/article/")) == len(ARTICLES) + 1
