@@ -265,6 +265,11 @@ class Frontier:
             if not host.asleep:
                 self.bench.place(host, now)
 
+    def _is_idle(self, name: str) -> bool:
+        """Of another process's host we cannot tell."""
+        host = self.cache.hosts.get(name)
+        return host is not None and not (host.queue.needs_reading or host.queue.peek())
+
     def _absorb(self, report: FetchReport, now: float) -> None:
         entry, host = report.entry, self.host(report.entry)
         if not report.left_out:
@@ -279,7 +284,7 @@ class Frontier:
                 self._errands.answer(entry, result.rules, result.delay, result.error)
         else:
             self._intake.finish(entry, host, report.leads)
-            if self.pauses.delay and (wait := self.pauses.for_signed(host, report.leads)):
+            if self.pauses.delay and (wait := self.pauses.for_signed(host, report.leads, self._is_idle)):
                 host.due = max(host.due, now + wait)
         self._books.outside(report.outside, now)
         self.post.send_all(report.leads)

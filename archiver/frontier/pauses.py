@@ -14,7 +14,7 @@ MAX_PROPORTIONAL_PAUSE = 30.0
 MAX_BACKOFF_DOUBLINGS = 4
 SLOWED_SHARE = 1 / 15  # of the retry delay: the least that is doubled, since twice no pause is none
 MAX_RETRY_AFTER = 24 * 3600.0
-MAX_PAUSE_FOR_SIGNED = 300.0
+MAX_PAUSE_FOR_SIGNED = 120.0
 SIGNED_REMEMBERED = 50_000  # a site's logo may have the same signature on every page
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
@@ -48,7 +48,7 @@ class Pauses:
     def after(self, host: Host, duration: float) -> float:
         return max(self.least(host), min(self.factor * duration, MAX_PROPORTIONAL_PAUSE))
 
-    def for_signed(self, host: Host, leads: Iterable[Entry]) -> float:
+    def for_signed(self, host: Host, leads: Iterable[Entry], is_idle: Callable[[str], bool]) -> float:
         """How long other hosts need for a page's new signed links. Going on sooner would let them pile up."""
         waits: dict[str, float] = {}
         for lead in leads:
@@ -60,7 +60,8 @@ class Pauses:
                 self._signed.add(hash(lead.url))
         if len(self._signed) > SIGNED_REMEMBERED:
             self._signed.clear()
-        return min(max(waits.values(), default=0), MAX_PAUSE_FOR_SIGNED)
+        longest = max((wait for name, wait in waits.items() if not is_idle(name)), default=0)
+        return min(longest, MAX_PAUSE_FOR_SIGNED)
 
     def on_loading(self, host: Host, inherited: float | None, now: float) -> float:
         """When a host that comes from the store is due. Its delay may have changed meanwhile."""
