@@ -183,14 +183,16 @@ class Intake:
         return rank_in_tier(tier, rank) if tier else rank
 
     def _meet_pending(self, entry: Entry, lead: Entry, host: Host) -> bool:
-        if lead.reason or not (lead.path or entry.path) or (lead.is_guess and not entry.is_guess):
+        was_guess = "X" in entry.path and entry.is_guess  # the quick test first: most links come here
+        is_guess = "X" in lead.path and lead.is_guess
+        if lead.reason or not (lead.path or entry.path) or (is_guess and not was_guess):
             return False
         if is_changed := self._order.weighs_links:
             entry.add_evidence(lead)
             self._order.credit(entry, lead)
         if lead.extra and "request" in lead.extra:
             entry.extra, is_changed = {**lead.extra, **(entry.extra or {})}, True
-        if is_confirmed := entry.is_guess and not lead.is_guess:
+        if is_confirmed := was_guess and not is_guess:
             entry.role, entry.extra = lead.role, {**(entry.extra or {}), **(lead.extra or {})} or None
             _forget(entry, "postponed")
         is_embedded = lead.role == EMBED and entry.role == PAGE
@@ -207,7 +209,7 @@ class Intake:
         if entry.extra and not lead.get("doubtful"):
             is_changed |= _forget(entry, "doubtful")
             is_changed |= not lead.get("marked") and _forget(entry, "marked")
-        if lead.path.endswith("M") and not entry.get("mapped"):
+        if lead.path[-1:] == "M" and not entry.get("mapped"):
             entry.note("mapped", True)
             _forget(entry, "postponed")
             is_changed = True

@@ -62,6 +62,8 @@ def facade_of(head: Head, body: bytes, wording: Wording | None, links: Sequence[
     for name, firm in _HEADERS.items():
         if name in head.fields:
             return f"{CHALLENGE}:{firm}"
+    if not body:
+        return ""
     wording = wording or Wording("")
     if len(links) > MOST_LINKS or len(wording.joined) > MOST_TEXT or "html" not in head.mime:
         return ""

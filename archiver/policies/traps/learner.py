@@ -16,7 +16,7 @@ from archiver.web.urls import host_of
 
 MAX_TEXT = 200_000  # characters; a page with more is not an empty one
 # Reading a long page is slow, so at a host that has had nothing but content only some are read.
-LONG_TEXT, FIRST_READ, THEN_EVERY = 4_000, 2, 16
+LONG_TEXT, READ_EVERY = 4_000, 32
 # Once pages that seem new have used up TRUST times the patience, the next is fetched twice.
 TRUST = 5
 _TRUST_USED = {Yield.STORY: 1, Yield.TEXT: 4, Yield.DETAIL: 20, Yield.SELECTION: 20}
@@ -164,4 +164,4 @@ def _is_believed(page: Entry, wording: Wording, is_marked: bool, history: Histor
         return True
     if size < LONG_TEXT or is_marked or history.has_empty_pages or "?" in page.url:
         return False
-    return history.sound_pages >= FIRST_READ and history.sound_pages % THEN_EVERY > 0
+    return history.sound_pages % READ_EVERY > 0

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -106,6 +107,7 @@ def names_page(url: str, page_url: str) -> bool:
     return bool(query) and f"{unquote(target_of(page_url))}&" in f"{unquote(query)}&"
 
 
+@lru_cache(4096)
 def _general(step: str) -> str:
     """Numbers become N. A title, slug or id becomes *, but keeps its namespace and its suffix."""
     if _KEYWORD.fullmatch(step) or not step:
