@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from urllib.parse import parse_qsl
 
 from archiver.frontier.entry import Entry
-from archiver.frontier.signs import DETOUR, FUNNEL, LOOP, SAME
+from archiver.frontier.signs import BLANK, DETOUR, FUNNEL, LOOP, SAME
 from archiver.web.extract.wording import Wording
 from archiver.web.link import FRAME, IMAGE, MEDIA, OBJECT, REDIRECT, Link
 from archiver.web.urls import target_of
@@ -35,6 +35,8 @@ class Repeats:
         """A small page is known by what it shows, since a wall's markup often has a new token each time."""
         if wording and wording.joined.strip():
             answer = (wording.joined, *[link.url for link in links if link.kind in _SHOWN])
+        elif entry.is_seed and not links:
+            return BLANK
         else:
             answer = (digest,)
         # A real page may well come again under another query, such as a sort order.

@@ -15,7 +15,7 @@ SOUND = frozenset({COMPLETE, EXCLUDED})
 LIMITS = ("time", "quota", "depth", "trap")
 
 FEW_PAGES = 2  # such as the terms and the privacy statement that a wall links to
-LONG_SPELL = 20  # refusals
+SEVERAL, LONG_SPELL = 5, 20
 
 _OBSTACLES = (*sorted(reasons.FAILURES), reasons.DISALLOWED, reasons.EXCLUDED)
 _PATCH = "Run `archiver patch` once the site answers."
@@ -77,7 +77,8 @@ def judge(counts: Counts, unfinished: str = "pending") -> Verdict:
             return verdict
     others = site.count(signs.ELSEWHERE)
     aside = f", though {counted(others, 'file')} of other parties could not be had" if others else ""
-    return Verdict(COMPLETE, f"Every page that was found is held{aside}.")
+    closed = site.closed() if site.is_notable else ""
+    return Verdict(COMPLETE, f"Every page that was found is held{closed}{aside}.")
 
 
 class _Site:
@@ -91,6 +92,17 @@ class _Site:
 
     def count(self, *names: str) -> int:
         return max(sum([n for name, n in self._signs.items() if name in names]), 0) if self._signs else 0
+
+    def closed(self) -> str:
+        """The pages that the site keeps to itself fail nothing, but they are not held either."""
+        kinds = {
+            "refused": self.count(signs.REFUSED),
+            "behind a login or consent page": self.count(LOGIN, CONSENT, signs.UNAUTHORIZED),
+            "forbidden by robots.txt": self.count(signs.FORBIDDEN),
+            "lost in a loop of redirects": self.count(signs.LOOP),
+        }
+        named = [f"{n:,} {kind}" for kind, n in kinds.items() if n]
+        return f", apart from {' and '.join(named)}" if named else ""
 
     def at_the_start(self) -> Iterator[Verdict]:
         """What the seed's own page, or the end of its redirects, shows."""
@@ -126,6 +138,8 @@ class _Site:
             yield Verdict("moved", f"It redirects outside its scope, to {moved}")
         if problem == reasons.DISALLOWED:
             yield Verdict("robots", "The site's robots.txt forbids it.")
+        if last == signs.BLANK and self._content <= 1:
+            yield Verdict("unreachable", "Its page is blank.")
         if last == SHELL and self._content <= self.count(SHELL):
             yield Verdict("scripts", "Its page is empty until scripts have run.")
 
@@ -138,11 +152,15 @@ class _Site:
                 "challenge", f"The site asked for proof of a human visitor on {counted(n, 'page')}."
             )
         n = self.count(signs.REFUSED, signs.THROTTLED)
-        n += self._held.get(reasons.BUSY, 0) * bool(
-            n
-        )  # not asked for, once the refusals had gone on for long
-        if self._is_most(n) or n >= max(LONG_SPELL, content / 3):
+        if n:  # the rest was not asked for, once the refusals had gone on for long
+            n += self._held.get(reasons.BUSY, 0)
+        if self._is_most(n) or n >= max(SEVERAL, content - 1) or n >= max(LONG_SPELL, content / 3):
             yield Verdict("blocked", f"The site refused {counted(n, 'page')}, and gave {max(content, 0):,}.")
+        if content <= 1 and (n := self.count(signs.CLOSED_VIEW)) > FEW_PAGES:  # it marks all its links
+            outcome = "blocked" if self.count(signs.ERROR) >= n else "wall"
+            yield Verdict(outcome, f"The site kept {counted(n, 'page')} from the crawler: all but the first.")
+        if (n := self.count(signs.REFUSED_EMBED)) >= max(SEVERAL, content / 2):
+            yield Verdict("blocked", f"The site refused {counted(n, 'file')} that its pages show.")
         detours = self.count(signs.DETOUR)
         if (walls or detours) and self._is_most(n := max(walls, detours) + repeats):
             yield Verdict("wall", f"A login or consent page stands in for {counted(n, 'page')}.")
@@ -152,7 +170,9 @@ class _Site:
             yield Verdict("unreachable", "The site stopped answering.")
         if self._is_most(n := self.count(signs.FAILING, signs.LOST_PAGE, signs.LOOP)):
             yield Verdict("unreachable", f"The site failed to give {counted(n, 'page')}.")
-        if repeats > FEW_PAGES and repeats + 1 >= (2 if self.count(FORM) else 4) * (content - 1):
+        # A small site, too, has a few old addresses and other names for its home page.
+        is_many = repeats > FEW_PAGES if walls or self.count(FORM) else repeats >= SEVERAL
+        if is_many and repeats + 1 >= (2 if self.count(FORM) else 4) * (content - 1):
             outcome = "unreachable" if self.count(signs.SAME) * 2 > repeats else "wall"
             if outcome == "wall" or reasons.TRAP not in self._held:  # a trap explains its own repeats
                 yield Verdict(outcome, f"{repeats + 1:,} addresses all lead to one and the same page.")

@@ -15,12 +15,15 @@ LOOP = "redirect:loop"
 DETOUR = "redirect:detour"  # the target is told where the visitor wanted to go
 FUNNEL = "redirect:same-target"
 SAME = "same-page"
+BLANK = "blank-page"  # a seed without text or links
+MARKED = "link:marked"  # the site says that the link leads to no content
 
 # Signs of a page that answered.
 REFUSED, UNAUTHORIZED, ABSENT, FAILING = "refused", "unauthorized", "absent", "failing"
 THROTTLED = "throttled"
 SAME_FORM = "same-form"
 DATA = "data"  # a feed, or the like
+CLOSED_VIEW = "closed-view"
 TRUNCATED = "truncated"
 PAGING = "paging"  # the next part of a list
 NOT_CONTENT = (
@@ -30,6 +33,7 @@ NOT_CONTENT = (
     FAILING,
     THROTTLED,
     DATA,
+    CLOSED_VIEW,
     SAME,
     SAME_FORM,
     CHALLENGE,
@@ -41,14 +45,16 @@ NOT_CONTENT = (
 # Other signs
 ERROR = "error"  # beside another sign: it counts for a quota, and is no page that is held
 LOST_PAGE, LOST_EMBED = "lost-page", "lost-embed"
+REFUSED_EMBED = "refused-embed"
 ELSEWHERE = "elsewhere"  # another party's file that could not be had
 OUTSIDE = "outside"  # a page of the seed's domain that its scope leaves out
 FORBIDDEN = "forbidden"
 QUOTA, DEPTH, TRAP = reasons.QUOTA, reasons.DEPTH, reasons.TRAP
 
-_NOTED = {note: note for note in (LOOP, DETOUR, FUNNEL, SAME, LOGIN, CONSENT, FORM, SHELL)}
+_NOTED = {note: note for note in (LOOP, DETOUR, FUNNEL, SAME, BLANK, LOGIN, CONSENT, FORM, SHELL)}
 _STATUSES = {401: UNAUTHORIZED, 403: REFUSED, 406: REFUSED, 418: REFUSED, 451: REFUSED}
 _STATUSES |= {408: FAILING, 429: THROTTLED}
+_CLOSED = (REFUSED, UNAUTHORIZED, LOGIN, DETOUR, FUNNEL, SAME_FORM)
 _NARROW = (f"{reasons.SCOPE}:prefix", f"{reasons.SCOPE}:host")
 # Wherever they lie: where the seed redirects, what it lists, and the pages of a site that it only frames.
 _SEEDS_OWN = re.compile(r"R*(?:M[MR]*|ER*L[LR]*)?")
@@ -81,7 +87,8 @@ def of_capture(url: str, role: str, path: str, status: int, mime: str, notes: Se
     is_cut = "truncated:" in joined and not (is_guess(path) or _is_unwanted(notes))
     is_failing = status >= 500 or status in (408, 429)
     if role != PAGE:
-        return [LOST_EMBED] if is_cut or is_failing else []
+        is_refused = role == EMBED and status in (401, 403)
+        return [LOST_EMBED] if is_cut or is_failing else [REFUSED_EMBED] * is_refused
     if f",{CHALLENGE}:" in f",{joined}":
         signs = [CHALLENGE]
     elif f",{PARKED}:" in f",{joined}":
@@ -98,6 +105,8 @@ def of_capture(url: str, role: str, path: str, status: int, mime: str, notes: Se
             signs = [DATA]
         elif _PAGING.search(url[-30:]):
             signs = [PAGING]
+    if MARKED in notes and signs and signs[0] in _CLOSED:  # such as an edit form, for members only
+        signs = [CLOSED_VIEW] * is_page(role, path, status, notes)
     return [signs[0], ERROR] if status >= 400 else signs[:1]
 
 

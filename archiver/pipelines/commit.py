@@ -9,6 +9,7 @@ from archiver.crawls.repeats import Repeats
 from archiver.frontier.books import Fetch
 from archiver.frontier.entry import PAGE
 from archiver.frontier.reports import FetchReport
+from archiver.frontier.signs import MARKED
 from archiver.items import Capture
 from archiver.web.walls import FORM
 
@@ -25,6 +26,8 @@ class CommitPipeline(Component):
             digest = item.revisit.original.digest if item.revisit else exchange.payload_digest
             if entry.role == PAGE and (repeat := self._repeat(item, digest)):
                 notes.append(repeat)
+            if entry.get("marked") and (notes or exchange.head.status >= 400):
+                notes.append(MARKED)
             fetch = Fetch(
                 exchange.head.status,
                 exchange.size,

@@ -51,8 +51,10 @@ _OFFER = re.compile(
     rf"{_NAME} (?:(?:is|may be|might be|has been|staat) )?(?:mogelijk |currently |reeds |al )?"
     r"(?:for sale|parked|te koop|geparkeerd|gereserveerd|geregistreerd (?:door|voor|in opdracht van) een)"
     r"|buy this domain|koop (?:dit|deze) domein|(?:page|domain) is parked|domein(?:naam)? gereserveerd"
+    r"|^\s*(?:welcome to nginx|it works!\s*$|iis windows server\s*$)"  # a web server without a site
 )
-_OFFER_WORDS = ("sale", "parked", "buy this", "koop", "geparkeerd", "gereserveerd", "geregistreerd")
+_OFFER_WORDS: tuple[str, ...] = ("sale", "parked", "buy this", "koop", "geparkeerd", "gereserveerd")
+_OFFER_WORDS += ("geregistreerd", "nginx", "it works!", "iis windows")
 _TITLE = re.compile(rb"<title\b[^<>]*+>(.{0,1000}?)</title", re.IGNORECASE | re.DOTALL)
 _FORM_OR_STORY = re.compile(rb"<(?:textarea|article)|type=[\"']?(?:email|password)", re.IGNORECASE)
 

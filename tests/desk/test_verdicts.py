@@ -25,6 +25,14 @@ def page(visit):
     return f"<p>All about {visit.key}"
 
 
+def with_tools(visit):
+    return page(visit) + "".join(f'<a rel=nofollow href="/tool{n}{visit.target}">Edit</a>' for n in range(3))
+
+
+def to_login(visit):
+    return redirect(f"/login?next={visit.target}", 302)
+
+
 def site(host, home, rest=page, **pages):
     routes = {f"{host}/{name}": route for name, route in pages.items()}
     return {f"{host}/": home, f"{host}/p*": rest, **routes}
@@ -45,6 +53,14 @@ WEB = {
     "faces.org/*": response("Down", 500),
     "faces.org/robots.txt": response("", 404),
     **site("refused.nl", EIGHT, response("No", 403)),
+    **site("half.nl", EIGHT + links(*(f"/x{n}" for n in range(8))), **{"x*": response("No", 403)}),
+    **site("hotlink.nl", EIGHT, lambda visit: f"<img src=/i{visit.target}>", **{"i*": response("No", 403)}),
+    **site("editable.nl", EIGHT, with_tools, **{"tool*": response("No", 403)}),
+    **site("forum.nl", EIGHT, with_tools, **{"tool*": to_login, "login*": LOGIN}),
+    **site("renamed.nl", links("/p1", "/o1", "/o2", "/o3", "/o4"), **{"o*": redirect("/p1")}),
+    **site("blank.nl", "<html><body></body></html>"),
+    **site("unused.nl", "<title>Welcome to nginx!</title><p>Further configuration is required."),
+    **site("shy.nl", EIGHT.replace("<a", "<a rel=nofollow"), response("No", 403)),
     **site("closed.nl", response("No", 403)),
     **site("failing.nl", EIGHT, response("Oops", 500)),
     **site("gaps.nl", EIGHT, p3=response("Oops", 500)),
@@ -81,14 +97,15 @@ EXPECTED = {
     f"http://{name if '/' in name else name + '.nl/'}": outcome
     for outcome, names in {
         "complete": "whole onepage loginbox portal photos shop banner "
-        "deadlinks admin members avatars town.nl/museum/",
-        "blocked": "refused closed",
-        "unreachable": "failing emptied same loop",
+        "deadlinks admin members avatars editable forum renamed town.nl/museum/",
+        "blocked": "refused closed half hotlink shy",
+        "unreachable": "failing emptied same loop blank",
         "incomplete": "gaps",
         "wall": "basic login sso consent funnel everywhere",
         "scripts": "react vue angular",
+        "parked": "parked unused",
         "narrow": "blog.nl/news/",
-        **{name: name for name in ("moved", "parked", "quota", "depth", "trap", "robots")},
+        **{name: name for name in ("moved", "quota", "depth", "trap", "robots")},
     }.items()
     for name in names.split()
 }
@@ -118,6 +135,10 @@ def test_each_kind_of_site_gets_its_outcome(run):
     assert {seed["url"]: seed["outcome"] for seed in run.summary["seeds"]} == EXPECTED
     assert all(seed["next_step"] for seed in run.summary["seeds"] if seed["outcome"] != "complete")
     assert (run.seed("refused.nl/")["pages"], run.seed("whole.nl/")["pages"]) == (1, 9)
+
+
+def test_a_complete_seed_names_the_pages_that_it_lacks(run):
+    assert run.seed("admin.nl/")["finding"] == "Every page that was found is held, apart from 2 refused."
 
 
 def test_every_command_tells_the_same(run):

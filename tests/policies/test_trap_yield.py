@@ -166,13 +166,13 @@ def index_beside_traps(target):
     return "Lijst" + following(target, "/lijst/{}") + links(f"/keep{number(target)}")
 
 
-def chain(body):
+def chain(body, pattern="/keep/{}"):
     """Each page has `body`, and links to the next."""
 
     def site(target):
         if "." in target:
             return file(target, "image/jpeg")
-        return (body(number(target)) if "keep" in target else prose("home")) + following(target, "/keep/{}")
+        return (body(number(target)) if "keep" in target else prose("home")) + following(target, pattern)
 
     return site
 
@@ -195,6 +195,11 @@ def results(n):
 
 def agenda(n):
     return "<li>".join(random.Random(n).sample(PRODUCTS, 6))
+
+
+def votes(n):
+    chance = random.Random(n)
+    return "<table>" + "".join(f"<tr><td>{name}<td>{chance.choice(['ja', 'nee'])}" for name in PRODUCTS)
 
 
 def teasers():
@@ -255,6 +260,10 @@ REAL = {
     "results_marked_noindex": (chain(lambda n: NOINDEX + results(n)), LONG),
     "results_that_name_the_home_page": (chain(lambda n: "<link rel=canonical href=/>" + results(n)), LONG),
     "results_in_a_sidebar_layout": (chain(lambda n: f"<aside>{teasers()}</aside>{results(n)}"), LONG),
+    "records_marked_noindex": (chain(lambda n: NOINDEX + results(n), "/keep?town=a&id={}"), LONG),
+    "agendas_marked_noindex": (chain(lambda n: NOINDEX + agenda(n), "/keep?town=a&id={}"), LONG),
+    "agendas_with_many_arguments": (chain(agenda, "/keep?a=b&c=d&e=f&id={}"), LONG),
+    "votes": (chain(votes), LONG),
     "agendas": (chain(agenda), LONG),
     "agendas_among_teasers": (chain(lambda n: agenda(n) + teasers()), LONG),
     "tide_tables": (chain(lambda n: f"Hoogwater {n % 24}:{n * 7 % 60:02}, {n % 9}:{n * 11 % 60:02}"), LONG),
@@ -350,6 +359,15 @@ TRAPS = {
     "calendar_with_a_clock": calendar_with(lambda *_: time.strftime("Het is %H:%M:%S")),
     "calendar_with_a_like_button": calendar_with(
         lambda target, _: f'<iframe src="http://like.nl/a.gif?href=http://a.nl{target}"></iframe>'
+    ),
+    "calendar_in_japanese": calendar_with(lambda target, _: f"{2030 + number(target)}年1月"),
+    "calendar_with_compact_dates": calendar_with(lambda target, _: f"{2030 + number(target) % 160}0105"),
+    "results_past_their_end": calendar_with(
+        lambda target, _: f"Resultaat {number(target) * 20 + 1} t/m {number(target) * 20 + 20} van 35"
+    ),
+    "marked_calendar_with_a_visitor_count": lambda target: (
+        (f"{NOINDEX}Gast {next(VISITORS)}" if "?" in target else prose("home"))
+        + anchors(f"/agenda?view=month&m={number(target) + 1}")
     ),
     "login_that_remembers_the_way_back": lambda target: (
         teasers() + anchors(*(f"/{page}?terug={quote(target, '')}" for page in ("inloggen", "registreren")))

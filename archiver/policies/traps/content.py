@@ -28,8 +28,16 @@ _DATE_WORDS = """
     lundi mardi mercredi jeudi vendredi samedi dimanche semaine
 """
 _CALENDAR = frozenset(_DATE_WORDS.encode().split())
-_DATE = re.compile(rb"\d(?:\d{0,3}[-/.]\d\d?[-/.]\d{1,4}|\d?:(\d\d)(?::\d\d)?)\b")
-_YEAR_OR_TIMESTAMP = re.compile(rb"(?:19|2[01])\d\d|1[7-9]\d{8}(?:\d{3})?").fullmatch
+_DATE = re.compile(
+    r"""\d (?: \d{0,3} [-/.] \d\d? [-/.] \d{1,4} \b
+             | \d? : (\d\d) (?::\d\d)? \b
+             | \d{0,3} (?:年|月|日|년|월|일)
+             # A list's place in its results, which goes on past their end: 41 - 60 of 35
+             | \d{0,6} \s{0,9} (?:-|\xe2\x80\x93|t/m|tot|to|bis|\xc3\xa0) \s{0,9} \d{1,7}
+               \s{1,9} (?:van|of|von|sur) \s{1,9} \d{1,7} )""".encode(),
+    re.VERBOSE,
+)
+_YEAR_OR_TIMESTAMP = re.compile(rb"(?:19|2[01])\d\d(?:[01]\d[0-3]\d)?|1[7-9]\d{8}(?:\d{3})?").fullmatch
 _ID = re.compile(rb"(?=.*[a-f])(?=.*\d)(?:[\da-f]{4}|[\da-f]{8,})").fullmatch
 _NOT_FOUND = ("nietgevonden", "bestaatniet", "notfound")  # a tag may stand for the space
 _SHOWN = frozenset({kinds.IMAGE, kinds.MEDIA, kinds.OBJECT, kinds.FRAME})
@@ -42,6 +50,7 @@ class Content(NamedTuple):
     files: set[bytes]  # that it shows or links to
     borrowed: set[bytes]  # the words of its links and margins, which tell what a list lists
     is_error: bool = False  # it says "not found", whatever its status
+    order: int = 0  # a hash of its words in their order, since tables of votes differ in nothing else
 
     def shared_with(self, other: "Content") -> "Content":
         return Content(
@@ -51,6 +60,10 @@ class Content(NamedTuple):
             self.borrowed & other.borrowed,
             self.is_error,
         )
+
+    @property
+    def own(self) -> int:
+        return hash((frozenset().union(self.words, self.figures, self.files), self.order))
 
     @property
     def items(self) -> set[bytes]:
@@ -69,12 +82,14 @@ def content_of(url: str, wording: Wording, links: Sequence[Link]) -> Content:
     tokens = _tokens(_DATE.sub(_unless_now, wording.own.encode()).decode())
     words = set(tokens)
     borrowed = set(_tokens(wording.spaced)) - words
+    words = _plain(words) - echoes
     return Content(
-        _plain(words) - echoes,
+        words,
         _figures(tokens, _numbers_near(url)),
         _files(url, links),
         _plain(borrowed) - echoes,
         is_error,
+        hash(tuple(filter(words.__contains__, tokens))),
     )
 
 

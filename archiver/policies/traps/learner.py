@@ -31,10 +31,15 @@ class Finding(NamedTuple):
     least: Yield = Yield.SELECTION  # below this it is empty
     is_marked: bool = False
     is_slight: bool = False  # a variant with a little that is new: no reason to try its own variants
+    is_distinct: bool = False  # with a name and content of its own, it proves nothing against its shape
 
     @property
     def is_empty(self) -> bool:
         return self.amount < self.least
+
+    @property
+    def is_proof(self) -> bool:
+        return self.is_empty and not (self.is_distinct and self.amount)
 
     @property
     def is_sound(self) -> bool:
@@ -68,7 +73,7 @@ class Learner:
             if first == second or self._novelty.of_pair(page.host, first, second):
                 history.reset_trust(TRUST * self._patience if first == second else 0)
             else:
-                finding = finding._replace(amount=Yield.NOTHING)
+                finding = finding._replace(amount=Yield.NOTHING, is_distinct=False)
         _record(page, shape_of(page.url), finding, history, fetches=2)
         return [Vouch(lead.host, lead.url) for lead in seen.onward if finding.is_sound]
 
@@ -79,8 +84,10 @@ class Learner:
             content, finding = None, Finding(Yield.STORY, is_marked=is_marked)
         else:
             content = content_of(page.url, wording, seen.links)
+            is_distinct = "?" in page.url and self._novelty.is_distinct(page.host, page.url, content)
             finding = self._judge(page, self._novelty.of_page(page.host, shape.family, content), is_marked)
-        if content and not finding.is_empty and self._is_time_to_recheck(seen, finding, history):
+            finding = finding._replace(is_distinct=is_distinct)
+        if content and not finding.is_proof and self._is_time_to_recheck(seen, finding, history):
             if len(self._first_answers) >= MAX_RECHECKS:
                 del self._first_answers[next(iter(self._first_answers))]
             self._first_answers[page.url] = content, finding
@@ -132,10 +139,10 @@ def _record(page: Entry, shape: Shape, finding: Finding, history: History, fetch
     if finding.is_sound and finding.amount > Yield.SELECTION:
         history.add_content(shape)
     elif not trail:
-        is_copy = finding.is_empty and finding.amount < Yield.DETAIL
+        is_copy = finding.is_proof and finding.amount < Yield.DETAIL
         history.add_idle(shape, is_disowned=is_copy and (finding.is_marked or page.get("marked", False)))
     if trail and finding.is_empty:
-        history.add_empty(course_of(page, shape), fetches)
+        history.add_empty(course_of(page, shape), fetches if finding.is_proof else 0)
     elif trail:
         history.disprove([*trail, course_of(page, shape)], finding.is_sound)
     elif finding.is_sound and history.has_empty_pages:
@@ -145,6 +152,8 @@ def _record(page: Entry, shape: Shape, finding: Finding, history: History, fetch
 def _observe_redirect(seen: Observation, history: History) -> None:
     page, shape = seen.entry, shape_of(seen.entry.url)
     targets = [link.url for link in seen.links if host_of(link.url) == page.host]
+    for lead in seen.onward if page.get("marked") else ():
+        lead.note("marked", True)
     if targets and page.get("doubtful"):  # as doubtful as the link to it, until its target proves otherwise
         history.add_empty(course_of(page, shape), 1)
         pass_doubt(seen, shape)

@@ -1,11 +1,11 @@
 """How much of a page's content its host has not shown before."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from enum import IntEnum
-from typing import AnyStr
+from typing import TypeVar
 
 from archiver.policies.traps.content import Content
-from archiver.policies.traps.shapes import count_arguments, parts_of
+from archiver.policies.traps.shapes import count_arguments, has_token, parts_of
 
 PAGES_REMEMBERED = 50_000
 ITEMS_REMEMBERED = 150_000
@@ -14,6 +14,8 @@ MANY_ARGUMENTS = 4
 MANY_PARTS = 3
 SOME_WORDS = 5
 MANY_WORDS = 40
+
+Item = TypeVar("Item", bound=Hashable)
 
 
 class Yield(IntEnum):
@@ -39,7 +41,7 @@ class _Recent:
         self._young |= keys
         return count
 
-    def unknown(self, owner: object, items: set[AnyStr]) -> set[AnyStr]:
+    def unknown(self, owner: object, items: set[Item]) -> set[Item]:
         salt, young, old = hash(owner), self._young, self._old
         return {item for item in items if (key := salt ^ hash(item)) not in young and key not in old}
 
@@ -61,7 +63,7 @@ class Novelty:
         details = self._items.add(host, content.figures) + self._items.add((host, ""), content.borrowed)
         is_first = self._pages.add(host, [family])
         lists_more = self._items.add((host, family), content.borrowed) and not is_first
-        is_unseen = self._pages.add(host, [frozenset().union(content.words, content.figures, content.files)])
+        is_unseen = self._pages.add(host, [content.own])
         if words >= MANY_WORDS:
             return Yield.STORY
         if files or words >= SOME_WORDS:
@@ -76,6 +78,11 @@ class Novelty:
         shared = first.shared_with(second)
         words, figures, files, borrowed = (self._restless.unknown(host, items) for items in shared[:4])
         return self.of_page(f"{host} twice", "*", Content(words, figures, files, borrowed, shared.is_error))
+
+    def is_distinct(self, host: str, url: str, content: Content) -> bool:
+        """Whether both its URL and what it says are its own, as with a record in a database."""
+        names = self._parts.unknown(host, set(parts_of(url)))
+        return not all(map(has_token, names)) and bool(self._pages.unknown(host, {content.own}))
 
     def is_combination(self, host: str, url: str) -> bool:
         """Whether it only combines parts of earlier URLs, as filters do. An article has its own name."""

@@ -28,6 +28,7 @@ _KEYWORD = re.compile(r"[a-z]{1,20}(?:[_.][a-z]{1,12})?")
 _COUNTED = re.compile(r"[a-z]*[\d_.,-]+[a-z]{0,5}")
 _NAMESPACE = re.compile(r"[A-Za-z_]{1,20}:")
 _SUFFIX = re.compile(r"\.[a-z]{2,5}$")
+_TOKEN = re.compile(r"\d{9}|(?=[a-z]{0,15}\d)[a-z\d]{16}", re.IGNORECASE)
 _CACHE_BUSTER = re.compile(
     r"[?&](?:(?:_|t|ts|time|timestamp|v|r|rnd|rand|random|cb|nocache)=)?(?:\d{9,}+|0\.\d++)(?![^&])"
 )
@@ -95,6 +96,11 @@ def count_arguments(url: str) -> int:
 def parts_of(url: str) -> list[str]:
     """Its folders and arguments, and the members of lists in them."""
     return list(filter(None, _SEPARATOR.split(target_of(url))))
+
+
+def has_token(part: str) -> bool:
+    """A timestamp or a random id, of which there is no end."""
+    return bool(_TOKEN.search(part))
 
 
 def without_cache_buster(url: str) -> str:
