@@ -1,5 +1,6 @@
 """What only shows between responses: redirects that loop or all lead to one page, and repeated pages."""
 
+import re
 from collections.abc import Sequence
 from urllib.parse import parse_qsl
 
@@ -10,6 +11,8 @@ from archiver.web.link import FRAME, IMAGE, MEDIA, OBJECT, REDIRECT, Link
 from archiver.web.urls import target_of
 
 REMEMBERED = 50_000
+SHORT_TEXT = 1_500  # characters
+_FROM_NUMBER = re.compile(r"\d.*")
 _SHOWN = frozenset({FRAME, IMAGE, MEDIA, OBJECT})
 
 
@@ -35,6 +38,8 @@ class Repeats:
         """A small page is known by what it shows, since a wall's markup often has a new token each time."""
         if wording and wording.joined.strip():
             answer = (wording.joined, *[link.url for link in links if link.kind in _SHOWN])
+            if len(wording.joined) < SHORT_TEXT:
+                answer += _neighbours(entry.url, links)
         elif entry.is_seed and not links:
             return BLANK
         else:
@@ -47,6 +52,17 @@ class Repeats:
         if len(self._first) >= REMEMBERED:
             self._first.clear()
         return self._first.setdefault(hash((entry.host, answer)), hash(address)) != hash(address)
+
+
+def _neighbours(url: str, links: Sequence[Link]) -> tuple[str, ...]:
+    """Its links to others of a numbered series. The empty months of a calendar differ only in those."""
+    target = target_of(url)
+    if not (number := _FROM_NUMBER.search(target)):
+        return ()
+    start = url.removesuffix(number[0])
+    return tuple(
+        link.url for link in links if link.url.startswith(start) and link.url[len(start) :][:1].isdigit()
+    )
 
 
 def _without_query(url: str) -> str:

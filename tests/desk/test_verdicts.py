@@ -29,6 +29,10 @@ def with_tools(visit):
     return page(visit) + "".join(f'<a rel=nofollow href="/tool{n}{visit.target}">Edit</a>' for n in range(3))
 
 
+def empty_month(visit):
+    return f'<p>No events. <a href="/p{min(int(visit.target[2:]) + 1, 12)}">Next</a>'
+
+
 def to_login(visit):
     return redirect(f"/login?next={visit.target}", 302)
 
@@ -61,6 +65,7 @@ WEB = {
     **site("blank.nl", "<html><body></body></html>"),
     **site("unused.nl", "<title>Welcome to nginx!</title><p>Further configuration is required."),
     **site("shy.nl", EIGHT.replace("<a", "<a rel=nofollow"), response("No", 403)),
+    **site("agenda.nl", links("/p1"), empty_month),
     **site("closed.nl", response("No", 403)),
     **site("failing.nl", EIGHT, response("Oops", 500)),
     **site("gaps.nl", EIGHT, p3=response("Oops", 500)),
@@ -97,7 +102,7 @@ EXPECTED = {
     f"http://{name if '/' in name else name + '.nl/'}": outcome
     for outcome, names in {
         "complete": "whole onepage loginbox portal photos shop banner "
-        "deadlinks admin members avatars editable forum renamed town.nl/museum/",
+        "deadlinks admin members avatars editable forum renamed agenda town.nl/museum/",
         "blocked": "refused closed half hotlink shy",
         "unreachable": "failing emptied same loop blank",
         "incomplete": "gaps",

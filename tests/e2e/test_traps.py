@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from support.sites import image, leaf, prose, text
-from support.web import links
+from support.web import links, response
 
 PATIENCE = 20
 LAST_WEEK = 90
@@ -106,3 +106,17 @@ def test_a_curator_overrules_a_cut(crawl):
     assert len(again.captured("agenda.nl/?week")) == LAST_WEEK
     assert {visit.host for visit in again.visits} == {"agenda.nl"}
     assert "agenda.nl" not in {trap["domain"] for trap in again.summary["traps"]}
+
+
+def test_a_gallery_whose_pictures_only_scripts_name_is_kept(new_job):
+    def photo(visit):
+        n = int(visit.target.rpartition("/")[2])
+        return f'<script>show("/img/{n}.jpg")</script><a href="/foto/{min(n + 1, 20)}">Volgende</a>'
+
+    web = {
+        "a.nl/": links("/foto/1"),
+        "a.nl/foto/*": photo,
+        "a.nl/img/*": lambda visit: response(visit.target, mime="image/jpeg"),
+    }
+    run = new_job(web, ["http://a.nl/"], ARCHIVER_GUESS_URLS=True, ARCHIVER_TRAP_PATIENCE=5).run()
+    assert "a.nl/img/20.jpg" in run.captures

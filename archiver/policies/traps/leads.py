@@ -53,5 +53,5 @@ def pass_doubt(seen: Observation, shape: Shape, is_marked: bool = False) -> None
         if is_marked or page.get("marked"):
             lead.note("marked", True)
     for lead in seen.leads:
-        if lead.role == EMBED and is_counter_or_picture(lead.url, page.url):
+        if lead.role == EMBED and (lead.is_guess or is_counter_or_picture(lead.url, page.url)):
             lead.note("shows", trail)
