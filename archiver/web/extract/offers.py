@@ -13,7 +13,7 @@ _NO_FILE_TYPES = ("application/xhtml", "application/rss", "application/atom")
 
 def find_downloads(page: Page, source: Source) -> None:
     """Anchors that are marked for download, or have the type of a file."""
-    if not any(map(page.mentions, ("download", *_FILE_TYPES))):
+    if not (page.mentions("download") or page.mentions("type=")):
         return
     for anchor in source.found.metered(page.tree.select("a[download], a[type]")):
         mime = (anchor.attr("type") or "").strip().lower()
