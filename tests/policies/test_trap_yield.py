@@ -438,3 +438,13 @@ def test_a_signed_link_goes_first():
         return prose(target) + (anchors("/een", "/twee", signed) if target == "/" else "")
 
     assert crawl(site, "bfs").pages[1] == f"http://a.nl{signed}"
+
+
+def test_a_signed_link_is_not_delayed_by_its_shape():
+    def site(target):
+        if ".pdf" in target:
+            return file("the same form")
+        signed = f"/{number(target)}.pdf?Expires=1900000000&Signature=c2lnbmVk"
+        return prose(target) + anchors(signed) + following(target)
+
+    assert [".pdf" in url for url in crawl(site, "dfs").pages[:20]] == [False, True] * 10

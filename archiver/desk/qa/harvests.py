@@ -22,6 +22,7 @@ from archiver.desk.machines import why_partial
 from archiver.errors import ArchiverError
 from archiver.policies.limits import Limits
 from archiver.policies.national import NationalScope
+from archiver.policies.recall import Recall
 from archiver.policies.scope import Scope
 from archiver.run.commands import Command, Steering, recorded
 from archiver.run.refresh.inheritance import Earlier, Inheritance, patterns_in
@@ -100,6 +101,7 @@ class Harvested:
                 scope.add(seed)
         scope.exclusions = Exclusions(self.exclusions) or None
         scope.barred = Exclusions(Steering(self.commands).exclusions) or None
+        scope.reach.recall = Recall(self.collection, scope.index)
         return scope
 
     def _later_seeds(self) -> Iterator[Seed]:

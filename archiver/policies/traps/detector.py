@@ -39,7 +39,9 @@ class Traps:
             doubt = self._behind_empty_pages(entry, shape, history)
         else:
             doubt = self._behind_content(entry, shape, history) if entry.role == PAGE else NO_DOUBT
-        return NO_DOUBT if doubt.tier and self._is_excepted(entry) else doubt
+        if doubt.tier and (self._is_excepted(entry) or (not doubt.reason and is_signed(entry.url))):
+            return NO_DOUBT  # a signed link would expire while it waits
+        return doubt
 
     def _behind_empty_pages(self, entry: Entry, shape: Shape, history: History) -> Doubt:
         course, is_marked = course_of(entry, shape), entry.get("marked", False)
@@ -60,7 +62,7 @@ class Traps:
             return Doubt(UNPROMISING)
         is_untried = (is_marked or count_arguments(entry.url) > 1) and not history.is_fertile(shape.name)
         is_suspect = is_untried or self._is_variant(entry) or entry.get("repeat") or entry.is_guess
-        return Doubt(UNPROMISING) if is_suspect and not is_signed(entry.url) else NO_DOUBT
+        return Doubt(UNPROMISING) if is_suspect else NO_DOUBT
 
     def _is_variant(self, entry: Entry) -> bool:
         return "?" in entry.url and self._novelty.is_combination(entry.host, entry.url)

@@ -85,8 +85,8 @@ class Learner:
         else:
             content = content_of(page.url, wording, seen.links)
             is_distinct = "?" in page.url and self._novelty.is_distinct(page.host, page.url, content)
-            finding = self._judge(page, self._novelty.of_page(page.host, shape.family, content), is_marked)
-            finding = finding._replace(is_distinct=is_distinct)
+            amount = self._novelty.of_page(page.host, shape.family, content, is_marked)
+            finding = self._judge(page, amount, is_marked)._replace(is_distinct=is_distinct)
         if content and not finding.is_proof and self._is_time_to_recheck(seen, finding, history):
             if len(self._first_answers) >= MAX_RECHECKS:
                 del self._first_answers[next(iter(self._first_answers))]

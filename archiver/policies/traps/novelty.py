@@ -14,6 +14,7 @@ MANY_ARGUMENTS = 4
 MANY_PARTS = 3
 SOME_WORDS = 5
 MANY_WORDS = 40
+_APART = "apart"
 
 Item = TypeVar("Item", bound=Hashable)
 
@@ -41,6 +42,10 @@ class _Recent:
         self._young |= keys
         return count
 
+    def add_apart(self, owner: object, items: Iterable[object]) -> int:
+        """As `add`, but to `add` they stay new."""
+        return self.add((owner, _APART), self.unknown(owner, set(items)))
+
     def unknown(self, owner: object, items: set[Item]) -> set[Item]:
         salt, young, old = hash(owner), self._young, self._old
         return {item for item in items if (key := salt ^ hash(item)) not in young and key not in old}
@@ -56,14 +61,17 @@ class Novelty:
     def is_new_file(self, host: str, digest: str) -> bool:
         return bool(self._pages.add(host, [digest]))
 
-    def of_page(self, host: str, family: str, content: Content) -> Yield:
+    def of_page(self, host: str, family: str, content: Content, is_marked: bool = False) -> Yield:
         """A list may list what lists of another `family` of shapes have, but not repeat its own."""
-        words = self._items.add(host, content.words)
-        files = self._items.add(host, content.files)
-        details = self._items.add(host, content.figures) + self._items.add((host, ""), content.borrowed)
+        # An article is not old because a diff of it came first.
+        add_items = self._items.add_apart if is_marked else self._items.add
+        add_page = self._pages.add_apart if is_marked else self._pages.add
+        words = add_items(host, content.words)
+        files = add_items(host, content.files)
+        details = add_items(host, content.figures) + add_items((host, ""), content.borrowed)
         is_first = self._pages.add(host, [family])
         lists_more = self._items.add((host, family), content.borrowed) and not is_first
-        is_unseen = self._pages.add(host, [content.own])
+        is_unseen = add_page(host, {content.own})
         if words >= MANY_WORDS:
             return Yield.STORY
         if files or words >= SOME_WORDS:
@@ -82,7 +90,9 @@ class Novelty:
     def is_distinct(self, host: str, url: str, content: Content) -> bool:
         """Whether both its URL and what it says are its own, as with a record in a database."""
         names = self._parts.unknown(host, set(parts_of(url)))
-        return not all(map(has_token, names)) and bool(self._pages.unknown(host, {content.own}))
+        if all(map(has_token, names)):
+            return False
+        return bool(self._pages.unknown((host, _APART), self._pages.unknown(host, {content.own})))
 
     def is_combination(self, host: str, url: str) -> bool:
         """Whether it only combines parts of earlier URLs, as filters do. An article has its own name."""
