@@ -33,8 +33,8 @@ def mediawiki(folder):
     )
     with (folder / "LocalSettings.php").open("a") as settings:
         settings.write(f"$wgCacheDirectory = '{folder}';\n")
-    for title, link in zip(["Main_Page", *ARTICLES, ORPHAN], [*ARTICLES, "Dyke", "Dyke"], strict=True):
-        for words in (30, 60):
+    for words in (30, 60):  # in the second round all exist, so no link leads to an edit form
+        for title, link in zip(["Main_Page", *ARTICLES, ORPHAN], [*ARTICLES, "Dyke", "Dyke"], strict=True):
             maintain("edit.php", "--user=Ann", title, text=f"{prose(title, words)[3:]} [[{link}]]")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
