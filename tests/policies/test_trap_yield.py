@@ -448,3 +448,10 @@ def test_a_signed_link_is_not_delayed_by_its_shape():
         return prose(target) + anchors(signed) + following(target)
 
     assert [".pdf" in url for url in crawl(site, "dfs").pages[:20]] == [False, True] * 10
+
+
+@pytest.mark.parametrize("noise", [str, teasers])
+def test_a_calendar_ends_however_much_text_stands_around_it(noise):
+    run = crawl(lambda target: prose("", 700) + noise() + anchors(f"/week/{number(target) + 1}"), "dfs")
+    assert len(run.pages) < 7 * PATIENCE
+    assert list(run.reasons.values()) == ["trap:nothing-new:/week/N"]

@@ -147,9 +147,12 @@ class History:
             self._forget(_REPEATS + shape.family)
 
     def _add_fertile(self, names: Iterable[str]) -> None:
-        new = dict.fromkeys(filter(is_general, names))
-        others = (name for name in self._stored.get(_FERTILE, ()) if name not in new)
-        self._stored[_FERTILE] = [*others, *new][-MAX_FERTILE:]
+        fertile = self._stored.setdefault(_FERTILE, [])
+        for name in filter(is_general, names):
+            if name in fertile:
+                fertile.remove(name)
+            fertile.append(name)
+        del fertile[:-MAX_FERTILE]
 
     def _add(self, name: str, amount: int = 1) -> None:
         counts = self._counts

@@ -17,6 +17,7 @@ from archiver.web.urls import host_of
 MAX_TEXT = 200_000  # characters; a page with more is not an empty one
 # Reading a long page is slow, so at a host that has had nothing but content only some are read.
 LONG_TEXT, READ_EVERY = 4_000, 32
+SAMPLE_WEIGHT = 12  # how many pages such a one stands for, when it uses up trust
 # Once pages that seem new have used up TRUST times the patience, the next is fetched twice.
 TRUST = 5
 _TRUST_USED = {Yield.STORY: 1, Yield.TEXT: 4, Yield.DETAIL: 20, Yield.SELECTION: 20}
@@ -80,14 +81,15 @@ class Learner:
     def _observe_page(self, seen: Observation, wording: Wording, history: History) -> None:
         page, shape, mark = seen.entry, shape_of(seen.entry.url), _mark_of(seen, history)
         is_marked = mark is Mark.NO_CONTENT
-        if _is_believed(page, wording, is_marked, history):
+        is_sampled = not is_marked and _is_sampled(page, wording, history)
+        if len(wording.joined) > MAX_TEXT or (is_sampled and (history.sound_pages + 1) % READ_EVERY):
             content, finding = None, Finding(Yield.STORY, is_marked=is_marked)
         else:
             content = content_of(page.url, wording, seen.links)
             is_distinct = "?" in page.url and self._novelty.is_distinct(page.host, page.url, content)
             amount = self._novelty.of_page(page.host, shape.family, content, is_marked)
             finding = self._judge(page, amount, is_marked)._replace(is_distinct=is_distinct)
-        if content and not finding.is_proof and self._is_time_to_recheck(seen, finding, history):
+        if content and not finding.is_proof and self._is_time_to_recheck(seen, finding, is_sampled, history):
             if len(self._first_answers) >= MAX_RECHECKS:
                 del self._first_answers[next(iter(self._first_answers))]
             self._first_answers[page.url] = content, finding
@@ -124,11 +126,14 @@ class Learner:
             history.add_page(is_sound=False)
             history.add_idle(shape, is_disowned=_mark_of(seen, history) is Mark.NO_CONTENT)
 
-    def _is_time_to_recheck(self, seen: Observation, finding: Finding, history: History) -> bool:
+    def _is_time_to_recheck(
+        self, seen: Observation, finding: Finding, is_sampled: bool, history: History
+    ) -> bool:
         page = seen.entry
         if page.role != PAGE or seen.exchange.head.status != 200 or page.get("again") or page.get("request"):
             return False
-        return history.trust(_TRUST_USED[finding.amount]) > TRUST * self._patience
+        used = _TRUST_USED[finding.amount] * (SAMPLE_WEIGHT if is_sampled else 1)
+        return history.trust(used) > TRUST * self._patience
 
 
 def _record(page: Entry, shape: Shape, finding: Finding, history: History, fetches: int = 1) -> None:
@@ -168,9 +173,5 @@ def _mark_of(seen: Observation, history: History) -> Mark:
     return mark_of(seen.entry.url, seen.exchange.head, seen.wording) if history.sound_pages else Mark.NONE
 
 
-def _is_believed(page: Entry, wording: Wording, is_marked: bool, history: History) -> bool:
-    if (size := len(wording.joined)) > MAX_TEXT:
-        return True
-    if size < LONG_TEXT or is_marked or history.has_empty_pages or "?" in page.url:
-        return False
-    return history.sound_pages % READ_EVERY > 0
+def _is_sampled(page: Entry, wording: Wording, history: History) -> bool:
+    return len(wording.joined) >= LONG_TEXT and not history.has_empty_pages and "?" not in page.url
