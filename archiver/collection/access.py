@@ -1,0 +1,69 @@
+"""The one rule for what a collection may show: what is taken down is preserved, but shown nowhere."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from archiver.collection.layout import Collection
+from archiver.collection.takedowns import EXACT, read_takedowns
+from archiver.web.surt import surt
+
+TAKEDOWNS = "takedown.txt"
+OPT_OUTS = "opt-outs.txt"
+
+
+class Entry(NamedTuple):
+    text: str  # as it was written
+    path: Path  # of its list
+
+
+class Access:
+    def __init__(self, lists: Iterable[Path] = (), optional: Iterable[Path] = ()) -> None:
+        """The `optional` lists count if they exist."""
+        lists, optional = list(lists), list(optional)
+        self._stamps = {path: _stamp(path) for path in (*optional, *lists)}
+        self.entries: dict[Entry, list[str]] = {
+            Entry(text, path): keys
+            for path in self._stamps
+            if path in lists or os.path.lexists(path)
+            for text, keys in read_takedowns(path).items()
+        }
+        self._by_key: dict[str, list[Entry]] = {}
+        for entry, keys in self.entries.items():
+            for key in keys:
+                self._by_key.setdefault(key, []).append(entry)
+        self._lengths = sorted({len(key) for key in self._by_key if not key.endswith(EXACT)})
+
+    @classmethod
+    def of(cls, *collections: Collection, more: Path | None = None) -> Self:
+        return cls([more] if more else [], [collection.root / TAKEDOWNS for collection in collections])
+
+    def __bool__(self) -> bool:
+        return bool(self.entries)
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether a list was changed, made or removed since it was read."""
+        return any(_stamp(path) != stamp for path, stamp in self._stamps.items())
+
+    def hides(self, url: str) -> bool:
+        return bool(self.entries) and self.hides_key(surt(url))
+
+    def hides_key(self, key: str) -> bool:
+        return any(self.covering(key))
+
+    def covering(self, key: str) -> Iterator[Entry]:
+        """The entries that hide the URLs with this SURT key."""
+        yield from self._by_key.get(key + EXACT, ())
+        for length in self._lengths:
+            if length <= len(key):
+                yield from self._by_key.get(key[:length], ())
+
+
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_ctime_ns
