@@ -68,7 +68,7 @@ def test_a_table_however_it_was_saved(read, encoding, newline, delimiter):
         (f"url\n{A}x,y\n{B}x,y\n{C}x,y\n", {2: A + "x,y", 3: B + "x,y", 4: C + "x,y"}),
         (f"Sites, all of them\n{A}x,y\nb.nl\nc.nl\n", {2: A + "x,y", 3: B, 4: C}),
         (f'"{A}x,y"\nb.nl\n', {1: A + "x,y", 2: B}),
-        ("a.nl\nb.nl, c.nl\nc.nl\n", {1: A, 2: None, 3: C}),
+        ("a.nl\nb.nl, or not\nc.nl\n", {1: A, 2: None, 3: C}),
         ('url,note\na.nl,"one\nc.nl,two"\nb.nl,x\n', {2: A, 4: B}),
         ('url,note\n"a.nl,x\nb.nl,"open\nc.nl,"y"\n', {2: A, 3: B, 4: C}),
         ('name , url\n"A, B" , "a.nl" \n', {2: A}),

@@ -5,6 +5,8 @@ import re
 from archiver.web.urls import host_of, normalize
 
 LONGEST_ADDRESS = 8192
+PASSWORD = r"(?:password|passwd|wachtwoord|paswoord|passwort)"
+BLANK = "***"  # in place of one
 
 # Endings that make "report.pdf" a file rather than a host. Only mov and zip are also top-level domains.
 FILE_ENDING = re.compile(
@@ -18,6 +20,10 @@ _HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|\[[0-9a-f:.]+\]"
 _NAME = re.compile(r".+\.(?:[a-z]{2,}|xn--.+)|localhost")
 _IP_ADDRESS = re.compile(r"(?:\d{1,3}(?:\.\d{1,3}){3}|\[.+\])(?::\d+)?")
 _SCHEME = re.compile(r"([a-z][a-z0-9+-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_PASSWORD_PARAMETER = re.compile(rf"[?&]\w{{0,32}}{PASSWORD}=([^&#\s]+)", re.IGNORECASE)
+_MAY_DIVIDE = re.compile(r"[\s,;|]")
+_BETWEEN_ADDRESSES = re.compile(r"[,;|]?\s[\s,;|]*")
+_NEXT_ADDRESS = re.compile(r"[ ,;|](?=https?://|www\.)")
 _AUTHORITY = re.compile(r"[/\\]*([^/\\?#]*)")
 # Nearly every line of a registry's list. It needs no URL parser, which is left the punycode.
 _SIMPLE_HOST = re.compile(r"(?!.*xn--)(?:(?!-)[a-z0-9-]{1,63}(?<!-)\.){1,3}[a-z]{2,24}")
@@ -28,8 +34,8 @@ _LOOSE_HYPHEN = re.compile(r"(?:(?:^|\.)-[^.]*|-)(?:\.[^.]+)?\.?$")
 def parse_address(text: str, is_stored: bool = False) -> tuple[str, bool]:
     """The normalised URL, and whether it came without a scheme. ValueError says why there is none.
 
-    What a crawl has stored must stay readable, so `is_stored` waives the rule on hyphens, which not every
-    release had.
+    What a crawl has stored must stay readable, so `is_stored` waives the rules on hyphens and on a
+    password in the query, which not every release had.
     """
     if _SIMPLE_HOST.fullmatch(text) and not FILE_ENDING.search(text, len(text) - 5):
         return f"https://{text}/", True
@@ -45,6 +51,8 @@ def parse_address(text: str, is_stored: bool = False) -> tuple[str, bool]:
     authority = _AUTHORITY.findall(rest)[0]
     if "@" in authority:
         raise ValueError("an e-mail address, or a URL with a user name; write the site's public address")
+    if (password := _PASSWORD_PARAMETER.search(rest)) and (not is_stored or password[1] == BLANK):
+        raise ValueError("a URL with a password, which the archive would show; write the public address")
     if not scheme and rest.startswith("/") and not rest.startswith("//"):
         raise ValueError("a path without a host; write the whole URL")
 
@@ -74,6 +82,19 @@ def is_address(text: str, is_stored: bool = False) -> bool:
     return True
 
 
+def split_addresses(cell: str) -> list[str]:
+    """The addresses in a cell that holds several and nothing else, or else the cell."""
+    if not _MAY_DIVIDE.search(cell) or is_address(cell):
+        return [cell]
+    parts: list[str] = []
+    for word in _BETWEEN_ADDRESSES.split(unquoted(cell).rstrip(",;")):
+        marks = _NEXT_ADDRESS if "/" in word else _MAY_DIVIDE
+        parts += [word] if is_address(word) else marks.split(word)
+    # "Nu.nl" beside a URL is the site's name.
+    are_addresses = all(is_address(part) and ("/" in part or part.islower()) for part in parts)
+    return parts if are_addresses else [cell]
+
+
 def unquoted(text: str) -> str:
     """Without the quotes or angle brackets around it, paired or not."""
     if text.endswith("'") and text.count("'") % 2 == 0 and text[0] not in _QUOTES:
@@ -83,6 +104,6 @@ def unquoted(text: str) -> str:
 
 def _is_one_address(text: str) -> bool:
     """A space is believed only inside a file's path, as in "/annual report.pdf"."""
-    if "\n" in text or "\t" in text or re.search("[ ,;]https?://", text.partition("?")[0]):
+    if "\n" in text or "\t" in text or _NEXT_ADDRESS.search(text.partition("?")[0]):
         return False
     return " " not in text or ("/ " not in text and "//" not in text[2:] and bool(FILE_ENDING.search(text)))

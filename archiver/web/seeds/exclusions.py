@@ -8,6 +8,7 @@ from pathlib import Path
 
 from archiver.errors import ArchiverError
 from archiver.web.seeds.layout import CERTAIN, LIKELY, Key, column_name
+from archiver.web.seeds.passwords import blank_passwords
 from archiver.web.seeds.patterns import comparable, parse_pattern, regex_options, split_patterns
 from archiver.web.seeds.table import Table, open_tables
 
@@ -114,7 +115,7 @@ def _patterns(table: Table, path: Path, is_stored: bool) -> list[str]:
                 patterns += _line_patterns(line, is_stored)
         except ValueError as error:
             sheet = f", sheet {table.sheet!r}" if table.sheet else ""
-            raise ArchiverError(f"{path}{sheet}, line {number}: {error}") from None
+            raise ArchiverError(f"{path}{sheet}, line {number}: {blank_passwords(str(error))}") from None
     return patterns
 
 

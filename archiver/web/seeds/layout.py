@@ -5,7 +5,7 @@ That key column holds URLs in a seed list and patterns in an exclusion list.
 
 import re
 import unicodedata
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -57,10 +57,12 @@ def find_layout(sample: Sequence[Row], key: Key) -> Layout | None:
     columns = {column for found in weights.values() for column in found}
     header = _find_header(rows, keyed, columns, key)
 
-    totals: Counter[int] = Counter()
-    for number in keyed:
+    keys: defaultdict[int, list[tuple[str, int]]] = defaultdict(list)
+    for number, cells in rows:
         if header is None or number > header[0]:
-            totals.update(weights[number])
+            for column, weight in weights.get(number, {}).items():
+                keys[column].append((cells[column], weight))
+    totals = {column: _total(found) for column, found in keys.items()}
     names = dict(enumerate(map(column_name, header[1]))) if header else {}
     scores = {column: totals[column] * key.weigh_name(names.get(column, "")) for column in sorted(totals)}
     column = max(scores, key=scores.__getitem__, default=0)
@@ -81,6 +83,12 @@ def choose_grid(grids: Sequence[Grid], key: Key) -> Grid:
         if (layout := find_layout(grid.sample, key)) and _is_table(grid.sample, layout, grid.delimiter, key):
             ranked.append(((layout.keys, len(layout.header[1]) if layout.header else 0), grid))
     return max(ranked, key=lambda pair: pair[0])[1] if ranked else grids[-1]
+
+
+def _total(keys: list[tuple[str, int]]) -> int:
+    """A column that mostly repeats itself says where the keys were found, so there each counts once."""
+    distinct = set(keys)
+    return sum(weight for _, weight in (keys if 2 * len(distinct) > len(keys) else distinct))
 
 
 def _find_header(rows: list[Row], keyed: list[int], columns: set[int], key: Key) -> Row | None:

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from archiver.errors import ArchiverError
-from archiver.web.seeds.address import is_address, parse_address
+from archiver.web.seeds.address import BLANK, is_address, parse_address, split_addresses
 from archiver.web.seeds.columns import Column, likely_meant, recognise
 from archiver.web.seeds.layout import CERTAIN, LIKELY, Key, column_name, is_comment
+from archiver.web.seeds.passwords import blank_passwords, names_passwords
 from archiver.web.seeds.repeats import FirstLines
 from archiver.web.seeds.seed import Duplicate, Rejected, Seed
 from archiver.web.seeds.table import Table, open_tables
@@ -35,12 +37,31 @@ class SeedList:
         self.header_line: int | None = None
         self.columns: dict[int, Column] = {}
         self.notes: list[str] = []  # what a curator may not have meant
+        self._password_columns: set[int] = set()
 
     def __iter__(self) -> Iterator[Seed | Rejected]:
+        with self.tables() as (table, _):
+            yield from self._seeds(table)
+
+    @contextmanager
+    def tables(self) -> Iterator[tuple[Table, list[Table]]]:
+        """The table with the seeds, and the other sheets."""
         key = Key(partial(_weigh_cell, is_stored=self._is_stored), _weigh_name)
         with open_tables(self.path, key) as tables:
             table = self._understand(tables)
-            yield from self._seeds(table)
+            yield table, [other for other in tables if other is not table]
+
+    def blanked(self, number: int, cells: list[str]) -> list[str]:
+        """A row without its passwords."""
+        return [self._blanked(number, index, cell) for index, cell in enumerate(cells)]
+
+    def _blanked(self, number: int, index: int, cell: str) -> str:
+        if not cell or number == self.header_line:
+            return cell
+        if index in self._password_columns and number > (self.header_line or 0):
+            return BLANK
+        is_pattern = index in self.columns and self.columns[index].option == "exclude"
+        return cell if is_pattern else blank_passwords(cell)
 
     def _understand(self, tables: list[Table]) -> Table:
         table = max(tables, key=_preference, default=None)
@@ -51,13 +72,15 @@ class SeedList:
         self.columns = {index: recognise(name) for index, name in enumerate(names) if name}
         key = table.layout.key_column
         self.columns[key] = Column(self.columns.get(key, _unnamed(key)).name, "url")
+        self._password_columns = {index for index, name in enumerate(names) if names_passwords(name)} - {key}
         self.notes = [
             f"sheet {other.sheet!r} also has URLs, and is not read"
             for other in tables
             if other.layout and other is not table
         ]
         self.notes += [
-            f"line {number} is taken for a title: {_quote(cells)}" for number, cells in table.titles
+            f"line {number} is taken for a title: {self._quote(number, cells)}"
+            for number, cells in table.titles
         ]
         if not names and any(sum(map(bool, cells)) > 1 for _, cells in table.filled):
             self.notes.append(
@@ -86,36 +109,45 @@ class SeedList:
         layout = table.layout
         assert layout is not None
         for number, cells in table.titles:
-            if any(map(is_address, cells[layout.key_column : layout.key_column + 1])):
-                yield Rejected(number, _quote(cells), f"stands above the header on line {self.header_line}")
+            if is_address(key := "".join(cells[layout.key_column : layout.key_column + 1])):
+                reason = f"stands above the header on line {self.header_line}"
+                yield Rejected(number, self._quote(number, cells, key), reason)
         # In a text file, a cell too many means that a delimiter inside a value has shifted the others.
         width = len(layout.header[1]) if layout.header and table.sheet is None else 0
         first_lines, any_seed, first_fault = FirstLines(), False, ""
-        for number, key, cells in table.body():
-            try:
-                if len(cells) == 1:
-                    url, bare = parse_address(key.rstrip(",;"), self._is_stored)
-                    seed, wishes = Seed(url, number, bare), 0
-                else:
+        for number, cell, cells in table.body():
+            for key in split_addresses(cell.rstrip(",;") if len(cells) == 1 else cell):
+                try:
                     seed, wishes = self._seed(number, key, cells, width)
-            except ValueError as error:
-                first_fault = first_fault or f"; line {number}: {error}"
-                yield Rejected(number, _quote(cells), str(error))
-                continue
-            if (earlier := first_lines.add(seed.url, number, wishes)) is None:
-                any_seed = True
-                yield seed
-            elif earlier[1]:
-                yield Duplicate(number, _quote(cells), f"repeats line {earlier[0]}", earlier[0])
-            else:
-                reason = f"repeats line {earlier[0]} with other options; that line holds, so merge the two"
-                yield Rejected(number, _quote(cells), reason)
+                except ValueError as error:
+                    reason = blank_passwords(str(error))
+                    first_fault = first_fault or f"; line {number}: {reason}"
+                    yield Rejected(number, self._quote(number, cells, key), reason)
+                    continue
+                if (earlier := first_lines.add(seed.url, number, wishes)) is None:
+                    any_seed = True
+                    yield seed
+                    continue
+                text, reason = self._quote(number, cells, key), f"repeats line {earlier[0]}"
+                if earlier[1]:
+                    yield Duplicate(number, text, reason, earlier[0])
+                else:
+                    yield Rejected(
+                        number, text, f"{reason} with other options; that line holds, so merge the two"
+                    )
         if not any_seed:
             raise ArchiverError(f"{self.path} holds no usable seed{first_fault}")
+
+    def _quote(self, number: int, cells: list[str], key: str = "") -> str:
+        """Only a row's address, if it has one: any other cell may be private."""
+        text = blank_passwords(key) or " | ".join(filter(None, self.blanked(number, cells)))
+        return text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "…"
 
     def _seed(self, number: int, key: str, cells: list[str], width: int) -> tuple[Seed, int]:
         """The seed, and a hash of those of its options that change a crawl."""
         url, bare = parse_address(key, self._is_stored)
+        if len(cells) == 1:
+            return Seed(url, number, bare), 0
         if is_comment(cells):
             raise ValueError("starts with #; put a space after it for a comment, or else remove it")
         if width > 1 and (extra := "".join(cells[width:])) and not extra.startswith("#"):
@@ -124,7 +156,7 @@ class SeedList:
             )
         options: dict[str, Any] = {}
         metadata: dict[str, str] = {}
-        for index, text in enumerate(cells):
+        for index, text in enumerate(self.blanked(number, cells)):
             if not text or (column := self.columns.get(index) or _unnamed(index)).option == "url":
                 continue
             try:
@@ -142,6 +174,7 @@ class SeedList:
 
 def _weigh_cell(cell: str, is_stored: bool) -> int:
     """A name such as "Nu.nl" and a version such as "1.2.0.4" are addresses too, but unlikely ones."""
+    cell = split_addresses(cell)[0]
     if not is_address(cell, is_stored) or _URL_NAME.fullmatch(column_name(cell)):  # as in "seed.url"
         return 0
     if "://" in cell or cell.lower().startswith("www."):
@@ -166,8 +199,3 @@ def _preference(table: Table) -> int:
 
 def _unnamed(index: int) -> Column:
     return Column(f"column {index + 1}")
-
-
-def _quote(cells: list[str]) -> str:
-    text = " | ".join(filter(None, cells))
-    return text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "…"

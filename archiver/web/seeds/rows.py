@@ -29,6 +29,7 @@ SAMPLE_CHARACTERS = 5_000_000
 # What a formula that failed leaves in its cell, in English and Dutch.
 ERROR_VALUE = r"#(?:N/[AB]|NAME\?|NAAM\?|(?:REF|VERW|VALUE|WAARDE|NUM|GETAL|NULL|LEEG|DIV/0|DEEL/0)!)"
 
+_PADDING = " \t\n,;|"  # all that a row without a value holds; a spreadsheet may save a million of them
 _DECLARED_DELIMITER = re.compile(r'"?sep=([,;\t|])"?[,;\t]*\n?', re.IGNORECASE)
 
 
@@ -48,7 +49,7 @@ def open_grids(path: Path) -> Iterator[list[Grid]]:
         if is_workbook(file):
             yield [Grid(name, None, rows[:SAMPLE_ROWS], rows) for name, rows in _sheets(file, path).items()]
             return
-        lines = read_lines(file, path)
+        lines = (line for line in read_lines(file, path) if line[1].replace('""', "").strip(_PADDING))
         first = _first_lines(lines)
         marks: list[str | None]
         if first and (declared := _DECLARED_DELIMITER.fullmatch(first[0][1])):
@@ -126,7 +127,7 @@ def _first_lines(lines: Iterator[Line]) -> list[Line]:
     first, rows, characters = [], 0, 0
     for number, line in lines:
         first.append((number, line))
-        rows += line.lstrip(" \t,;\n")[:1] not in ("", "#")
+        rows += not line.lstrip(_PADDING).startswith("#")
         characters += len(line)
         if rows == SAMPLE_ROWS or characters > SAMPLE_CHARACTERS:
             break

@@ -3,7 +3,9 @@
 import io
 import re
 import zipfile
+from array import array
 from datetime import datetime, time
+from itertools import chain, pairwise
 from pathlib import Path
 
 from archiver.errors import ArchiverError
@@ -14,6 +16,9 @@ MAX_CELLS = 20_000_000  # empty ones too, up to the last row and column in use
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?:[^<>]*? )?r="([A-Z]{1,3})(\d{1,10})"[^<>/]*+>')
 _ERROR_CELL = re.compile(rb' t="e"(?=[^<>]{0,200}>)')
+_SHARED_TEXTS = re.compile(r"sharedStrings\.xml$", re.IGNORECASE)
+_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s/>]")
+_SHARED_CELL = re.compile(rb"""\st=["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,10})""")
 
 Sheet = list[tuple[int, list[str]]]
 
@@ -57,12 +62,19 @@ def _unpacked(file: io.BufferedReader, path: Path) -> io.BytesIO:
         return packed
     plain = io.BytesIO()
     with zipfile.ZipFile(packed) as source, zipfile.ZipFile(plain, "w") as target:
-        _check_size(sum(part.file_size for part in source.infolist()), path)
-        for name in dict.fromkeys(source.namelist()):
+        _check_size(size := sum(part.file_size for part in source.infolist()), path)
+        text_sizes = array("Q")
+        for name in sorted(set(source.namelist()), key=lambda name: not _SHARED_TEXTS.search(name)):
             with source.open(name) as part:
                 data = part.read(source.getinfo(name).file_size)
+            if _SHARED_TEXTS.search(name):
+                starts = chain((text.start() for text in _SHARED_TEXT.finditer(data)), [len(data)])
+                text_sizes = array("Q", (end - start for start, end in pairwise(starts)))
             if "worksheets/" in name:
                 _check_cells(_extent(data), path)
+                # A text is stored once, but read anew for each cell that shows it.
+                shown = (int(cell[1]) for cell in _SHARED_CELL.finditer(data))
+                _check_size(size := size + sum(text_sizes[n] for n in shown if n < len(text_sizes)), path)
                 data = _ERROR_CELL.sub(b' t="str"', data)  # or #N/A would pass for an empty cell
             target.writestr(name, data)
     plain.seek(0)
