@@ -96,7 +96,8 @@ class StoredCapture:
 
     def visit(self, warc: str) -> Visit:
         record, about = self.response, self.metadata.get
-        is_whole = "warc-truncated" not in record.fields and "warc-payload-digest" in record.fields
+        is_cut = record.kind == "response" and "warc-truncated" in record.fields
+        is_whole = not is_cut and "warc-payload-digest" in record.fields
         return Visit(
             *(record.url, record.micros, self.head.status, self.digest, warc, record.offset),
             *(record.kind == "revisit", is_whole, self.head.is_chunked),
@@ -131,6 +132,11 @@ def stored_head(response: IO[bytes]) -> Head:
         return head
     response.seek(0)
     return parse_head(response.read(MAX_HEAD))
+
+
+def has_payload(record: Record, digest: str) -> bool:
+    """Goes by the stored bytes, and not by what the record says of them."""
+    return digest_of(iter_payload(record.block, stored_head(record.block))) == digest
 
 
 def _describes(record: Record, response: Record) -> bool:

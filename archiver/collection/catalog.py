@@ -6,15 +6,15 @@ deleted, and that `catch_up` fills again from the WARCs.
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 
 import orjson
 
-from archiver.collection.captures import Visit, read_captures, stored_head
+from archiver.collection.captures import Visit, has_payload, read_captures, stored_head
 from archiver.collection.layout import Collection
-from archiver.collection.reader import Record, read_records
+from archiver.collection.reader import Record, read_records, record_at
 from archiver.formats import open_database
 from archiver.web.content import read_body
 from archiver.web.head import Head
@@ -110,6 +110,11 @@ class Catalog:
     def latest(self, url: str) -> Visit | None:
         return self._first("url = ? AND role != 'robots' ORDER BY micros DESC", url)
 
+    def recent(self, url: str, count: int) -> list[Visit]:
+        """Newest first."""
+        query = f"SELECT {_COLUMNS} FROM visits WHERE url = ? ORDER BY micros DESC LIMIT ?"
+        return list(map(Visit._make, self._reader.execute(query, (url, count)).fetchall()))
+
     def original(self, digest: str) -> Visit | None:
         """A whole response with this payload: the earliest, but one without chunks if there is one."""
         return self._first(f"digest = ? AND {_IS_ORIGINAL} ORDER BY is_chunked, micros", digest)
@@ -139,17 +144,27 @@ class Catalog:
         stored = self.original(visit.digest) if visit.is_revisit else visit
         if stored is None:
             return None
-        # In this order, a WARC that is being sealed is found under one name or the other.
-        for path in (self._collection.open_path(stored.warc), self._collection.warc_path(stored.warc)):
-            try:
-                with path.open("rb") as file:
-                    record = next(read_records(file, stored.offset), None)
-                    if not isinstance(record, Record) or record.micros != stored.micros:
-                        return None
-                    head = stored_head(record.block)
-                    if visit.is_revisit and visit.content_type:  # the original may be another URL's
-                        head = replace(head, fields=head.fields | {"content-type": [visit.content_type]})
-                    return head, read_body(head, record.block, always=always).data
-            except OSError:
-                continue
+        with suppress(OSError), self._record(stored) as record:
+            if record:
+                head = stored_head(record.block)
+                if visit.is_revisit and visit.content_type:  # the original may be another URL's
+                    head = replace(head, fields=head.fields | {"content-type": [visit.content_type]})
+                return head, read_body(head, record.block, always=always).data
         return None
+
+    def is_sound(self, original: Visit) -> bool:
+        """Whether its record can be read, and still has the payload that its digest stands for."""
+        with suppress(OSError), self._record(original) as record:
+            return bool(record and has_payload(record, original.digest))
+        return False
+
+    @contextmanager
+    def _record(self, visit: Visit) -> Iterator[Record | None]:
+        with ExitStack() as files:
+            # In this order, a WARC that is being sealed is found under one name or the other.
+            try:
+                file = files.enter_context(self._collection.open_path(visit.warc).open("rb"))
+            except FileNotFoundError:
+                file = files.enter_context(self._collection.warc_path(visit.warc).open("rb"))
+            record = record_at(file, visit.offset)
+            yield record if record and record.micros == visit.micros else None

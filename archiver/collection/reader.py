@@ -68,6 +68,14 @@ def read_records(file: BinaryIO, offset: int = 0) -> Iterator[Record | Damage]:
         offset = item.end
 
 
+def record_at(file: BinaryIO, offset: int) -> Record | None:
+    """None if it is damaged. Unlike `read_records`, this does not search on for the next."""
+    try:
+        return _read_record(file.fileno(), offset)
+    except _Unreadable:
+        return None
+
+
 def parse_fields(text: str) -> dict[str, str]:
     lines = (line.partition(":") for line in text.split("\r\n"))
     return {name.lower(): value.strip() for name, colon, value in lines if colon}

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from io import BytesIO
 from typing import IO, BinaryIO, Literal, NamedTuple
 
@@ -16,6 +16,7 @@ from warcio.warcwriter import WARCWriter
 from archiver import __version__
 from archiver.collection.text import one_line, one_word
 from archiver.collection.times import iso_date, to_micros
+from archiver.web.credentials import blank_request
 from archiver.web.digests import digest_of
 from archiver.web.exchange import Exchange
 from archiver.web.link import Link
@@ -39,6 +40,7 @@ class Provenance(NamedTuple):
     seed: str | None
     role: Role
     is_stylesheet: bool = False  # a page loads it as one, though its URL does not say so
+    own_cookies: Collection[str] = ()  # the names of those that are ours, and not the site's
 
 
 class Original(NamedTuple):
@@ -113,7 +115,10 @@ class RecordWriter:
             ]
 
         request = fields("request", request_id, response_id, "application/http; msgtype=request")
-        self._write_bytes(request, exchange.request)
+        sent, blanked = blank_request(exchange.request, provenance.own_cookies)
+        if blanked:
+            request.append(("Archiver-Withheld", ", ".join(blanked)))
+        self._write_bytes(request, sent)
 
         offset = self.length
         response = fields(
@@ -126,6 +131,8 @@ class RecordWriter:
             response.append(("WARC-IP-Address", one_word(exchange.address)))
         exchange.response.seek(0)
         if revisit:
+            if not revisit.original.place:  # a 304 has no payload to leave out
+                response.append(("WARC-Truncated", "length"))
             self._write_bytes(
                 response + _reference(revisit.original), exchange.response.read(exchange.head.size)
             )

@@ -3,6 +3,7 @@
 import asyncio
 import socket
 from collections.abc import Mapping, Sequence
+from functools import partial
 from ipaddress import ip_address
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, NamedTuple
@@ -18,6 +19,7 @@ __all__ = ["Resolved", "Resolver", "parse_connect_to"]
 
 MIN_TTL = 5 * 60.0
 MAX_TTL = 6 * 3600.0
+PARTIAL_TTL = 20.0  # when the A query failed: shorter than the wait before a fetch is tried again
 MAX_ADDRESSES = 8
 QUERY_TIMEOUT = 3.0  # of the first try; c-ares doubles it for each next one
 QUERY_TRIES = 3
@@ -79,7 +81,7 @@ class Resolver:
         permitted = self._guard.screen(host, sorted(addresses))
         families = ([address for address in permitted if (":" in address) == v6] for v6 in (False, True))
         in_turn = tuple(filter(None, chain.from_iterable(zip_longest(*families))))
-        return Resolved(in_turn[:MAX_ADDRESSES], min(max(ttl, MIN_TTL), MAX_TTL))
+        return Resolved(in_turn[:MAX_ADDRESSES], ttl)
 
     async def _query(self, host: str) -> tuple[set[str], float]:
         from aiodns.error import ARES_ENODATA, DNSError
@@ -89,17 +91,28 @@ class Resolver:
         if self._channel is None or self._lookups >= LOOKUPS_PER_CHANNEL:
             self._channel, self._lookups = self._open_channel(QUERY_TRIES), 0
         self._lookups += 1
-        channel = self._channel  # a replaced channel lives, and then closes, with its last look-up
+        # A replaced channel lives, and then closes, with its last look-up.
+        ask = partial(self._channel.getaddrinfo, host, type=socket.SOCK_STREAM, flags=_AI_NOSORT)
         # Asked for both kinds of address, c-ares says "no data" if one is absent and the other failed.
         for family in (socket.AF_UNSPEC, socket.AF_INET, socket.AF_INET6):
             try:
-                answer = await channel.getaddrinfo(host, family, type=socket.SOCK_STREAM, flags=_AI_NOSORT)
+                answer = await ask(family)
                 break
             except DNSError as error:
                 if error.args[0] != ARES_ENODATA or family == socket.AF_INET6:
                     raise await self._explain(host, *error.args) from None
-        ttls = [node.ttl for node in answer.nodes] + [alias.ttl for alias in answer.cnames]
-        return {node.addr[0].decode() for node in answer.nodes}, float(min(ttls, default=0))
+        addresses = {node.addr[0].decode() for node in answer.nodes}
+        ttl = min((record.ttl for record in (*answer.nodes, *answer.cnames)), default=0)
+        # Nor does it tell of a failed A query beside a good AAAA answer. The hosts file gives no TTL.
+        if ttl and all(":" in address for address in addresses):
+            try:
+                answer = await ask(socket.AF_INET)
+                addresses |= {node.addr[0].decode() for node in answer.nodes}
+                ttl = min(ttl, *(node.ttl for node in answer.nodes))
+            except DNSError as error:
+                if error.args[0] != ARES_ENODATA:
+                    return addresses, PARTIAL_TTL
+        return addresses, min(max(ttl, MIN_TTL), MAX_TTL)
 
     def _open_channel(self, tries: int) -> "DNSResolver":
         import aiodns

@@ -15,39 +15,49 @@ from archiver.frontier.entry import ROBOTS, SITEMAP, Entry
 from archiver.requests import ENTRY, EXCHANGE, IS_CONTROL, UNCHANGED, Returned
 from archiver.run.harvest import Harvest
 
-_LAST_VERSION = "archiver_last_version"
+_CONDITION = "archiver_condition"
 
 
 class ConditionalMiddleware(Component):
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        options = Harvest.of(crawler).options
-        if not (options.deduplicates and options.asks_conditionally):
+        if not Harvest.of(crawler).options.deduplicates:
             raise NotConfigured
         return super().from_crawler(crawler)
 
+    def __init__(self, harvest: Harvest) -> None:
+        super().__init__(harvest)
+        self._doubted: set[str] = set()  # hosts that sent a 304 which was not about our version
+
     async def process_request(self, request: Request) -> None:
         entry: Entry = request.meta[ENTRY]
-        if (
-            entry.role == ROBOTS
-            or entry.get("unconditional")
-            or entry.get("request")
-            or IS_CONTROL in request.meta
-        ):
+        if entry.role == ROBOTS or entry.get("request") or IS_CONTROL in request.meta:
             return
         originals = self.harvest.worker.files.originals
-        if (originals.had_captures or entry.get("again")) and (visit := originals.last_version(entry.url)):
-            request.meta[_LAST_VERSION] = visit
-            for name, value in (("If-None-Match", visit.etag), ("If-Modified-Since", visit.last_modified)):
-                if value:
-                    request.headers[name] = value.encode("latin-1")
+        if originals.baseline and originals.baseline.is_uncompressed(entry.host):
+            request.headers.setdefault("Accept-Encoding", "identity")  # or no digest would match
+        if (
+            self.harvest.options.asks_conditionally
+            and (originals.had_captures or entry.get("again"))
+            and not (entry.get("unconditional") or entry.host in self._doubted)
+            and (condition := originals.condition(entry.url))
+        ):
+            request.meta[_CONDITION] = condition
+            fields = {"If-None-Match": condition.etag, "If-Modified-Since": condition.last_modified}
+            request.headers.update({name: value.encode("latin-1") for name, value in fields.items() if value})
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        if response.status != 304 or not (visit := request.meta.get(_LAST_VERSION)):
+        if response.status != 304 or not (condition := request.meta.get(_CONDITION)):
             return response
         entry, originals = request.meta[ENTRY], self.harvest.worker.files.originals
-        exchange = request.meta[EXCHANGE]
-        unchanged = await asyncio.to_thread(originals.recall, visit, exchange.head, entry.role == SITEMAP)
+        exchange, unchanged = request.meta[EXCHANGE], None
+        if condition.is_confirmed_by(exchange.head):
+            is_sitemap = entry.role == SITEMAP
+            unchanged = await asyncio.to_thread(
+                originals.recall, condition.version, exchange.head, is_sitemap
+            )
+        else:
+            self._doubted.add(entry.host)
         if not unchanged:
             exchange.response.close()
             entry.note("unconditional", True)

@@ -6,8 +6,10 @@ from typing import Any
 from archiver.collection.captures import VALIDATORS
 from archiver.collection.records import Provenance, Revisit
 from archiver.component import Component
+from archiver.frontier.entry import Entry
 from archiver.items import Capture
 from archiver.policies.leads import STYLESHEET
+from archiver.web.credentials import cookie_names
 
 LARGE = 1_000_000  # compressing more than this would hold up the event loop
 
@@ -18,12 +20,11 @@ class WarcPipeline(Component):
             item.exchange.response.close()
         elif isinstance(item, Capture):
             entry, exchange, worker = item.entry, item.exchange, self.harvest.worker
-            provenance = Provenance(
-                entry.via, entry.path, entry.seed, entry.role, entry.get(STYLESHEET, False)
-            )
-            async with worker.writing:
-                with self.harvest.guard(), exchange.response:
-                    revisit = item.revisit = self._revisit(item)
+            is_stylesheet, cookies = entry.get(STYLESHEET, False), self._own_cookies(entry)
+            provenance = Provenance(entry.via, entry.path, entry.seed, entry.role, is_stylesheet, cookies)
+            with self.harvest.guard(), exchange.response:
+                revisit = item.revisit = await self._revisit(item)
+                async with worker.writing:
                     if exchange.size > LARGE and not revisit:
                         item.position = await asyncio.to_thread(
                             worker.files.archive.write, exchange, provenance
@@ -32,13 +33,19 @@ class WarcPipeline(Component):
                         item.position = worker.files.archive.write(exchange, provenance, revisit)
         return item
 
-    def _revisit(self, capture: Capture) -> Revisit | None:
+    def _own_cookies(self, entry: Entry) -> set[str]:
+        """The names of those that the operator or the spider has given."""
+        request = entry.get("request", {})
+        given = (self.harvest.options.headers, request.get("headers", {}))
+        return {name for each in given if "Cookie" in each for name in cookie_names(each["Cookie"])}
+
+    async def _revisit(self, capture: Capture) -> Revisit | None:
         if unchanged := capture.unchanged:
             last = unchanged.last_version
             inherited = dict(zip(VALIDATORS, (last.content_type, last.etag, last.last_modified), strict=True))
             return Revisit(unchanged.original, capture.links, inherited)
         if self.harvest.options.deduplicates and (
-            original := self.harvest.worker.files.originals.find(capture.exchange)
+            original := await self.harvest.worker.files.originals.find(capture.exchange)
         ):
             return Revisit(original, capture.links)
         return None

@@ -52,8 +52,8 @@ class Agenda:
             if frequency:
                 self._add(page, DAY / frequency, max(earliest * DAY / frequency, terms.least_interval))
         for page in history.retired:
-            # A site that was down may be back, and nothing links to a seed. The waits double.
-            if page.trouble_since and (page.state == "failing" or not page.hop_path):
+            # Whatever it answered, it may be back. The waits double.
+            if page.trouble_since:
                 wait = max(page.last_tried - page.trouble_since, even, terms.least_interval)
                 self._add(page, wait, wait)
         heapq.heapify(self._waiting)

@@ -79,7 +79,7 @@ class RefreshSpider(ArchiveSpider):
             exclusions=None if self.exclusions else earlier.exclusions(),
             commands=earlier.commands(),
             rules=SteadyRules if is_steady else BatchRules,
-            source=partial(Refresher, terms, update == "inplace"),
+            source=partial(Refresher, terms, update == "inplace", earlier.secret_headers()),
         )
 
     def _open_collection(self) -> Collection | None:

@@ -2,10 +2,11 @@ import asyncio
 import socket
 import struct
 from ipaddress import ip_address
+from itertools import repeat
 
 import pytest
 
-from archiver.fetch.dns import MAX_ADDRESSES, MAX_TTL, MIN_TTL, Resolver
+from archiver.fetch.dns import MAX_ADDRESSES, MAX_TTL, MIN_TTL, PARTIAL_TTL, QUERY_TRIES, Resolver
 from archiver.fetch.errors import FetchError
 
 SERVFAIL, NXDOMAIN, REFUSED, SILENCE = 2, 3, 5, None
@@ -28,6 +29,7 @@ ZONE = {
 class NameServer(asyncio.DatagramProtocol):
     def __init__(self):
         self.asked, self.down = [], False
+        self.failures = iter(())  # for each A query, whether it fails
 
     def connection_made(self, transport):
         self.transport = transport
@@ -44,7 +46,7 @@ class NameServer(asyncio.DatagramProtocol):
         if entry is SILENCE or self.down:
             return
         kind = int.from_bytes(question[-4:-2])
-        if self.asked[-1] == f"fails-for-{kind}.nl":
+        if self.asked[-1] == f"fails-for-{kind}.nl" or (kind == 1 and next(self.failures, False)):
             entry = ZONE["broken.nl"]
         code, (ttl, addresses) = (entry, (0, [])) if isinstance(entry, int) else (0, entry)
         packed = [ip_address(address).packed for address in addresses if (":" in address) == (kind == 28)]
@@ -86,6 +88,13 @@ def test_addresses_and_their_lifetime(resolve):
     assert resolve("lasting.nl") == (("2a00:1::1",), MAX_TTL)
     assert resolve("mixed.nl") == (("145.0.0.1",), 900)
     assert len(resolve("many.nl").addresses) == MAX_ADDRESSES
+
+
+def test_an_answer_whose_a_query_failed_is_not_kept_long(resolve, server):
+    server.failures = repeat(True)
+    assert resolve("a.nl") == (("2a00:1::1",), PARTIAL_TTL)
+    server.failures = iter([True] * QUERY_TRIES)
+    assert resolve("a.nl") == (("145.0.0.1", "2a00:1::1", "145.0.0.2"), 900)
 
 
 def test_what_needs_no_name_server(resolve, server):

@@ -82,11 +82,14 @@ def test_pages_are_retired_and_come_back(collection):
     assert states == {"gone": "gone", "missing": "gone", "broken": "gone", "down": "failing"}
 
 
-def test_a_failing_page_is_tried_ever_more_rarely_and_a_gone_one_never(collection):
-    daily(collection, gone=["x", 410], down=["x", 500, 500, 500, 500])
+@pytest.mark.parametrize("first", ["x", 503])
+@pytest.mark.parametrize("status", [500, 404, 410])
+def test_a_retired_page_is_tried_ever_more_rarely(collection, first, status):
+    daily(collection, down=[first, *[status] * 4])
+    due = 7 if first == "x" else 8
     agenda = Agenda(load_history(collection), Terms(100, "uniform", False), {})
-    assert agenda.take(NOON + 6.9 * DAY) is None
-    assert agenda.take(NOON + 7.1 * DAY).url == "http://a.nl/down"
+    assert agenda.take(NOON + (due - 0.1) * DAY) is None
+    assert agenda.take(NOON + (due + 0.1) * DAY).url == "http://a.nl/down"
     assert agenda.take(NOON + 1000 * DAY) is None
 
 

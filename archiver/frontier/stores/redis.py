@@ -10,6 +10,7 @@ import itertools
 import logging
 import math
 import random
+import re
 import secrets
 import time
 from collections import Counter
@@ -37,6 +38,8 @@ SCAN_ROWS = 2_000
 SHORT_RECORD = 8  # so that a host's finished URLs fit one of Redis's compact hashes
 _HOST_PLACE_LENGTH = 24
 _MAIL_ID_LENGTH = 22
+_FAILOVER_ERRORS = (exceptions.ReadOnlyError, exceptions.MasterDownError)
+_FAILOVER = re.compile(r"\b(READONLY|MASTERDOWN|NOREPLICAS)\b")  # as Redis 6 reports them from a script
 
 
 class RedisStore:
@@ -79,19 +82,26 @@ class RedisStore:
             except exceptions.AuthenticationError as error:
                 raise ArchiverError(f"Redis at {self.address} refuses the login: {error}") from None
             except (exceptions.ConnectionError, exceptions.TimeoutError, OSError) as error:
-                if not self._is_open or time.monotonic() >= self._deadline:
-                    advice = ". The same command continues the crawl" if self._is_open else ""
-                    raise ArchiverError(
-                        f"Redis at {self.address} cannot be reached: {str(error).rstrip('.')}{advice}"
-                    ) from None
-                self._note_absence(True)
+                self._wait_unless_hurried("cannot be reached", error)
             except exceptions.RedisError as error:
-                if not str(error).startswith("BUSY"):  # with another worker's long script
+                if isinstance(error, _FAILOVER_ERRORS) or _FAILOVER.search(str(error)):
+                    self._wait_unless_hurried("is a replica, or lacks its replicas", error)
+                    # A new connection may lead to the new primary.
+                    await self.client.connection_pool.disconnect(inuse_connections=False)
+                elif not str(error).startswith("BUSY"):  # with another worker's long script
                     raise ArchiverError(f"Redis at {self.address} answers: {error}") from None
             else:
                 self._note_absence(False)
                 return answer
             await asyncio.sleep(RECONNECT_INTERVAL)
+
+    def _wait_unless_hurried(self, trouble: str, error: Exception) -> None:
+        if not self._is_open or time.monotonic() >= self._deadline:
+            advice = ". The same command continues the crawl" if self._is_open else ""
+            raise ArchiverError(
+                f"Redis at {self.address} {trouble}: {str(error).rstrip('.')}{advice}"
+            ) from None
+        self._note_absence(True)
 
     async def _await_answer(self, request: Callable[[], Any]) -> Any:
         """In a task of its own, since redis-py can swallow a cancellation, and knows nothing of `hurry`."""

@@ -18,8 +18,15 @@ from archiver.policies.national import NationalScope
 from archiver.policies.scope import Scope
 from archiver.run.commands import Command, Steering, recorded
 from archiver.run.setup.seeding import SeedFile
+from archiver.web.credentials import is_secret
 from archiver.web.seeds import read_exclusions
 from archiver.web.seeds.patterns import is_pattern
+
+_PAUSES = {
+    "DOWNLOAD_DELAY": "delay",
+    "ARCHIVER_DELAY_FACTOR": "delay_factor",
+    "ARCHIVER_RETRY_DELAY": "retry_delay",
+}
 
 
 class Earlier(NamedTuple):
@@ -76,8 +83,38 @@ class Inheritance:
         return bool(self._harvests) and all(crawl.term("content") == "html" for crawl in self._harvests)
 
     def settings(self) -> dict[str, Any]:
-        """The limits of the latest harvest."""
-        return self._harvests[0].limits() if self._harvests else {}
+        """The limits and headers of the latest harvest, and of each pause the longest that any had."""
+        if not self._harvests:
+            return {}
+        runs = [crawl.run for crawl in self._harvests]
+        networks = {network for run in runs for network in run["network_delays"]}
+        return {
+            **self._harvests[0].limits(),
+            **self._identity(),
+            **{name: max(run[key] for run in runs) for name, key in _PAUSES.items()},
+            "CONCURRENT_REQUESTS": min(run["concurrency"] for run in runs),
+            "ARCHIVER_IP_DELAY": {
+                "default": max(run["address_delay"] for run in runs),
+                **{
+                    network: max(run["network_delays"].get(network, run["address_delay"]) for run in runs)
+                    for network in networks
+                },
+            },
+        }
+
+    def _identity(self) -> dict[str, Any]:
+        """Sites choose a language by our headers, and robots.txt rules by our name."""
+        latest = self._harvests[0]
+        headers = {name: value for name, value in latest.run["headers"].items() if not is_secret(name)}
+        if latest.term("content") == "html" and not self.is_html_only:
+            headers.pop("Accept", None)
+        agent = headers.pop("User-Agent").removesuffix(f" (+{latest.run['contact']})")
+        is_default = agent.startswith("Mozilla/5.0 (compatible; archiver/")
+        return {"DEFAULT_REQUEST_HEADERS": headers, "USER_AGENT": None if is_default else agent}
+
+    def secret_headers(self) -> set[str]:
+        """The names of those that the harvests sent. Their values are not kept."""
+        return {name for crawl in self._harvests for name in crawl.run["headers"] if is_secret(name)}
 
     def exclusions(self) -> list[str]:
         return patterns_in(file for crawl in self._all for file in crawl.exclusion_files())

@@ -42,7 +42,12 @@ _CHARGED = "refresh/charged"
 
 
 class Refresher:
-    def __init__(self, terms: Terms, is_inplace: bool, session: Session, say: Callable[[str], None]) -> None:
+    def __init__(
+        self, terms: Terms, is_inplace: bool, secrets: set[str], session: Session, say: Callable[[str], None]
+    ) -> None:
+        """`secrets` names the headers that the harvests sent, and whose values were not kept."""
+        for name in sorted(secrets - session.options.headers.keys()):
+            say(f"The harvest sent the header {name}. To send it again, give it in DEFAULT_REQUEST_HEADERS.")
         self.remark = ""
         self._terms, self._is_inplace, self._session, self._say = terms, is_inplace, session, say
         self._collection, self._store = session.crawl.collection, session.store
