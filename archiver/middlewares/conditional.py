@@ -1,6 +1,5 @@
 """Downloader middleware: asks only for what has changed, and gives a 304 the body that it stands for."""
 
-import asyncio
 import time
 from typing import Self
 
@@ -52,10 +51,7 @@ class ConditionalMiddleware(Component):
         entry, originals = request.meta[ENTRY], self.harvest.worker.files.originals
         exchange, unchanged = request.meta[EXCHANGE], None
         if condition.is_confirmed_by(exchange.head):
-            is_sitemap = entry.role == SITEMAP
-            unchanged = await asyncio.to_thread(
-                originals.recall, condition.version, exchange.head, is_sitemap
-            )
+            unchanged = await originals.recall(condition.version, exchange.head, entry.role == SITEMAP)
         else:
             self._doubted.add(entry.host)
         if not unchanged:

@@ -20,7 +20,7 @@ class Finds:
         if rows := [(_name(lead), lead.encode(), now) for lead in leads]:
             with self._notebook.transaction() as db:
                 db.executemany(
-                    "INSERT INTO finds VALUES (?, ?, ?, 0, 1) ON CONFLICT DO UPDATE "
+                    "INSERT INTO finds VALUES (?, ?, ?, 0, 1) ON CONFLICT (name) DO UPDATE "
                     "SET lead = excluded.lead, is_waiting = 1 "
                     "WHERE NOT is_waiting AND not_before <= excluded.first",
                     rows,

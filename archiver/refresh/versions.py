@@ -5,7 +5,7 @@ from typing import NamedTuple
 from archiver.collection.captures import Visit, stored_head
 from archiver.collection.catalog import Catalog
 from archiver.collection.layout import Collection
-from archiver.collection.reader import Record, read_records
+from archiver.collection.reader import record_at
 from archiver.collection.statuses import is_redirect
 from archiver.refresh import signature
 from archiver.refresh.notebook import Notebook
@@ -28,8 +28,8 @@ def read_stored(collection: Collection, visit: Visit) -> Stored | None:
     for path in (collection.open_path(visit.warc), collection.warc_path(visit.warc)):
         try:
             with path.open("rb") as file:
-                record = next(read_records(file, visit.offset), None)
-                if isinstance(record, Record) and record.micros == visit.micros:
+                record = record_at(file, visit.offset)
+                if record and record.micros == visit.micros:
                     return Stored(stored_head(record.block), record.end - record.offset)
         except FileNotFoundError:
             continue

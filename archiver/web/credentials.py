@@ -13,9 +13,8 @@ _PUBLIC = re.compile(
     "|upgrade-insecure-requests|x-requested-with|sec-(ch-.*|fetch-.*|gpc)",
     re.IGNORECASE,
 )
-_NAME = (
-    rb"([\w.%\[\]-]{0,40}?(?:pass(?:w|phrase|\b)|pwd|wachtwoord|secret|token|api[_-]?key)[\w.%\[\]-]{0,40})"
-)
+_WORDS = rb"pass(?:w|phrase|(?![a-z]))|pwd|wachtwoord|secret|token|api[_-]?key"
+_NAME = rb"([\w.%\[\]-]{0,40}?(?:" + _WORDS + rb")[\w.%\[\]-]{0,40})"
 _IN_BODY = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -66,6 +65,6 @@ def _blank_cookies(header: str, names: Collection[str]) -> str:
         name, equals, _ = pair.partition("=")
         if name.strip() not in names:
             return pair
-        return f"{name}={WITHHELD}" if equals else WITHHELD
+        return f"{name}={WITHHELD}" if equals else name.replace(name.strip(), WITHHELD)
 
     return ";".join(map(blank, header.split(";")))

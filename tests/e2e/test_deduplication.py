@@ -12,6 +12,9 @@ from pathlib import Path
 import pytest
 import requests
 
+from archiver.collection.layout import Collection
+from archiver.collection.verify import verify
+from support import captures
 from support.crawl import ARCHIVER, environment
 from support.sites import closed_port, in_turn, leaf, prose
 from support.web import Script, links, response
@@ -40,9 +43,21 @@ def chunked(body, size):
 
 
 def conditional(header, value, full):
+    name = "ETag" if header == "if-none-match" else "Last-Modified"
     return lambda visit: (
-        b"HTTP/1.1 304 Not Modified\r\nX-New: 1\r\n\r\n" if visit.header(header) == value else full
+        not_modified("X-New: 1", f"{name}: {value}") if visit.header(header) == value else full
     )
+
+
+def not_modified(*headers):
+    return "\r\n".join(["HTTP/1.1 304 Not Modified", *headers, "", ""]).encode()
+
+
+def prove_validators(job, *pages):
+    """Gives the collection an older version of these pages, with other validators."""
+    head = b"HTTP/1.1 200 OK\r\nETag: old\r\nLast-Modified: Sat, 01 Mar 2025 10:00:00 GMT\r\n\r\n"
+    older = [captures.exchange(f"http://a.nl/{page}", b"old", head) for page in pages]
+    captures.harvest(Collection.create(job.collection), older, crawl="older")
 
 
 def edition(number):
@@ -87,10 +102,17 @@ def is_listening(port):
         return not probe.connect_ex(("127.0.0.1", port))
 
 
+def assert_sound(run):
+    assert run.code == 0 and "Traceback" not in run.output, run.output
+    indexed = {(line["url"], f"sha1:{line['digest']}") for line in run.index}
+    assert {(line.url, line.digest) for line in run.log if line.status > 0} <= indexed
+    assert verify(Collection.open(run.collection)).problems == []
+
+
 def harvest(job, number, **options):
     job.site.routes.update(edition(number))
     run = job.run(crawl=f"h{number}", **options)
-    run.assert_sound()
+    assert_sound(run)
     run.own = {
         key: record
         for key, records in run.captures.items()
@@ -103,6 +125,7 @@ def harvest(job, number, **options):
 @pytest.fixture(scope="module")
 def harvests(new_module_job):
     job = new_module_job(edition(1), SEEDS)
+    prove_validators(job, "etag", "dated", "style.css")
     first = harvest(job, 1)
     second = harvest(job, 2, ARCHIVER_PROCESSES=2)
     (job.collection / "catalog.sqlite").unlink()
@@ -122,6 +145,7 @@ def test_a_revisit_names_its_original(harvests, page, original, profile):
     for run in harvests[1:]:
         new = run.own[f"a.nl/{page}"]
         assert new.header("WARC-Type") == "revisit" and new.header("WARC-Profile").endswith(profile)
+        assert (new.header("WARC-Truncated") == "length") == (profile == "identical-payload-digest")
         assert new.block.endswith(b"\r\n\r\n") and new.block.count(b"\r\n\r\n") == 1
         assert [
             new.header(f"WARC-{name}")
@@ -181,8 +205,8 @@ def test_verify_finds_dangling_revisits_and_a_lost_original_is_stored_again(harv
 
 def test_a_304_whose_original_cannot_be_read_is_asked_again_in_full(new_job):
     job = new_job(edition(1), ["http://a.nl/etag"])
-    first = job.run(crawl="h1")
-    damage(job, first.capture("a.nl/etag"))
+    prove_validators(job, "etag")
+    damage(job, job.run(crawl="h1").captures["a.nl/etag"][0])
     second = job.run(crawl="h2")
     assert [bool(visit.header("if-none-match")) for visit in second.visits_to("a.nl/etag")] == [True, False]
     assert "a.nl/below-etag" in second.asked
@@ -191,47 +215,96 @@ def test_a_304_whose_original_cannot_be_read_is_asked_again_in_full(new_job):
 
 
 def test_odd_304s_lose_nothing(new_job):
-    def not_modified(*headers):
-        return "\r\n".join(["HTTP/1.1 304 Not Modified", *headers, "", ""]).encode()
-
     def tagged(full, *headers):
         return lambda visit: not_modified(*headers) if visit.header("if-none-match") else full
 
     def twin(name):
-        return tagged(response(prose("twin"), headers=["ETag: t", f"Link: </{name}.css>; rel=stylesheet"]))
+        return tagged(
+            response(prose("twin"), headers=["ETag: t", f"Link: </{name}.css>; rel=stylesheet"]), "ETag: t"
+        )
 
     web = {
-        "a.nl/": links("/a.png", "/s.css", "/stray", "/swap", "/first", "/second"),
-        "a.nl/a.png": tagged(response(b"\x89PNG", mime="image/png", headers=["ETag: p"])),
+        "a.nl/": links("/a.png", "/s.css", "/stray", "/first", "/second"),
+        "a.nl/a.png": tagged(response(b"\x89PNG", mime="image/png", headers=["ETag: p"]), "ETag: p"),
         "a.nl/s.css": tagged(
             response("p{background:url(in.png)}", mime="text/css", headers=["ETag: c"]),
             "Content-Type: text/html",
+            "ETag: c",
         ),
         "a.nl/stray": in_turn(not_modified("ETag: x"), response(prose("stray"))),
-        "a.nl/swap": in_turn(response("old", headers=['ETag: "1"']), not_modified('ETag: "2"'), "new"),
         "a.nl/first": twin("first"),
         "a.nl/second": twin("second"),
         "a.nl/robots.txt": response("", 404),
         "*": leaf,
     }
     job = new_job(web, SEEDS)
+    prove_validators(job, "s.css", "first", "second")
     for number in range(3):
         run = job.run(crawl=f"h{number}")
-        run.assert_sound()
+        assert_sound(run)
         assert {"a.nl/in.png", "a.nl/first.css", "a.nl/second.css"} <= set(run.asked)
     assert run.captures["a.nl/a.png"][-1].header("WARC-Profile").endswith("not-modified")
     assert not any(visit.header("if-none-match") for visit in job.site.visits if visit.key == "a.nl/stray")
-    assert run.captures["a.nl/swap"][1].block.endswith(b"new")
 
 
-def test_after_repair_a_damaged_original_is_stored_again(new_job):
-    job = new_job({"*": leaf}, SEEDS)
+@pytest.mark.parametrize("named", [(), ('ETag: "2"',)])
+def test_a_304_that_does_not_name_our_version_is_not_believed(new_job, named):
+    def page(visit):
+        full = response(leaf(visit) + version + links("/1", "/2"), headers=[f'ETag: "{version}"'])
+        return not_modified(*named) if visit.header("if-none-match") else full
+
+    job, version = new_job({"*": page}, SEEDS), "1"
+    prove_validators(job, "", "1", "2")
+    job.run(crawl="h1")
+    version = "2"
+    run = job.run(crawl="h2")
+    assert sum(bool(visit.header("if-none-match")) for visit in run.visits) == 1
+    assert all(b'ETag: "2"' in run.captures[f"a.nl/{page}"][1].block for page in ("", "1", "2"))
+
+
+def test_a_stuck_validator_costs_no_version(new_job):
+    def stuck(validator):
+        return lambda visit: (
+            not_modified(validator)
+            if visit.header("if-none-match") or visit.header("if-modified-since")
+            else response(leaf(visit) + version + links("/dated"), headers=[validator])
+        )
+
+    job = new_job({"a.nl/": stuck('ETag: "1"'), "a.nl/dated": stuck(f"Last-Modified: {MONDAY}")}, SEEDS)
+    for number, version in enumerate(("first", "first", "second")):
+        run = job.run(crawl=f"h{number}")
+        assert all(
+            any(version.encode() in one.block for one in run.captures[key]) for key in ("a.nl/", "a.nl/dated")
+        )
+
+
+@pytest.mark.parametrize("is_baseline", [False, True])
+def test_a_ruined_original_is_stored_again(new_job, is_baseline):
+    job = new_job(edition(1), [f"http://a.nl/{page}" for page in ("same", "file", "changes", "unchunked")])
     first = job.run(crawl="h1")
-    damage(job, first.capture("a.nl/"))
-    assert not first.archiver("repair")["ok"]
-    job.run(crawl="h2")
-    [index] = job.collection.glob("indexes/h2-*")
-    assert '"http://a.nl/", "mime": "text/html"' in index.read_text()
+    for record in [first.capture("a.nl/same"), first.capture("a.nl/file")]:
+        damage(job, record)
+    job.site.routes["a.nl/unchunked"] = prose("plain")
+    options = {"collection": job.folder / "next", "ARCHIVER_BASELINE": job.collection} if is_baseline else {}
+    [index] = job.run(crawl="h2", **options).collection.glob("indexes/h2-*")
+    revisits = {line.split()[0] for line in index.read_text().splitlines() if "warc/revisit" in line}
+    assert revisits - {"nl,a)/below-same"} == {"nl,a)/changes"}
+
+
+def test_a_site_in_another_crawlers_baseline_is_asked_without_compression(new_job):
+    def page(visit):
+        body = prose(visit.host).encode()
+        is_packed = "gzip" in visit.header("accept-encoding")
+        return (
+            response(gzip.compress(body), headers=["Content-Encoding: gzip"]) if is_packed else response(body)
+        )
+
+    job = new_job({"a.nl/": page, "b.nl/": page}, ["http://a.nl/", "http://b.nl/"])
+    digest = captures.digest(prose("a.nl").encode())[5:]
+    line = f"nl,a)/ 20080430204825 http://www.a.nl:80/ text/html 200 {digest} - - 9 0 IAH-2008-00000.warc.gz"
+    run = job.run(ARCHIVER_BASELINE=job.write("old.cdx", [line]))
+    assert run.capture("a.nl/").header("WARC-Type") == "revisit"
+    assert b"Content-Encoding: gzip" in run.capture("b.nl/").block
 
 
 @pytest.mark.slow

@@ -16,6 +16,7 @@ from archiver.errors import ArchiverError
 from archiver.refresh.history import load_history
 from archiver.spiders.refresh import RefreshSpider
 from support.captures import harvest, page
+from support.crawl import CONTACT
 from support.web import Script, links, redirect, response
 
 PLENTY = 10**9  # every page is due after a second
@@ -64,7 +65,7 @@ def test_batches_follow_a_site_as_it_changes(new_job, tmp_path):
     run = job.run(budget=PLENTY, ARCHIVER_PROCESSES=2)
     run.assert_sound()
     assert pages(run) == [
-        f"a.nl/{path}" for path in ("", "leaves", "moved", "new", "new.png", "newer", "same")
+        f"a.nl/{path}" for path in ("", "broken", "leaves", "moved", "new", "new.png", "newer", "same")
     ]
     after, same = view(job), "http://a.nl/same"
     assert after["http://a.nl/leaves"]["status"] == "410" and "http://a.nl/newer" in after
@@ -75,7 +76,25 @@ def test_batches_follow_a_site_as_it_changes(new_job, tmp_path):
 
     web |= {"a.nl/same": links("/broken"), "a.nl/broken": "<p>Mended"}
     opt_outs.write_text("a.nl/private\na.nl/new\n")
-    assert pages(job.run(budget=PLENTY)) == ["a.nl/", "a.nl/broken", "a.nl/moved", "a.nl/same"]
+    assert pages(job.run(budget=PLENTY)) == ["a.nl/", "a.nl/broken", "a.nl/leaves", "a.nl/moved", "a.nl/same"]
+
+
+def test_a_refresh_is_as_polite_as_the_most_polite_harvest(new_job):
+    pauses = {"DOWNLOAD_DELAY": 0.03, "ARCHIVER_DELAY_FACTOR": 1.5, "ARCHIVER_RETRY_DELAY": 0.02}
+    pauses |= {"ARCHIVER_IP_DELAY": "0.01,192.0.2.0/24=7", "CONCURRENT_REQUESTS": 3}
+    job = new_job({"*": "<p>Page"}, ["http://a.nl/"])
+    job.run(**pauses)
+    headers = '{"Accept-Language": "fy", "X-Key": "k"}'
+    job.run(seeds=job.write("more.txt", ["http://b.nl/"]), USER_AGENT="kb", DEFAULT_REQUEST_HEADERS=headers)
+    job.spider = "refresh"
+    run = job.run(budget=PLENTY, seeds=None, **dict.fromkeys(pauses))
+    [path] = job.collection.glob("crawls/refresh-*/settings.json")
+    used = json.loads(path.read_text())["runs"][0]
+    keys = ("delay", "delay_factor", "retry_delay", "address_delay", "network_delays", "concurrency")
+    assert [used[key] for key in keys] == [0.03, 1.5, 0.02, 0.01, {"192.0.2.0/24": 7}, 3]
+    [visit] = (visit for visit in run.visits if visit.key == "b.nl/")
+    assert (visit.header("accept-language"), visit.header("user-agent")) == ("fy", f"kb (+{CONTACT})")
+    assert not visit.header("x-key") and "sent the header X-Key" in run.output
 
 
 def test_a_seed_that_was_down_during_the_harvest_is_a_new_page(new_job):

@@ -14,6 +14,7 @@ ZONE = {
     "fails-for-1.nl": (60, []),
     "fails-for-28.nl": (60, []),  # name → (TTL, addresses), or a response code
     "a.nl": (900, ["2a00:1::1", "145.0.0.2", "145.0.0.1"]),
+    "both.nl": (900, ["2a00:1::1", "145.0.0.1"]),
     "brief.nl": (1, ["145.0.0.1"]),
     "lasting.nl": (10**6, ["2a00:1::1"]),
     "many.nl": (900, [f"145.0.0.{n}" for n in range(20)]),
@@ -92,9 +93,9 @@ def test_addresses_and_their_lifetime(resolve):
 
 def test_an_answer_whose_a_query_failed_is_not_kept_long(resolve, server):
     server.failures = repeat(True)
-    assert resolve("a.nl") == (("2a00:1::1",), PARTIAL_TTL)
+    assert resolve("both.nl") == (("2a00:1::1",), PARTIAL_TTL)
     server.failures = iter([True] * QUERY_TRIES)
-    assert resolve("a.nl") == (("145.0.0.1", "2a00:1::1", "145.0.0.2"), 900)
+    assert resolve("both.nl") == (("145.0.0.1", "2a00:1::1"), 900)
 
 
 def test_what_needs_no_name_server(resolve, server):

@@ -56,8 +56,8 @@ class RedisStore:
 
     async def open(self) -> None:
         """Fails at once if the server cannot be used. From then on, calls wait for it."""
-        await self.call(lambda: self.client.set(self._prefix + "format", FORMAT_VERSION, nx=True))
         await self.exists()
+        await self.call(lambda: self.client.set(self._prefix + "format", FORMAT_VERSION))
         policy = (await self.call(lambda: self.client.info("memory"))).get("maxmemory_policy", "")
         if policy.startswith("allkeys"):
             raise ArchiverError(f"Redis at {self.address} may evict URLs: set maxmemory-policy noeviction")

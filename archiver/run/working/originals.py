@@ -38,7 +38,7 @@ class Originals:
         # Without captures, only a URL that is asked for again has a last version.
         self.had_captures = not catalog.is_empty()
         self._was_sound = lru_cache(1000)(lambda stored, period: catalog.is_sound(stored))
-        self._checking = asyncio.Lock()  # one large file at a time leaves threads free for commits
+        self._checking = asyncio.Semaphore(2)  # large files must leave threads free for commits
 
     async def find(self, exchange: Exchange) -> Original | None:
         """An earlier capture of this payload, which has just been read and found whole."""
@@ -79,8 +79,12 @@ class Originals:
         is_own = stored and (stored.url, stored.status, stored.content_type) == (url, 200, visit.content_type)
         return condition if is_own else None
 
-    def recall(self, visit: Visit, answer: Head, always: bool) -> Unchanged | None:
+    async def recall(self, visit: Visit, answer: Head, always: bool) -> Unchanged | None:
         """None if the original of `visit`, which the 304 in `answer` confirms, is no longer whole."""
+        async with self._checking:
+            return await asyncio.to_thread(self._recall, visit, answer, always)
+
+    def _recall(self, visit: Visit, answer: Head, always: bool) -> Unchanged | None:
         stored = self._catalog.original(visit.digest)
         if not (stored and self._check(stored) and (read := self._catalog.read(stored, always=always))):
             return None
