@@ -1,11 +1,21 @@
 """Failures that a user can act on."""
 
 import difflib
+import errno
 from collections.abc import Iterable
 
 
 class ArchiverError(Exception):
     """Shown as one line without a traceback, so the message names the cause and, where it can, the fix."""
+
+
+def message_of(error: Exception) -> str:
+    """Also of a failure of the system or of SQLite, such as a full disk."""
+    if not isinstance(error, OSError) or not error.strerror:
+        return str(error)
+    place = f"{error.filename}: " if error.filename else ""
+    advice = ". Free some space, and run the command again" * (error.errno in (errno.ENOSPC, errno.EDQUOT))
+    return f"{place}{error.strerror}{advice}"
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

@@ -98,6 +98,29 @@ def test_one_machines_part_is_not_checked_or_patched(job, monkeypatch):
     assert_unsettled(other, "one machine's part")
 
 
+def test_a_merge_that_leaves_out_a_machine_is_not_whole(job):
+    other, merged, rest = job.folder / "other", job.folder / "merged", job.folder / "rest"
+    job.site.routes[BROKEN] = prose(BROKEN)
+    job.run(collection=other, seeds=None).assert_sound()
+    assert "only one machine's part" in answer("verify", other)["notes"][0]
+    for out in (merged, rest):
+        assert "leaves out a machine's part" in answer("merge", other, "--out", out)["notes"][0]
+    assert_unsettled(merged, "leaves out a machine's part")
+    assert [problem["file"] for problem in answer("verify", merged, code=1)["problems"]] == ["crawls/shared"]
+    assert "leaves out" in answer("status", merged)["partial"]
+    for name in ("status", "report"):
+        assert [seed["outcome"] for seed in answer(name, merged)["seeds"]] == ["incomplete"]
+
+    assert answer("merge", job.collection, "--out", merged)["notes"] == []
+    assert answer("verify", merged)["ok"] and answer("qa", merged)["verdict"] == "pass"
+
+    assert answer("repair", rest, "--accept-losses")["ok"]  # the first machine is gone for good
+    assert answer("qa", rest, code=1)["missing"]
+    job.spider, job.options = "patch", {"collection": rest}
+    assert "a.nl/" in job.run().asked
+    assert answer("qa", rest)["seeds"][0]["pages"] == PAGES + 1
+
+
 def test_a_crawl_that_runs_elsewhere_is_not_checked_or_patched(job):
     asked, release = threading.Event(), threading.Event()
     job.site.routes["a.nl/9"] = lambda visit: (asked.set(), release.wait(60), "Late")[-1]

@@ -1,6 +1,8 @@
 """The `archiver` command. Each subcommand has a file, and imports what is heavy only when it runs."""
 
 import io
+import os
+import sqlite3
 import sys
 from typing import Annotated
 
@@ -28,7 +30,7 @@ from archiver.cli.status import status
 from archiver.cli.topics import ManyValues, topics
 from archiver.cli.verify import repair, verify
 from archiver.cli.why import why
-from archiver.errors import ArchiverError
+from archiver.errors import ArchiverError, message_of
 from archiver.terminal import printable
 
 app = typer.Typer(
@@ -83,6 +85,18 @@ def main() -> None:
             errors="backslashreplace"
         )  # a name that the terminal cannot show is no failure
     try:
-        app(prog_name="archiver")
-    except ArchiverError as error:
-        sys.exit(f"archiver: {printable(str(error))}")
+        try:
+            app(prog_name="archiver")
+        finally:
+            _flush_output()
+    except (ArchiverError, OSError, sqlite3.OperationalError) as error:
+        sys.exit(f"archiver: {printable(message_of(error))}")
+
+
+def _flush_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again as it exits
+        if not isinstance(error, BrokenPipeError):
+            raise

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from archiver.cli.output import AsJson, print_lines
+from archiver.collection.unfinished import UNFINISHED
 from archiver.errors import ArchiverError
 from archiver.terminal import counted, print_json
 
@@ -88,6 +89,14 @@ def _lines(summary: "Summary") -> Iterator[str]:
         f"of which {counted(summary.anchors, 'anchor')}."
     )
     yield f"The link records are in {summary.out}."
+    if summary.taken_down:
+        yield f"Left out {counted(summary.taken_down, 'link')} of pages that are taken down."
+    if summary.unread:
+        yield (
+            f"Other commands refuse that folder, as it lacks {counted(len(summary.unread), 'file')}, such as "
+            f"{summary.unread[0]}. Name it in another run, or do without it: "
+            f"delete {Path(summary.out, UNFINISHED)}"
+        )
     if summary.other_files:
         yield f"Not counted, but also there: those of {counted(summary.other_files, 'file')} of earlier runs."
     if summary.revisits_without_original:

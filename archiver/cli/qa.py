@@ -1,5 +1,6 @@
 """`archiver qa`."""
 
+import sqlite3
 import sys
 from typing import Annotated, Any
 
@@ -7,7 +8,7 @@ import typer
 
 from archiver.analysis.arguments import number_or_nan
 from archiver.cli.output import AsJson, CollectionPath, CsvFolder, HtmlFile, emit
-from archiver.errors import ArchiverError
+from archiver.errors import ArchiverError, message_of
 from archiver.terminal import printable
 
 STATUS = {"pass": 0, "fail": 1, "unknown": 2}
@@ -62,7 +63,11 @@ def qa(
     try:
         document = check(Harvested.pick(Collection.open(path), crawl), thresholds, previous)
         emit(document, qa_report(document, path), as_json, html, csv)
-    except (ArchiverError, OSError) as error:  # elsewhere these exit with 1, which here is a verdict
-        print(f"archiver: {printable(str(error))}", file=sys.stderr)
+    except (
+        ArchiverError,
+        OSError,
+        sqlite3.OperationalError,
+    ) as error:  # elsewhere these exit with 1, which here is a verdict
+        print(f"archiver: {printable(message_of(error))}", file=sys.stderr)
         raise typer.Exit(STATUS["unknown"]) from None
     raise typer.Exit(STATUS[document["verdict"]])

@@ -19,7 +19,7 @@ def verify(
     from archiver.collection.layout import Collection
     from archiver.collection.verify import verify as verify_collection
 
-    result = verify_collection(Collection.open(path), record_checksums)
+    result = verify_collection(Collection.open(path, allow_unfinished=True), record_checksums)
     if as_json:
         problems = [problem._asdict() for problem in result.problems]
         print_json({**result._asdict(), "problems": problems})
@@ -32,14 +32,20 @@ def verify(
     raise typer.Exit(0 if result.ok else 1)
 
 
-def repair(path: CollectionPath, as_json: AsJson = False) -> None:
+def repair(
+    path: CollectionPath,
+    as_json: AsJson = False,
+    accept_losses: Annotated[
+        bool, typer.Option("--accept-losses", help="Record that missing WARCs or machines are gone for good.")
+    ] = False,
+) -> None:
     """Seal the WARCs that a crash left open, and rebuild wrong or missing indexes and link records."""
     from archiver.collection.layout import Collection
     from archiver.collection.repair import repair as repair_collection
     from archiver.run.working.recovery import committed_lengths
 
     collection = Collection.open(path)
-    done, remaining = repair_collection(collection, committed_lengths(collection))
+    done, remaining = repair_collection(collection, committed_lengths(collection), accept_losses)
     if as_json:
         problems = [problem._asdict() for problem in remaining]
         print_json({"ok": not remaining, "done": done, "remaining": problems})

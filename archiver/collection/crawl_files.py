@@ -1,7 +1,7 @@
 """The records in a crawl's folder: what they are called, and how they are read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ SUMMARY = "summary.json"
 CONTROL = "control.json"
 LOG = "crawl.log"
 DOMAINS = "domains.csv"
+REMAINING = "remaining.csv"
 FRONTIER = "frontier.sqlite"
 WORKER_LOCK = ".worker"
 MERGED = "merged"  # the store of a merged crawl. No job has it, so none can continue that crawl
@@ -51,6 +52,12 @@ def patched_by(folder: Path) -> str | None:
 
 def summary_of(folder: Path) -> dict[str, Any]:
     return read_document(folder / SUMMARY, FORMAT_VERSION)
+
+
+def own_totals(summary: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Those of the crawl itself, without its patches."""
+    totals: Mapping[str, Any] = summary.get("before_patches") or summary.get("totals", {})
+    return totals
 
 
 def runs_of(folder: Path) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Self
 
+from archiver.collection.unfinished import refuse_unfinished
 from archiver.errors import ArchiverError
 from archiver.files import sync_folder, wait_for_lock, write_atomically
 from archiver.formats import refuse_newer
@@ -86,9 +87,11 @@ class Collection:
         return collection
 
     @classmethod
-    def open(cls, path: str | PathLike[str]) -> Self:
-        """Open an existing collection without writing to it."""
+    def open(cls, path: str | PathLike[str], *, allow_unfinished: bool = False) -> Self:
+        """Open an existing collection without writing to it. One that a merge has yet to fill is refused."""
         collection = cls(Path(path).absolute())
+        if not allow_unfinished:
+            refuse_unfinished(collection.root)
         collection._check_version()
         return collection
 

@@ -1,5 +1,6 @@
 """Finds and checks the link records that a user names: a collection, a folder of Parquet files, or one."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from archiver.collection.layout import FORMAT_VERSION, INDEX, LINKS, Collection
 from archiver.collection.links import Row, UnreadableLinks, read_rows
+from archiver.collection.unfinished import refuse_unfinished
 from archiver.errors import ArchiverError
 from archiver.formats import refuse_newer
 
@@ -22,7 +24,7 @@ class LinkFiles:
 
 
 def collection_at(path: Path) -> Collection | None:
-    return Collection.open(path) if path.joinpath("collection.json").is_file() else None
+    return Collection.open(path) if os.path.isfile(path / "collection.json") else None  # noqa: PTH113
 
 
 def find_link_files(path: Path, columns: Sequence[str] = STUDIED_COLUMNS) -> LinkFiles:
@@ -48,7 +50,11 @@ def link_rows(collection: Collection, warc: str) -> Iterator[Row]:
 
 
 def parquet_in(folder: Path) -> list[Path]:
-    """Without what is hidden or unfinished, such as a draft or Spark's _temporary folder."""
+    """Without drafts or Spark's _temporary folder. Refuses what `links` or `merge` has yet to finish."""
+    if folder.name == "links":
+        refuse_unfinished(folder.parent)
+    for inner in folder.glob("**/"):
+        refuse_unfinished(inner)
     return sorted(
         path
         for path in folder.rglob(f"*{LINKS}")

@@ -10,15 +10,16 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-import orjson
-
 from archiver.collection.layout import Collection, parse_warc_name
+from archiver.collection.losses import indexed_urls
 from archiver.collection.merge_crawls import join_crawl, mark_merged, plan_crawls
 from archiver.collection.merge_drafts import DRAFT, copy_checked, drafting, is_same
+from archiver.collection.merge_lists import join_lists, plan_lists
 from archiver.collection.sorting import sorted_once
+from archiver.collection.unfinished import UNFINISHED, left_to_do, mark
 from archiver.collection.verify import check_folders
 from archiver.errors import ArchiverError
-from archiver.files import descriptor_of, is_abandoned
+from archiver.files import descriptor_of, is_abandoned, remove_abandoned_drafts
 
 EXAMPLES = 20
 
@@ -42,12 +43,21 @@ def merge(paths: Sequence[Path], target: Path) -> Merge:
             for source in sources:
                 _check_source(source, out, locks)
             warcs, crawls = _plan_warcs(sources, out), plan_crawls(sources, out)
-            Collection.create(out.root)
+            lists = plan_lists(sources, out)
+            out.root.mkdir(parents=True, exist_ok=True)
             if not _lock(out.root, locks):
                 raise ArchiverError(f"another merge is using {out.root}: wait until it has ended")
-            for folder in (*out.warc_folders, *out.crawls.glob("*/")):
+            _check_earlier_merge(out, warcs)
+            if (out.root / "collection.json").exists():
+                Collection.open(out.root, allow_unfinished=True)  # a newer format gets no mark
+            mark(out.root, "merge", {str(source.root): source.sealed_warcs() for source in sources})
+            Collection.create(out.root)
+            remove_abandoned_drafts(out.root)
+            for folder in (out.root, *out.warc_folders, *out.crawls.glob("*/")):
                 for draft in folder.glob(f".*{DRAFT}"):
                     draft.unlink()
+            for path, parts in lists.items():
+                join_lists(parts, path)
             for name, folders in crawls.items():
                 mark_merged(folders, out.crawls / name)
             files = Counter(linked=0, copied=0, present=0)
@@ -56,6 +66,7 @@ def merge(paths: Sequence[Path], target: Path) -> Merge:
                 note for name, folders in crawls.items() for note in join_crawl(folders, out.crawls / name)
             ]
             captures, duplicates, examples = _count_captures(out)
+            mark(out.root, "merge", {})
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise ArchiverError(
@@ -88,6 +99,16 @@ def _check_source(source: Collection, out: Collection, locks: ExitStack) -> None
         problems += [f"{path.name} is missing" for path in needed if not path.exists()]
     if problems:
         raise ArchiverError(f"{source.root}: {problems[0]}. Run `archiver repair {source.root}` first")
+
+
+def _check_earlier_merge(out: Collection, warcs: dict[str, Collection]) -> None:
+    """Its sources are known by their WARCs, since a disk may be mounted elsewhere now."""
+    for source, names in left_to_do(out.root).items():
+        if not warcs.keys() >= set(names):
+            raise ArchiverError(
+                f"an earlier merge of {source} into {out.root} has not finished: name that source too. "
+                f"To do without it, delete {out.root / UNFINISHED}"
+            )
 
 
 def _plan_warcs(sources: list[Collection], out: Collection) -> dict[str, Collection]:
@@ -134,7 +155,7 @@ def _count_captures(out: Collection) -> tuple[int, int, list[str]]:
         nonlocal captures
         for warc in out.sealed_warcs():
             name = parse_warc_name(warc)
-            for url in _indexed_urls(out.index_path(warc)):
+            for url in indexed_urls(out, warc):
                 captures += 1
                 if name and url.split("/", 3)[3:] != ["robots.txt"]:  # which is fetched again by design
                     yield f"{url} {name.crawl} {name.worker}\n".encode()
@@ -145,12 +166,3 @@ def _count_captures(out: Collection) -> tuple[int, int, list[str]]:
             if len(examples) < EXAMPLES:
                 examples.append(key.rpartition(b" ")[0].decode())
     return captures, duplicates, examples
-
-
-def _indexed_urls(path: Path) -> Iterator[str]:
-    try:
-        with path.open("rb") as index:
-            yield from (str(orjson.loads(line.split(b" ", 2)[2])["url"]) for line in index)
-    except (FileNotFoundError, ValueError, LookupError, TypeError) as error:
-        root = path.parents[1]
-        raise ArchiverError(f"{path} is missing or damaged: run `archiver repair {root}`") from error

@@ -12,21 +12,27 @@ from archiver.collection.crawl_files import (
     FRONTIER,
     LOG,
     MERGED,
+    REMAINING,
     SETTINGS,
     STATE,
     SUMMARY,
     copies_of,
     copy_paths,
+    own_totals,
     runs_of,
     state_of,
     summary_of,
     worker_locks,
 )
 from archiver.collection.layout import Collection
+from archiver.collection.losses import ELSEWHERE, unlogged, why_part
 from archiver.collection.merge_drafts import copy_checked, drafting, is_same
 from archiver.collection.sorting import sorted_once
 from archiver.errors import ArchiverError
 from archiver.formats import read_document
+
+# The summary last, as it decides which is the latest.
+_OF_THE_LATEST = ("topic.toml", "judgements.jsonl", REMAINING, DOMAINS, SUMMARY)
 
 
 def plan_crawls(sources: list[Collection], out: Collection) -> dict[str, list[Path]]:
@@ -53,6 +59,8 @@ def plan_crawls(sources: list[Collection], out: Collection) -> dict[str, list[Pa
 def mark_merged(folders: list[Path], out: Path) -> None:
     """Comes before anything else of a crawl is added, which would otherwise pass for a new crawl's."""
     state = {"format_version": FORMAT_VERSION, **state_of(_latest(folders))}
+    if any(map(_is_of_machines, folders)):
+        state.setdefault(ELSEWHERE, 0)
     out.mkdir(exist_ok=True)
     _write(out / STATE, state | {"job": {"spider": None, **state.get("job", {}), "store": MERGED}})
 
@@ -69,16 +77,26 @@ def join_crawl(folders: list[Path], out: Path) -> Iterator[str]:
     if given := {c["id"]: c for record in records for c in record.get("commands", ())}:
         commands = [given[name] for name in sorted(given)]
         _write(out / CONTROL, {"format_version": FORMAT_VERSION, "commands": commands})
-    for name in (DOMAINS, SUMMARY):  # the summary last, as it decides which is the latest
+    for name in _OF_THE_LATEST:
         if latest != out and (latest / name).exists():
             with drafting(out / name) as draft:
                 copy_checked(latest / name, draft)
+    if ELSEWHERE in (state := state_of(out)):
+        _write(out / STATE, state | {ELSEWHERE: unlogged(own_totals(summary_of(out)), out)})
+        if why := why_part(out):
+            yield f"Not whole yet, as {why}."
     for folder in folders[1:]:
         _keep_inputs(folder, out)
         if worker_locks(folder):
             yield f"A worker crashed in {folder}, so crawl.log may lack the lines of its last commit."
     if len(folders) > 2 and any((folder / FRONTIER).exists() for folder in folders):
         yield f"The crawls named {out.name} shared no frontier, so summary.json has only the latest's totals."
+
+
+def _is_of_machines(folder: Path) -> bool:
+    """Whether its totals are those of all machines together."""
+    state = state_of(folder)
+    return ELSEWHERE in state or state.get("job", {}).get("store") == "redis"
 
 
 def _latest(folders: list[Path]) -> Path:

@@ -7,14 +7,17 @@ from typing import NamedTuple
 
 from archiver.collection.catalog import Catalog
 from archiver.collection.checks import Problem, WarcReport, check_warc
+from archiver.collection.crawl_files import STATE, crawls_of, state_of
 from archiver.collection.layout import OPEN, Collection
 from archiver.collection.links import recorded_warc_length
+from archiver.collection.losses import ACCEPTED, ELSEWHERE, accepted_losses, lost_captures
 from archiver.collection.recovery import CommittedLength, DamagedWarc, recover_warc, remove_drafts
 from archiver.collection.revisits import RevisitAudit
 from archiver.collection.sealing import mark_sealed, rebuild
-from archiver.collection.verify import check_folders, dangling_revisits
+from archiver.collection.verify import check_crawls, check_folders, dangling_revisits
 from archiver.errors import ArchiverError
-from archiver.files import claim
+from archiver.files import claim, write_json
+from archiver.terminal import counted
 
 BEFORE_REPAIR = ".before-repair"
 
@@ -24,7 +27,7 @@ class Repair(NamedTuple):
     remaining: list[Problem]
 
 
-def repair(collection: Collection, committed_length: CommittedLength) -> Repair:
+def repair(collection: Collection, committed_length: CommittedLength, accept_losses: bool = False) -> Repair:
     Collection.create(collection.root)  # puts back missing folders
     remove_drafts(collection)
     done: list[str] = []
@@ -50,7 +53,18 @@ def repair(collection: Collection, committed_length: CommittedLength) -> Repair:
     if not collection.open_warcs():
         remaining += dangling_revisits(collection, audit)
     audit.close()
-    return Repair(done, remaining + check_folders(collection)[0])
+    if accept_losses:
+        done += _accept_losses(collection)
+    remaining += check_folders(collection)[0]
+    return Repair(done, remaining + check_crawls(collection, remaining)[0])
+
+
+def _accept_losses(collection: Collection) -> Iterator[str]:
+    for folder in crawls_of(collection):
+        state = state_of(folder)
+        if (lost := lost_captures(collection, folder) + state.get(ELSEWHERE, 0)) > accepted_losses(folder):
+            write_json(folder / STATE, state | {ACCEPTED: lost})
+            yield f"Accepted the loss of {counted(lost, 'URL')} of {folder.name}; `archiver patch` is next."
 
 
 def _seal(collection: Collection, warc: str, committed_length: CommittedLength) -> Iterator[str]:

@@ -1,14 +1,18 @@
 """Checks a whole collection. It changes nothing unless asked to record checksums."""
 
+import re
 import shlex
 from collections import Counter
 from contextlib import closing
 from typing import NamedTuple
 
 from archiver.collection.checks import Findings, Problem, check_warc
+from archiver.collection.crawl_files import LOG, state_of
 from archiver.collection.fixity import record_checksum, sha256_of
 from archiver.collection.layout import CHECKSUM, INDEX, LINKS, OPEN, WARC, Collection, parse_warc_name
+from archiver.collection.losses import ELSEWHERE, accepted_losses, lost_captures, urls_elsewhere, why_part
 from archiver.collection.revisits import RevisitAudit
+from archiver.collection.unfinished import UNFINISHED, why_unfinished
 from archiver.errors import ArchiverError
 from archiver.files import is_abandoned
 from archiver.terminal import counted
@@ -48,6 +52,8 @@ def verify(collection: Collection, record_checksums: bool = False) -> Verificati
             notes.append(
                 f"{audit.elsewhere:,} revisits refer to a baseline, and replay only together with it."
             )
+    lacks, remarks = check_crawls(collection, problems)
+    problems, notes = problems + lacks, notes + remarks
     if read_otherwise := counts.pop("read_otherwise", 0):
         notes.append(
             f"Another version made the link records of {counted(read_otherwise, 'capture')}, in which this "
@@ -77,6 +83,34 @@ def dangling_revisits(collection: Collection, audit: RevisitAudit) -> list[Probl
         in_warc = findings.setdefault(warc, Findings(collection, collection.warc_path(warc)))
         in_warc.add(offset, f"a dangling revisit: its original, a capture of {url}, is not in the collection")
     return [problem for in_warc in findings.values() for problem in in_warc]
+
+
+def check_crawls(collection: Collection, known: list[Problem]) -> tuple[list[Problem], list[str]]:
+    """Problems and notes about what the collection lacks as a whole, beyond what the `known` explain."""
+    if why := why_unfinished(collection.root):
+        return [Problem(UNFINISHED, None, f"the collection is incomplete. {why}")], []
+    problems, notes = [], []
+    is_bag = (collection.root.parent / "bagit.txt").exists()  # it holds a choice, which its manifest lists
+    for folder in sorted(collection.crawls.glob("[!.]*/")):
+        file, is_merged = f"crawls/{folder.name}", ELSEWHERE in state_of(folder)
+        own_files = re.compile(rf"\w+/{re.escape(folder.name)}-[0-9]{{14}}")
+        is_explained = is_bag or any(own_files.match(problem.file) for problem in known)
+        lost = 0 if is_explained else lost_captures(collection, folder)
+        elsewhere = urls_elsewhere(folder)
+        if elsewhere and not is_merged:
+            notes.append(f"Only part of a crawl was checked, as {why_part(folder)}.")
+            elsewhere = 0
+        if 0 < lost + elsewhere <= accepted_losses(folder):
+            notes.append(f"The loss of {counted(lost + elsewhere, 'URL')} of {folder.name} was accepted.")
+            continue
+        if elsewhere:
+            problems.append(Problem(file, None, why_part(folder)))
+        if lost:
+            cause = (
+                f"it names {counted(lost, 'capture')} of which the WARC is missing: restore it from a backup"
+            )
+            problems.append(Problem(f"{file}/{LOG}", None, cause))
+    return problems, notes
 
 
 def check_folders(collection: Collection) -> tuple[list[Problem], list[str]]:

@@ -16,10 +16,12 @@ from archiver.collection.crawl_files import (
     summary_of,
     worker_locks,
 )
+from archiver.collection.crawl_files import own_totals as own_totals
+from archiver.collection.losses import ELSEWHERE
 from archiver.crawls.counts import Counts, counts_of, end_of_seed
 from archiver.crawls.domains import rewrite_domains
 from archiver.crawls.recount import Recount
-from archiver.crawls.verdict import LIMITS, SOUND, judge
+from archiver.crawls.verdict import LIMITS, MERGE_ALL, SOUND, UNMERGED, Verdict, judge
 from archiver.files import write_json
 from archiver.frontier import signs
 
@@ -59,15 +61,24 @@ def patches_of(folder: Path) -> list[Path]:
     return sorted(patches, key=lambda crawl: (str(state_of(crawl).get("started", "")), crawl.name))
 
 
-def own_totals(summary: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Those of the crawl itself, without its patches."""
-    totals: Mapping[str, Any] = summary.get("before_patches") or summary.get("totals", {})
-    return totals
-
-
 def outcomes_of(folder: Path, wanted: Iterable[str] = ()) -> dict[str, Row]:
     """By seed: those of the summary and the `wanted`. The logs tell what the summary does not."""
     folder = folder.with_name(patched_by(folder) or folder.name)
+    rows = _outcomes_of(folder, wanted)
+    if state_of(folder).get(ELSEWHERE):  # the summary counts what a merge has left out
+        with closing(Recount([folder, *patches_of(folder)])) as recount:
+            counted = recount.seeds()
+        for url, row in rows.items():
+            if (lacking := row["urls"] - counted[url]["urls"]) > 0:
+                rows[url] = row | _told(judge({UNMERGED: lacking})) | {"next_step": MERGE_ALL}
+    return rows
+
+
+def _told(verdict: Verdict) -> Row:
+    return {**verdict._asdict(), "stop_reason": verdict.outcome, "next_step": verdict.next_step}
+
+
+def _outcomes_of(folder: Path, wanted: Iterable[str]) -> dict[str, Row]:
     summary, patches = summary_of(folder), patches_of(folder)
     rows = {seed["url"]: seed for seed in summary.get("seeds", ())}
     is_current = (
@@ -89,7 +100,7 @@ def outcomes_of(folder: Path, wanted: Iterable[str] = ()) -> dict[str, Row]:
         is_known = has_ended and (row or summary["stop_reason"] == "finished")
         if not is_known and rows[url]["outcome"] in ("complete", "narrow"):  # the log has no queue
             verdict = judge({}, _unfinished(summary))._replace(finding="The crawl has not finished.")
-            rows[url] |= {**verdict._asdict(), "stop_reason": verdict.outcome, "next_step": verdict.next_step}
+            rows[url] |= _told(verdict)
     return rows
 
 

@@ -20,7 +20,7 @@ from archiver.web.urls import host_of
 
 _SCHEMA = "CREATE TABLE urls (url TEXT PRIMARY KEY, seed, domain, is_held, of_seed, of_domain, urls, bytes)"
 # The latest word on a URL counts, but a page that is held stays so.
-_ADD = """INSERT INTO urls VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+_ADD = """INSERT INTO urls VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (url) DO UPDATE SET
 urls = urls + excluded.urls, bytes = bytes + excluded.bytes, is_held = max(is_held, excluded.is_held),
 seed = iif(is_held > excluded.is_held, seed, excluded.seed),
 of_seed = iif(is_held > excluded.is_held, of_seed, excluded.of_seed),

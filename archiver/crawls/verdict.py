@@ -14,11 +14,14 @@ COMPLETE, EXCLUDED, INCOMPLETE = "complete", "excluded", "incomplete"
 SOUND = frozenset({COMPLETE, EXCLUDED})
 LIMITS = ("time", "quota", "depth", "trap")
 
+UNMERGED = "unmerged"  # a count: captures that a machine has whose collection was not merged
+
 FEW_PAGES = 2  # such as the terms and the privacy statement that a wall links to
 SEVERAL, LONG_SPELL = 5, 20
 
 _OBSTACLES = (*sorted(reasons.FAILURES), reasons.DISALLOWED, reasons.EXCLUDED)
 _PATCH = "Run `archiver patch` once the site answers."
+MERGE_ALL = "Join the collections of all the crawl's machines with `archiver merge`."
 _AGAIN = "and run the crawl again with -a crawl=NAME."
 # Each outcome's name for people, and the next step.
 OUTCOMES = {
@@ -66,6 +69,10 @@ class Verdict(NamedTuple):
 
 def judge(counts: Counts, unfinished: str = "pending") -> Verdict:
     """`unfinished` is the outcome if URLs are left: "time" when the crawl has ended at its limit."""
+    if lacking := int(counts.get(UNMERGED, 0)):
+        return Verdict(
+            INCOMPLETE, f"The collection lacks {counted(lacking, 'URL')} that another machine has."
+        )
     if left := int(counts.get("pending", 0)):
         when = "The time ran out with" if unfinished == "time" else "It has"
         return Verdict(unfinished, f"{when} {counted(left, 'URL')} still to fetch.")

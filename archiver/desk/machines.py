@@ -6,14 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from archiver.collection.crawl_files import LOG, state_of, summary_of
-from archiver.collection.crawl_log import read_fields
+from archiver.collection.crawl_files import own_totals, state_of, summary_of
+from archiver.collection.losses import accepted_losses, unlogged, urls_elsewhere, why_part
 from archiver.crawls.counts import counts_of
-from archiver.crawls.outcomes import own_totals
 from archiver.desk.crawls import open_store
 from archiver.desk.target import Target
 from archiver.errors import ArchiverError
-from archiver.frontier import reasons
 
 MERGE = "join the machines' collections with `archiver merge`"
 
@@ -25,7 +23,7 @@ def is_shared(folder: Path) -> bool:
 def why_partial(folder: Path) -> str:
     """Why the folder may lack what other machines did, and what to do. Empty if it lacks nothing."""
     if not is_shared(folder):
-        return ""
+        return why_part(folder) if urls_elsewhere(folder) > accepted_losses(folder) else ""
     crawl, doubt = f"the crawl {folder.name}", ""
     try:
         with ThreadPoolExecutor(1) as thread:  # a spider asks from within Scrapy's event loop
@@ -43,14 +41,7 @@ def why_partial(folder: Path) -> str:
 
 def exceed_log(totals: Mapping[str, Any], folder: Path) -> bool:
     """Whether the whole crawl's totals count URLs that this machine has not logged."""
-    held = totals.get("skipped", {}) | totals.get("failed", {})
-    captures, refusals = totals.get("urls", 0), sum(held.values()) - held.get(reasons.SCOPE, 0)
-    for fields in read_fields(folder / LOG):
-        if (status := int(fields[1])) > 0:
-            captures -= 1
-        elif status != reasons.STATUS[reasons.SCOPE]:  # links to other sites are logged, and not counted
-            refusals -= 1
-    return bool(captures > 0 or refusals > 0)
+    return bool(unlogged(totals, folder))
 
 
 async def _ask(folder: Path) -> tuple[list[str], dict[str, Any]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from archiver.collection import sorting
+from archiver.collection.access import Access
 from archiver.collection.crawl_log import format_line
 from archiver.collection.layout import Collection
 from archiver.collection.merge import merge
@@ -15,7 +16,9 @@ from archiver.collection.verify import verify
 from archiver.collection.writer import ArchiveWriter
 from archiver.errors import ArchiverError
 from archiver.run.setup.crawl import Crawl
+from archiver.web.seeds import read_exclusions
 from support.captures import NOON, contents, crash, exchange, flip, indexed_pages, page, store
+from support.command import invoke
 from support.crawl import ARCHIVER, environment
 from support.redis import RedisServer
 from support.web import links
@@ -90,7 +93,7 @@ def test_urls_that_two_workers_stored_are_reported(worker, out):
     assert result.duplicate_examples == ["http://a.example/1"]
 
 
-@pytest.mark.parametrize("step", range(9))
+@pytest.mark.parametrize("step", range(10))
 def test_an_interrupted_merge_is_completed(worker, out, monkeypatch, step):
     a, whole = worker("a", [1, 2]), Collection.create(out.root.with_name("whole"))
     join(whole, a)
@@ -106,7 +109,8 @@ def test_an_interrupted_merge_is_completed(worker, out, monkeypatch, step):
         patch.setattr(Path, "replace", interrupt)
         patch.setattr(Path, "unlink", lambda *_, **__: None)  # as after kill -9
         join(out, a)
-    assert not indexed_pages(out) or verify(out).ok
+    assert [problem.file for problem in verify(out).problems][-1:] == ["_unfinished.json"] * bool(step)
+    assert not indexed_pages(out) or len(verify(out).problems) == 1
     join(out, a)
     assert contents(out) == contents(whole)
 
@@ -115,8 +119,48 @@ def test_a_full_disk_leaves_no_part_of_a_warc(worker, out, other_disk, full_disk
     a = worker("a", [1], more=[exchange("http://a.example/2", os.urandom(50_000).hex().encode())])
     with full_disk(20_000), pytest.raises(ArchiverError, match="no room"):
         join(out, a)
-    assert sorted(contents(out)) == ["collection.json", "crawls/test/crawl.json"]
+    assert sorted(contents(out)) == ["_unfinished.json", "collection.json", "crawls/test/crawl.json"]
     assert join(out, a).files["copied"] == 1 and verify(out).ok
+
+
+def test_no_command_takes_an_unfinished_merge_for_whole(worker, out, other_disk, full_disk, tmp_path):
+    a, b = worker("a", [1]), worker("b", [2], more=[exchange("http://a.example/3", os.urandom(50_000))])
+    with full_disk(20_000), pytest.raises(ArchiverError, match="no room"):
+        join(out, a, b)
+    assert len(out.sealed_warcs()) == 1
+    elsewhere = ("--out", tmp_path / "x")
+    commands = [("report",), ("census",), ("status",), ("repair",), ("why", "a.example"), ("patch",)]
+    for name, *words in (*commands, *((name, *elsewhere) for name in ("export", "links", "merge"))):
+        with pytest.raises(ArchiverError, match="`archiver merge` has not finished"):
+            invoke(name, out.root, *words)
+    for path in (out.root, out.links):
+        with pytest.raises(ArchiverError, match="`archiver merge` has not finished"):
+            invoke("graph", "stats", path)
+    assert [invoke(name, out.root).exit_code for name in ("verify", "qa")] == [1, 2]
+    with pytest.raises(ArchiverError, match="name that source too"):
+        join(out, a)
+    join(out, a, Collection(b.root.rename(tmp_path / "mounted-elsewhere")))
+    assert verify(Collection.open(out.root)).ok
+
+
+def test_every_takedown_and_opt_out_holds_in_the_output(worker, out):
+    a, b, c = worker("a", [1]), worker("b", [2]), worker("c", [3])
+    (a.root / "takedown.txt").write_text(first := "# ticket 7\nhttp://a.example/1")
+    (b.root / "takedown.txt").write_text(
+        "url;note\r\nhttp://a.example/2;café\r\nb.example;x", encoding="utf-16"
+    )
+    (b.root / "opt-outs.txt").write_text("a.example/private/\n")
+    (c.root / "opt-outs.txt").write_text("re:x{1,3}$\n")
+    join(out, a)
+    assert (out.root / "takedown.txt").read_text() == first
+    join(out, b, c)
+    merged = contents(out)
+    urls = ("http://a.example/1", "http://a.example/2", "http://b.example/x", "http://a.example/3")
+    assert [Access.of(out).hides(url) for url in urls] == [True, True, True, False]
+    assert read_exclusions(out.root / "opt-outs.txt") == ["a.example/private/", "re:x{1,3}$"]
+    assert (out.root / "takedown-before-merge.txt").read_text() == first
+    join(out, a, b, c)
+    assert contents(out) == merged
 
 
 def test_a_bad_copy_is_not_published(worker, out, other_disk, monkeypatch):
@@ -124,7 +168,7 @@ def test_a_bad_copy_is_not_published(worker, out, other_disk, monkeypatch):
     monkeypatch.setattr(shutil, "copyfile", lambda original, draft: flip(copy(original, draft), 5))
     with pytest.raises(ArchiverError, match="differs"):
         join(out, worker("a", [1]))
-    assert sorted(contents(out)) == ["collection.json", "crawls/test/crawl.json"]
+    assert sorted(contents(out)) == ["_unfinished.json", "collection.json", "crawls/test/crawl.json"]
 
 
 def test_the_same_name_with_other_content_is_refused(worker, out):
@@ -147,6 +191,7 @@ def test_the_same_name_with_other_content_is_refused(worker, out):
         (lambda b: (b.crawls / "test/summary.json").write_text('{"format_version": 2}'), "upgrade"),
         (lambda b: (b.crawls / "test/settings.json").write_text("{"), "damaged"),
         (lambda b: Crawl(b, "test").update(job=JOB | {"spider": "other"}), "different spiders"),
+        (lambda b: (b.root / "takedown.txt").write_text("re:.*"), "takedown.txt"),
         (lambda b: shutil.rmtree(b.root), "not a collection"),
     ],
 )

@@ -6,10 +6,12 @@ import re
 import stat
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from archiver.analysis.archives.extract import Damage, is_archive
+from archiver.collection.link_files import collection_at
 from archiver.errors import ArchiverError
 from archiver.web.seeds.files import clean, opened, read_lines
 
@@ -25,11 +27,18 @@ _PASSED_OVER_BY_NAME = {
 
 
 class Source(NamedTuple):
-    """An archive file as it was found. When any of this differs, it is read again."""
+    """An archive file as it was found. When its size or time differs, it is read again."""
 
     path: str  # absolute, without symbolic links
     size: int
     modified: int  # nanoseconds
+    collections: tuple[str, ...] = ()  # that it lies in, by any route: their takedown lists apply
+
+    @classmethod
+    def of(cls, fields: list[Any]) -> Self:
+        """From JSON, which has no tuples."""
+        source = cls(*fields)
+        return source._replace(collections=tuple(source.collections))
 
     def sample(self) -> str:
         """A digest of both ends, where record ids and dates tell one archive file from any other."""
@@ -77,7 +86,9 @@ class _Search:
     def __init__(self, out: Path) -> None:
         self._out = Path(os.path.realpath(out))
         self._found = Found()
-        self._seen: set[tuple[int, int]] = set()
+        self._seen: set[tuple[int, int, tuple[str, ...]]] = set()  # folders
+        self._sources: dict[tuple[int, int], Source] = {}
+        self._collections_above = cache(collections_above)
 
     def add(self, path: Path) -> None:
         try:
@@ -85,50 +96,72 @@ class _Search:
         except OSError as error:
             raise ArchiverError(f"cannot read {path}: {error.strerror}") from error
         if stat.S_ISDIR(status.st_mode):
-            self._search(path.resolve(), status)
+            self._search(path.resolve(), status, self._collections_of(path))
         elif stat.S_ISREG(status.st_mode):
-            self._take(path, status)
+            self._take(path, status, self._collections_of(path))
         else:
             raise ArchiverError(f"{path} is neither a file nor a folder: save it as a file first")
 
     def result(self) -> Found:
+        self._found.sources = list(self._sources.values())
         taken = {source.path for source in self._found.sources}
-        self._found.passed_over = [entry for entry in self._found.passed_over if entry.file not in taken]
+        self._found.passed_over = [
+            entry for entry in dict.fromkeys(self._found.passed_over) if entry.file not in taken
+        ]
         return self._found
 
-    def _search(self, root: Path, status: os.stat_result) -> None:
-        folders = [root] if self._is_new(status) else []
+    def _search(self, root: Path, status: os.stat_result, collections: tuple[str, ...]) -> None:
+        folders = [(root, status, collections)]
         while folders:
-            folder = folders.pop()
+            folder, status, collections = folders.pop()
+            # A folder is searched again only if this route puts it in another collection.
+            if (identity := (status.st_dev, status.st_ino, collections)) in self._seen:
+                continue
+            self._seen.add(identity)
             try:
                 paths = sorted(folder.iterdir())
             except OSError as error:
                 self._found.unreachable.append(Damage(str(folder), None, f"cannot list it: {error.strerror}"))
                 continue
-            folders += [path for path in paths if path != self._out and self._visit(path)]
+            for path in paths:
+                if path != self._out and (inner := self._visit(path, collections)):
+                    folders.append((path, inner, self._collections_of(path, collections)))
 
-    def _visit(self, path: Path) -> bool:
-        """Take or pass over what a folder holds. True for a folder that has yet to be searched."""
+    def _visit(self, path: Path, collections: tuple[str, ...]) -> os.stat_result | None:
+        """Take or pass over what a folder holds. Returns the status of a folder that is to be searched."""
         reason = next((why for why, name in _PASSED_OVER_BY_NAME.items() if name.search(path.name)), None)
         try:
             if reason is None or (reason != "hidden" and path.is_dir()):
                 status = path.stat()
                 if stat.S_ISDIR(status.st_mode):
-                    return self._is_new(status)
+                    return status
                 if stat.S_ISREG(status.st_mode) and is_archive(path):
-                    self._take(path, status)
-                    return False
+                    self._take(path, status, self._collections_of(path, collections))
+                    return None
             self._found.passed_over.append(PassedOver(str(path), reason or "not an archive"))
         except OSError as error:
             self._found.unreachable.append(Damage(str(path), None, f"cannot read it: {error.strerror}"))
-        return False
+        return None
 
-    def _take(self, path: Path, status: os.stat_result) -> None:
-        if self._is_new(status):
-            self._found.sources.append(Source(str(path.resolve()), status.st_size, status.st_mtime_ns))
-
-    def _is_new(self, status: os.stat_result) -> bool:
+    def _take(self, path: Path, status: os.stat_result, collections: tuple[str, ...]) -> None:
         identity = status.st_dev, status.st_ino
-        is_new = identity not in self._seen
-        self._seen.add(identity)
-        return is_new
+        source = self._sources.get(identity) or Source(
+            str(path.resolve()), status.st_size, status.st_mtime_ns
+        )
+        self._sources[identity] = source._replace(
+            collections=tuple(sorted({*source.collections, *collections}))
+        )
+
+    def _collections_of(self, path: Path, known: tuple[str, ...] = ()) -> tuple[str, ...]:
+        """Around its name and around its real place, since either may be behind a symbolic link."""
+        routes = (Path(os.path.abspath(path)), path.resolve())  # noqa: PTH100
+        folders = (route if route.is_dir() else route.parent for route in routes)
+        return tuple(
+            sorted({*known, *(root for folder in folders for root in self._collections_above(folder))})
+        )
+
+
+def collections_above(folder: Path) -> list[str]:
+    """Refuses one that a merge has yet to fill."""
+    found = map(collection_at, (folder, *folder.parents))
+    return [str(collection.root.resolve()) for collection in found if collection]

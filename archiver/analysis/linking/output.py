@@ -10,19 +10,21 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 from archiver.analysis.archives.extract import Damage, FileResult
 from archiver.analysis.linking.finding import Source
+from archiver.analysis.linking.hiding import takedowns_of
 from archiver.errors import ArchiverError
-from archiver.files import remove_abandoned_drafts, try_lock, write_atomically, write_json
+from archiver.files import remove_abandoned_drafts, sync_folder, try_lock, write_atomically, write_json
 from archiver.formats import read_document, refuse_newer
 
 FORMAT_VERSION = 1
 LONGEST_STEM = 100
 
+_UNFILTERED = ".unfiltered"
 _OUR_PARQUET = re.compile(r".*-[0-9a-f]{16}\.parquet")
 
 
@@ -32,6 +34,8 @@ class Receipt:
     result: FileResult
     output_size: int | None  # None after a failure that another run may not meet
     sample: str = ""
+    takedowns: str = ""  # the digest of the lists that were applied
+    taken_down: int = 0  # links that they removed
 
     @classmethod
     def of_failure(cls, source: Source, cause: str) -> Self:
@@ -43,7 +47,10 @@ class Receipt:
         refuse_newer("a receipt in the output folder", document["format_version"], FORMAT_VERSION)
         damaged = tuple(Damage(**damage) for damage in document["result"]["damaged"])
         result = FileResult(**{**document["result"], "damaged": damaged})
-        return cls(Source(*document["source"]), result, document["output_size"], document["sample"])
+        hidden = document.get("takedowns", ""), document.get("taken_down", 0)
+        return cls(
+            Source.of(document["source"]), result, document["output_size"], document["sample"], *hidden
+        )
 
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)})
@@ -70,11 +77,32 @@ class Output:
             try:
                 yield
             finally:
+                for path in self.state.glob(f"*{_UNFILTERED}"):
+                    path.unlink()
                 for folder in (self.root, self.state, self._receipts):
                     remove_abandoned_drafts(folder)
 
     def links_path(self, source: Source) -> Path:
         return self.root / f"{_stem(source)}.parquet"
+
+    def unfiltered_path(self, source: Source) -> Path:
+        """Where no reader looks, for the links of a source before its takedowns are applied."""
+        return self.state / f"{_stem(source)}{_UNFILTERED}"
+
+    def publish(self, receipt: Receipt, links: Path) -> Receipt:
+        """Put a file of links in its place, without what is taken down now, and record that."""
+        target, takedowns = self.links_path(receipt.source), takedowns_of(receipt.source.collections)
+        removed, old = takedowns.apply(links, target), receipt.result
+        sync_folder(self.root)
+        receipt = replace(
+            receipt,
+            result=replace(old, links=old.links - removed.links, anchors=old.anchors - removed.anchors),
+            output_size=target.stat().st_size,
+            takedowns=takedowns.digest,
+            taken_down=receipt.taken_down + removed.links,
+        )
+        self.record(receipt)
+        return receipt
 
     def receipts(self) -> dict[str, Receipt]:
         """By the source's path. A damaged receipt is as good as none: its source is read again."""

@@ -4,15 +4,17 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from archiver.analysis.archives.extract import Damage
-from archiver.analysis.linking.finding import Found, PassedOver, Source, find_archives
+from archiver.analysis.linking.finding import Found, PassedOver, Source, collections_above, find_archives
+from archiver.analysis.linking.hiding import takedowns_of
 from archiver.analysis.linking.local import LocalEngine
 from archiver.analysis.linking.output import Output, Receipt
 from archiver.analysis.linking.progress import Advance, progress_bar
 from archiver.analysis.linking.worker import cannot_write
+from archiver.collection.unfinished import left_to_do, mark
 from archiver.errors import ArchiverError
 from archiver.terminal import counted
 
@@ -34,6 +36,8 @@ class Summary:
     corrupt_bodies: int
     links: int
     anchors: int
+    taken_down: int  # links that were left out, as their page is on a takedown list
+    unread: list[str]  # files of this run or an earlier one, for want of which readers refuse `out`
     damaged: list[Damage]
     passed_over: list[PassedOver]
 
@@ -44,6 +48,8 @@ def write_links(
     found = find_archives(paths, out)
     if not found.sources:
         raise ArchiverError(_nothing_found(found))
+    for collections in {source.collections for source in found.sources}:
+        takedowns_of(collections)  # a bad entry stops the run before it writes
     output = Output(Path(os.path.realpath(out)))
     try:
         with output.claimed():
@@ -57,14 +63,20 @@ def write_links(
 
 
 def _update(found: Found, output: Output, engine: Engine, force: bool) -> Summary:
-    others = output.receipts()
+    named = {source.path: source for source in found.sources}
+    # What an earlier run did not come to stays owed, unless it is gone: it may be here under a new name.
+    owed = {path: None for path in left_to_do(output.root) if path not in named and os.path.lexists(path)}
+    mark(output.root, "links", dict.fromkeys(named) | owed)
+    others = {
+        path: _up_to_date(receipt, named.get(path), output) for path, receipt in output.receipts().items()
+    }
     done, pending = [], []
     for source in found.sources:
         receipt = others.pop(source.path, None)
-        if receipt and not force and receipt.source == source and output.is_whole(receipt):
+        if receipt and not force and receipt.source[:3] == source[:3] and output.is_whole(receipt):
             done.append(receipt)
         else:
-            pending.append(source)
+            pending.append(source._replace(collections=receipt.source.collections) if receipt else source)
     for former in set(_former_selves(pending, others.values())):
         output.forget(former)
         del others[former.path]
@@ -72,8 +84,13 @@ def _update(found: Found, output: Output, engine: Engine, force: bool) -> Summar
     if pending:
         pending.sort(key=lambda source: -source.size)  # so that no large file is left to run alone at the end
         with progress_bar(pending) as advance:
-            done += engine(pending, output, advance)
+            read = engine(pending, output, advance)
+        # A list may have changed meanwhile, or be out of an executor's sight.
+        done += (_up_to_date(receipt, None, output) for receipt in read)
     output.record_damage([*_damage([*done, *others.values()]), *found.unreachable])
+    unread = [path for path in owed if not (path in others and output.is_whole(others[path]))]
+    unread += sorted(receipt.source.path for receipt in done if receipt.output_size is None)
+    mark(output.root, "links", dict.fromkeys(unread))
     results = [receipt.result for receipt in done]
     return Summary(
         out=str(output.root),
@@ -87,9 +104,28 @@ def _update(found: Found, output: Output, engine: Engine, force: bool) -> Summar
         corrupt_bodies=sum(result.corrupt_bodies for result in results),
         links=sum(result.links for result in results),
         anchors=sum(result.anchors for result in results),
+        taken_down=sum(receipt.taken_down for receipt in done),
+        unread=unread,
         damaged=[*_damage(done), *found.unreachable],
         passed_over=found.passed_over,
     )
+
+
+def _up_to_date(receipt: Receipt, found: Source | None, output: Output) -> Receipt:
+    """Apply the takedown lists as they are now to links that were written before, named now or not."""
+    source = receipt.source
+    collections = tuple(sorted({*source.collections, *(found.collections if found else ())}))
+    source = source._replace(collections=collections or tuple(collections_above(Path(source.path).parent)))
+    if receipt.takedowns == takedowns_of(source.collections).digest:
+        if source != receipt.source:
+            output.record(receipt := replace(receipt, source=source))
+        return receipt
+    if not output.is_whole(receipt):
+        output.links_path(source).unlink(missing_ok=True)
+        return replace(receipt, source=source)
+    if receipt.taken_down:  # an entry may have been lifted, and only the archive has those links
+        source = source._replace(modified=0)
+    return output.publish(replace(receipt, source=source), output.links_path(source))
 
 
 def _former_selves(pending: Iterable[Source], others: Iterable[Receipt]) -> Iterator[Source]:

@@ -101,23 +101,21 @@ def _read(output: Output, source: Source) -> Receipt:
         sample = source.sample()
     except OSError as error:
         return _fail(output, source, f"cannot read it: {error.strerror}")
-    target = output.links_path(source)
+    target = output.unfiltered_path(source)
     try:
         result = extract_file(source.path, str(target))
     except (OSError, ArchiverError):
         raise  # a damaged source raises nothing, so this is about the output
     except Exception as error:
         return _fail(output, source, f"reading it failed: {error!r:.300}")
-    receipt = Receipt(source, result, target.stat().st_size, sample)
-    output.record(receipt)
-    return receipt
+    return output.publish(Receipt(source, result, None, sample), target)
 
 
 def _listen(sources: SimpleQueue[Source]) -> None:
     """The input ends when the parent does, however it dies. Leave at once then, also in mid-file."""
     try:
         for line in sys.stdin:
-            sources.put(Source(*json.loads(line)))
+            sources.put(Source.of(json.loads(line)))
     finally:
         os._exit(0)
 

@@ -11,6 +11,7 @@ from archiver.collection.crawl_files import (
     state_of,
     summary_of,
 )
+from archiver.collection.losses import urls_elsewhere
 from archiver.crawls.outcomes import expected, outcomes_of
 from archiver.crawls.verdict import COMPLETE, INCOMPLETE, OUTCOMES, judge
 from archiver.desk.machines import is_shared
@@ -70,7 +71,7 @@ class SeedCheck:
 def check(harvest: Harvested, thresholds: Thresholds, previous: str | None = None) -> dict[str, Any]:
     """The document that `archiver qa --json` prints."""
     doubts = list(filter(None, map(harvest.unsettled, harvest.crawls)))
-    is_partial = bool(doubts) and is_shared(harvest.folder)
+    is_partial = bool(doubts) and (is_shared(harvest.folder) or bool(urls_elsewhere(harvest.folder)))
     seeds: dict[str, SeedCheck] = defaultdict(lambda: SeedCheck(Totals(harvest.name)))
     with closing(Holdings(harvest)) as holdings:
         scope = harvest.scope()

@@ -15,6 +15,7 @@ WRONG_GUESS = "wrong_guess"
 REPLACED = "replaced"  # a seed without a scheme, which went on under the other one
 
 NEVER_REACHED = "never-reached"
+LOST_CAPTURE = "warc-missing"
 NOFOLLOW = f"{reasons.EXCLUDED}:nofollow"
 
 

@@ -10,8 +10,18 @@ from archiver.collection.crawl_files import (
     crawls_of,
 )
 from archiver.collection.crawl_log import read_fields
+from archiver.collection.losses import indexed_urls, lost_captures
 from archiver.crawls.recount import is_foreign, role_of
-from archiver.desk.qa.fates import ELSEWHERE, MISSING, NOFOLLOW, REPLACED, WHOLE, WRONG_GUESS, fate_of
+from archiver.desk.qa.fates import (
+    ELSEWHERE,
+    LOST_CAPTURE,
+    MISSING,
+    NOFOLLOW,
+    REPLACED,
+    WHOLE,
+    WRONG_GUESS,
+    fate_of,
+)
 from archiver.desk.qa.harvests import Harvested
 from archiver.frontier import reasons
 from archiver.frontier.entry import ROBOTS, Entry, Role
@@ -25,7 +35,7 @@ CREATE INDEX starts ON urls (seed, length(path)) WHERE trim(path, 'R') = '';
 """
 # The latest word on a URL counts, but what is held whole stays so, and one link's nofollow says little.
 _ADD = f"""
-INSERT INTO urls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+INSERT INTO urls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (url) DO UPDATE
 SET (role, path, via, seed, state, reason, status, size) = (
     excluded.role, excluded.path, excluded.via, excluded.seed,
     excluded.state, excluded.reason, excluded.status, excluded.size
@@ -57,6 +67,8 @@ class Holdings:
         self._db.executescript(_SCHEMA)
         for crawl in harvest.crawls:
             self.add(_fates(crawl, harvest.is_html_only, harvest.job.get("spider") == "nl_broad"))
+            if lost_captures(harvest.collection, crawl):
+                self._forget_lost(crawl)
 
     def add(self, fates: Iterable[Fate]) -> None:
         self._db.executemany(_ADD, fates)
@@ -94,6 +106,23 @@ class Holdings:
 
     def close(self) -> None:
         self._db.close()
+
+    def _forget_lost(self, crawl: Path) -> None:
+        """What the log calls captured is missing if no WARC of the harvest has it."""
+        collection, crawls = self.harvest.collection, self.harvest.crawls
+        warcs = [
+            warc for one in crawls[: crawls.index(crawl) + 1] for warc in collection.sealed_warcs(one.name)
+        ]
+        self._db.execute("CREATE TABLE stored (url TEXT PRIMARY KEY) WITHOUT ROWID")
+        for warc in warcs:
+            self._db.executemany(
+                "INSERT OR IGNORE INTO stored VALUES (?)", zip(indexed_urls(collection, warc))
+            )
+        self._db.execute(
+            "UPDATE urls SET state = ?, reason = ?, status = 0 WHERE state = ? AND url NOT IN stored",
+            (MISSING, LOST_CAPTURE, WHOLE),
+        )
+        self._db.execute("DROP TABLE stored")
 
     def _select(self, condition: str, *values: str) -> Iterator[Fate]:
         return map(Fate._make, self._db.execute(f"SELECT * FROM urls WHERE {condition}", values))

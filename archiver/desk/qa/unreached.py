@@ -10,6 +10,7 @@ from archiver.collection.crawl_files import (
     summary_of,
 )
 from archiver.collection.link_files import link_rows
+from archiver.collection.losses import ELSEWHERE
 from archiver.desk.qa.fates import MISSING, NEVER_REACHED
 from archiver.desk.qa.holdings import Fate, Holdings
 from archiver.frontier import reasons
@@ -65,7 +66,10 @@ def _seeds(holdings: Holdings, scope: Scope) -> Iterator[str]:
 
 
 def _ended_early(crawl: Path) -> bool:
-    return not state_of(crawl).get("finished") or summary_of(crawl).get("stop_reason") != "finished"
+    """Or has lost a machine's part, which leaves the same traces."""
+    state = state_of(crawl)
+    is_finished = state.get("finished") and summary_of(crawl).get("stop_reason") == "finished"
+    return not is_finished or bool(state.get(ELSEWHERE))
 
 
 def _linked(holdings: Holdings, crawl: Path) -> Iterator[Entry]:

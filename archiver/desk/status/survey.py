@@ -14,6 +14,7 @@ from archiver.collection.crawl_files import (
     summary_of,
     worker_locks,
 )
+from archiver.collection.losses import ELSEWHERE, why_part
 from archiver.crawls.counts import counts_of
 from archiver.crawls.outcomes import outcomes_of, own_totals, seed_outcome
 from archiver.desk.status.hosts import Waits
@@ -56,6 +57,7 @@ async def survey(target: Target) -> dict[str, Any]:
         "state": state if workers else _ending(target, summary, totals["pending"]),
         "error": outage or (None if workers else summary.get("error")),
         "store_problem": target.obstacle or None,
+        "partial": why_part(folder) if folder and target.state.get(ELSEWHERE) else None,
         "started": target.state.get("started"),
         "seconds": seconds or None,
         "totals": totals,

@@ -16,6 +16,8 @@ def report_of(status: dict[str, Any], resume: str) -> Report:
     totals, disk, steering = status["totals"], status["disk"], status["steering"]
     texts = (_ADVICE.get(status["state"]), status["error"], status["store_problem"])
     blocks: list[Block] = [Note(text, "warning") for text in texts if text]
+    if status["partial"]:
+        blocks.append(Note(f"Not all of it is here, as {status['partial']}.", "problem"))
     if pause := steering["paused"]:
         late = ", but not every worker has taken that up" if status["state"] in ("running", "outage") else ""
         blocks.append(
