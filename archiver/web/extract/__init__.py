@@ -45,7 +45,7 @@ from archiver.web.suffixes import LINKED, suffix_of
 from archiver.web.urls import host_of
 
 # Link records name what made them. Raise the number when the same response gives other links.
-EXTRACTOR = f"4 turbohtml/{turbohtml.__version__}"
+EXTRACTOR = f"5 turbohtml/{turbohtml.__version__}"
 
 _XML_TAGS = xml.Scanner(rb"[\w.-]++")
 

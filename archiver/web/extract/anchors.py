@@ -4,15 +4,24 @@ from collections.abc import Iterable
 from itertools import islice, repeat
 from operator import attrgetter
 
-from turbohtml import Element
+from turbohtml import Document, Element, Text
 
 from archiver.web.extract.collector import Source, collapse, collapse_all
 from archiver.web.extract.microsyntax import relations
+from archiver.web.extract.tags import PARTING
 from archiver.web.link import ANCHOR, Link
 
 MAX_ANCHOR_TEXT_CHARS = 16 * 1024 * 1024  # read for one page; anchors that nest or stay open repeat it
 MAX_NODES_BEFORE_IMAGE = 50
 BATCH = 512
+
+
+def part_words(tree: Document) -> None:
+    """Puts spaces around the line breaks and blocks inside anchors, so that "Anne<br>Frank" is two words."""
+    for node in tree.select("a *"):  # several times as fast as a selector that names them
+        if node.tag in PARTING:
+            node.insert_before(Text(" "))
+            node.insert_after(Text(" "))
 
 
 def add_anchors(nodes: list[Element], has_relations: bool, page_size: int, source: Source) -> None:

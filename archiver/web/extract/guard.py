@@ -24,6 +24,7 @@ from archiver.web.extract.tags import (
     ATTRIBUTES,
     COMMENT,
     NAME_END,
+    PARTING,
     TAG_END,
     any_of,
 )
@@ -94,6 +95,7 @@ _SIMPLE_DROPPED = rb"</?(?:(?:t[dr]|li|br|p)>|(?!a[ />]|%s)[a-z][a-z0-9]*+(?: ++
 )
 _SIMPLE_RUN = re.compile(rb"(?:[^<]*+(?:%s[^<]*+)*+(?:%s))*+" % (_SIMPLE_DROPPED, _SIMPLE_ANCHOR), _FLAGS)
 _NOT_ANCHOR = re.compile(rb"<(?![aA] |/[aA]>)[^>]*+>")
+_PARTING_TAG = re.compile(rb"<(?=/?%s%s)" % (any_of(*sorted(PARTING)), NAME_END), _FLAGS)
 # Stand-ins for the elements that the parser drops or alters outside their <frameset>, <svg> or <table>.
 _RENAMED = {b"frame": b"iframe", b"image": b"use"} | {name.encode(): b"table" for name in WITH_BACKGROUND}
 
@@ -105,16 +107,18 @@ def flatten(data: bytes, found: Collector) -> bytes:
         room -= 1
         run = _SIMPLE_RUN.match(data, at, at + min(room, MAX_FLAT_TEXT_BYTES))
         if run and run.end() > at:
-            pieces.append(_NOT_ANCHOR.sub(b"", run[0]))
+            pieces.append(_NOT_ANCHOR.sub(b"", _PARTING_TAG.sub(b" <", run[0])))
             at, room = run.end(), room - pieces[-1].count(b"<")
         kept_at = skip(_SOME_DROPPED, data, at)
-        text = data[at : min(kept_at, at + MAX_FLAT_TEXT_BYTES)]
+        text = _PARTING_TAG.sub(b" <", data[at : min(kept_at, at + MAX_FLAT_TEXT_BYTES)])
         pieces.append(_DROPPED_MARKUP.sub(b"", text).replace(b"<", b"&lt;") if b"<" in text else text)
         if not (tag := _TAG_NAME.match(data, kept_at)):
             break
         if not (close := _TAG_CLOSE.match(data, skip(_SOME_ATTRIBUTES, data, tag.end()))):
             break
         name, at, content = tag[1].lower(), close.end(), b""
+        if _PARTING_TAG.match(data, kept_at):
+            pieces.append(b" ")
         if name.startswith(b"/"):
             pieces.append(b"</a>" if name == b"/a" else b"")
             continue

@@ -21,5 +21,14 @@ def attributes_of(text: bytes) -> dict[bytes, bytes]:
     return {name: b"".join(value) for name, *value in reversed(_ATTRIBUTE.findall(text))}
 
 
+# The elements that a browser sets apart from the text beside them.
+PARTING = frozenset(
+    {"address", "article", "aside", "blockquote", "br", "button", "caption", "center", "dd", "details", "div"}
+    | {"dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6"}
+    | {"header", "hgroup", "hr", "legend", "li", "main", "menu", "nav", "ol", "option", "p", "pre", "section"}
+    | {"summary", "table", "td", "th", "tr", "ul"}
+)
+
+
 def any_of(*names: str) -> bytes:
     return b"(?:%s)" % "|".join(map(re.escape, names)).encode()
