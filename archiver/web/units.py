@@ -42,7 +42,9 @@ def parse_count(text: str) -> int:
 
 def parse_size(text: str) -> int:
     """Bytes: a kB is 1000 of them and a KiB 1024."""
-    if (match := _SIZE.fullmatch(_tidy(text))) and (unit := SIZE_UNITS.get(match[2] or "b")):
+    if _EITHER_WAY.fullmatch(tidy := _tidy(text)) and not tidy.endswith("000"):
+        raise ValueError(f"{text!r} lacks its unit; write one like 1500 MB, 1.5 GB or 1500 bytes")
+    if (match := _SIZE.fullmatch(tidy)) and (unit := SIZE_UNITS.get(match[2] or "b")):
         number = _number(match[1], whole=unit == 1)
         if number is not None and (unit > 1 or number == int(number)):
             return int(_bounded(number * unit, text))

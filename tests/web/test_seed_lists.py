@@ -1,5 +1,6 @@
 import gzip
 import tracemalloc
+import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -262,3 +263,60 @@ def test_real_lists():
         entries = list(read_seeds(path))
         faults = [entry for entry in entries if type(entry) is Rejected]
         assert len(entries) > 10 and all(fault.text.startswith("ftp:") for fault in faults), path
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "cp1252", "mac_roman", "cp850"])
+@pytest.mark.parametrize("plain_rows", [0, 12_000])
+def test_accents_are_read_however_far_down_they_start(read, encoding, plain_rows):
+    names = ["Súdwest-Fryslân", "Coöperatie Eén", "Curaçao", "Café België", "Musée de Liège", "Oekraïne"]
+    rows = [f"https://site{n}.nl/;{name}" for n, name in enumerate(["Plain"] * plain_rows + names)]
+    seeds = read("\r\n".join(["url;name", *rows]).encode(encoding))
+    assert [seed.metadata["name"] for seed in seeds[plain_rows:]] == names
+
+
+def test_an_address_with_a_byte_of_another_encoding_is_rejected(read):
+    lines = read("café.nl\n".encode() + b"# padding\n" * 30_000 + "https://a.nl/privé\n".encode("cp1252"))
+    assert lines[0].url == "https://xn--caf-dma.nl/"
+    assert "save the list as UTF-8" in lines[1].reason
+
+
+def test_a_column_that_repeats_one_url_does_not_hold_the_seeds(read):
+    seeds = read("".join(f"{A}sitemap.xml,{B}{n}\n" for n in range(5)))
+    assert [seed.url for seed in seeds] == [f"{B}{n}" for n in range(5)]
+    assert outline(read(f"{A},{C}1\n{B},{C}2\n{A},{C}3\n")) == {1: A, 2: B, 3: None}
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [f"{A} {B}", f"{A}\n{B}", f"{A}, {B}", f"{A},{B}", f"{A}|{B}", "a.nl;b.nl", f"a.nl {B}", "a.nl, b.nl,"],
+)
+def test_each_url_in_a_cell_is_a_seed_with_the_options_of_its_row(read, cell):
+    seeds = read(f'name,url,max_pages\nTwo,"{cell}",5\nOne,{C}?next={A},\n')
+    assert [(seed.url, seed.max_pages) for seed in seeds] == [(A, 5), (B, 5), (f"{C}?next={A}", None)]
+
+
+@pytest.mark.parametrize("empty", [";;\r\n", '"";"";""\n', "\n"])
+def test_empty_rows_take_no_memory(saved, empty):
+    path = saved("url;name;note\n" + empty * 50_000 + "a.nl;A;\n")
+    tracemalloc.start()
+    seeds = list(read_seeds(path))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert outline(seeds) == {50_002: A}
+    assert peak < 3_000_000
+
+
+def test_a_workbook_that_shows_one_long_text_very_often_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append([A])
+    book.save(plain := tmp_path / "plain.xlsx")
+    rows = '<row><c t="s"><v>0</v></c></row>' * 600
+    parts = {
+        "xl/sharedStrings.xml": f"<sst><si><t>{'x' * 1_000_000}</t></si></sst>",
+        "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>",
+    }
+    with zipfile.ZipFile(plain) as source, zipfile.ZipFile(path := tmp_path / "list.xlsx", "w") as target:
+        for name in {*source.namelist(), *parts}:
+            target.writestr(name, parts.get(name) or source.read(name))
+    with pytest.raises(ArchiverError, match="unpacks to more than 512 MiB"):
+        list(read_seeds(path))

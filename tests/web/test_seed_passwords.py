@@ -67,7 +67,9 @@ def as_workbook(path):
 
 
 def as_lines(path):
-    path.write_text("//guest:s3cret@b.nl\n\n# pw: s3cret\na.nl # password=s3cret\nf.nl\nhttp://x:s3cret@c.nl\n")
+    path.write_text(
+        "//guest:s3cret@b.nl\n\n# pw: s3cret\na.nl # password=s3cret\nf.nl\nhttp://x:s3cret@c.nl\n"
+    )
 
 
 @pytest.mark.parametrize("write", [as_csv, as_workbook, as_lines])

@@ -11,7 +11,7 @@ from archiver.web.units import parse_count, parse_duration, parse_size
         (parse_count, 10_000, ["10.000", "10,000", "10 000", "10\u202f000", "10'000", "1e4", "10.000,00"]),
         (parse_count, 1_500_000, ["1.500.000", "1,500,000.0", "1,50E+06"]),
         (parse_size, 1_500_000_000, ["1.5 GB", "1,5gb", "1500M", "1.500.000.000", "1.500.000 kB", "1.5e9"]),
-        (parse_size, 1536, ["1.5 KiB", "1536 bytes", "1.536", "1536.0"]),
+        (parse_size, 1536, ["1.5 KiB", "1536 bytes", "1.536 B", "1536.0"]),
         (parse_duration, 9000, ["2h30m", "2 uur 30 minuten", "2.5h", "9000", "02:30:00", "150 min"]),
         (parse_duration, 0.5, ["0,5", ".5", "0.500", "500ms", "0.5 s"]),
     ],
@@ -39,3 +39,10 @@ def test_pages_and_bytes_have_no_fraction(parse):
 def test_a_separator_that_could_be_either_is_refused_with_both_readings(parse, text):
     with pytest.raises(ValueError, match=r"write 1500 or 1\.5$"):
         parse(text)
+
+
+@pytest.mark.parametrize("text", ["1,500", "2.250"])
+def test_a_size_that_may_be_a_fraction_needs_its_unit(text):
+    with pytest.raises(ValueError, match="lacks its unit"):
+        parse_size(text)
+    assert parse_size("500,000") == 500_000

@@ -5,8 +5,9 @@ import re
 from archiver.web.urls import host_of, normalize
 
 LONGEST_ADDRESS = 8192
+BLANK = "***"  # in place of a password
 PASSWORD = r"(?:password|passwd|wachtwoord|paswoord|passwort)"
-BLANK = "***"  # in place of one
+UNREADABLE = "\ufffd"  # what is left of a byte that does not fit its file's encoding
 
 # Endings that make "report.pdf" a file rather than a host. Only mov and zip are also top-level domains.
 FILE_ENDING = re.compile(
@@ -34,8 +35,7 @@ _LOOSE_HYPHEN = re.compile(r"(?:(?:^|\.)-[^.]*|-)(?:\.[^.]+)?\.?$")
 def parse_address(text: str, is_stored: bool = False) -> tuple[str, bool]:
     """The normalised URL, and whether it came without a scheme. ValueError says why there is none.
 
-    What a crawl has stored must stay readable, so `is_stored` waives the rules on hyphens and on a
-    password in the query, which not every release had.
+    What a crawl has stored must stay readable, so `is_stored` waives the rules that not every release had.
     """
     if _SIMPLE_HOST.fullmatch(text) and not FILE_ENDING.search(text, len(text) - 5):
         return f"https://{text}/", True
@@ -44,6 +44,8 @@ def parse_address(text: str, is_stored: bool = False) -> tuple[str, bool]:
         raise ValueError("no URL")
     if len(text) > LONGEST_ADDRESS:
         raise ValueError(f"longer than {LONGEST_ADDRESS} characters")
+    if UNREADABLE in text and not is_stored:
+        raise ValueError("a character cannot be read; type it again, and save the list as UTF-8")
     scheme = _SCHEME.match(text)
     if scheme and scheme[1].lower() not in ("http", "https"):
         raise ValueError("not an http or https URL")

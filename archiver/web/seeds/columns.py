@@ -61,6 +61,8 @@ class Column:
             return None
         if self.option == "exclude":
             return split_patterns(text, is_stored)
+        if self.option == "max_bytes" and is_stored and not self.unit and text[-1].isdigit():
+            text += " bytes"  # as the crawl may have taken a bare "1,500"
         return _READERS[self.option](self, text)
 
 

@@ -4,8 +4,8 @@ import bz2
 import codecs
 import gzip
 import io
-import json
 import lzma
+import math
 import re
 import sys
 import zlib
@@ -27,6 +27,8 @@ Line = tuple[int, str]  # numbered as an editor does
 LONGEST_LINE = 1_000_000
 MOST_LINES_IN_A_ROW = 200  # a quote that is still open after these was a stray one
 BLOCK_CHARACTERS = 1 << 14
+SAMPLE_BYTES = 1 << 16
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "mac_roman", "cp850"]
 
 _NAME = r"[^\W\d](?:[\w ()%-]|\. )*+"
 # A spreadsheet that expects semicolons puts this header, and each row below it, in one cell.
@@ -45,17 +47,11 @@ _NO_LISTS = {
     "XML": ("<?xml",),
     "JSON": ('{"', "[{", '["', "{\n", "[\n"),
 }
+# The middle of a long run of ASCII, which would hide a list's few accents. In pairs, for the sake of UTF-16.
+_PLAIN_RUN = re.compile(rb"([\t-~]{30})(?:[\t-~]{2})+(?=[\t-~]{30})")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\x1a]")
 _WIDE_SPACE = re.compile("[\u00a0\u2007\u2009\u202f\u3000]")
 _ROW_IN_ONE_CELL = re.compile(r'^"((?:[^"\n]|"")*+)"$', re.MULTILINE)
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("windows-1252", _as_windows_1252)
 
 
 @contextmanager
@@ -71,8 +67,44 @@ def opened(path: Path) -> Iterator[io.BufferedReader]:
 
 
 def decoded(file: io.BufferedReader) -> io.TextIOWrapper:
-    """UTF-8, UTF-16 or Windows-1252, with lines that end in "\\n" whatever the file has."""
-    return io.TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4]), "windows-1252")
+    """The text, with lines that end in "\\n" whatever the file has."""
+    return io.TextIOWrapper(_Recoded(file), "utf-8-sig")
+
+
+class _Recoded(io.BufferedIOBase):
+    """A file as UTF-8. It may be huge, so the first part that is more than ASCII tells its encoding."""
+
+    def __init__(self, file: io.BufferedReader) -> None:
+        self._file = file
+        self._decoder: codecs.IncrementalDecoder | None = None
+        self.name = ""
+
+    def readable(self) -> bool:
+        return True
+
+    def read1(self, size: int = -1) -> bytes:
+        data = self._file.read(SAMPLE_BYTES)
+        while not data[-2:].isascii() and len(data) < 2 * SAMPLE_BYTES and (more := self._file.read(2)):
+            data += more  # so that it ends on a whole character
+        if not self._decoder:
+            if data.isascii() and b"\0" not in data:
+                return data
+            self._decoder = codecs.getincrementaldecoder(_encoding_of(data))("replace")
+        return self._decoder.decode(data, final=len(data) < SAMPLE_BYTES).encode()
+
+
+def _encoding_of(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(
+        _PLAIN_RUN.sub(rb"\1", data),
+        cp_isolation=ENCODINGS,
+        threshold=math.inf,  # a list of URLs is no tidy prose,
+        language_threshold=1,  # is in no language,
+        preemptive_behaviour=False,  # and may quote the charset of something else
+    )
+    # The best comes first, but it ranks UTF-8 low for the invisible characters in pasted text.
+    return max(matches, key=lambda match: match.encoding == "utf_8" and match.multi_byte_usage > 0).encoding
 
 
 def read_document(file: io.BufferedReader, path: Path, longest: int) -> str:
