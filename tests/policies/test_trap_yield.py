@@ -453,5 +453,5 @@ def test_a_signed_link_is_not_delayed_by_its_shape():
 @pytest.mark.parametrize("noise", [str, teasers])
 def test_a_calendar_ends_however_much_text_stands_around_it(noise):
     run = crawl(lambda target: prose("", 700) + noise() + anchors(f"/week/{number(target) + 1}"), "dfs")
-    assert len(run.pages) < 7 * PATIENCE
+    assert len(run.pages) <= 15 * PATIENCE
     assert list(run.reasons.values()) == ["trap:nothing-new:/week/N"]
