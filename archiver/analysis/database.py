@@ -1,6 +1,7 @@
 """The one way to open DuckDB: within a memory limit, spilling to disk, and never reaching the network."""
 
 import glob
+import secrets
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from archiver.analysis.extras import require
+from archiver.collection.access import Access
 from archiver.errors import ArchiverError
 from archiver.web.domains import domain_of
 
@@ -67,6 +69,15 @@ def open_database(memory: int = DEFAULT_MEMORY, spill: Path | None = None) -> It
             raise ArchiverError(f"out of room; raise --memory, or move --spill: {cause(error)}") from error
         except duckdb.IOException as error:
             raise ArchiverError(cause(error)) from error
+
+
+def shown(db: "DuckDBPyConnection", access: Access, *columns: str) -> str:
+    """A condition that holds for the rows without a hidden URL in these columns."""
+    if not access:
+        return "true"
+    name = f"is_shown_{secrets.token_hex(8)}"  # each collection has its own list
+    db.create_function(name, lambda urls: access.is_shown(urls), ["VARCHAR"], "BOOLEAN", type="arrow")
+    return " AND ".join(f"coalesce({name}({column}::VARCHAR), true)" for column in columns)
 
 
 def one(db: "DuckDBPyConnection", query: str, *parameters: object) -> Any:

@@ -27,6 +27,7 @@ from archiver.cli.schedule import schedule
 from archiver.cli.seeds import seeds
 from archiver.cli.simulate import simulate
 from archiver.cli.status import status
+from archiver.cli.takedown import takedown
 from archiver.cli.topics import ManyValues, topics
 from archiver.cli.verify import repair, verify
 from archiver.cli.why import why
@@ -52,6 +53,7 @@ app.command()(control)
 app.command()(verify)
 app.command()(repair)
 app.command()(replay)
+app.command()(takedown)
 app.command()(merge)
 app.command()(export)
 app.command()(changes)

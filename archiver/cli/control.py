@@ -67,7 +67,7 @@ def control(
     async def run() -> dict[str, Any]:
         async with aim(collection, crawl, redis, writes=action != "log") as target:
             if action != "log":
-                return await desk.give(target, request, reason, PATIENCE)
+                return await desk.give(target, request, reason, PATIENCE, redis)
             return {"crawl": target.name, "commands": list(map(asdict, (await target.steering()).commands))}
 
     result = asyncio.run(run())
@@ -77,6 +77,8 @@ def control(
         print("\n".join(map(_line, result["commands"])) or f"{result['crawl']} has had no commands.")
     else:
         print(_line(result["command"]), _outcome(result), sep="\n")
+        if action == "exclude":
+            print("This also holds for every later crawl of the collection.")
 
 
 def _check_usage(action: str, words: list[str], options: set[str]) -> None:
@@ -95,13 +97,14 @@ def _line(command: dict[str, Any]) -> str:
         *(f"{kind}={n}" for kind, n in details.get("limits", {}).items()),
         f"{details['seconds']:g} s" if "seconds" in details else "",
         f"for {details['target']}" if details.get("target") else "",
+        f"from {details['inherited_from']}" if "inherited_from" in details else "",
         f"({command['reason']})" if command["reason"] else "",
     ]
     return printable(" ".join([command["time"], command["who"], command["action"], *filter(None, parts)]))
 
 
 def _outcome(result: dict[str, Any]) -> str:
-    crawl = result["crawl"]
+    crawl = " and ".join(result["running"]) or result["crawl"]
     if result["taken_up"]:
         return f"The crawl {crawl} has taken it up ({counted(result['workers'], 'worker')})."
     if result["workers"]:

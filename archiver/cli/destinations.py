@@ -45,14 +45,14 @@ def _spare_collections(output: Path) -> None:
 
 def _is_own(root: Path, name: str) -> bool:
     from archiver.collection import catalog
+    from archiver.collection.access import OPT_OUTS, TAKEDOWNS
     from archiver.collection.layout import Collection
-    from archiver.desk.replay.takedown import DEFAULT_LIST
     from archiver.refresh import notebook, view
 
     collection = Collection(root)
     folders = [folder.name for folder in (*collection.warc_folders, collection.crawls)]
     is_database = name.startswith((catalog.NAME, notebook.NAME))  # SQLite keeps more files beside each
-    return is_database or name in (*folders, view.FOLDER, DEFAULT_LIST, "collection.json")
+    return is_database or name in (*folders, view.FOLDER, TAKEDOWNS, OPT_OUTS, "collection.json")
 
 
 def _real(path: Path) -> Path:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from archiver.collection.layout import Collection
 from archiver.collection.takedowns import EXACT, read_takedowns
@@ -39,6 +39,13 @@ class Access:
     def of(cls, *collections: Collection, more: Path | None = None) -> Self:
         return cls([more] if more else [], [collection.root / TAKEDOWNS for collection in collections])
 
+    @classmethod
+    def around(cls, path: Path) -> Self:
+        """Of the collection that `path` is or lies in, if any. A link may lead into one or out of it."""
+        ends = (Path(os.path.normpath(path.absolute())), path.resolve())
+        places = dict.fromkeys(place for end in ends for place in (end, *end.parents))
+        return cls.of(*(Collection(place) for place in places if (place / "collection.json").is_file()))
+
     def __bool__(self) -> bool:
         return bool(self.entries)
 
@@ -52,6 +59,21 @@ class Access:
 
     def hides_key(self, key: str) -> bool:
         return any(self.covering(key))
+
+    def shown(self, rows: Any, *columns: str) -> Any:
+        """An Arrow table or batch, without the rows that have a hidden URL in one of these columns."""
+        for name in columns if self else ():
+            rows = rows.filter(self.is_shown(rows[name]))
+        return rows
+
+    def is_shown(self, urls: Any) -> Any:
+        """Whether each URL in an Arrow array is. One that repeats is judged once."""
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        urls = urls.cast(pa.large_string())
+        hidden = [url for url in pc.unique(urls).to_pylist() if url and self.hides(url)]
+        return pc.invert(pc.is_in(urls, pa.array(hidden, urls.type)))
 
     def covering(self, key: str) -> Iterator[Entry]:
         """The entries that hide the URLs with this SURT key."""

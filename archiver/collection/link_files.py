@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from archiver.collection.access import Access
 from archiver.collection.layout import FORMAT_VERSION, INDEX, LINKS, Collection
 from archiver.collection.links import Row, UnreadableLinks, read_rows
 from archiver.collection.unfinished import refuse_unfinished
@@ -21,6 +22,7 @@ class LinkFiles:
     indexes: list[Path]
     open_warcs: int = 0  # these have no link records yet
     mixed: bool = False  # the files differ in the types of their columns
+    access: Access = field(default_factory=Access)  # which rows may be shown
 
 
 def collection_at(path: Path) -> Collection | None:
@@ -38,7 +40,8 @@ def find_link_files(path: Path, columns: Sequence[str] = STUDIED_COLUMNS) -> Lin
         files = LinkFiles(parquet_in(path) if path.is_dir() else [path], [])
         if not files.records:
             raise ArchiverError(f"{path} holds no link records; `archiver links` makes them from WARC files")
-    return replace(files, mixed=len({_column_types(file, columns) for file in files.records}) > 1)
+    mixed = len({_column_types(file, columns) for file in files.records}) > 1
+    return replace(files, mixed=mixed, access=Access.around(path))
 
 
 def link_rows(collection: Collection, warc: str) -> Iterator[Row]:

@@ -1,46 +1,190 @@
-"""A takedown list, as SURT keys.
+"""Reads a takedown list, as people paste it. What can be read in several ways hides all that it may mean.
 
-An entry's key is the start of the SURT keys that it covers, or a whole one followed by ###.
+An entry's key is the start of the SURT keys that it covers, or a whole one followed by ###, as in pywb.
 """
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate, takewhile
 from pathlib import Path
 
 from archiver.errors import ArchiverError
-from archiver.web.seeds import read_exclusions
-from archiver.web.seeds.address import parse_address, unquoted
+from archiver.web.pasted import readings
+from archiver.web.seeds.address import is_address, parse_address
+from archiver.web.seeds.layout import CERTAIN, LIKELY, Key, column_name
 from archiver.web.seeds.patterns import parse_pattern
+from archiver.web.seeds.table import Table, open_tables
 from archiver.web.surt import surt
 
 EXACT = "###"
 
+Entries = dict[str, list[str]]  # the keys of each
+
 _ANY_SCHEME = re.compile(r"^(?:\*:)?//")
 _SUBDOMAINS = re.compile(r"^(?:https?://)?\*?\.", re.IGNORECASE)
+_BULLET = re.compile(r"^(?:[-*•–]|\d+[.)])\s+")
+_MARKDOWN = re.compile(r"\[[^\][]*\]\((\S+)\)")
+_BETWEEN = re.compile(r"[,;|](?=[<\"']?(?:https?://|[\w.-]+\.[a-z]{2,}(?:[/,;|]|$)))", re.IGNORECASE)
+_IN_PROSE = re.compile(r"(?:https?://|www\.)\S+", re.IGNORECASE)
 _FORMS = "write a page's URL, a folder (example.nl/news/), a start (example.nl/news*) or a domain"
+_DELIMITERS = {"comma-separated": ",", "semicolon-separated": ";"}
+
+_PAGE_WORDS = "ur[li]|page|pagina|link|site|dom[ae]in|host|add?res|pattern|patroon|takedown|entry"
+_PAGE_NAME = re.compile(rf"(?:web)?(?:(?:{_PAGE_WORDS})(?:s|e?n|name|naam|list|lijst)?){{1,2}}")
+# The addresses in these columns are about a request, and are not what it asks to hide.
+_OTHER_NAME = re.compile(
+    r"(?:ur[li]|link)?(?:ticket|case|zaak|dossier|issue|requester|aanvrager|verzoeker|melder|contact|e?mail"
+    r"|reason|reden|remark|opmerking|note|notitie|comment|toelichting)(?:s|en|ur[li]|link|id|nr|num[mb]er)?"
+)
 
 
-def read_takedowns(path: Path) -> dict[str, list[str]]:
-    """The keys of each entry. One that pywb cannot enforce is an error, or its pages would be shown."""
-    takedowns = {}
-    for entry in read_exclusions(path):
+def read_takedowns(path: Path) -> Entries:
+    """Of every sheet. A line that cannot be enforced is an error, or its pages would be shown."""
+    entries: Entries = {}
+    with open_tables(path, Key(_weigh_cell, _weigh_name)) as tables:
+        for table in [table for table in tables if table.layout or _has_addresses(table)] or tables:
+            number = table.layout.first_line - 1 if table.layout else 0
+            try:
+                for number, cells, names in _rows(table):  # noqa: B007 (the error names it)
+                    entries |= _row_entries(table, cells, names)
+            except ValueError as error:
+                sheet = f", sheet {table.sheet!r}" if table.sheet else ""
+                raise ArchiverError(f"{path}{sheet}, line {number}: {error}") from None
+    return entries
+
+
+def _has_addresses(table: Table) -> bool:
+    return any(_IN_PROSE.search(cell) for _, cells in table.filled for cell in cells)
+
+
+def _rows(table: Table) -> Iterator[tuple[int, list[str], list[str]]]:
+    """Each row that has to name something, and the names of its columns."""
+    if table.layout is None:
+        rows = table.filled
+        last = re.split("[,;\t]", "\t".join(rows[-1][1])) if rows else []
+        if _has_addresses(table) or not _is_header(last):  # else nothing is below the header yet
+            yield from ((number, cells, []) for number, cells in rows)
+        return
+    column, header = table.layout.key_column, table.layout.header
+    yield from ((n, cells, []) for n, cells in table.titles if any(map(_weigh_cell, cells)))
+    names = header[1] if header else []
+    if len(names) == 1 and not all(_weigh_name(column_name(n)) for n in re.split("[,;\t]", names[0])):
+        raise ValueError("below this header, no column of pages holds an address")
+    if header and not _is_header(names) and (sum(map(bool, names)) < 2 or _is_botched(names[column:][:1])):
+        yield header[0], names, []  # a mistyped entry
+    for number, key, cells in table.body():
+        yield number, [*cells[:column], key, *cells[column + 1 :]], names
+
+
+def _is_header(cells: list[str]) -> bool:
+    return any(_weigh_name(column_name(cell)) > 1 and not _is_botched([cell]) for cell in cells)
+
+
+def _is_botched(cells: list[str]) -> bool:
+    return any(re.search(r"[*.:\\?=]\S|^/|/$", cell) for cell in cells)
+
+
+def _row_entries(table: Table, cells: list[str], names: list[str]) -> Entries:
+    """Every column counts, but for those whose name says that they are about something else."""
+    key_column = table.layout.key_column if table.layout else 0
+    found: list[Entries] = []
+    for index, cell in enumerate(cells):
+        weight = _weigh_name(column_name("".join(names[index : index + 1])))
+        if not cell or cell.startswith("#") or not weight:
+            continue
+        if index == key_column or (weight == CERTAIN and _is_botched([cell])) or _weigh_cell(cell):
+            found.append(
+                cell_entries(cell) | _rejoined(table, cells[index:], max(len(cells) - len(names), 0))
+            )
+        else:
+            found += (cell_entries(address) for address in _IN_PROSE.findall(cell))
+    if not any(found):
+        raise ValueError("this row names nothing to take down; fill it in, or start the row with #")
+    if len(found) > 1 and names:
+        _refuse_site_beside_page(found)
+    return {text: keys for entries in found for text, keys in entries.items()}
+
+
+def _rejoined(table: Table, cells: list[str], surplus: int) -> Entries:
+    """A comma or semicolon without quotes may be part of the URL in the first of these cells."""
+    entries: Entries = {}
+    if mark := _DELIMITERS.get(table.format):
+        rest = takewhile(lambda cell: cell and not (" " in cell or _weigh_cell(cell)), cells[1:][:surplus])
+        for text in accumulate(rest, lambda start, cell: start + mark + cell, initial=cells[0]):
+            if "/" in cells[0] and _weigh_cell(text):
+                entries |= cell_entries(text)
+    return entries
+
+
+def _refuse_site_beside_page(found: list[Entries]) -> None:
+    columns = [[(text, key) for text, keys in entries.items() for key in keys] for entries in found]
+    for column in columns:
+        for site, start in (pair for pair in column if pair[1].endswith(")")):
+            for page, key in (pair for other in columns if other is not column for pair in other):
+                if key.startswith(start + "/"):
+                    raise ValueError(
+                        f"this row has both the site {site} and its page {page}; "
+                        "keep only the column with what is to be hidden"
+                    )
+
+
+def cell_entries(cell: str) -> Entries:
+    entries: Entries = {}
+    for line in map(str.strip, cell.splitlines()):
+        line = _MARKDOWN.sub(r"\1", _BULLET.sub("", line))
+        if len(words := line.split()) > 1 and is_address(line) and not _IN_PROSE.search(line, len(words[0])):
+            words = [line]  # a file with a space in its name
+        for word in (word for word in words if word.strip(",;|")):
+            if len(pieces := _BETWEEN.split(word)) > 1 and all(map(_weigh_cell, pieces)):
+                entries |= {piece: _entry_keys(piece, line) for piece in pieces}
+                if not is_address(word):  # else it may also be one URL
+                    continue
+            entries[word] = _entry_keys(word, line)
+    return entries
+
+
+def _entry_keys(text: str, line: str) -> list[str]:
+    keys: list[str] = []
+    errors = []
+    for reading in readings(text):
         try:
-            takedowns[entry] = _keys(entry)
+            keys += _keys(reading.replace(" ", "%20"))
         except ValueError as error:
-            raise ArchiverError(f"{path}: cannot take down '{entry[:200]}': {error}; {_FORMS}") from None
-    return takedowns
+            errors.append(error)
+    if not keys:
+        raise ValueError(f"cannot take down '{line[:200]}': {errors[-1]}; {_FORMS}, and a remark after #")
+    return list(dict.fromkeys(keys))
+
+
+@lru_cache(maxsize=4096)
+def _weigh_cell(cell: str) -> int:
+    try:
+        return (4 if cell.islower() or "/" in cell else 1) if cell_entries(cell) else 0
+    except ValueError:
+        return 0
+
+
+def _weigh_name(name: str) -> int:
+    if _OTHER_NAME.fullmatch(name):
+        return 0
+    return CERTAIN if _PAGE_NAME.fullmatch(name) else LIKELY if re.search(_PAGE_WORDS, name) else 1
 
 
 def _keys(entry: str) -> list[str]:
-    kind = parse_pattern(entry).kind
+    try:
+        kind = parse_pattern(entry).kind
+    except ValueError:
+        raise ValueError("it is not an address") from None
     if kind == "regex":
-        raise ValueError("pywb has no regular expressions")
-    text = _ANY_SCHEME.sub("https://", unquoted(entry))
+        raise ValueError("it reads as a regular expression, which a takedown cannot be")
+    text = _ANY_SCHEME.sub("https://", entry)
     if kind == "host":
         return _site_keys(_SUBDOMAINS.sub("", text).rstrip("/*"), subdomains=True)
     address = text.removesuffix("$").rstrip("*")
     if "*" in address:
-        raise ValueError("pywb takes a * only at the end; write one that is part of the URL as %2A")
-    url = parse_address(address)[0]
+        raise ValueError("a * can only come last; write one that is part of the URL as %2A")
+    url = parse_address(address, is_stored=True)[0]
     key = surt(url)
     if text.endswith("$") and not text.endswith("*$"):
         return [key + EXACT]
@@ -49,7 +193,7 @@ def _keys(entry: str) -> list[str]:
         return [key + "?"]
     if "?" in key:
         if is_start:
-            raise ValueError("pywb reorders a query, so a * can only stand for all of it")
+            raise ValueError("the order of a query does not count, so a * can only stand for all of it")
         return [key + EXACT]
     if "?" in url or "#" in address:  # one page, whose key has lost a session id or a fragment
         return [key + EXACT]

@@ -3,21 +3,25 @@
 import asyncio
 import getpass
 import os
-import secrets
 import socket
 import time
 from collections.abc import Sequence
+from contextlib import AsyncExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from archiver.collection.access import OPT_OUTS
+from archiver.collection.crawl_files import MERGED, crawls_of, is_running
+from archiver.collection.layout import Collection
 from archiver.collection.times import utc_now
-from archiver.desk.target import Target
+from archiver.desk.target import Target, aim
 from archiver.errors import ArchiverError
 from archiver.frontier import reasons
 from archiver.frontier.store import Batch
 from archiver.policies.quotas import EVERYWHERE
-from archiver.run.commands import Command, Steering, record
+from archiver.run import opt_outs
+from archiver.run.commands import Command, Steering, new_id, record
 from archiver.run.setup import seeding
 from archiver.run.setup.shared import seed_notes
 from archiver.run.working.heartbeat import read_heartbeats
@@ -109,33 +113,72 @@ def quota(seed: str | None, domain: str | None, given: dict[str, str | None], un
     return Request("undo-quota" if undo else "quota", {"target": target, "limits": limits})
 
 
-async def give(target: Target, request: Request, reason: str, patience: float) -> dict[str, Any]:
-    """Store a command, and wait for the running workers to take it up."""
-    store, steering = target.need_store(), await target.steering()
-    await _check(target, request, steering)
-    # Machines' clocks differ, and a later command must sort later.
-    serial = max([time.time_ns(), *(known.serial + 1 for known in steering.commands)])
-    name = f"{serial:020d}-{secrets.token_hex(4)}"
+async def give(
+    target: Target, request: Request, reason: str, patience: float, redis: str | None = None
+) -> dict[str, Any]:
+    """Store a command, and wait for the running workers to take it up.
+
+    An exclusion is the collection's, so it also goes to the other crawls that are running there.
+    """
+    steering, folder = await target.steering(), target.folder
+    collection = Collection(folder.parent.parent) if folder and request.action in opt_outs.ACTIONS else None
+    has_ended = target.state.get("finished") or target.state["job"]["store"] == MERGED
+    if not (collection and has_ended):
+        target.need_store()
+    known = opt_outs.OptOuts(collection) if collection else None
+    await _check(target, request, steering, known.patterns if known else [])
+    name = new_id([*steering.commands, *(known.commands if known else ())])
     command = Command(name, utc_now(), _who(), request.action, request.details, reason)
-    notes = command.as_note() | seed_notes(request.seeds) | ({"fed": "yes"} if request.seeds else {})
-    await store.commit(Batch(sent=seeding.mail_for(request.seeds), notes=notes))
-    commands = (await target.steering()).commands
-    if target.folder:
-        record(target.folder, commands)
-    if causes := _RECONSIDERED.get(request.action):
-        await seeding.reconsider(store, causes)
-    workers, deadline = await target.workers(), time.monotonic() + patience
-    while (late := await _late(target, len(commands))) and time.monotonic() < deadline:
-        await asyncio.sleep(POLL_INTERVAL)
-    if causes and workers:  # for what was held while the command was on its way
-        await seeding.reconsider(store, causes)
+    await _send(target, command, request.seeds)
+    if collection:
+        with collection.locked():
+            lifted = request.details["patterns"] if request.action == "undo-exclude" else ()
+            opt_outs.OptOuts(collection).save(lifted)
+    async with AsyncExitStack() as stack:
+        targets = [target]
+        for other in filter(is_running, crawls_of(collection) if collection else ()):
+            if other.name != target.name:
+                targets.append(
+                    await stack.enter_async_context(aim(other.parent.parent, other.name, redis, writes=True))
+                )
+                if obstacle := targets[-1].obstacle:
+                    raise ArchiverError(
+                        f"it is stored, but has not reached the running crawl {other.name}: {obstacle}"
+                    )
+                await _send(targets[-1], command)
+        deadline = time.monotonic() + patience
+        heard = [await _await_workers(one, command, deadline) for one in targets]
+    workers = sum(count for count, _ in heard)
     return {
         "crawl": target.name,
         "command": asdict(command),
-        "workers": len(workers),
-        "taken_up": bool(workers) and not late,
+        "workers": workers,
+        "taken_up": bool(workers) and not any(is_late for _, is_late in heard),
         "finished": bool(target.state.get("finished")),
+        "running": [one.name for one, (count, _) in zip(targets, heard, strict=True) if count],
     }
+
+
+async def _send(target: Target, command: Command, seeds: Sequence[Seed] = ()) -> None:
+    if store := target.store:
+        notes = command.as_note() | seed_notes(seeds) | ({"fed": "yes"} if seeds else {})
+        await store.commit(Batch(sent=seeding.mail_for(seeds), notes=notes))
+    if target.folder:
+        record(target.folder, [*(await target.steering()).commands, command])
+    if store and (causes := _RECONSIDERED.get(command.action)):
+        await seeding.reconsider(store, causes)
+
+
+async def _await_workers(target: Target, command: Command, deadline: float) -> tuple[int, bool]:
+    """How many there are, and whether any has yet to take the command up."""
+    if not (workers := await target.workers()):
+        return 0, False
+    commands = len((await target.steering()).commands)
+    while (late := await _late(target, commands)) and time.monotonic() < deadline:
+        await asyncio.sleep(POLL_INTERVAL)
+    if causes := _RECONSIDERED.get(command.action):  # for what was held while the command was on its way
+        await seeding.reconsider(target.need_store(), causes)
+    return len(workers), bool(late)
 
 
 async def _late(target: Target, commands: int) -> list[str]:
@@ -143,17 +186,17 @@ async def _late(target: Target, commands: int) -> list[str]:
     return [name for name in await target.workers() if name not in beats or beats[name].commands < commands]
 
 
-async def _check(target: Target, request: Request, steering: Steering) -> None:
-    store, details = target.need_store(), request.details
+async def _check(target: Target, request: Request, steering: Steering, opted_out: list[str]) -> None:
+    details, excluded = request.details, [*steering.exclusions, *opted_out]
     subject = details.get("target") or "the whole crawl"
     match request.action:
         case "stop" if not await target.workers():
             raise ArchiverError(f"the crawl {target.name} is not running, so there is nothing to stop")
         case "exclude":
-            Exclusions([*steering.exclusions, *details["patterns"]])
-        case "undo-exclude" if unknown := set(details["patterns"]) - set(steering.exclusions):
+            Exclusions([*excluded, *details["patterns"]])
+        case "undo-exclude" if unknown := set(details["patterns"]) - set(excluded):
             raise ArchiverError(
-                f"no command excludes {min(unknown)}: `log` lists those that were given. "
+                f"no command excludes {min(unknown)}: the collection's {OPT_OUTS} lists those in force. "
                 "To lift a line of the exclusion list, edit that file and run the crawl again"
             )
         case "undo-delay" if details["target"] not in steering.delays:
@@ -161,6 +204,7 @@ async def _check(target: Target, request: Request, steering: Steering) -> None:
         case "undo-quota" if details["target"] not in steering.quotas:
             raise ArchiverError(f"no command has set a quota for {subject}")
         case "quota" if "/" in subject:
+            store = target.need_store()
             if not (await store.tallies([subject]) or await store.note(f"scope/seed/{subject}")):
                 raise ArchiverError(
                     f"this crawl counts nothing for a seed {subject}: "

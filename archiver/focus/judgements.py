@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
+from archiver.collection.access import Access
 from archiver.formats import refuse_newer
 
 NAME = "judgements.jsonl"
@@ -24,12 +25,13 @@ class Judgement(NamedTuple):
 
 
 def read_judgements(crawl_folder: Path) -> Iterator[Judgement]:
-    """In the order of the crawl, each URL once. A line that a crash has torn is passed over."""
-    seen = set()
+    """In the order of the crawl, each URL once. A torn line and a page taken down are passed over."""
+    seen, access = set(), Access.around(crawl_folder)
     for judgement in _lines(crawl_folder / NAME):
         if judgement.url not in seen:  # what a crash cut off is fetched again
             seen.add(judgement.url)
-            yield judgement
+            if not access.hides(judgement.url):
+                yield judgement
 
 
 def _lines(path: Path) -> Iterator[Judgement]:

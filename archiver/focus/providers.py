@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from archiver.collection.link_files import find_link_files, unreadable
+from archiver.collection.link_files import LinkFiles, find_link_files, unreadable
 from archiver.errors import ArchiverError
 from archiver.text.languages import DEFAULT_LANGUAGES
 from archiver.text.terms import Analyzer
@@ -92,26 +92,28 @@ def _matches(batch: Any, terms: set[str], analyzer: Analyzer) -> Iterator[tuple[
             yield url, sorted(terms.intersection(analyzer.terms(text)))
 
 
-def _link_files(path: Path) -> list[Path]:
-    files = find_link_files(path, _COLUMNS).records
-    if not files:
+def _link_files(path: Path) -> LinkFiles:
+    files = find_link_files(path, _COLUMNS)
+    if not files.records:
         raise ArchiverError(f"{path} has no link records: make them from WARCs with archiver links")
     return files
 
 
-def _batches(files: Sequence[Path], column: str) -> Iterator[Any]:
+def _batches(files: LinkFiles, column: str) -> Iterator[Any]:
     """The target and `column` of the links between pages."""
     import pyarrow as pa
     import pyarrow.compute as pc
     import pyarrow.parquet as pq
 
-    schema = pa.schema([(name, pa.string()) for name in ("target_url", "kind", column)])
-    for path in files:
+    ends = ("source_url", "target_url") if files.access else ()
+    schema = pa.schema(dict.fromkeys(("target_url", "kind", column, *ends), pa.string()))
+    for path in files.records:
         try:
             with pq.ParquetFile(path, page_checksum_verification=True) as file:
                 for group in range(file.num_row_groups):
                     for batch in file.iter_batches(BATCH_ROWS, [group], schema.names, use_threads=False):
                         batch = batch.select(schema.names).cast(schema)
-                        yield batch.filter(pc.is_in(batch["kind"], pa.array(_KINDS)))
+                        links = batch.filter(pc.is_in(batch["kind"], pa.array(_KINDS)))
+                        yield files.access.shown(links, *ends)
         except (OSError, ValueError, pa.ArrowException) as error:
             raise unreadable(path, error) from None

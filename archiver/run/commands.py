@@ -2,6 +2,8 @@
 
 import fcntl
 import json
+import secrets
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -34,6 +36,12 @@ class Command:
 
     def as_note(self) -> dict[str, str]:
         return {NOTE_PREFIX + self.id: json.dumps({"format_version": FORMAT_VERSION, **asdict(self)})}
+
+
+def new_id(known: Iterable[Command]) -> str:
+    """Machines' clocks differ, and a later command must sort later."""
+    serial = max([time.time_ns(), *(command.serial + 1 for command in known)])
+    return f"{serial:020d}-{secrets.token_hex(4)}"
 
 
 def stored_seed(fields: dict[str, Any]) -> Seed:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from archiver.analysis.census.tables import counts
-from archiver.analysis.database import one, records
+from archiver.analysis.database import one, records, shown
 from archiver.analysis.graphs.sources.reader import NOT_BETWEEN_PAGES, SITEMAPS
+from archiver.collection.access import Access
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -39,9 +40,11 @@ SELECT count(*) FROM (
 """
 
 
-def describe_coverage(db: DuckDBPyConnection) -> dict[str, Any]:
-    db.execute(_ARCS, [list(NOT_BETWEEN_PAGES)])
+def describe_coverage(db: DuckDBPyConnection, access: Access) -> dict[str, Any]:
+    """The graphs are those of `archiver graph`, without what is taken down."""
+    db.execute(f"{_ARCS} AND {shown(db, access, 'source_url', 'target_url')}", [list(NOT_BETWEEN_PAGES)])
     db.execute(_NODES, [list(SITEMAPS)])
+    db.execute(f"DELETE FROM nodes WHERE NOT {shown(db, access, 'url')}")
     db.execute(_LEVELS)
     [crawled] = records(
         db,

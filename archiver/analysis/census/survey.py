@@ -15,6 +15,7 @@ from archiver.analysis.census.rates import describe_rates
 from archiver.analysis.census.reference import read_reference
 from archiver.analysis.census.tables import load_links, load_log
 from archiver.analysis.database import DEFAULT_MEMORY, one, open_database
+from archiver.collection.access import Access
 from archiver.errors import ArchiverError
 from archiver.report.figures import ratio
 from archiver.terminal import counted
@@ -91,7 +92,7 @@ def _count(
         **describe_objects(db),
         **describe_servers(db),
         "time": time,
-        **describe_coverage(db),
+        **describe_coverage(db, Access.around(files.log)),
         "tlds": tld_table(pages_by_tld(db), compared),
         "compared": list(compared),
     }

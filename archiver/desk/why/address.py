@@ -3,22 +3,17 @@
 import re
 
 from archiver.errors import ArchiverError
+from archiver.web import pasted
 from archiver.web.urls import normalize, origin_of, target_of
 
 MAX_ANCESTORS = 4  # besides the site's root; each costs a search of the logs
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
-_REPLAY = re.compile(
-    r"[^?#]*?/(?:(?:\d{4,17}\*?|\*)(?:[a-z]{2}_)?/(?=https?:/)|\d{14}(?:[a-z]{2}_)?/(?=[\w-]+\.)|mp_/)(.+)"
-    r"|(?:https?://)?(?:localhost|127\.0\.0\.1):\d+/[\w.-]+/(https?:/.+)"
-)
 
 
 def readings(text: str) -> list[str]:
     """The URLs that `text` may mean: itself first, then the page that it replays."""
-    text = text.strip().removeprefix("<").removesuffix(">")
-    replay = _REPLAY.fullmatch(text)
-    urls = _completed(text) + (_completed(replay[1] or replay[2]) if replay else [])
+    urls = [url for reading in pasted.readings(text.strip()) for url in _completed(reading)]
     if not urls:
         raise ArchiverError(f"{text!r} is not a web address: write it like https://example.nl/page")
     return urls
@@ -26,8 +21,8 @@ def readings(text: str) -> list[str]:
 
 def likeliest(text: str) -> list[str]:
     """What `text` may mean when the collection knows none of its readings."""
-    replay = _REPLAY.fullmatch(text.strip())
-    return (replay and _completed(replay[1] or replay[2])) or readings(text)
+    page = pasted.replayed(pasted.readings(text.strip())[0])
+    return (_completed(page) if page else []) or readings(text)
 
 
 def ancestors(url: str) -> list[str]:

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
+from archiver.collection.access import Access
 from archiver.collection.crawl_files import crawls_of
 from archiver.collection.crawl_log import LogLine
 from archiver.collection.layout import Collection, crawl_of
@@ -24,6 +25,7 @@ from archiver.frontier.entry import DONE
 from archiver.policies.scope import MAX_REDIRECTS
 from archiver.run.commands import Steering
 from archiver.terminal import counted
+from archiver.web.surt import surt
 from archiver.web.urls import origin_of
 
 _GUESSED = (
@@ -34,7 +36,21 @@ _GUESSED = (
 
 def explain(collection: Collection, text: str, crawl: str | None = None) -> Answer:
     """What became of the URL in `text`, in one crawl or in all."""
-    inquiry = _Inquiry(collection, crawl)
+    answer = _fate(_Inquiry(collection, crawl), text)
+    access = Access.of(collection)
+    urls = [answer.url, *(step["url"] for step in answer.details.get("redirects", ()))]
+    if hiding := [(url, entry) for url in urls for entry in access.covering(surt(url))]:
+        url, entry = hiding[0]
+        answer.details["takedown"] = {"url": url, "entry": entry.text}
+        answer.notes.insert(
+            0,
+            f"{'It' if url == answer.url else url} is taken down by the entry {entry.text} in "
+            f"{entry.path.name}: what is captured of it is kept, but shown nowhere.",
+        )
+    return answer
+
+
+def _fate(inquiry: "_Inquiry", text: str) -> Answer:
     urls = readings(text)
     # The same address may have been escaped in another way.
     urls += [

@@ -4,8 +4,9 @@ import json
 import mmap
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from archiver.errors import ArchiverError
 from archiver.web.surt import surt
 
 FIRST_WINDOW = 4096  # bytes before a line in which its parent is sought first
+
+_DIGEST = re.compile(rb'"digest": "(\w+)"')
 
 Text = mmap.mmap | bytes
 
@@ -76,15 +79,27 @@ def logged_near(log: Text, url: str, offset: int) -> Logged | None:
 
 def indexed(collection: Collection, url: str) -> list[Indexed]:
     """The captures that share a URL's index key, oldest first."""
-    key = f"{surt(url)} ".encode()
-    found: list[Indexed] = []
+    found = starting_with(collection, f"{surt(url)} ")
+    return sorted(found, key=lambda capture: (capture.time, capture.warc, capture.offset))
+
+
+def starting_with(collection: Collection, start: str) -> Iterator[Indexed]:
+    """The captures whose index line starts so."""
+    key = start.encode()
     for path in collection.indexes.glob(f"*{INDEX}"):
         with mapped(path) as index:
-            place = bisect_left(range(len(index)), key, key=lambda place: _line_at(index, place))
+            place = bisect_left(range(len(index)), key, key=partial(_line_at, index))
             while (line := _line_at(index, place)).startswith(key):
-                found += _parsed(line)
+                yield from _parsed(line)
                 place += len(line) + 1
-    return sorted(found, key=lambda capture: (capture.time, capture.warc, capture.offset))
+
+
+def with_digests(collection: Collection, digests: Container[str]) -> Iterator[Indexed]:
+    for path in sorted(collection.indexes.glob(f"*{INDEX}")):
+        with mapped(path) as index:
+            places = [match.start() for match in _DIGEST.finditer(index) if match[1].decode() in digests]
+            for place in places:
+                yield from _parsed(_line_at(index, place))
 
 
 def original_of(collection: Collection, revisit: Indexed) -> Indexed | None:

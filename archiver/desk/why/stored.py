@@ -42,7 +42,7 @@ def read_response(collection: Collection, capture: Indexed, with_body: bool = Fa
             target = head.get("location") if 300 <= head.status < 400 else ""
             return Response(
                 resolve(target, capture.url) if target else None,
-                record.fields.get("warc-truncated"),
+                record.fields.get("warc-truncated") if record.kind == "response" else None,
                 read_body(head, record.block, always=True).data if with_body else b"",
             )
     return Response()

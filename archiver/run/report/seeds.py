@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from archiver.collection.access import Access
 from archiver.collection.crawl_files import (
     DOMAINS,
     copies_of,
@@ -58,7 +59,8 @@ def seeds_of(folder: Path, tally: Tally, summary: Mapping[str, Any], is_current:
         categories = dict.fromkeys(url for (url,) in logged)
     categories |= {s.url: s.category for s in Steering(recorded(folder)).seeds if s.url not in categories}
     rows = outcomes_of(folder, categories)
-    return [_row(rows[url], category, tally) for url, category in categories.items()]
+    access = Access.around(folder)
+    return [_row(rows[url], category, tally, access) for url, category in categories.items()]
 
 
 def _kept_seeds(folder: Path) -> Iterator[tuple[str, str | None]]:
@@ -68,13 +70,13 @@ def _kept_seeds(folder: Path) -> Iterator[tuple[str, str | None]]:
             yield from ((seed.url, seed.category) for seed in lines if isinstance(seed, Seed))
 
 
-def _row(known: Mapping[str, Any], category: str | None, tally: Tally) -> SeedRow:
-    query = "SELECT code, title FROM hops WHERE seed = ? ORDER BY hop DESC LIMIT 1"
-    code, title = tally.db.execute(query, (known["url"],)).fetchone() or (0, "")
+def _row(known: Mapping[str, Any], category: str | None, tally: Tally, access: Access) -> SeedRow:
+    query = "SELECT code, url, title FROM hops WHERE seed = ? ORDER BY hop DESC LIMIT 1"
+    code, url, title = tally.db.execute(query, (known["url"],)).fetchone() or (0, "", "")
     status = known["status"] or 0
     return SeedRow(
         category=category or "No category",
-        title=title,
+        title="" if access.hides(url) or access.hides(known["url"]) else title,
         problem=answer(status) if is_error(status) else CAUSES.get(known["problem"], known["problem"] or ""),
         moved_to=known["redirected_to"] or "",
         is_tried=bool(code),

@@ -1,6 +1,7 @@
 """What each process of a run holds: the options, the scope, the crawl's folder and its store."""
 
 import socket
+from dataclasses import replace
 
 from scrapy.crawler import Crawler
 
@@ -15,6 +16,7 @@ from archiver.policies.limits import CrawlRules
 from archiver.policies.orders import make_policy
 from archiver.policies.policy import Policy
 from archiver.policies.traversal import DepthFirst
+from archiver.run.opt_outs import OptOuts
 from archiver.run.setup.crawl import Crawl
 from archiver.run.setup.options import read_options
 from archiver.run.setup.plan import OWN_REQUESTS, Plan
@@ -54,6 +56,7 @@ class Session:
             redis_store(self.redis, options.spider, options.crawl or "") if self.redis else None
         )
         collection = Collection.create(options.collection)
+        opt_outs = OptOuts(collection)
         self.job = {
             "spider": options.spider,
             "seeds": str(options.seeds.resolve()) if options.seeds else None,
@@ -63,6 +66,9 @@ class Session:
         }
         self.crawl = (
             Crawl(collection, joined) if joined else Crawl.acquire(collection, options.crawl, self.job)
+        )
+        self.plan = replace(
+            self.plan, commands=[*self.plan.commands, *opt_outs.commands_for(self.crawl.name)]
         )
         self.order = self._settle_order()
         self.store: Store = self.redis_store or SqliteStore(self.crawl.frontier_path)

@@ -12,6 +12,7 @@ from archiver.analysis.graphs.memory import Budget
 from archiver.analysis.graphs.sources.columns import ends_under
 from archiver.analysis.graphs.sources.edge_text import read_text
 from archiver.analysis.graphs.sources.recorded import captures
+from archiver.collection.access import Access
 from archiver.collection.layout import LINKS
 from archiver.collection.link_files import check_version, collection_at, parquet_in
 from archiver.web import link
@@ -30,6 +31,7 @@ class Reader:
 
     def __init__(self, path: Path) -> None:
         self._collection = collection_at(path)
+        self._access = Access.around(path)
         self.path = self._collection.links if self._collection else path
         self.arcs = 0  # read so far, with repeats
 
@@ -64,6 +66,7 @@ class Reader:
         for path in self._files():
             with _open_parquet(path) as file:
                 for batch in file.iter_batches(BATCH_ROWS, columns=_RECORD_COLUMNS, use_threads=False):
+                    batch = self._access.shown(batch, "source_url", "target_url")
                     sources, targets, kinds = (
                         batch[name].cast(pa.large_string()) for name in _RECORD_COLUMNS
                     )
@@ -79,7 +82,7 @@ class Reader:
                     is_arc = pc.and_not(is_page, pc.is_in(kinds, pa.array(NOT_BETWEEN_PAGES)))
                     self.arcs += is_arc.true_count
                     yield sources.filter(is_arc), targets.filter(is_arc)
-        for fetched, pages in captures(self._collection) if self._collection else ():
+        for fetched, pages in captures(self._collection, self._access) if self._collection else ():
             note("fetched", fetched)
             note("page", pages)
 

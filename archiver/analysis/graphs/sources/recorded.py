@@ -8,6 +8,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from archiver.collection.access import Access
 from archiver.collection.crawl_files import copies_of
 from archiver.collection.layout import INDEX, Collection
 from archiver.errors import ArchiverError
@@ -18,10 +19,11 @@ _HTML = ["text/html", "application/xhtml+xml"]
 _BATCH_LINES = 10_000
 
 
-def captures(collection: Collection) -> Iterator[tuple[Any, Any]]:
+def captures(collection: Collection, access: Access) -> Iterator[tuple[Any, Any]]:
     """Arrow arrays of the URLs in the indexes, and of the HTML pages among them, which may have no links."""
     digests, revisits = [pa.array([], pa.large_string())], []
     for entries in _index_entries(collection):
+        entries = access.shown(entries, "url")
         is_robots = pc.ends_with(entries["url"], "/robots.txt")
         good = entries.filter(pc.and_not(pc.equal(entries["status"], "200"), is_robots))
         pages = good.filter(pc.is_in(pc.ascii_lower(good["mime"]), pa.array(_HTML)))
