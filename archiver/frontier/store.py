@@ -15,7 +15,7 @@ from archiver.errors import ArchiverError
 from archiver.frontier.ledger import Tallies
 from archiver.frontier.queue import Place
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # only adds to version 1, which becomes 2 when it is opened for writing
 SHARDS = 256
 
 

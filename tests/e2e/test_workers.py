@@ -211,11 +211,11 @@ def test_the_seed_key_feeds_a_running_crawl_that_serves_metrics(new_job, redis):
 
 def test_what_redis_cannot_do_is_refused_in_one_line(new_job, redis):
     job = new_job({}, SEEDS)
-    redis.client.set("archiver:seeds_deep:newer:format", 2)
+    redis.client.set("archiver:seeds_deep:newer:format", 99)
     attempts = {
         "crawl=NAME": {"crawl": None},
         "whole graph": {"order": "pagerank"},
-        "format version 2": {"crawl": "newer"},
+        "format version 99": {"crawl": "newer"},
         "refuses the login": {"REDIS_URL": redis.url.replace("word", "wrong")},
         "percent-encode": {"REDIS_URL": "redis://:s3cr3t/word@127.0.0.1/0"},
     }

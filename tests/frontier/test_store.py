@@ -138,6 +138,6 @@ def test_bookings_without_a_version_are_kept_and_newer_ones_refused(tmp_path):
 
 
 def test_a_newer_frontier_is_refused(tmp_path):
-    sqlite3.connect(tmp_path / "f").execute("PRAGMA user_version = 2").connection.close()
-    with pytest.raises(ArchiverError, match="format version 2"):
+    sqlite3.connect(tmp_path / "f").execute("PRAGMA user_version = 99").connection.close()
+    with pytest.raises(ArchiverError, match="format version 99"):
         SqliteStore(tmp_path / "f")

@@ -1,8 +1,9 @@
 """What a release stored opens whole in this version. `write.py` adds a release."""
 
+import sqlite3
 import zipfile
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,11 @@ def stored_by(crawl, harvested):
     return pages(key_of(record.url) for record in harvested.responses if record.file.startswith(f"{crawl}-"))
 
 
+def version_of(run):
+    with closing(sqlite3.connect(run.collection / "crawls/stopped/frontier.sqlite")) as db:
+        return db.execute("PRAGMA user_version").fetchone()[0]
+
+
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
 def release(request):
     return request.param
@@ -45,7 +51,9 @@ def test_a_stopped_crawl_goes_on_with_nothing_missing_or_twice(release, kind, ne
             stores.load_keys(redis.client, release / "redis.json")
             job.options |= {"REDIS_URL": redis.url, "crawl": "stopped"}  # the others are found by their job
         run = job.run()
+        version = redis.client.get(*redis.client.keys("*:format")) if kind == "redis" else version_of(run)
 
+    assert int(version) > 1 or kind == "redis", "the release would misread what was added"
     run.assert_sound()
     assert before and pages(run.asked) == Counter(WANTED - before.keys())
     assert stored_by("stopped", run) == Counter(WANTED)

@@ -82,6 +82,13 @@ def _open_to_read(path: Path) -> sqlite3.Connection:
     return db
 
 
+def _open_to_write(path: Path) -> sqlite3.Connection:
+    db = open_database(path, FORMAT_VERSION, SCHEMA, PRAGMAS)
+    if db.execute("PRAGMA user_version").fetchone()[0] < FORMAT_VERSION:
+        db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    return db
+
+
 def _open_starts(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None)
     refuse_newer(path, db.execute("PRAGMA user_version").fetchone()[0], STARTS_VERSION)
@@ -93,8 +100,7 @@ class SqliteStore:
     def __init__(self, path: Path, is_read_only: bool = False) -> None:
         self._path = path
         self._writer, self._reader = (
-            _open_to_read(path) if is_read_only else open_database(path, FORMAT_VERSION, SCHEMA, PRAGMAS)
-            for _ in range(2)
+            _open_to_read(path) if is_read_only else _open_to_write(path) for _ in range(2)
         )
         self._thread = ThreadPoolExecutor(1, "frontier")
         self._starts: sqlite3.Connection | None = None
@@ -206,7 +212,8 @@ class SqliteStore:
             (f"INSERT INTO mail (shard, due, body) {_rows(3)}", _json(batch.sent)),
             (f"REPLACE INTO notes {_rows(2)}", _json(batch.notes.items())),
             (
-                f"INSERT INTO tallies {_rows(3)} ON CONFLICT DO UPDATE SET value = value + excluded.value",
+                f"INSERT INTO tallies {_rows(3)} "
+                "ON CONFLICT (account, name) DO UPDATE SET value = value + excluded.value",
                 _json(tallies),
             ),
         ]
@@ -264,15 +271,16 @@ class SqliteStore:
         """In a file of its own, which no commit keeps locked and which need not survive a crash."""
         if not self._starts:
             self._starts = _open_starts(self._path.with_name(STARTS))
-        query = """INSERT INTO starts VALUES (?1, ?2 + ?3)
-                   ON CONFLICT DO UPDATE SET next = max(next, ?2) + ?3 RETURNING next - ?3 - ?2"""
+        waits = []
         with self._starts as db:
             db.execute("BEGIN IMMEDIATE")
             now = time.time()
-            return [
-                max(0, db.execute(query, (address, now, gap)).fetchall()[0][0])
-                for address, gap in gaps.items()
-            ]
+            for address, gap in gaps.items():
+                due = db.execute("SELECT max(next) FROM starts WHERE address = ?", (address,)).fetchone()[0]
+                start = max(due or now, now)
+                db.execute("REPLACE INTO starts VALUES (?, ?)", (address, start + gap))
+                waits.append(start - now)
+        return waits
 
 
 def _by_account(rows: Iterable[tuple[str, str, float]]) -> Tallies:
