@@ -2,17 +2,19 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from functools import partial
+from types import ModuleType
 from typing import Any
 
 from scrapy import Request
+from scrapy.commands import runspider
 from scrapy.core import downloader
 from scrapy.core.downloader.handlers import DownloadHandlers
 from scrapy.core.downloader.middleware import DownloaderMiddlewareManager
 from scrapy.core.engine import ExecutionEngine
 from scrapy.core.scraper import Scraper
-from scrapy.crawler import Crawler
+from scrapy.crawler import Crawler, CrawlerProcessBase
 from scrapy.exceptions import IgnoreRequest, NotSupported
 from scrapy.http import Response
 from scrapy.logformatter import LogFormatter
@@ -22,8 +24,10 @@ from scrapy.utils.misc import build_from_crawler
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
-from archiver.requests import ENTRY, EXCHANGE, Returned
+from archiver.errors import ArchiverError
+from archiver.requests import ENTRY, EXCHANGE, FAILURE, Returned
 from archiver.run.harvest import Harvest
+from archiver.run.setup.unsupported import REFUSED_META
 
 
 class Controls:
@@ -57,6 +61,33 @@ class Controls:
             await asyncio.sleep(0.05)
 
 
+def on_new_crawler(process: CrawlerProcessBase, prepare: Callable[[Crawler], None]) -> None:
+    """Scrapy's commands each make their crawlers in another way, and all come through here."""
+    create = process._create_crawler
+
+    def create_prepared(spidercls: Any) -> Crawler:
+        prepare(crawler := create(spidercls))
+        return crawler
+
+    process._create_crawler = create_prepared  # type: ignore[method-assign]
+
+
+def crawls_of(process: CrawlerProcessBase) -> list[Any]:
+    """A list that gets the task of each crawl. Scrapy's commands drop them, and with them their errors."""
+    tasks, crawl = [], process.crawl
+
+    def crawl_kept(*args: Any, **kwargs: Any) -> Any:
+        tasks.append(task := crawl(*args, **kwargs))
+        return task
+
+    process.crawl = crawl_kept  # type: ignore[method-assign]
+    return tasks
+
+
+def import_file(path: str) -> ModuleType:
+    return runspider._import_file(path)
+
+
 async def _handle_in_turn(
     scraper: Scraper,
     result: Iterable[Any] | AsyncIterator[Any],
@@ -75,6 +106,7 @@ class Downloader(downloader.Downloader):
 
     def __init__(self, crawler: Crawler) -> None:
         self._harvest = Harvest.of(crawler)
+        self._count = crawler.stats.inc_value
         self.active = set()
         self.total_concurrency = self._harvest.options.concurrency
         self.handlers = DownloadHandlers(crawler)
@@ -98,12 +130,15 @@ class Downloader(downloader.Downloader):
         """Whatever a user's middleware does with a request, its host is released."""
         task = asyncio.current_task()
         assert task
+        if FAILURE in request.meta or ENTRY not in request.meta:
+            self.active.discard(request)
+            refusal = NotSupported(f"{request} would bypass robots.txt and the pauses: yield it instead")
+            raise request.meta.pop(FAILURE, refusal)
         self._downloads.add(task)  # only now, since a task cancelled before its start would not clean up
+        errback, request.errback = request.errback, None  # it is for when the frontier has given up
         try:
-            if ENTRY not in request.meta:
-                raise NotSupported(f"{request} would bypass robots.txt and the pauses: yield it instead")
-            result = await self.middleware.download_async(self.handlers.download_request_async, request)
-        except (Returned, NotSupported):
+            result = await self.middleware.download_async(self._send, request)
+        except Returned:
             raise
         except asyncio.CancelledError:
             raise Returned from None
@@ -116,9 +151,33 @@ class Downloader(downloader.Downloader):
         finally:
             self.active.discard(request)
             self._downloads.discard(task)
+        request.errback = errback
         if isinstance(result, Request) or EXCHANGE not in request.meta:
-            self._harvest.drop(request.meta.pop(ENTRY), "middleware")
+            entry = request.meta.pop(ENTRY)
+            if isinstance(result, Request):
+                result.errback = result.errback or errback
+            if entry.extra:
+                entry.extra.pop("request", None)  # the middleware has answered it
+            self._harvest.drop(entry, "middleware")
+        if isinstance(result, Response):
+            self._count("response_received_count")
         return result
+
+    async def _send(self, request: Request) -> Response:
+        for key, why in REFUSED_META.items():
+            if request.meta.get(key):
+                raise ArchiverError(f'a middleware set meta["{key}"], which is not supported: {why}')
+        self._count("downloader/request_count")
+        try:
+            response = await self.handlers.download_request_async(request)
+        except Exception:
+            self._count("downloader/exception_count")
+            raise
+        self._count("downloader/response_count")
+        self._count(f"downloader/response_status_count/{response.status}")
+        if exchange := request.meta.get(EXCHANGE):
+            self._count("downloader/response_bytes", exchange.size)
+        return response
 
 
 class QuietLogFormatter(LogFormatter):

@@ -12,9 +12,9 @@ from twisted.internet.task import LoopingCall
 from twisted.python.failure import Failure
 
 from archiver.engine import Controls
-from archiver.errors import ArchiverError
 from archiver.items import Capture
-from archiver.requests import build_request, lead_from
+from archiver.own_requests import OwnRequests
+from archiver.requests import build_request
 from archiver.run.harvest import Harvest
 
 WATCH_INTERVAL = 0.25
@@ -34,8 +34,11 @@ class Scheduler(BaseScheduler):
         return cls(crawler)
 
     def open(self, spider: Spider) -> Deferred[None]:
-        self._spider = spider
-        self._crawler.signals.connect(self._begin, signals.engine_started)
+        self._own = OwnRequests(self._harvest, spider)
+        is_shell = self._crawler.engine.running
+        self._crawler.signals.connect(
+            self._begin, signals.spider_opened if is_shell else signals.engine_started
+        )
         return Deferred.fromFuture(asyncio.ensure_future(self._harvest.open()))
 
     def _begin(self) -> None:
@@ -45,22 +48,25 @@ class Scheduler(BaseScheduler):
     def close(self, reason: str) -> Deferred[None]:
         if self._watch.running:
             self._watch.stop()
+        self._own.close()
         return Deferred.fromFuture(asyncio.ensure_future(self._harvest.close(reason)))
 
     def has_pending_requests(self) -> bool:
-        return self._harvest.has_work
+        return self._harvest.has_work or self._own.has_failures
 
     def enqueue_request(self, request: Request) -> bool:
-        try:
-            self._harvest.add(lead_from(request, self._spider))
-        except ArchiverError as error:
-            self._spider.logger.error("%s", error)
-            return False
-        return True
+        return self._own.add(request)
 
     def next_request(self) -> Request | None:
-        entry = self._harvest.take()
-        return build_request(entry, self._spider, self._harvest.plan.follows_links) if entry else None
+        if self._own.has_failures and (failed := self._own.next_failure()):
+            return failed
+        if not (entry := self._harvest.take()):
+            return self._own.next_failure() if self._own.has_failures else None
+        if entry.extra and "request" in entry.extra and "control" not in entry.extra:
+            with self._harvest.guard():
+                return self._own.build(entry)
+            return None
+        return build_request(entry, self._harvest.plan.follows_links)
 
     # A capture that does not reach the last pipeline would keep its host taken for ever.
 

@@ -16,7 +16,7 @@ ARCHIVER_OBEY_NOFOLLOW = False
 
 # Fetching
 CONCURRENT_REQUESTS = 100
-DOWNLOAD_MAXSIZE = "4 GB"
+DOWNLOAD_MAXSIZE = 4_000_000_000
 DOWNLOAD_TIMEOUT = 3600
 ARCHIVER_IDLE_TIMEOUT = 60
 ARCHIVER_CONNECT_TIMEOUT = 20
@@ -68,6 +68,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
 }
 SPIDER_MIDDLEWARES_BASE = {
     "archiver.middlewares.custody.CustodyMiddleware": 0,
+    "archiver.middlewares.statuses.StatusesMiddleware": 50,
     "archiver.middlewares.priority.PriorityMiddleware": 100,
     "archiver.middlewares.traps.TrapsMiddleware": 200,
     "archiver.middlewares.scope.ScopeMiddleware": 300,
@@ -77,9 +78,13 @@ ITEM_PIPELINES_BASE = {
     "archiver.pipelines.warc.WarcPipeline": 1001,
     "archiver.pipelines.links.LinksPipeline": 1002,
     "archiver.pipelines.commit.CommitPipeline": 1003,
+    "archiver.extensions.ItemCount": 9999,
 }
 EXTENSIONS_BASE = {
-    "scrapy.extensions.closespider.CloseSpider": 0,
+    "archiver.extensions.CoreStats": 0,
+    "archiver.extensions.CloseSpider": 0,
+    "scrapy.extensions.logcount.LogCount": 0,
+    "scrapy.extensions.spiderstate.SpiderState": 0,
     "archiver.feeds.FeedExporter": 0,
 }
 LOG_FORMATTER = "archiver.engine.QuietLogFormatter"

@@ -9,14 +9,15 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any
 
+from scrapy import Spider
 from scrapy.commands import crawl
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
-from scrapy.settings import SETTINGS_PRIORITIES
 
-from archiver.errors import ArchiverError, did_you_mean
+from archiver.command_base import ABOVE_CMDLINE, Checked, refuse
+from archiver.errors import ArchiverError
 from archiver.run.failures import EXPECTED, explain
 from archiver.run.harvest import Harvest
 from archiver.run.leading.console import Console
@@ -25,17 +26,15 @@ from archiver.run.leading.leader import Leader
 from archiver.run.leading.overseer import Ending, Overseer
 from archiver.run.leading.supervisor import Supervisor
 from archiver.run.setup.session import Session
-from archiver.run.setup.settings_check import check_settings
 from archiver.terminal import printable
 
 logger = logging.getLogger("archiver")
 
-_ABOVE_CMDLINE = SETTINGS_PRIORITIES["cmdline"] + 1
 # pyarrow's own allocator keeps faulting in fresh memory, and numpy's idle threads spin on the workers' cores.
 _LIBRARY_DEFAULTS = {"ARROW_DEFAULT_MEMORY_POOL": "system", "OPENBLAS_NUM_THREADS": "1"}
 
 
-class Command(crawl.Command):
+class Command(Checked, crawl.Command):
     def short_desc(self) -> str:
         return "Run a spider, or continue its unfinished crawl"
 
@@ -44,28 +43,22 @@ class Command(crawl.Command):
         if assignment := Assignment.of_this_process():
             follower = Harvest.follower = Follower(assignment)
             _stop_on_signals(lambda: follower)
-        for flag, pairs in (("-a", opts.spargs), ("-s", opts.set)):
-            for pair in pairs:
-                if "=" not in pair:
-                    _refuse(f"{flag} {pair} has no value: write {flag} {pair}=VALUE")
         super().process_options(args, opts)
-        assert self.settings is not None
-        try:
-            check_settings(self.settings)
-        except ArchiverError as error:
-            _refuse(str(error))
+
+    def find_spider(self, name: str) -> type[Spider] | str:
+        self.need_spider(name)
+        return name
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.crawler_process
         if not args:
             raise UsageError
         if len(args) > 1:
-            _refuse(f"{args[1]} is not an option: write -a NAME=VALUE, or -s NAME=VALUE for a setting")
-        if args[0] not in (spiders := self.crawler_process.spider_loader.list()):
-            _refuse(f"there is no spider {args[0]}{did_you_mean(args[0], spiders)}")
-        crawler = self._create_crawler(args[0])
+            refuse(f"{args[1]} is not an option: write -a NAME=VALUE, or -s NAME=VALUE for a setting")
+        crawler = self._create_crawler(self.find_spider(args[0]))
         is_alone = str(crawler.settings["ARCHIVER_PROCESSES"]) == "1"
         try:
+            self.prepare(crawler)
             failure = (self._work if is_alone or Harvest.follower else self._supervise)(crawler, opts.spargs)
         except EXPECTED as error:
             failure = explain(error)
@@ -76,7 +69,7 @@ class Command(crawl.Command):
         if failure:
             if crawler.settings.get("LOG_FILE"):
                 logger.error("%s", printable(failure))
-            _refuse(failure, 1)
+            refuse(failure, 1)
 
     def _work(self, crawler: Crawler, arguments: dict[str, Any]) -> str:
         assert self.crawler_process
@@ -107,7 +100,7 @@ def _share_limits(crawler: Crawler) -> None:
     """Each process counts for itself."""
     processes = crawler.settings.getint("ARCHIVER_PROCESSES")
     for name in ("CLOSESPIDER_PAGECOUNT", "CLOSESPIDER_ITEMCOUNT"):
-        crawler.settings.set(name, math.ceil(crawler.settings.getint(name) / processes), _ABOVE_CMDLINE)
+        crawler.settings.set(name, math.ceil(crawler.settings.getint(name) / processes), ABOVE_CMDLINE)
 
 
 def _stop_on_signals(find_overseer: Callable[[], Overseer | None]) -> None:
@@ -121,8 +114,3 @@ def _stop_on_signals(find_overseer: Callable[[], Overseer | None]) -> None:
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)
-
-
-def _refuse(message: str, status: int = 2) -> NoReturn:
-    Console().say(f"Error: {message}")
-    sys.exit(status)

@@ -5,6 +5,7 @@ from functools import partial
 
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
+from scrapy.responsetypes import responsetypes
 
 from archiver.component import Component
 from archiver.fetch.client import Client
@@ -12,7 +13,7 @@ from archiver.fetch.headers import RequestHeaders
 from archiver.fetch.large import LARGE_BODY, off_loop
 from archiver.fetch.sweeper import Sweeper
 from archiver.frontier.entry import ROBOTS, SITEMAP, Entry
-from archiver.requests import BODY_NOTES, ENTRY, EXCHANGE
+from archiver.requests import BODY_NOTES, ENTRY, EXCHANGE, OWN
 from archiver.run.harvest import Harvest
 from archiver.web.codings import CUT
 from archiver.web.content import Body, may_hold_links, read_body
@@ -47,10 +48,13 @@ class WireHandler(Component):
             name.decode("latin-1"): b", ".join(values).decode("latin-1")
             for name, values in request.headers.items()
         }
+        sent = self._headers.of(entry, request.url, own)
+        if self.harvest.is_probe:  # for `scrapy fetch --headers`
+            request.headers.update(sent)
         exchange = await self._client.fetch(
             request.url,
             self.harvest.frontier.host(entry).addresses,
-            self._headers.of(entry, request.url, own),
+            sent,
             self._robots_limits if entry.role == ROBOTS else self._limits,
             method=request.method,
             body=request.body,
@@ -63,7 +67,10 @@ class WireHandler(Component):
         headers = [
             (name, [value.encode("latin-1") for value in values]) for name, values in head.fields.items()
         ]
-        response = response_class(head)(request.url, head.status, headers, body.data, request=request)
+        kind = response_class(head)
+        if kind is Response and OWN in request.meta:  # a feed is often served as mere bytes
+            kind = responsetypes.from_args(url=request.url, body=body.data)
+        response = kind(request.url, head.status, headers, body.data, request=request)
         self._sweeper.watch(response, len(body.data) + head.size)
         return response
 

@@ -65,7 +65,7 @@ class Frontier:
             rules=rules,
             budgets=budgets,
         )
-        self.take = self.dispatch.take
+        self.take, self.unanswered = self.dispatch.take, self._intake.unanswered
         self._reports: list[FetchReport] = []
         self._started: set[Host] = set()
 

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -25,6 +26,8 @@ class Intake:
     def __init__(self, cache: Cache, post: Post, books: Books, order: Order, rules: Rules, now: float):
         self._cache, self._post, self._books, self._order, self._rules = cache, post, books, order, rules
         self._serials = itertools.count(int(now * 1e6))  # goes on rising after a restart
+        # A spider's own requests that will get no response, and why; a duplicate has no reason.
+        self.unanswered: deque[tuple[Entry, str]] = deque()
 
     def receive(self, lead: Entry, host: Host, now: float) -> bool:
         """Compare a lead with what is known of its URL. True if the host's queue may have changed."""
@@ -36,14 +39,19 @@ class Intake:
         elif known.state == DONE:
             if lead.extra is None and known.extra is None and lead.path:
                 return False
+            if lead.reason or not lead.get("again"):
+                self._turn_away(lead, lead.reason)
             self._meet_finished(known, lead, host, now)
         elif known.state == HELD and lead.path and not lead.reason and known.get("replaced"):
             self.wake(known, host, now)  # the other scheme leads back here
         elif known.state == HELD:
             if lead.reason or not (lead.get("again") or self._may_get_further(lead, known)):
+                self._turn_away(lead, lead.reason or ("" if known.get("request") else known.reason))
                 return False
             self._books.released(known, host)
             self._admit(_in_place_of(known, lead), host, now, logged=known.reason)
+        elif lead.extra and "request" in lead.extra:
+            return self._meet_request(known, lead, host, now)
         else:
             return self._meet_pending(known, lead, host)
         return True
@@ -125,6 +133,7 @@ class Intake:
         if entry.extra and reasons.cause_of(reason) in _UNREACHED:
             self._try_other_scheme(entry, entry.extra)
         self._books.held(entry, host, now)
+        self._turn_away(entry, reason)
 
     def leave_out(self, entry: Entry, host: Host, reason: str, fetch: Fetch, now: float) -> None:
         """End an entry that was fetched, and is not stored."""
@@ -152,6 +161,8 @@ class Intake:
             entry.state = HELD
             self._cache.change(entry, host)
             self._books.held(entry, host, now, is_news=entry.reason != logged)
+            if entry.reason != logged or entry.get("again"):
+                self._turn_away(entry, entry.reason)
             return
         entry.serial = next(self._serials)
         self._books.count(entry, host, "pending")
@@ -182,6 +193,23 @@ class Intake:
         rank = rank_of(-math.inf if priority != priority else priority)
         return rank_in_tier(tier, rank) if tier else rank
 
+    def _turn_away(self, entry: Entry, reason: str) -> None:
+        if entry.extra and "request" in entry.extra:
+            self.unanswered.append((entry, reason))
+
+    def _meet_request(self, entry: Entry, lead: Entry, host: Host, now: float) -> bool:
+        """A spider asks for a URL that is pending."""
+        if lead.reason or (not lead.get("again") and (entry.get("request") or entry.state == TAKEN)):
+            self._turn_away(lead, lead.reason)
+        elif entry.get("request") or entry.state == TAKEN:  # it needs a fetch of its own
+            lead.url += f"#{next(self._serials)}"
+            self._admit(lead, host, now)
+            return True
+        else:
+            entry.extra = {**(lead.extra or {}), **(entry.extra or {})}
+            self._cache.change(entry, host)
+        return self._meet_pending(entry, lead, host)
+
     def _meet_pending(self, entry: Entry, lead: Entry, host: Host) -> bool:
         was_guess = "X" in entry.path and entry.is_guess  # the quick test first: most links come here
         is_guess = "X" in lead.path and lead.is_guess
@@ -190,8 +218,6 @@ class Intake:
         if is_changed := self._order.weighs_links:
             entry.add_evidence(lead)
             self._order.credit(entry, lead)
-        if lead.extra and "request" in lead.extra:
-            entry.extra, is_changed = {**lead.extra, **(entry.extra or {})}, True
         if is_confirmed := was_guess and not is_guess:
             entry.role, entry.extra = lead.role, {**(entry.extra or {}), **(lead.extra or {})} or None
             _forget(entry, "postponed")

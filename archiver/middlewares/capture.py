@@ -1,12 +1,17 @@
 """Spider middleware: makes every response a Capture, whatever the spider's callback does with it."""
 
+import logging
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
-from scrapy import Request
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
+from scrapy.spidermiddlewares.httperror import HttpError
+from twisted.python.failure import Failure
 
 from archiver.component import Component
 from archiver.fetch.large import LARGE_BODY, off_loop
@@ -16,7 +21,17 @@ from archiver.items import Capture
 from archiver.policies import guesses
 from archiver.policies.leads import STYLESHEET, leads_of
 from archiver.policies.reach import FILE
-from archiver.requests import BODY_NOTES, CAPTURE, ENTRY, EXCHANGE, PARENT, ROBOTS_FOUND, UNCHANGED
+from archiver.requests import (
+    BODY_NOTES,
+    CAPTURE,
+    ENTRY,
+    EXCHANGE,
+    IS_START,
+    OWN,
+    PARENT,
+    ROBOTS_FOUND,
+    UNCHANGED,
+)
 from archiver.web import link as kinds
 from archiver.web.exchange import Exchange
 from archiver.web.extract import extract_links
@@ -24,10 +39,26 @@ from archiver.web.facades import facade_of, title_note
 from archiver.web.link import Link
 from archiver.web.sniff import GZIP_MAGIC, PDF_MAGIC
 
+logger = logging.getLogger(__name__)
+
 _HAS_OUTPUT = "archiver_has_output"
 
 
 class CaptureMiddleware(Component):
+    _crawler: Crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        middleware = super().from_crawler(crawler)
+        middleware._crawler = crawler
+        return middleware
+
+    async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        async for output in start:
+            if isinstance(output, Request):
+                output.meta[IS_START] = True
+            yield output
+
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
@@ -42,7 +73,21 @@ class CaptureMiddleware(Component):
 
     def process_spider_exception(self, response: Response, exception: Exception) -> AsyncIterator[Capture]:
         """A callback that fails, or closes the spider, does not cost the page."""
-        self.harvest.callback_failed(response.url, exception)
+        crawler = self._crawler
+        if isinstance(exception, CloseSpider):
+            self.harvest.overseer.stop(exception.reason)
+        elif isinstance(exception, HttpError):
+            crawler.stats.inc_value("httperror/response_ignored_count")
+        else:
+            logger.error(
+                "The spider failed on %s, which is archived all the same", response.url, exc_info=exception
+            )
+            for name in ("count", type(exception).__name__):
+                crawler.stats.inc_value(f"spider_exceptions/{name}")
+            failure = Failure(exception)  # type: ignore[no-untyped-call]
+            crawler.signals.send_catch_log(
+                signals.spider_error, failure=failure, response=response, spider=crawler.spider
+            )
         return self._rescue(response)
 
     async def _rescue(self, response: Response) -> AsyncIterator[Capture]:
@@ -67,6 +112,8 @@ class CaptureMiddleware(Component):
                     (GZIP_MAGIC, PDF_MAGIC)
                 )
                 meta[CAPTURE] = capture = await off_loop(search) if is_large else search()
+                if own := meta.get(OWN):
+                    own.answered(capture, response)
                 if entry.is_guess:
                     self._settle_guess(capture)
                 elif capture.wording is not None and exchange.head.status == 200:

@@ -7,7 +7,7 @@ may also keep the choice in the session, so a link that looks like a switch gets
 
 import time
 from collections.abc import Callable
-from typing import Self
+from typing import Any, Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -17,14 +17,19 @@ from scrapy.http import Response
 from archiver.component import Component
 from archiver.frontier.entry import PAGE, Entry
 from archiver.frontier.host import Domain, Host
-from archiver.requests import ASK_AGAIN, ENTRY, EXCHANGE, IS_CONTROL
+from archiver.requests import ASK_AGAIN, ENTRY, EXCHANGE, IS_CONTROL, OWN
+from archiver.run.harvest import Harvest
 from archiver.web.choices import is_session, is_switch
-from archiver.web.cookies import Source, cookie_header, release_choices, remember_cookies
+from archiver.web.cookies import Cookie, Source, cookie_header, release_choices, remember_cookies
 from archiver.web.head import Head
 from archiver.web.urls import resolve
 
 
 class CookiesMiddleware(Component):
+    def __init__(self, harvest: Harvest) -> None:
+        super().__init__(harvest)
+        self._named_jars: dict[tuple[str, str], list[Cookie]] = {}
+
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not crawler.settings.getbool("COOKIES_ENABLED"):
@@ -35,7 +40,12 @@ class CookiesMiddleware(Component):
         entry: Entry = request.meta[ENTRY]
         frontier = self.harvest.frontier
         domain = frontier.host(entry).domain
-        if not (jar := domain.cookies):
+        jar = domain.cookies
+        if OWN in request.meta:
+            jar = self._jar_of(request, domain)
+            if remember_cookies(jar, request.url, _given_cookies(request), time.time()):
+                frontier.cache.changed_domains.add(domain)
+        if not jar:
             return
         if IS_CONTROL not in request.meta and _is_switch(entry) and entry.get("choices") is None:
             jar = [each for each in jar if "source" in each or not is_session(each["name"], each["value"])]
@@ -53,7 +63,7 @@ class CookiesMiddleware(Component):
         host = frontier.host(entry)
         domain = host.domain
         if (values := head.get_all("set-cookie")) and remember_cookies(
-            domain.cookies, request.url, values, time.time(), _source(entry, domain)
+            self._jar_of(request, domain), request.url, values, time.time(), _source(entry, domain)
         ):
             frontier.cache.changed_domains.add(domain)
         if entry.get("choices"):
@@ -62,6 +72,28 @@ class CookiesMiddleware(Component):
             entry.note("choices", pages)
             request.meta[ASK_AGAIN] = True
         return response
+
+    def _jar_of(self, request: Request, domain: Domain) -> list[Cookie]:
+        if request.meta.get("dont_merge_cookies"):
+            return []
+        if (name := request.meta.get("cookiejar")) is None:
+            return domain.cookies
+        return self._named_jars.setdefault((repr(name), domain.name), [])
+
+
+def _given_cookies(request: Request) -> list[str]:
+    """Those of `Request(cookies=…)`, as if a server had set them."""
+    given: Any = request.cookies
+    return [
+        "; ".join(
+            [f"{cookie['name']}={cookie['value']}"]
+            + [f"{key}={cookie[key]}" for key in ("domain", "path", "secure") if cookie.get(key)]
+        )
+        .encode()
+        .decode("latin-1")
+        for cookie in given
+        if "name" in cookie and "value" in cookie
+    ]
 
 
 def _source(entry: Entry, domain: Domain) -> Source | None:

@@ -19,7 +19,6 @@ _CARRIED = (
     "nested",
     "rounds",
     "cookie",
-    "request",
     "part",
     FRAME,
     STYLESHEET,

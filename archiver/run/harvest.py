@@ -10,7 +10,6 @@ from typing import Protocol
 from weakref import WeakKeyDictionary
 
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider
 
 from archiver.frontier import reasons
 from archiver.frontier.entry import Entry
@@ -28,6 +27,7 @@ from archiver.run.working.worker import Worker
 
 logger = logging.getLogger(__name__)
 
+PROBE = "_ARCHIVER_PROBE"  # set by `scrapy shell` and its like, whose crawl is not kept
 YOUNG_OBJECTS = 50_000  # a page makes hundreds that their reference counts free, so collecting early is waste
 
 
@@ -73,7 +73,9 @@ class Harvest:
         self.options, self.plan, self.scope = session.options, session.plan, session.scope
         if self.follower:
             self.follower.session = session
-        self.overseer: Overseer = self.follower or Leader(session, Console.of(crawler.settings))
+        self.is_probe = crawler.settings.getbool(PROBE)
+        console = Console(is_on=False) if self.is_probe else Console.of(crawler.settings)
+        self.overseer: Overseer = self.follower or Leader(session, console)
         self.engine: Engine | None = None
         if session.focuser:
             session.focuser.attach(self)
@@ -240,9 +242,3 @@ class Harvest:
     def drop(self, entry: Entry, by: str) -> None:
         self.frontier.skip(entry, f"{reasons.DROPPED}:{by}", time.time())
         self.wake()
-
-    def callback_failed(self, url: str, error: Exception) -> None:
-        if isinstance(error, CloseSpider):
-            self.overseer.stop(error.reason)
-        else:
-            logger.error("The spider failed on %s, which is archived all the same", url, exc_info=error)

@@ -3,6 +3,7 @@
 import difflib
 import logging
 import math
+from collections.abc import Callable
 from pathlib import Path
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
@@ -10,10 +11,26 @@ from scrapy.utils.misc import load_object
 
 from archiver import settings as project_settings
 from archiver.errors import ArchiverError, did_you_mean
+from archiver.run.setup.unsupported import refuse_unsupported
+from archiver.run.setup.values import parse_seconds
+from archiver.web.units import parse_count, parse_size
 
 _COMPONENTS = ("DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "ITEM_PIPELINES", "EXTENSIONS")
-# These take units, since only this project reads them.
-_WITH_UNITS = ("DOWNLOAD_DELAY", "DOWNLOAD_MAXSIZE", "DOWNLOAD_TIMEOUT", "DEPTH_LIMIT")
+_WITH_UNITS: dict[str, Callable[[str], float]] = {
+    **dict.fromkeys(("DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT", "MAX_IDLE_TIME_BEFORE_CLOSE"), parse_seconds),
+    "DOWNLOAD_MAXSIZE": parse_size,
+    "DEPTH_LIMIT": parse_count,
+}
+
+
+def convert_units(settings: BaseSettings) -> None:
+    """Scrapy's spiders and components read these too, and expect plain numbers."""
+    for name, parse in _WITH_UNITS.items():
+        if isinstance(text := settings[name], str) and text:
+            try:
+                settings.set(name, parse(text), settings.getpriority(name) or 0)
+            except ValueError as error:
+                raise ArchiverError(f"setting {name}: {error}") from None
 
 
 def check_settings(settings: BaseSettings) -> None:
@@ -28,6 +45,7 @@ def check_settings(settings: BaseSettings) -> None:
                 raise ArchiverError(f"there is no setting {name}{did_you_mean(name.upper(), known)}")
         elif settings.getpriority(name) and name not in _WITH_UNITS:
             _check_type(settings, name)
+    refuse_unsupported(settings)
     for name in _COMPONENTS:
         for path in (path for path, order in settings.getdict(name).items() if order is not None):
             try:

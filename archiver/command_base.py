@@ -1,0 +1,97 @@
+"""What the commands that fetch share: checked settings, and errors of one line."""
+
+import argparse
+import sys
+import tempfile
+from typing import Any, NoReturn
+
+from scrapy import Spider
+from scrapy.commands import ScrapyCommand
+from scrapy.crawler import Crawler
+from scrapy.settings import SETTINGS_PRIORITIES
+
+from archiver.engine import crawls_of, on_new_crawler
+from archiver.errors import ArchiverError, did_you_mean
+from archiver.run.failures import EXPECTED, explain
+from archiver.run.harvest import PROBE, Harvest
+from archiver.run.leading.console import Console
+from archiver.run.setup.plan import OWN_REQUESTS
+from archiver.run.setup.settings_check import check_settings, convert_units
+from archiver.run.setup.unsupported import without_effect
+
+ABOVE_CMDLINE = SETTINGS_PRIORITIES["cmdline"] + 1
+
+
+def refuse(message: str, status: int = 2) -> NoReturn:
+    Console().say(f"Error: {message}")
+    sys.exit(status)
+
+
+class Checked(ScrapyCommand):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        for flag, pairs in (("-a", getattr(opts, "spargs", ())), ("-s", opts.set)):
+            for pair in pairs:
+                if "=" not in pair:
+                    refuse(f"{flag} {pair} has no value: write {flag} {pair}=VALUE")
+        super().process_options(args, opts)
+        assert self.settings is not None
+        try:
+            check_settings(self.settings)
+        except ArchiverError as error:
+            refuse(str(error))
+
+    def need_spider(self, name: str) -> None:
+        assert self.crawler_process
+        if name not in (spiders := self.crawler_process.spider_loader.list()):
+            refuse(f"there is no spider {name}{did_you_mean(name, spiders)}")
+
+    def prepare(self, crawler: Crawler) -> None:
+        """The crawler has its spider's settings, and the spider is yet to be made."""
+        convert_units(crawler.settings)
+        if not Harvest.follower:
+            for remark in without_effect(crawler.settings):
+                Console.of(crawler.settings).say(remark)
+
+
+class Probe(Checked):
+    """A command that tries out a URL. It runs a small crawl, in a collection that is thrown away."""
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.crawler_process
+        if name := getattr(opts, "spider", None):
+            self.need_spider(name)
+        self.crawlers: list[Crawler] = []
+        on_new_crawler(self.crawler_process, self.prepare)
+        crawls = crawls_of(self.crawler_process)
+        with tempfile.TemporaryDirectory(prefix="archiver-", ignore_cleanup_errors=True) as self._folder:
+            try:
+                super().run(args, opts)  # type: ignore[safe-super]
+                for crawl in crawls:
+                    if crawl.done() and not crawl.cancelled():
+                        crawl.result()
+            except EXPECTED as error:
+                refuse(explain(error), 1)
+            finally:
+                self.close()
+        for crawler in self.crawlers:
+            if (harvest := Harvest.started_by(crawler)) and harvest.error:
+                refuse(explain(harvest.error), 1)
+            if harvest and crawler.stats.get_value("archiver/unanswered"):
+                self.exitcode = 1
+
+    def prepare(self, crawler: Crawler) -> None:
+        super().prepare(crawler)
+        crawler.settings.setdict({"ARCHIVER_RETRY_DELAY": 0.5, "ARCHIVER_MIN_FREE_BYTES": 0}, "spider")
+        alone = {"ARCHIVER_PROCESSES": 1, "REDIS_URL": "", "REDIS_HOST": None, "ARCHIVER_METRICS": None}
+        quick = {"ARCHIVER_OUTAGE_LIMIT": 0, "MAX_IDLE_TIME_BEFORE_CLOSE": 0, "ARCHIVER_BASELINE": None}
+        crawler.settings.setdict({PROBE: True, **alone, **quick}, ABOVE_CMDLINE)
+        parts: dict[str, Any] = {
+            "plan": lambda _: OWN_REQUESTS,
+            "collection": f"{self._folder}/{len(self.crawlers)}",
+        }
+        spider: type[Spider] = type(crawler.spidercls.__name__, (crawler.spidercls,), parts)
+        crawler.spidercls = spider
+        self.crawlers.append(crawler)
+
+    def close(self) -> None:
+        """Before the collection is removed."""

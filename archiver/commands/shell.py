@@ -1,0 +1,25 @@
+"""`scrapy shell`, through the frontier."""
+
+from typing import Any
+
+from scrapy.commands import shell
+from scrapy.crawler import Crawler
+from scrapy.utils.defer import deferred_f_from_coro_f
+from twisted.internet.threads import blockingCallFromThread
+
+from archiver.command_base import Probe
+from archiver.run.harvest import Harvest
+
+
+class Command(Probe, shell.Command):
+    def prepare(self, crawler: Crawler) -> None:
+        super().prepare(crawler)
+        crawler.spider = crawler.spidercls.from_crawler(crawler)  # the shell's would come after the engine
+
+    def close(self) -> None:
+        from twisted.internet import reactor
+
+        for crawler in self.crawlers:
+            if Harvest.started_by(crawler) and crawler.engine.spider:
+                close: Any = deferred_f_from_coro_f(crawler.engine.close_spider_async)
+                blockingCallFromThread(reactor, close)
