@@ -21,6 +21,13 @@ def replay(
     wayback: Annotated[
         Path | None, typer.Option(metavar="PATH", help="pywb's program, if you have it installed.")
     ] = None,
+    current: Annotated[
+        bool, typer.Option("--current", help="Show a refresh's current view: the latest capture of each URL.")
+    ] = False,
+    baseline: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="COLLECTION", help="The baseline that holds the originals of its revisits."),
+    ] = None,
 ) -> None:
     """Browse a collection in pywb, on this machine only. Sets pywb up on first use."""
     from archiver.collection.layout import Collection
@@ -29,7 +36,8 @@ def replay(
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with contextlib.suppress(KeyboardInterrupt):
-            serve(Collection.open(path), port, takedown, wayback, _say)
+            baselines = [Collection.open(each) for each in baseline or ()]
+            serve(Collection.open(path), port, takedown, wayback, _say, current=current, baselines=baselines)
     finally:
         signal.signal(signal.SIGTERM, before)
 

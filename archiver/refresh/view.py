@@ -1,16 +1,20 @@
-"""current/: the latest capture of each URL, as a folder that pywb serves. It holds no WARCs of its own."""
+"""current/: the latest capture of each URL, as an index that `archiver replay --current` shows."""
 
 import json
-from contextlib import closing
+import shutil
+from contextlib import closing, suppress
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
+from archiver.collection.access import Access
 from archiver.collection.catalog import Catalog, Visit
 from archiver.collection.cdxj import SortedLines
-from archiver.collection.layout import OPEN, Collection
-from archiver.collection.statuses import is_failure
+from archiver.collection.layout import Collection
+from archiver.collection.reader import Record, read_records
+from archiver.collection.statuses import is_failure, shows_page
 from archiver.collection.times import timestamp
+from archiver.errors import ArchiverError
 from archiver.files import remove_abandoned_drafts, write_atomically
 from archiver.formats import refuse_newer
 from archiver.refresh.notebook import Notebook
@@ -20,14 +24,6 @@ from archiver.web.surt import surt
 FORMAT_VERSION = 1
 FOLDER = "current"
 INDEX = "current.cdxj"
-
-# pywb tries each path in turn. open/ links each WARC that is being written under the name that it will get.
-_CONFIG = f"""\
-collections:
-  current:
-    index_paths: ./{INDEX}
-    archive_paths: [../archive/, ./open/]
-"""
 
 
 def check_view(collection: Collection) -> None:
@@ -43,8 +39,13 @@ def publish_view(collection: Collection) -> Path:
     """Readers see the old index or the new one, never a part."""
     check_view(collection)
     folder = collection.root / FOLDER
-    (folder / "open").mkdir(parents=True, exist_ok=True)
+    folder.mkdir(exist_ok=True)
     remove_abandoned_drafts(folder)
+    _retire_pywb_files(folder)
+    try:
+        access = Access.of(collection)
+    except ArchiverError:  # no reason to end a crawl: replay shows nothing until the list is mended
+        access = Access()
     with (
         closing(Catalog(collection)) as catalog,
         closing(Notebook(collection)) as notebook,
@@ -52,18 +53,20 @@ def publish_view(collection: Collection) -> Path:
     ):
         catalog.catch_up()
         places = _Places(collection, notebook)
-        for _, visits in groupby(catalog.visits(), attrgetter("url")):
-            if line := _line(list(visits), catalog, places):
+        for url, visits in groupby(catalog.visits(), attrgetter("url")):
+            if not access.hides(url) and (line := _line(list(visits), catalog, places)):
                 lines.add(line)
-        _link_open_warcs(collection, folder / "open")
         lines.publish(folder / INDEX)
-    for name, text in (
-        ("config.yaml", _CONFIG),
-        ("view.json", json.dumps({"format_version": FORMAT_VERSION})),
-    ):
-        if not (folder / name).exists():  # an operator may have added to pywb's configuration
-            write_atomically(folder / name, text)
+    if not (folder / "view.json").exists():
+        write_atomically(folder / "view.json", json.dumps({"format_version": FORMAT_VERSION}))
     return folder
+
+
+def _retire_pywb_files(folder: Path) -> None:
+    """With these, which earlier versions wrote, pywb alone would serve the view and ignore takedowns."""
+    with suppress(FileNotFoundError):
+        (folder / "config.yaml").replace(folder / "config.yaml.old")  # an operator may have added to it
+    shutil.rmtree(folder / "open", ignore_errors=True)
 
 
 class _Places:
@@ -86,6 +89,22 @@ class _Places:
         place = {"length": length, "offset": str(visit.offset), "filename": visit.warc}
         return {prefix + key: value for key, value in place.items()}
 
+    def is_truncated(self, visit: Visit) -> bool:
+        """The catalog does not tell that apart from odd framing, so the record is read, once."""
+        if visit.is_whole or visit.is_revisit:
+            return False
+        name = f"truncated/{visit.warc}/{visit.offset}"
+        if (reason := self._notebook.get(name)) is None:
+            self._notebook.set(name, reason := self._read_truncation(visit))
+        return bool(reason)
+
+    def _read_truncation(self, visit: Visit) -> str:
+        for path in (self._collection.open_path(visit.warc), self._collection.warc_path(visit.warc)):
+            with suppress(FileNotFoundError), path.open("rb") as file:
+                if isinstance(record := next(read_records(file, visit.offset), None), Record):
+                    return record.fields.get("warc-truncated", "")
+        return "unreadable"
+
     def _read_index(self, warc: str) -> None:
         self._indexed.add(warc)
         try:
@@ -98,26 +117,24 @@ class _Places:
 
 
 def _line(visits: list[Visit], catalog: Catalog, places: _Places) -> bytes | None:
-    """A server's error does not replace a page. A 304 gives its date to the capture that it confirms."""
+    """A server's error or a cut-off transfer does not replace a page. A 304 gives its date to the page."""
     visits = [visit for visit in visits if not is_failure(visit.status)] or visits
-    shown = next((visit for visit in reversed(visits) if visit.status != 304), None)
+    answers = [visit for visit in reversed(visits) if visit.status != 304]
+    shown = answers[0] if answers else None
+    if shown and len(answers) > 1 and places.is_truncated(shown):
+        whole = (visit for visit in answers if shows_page(visit.status) and not places.is_truncated(visit))
+        shown = next(whole, shown)
     if not shown or not (place := places.of(shown)):
         return None
     mime = shown.content_type.partition(";")[0].partition(" ")[0] or "unk"
     if shown.is_revisit:
-        # pywb looks an original up in the index, which does not list it, unless the line says where it is.
+        # The original may be in an open WARC, which no other index lists.
         if original := catalog.original(shown.digest):
             place |= places.of(original, "orig.")
         else:
             mime = "warc/revisit"
     digest = shown.digest.removeprefix("sha1:")
     entry = {"url": shown.url, "mime": mime, "status": str(shown.status), "digest": digest, **place}
-    return f"{surt(shown.url)} {timestamp(visits[-1].micros)} {json.dumps(entry)}\n".encode()
-
-
-def _link_open_warcs(collection: Collection, folder: Path) -> None:
-    wanted, linked = set(collection.open_warcs()), {path.name for path in folder.iterdir()}
-    for warc in wanted - linked:
-        (folder / warc).symlink_to(f"../../archive/{warc}{OPEN}")
-    for warc in linked - wanted:
-        (folder / warc).unlink()
+    confirmed = (visit for visit in visits if visit.status == 304 and visit.digest == shown.digest)
+    micros = max(visit.micros for visit in (shown, *confirmed))
+    return f"{surt(shown.url)} {timestamp(micros)} {json.dumps(entry)}\n".encode()

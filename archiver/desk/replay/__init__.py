@@ -1,1 +1,1 @@
-"""`archiver replay`: pywb on loopback, in an environment of its own, with the takedowns as its rules."""
+"""`archiver replay`: pywb on loopback, in an environment of its own, shows what our endpoint gives it."""

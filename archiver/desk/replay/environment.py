@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,14 +14,23 @@ from archiver.errors import ArchiverError
 from archiver.files import is_locked, wait_for_lock
 
 REQUIREMENTS = Path(__file__).with_name("pywb.txt")
+OLDEST = (2, 9)  # the first with client-side replay
+VERSION_SECONDS = 60
 _OTHERWISE = "or name a pywb that you have with --wayback PATH"
 
 
 def find_wayback(given: Path | None, say: Callable[[str], None]) -> Path:
-    """pywb's program: the given one, the one on the PATH, or our own, which is set up on first use."""
+    """pywb's program: the given one, a recent one on the PATH, or our own, set up on first use."""
     if found := shutil.which(given or "wayback") or (given and shutil.which(given.absolute())):
-        return Path(found).absolute()
-    if given:
+        program = Path(found).absolute()
+        if _is_recent(program):
+            return program
+        fault = f"{program} is not pywb {OLDEST[0]}.{OLDEST[1]} or later"
+        if given:
+            say(f"{fault}, so pages that use JavaScript modules will be broken. Upgrade it, or leave it out.")
+            return program
+        say(f"{fault}, so it is not used.")
+    elif given:
         raise ArchiverError(f"--wayback: {given} is not a program; name pywb's bin/wayback")
     folder = environment_folder()
     if not _is_ready(folder):
@@ -39,6 +49,21 @@ def environment_folder() -> Path:
     pins = hashlib.sha256(REQUIREMENTS.read_bytes()).hexdigest()[:8]
     name = f"pywb-{pins}-{sys.implementation.cache_tag}"
     return (cache if cache.is_absolute() else Path.home() / ".cache") / "archiver" / name
+
+
+def _is_recent(program: Path) -> bool:
+    try:
+        output = subprocess.run(
+            [program, "--version"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=VERSION_SECONDS,
+            check=False,
+        ).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    version = re.search(rb"^pywb (\d+)\.(\d+)", output, re.MULTILINE)
+    return bool(version and (int(version[1]), int(version[2])) >= OLDEST)
 
 
 def _is_ready(folder: Path) -> bool:

@@ -1,18 +1,20 @@
 """Checks what it is given, starts pywb, and says where to look."""
 
 import os
-from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
-from archiver.collection.crawl_files import (
-    LOG,
-)
+from archiver.collection.crawl_files import LOG
 from archiver.collection.crawl_log import parse_line
 from archiver.collection.layout import Collection
+from archiver.desk.replay.captures import Captures
+from archiver.desk.replay.endpoint import serving
 from archiver.desk.replay.environment import find_wayback
-from archiver.desk.replay.server import free_port, running
-from archiver.desk.replay.takedown import DEFAULT_LIST, access_rules, read_takedowns
+from archiver.desk.replay.server import free_port, route_name, running
+from archiver.errors import ArchiverError
+from archiver.refresh.view import FOLDER, INDEX, check_view
 from archiver.terminal import counted
 
 SEEDS_SHOWN = 5
@@ -21,27 +23,39 @@ LOG_LINES_READ = 50_000
 
 
 def serve(
-    collection: Collection, port: int, takedown: Path | None, wayback: Path | None, say: Callable[[str], None]
+    collection: Collection,
+    port: int,
+    takedown: Path | None,
+    wayback: Path | None,
+    say: Callable[[str], None],
+    *,
+    current: bool = False,
+    baselines: Sequence[Collection] = (),
 ) -> None:
     """Runs until it is interrupted. The collection's own takedown list always applies."""
-    own = collection.root / DEFAULT_LIST
-    lists = [path for path in (own if os.path.lexists(own) else None, takedown) if path]
-    takedowns = {path: read_takedowns(path) for path in lists}
-    rules = access_rules(key for entries in takedowns.values() for key in chain(*entries.values()))
+    captures = Captures(collection, say, takedown, _view(collection) if current else None, baselines)
     free_port(port)  # before a set-up that takes a while, and again after it
-    with running(find_wayback(wayback, say), collection, rules, free_port(port)) as pywb:
-        seeds = list(
-            islice(filter(pywb.shows, islice(_captured_seeds(collection), SEEDS_TRIED)), SEEDS_SHOWN)
-        )
+    program, name = find_wayback(wayback, say), FOLDER if current else route_name(collection)
+    with serving(captures) as source, running(program, collection, name, source, free_port(port)) as pywb:
+        seeds = (url for url in islice(_captured_seeds(collection), SEEDS_TRIED) if captures.answer(url, ""))
         say(f"Replaying {collection.root} at {pywb.address}")
-        for url in seeds:
+        for url in islice(seeds, SEEDS_SHOWN):
             say(f"  {pywb.address}{url}")
-        for path, entries in takedowns.items():
-            say(f"{counted(len(entries), 'takedown')} from {path}. A change takes a restart.")
-        if unsealed := collection.open_warcs():
+        for path, count in Counter(entry.path for entry in captures.access.entries).items():
+            say(f"{counted(count, 'takedown')} from {path}. A change applies at once.")
+        if not current and (unsealed := collection.open_warcs()):
             say(f"Not shown until sealed: {counted(len(unsealed), 'open WARC')}.")
         say("Ctrl-C stops it.")
         raise pywb.failure(f"ended with status {pywb.process.wait()}")
+
+
+def _view(collection: Collection) -> Path:
+    check_view(collection)
+    if not (collection.root / FOLDER / INDEX).exists():
+        raise ArchiverError(
+            f"{collection.root} has no current view, which `scrapy crawl refresh` makes. Leave out --current"
+        )
+    return collection.root / FOLDER
 
 
 def _captured_seeds(collection: Collection) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Runs pywb from a temporary folder that links to the collection, for as long as this process lives."""
+"""Runs pywb from a temporary folder, for as long as this process lives."""
 
 import errno
 import json
@@ -8,17 +8,16 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
-from urllib.parse import urlencode
 
 from archiver.collection.layout import Collection
+from archiver.desk.replay.endpoint import HOST
 from archiver.errors import ArchiverError
 
-HOST = "127.0.0.1"
 START_SECONDS = 120
 ANSWER_SECONDS = 10
 LOG_TAIL = 2000
@@ -38,12 +37,9 @@ class Pywb:
     def address(self) -> str:
         return f"http://{HOST}:{self.port}/{self.name}/"
 
-    def shows(self, url: str) -> bool:
-        return bool(self._get("cdx?" + urlencode({"url": url, "limit": 1})))
-
     def wait_until_ready(self) -> None:
         deadline = time.monotonic() + START_SECONDS
-        while self._get("") is None:
+        while not self._answers():
             if self.process.poll() is not None:
                 raise self.failure("did not start")
             if time.monotonic() > deadline:
@@ -56,14 +52,13 @@ class Pywb:
             last = log.read().decode(errors="replace").strip().rpartition("\n")[2]
         return ArchiverError(f"pywb {what}. Its last output: {last or 'none'}")
 
-    def _get(self, target: str) -> bytes | None:
+    def _answers(self) -> bool:
         try:
             with closing(HTTPConnection(HOST, self.port, timeout=ANSWER_SECONDS)) as connection:
-                connection.request("GET", f"/{self.name}/{target}")
-                response = connection.getresponse()
-                return response.read() if response.status == 200 else None
+                connection.request("GET", f"/{self.name}/")
+                return connection.getresponse().status == 200
         except (OSError, HTTPException):
-            return None
+            return False
 
 
 def free_port(port: int) -> int:
@@ -85,13 +80,15 @@ def route_name(collection: Collection) -> str:
 
 
 @contextmanager
-def running(wayback: Path, collection: Collection, rules: str, port: int) -> Iterator[Pywb]:
-    """Gives pywb once it answers."""
-    folder, name = Path(tempfile.mkdtemp(prefix="archiver-replay-")), route_name(collection)
+def running(
+    wayback: Path, collection: Collection, name: str, source: Mapping[str, object], port: int
+) -> Iterator[Pywb]:
+    """Gives pywb once it answers. `source` says where it gets the captures."""
+    folder = Path(tempfile.mkdtemp(prefix="archiver-replay-"))
     with subprocess.Popen(
         ["/bin/sh", "-c", _GUARD, "sh", folder], stdin=subprocess.PIPE, process_group=0
     ) as guard:
-        _configure(folder, name, collection, rules)
+        _configure(folder, name, collection, source)
         process = _start(wayback, folder, port, guard.pid)
         try:
             pywb = Pywb(process, port, name, folder / "pywb.log")
@@ -102,25 +99,22 @@ def running(wayback: Path, collection: Collection, rules: str, port: int) -> Ite
             process.wait()
 
 
-def _configure(folder: Path, name: str, collection: Collection, rules: str) -> None:
+def _configure(folder: Path, name: str, collection: Collection, source: Mapping[str, object]) -> None:
     """pywb reads {, $ and * in a path as patterns, so it only gets to see links with plain names."""
-    for source in (collection.archive, collection.indexes):
-        if source.exists():
-            (folder / source.name).symlink_to(source)
-        else:  # a copy may have left an empty folder out
-            (folder / source.name).mkdir()
-    (folder / "takedown.aclj").write_text(rules, "utf-8")
-    access = ["./takedown.aclj"] if rules else []
+    access = []
     for number, own in enumerate(sorted(collection.root.glob("acl/*.aclj"))):  # as wb-manager writes them
         (folder / f"{number}.aclj").symlink_to(own)
         access.append(f"./{number}.aclj")
-    paths = {"index_paths": "./indexes/", "archive_paths": "./archive/", "acl_paths": access}
-    config = {"collections": {name: paths}, "enable_auto_colls": False}
+    config = {
+        "collections": {name: {**source, "acl_paths": access}},
+        "enable_auto_colls": False,
+        "client_side_replay": True,  # the server's own rewriting breaks JavaScript modules
+    }
     (folder / "config.yaml").write_text(json.dumps(config))
 
 
 def _start(wayback: Path, folder: Path, port: int, group: int) -> subprocess.Popen[bytes]:
-    # PYWB_CONFIG_FILE would replace the rules, and a proxy would get pywb's requests to itself.
+    # PYWB_CONFIG_FILE would replace the configuration, and a proxy would get pywb's requests to itself.
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith(("PYWB_", "PYTHON"))
     }
