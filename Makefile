@@ -3,8 +3,9 @@ PYTHON ?= python3
 WORKERS ?= $(shell n=$$(getconf _NPROCESSORS_ONLN); echo $$((n > 6 ? 8 : n + 2)))
 BIN := .venv/bin
 READY := .venv/.ready
+REPLAYWEBPAGE := 2.5.3
 
-.PHONY: demo test test-slow test-spark lint install up bench redis
+.PHONY: demo test test-slow test-spark lint install up bench redis replaywebpage
 
 demo: $(READY)
 	$(BIN)/archiver demo
@@ -19,7 +20,7 @@ test: $(READY)-dev redis
 	$(BIN)/pytest -n $(WORKERS) --dist loadfile --no-loadscope-reorder
 
 # archiver sets up its own pywb, and the tests find it on the PATH.
-test-slow: $(READY)-dev redis
+test-slow: $(READY)-dev redis replaywebpage
 	wayback=$$($(BIN)/python -c 'from archiver.desk.replay.environment import find_wayback; print(find_wayback(None, str))') && \
 	PATH="$$PATH:$${wayback%/*}" $(BIN)/pytest -n $(WORKERS) --slow -m slow
 
@@ -38,8 +39,16 @@ install: $(READY)
 redis:
 	@command -v redis-server >/dev/null || command -v valkey-server >/dev/null || .ci/install redis-server || true
 
+# Only its two built scripts are needed, so none of its dependencies are installed.
+replaywebpage: $(READY)
+	@command -v npm >/dev/null || .ci/install npm || true
+	@grep -qs '"version": "$(REPLAYWEBPAGE)"' .venv/replaywebpage/package.json || { \
+	  mkdir -p .venv/replaywebpage && cd .venv/replaywebpage && \
+	  tar -xzf "$$(npm pack --silent replaywebpage@$(REPLAYWEBPAGE))" --strip-components=1; } || true
+
 $(READY): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "archiver needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -Bc 'import archiver'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check -c requirements.txt -e '.[analysis,scrapyd]'
 	touch $@

@@ -185,7 +185,7 @@ def test_a_large_index_is_compressed_in_blocks(source, tmp_path, monkeypatch):
             assert place["digest"] == f"sha256:{hashlib.sha256(block).hexdigest()}"
             assert gzip.decompress(block).startswith(key + b" " + time)
             lines += gzip.decompress(block).splitlines()
-    assert lines == sorted(lines) and len(lines) == 13
+    assert lines == sorted(lines) and len(lines) == 15  # two have a key for each reader
     assert lines[0].startswith(b"example,a)/ 20250301120000250 ")  # it has a later version
     assert any(line.startswith(b"example,a)/home/ ") for line in lines)  # ReplayWeb.page keeps the slash
 

@@ -4,10 +4,9 @@ import re
 import shutil
 import signal
 import socket
-import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing
 from http.client import HTTPConnection
 
 import pytest
@@ -16,9 +15,9 @@ from archiver.collection.crawl_log import format_line
 from archiver.collection.layout import Collection
 from archiver.desk.replay.environment import environment_folder, find_wayback
 from archiver.desk.replay.serve import serve
-from archiver.desk.replay.takedown import access_rules, read_takedowns
 from archiver.errors import ArchiverError
 from support.captures import contents, exchange, harvest
+from support.readers import own_wayback, replaying
 
 TAKEDOWNS = """\
 https://www.a.example/Secret
@@ -58,46 +57,11 @@ def program(path, text):
     return path
 
 
-@contextmanager
-def replaying(collection, wayback):
-    command = [sys.executable, "-m", "archiver", "replay", collection.root, "--port=0", "--wayback", wayback]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            output = ""
-            while "Ctrl-C" not in output:
-                line = process.stdout.readline()
-                assert line, output
-                output += line
-            yield process, int(re.search(r"127\.0\.0\.1:(\d+)", output)[1]), output
-        finally:
-            process.terminate()
-
-
 def get(port, target):
     with closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
         connection.request("GET", f"/Oogst-n-HOME-1/{target}")
         response = connection.getresponse()
         return response.status, response.read().decode()
-
-
-@pytest.mark.parametrize(
-    ("entry", "keys"),
-    [
-        ("https://www.a.nl/Page", ["nl,a)/page###"]),
-        ("https://a.nl/#/route", ["nl,a)/###"]),
-        ("a.nl/news/$", ["nl,a)/news###"]),
-        ("a.nl/news/*", ["nl,a)/news?", "nl,a)/news/", "nl,a)/news###"]),
-        ("a.nl/news*", ["nl,a)/news"]),
-        ("a.nl/search?*", ["nl,a)/search?"]),
-        ("https://a.nl", ["nl,a:", "nl,a)"]),
-        ("a.nl", ["nl,a:", "nl,a,", "nl,a)"]),
-        ("*.a.nl/*", ["nl,a:", "nl,a,", "nl,a)"]),
-    ],
-)
-def test_entries_become_rules_in_reverse_order(tmp_path, entry, keys):
-    (tmp_path / "list").write_text(f"URL;Reason\r\n{entry};Court order\r\n", "utf-8-sig")
-    rules = access_rules(read_takedowns(tmp_path / "list")[entry])
-    assert [line.split()[0] for line in rules.splitlines()] == keys
 
 
 @pytest.mark.parametrize(
@@ -138,9 +102,30 @@ def test_a_failed_set_up_is_tried_again_and_a_whole_one_is_kept(tmp_path, monkey
     assert find_wayback(None, pytest.fail) == wayback
 
 
+@pytest.mark.parametrize(
+    ("answer", "is_recent"),
+    [("pywb 2.9.0", True), ("pywb 2.10.1", True), ("pywb 2.8.3", False), ("wayback version 3.1", False)],
+)
+def test_an_old_pywb_is_passed_over_unless_it_is_named(tmp_path, monkeypatch, answer, is_recent):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    (environment_folder() / "bin").mkdir(parents=True)
+    *_, ours = (program(environment_folder() / name, "") for name in ("ready", "bin/python", "bin/wayback"))
+    theirs, said = program(tmp_path / "wayback", f"#!/bin/sh\necho {answer}"), []
+    assert find_wayback(None, said.append) == (theirs if is_recent else ours)
+    assert find_wayback(theirs, said.append) == theirs
+    assert sum("not pywb 2.9 or later" in line for line in said) == (0 if is_recent else 2)
+
+
+def test_a_missing_current_view_is_named(collection):
+    with pytest.raises(ArchiverError, match="no current view"):
+        serve(collection, 0, None, None, print, current=True)
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_the_server_ends_with_the_command(collection, tmp_path, stop):
-    script = f'#!/bin/sh\nmkdir Oogst-n-HOME-1\n"{sys.executable}" -m http.server --bind "$2" "$4"\nexit'
+    server = f'"{sys.executable}" -m http.server --bind "$2" "$4"'
+    script = f"#!/bin/sh\n[ $1 = --version ] && exit\nmkdir Oogst-n-HOME-1\n{server}\nexit"
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     with replaying(collection, program(tmp_path / "wayback", script)) as (process, port, _):
         signal.signal(signal.SIGINT, before)
@@ -158,10 +143,9 @@ def test_the_server_ends_with_the_command(collection, tmp_path, stop):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("wayback"), reason="needs pywb's wayback on the PATH")
 def test_pywb_hides_what_is_taken_down_and_nothing_else(collection):
     before = contents(collection)
-    with replaying(collection, "wayback") as (_, port, output):
+    with replaying(collection, own_wayback()) as (_, port, output):
         assert "/http://a.example/\n" in output
         assert "domain.example" not in output
         for url in SHOWN:

@@ -18,6 +18,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 from archiver import __version__
 from archiver.collection.cdxj import SortedLines
 from archiver.collection.times import timestamp, utc_now
+from archiver.desk.export import stand_ins
 from archiver.desk.export.inventory import Inventory
 from archiver.desk.export.pages import find_seed_pages, other_pages, seed_pages
 from archiver.desk.export.parts import Part, Written, copy_part, write_hashed
@@ -41,6 +42,9 @@ def write_wacz(
         for part in parts:
             with package.open(f"archive/{part.name}") as file:
                 package.files[f"archive/{part.name}"] = copy_part(inventory, part, file)
+        inventory.db.execute("CREATE TABLE stand_ins (id INTEGER PRIMARY KEY, its_offset, its_length)")
+        if stand_ins.needs_stand_ins(inventory):
+            package.add(f"archive/{stand_ins.WARC}", stand_ins.stand_in_records(inventory))
         _add_index(package, inventory)
         find_seed_pages(inventory, seeds)
         package.add("pages/pages.jsonl", seed_pages(inventory))
@@ -92,7 +96,7 @@ class _Package:
 def _add_index(package: _Package, inventory: Inventory) -> None:
     is_small = inventory.count("chosen") <= BLOCK_LINES
     with closing(SortedLines(inventory.scratch)) as lines:
-        for line in _index_lines(inventory, surt if is_small else _replay_key):
+        for line in _index_lines(inventory, [surt] if is_small else [surt, _replay_key]):
             lines.add(line)
         if is_small:
             package.add("indexes/index.cdx", lines)
@@ -117,7 +121,7 @@ def _blocks(lines: Iterator[bytes], table: IO[bytes]) -> Iterator[bytes]:
 
 
 def _replay_key(url: str) -> str:
-    """The SURT by which ReplayWeb.page finds a block. By pywb's, which drops more, it would miss some."""
+    """The SURT by which ReplayWeb.page finds a block. Where pywb's differs, a capture is listed twice."""
     parts = urlsplit(re.sub(r"^(https?://)www\d*\.", r"\1", url).lower())
     host, port = re.subn(r":[0-9]+$", "", parts.netloc.rpartition("@")[2])
     authority = ",".join(reversed(host.split("."))) + (f":{parts.port}" if port else "")
@@ -125,26 +129,28 @@ def _replay_key(url: str) -> str:
     return f"{authority}){parts.path}{query}"
 
 
-def _index_lines(inventory: Inventory, key_of: Callable[[str], str]) -> Iterator[bytes]:
+def _index_lines(inventory: Inventory, keys: Sequence[Callable[[str], str]]) -> Iterator[bytes]:
     query = """SELECT *, NOT is_revisit AND EXISTS (
         SELECT 1 FROM captures AS later
         WHERE later.url = captures.url AND later.micros > captures.micros AND chosen AND NOT is_revisit
-    ) AS is_superseded FROM captures WHERE chosen"""
+    ) AS is_superseded FROM captures LEFT JOIN stand_ins USING (id) WHERE chosen"""
     for row in inventory.db.execute(query):
         # For a revisit's original, ReplayWeb.page takes the first response from that millisecond on.
         # With the time in whole seconds, that would be the next version.
         moment = timestamp(row["micros"]) + (
             f"{row['micros'] // 1000 % 1000:03d}" if row["is_superseded"] else ""
         )
-        # A reader answers with the status in the index, and a 304 has no page.
-        shown = (inventory.original_of(row) or row) if row["status"] == 304 else row
         entry = {
             "url": row["url"],
             "mime": "warc/revisit" if row["is_revisit"] else row["mime"] or "unk",
-            "status": str(shown["status"]),
+            "status": str(row["status"]),
             "digest": row["digest"],
             "length": str(row["length"]),
             "offset": str(row["new_offset"]),
             "filename": row["new_warc"],
         }
-        yield f"{key_of(row['url'])} {moment} {json.dumps(entry)}\n".encode()
+        if row["its_length"]:
+            place = {"length": str(row["its_length"]), "offset": str(row["its_offset"])}
+            entry |= {"status": "200", **place, "filename": stand_ins.WARC}
+        for key in {key_of(row["url"]) for key_of in keys}:
+            yield f"{key} {moment} {json.dumps(entry)}\n".encode()

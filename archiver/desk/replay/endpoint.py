@@ -1,4 +1,4 @@
-"""The HTTP server from which pywb gets its index lines and its records. pywb reads no file of a collection."""
+"""The HTTP server from which pywb gets its index lines and its records."""
 
 import secrets
 import threading

@@ -1,0 +1,80 @@
+"""The programs that read our archives: pywb, and ReplayWeb.page."""
+
+import re
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from archiver.desk.replay.environment import environment_folder
+from support.programs import need
+
+REPLAYWEBPAGE = Path(sys.prefix) / "replaywebpage"
+
+
+def own_wayback():
+    need((environment_folder() / "ready").exists(), "pywb, which `make test-slow` sets up")
+    return environment_folder() / "bin/wayback"
+
+
+@contextmanager
+def replaying(collection, wayback, *more):
+    """`archiver replay`: its process, its port and what it said."""
+    command = [sys.executable, "-m", "archiver", "replay", collection.root, "--port=0", "--wayback", wayback]
+    with subprocess.Popen([*command, *more], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            output = ""
+            while "Ctrl-C" not in output:
+                line = process.stdout.readline()
+                assert line, output
+                output += line
+            yield process, int(re.search(r"127\.0\.0\.1:(\d+)", output)[1]), output
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def replaywebpage(wacz):
+    """An address under which ReplayWeb.page shows the WACZ, given ?url=URL&ts=TIME."""
+    need((REPLAYWEBPAGE / "sw.js").exists(), "ReplayWeb.page, which `make test-slow` gets with npm")
+    viewer = b"""<script src=/ui.js></script><body style="height: 90vh"><script>
+        const viewer = document.createElement("replay-web-page")
+        for (const pair of new URLSearchParams(location.search + "&source=/a.wacz&embed=replayonly"))
+            viewer.setAttribute(...pair)
+        document.body.append(viewer)</script>"""
+    files = {
+        "/": ("text/html", viewer),
+        "/ui.js": ("text/javascript; charset=utf-8", (REPLAYWEBPAGE / "ui.js").read_bytes()),
+        "/replay/sw.js": ("text/javascript; charset=utf-8", (REPLAYWEBPAGE / "sw.js").read_bytes()),
+        "/a.wacz": ("application/zip", wacz.read_bytes()),
+    }
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            kind, whole = files.get(self.path.partition("?")[0], ("text/plain", b""))
+            span = re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers.get("Range", ""))
+            first = int(span[1]) if span else 0
+            body = whole[first : int(span[2]) + 1 if span and span[2] else None]
+            self.send_response(206 if span else 200 if whole else 404)
+            self.send_header("Content-Type", kind)
+            self.send_header("Content-Length", len(body))
+            self.send_header("Accept-Ranges", "bytes")
+            if span:
+                self.send_header("Content-Range", f"bytes {first}-{first + len(body) - 1}/{len(whole)}")
+            self.end_headers()
+            if self.command == "GET":
+                self.wfile.write(body)
+
+        do_HEAD = do_GET
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
