@@ -278,6 +278,19 @@ def test_many_indexes_are_searched_as_one(tmp_path, monkeypatch, is_merged):
 
 
 @pytest.mark.slow
+def test_pywbs_own_rules_hide_more_but_open_nothing(collection):
+    (collection.root / "acl").mkdir()
+    rules = {"example,a)/versions": "exclude", "example,a)/hidden": "allow"}
+    lines = (f'{key} - {{"access": "{access}"}}\n' for key, access in rules.items())
+    (collection.root / "acl/rules.aclj").write_text("".join(lines))
+    with replaying(collection, own_wayback()) as (_, port, _):
+        shown = [
+            read(f"http://127.0.0.1:{port}/site/id_/{A}{name}") for name in ("versions", "hidden", "logo")
+        ]
+    assert shown == [None, None, b"Logo"]
+
+
+@pytest.mark.slow
 def test_pywb_shows_what_was_captured(source):
     with replaying(source, own_wayback(), "--baseline", source.root.parent / "baseline") as (_, port, _):
         address = f"http://127.0.0.1:{port}/site/"
@@ -341,6 +354,7 @@ def wacz(request, tmp_path_factory):
     write_styled_page(collection)
     filling = [f"{A}{start}{n}" for start in ("m-", "m/a") for n in range(request.param)]
     harvest(collection, [sent(url, b"<p>Text of " + url.encode()) for url in FAR_APART + filling])
+    harvest(collection, [sent(FAR_APART[0], b"<p>Te", day=1, truncated="disconnect")], crawl="cut")
     path = collection.root.parent / "a.wacz"
     assert CliRunner().invoke(app, ["export", str(collection.root), "--out", str(path)]).exit_code == 0
     assert_valid_wacz(path)

@@ -18,8 +18,8 @@ from archiver.analysis.loading import load_graph
 from archiver.analysis.refresh.files import read_rates, read_trace
 from archiver.analysis.topics.normalise import define_normalise
 from archiver.analysis.topics.sources import SourceOptions, load_topics
+from archiver.collection.takedowns import read_takedowns
 from archiver.desk.qa.order import read_urls
-from archiver.desk.replay.takedown import read_takedowns
 from archiver.errors import ArchiverError
 from archiver.focus.ontology_file import read_ontology
 from archiver.focus.topic_file import read_topic

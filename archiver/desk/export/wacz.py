@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import json
 import re
+import sqlite3
 import struct
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -22,6 +23,7 @@ from archiver.desk.export import stand_ins
 from archiver.desk.export.inventory import Inventory
 from archiver.desk.export.pages import find_seed_pages, other_pages, seed_pages
 from archiver.desk.export.parts import Part, Written, copy_part, write_hashed
+from archiver.desk.replay.records import Place, read_stored
 from archiver.web.surt import surt
 
 BLOCK_LINES = 3000  # an index with more lines is compressed in blocks, and a reader fetches only some
@@ -129,12 +131,33 @@ def _replay_key(url: str) -> str:
     return f"{authority}){parts.path}{query}"
 
 
+def _gives_way(inventory: Inventory, row: sqlite3.Row) -> bool:
+    """Whether it was cut off, while there is a whole capture. A reader would choose by time alone."""
+
+    def is_truncated(capture: sqlite3.Row) -> bool:
+        stored = read_stored(
+            inventory.collection, Place(capture["warc"], capture["offset"], capture["length"])
+        )
+        return bool(stored and stored.is_truncated)
+
+    query = "SELECT * FROM captures INDEXED BY by_url WHERE url = ? AND id != ? AND chosen AND status = 200"
+    others = () if row["is_revisit"] else inventory.db.execute(query, (row["url"], row["id"]))
+    for other in others:
+        if not is_truncated(row):
+            return False
+        if not is_truncated(other):
+            return True
+    return False
+
+
 def _index_lines(inventory: Inventory, keys: Sequence[Callable[[str], str]]) -> Iterator[bytes]:
     query = """SELECT *, NOT is_revisit AND EXISTS (
         SELECT 1 FROM captures AS later
         WHERE later.url = captures.url AND later.micros > captures.micros AND chosen AND NOT is_revisit
     ) AS is_superseded FROM captures LEFT JOIN stand_ins USING (id) WHERE chosen"""
     for row in inventory.db.execute(query):
+        if _gives_way(inventory, row):
+            continue
         # For a revisit's original, ReplayWeb.page takes the first response from that millisecond on.
         # With the time in whole seconds, that would be the next version.
         moment = timestamp(row["micros"]) + (

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -153,6 +154,7 @@ def _target(answer: Answer) -> str | None:
     return resolve(location, answer.capture.url) if location else None
 
 
+@lru_cache(maxsize=256)
 def _unlikeness(wanted: str, url: str) -> tuple[bool, ...]:
     """Sorts the URLs of one key: the path's case counts most, then the host, then the scheme."""
     return tuple(one != other for one, other in zip(_traits(wanted), _traits(url), strict=True))

@@ -2,7 +2,7 @@
 
 import secrets
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -82,11 +82,11 @@ def _lines(captures: Captures, asked: Mapping[str, str]) -> Iterator[bytes]:
         if answer := captures.answer(url, asked.get("closest", "")):
             yield _replay_line(answer.capture)
         return
-    found = chain.from_iterable(captures.between(*bounds) for bounds in _key_ranges(url, match))
+    found: Iterator[Capture] = chain(*(captures.between(*keys) for keys in _key_ranges(url, match)))
     if "fuzzy" in asked:
-        found = chain(islice(found, MAX_GUESSED))
+        found = islice(found, MAX_GUESSED)
     elif "sifts" not in asked:
-        found = chain(islice(found, int(asked.get("most", MAX_LISTED))))
+        found = islice(found, int(asked.get("most", MAX_LISTED)))
     lines = map(_replay_line if is_replay else Capture.line, found)
     while batch := b"".join(islice(lines, 200)):
         yield batch
@@ -108,7 +108,7 @@ def _replay_line(capture: Capture) -> bytes:
     return capture._replace(fields=fields).line(filename=name, offset="0")
 
 
-def _record(answer: Answer) -> Iterable[bytes]:
+def _record(answer: Answer) -> Iterator[bytes]:
     head, size, body = plain_response(answer.head, answer.content)
     # What a browser has kept, it would go on showing after a takedown.
     fields = {

@@ -13,6 +13,7 @@ from archiver.desk.replay.captures import Captures
 from archiver.desk.replay.endpoint import serving
 from archiver.desk.replay.environment import find_wayback
 from archiver.desk.replay.server import free_port, route_name, running
+from archiver.desk.takedowns import unmatched_warnings
 from archiver.errors import ArchiverError
 from archiver.refresh.view import FOLDER, INDEX, check_view
 from archiver.terminal import counted
@@ -43,6 +44,8 @@ def serve(
             say(f"  {pywb.address}{url}")
         for path, count in Counter(entry.path for entry in captures.access.entries).items():
             say(f"{counted(count, 'takedown')} from {path}. A change applies at once.")
+        for warning in unmatched_warnings(collection, captures.access):
+            say(warning)
         if not current and (unsealed := collection.open_warcs()):
             say(f"Not shown until sealed: {counted(len(unsealed), 'open WARC')}.")
         say("Ctrl-C stops it.")
