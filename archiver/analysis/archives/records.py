@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from io import BytesIO
 
+from archiver.analysis.archives.dates import likely_date, stated_date
 from archiver.analysis.archives.headers import (
     MAX_ARC_LINE,
     MAX_HEADER,
@@ -13,17 +14,15 @@ from archiver.analysis.archives.headers import (
     parse_header,
     starts_record,
 )
-from archiver.analysis.archives.stretches import CORRUPT, SEARCH_STEP, Read, Stretch, read_stretches
+from archiver.analysis.archives.packings import Read
+from archiver.analysis.archives.stretches import SEARCH_STEP, Stretch, read_stretches
 from archiver.collection.reader import Record
-from archiver.collection.times import parse_date
 
 MAX_BLOCK = 64 << 20  # of a larger block only the start is read; the extractor takes less still
 USUAL_HEADER = 2048
 MAX_GAP = 8  # blank bytes between records; with more, a wrong length may have landed inside a page
 
 _BLANKS = re.compile(rb"(?:\xef\xbb\xbf)?\s*+")
-_DIGITS_DATE = re.compile(r"[0-9]{8,17}")
-_COARSE_DATE = re.compile(r"[0-9]{4}(-[0-9]{2})?")  # WARC 1.1 allows a year or a month
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def _read_items(file: Read) -> Iterator[Record | Flaw]:
 
 class _Scanner:
     def __init__(self) -> None:
-        self._micros: int | None = None  # of the last record
+        self._micros: int | None = None  # the last valid date
 
     def scan(self, stretch: Stretch) -> Iterator[Record | Flaw]:
         position, header = _header_at(stretch, 0)
@@ -84,18 +83,17 @@ class _Scanner:
                 if not _ends_in_fault(stretch, found):
                     yield _flaw(stretch, position, _wrong_length(stretch, length, end, found))
                 following, next_header = _header_at(stretch, found)
-        if position == 0 and stretch.fault == CORRUPT and not next_header:
+        if position == 0 and stretch.is_corrupt and not next_header:
             return following, None  # its own checksum says that this record is not as it was written
-        try:
-            self._micros = _parse_date(header.fields.get("warc-date", ""))
-        except (ValueError, OverflowError):
-            outcome = "is left out" if self._micros is None else "takes that of the record before it"
-            yield _flaw(stretch, position, f"the record has no valid date, and {outcome}")
+        if (micros := stated_date(date := header.fields.get("warc-date", ""))) is None:
+            micros, source = likely_date(date, block, self._micros)
+            yield _flaw(stretch, position, f"the record has no valid date, and takes {source}")
+        else:
+            self._micros = micros
         if not header.fields["warc-type"]:
             yield _flaw(stretch, position, "the record has no WARC-Type")
-        if self._micros is not None:
-            offset = stretch.locate(position)[0]
-            yield Record(offset, stretch.locate(following)[0], header.fields, self._micros, BytesIO(block))
+        offset = stretch.locate(position)[0]
+        yield Record(offset, stretch.locate(following)[0], header.fields, micros, BytesIO(block))
         return following, next_header
 
 
@@ -145,11 +143,3 @@ def _wrong_length(stretch: Stretch, length: int | None, end: int, found: int) ->
 def _flaw(stretch: Stretch, position: int, cause: str) -> Flaw:
     offset, within = stretch.locate(position)
     return Flaw(offset, f"{cause} (at byte {within:,} of the data unpacked from here)" if within else cause)
-
-
-def _parse_date(text: str) -> int:
-    if _DIGITS_DATE.fullmatch(text):  # as in ARC: 20080430204825, at times shorter or with milliseconds
-        text = f"{text[:8]}T{text[8:14]:0<6}"
-    elif _COARSE_DATE.fullmatch(text):
-        text = f"{text}-01-01"[:10]
-    return parse_date(text)

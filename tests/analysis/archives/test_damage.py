@@ -49,7 +49,7 @@ def test_a_bad_checksum_costs_a_whole_file_nothing_and_a_single_record_itself(tm
 
     result, rows = extract(tmp_path, spoilt(warc(0) + warc(1)) + spoilt(warc(2)) + packed(warc(3)))
     assert intact(rows) == [0, 1, 3]
-    assert [damage.cause for damage in result.damaged] == [stretches.CORRUPT] * 2
+    assert [damage.cause for damage in result.damaged] == ["the gzip data is corrupt"] * 2
 
 
 @pytest.mark.parametrize("packing", PACKINGS)

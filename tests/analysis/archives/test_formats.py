@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from archiver.analysis.archives.extract import extract_file, is_archive
+from archiver.analysis.archives.packings import zstd
 from archiver.collection.links import read_rows
 from support.archives import HEAD, PACKINGS, arc, body, extract, intact, packed, warc
 from support.web import links, redirect, response
@@ -147,3 +148,76 @@ def test_published_samples_give_their_known_counts(tmp_path, name, records, revi
     found = extract_file(str(SAMPLES / name), str(tmp_path / "links.parquet"))
     assert (found.records, found.revisits, found.pages, found.anchors) == (records, revisits, pages, anchors)
     assert not found.damaged
+
+
+def zipped(members, method=zipfile.ZIP_STORED):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", method) as package:
+        for name, content in members.items():
+            package.writestr(name, content)
+    return data.getvalue()
+
+
+def frame(data, dictionary=None):
+    return zstd.compress(data, options={zstd.CompressionParameter.checksum_flag: 1}, zstd_dict=dictionary)
+
+
+def skippable(first, data):
+    return bytes([first]) + b"\x2a\x4d\x18" + len(data).to_bytes(4, "little") + data
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+def test_a_wacz_may_hold_others(tmp_path, method):
+    first = zipped({"archive/a.warc.gz": packed(warc(0)), "archive/b.warc.zst": frame(warc(1))})
+    second = zipped({"c.wacz": zipped({"archive/c.warc": warc(2)}, method)}, method)
+    members = {"a.wacz": first, "__MACOSX/._a.wacz": b"\0\5\26\7", "b.wacz": second}
+    result, rows = extract(tmp_path, zipped(members, method))
+    assert (intact(rows), result.damaged) == ([0, 1, 2], ())
+
+
+def test_nesting_is_bounded_in_depth_and_growth(tmp_path):
+    deep = warc(0)
+    for _ in range(5):
+        deep = zipped({"a.wacz": deep})
+    large = zipped({"a.warc": bytes(20_000_000)}, zipfile.ZIP_DEFLATED)
+    causes = [extract(tmp_path, data)[0].damaged[0].cause for data in (deep, zipped({"a.wacz": large}, 8))]
+    assert "more than 4 ZIP files" in causes[0]
+    assert "grows more than 1,100 times" in causes[1]
+
+
+@pytest.mark.parametrize("dictionary", [None, bytes, frame], ids=["none", "plain", "compressed"])
+def test_zstandard_as_its_specification_allows(tmp_path, dictionary):
+    trained = dictionary and zstd.train_dict([warc(n) for n in range(200)], 2000)
+    start = skippable(0x5D, dictionary(trained.dict_content)) if trained else frame(b"")
+    large = warc(2, HEAD + body(2) + b" " * 1_000_000)
+    parts = [frame(part, trained) for part in (warc(0), warc(1)[:50], warc(1)[50:], large, warc(3))]
+    result, rows = extract(tmp_path, start + skippable(0x50, b"padding").join(parts) + skippable(0x5F, b""))
+    assert (intact(rows), result.records, result.damaged) == ([0, 1, 2, 3], 4, ())
+    assert is_archive(tmp_path / "input")
+
+
+def test_a_damaged_zstandard_frame_costs_only_its_record(tmp_path):
+    frames = [frame(warc(n)) for n in range(4)]
+    frames[1] = frames[1][:40] + bytes(8) + frames[1][48:]
+    result, rows = extract(tmp_path, b"".join(frames)[:-30])
+    assert intact(rows) == [0, 2]
+    assert [(damage.offset, damage.cause) for damage in result.damaged] == [
+        (len(frames[0]), "the Zstandard data is corrupt"),
+        (sum(map(len, frames[:3])), "the file ends inside its Zstandard data"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("date", "header", "moment"),
+    [
+        ("2009-03-65T08:43:19-0800", b"", (2009, 3, 6, 16, 43, 19)),
+        ("2009-02-30T08:43:19Z", b"", (2009, 2, 1)),
+        ("2016-12-31T23:59:60Z", b"", (2016, 12, 31)),
+        ("20090230084319", b"", (2009, 2, 1)),
+        ("0000-00-00T00:00:00Z", b"Date: Fri, 06 Mar 2009 16:43:19 GMT\r\n", (2009, 3, 6, 16, 43, 19)),
+        ("unknown", b"Date: soon\r\n", (1970, 1, 1)),
+    ],
+)
+def test_a_date_that_does_not_exist_costs_no_link(tmp_path, date, header, moment):
+    result, [row] = extract(tmp_path, warc(0, HEAD[:-2] + header + b"\r\n" + body(0), WARC_Date=date))
+    assert row["crawl_time"] == datetime(*moment, tzinfo=UTC)
+    assert "no valid date" in result.damaged[0].cause
