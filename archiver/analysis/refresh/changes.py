@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from archiver.collection.access import Access
 from archiver.collection.catalog import Catalog, Visit
 from archiver.collection.crawl_files import crawls_of, patched_by
 from archiver.collection.layout import Collection, crawl_of
@@ -33,7 +34,11 @@ BUSIEST_SHOWN = 10
 
 def report_changes(collection: Collection, between: tuple[str, str] | None = None) -> dict[str, Any]:
     """Without `between`, the last two crawls are compared. The statistics are of pages, not of embeds."""
-    history = load_history(collection, lambda page: page.role in (PAGE, "") and page.first_seen is not None)
+    access = Access.of(collection)
+    history = load_history(
+        collection,
+        lambda page: page.role in (PAGE, "") and page.first_seen is not None and not access.hides(page.url),
+    )
     pages = [*history.pages, *history.retired]
     with closing(Catalog(collection)) as catalog, closing(Notebook(collection)) as notebook:
         patched = _patched(collection)
@@ -48,7 +53,7 @@ def report_changes(collection: Collection, between: tuple[str, str] | None = Non
             raise ArchiverError("--between needs two different crawls")
         pair = sorted(between or ends, key=ends.__getitem__)[-2:]
         versions = Versions(collection, catalog, notebook)
-        comparison = _compare(catalog, versions, pair, ends[pair[0]], patched) if pair[1:] else None
+        comparison = _compare(catalog, versions, pair, ends[pair[0]], patched, access) if pair[1:] else None
     return {
         "pages": len(pages),
         "retired": len(history.retired),
@@ -133,7 +138,7 @@ def _ends(catalog: Catalog) -> dict[str, int]:
 
 
 def _compare(
-    catalog: Catalog, versions: Versions, pair: list[str], end: int, patched: dict[str, str]
+    catalog: Catalog, versions: Versions, pair: list[str], end: int, patched: dict[str, str], access: Access
 ) -> dict[str, Any]:
     """A refresh visits only some URLs, so for the others the capture before the first crawl stands in."""
 
@@ -144,6 +149,8 @@ def _compare(
     found: dict[str, list[str]] = {name: [] for name in ("new", "changed", "gone", "not_seen")}
     unchanged = 0
     for visits in by_url(catalog):
+        if access.hides(visits[0].url):
+            continue
         visits = [visit for visit in visits if not is_failure(visit.status)]
         ours, after = ([visit for visit in visits if harvest_of(visit) == name] for name in (first, second))
         before = ours or [visit for visit in visits if visit.micros <= end and harvest_of(visit) != second]

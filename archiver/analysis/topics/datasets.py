@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from archiver.analysis.database import cause, literal_paths, one, records
+from archiver.analysis.database import cause, literal_paths, one, records, shown
 from archiver.analysis.extras import require
 from archiver.analysis.topics.plan import Plan
 from archiver.collection.link_files import LinkFiles
@@ -81,8 +81,8 @@ def summarise(db: "DuckDBPyConnection", dataset: Dataset) -> None:
             SELECT anchor, count(*) AS uses FROM {schema}.links WHERE anchor <> '' GROUP BY anchor""")
 
 
-def scan(files: LinkFiles) -> tuple[str, list[object]]:
-    """A query for the link records in `files`, and its parameters."""
+def scan(db: "DuckDBPyConnection", files: LinkFiles) -> tuple[str, list[object]]:
+    """A query for the link records in `files` that are not taken down, and its parameters."""
     if not files.records:
         texts = "'' AS source_url, '' AS target_url, '' AS anchor_text, '' AS kind"
         return f"SELECT {texts}, now() AS crawl_time LIMIT 0", []
@@ -90,12 +90,14 @@ def scan(files: LinkFiles) -> tuple[str, list[object]]:
     query = f"""SELECT source_url::VARCHAR AS source_url, target_url::VARCHAR AS target_url,
                       anchor_text::VARCHAR AS anchor_text, kind::VARCHAR AS kind, crawl_time
                FROM read_parquet(?, hive_partitioning = false, union_by_name = {files.mixed})"""
-    return query, [literal_paths(files.records)]
+    return f"{query} WHERE {shown(db, files.access, 'source_url', 'target_url')}", [
+        literal_paths(files.records)
+    ]
 
 
 def _reduce(db: "DuckDBPyConnection", files: LinkFiles, plan: Plan) -> None:
     """One pass. A record's `stage` is how many filters it passed: a link, in the year, to another host."""
-    query, parameters = scan(files)
+    query, parameters = scan(db, files)
     in_year = "true"
     if plan.year is not None:
         start, end = (f"TIMESTAMPTZ '{year:04d}-01-01'" for year in (plan.year, plan.year + 1))
@@ -134,7 +136,8 @@ def _find_crawled(db: "DuckDBPyConnection", dataset: Dataset, plan: Plan) -> Non
                 FROM read_csv(?, columns = {{line: 'VARCHAR'}}, delim = ?, quote = '', escape = '',
                               header = false, auto_detect = false, hive_partitioning = false,
                               max_line_size = {LONGEST_INDEX_LINE})
-            ) WHERE NOT regexp_full_match(url, 'https?://[^/]*/robots[.]txt')""",
+            ) WHERE NOT regexp_full_match(url, 'https?://[^/]*/robots[.]txt')
+                AND {shown(db, dataset.files.access, "url")}""",
             [literal_paths(dataset.files.indexes), "\x01"],
         )
     if one(db, "SELECT count(*) FROM seen WHERE host IS NULL"):

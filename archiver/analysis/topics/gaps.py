@@ -72,7 +72,7 @@ class Gaps:
     def seeds(self, output: SeedOutput, plan: Plan) -> Iterator[Json]:
         """Each host with a `url`: its root, with the scheme, "www." and port that most links use."""
         self._choose(output.ranking, output.most)
-        query, parameters = scan(self._archive.files)
+        query, parameters = scan(self._db, self._archive.files)
         self._db.execute(
             f"""
             INSERT INTO descriptions SELECT rank, 'url', origin || '/', n FROM (
