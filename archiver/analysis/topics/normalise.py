@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 SHORTEST_TERM = 3
 
 _IN_A_TERM = r"\pL\pN\pM"
+# In these scripts, whose characters take three bytes or more, one or two of them make a word.
+_DENSE_SCRIPT = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
 _INVISIBLE = r"[\x{ad}\x{200c}-\x{200f}\x{2060}\x{fe00}-\x{fe0f}\x{feff}]"  # they do not end a word
 _SPELLINGS = {"’": "''", "ς": "σ", "ĳ": "ij", "ﬁ": "fi", "ﬂ": "fl"}
 
@@ -37,7 +39,9 @@ def define_normalise(db: DuckDBPyConnection, languages: Sequence[str] = DEFAULT_
         CREATE OR REPLACE MACRO normalise(text) AS coalesce(array_to_string(list_filter(
             normalise_terms(CASE WHEN contains(text, '''') OR contains(text, '’')
                 THEN normalise_contractions(text) ELSE text END),
-            lambda term: length(term) >= {SHORTEST_TERM} AND NOT regexp_full_match(term, '{plain}')
+            lambda term: (length(term) >= {SHORTEST_TERM}
+                    OR strlen(term) >= 3 AND regexp_matches(term, '{_DENSE_SCRIPT}'))
+                AND NOT regexp_full_match(term, '{plain}')
         ), ' '), '')
     """)
 

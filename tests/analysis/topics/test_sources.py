@@ -205,3 +205,43 @@ def test_real_files(db):
     assert info == SourceInfo("Google Trends year in search", 15, 15, weighted=False)
     assert load_topics(db, "t", f"{SHARED}/nlwiki-*", SourceOptions()).rows == 49
     assert weights(db)["monster lizzie borden story"] == 4214
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"Time","ebola","world cup"\n"2014-06-01",3,100\n"2014-07-01",40,"<1"\n',
+        "Region;ebola;world cup\nUtrecht;43%;100%\nZeeland;;1%\n",
+    ],
+)
+def test_a_trends_export_that_names_its_terms_plainly(load, text):
+    assert load(text) == {"ebola": 43, "world cup": 101}
+
+
+def test_wikimedias_totals_of_three_fields(load):
+    totals = "en.z Amsterdam 50\nnl.b Koken 5\nnl.m Amsterdam 2\nnl.z Amsterdam 6\nnl.z Speciaal:Zoeken 9\n"
+    assert load(totals, "?wiki=nl") == {"amsterdam": 8, "koken": 5}
+    assert set(load("top gear 2\nthe sims 4\n")) == {"top gear", "sims"}
+
+
+def test_the_page_views_of_bots_are_left_out(db, tmp_path):
+    for agent, views in {"user": 4, "spider": 900, "automated": 70}.items():
+        line = f"nl.wikipedia Amsterdam 117 desktop {views} A{views}\n"
+        (tmp_path / f"pageviews-20240101-{agent}.bz2").write_bytes(bz2.compress(line.encode()))
+    load_topics(db, "t", str(tmp_path), SourceOptions())
+    assert weights(db) == {"amsterdam": 4}
+    for name in ("pageviews-20240101-spider.bz2", "*-automated.bz2"):
+        with pytest.raises(ArchiverError, match="page views of bots"):
+            load_topics(db, "t", str(tmp_path / name), SourceOptions())
+
+
+def test_a_mark_for_thousands_is_not_guessed(load):
+    with pytest.raises(ArchiverError, match=r"1\.234 can be read in two ways"):
+        load("topic,weight\nebola,1.234\nanouk,2\n")
+    assert load("topic,views\nebola,1.234\n") == {"ebola": 1234}
+    assert load("topic,weight\nebola,1.234\nanouk,950\n") == {"ebola": 1234, "anouk": 950}
+    assert load("topic,weight\nebola,1.234\nanouk,0.5\n") == {"ebola": 1.234, "anouk": 0.5}
+
+
+def test_short_words_of_chinese_japanese_and_korean_stay(load):
+    assert set(load("東京\n猫 EU\n서울\nねこ\néé\n")) == {"東京", "猫", "서울", "ねこ"}

@@ -31,7 +31,7 @@ def _read_text(tally: Tally, path: Path, blocks: Iterator[str], options: SourceO
         raise ValueError(f"it has a line of more than {LONGEST_LINE:,} characters")
     if not options.own & {"column", "popularity"} and wikimedia.is_dump(lines):
         return wikimedia.read_dump(tally, path, chain([first], blocks), options)
-    if trends.is_interest(lines):
+    if "column" not in options.own and trends.is_interest(lines):
         return trends.read_interest(tally, first, options)
     if trends.is_related_queries(lines):
         return trends.read_related_queries(tally, first, options)

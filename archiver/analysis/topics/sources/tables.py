@@ -11,6 +11,9 @@ from archiver.analysis.topics.sources.tally import Reading, Tally, is_among, quo
 from archiver.web.seeds.rows import ERROR_VALUE, Row
 
 _WIKI_TITLES = ("article", "pagetitle", "page")
+_COUNT_NAME = re.compile(r"view|weergave|volume|count|aantal|searches|hits|visit|bezoek|request|click|tota")
+_EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_SHOWS_THOUSANDS = re.compile(r"\d{1,3}([.,]\d{3}){2,}|[\d.,]+\+|[1-9]\d\d")  # 1.234.567, 2,000+ or 950
 
 
 def read_rows(
@@ -42,7 +45,10 @@ def read_rows(
         conditions.append(f"NOT ({' AND '.join(header)})")
     if is_wiki:
         conditions.append(wikimedia.is_article(label, cell.get("project", "'en'")))
-    weight = _number(cell["popularity"], values["popularity"]) if "popularity" in cell else "1"
+    weight = "1"
+    if "popularity" in cell:
+        is_count = _COUNT_NAME.search(bare("".join(layout.header[columns["popularity"] :][:1])))
+        weight = _number(cell["popularity"], values["popularity"], bool(is_count))
     search = "NULL"
     if {"user", "date", "click"} <= set(cell) and "popularity" not in cell:  # a row for each click
         search = f"hash({cell['user']} || ' ' || {cell['date']})"
@@ -90,10 +96,16 @@ def _filters(cell: dict[str, str], options: SourceOptions) -> tuple[list[str], s
     return conditions, used
 
 
-def _number(text: str, sample: list[str]) -> str:
-    """SQL for 1234, 1,234, 1.234,5 or 20K+. "1.234" is 1234 unless the sample shows decimal points."""
+def _number(text: str, sample: list[str], is_count: bool) -> str:
+    """SQL for 1234, 1,234, 1.234,5 or 20K+. The sample or the column's name must show what "1.234" is."""
     decimals = (re.search(r"^0([.,])|([.,])(?!\d{3}(?![\dEe]))\d+[^.,]*$", value) for value in sample)
     point = next((found[1] or found[2] for found in decimals if found), None)
+    if not point and not is_count and not any(_SHOWS_THOUSANDS.fullmatch(value) for value in sample):
+        for value in filter(_EITHER_WAY.fullmatch, sample):
+            raise ValueError(
+                f"the popularity {value} can be read in two ways; leave out the mark if it is for thousands, "
+                f"or write {value}0 if it is decimal"
+            )
     marks = "".join(mark for mark in ".," if mark != point)
     bare_number = f"upper(regexp_replace({text}, '^<|[+%]$|[ ''\xa0\u2009\u202f’]', '', 'g'))"
     grouped = f"^[1-9][0-9]{{0,2}}([{marks}][0-9]{{3}})+([.,][0-9]*)?$"

@@ -10,14 +10,20 @@ _SECTION = re.compile(r'"?(TOP|RISING)"?[,;\t]*')
 _CATEGORY = re.compile(r'"?(Cat[eé]gor\w+|Kategori\w*) ?: ')
 _SCORE = re.compile(r"<?(\d{1,3})(\.0)?")
 _TERM = re.compile(r"(.+): \(.*\)")  # ebola: (Netherlands)
-_INTEREST = re.compile(r"<?(\d{1,3})%?")
+_INTEREST = re.compile(r"<?(100|\d{1,2})(?:[.,]0+)?%?")
+# Newer exports name their terms plainly, after one of these.
+_FIRST_COLUMN = re.compile(r"time|tijd|week|day|dag|month|maand|date|datum|region|regio", re.IGNORECASE)
 
 
 def is_interest(lines: list[str]) -> bool:
     """A column for each term that was compared, and a row for each period or region."""
-    header, *rows = _interest_rows(lines[:5]) or [[]]
-    has_scores = all(len(row) > 1 for row in rows)
-    return has_scores and len(header) > 1 and all(map(_TERM.fullmatch, header[1:]))
+    header, *rows = _interest_rows(lines) or [[]]
+    if len(header) < 2:
+        return False
+    if all(map(_TERM.fullmatch, header[1:])):
+        return all(len(row) > 1 for row in rows[:4])
+    scores = [cell for row in rows for cell in row[1:] if cell]
+    return bool(_FIRST_COLUMN.fullmatch(header[0]) and scores) and all(map(_INTEREST.fullmatch, scores))
 
 
 def read_interest(tally: Tally, text: str, options: SourceOptions) -> Reading:

@@ -32,11 +32,19 @@ _LINE = re.compile(
     r'([A-Za-z][A-Za-z-]*(\.[a-z]+){0,2}|"") \S* '
     r"(\d+ \d+|((\d+|null) )?((desktop|mobile-\w+) )?\d+ [A-Z\[-_]\S*)"
 )
+# The monthly totals of pagecounts-ez. Its codes have a project, which tells them from "top gear 2".
+_TOTAL = re.compile(r"[A-Za-z][A-Za-z-]*(\.[a-z]{1,2}|\.zero|\.voy|\.wik[a-z]+){1,2} \S+ \d+ ?")
+_OF_BOTS = re.compile(r"pageviews-\d+-(spider|automated)\b")
 
 
 def is_dump(lines: list[str]) -> bool:
     filled = [line for line in lines if line and not line.startswith("#")]
-    return 2 * sum(bool(_LINE.fullmatch(line)) for line in filled) > len(filled)
+    return 2 * sum(bool(_LINE.fullmatch(line) or _TOTAL.fullmatch(line)) for line in filled) > len(filled)
+
+
+def is_of_bots(path: Path) -> bool:
+    """pageview_complete has three files for a day, and only their names tell whose views they count."""
+    return bool(_OF_BOTS.match(path.name))
 
 
 def read_dump(tally: Tally, path: Path, blocks: Iterable[str], options: SourceOptions) -> Reading:
@@ -51,11 +59,11 @@ def read_dump(tally: Tally, path: Path, blocks: Iterable[str], options: SourceOp
     query = f"""
         SELECT label, weight, NULL FROM (
             SELECT fields[1] AS code, {title("fields[2]")} AS label,
-                try_cast(fields[-2] AS UBIGINT) AS weight
+                try_cast(fields[greatest(3, len(fields) - 1)] AS UBIGINT) AS weight
             FROM (
                 SELECT string_split(rtrim(line), ' ') AS fields
                 FROM (SELECT unnest(string_split($block, chr(10))) AS line) WHERE {starts or "true"}
-            ) WHERE len(fields) BETWEEN 4 AND 6 AND {is_wanted("fields[1]", options)}
+            ) WHERE len(fields) BETWEEN 3 AND 6 AND {is_wanted("fields[1]", options)}
         ) WHERE weight IS NOT NULL AND {is_article("label", "code")}
     """
     for block in blocks:
