@@ -1,23 +1,35 @@
 """A report as CSV files that are safe to open in a spreadsheet."""
 
 import csv
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from archiver.files import output_file
 from archiver.report.figures import is_missing
 from archiver.report.model import Plot, Report, Table, Value
 
-FORMULA_STARTS = ("=", "+", "-", "@")
+# Both patterns are also for RE2, which Arrow has. A direction override counts as a control character.
+CONTROLS = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+"
+FORMULA = r"^(\s*[=+@-])"
+
+_CONTROLS = re.compile(CONTROLS)
+_FORMULA = re.compile(FORMULA)
 
 
 def safe_cell(value: Value) -> Value:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    if isinstance(value, str) and (
-        value.lstrip().startswith(FORMULA_STARTS) or value.startswith(("\t", "\r"))
-    ):
-        return f"'{value}"
+    """Control characters become a space. What a spreadsheet would run as a formula gets an apostrophe."""
+    if isinstance(value, str):
+        return _FORMULA.sub(r"'\1", _CONTROLS.sub(" ", value))
     return None if is_missing(value) else value
+
+
+def safe_cells(texts: Any) -> Any:
+    """`safe_cell` for an Arrow array."""
+    import pyarrow.compute as pc
+
+    return pc.replace_substring_regex(pc.replace_substring_regex(texts, CONTROLS, " "), FORMULA, r"'\1")
 
 
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[Value]]) -> Path:

@@ -1,10 +1,11 @@
 import csv
 
+import pyarrow as pa
 import pytest
 
 from archiver.errors import ArchiverError
 from archiver.report.console import show
-from archiver.report.csv_files import write_csv
+from archiver.report.csv_files import safe_cell, safe_cells, write_csv
 from archiver.report.model import Axis, Column, Plot, Report, Section, Series, Table
 from archiver.report.plots import LEFT, RIGHT, lay_out
 
@@ -24,9 +25,15 @@ def test_the_terminal_gets_no_escape_or_markup_and_is_told_of_rows_left_out(caps
 
 def test_csv_defuses_formulas_and_keeps_numbers(tmp_path):
     (path,) = write_csv(report_of([" =A1", -0.123456], ["a;=b\n", float("nan")]), tmp_path / "new")
-    assert '"a;=b\n"' in path.read_text()
+    assert '"a;=b "' in path.read_text()
     with path.open(encoding="utf-8-sig", newline="") as file:
-        assert list(csv.reader(file)) == [["Text", "Share"], ["' =A1", "-0.123456"], ["a;=b\n", ""]]
+        assert list(csv.reader(file)) == [["Text", "Share"], ["' =A1", "-0.123456"], ["a;=b ", ""]]
+
+
+def test_control_characters_stay_out_of_csv():
+    texts = ["Caf\xe9\x1b[2J\x00\x9b\r\nmenu\u202e", "\x01=A1", "\t@x"]
+    safe = ["Caf\xe9 [2J menu ", "' =A1", "' @x"]
+    assert list(map(safe_cell, texts)) == safe_cells(pa.array(texts)).to_pylist() == safe
 
 
 def test_a_place_that_cannot_be_written_is_named(tmp_path):

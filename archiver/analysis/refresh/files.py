@@ -15,6 +15,7 @@ from archiver.refresh import poisson
 from archiver.refresh.history import DAY
 from archiver.refresh.rates import Floats
 from archiver.refresh.trace import Indexes, Trace
+from archiver.report.csv_files import safe_cells
 from archiver.web.seeds.rows import ERROR_VALUE
 from archiver.web.urls import host_of, normalize
 
@@ -30,7 +31,6 @@ TRACE_COLUMNS = {
     "kind": "kind",
 }
 TOTALS = ("total", "totals", "grand total", "sum", "totaal", "eindtotaal", "som")
-FORMULA = r"^([=+\-@\t\r])"
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 _LOCAL_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?:,? +(\d\d?)(:\d\d(?::\d\d)?) ?([AP]M)?)?")
@@ -77,7 +77,6 @@ def read_trace(path: Path, start: float = -math.inf) -> Trace:
 def write_plan(path: Path, pages: Rates, frequencies: Floats) -> None:
     """An empty interval or age is an infinite one."""
     import pyarrow as pa
-    import pyarrow.compute as pc
     import pyarrow.csv
 
     with np.errstate(divide="ignore", over="ignore"):
@@ -85,7 +84,7 @@ def write_plan(path: Path, pages: Rates, frequencies: Floats) -> None:
         numbers["interval_days"] = 1 / frequencies
     numbers["freshness"] = poisson.freshness(pages.rates, frequencies)
     numbers["age_days"] = poisson.age(pages.rates, frequencies)
-    columns = {"url": pc.replace_substring_regex(pa.array(pages.urls, pa.large_string()), FORMULA, r"'\1")}
+    columns = {"url": safe_cells(pa.array(pages.urls, pa.large_string()))}
     columns |= {name: pa.array(row, mask=np.isinf(row)) for name, row in numbers.items() if row is not None}
     try:
         with path.open("wb") as file:
