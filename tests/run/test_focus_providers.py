@@ -36,3 +36,13 @@ def test_a_failing_provider_is_named_once_and_then_left_alone(body, cause):
     assert not any(answers)
     assert len(asked) == FAILURES_IN_A_ROW
     assert [cause in said[0], "left alone" in said[1], len(said)] == [True, True, 2]
+
+
+def test_search_engines_that_refuse_are_a_failure_unless_another_answers():
+    refusals = {"unresponsive_engines": [["duckduckgo", "CAPTCHA"]]}
+    answers, [said], _ = ask(response(json.dumps({"results": [], **refusals})))
+    assert answers == [[]]
+    assert "duckduckgo" in said and "CAPTCHA" in said
+    answers, said, _ = ask(response(json.dumps({"results": [{"url": "http://b.nl/"}], **refusals})))
+    assert (answers, said) == ([["http://b.nl/"]], [])
+    assert ask(response(json.dumps({"results": [], "unresponsive_engines": []})))[1] == []

@@ -9,11 +9,13 @@ from urllib.parse import quote, urlsplit
 import requests
 import urllib3
 
+from archiver.terminal import printable
 from archiver.web.urls import normalize
 
 TIMEOUT = 20.0  # for a whole answer
 LARGEST_ANSWER = 5_000_000
 RESULTS_KEPT = 200
+LONGEST_CAUSE = 200
 FAILURES_IN_A_ROW = 5  # then the provider is left alone
 REST = 600.0  # for this long
 
@@ -94,6 +96,9 @@ def _urls_in(body: bytes) -> list[str]:
     items = answer.get("results", answer.get("backlinks")) if isinstance(answer, Mapping) else answer
     if not isinstance(items, list):
         raise ValueError("its answer has no list of results")
+    # SearXNG answers 200 also when the search engines behind it refuse.
+    if not items and isinstance(answer, Mapping) and (engines := answer.get("unresponsive_engines")):
+        raise ValueError(f"its search engines do not answer: {printable(str(engines))[:LONGEST_CAUSE]}")
     texts = (item.get("url") if isinstance(item, Mapping) else item for item in items)
     urls = (normalize(text) for text in texts if isinstance(text, str) and text.isprintable())
     return list(dict.fromkeys(filter(None, urls)))[:RESULTS_KEPT]
