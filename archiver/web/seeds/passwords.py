@@ -31,6 +31,8 @@ _SIGN = re.compile(
 
 def blank_passwords(text: str) -> str:
     """With *** for the login in a URL, and for what follows a word such as "password:"."""
+    if not (":" in text or "=" in text or " is " in text):  # only for speed
+        return text
     return _PASSWORDS.sub(lambda found: (found["parameter"] or found["label"] or "") + BLANK, text)
 
 

@@ -156,9 +156,10 @@ class SeedList:
             )
         options: dict[str, Any] = {}
         metadata: dict[str, str] = {}
-        for index, text in enumerate(self.blanked(number, cells)):
+        for index, text in enumerate(cells):
             if not text or (column := self.columns.get(index) or _unnamed(index)).option == "url":
                 continue
+            text = self._blanked(number, index, text)
             try:
                 value = column.option and column.read(text, self._is_stored)
             except ValueError as error:
