@@ -3,16 +3,15 @@
 import csv
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import AsyncIterable, Iterable, Mapping
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from archiver.crawls.counts import Counts, counts_of, under
-from archiver.crawls.verdict import COMPLETE, SOUND, Verdict, judge
+from archiver.crawls.verdict import COMPLETE, SOUND, Verdict, judge, left_of
 from archiver.files import replacing
 from archiver.frontier.host import Domain
-from archiver.frontier.store import Store
 from archiver.report.csv_files import safe_cell
 from archiver.web.domains import domain_of
 from archiver.web.urls import host_of
@@ -41,7 +40,7 @@ class _Table:
                 self._verdicts[name] = Verdict(seed["outcome"], seed["finding"])
 
     def add(self, name: str, counts: Counts, backers: int) -> None:
-        verdict = None if counts.get("pending") else self._verdicts.get(name)
+        verdict = None if left_of(counts, self._unfinished) else self._verdicts.get(name)
         verdict = verdict or judge(counts or {"urls": 0}, self._unfinished)
         row = {
             "domain": name,
@@ -55,7 +54,7 @@ class _Table:
         }
         self._reasons[verdict.outcome] += 1
         sums = {key: sum(row[key].values()) for key in ("skipped", "failed")}
-        self._writer.writerow(row | sums | {"domain": safe_cell(name)})
+        self._writer.writerow({key: safe_cell(value) for key, value in (row | sums).items()})
         if len(self._listed) < LISTED:
             self._listed.append(row)
 
@@ -63,19 +62,24 @@ class _Table:
         return {"domain_stop_reasons": dict(self._reasons), "domains": self._listed}
 
 
-async def write_domains(store: Store, path: Path, seeds: Seeds, unfinished: str) -> dict[str, Any]:
+async def write_domains(
+    domains: AsyncIterable[Domain], path: Path, seeds: Seeds, unfinished: str
+) -> dict[str, Any]:
     """Returns the part of the summary that is about domains and traps."""
     traps: list[dict[str, Any]] = []
     with replacing(path) as file:
         table = _Table(file, seeds, unfinished)
-        async for rows in store.all_domains():
-            for name, data in rows:
-                domain = Domain.decode(name, data)
-                table.add(name, domain.counts, domain.backers)
-                cut = under(domain.counts, "trap/")
-                traps += ({"domain": name, "trap": trap, "urls": n} for trap, n in cut.items())
-            traps = sorted(traps, key=lambda trap: -trap["urls"])[:LISTED]
-    return {**table.summary(), "traps": traps}
+        async for domain in domains:
+            table.add(domain.name, domain.counts, domain.backers)
+            cut = under(domain.counts, "trap/")
+            traps += ({"domain": domain.name, "trap": trap, "urls": n} for trap, n in cut.items())
+            if len(traps) > 2 * LISTED:
+                traps = _largest(traps)
+    return {**table.summary(), "traps": _largest(traps)}
+
+
+def _largest(traps: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return sorted(traps, key=lambda trap: -trap["urls"])[:LISTED]
 
 
 def rewrite_domains(

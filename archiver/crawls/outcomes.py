@@ -21,7 +21,7 @@ from archiver.collection.losses import ELSEWHERE
 from archiver.crawls.counts import Counts, counts_of, end_of_seed
 from archiver.crawls.domains import rewrite_domains
 from archiver.crawls.recount import Recount
-from archiver.crawls.verdict import LIMITS, MERGE_ALL, SOUND, UNMERGED, Verdict, judge
+from archiver.crawls.verdict import LIMITS, MERGE_ALL, SOUND, UNMERGED, UNTRIED, Verdict, judge
 from archiver.files import write_json
 from archiver.frontier import signs
 
@@ -95,7 +95,7 @@ def _outcomes_of(folder: Path, wanted: Iterable[str]) -> dict[str, Row]:
     for url in urls:
         counts, row = counted[url], rows.get(url, {})
         if row and has_ended:
-            counts += Counter(pending=row["pending"])
+            counts += _left(row)
         rows[url] = row | _recounted(url, counts, row, summary)
         is_known = has_ended and (row or summary["stop_reason"] == "finished")
         if not is_known and rows[url]["outcome"] in ("complete", "narrow"):  # the log has no queue
@@ -113,7 +113,7 @@ def recount_summary(folder: Path, unreached: Iterable[tuple[str, str]] | None = 
         counted = recount.seeds()
         for row in summary["seeds"]:
             if unreached is None:
-                counted[row["url"]] += Counter(pending=row["pending"])
+                counted[row["url"]] += _left(row)
             row |= _recounted(row["url"], counted[row["url"]], row, summary)
         if unreached is not None or not summary["totals"]["pending"]:  # the logs do not say whose those are
             summary |= rewrite_domains(
@@ -128,6 +128,12 @@ def recount_summary(folder: Path, unreached: Iterable[tuple[str, str]] | None = 
     summary["totals"] = summary["totals"] | counts_of(total) | outcomes | left
     write_json(folder / SUMMARY, summary)
     return summary
+
+
+def _left(row: Row) -> Counter[str]:
+    """The logs have no queue. What is pending of a seed that counts as finished was only guessed."""
+    is_finished = row.get("outcome", "pending") not in ("pending", "time")
+    return Counter({"pending": row["pending"], UNTRIED: row["pending"] * is_finished})
 
 
 def _recounted(url: str, counts: Counter[str], row: Row, summary: Mapping[str, Any]) -> Row:

@@ -12,8 +12,9 @@ from archiver.web.walls import CONSENT, FORM, LOGIN, SHELL
 
 COMPLETE, EXCLUDED, INCOMPLETE = "complete", "excluded", "incomplete"
 SOUND = frozenset({COMPLETE, EXCLUDED})
-LIMITS = ("time", "quota", "depth", "trap")
+LIMITS = ("time", "quota", "depth", "trap", "unread")
 
+UNTRIED = "untried"  # a count: the pending URLs that were only guessed
 UNMERGED = "unmerged"  # a count: captures that a machine has whose collection was not merged
 
 FEW_PAGES = 2  # such as the terms and the privacy statement that a wall links to
@@ -34,6 +35,10 @@ OUTCOMES = {
     "trap": (
         "Cut short by traps",
         f"If the pattern is endless, exclude it. If not, name it in ARCHIVER_NOT_TRAPS {_AGAIN}",
+    ),
+    "unread": (
+        "Links not read",
+        "`archiver qa` lists those files. Give the URLs in them to `archiver patch --list`.",
     ),
     "blocked": ("Blocked", "Ask the owner to let the crawler in, and then harvest the site again."),
     "challenge": ("Blocked by a bot check", "Ask the owner to let the crawler in, and run `archiver patch`."),
@@ -73,7 +78,7 @@ def judge(counts: Counts, unfinished: str = "pending") -> Verdict:
         return Verdict(
             INCOMPLETE, f"The collection lacks {counted(lacking, 'URL')} that another machine has."
         )
-    if left := int(counts.get("pending", 0)):
+    if left := left_of(counts, unfinished):
         when = "The time ran out with" if unfinished == "time" else "It has"
         return Verdict(unfinished, f"{when} {counted(left, 'URL')} still to fetch.")
     if not counts:
@@ -83,9 +88,19 @@ def judge(counts: Counts, unfinished: str = "pending") -> Verdict:
         if verdict := next(findings(), None):
             return verdict
     others = site.count(signs.ELSEWHERE)
-    aside = f", though {counted(others, 'file')} of other parties could not be had" if others else ""
+    unread, untried = site.count(signs.UNREAD_FILE), int(counts.get("pending", 0))
+    asides = [f"{counted(others, 'file')} of other parties could not be had"] * bool(others)
+    asides += [f"{counted(unread, 'file')} could not be searched for links to the end"] * bool(unread)
+    asides += [f"the time ran out before {counted(untried, 'guessed URL')}"] * bool(untried)
+    aside = f", though {' and '.join(asides)}" if asides else ""
     closed = site.closed() if site.is_notable else ""
     return Verdict(COMPLETE, f"Every page that was found is held{closed}{aside}.")
+
+
+def left_of(counts: Counts, unfinished: str) -> int:
+    """The pending URLs, unless the crawl is over and all of them were only guessed."""
+    pending = int(counts.get("pending", 0))
+    return 0 if unfinished == "time" and counts.get(UNTRIED, 0) >= pending else pending
 
 
 class _Site:
@@ -195,6 +210,11 @@ class _Site:
         ]
         if lost:
             yield Verdict(INCOMPLETE, f"The site failed to give {' and '.join(lost)}.")
+        if n := self.count(signs.UNREAD):
+            yield Verdict(
+                "unread",
+                f"Links are missing from {counted(n, 'file')} that the crawler could not read whole.",
+            )
         if n := self.count(signs.QUOTA):
             yield Verdict("quota", f"A quota kept out {counted(n, 'URL')}.")
         if n := self.count(signs.DEPTH):

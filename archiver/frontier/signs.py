@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from archiver.frontier import reasons
-from archiver.frontier.entry import EMBED, PAGE, ROBOTS
+from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP
 from archiver.web.domains import domain_of
 from archiver.web.facades import CHALLENGE, PARKED
 from archiver.web.urls import host_of
@@ -49,9 +49,14 @@ REFUSED_EMBED = "refused-embed"
 ELSEWHERE = "elsewhere"  # another party's file that could not be had
 OUTSIDE = "outside"  # a page of the seed's domain that its scope leaves out
 FORBIDDEN = "forbidden"
+UNREAD = "unread"  # beside any other sign: some of its links were not found
+UNREAD_FILE = "unread-file"  # the same of a file whose links no visitor needs, such as a PDF
 QUOTA, DEPTH, TRAP = reasons.QUOTA, reasons.DEPTH, reasons.TRAP
 
 _NOTED = {note: note for note in (LOOP, DETOUR, FUNNEL, SAME, BLANK, LOGIN, CONSENT, FORM, SHELL)}
+_UNREAD_LISTS = frozenset({"sitemap-unreadable", "playlist-unreadable", "extraction-failed"})
+_UNREAD_ENDS = frozenset({"links-capped", "body-limit", "coding-damaged"})
+_UNREAD = _UNREAD_LISTS | _UNREAD_ENDS | {"pdf-unreadable", "guesses-capped", "link-too-long"}
 _STATUSES = {401: UNAUTHORIZED, 403: REFUSED, 406: REFUSED, 418: REFUSED, 451: REFUSED}
 _STATUSES |= {408: FAILING, 429: THROTTLED}
 _CLOSED = (REFUSED, UNAUTHORIZED, LOGIN, DETOUR, FUNNEL, SAME_FORM)
@@ -80,6 +85,33 @@ def is_own(url: str, path: str, seed: str) -> bool:
 
 
 def of_capture(url: str, role: str, path: str, status: int, mime: str, notes: Sequence[str]) -> list[str]:
+    signs = _of_answer(url, role, path, status, mime, notes)
+    if not _UNREAD.isdisjoint(notes) and (unread := unread_of(role, path, status, mime, notes)):
+        signs.append(unread)
+    return signs
+
+
+def unread_notes(notes: Sequence[str]) -> list[str]:
+    return [note for note in notes if note in _UNREAD]
+
+
+def unread_of(role: str, path: str, status: int, mime: str, notes: Sequence[str]) -> str:
+    """The sign of a whole response that was not searched for links to its end, or ""."""
+    is_whole = (status < 300 or status == 304) and not any(note.startswith("truncated:") for note in notes)
+    if role == ROBOTS or not is_whole or _UNREAD.isdisjoint(notes):
+        return ""
+    has_links = not any(note.startswith("refs:0/") for note in notes)
+    if is_guess(path) and not (has_links or is_page(role, path, status, notes)):
+        return ""
+    if "pdf" in mime or "pdf-unreadable" in notes:
+        return UNREAD_FILE
+    # A large file of data passes a limit too, and has no links to lose.
+    is_of_links = has_links or "html" in mime or role == SITEMAP
+    is_lost = not _UNREAD_LISTS.isdisjoint(notes) or (is_of_links and not _UNREAD_ENDS.isdisjoint(notes))
+    return UNREAD if is_lost else UNREAD_FILE
+
+
+def _of_answer(url: str, role: str, path: str, status: int, mime: str, notes: Sequence[str]) -> list[str]:
     signs = [_NOTED[note] for note in notes if note in _NOTED]
     joined = ",".join(notes)
     if role == ROBOTS or (is_guess(path) and not is_page(role, path, status, notes)):
@@ -128,6 +160,8 @@ def of_refusal(url: str, role: str, path: str, seed: str, reason: str) -> list[s
         return []
     if cause == reasons.TRAP:
         return [] if reason.startswith(reasons.PROVEN_TRAPS) else [TRAP]
+    if role == SITEMAP and reason == f"{reasons.DEPTH}:nesting":
+        return [UNREAD]
     if cause == reasons.DEPTH:
         return [LOOP] if reason.endswith(":redirects") else [DEPTH] if reason[-1].isdigit() else []
     if reason in _NARROW and path.endswith("L") and is_own(url, path, seed):
@@ -137,6 +171,8 @@ def of_refusal(url: str, role: str, path: str, seed: str, reason: str) -> list[s
 
 def as_foreign(signs: Sequence[str]) -> list[str]:
     """The signs of another party's URL, as they count for the seed that led to it."""
+    if signs and signs[-1] in (UNREAD, UNREAD_FILE):
+        return [*as_foreign(signs[:-1]), UNREAD_FILE]
     if not signs or signs[0] in (QUOTA, LOGIN, CONSENT, FORM, DETOUR):
         return list(signs)
     is_lost = signs[0] in (LOST_PAGE, LOST_EMBED, FAILING, THROTTLED, TRUNCATED, CHALLENGE)

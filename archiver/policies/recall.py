@@ -5,6 +5,7 @@ A patch or a refresh starts in the middle of a site, so no page hands it the not
 
 import re
 import weakref
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -15,7 +16,10 @@ from archiver.policies.leads import leads_of
 from archiver.policies.reach import AWAY, FILE, LISTED, OPENS, SITE, Reach
 from archiver.policies.seed_index import SeedIndex, spelling_of
 from archiver.web.extract import extract_links
+from archiver.web.head import Head
 from archiver.web.urls import host_of
+
+Read = Callable[[str, bool], tuple[Head, bytes] | None]  # a URL's latest capture, and `read_body`'s `always`
 
 _MAY_BE_BROUGHT = re.compile(r"R*[EM]|\d")  # a long path has lost its start
 
@@ -31,7 +35,9 @@ class _Brought:
 
 
 class Recall:
-    def __init__(self, collection: Collection, index: SeedIndex) -> None:
+    def __init__(self, collection: Collection, index: SeedIndex, read: Read | None = None) -> None:
+        """Without `read`, it uses the collection's catalog."""
+        self._read_latest = read or self._read_in_catalog
         self._collection, self._index = collection, index
         self._brought: dict[str, _Brought] = {}
 
@@ -60,6 +66,10 @@ class Recall:
         weakref.finalize(self, catalog.close)
         return catalog
 
+    def _read_in_catalog(self, url: str, always: bool) -> tuple[Head, bytes] | None:
+        visit = self._catalog.latest(url)
+        return self._catalog.read(visit, always=always) if visit else None
+
     def _is_file(self, url: str) -> bool:
         visit = self._catalog.latest(url)
         return bool(visit and visit.content_type and "html" not in visit.content_type.lower())
@@ -70,8 +80,7 @@ class Recall:
         pending, seen = [Entry(url, host_of(url), seed=seed) for url in starts], starts
         while pending:
             page = pending.pop()
-            is_sitemap, visit = page.role == SITEMAP, self._catalog.latest(page.url)
-            if not visit or not (read := self._catalog.read(visit, always=is_sitemap)):
+            if not (read := self._read_latest(page.url, is_sitemap := page.role == SITEMAP)):
                 continue
             found = extract_links(page.url, *read, sitemap=is_sitemap)
             leads = leads_of(page, found.links)

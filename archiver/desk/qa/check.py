@@ -17,10 +17,11 @@ from archiver.crawls.verdict import COMPLETE, INCOMPLETE, OUTCOMES, judge
 from archiver.desk.machines import is_shared
 from archiver.desk.qa.fates import ABSENT, ELSEWHERE, KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
 from archiver.desk.qa.harvests import Harvested
-from archiver.desk.qa.holdings import Holdings
+from archiver.desk.qa.holdings import Fate, Holdings
 from archiver.desk.qa.unreached import add_unreached
 from archiver.errors import ArchiverError
 from archiver.frontier.entry import EMBED
+from archiver.frontier.signs import UNREAD
 from archiver.terminal import counted
 
 LISTED = 10_000  # URLs of each state; the counts are of all
@@ -123,10 +124,18 @@ def _totals(holdings: Holdings) -> Iterator[tuple[str, Totals]]:
 
 
 def _count(holdings: Holdings, seeds: dict[str, SeedCheck]) -> dict[str, list[dict[str, str]]]:
-    listed: dict[str, list[dict[str, str]]] = {MISSING: [], ABSENT: [], KEPT_OUT: [], ELSEWHERE: []}
+    listed: dict[str, list[dict[str, str]]] = {
+        MISSING: [],
+        ABSENT: [],
+        KEPT_OUT: [],
+        ELSEWHERE: [],
+        UNREAD: [],
+    }
     for fate in holdings.captured():
         if fate.state == WHOLE:
             seeds[fate.seed].embeds += fate.role == EMBED
+            if fate.reason.startswith(UNREAD):
+                _list(listed[UNREAD], fate._replace(reason=fate.reason.partition(":")[2]))
     for fate in holdings.not_whole():
         seed = seeds[fate.seed]
         if fate.state == MISSING:
@@ -136,9 +145,13 @@ def _count(holdings: Holdings, seeds: dict[str, SeedCheck]) -> dict[str, list[di
         seed.dead_elsewhere += fate.state == ELSEWHERE
         seed.absent += fate.state == ABSENT
         seed.kept_out += fate.state == KEPT_OUT
-        if len(listed[fate.state]) < LISTED:
-            listed[fate.state].append({k: getattr(fate, k) for k in ("url", "role", "reason", "via", "seed")})
+        _list(listed[fate.state], fate)
     return listed
+
+
+def _list(rows: list[dict[str, str]], fate: Fate) -> None:
+    if len(rows) < LISTED:
+        rows.append({key: getattr(fate, key) for key in ("url", "role", "reason", "via", "seed")})
 
 
 def _add_previous(harvest: Harvested, name: str | None, seeds: dict[str, SeedCheck]) -> None:

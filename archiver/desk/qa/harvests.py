@@ -19,6 +19,7 @@ from archiver.collection.layout import Collection
 from archiver.crawls.outcomes import patches_of
 from archiver.desk.crawls import pick_crawl
 from archiver.desk.machines import why_partial
+from archiver.desk.qa.bodies import Bodies
 from archiver.errors import ArchiverError
 from archiver.policies.limits import Limits
 from archiver.policies.national import NationalScope
@@ -52,6 +53,10 @@ class Harvested:
         if not (run := latest_run(self.folder)):
             raise ArchiverError(f"{path} is missing or empty, so the terms of that crawl are not known")
         return Earlier(self.folder, self.job, run)
+
+    @cached_property
+    def bodies(self) -> Bodies:
+        return Bodies(self.collection, {crawl.name for crawl in self.crawls})
 
     @property
     def is_refresh(self) -> bool:
@@ -101,7 +106,7 @@ class Harvested:
                 scope.add(seed)
         scope.exclusions = Exclusions(self.exclusions) or None
         scope.barred = Exclusions(Steering(self.commands).exclusions) or None
-        scope.reach.recall = Recall(self.collection, scope.index)
+        scope.reach.recall = Recall(self.collection, scope.index, self.bodies.read)
         return scope
 
     def _later_seeds(self) -> Iterator[Seed]:

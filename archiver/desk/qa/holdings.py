@@ -25,7 +25,7 @@ from archiver.desk.qa.fates import (
 from archiver.desk.qa.harvests import Harvested
 from archiver.frontier import reasons
 from archiver.frontier.entry import ROBOTS, Entry, Role
-from archiver.frontier.signs import is_guess
+from archiver.frontier.signs import UNREAD, is_guess, unread_notes, unread_of
 from archiver.run.refresh.rules import depth_of
 from archiver.web.urls import host_of
 
@@ -151,5 +151,7 @@ def _fates(crawl: Path, is_html_only: bool, is_broad: bool) -> Iterator[Fate]:
                 state = WRONG_GUESS
             elif state == MISSING and is_foreign(url, role, path, via, seed, is_broad):
                 state = ELSEWHERE
+            elif state == WHOLE and unread_of(role, path, status, mime, notes):
+                reason = f"{UNREAD}:{unread_notes(notes)[0]}"
             length = None if status == 304 else int(size) if size.isdigit() else 0
             yield Fate(url, role, path, via, seed, state, reason, status, length)

@@ -7,7 +7,6 @@ from contextlib import closing
 from typing import Any
 
 from archiver.crawls.outcomes import recount_summary
-from archiver.desk.export.provenance import WITHHELD
 from archiver.desk.qa.fates import NEVER_REACHED
 from archiver.desk.qa.harvests import Harvested
 from archiver.desk.qa.holdings import Holdings
@@ -24,6 +23,7 @@ from archiver.run.report import announce_report
 from archiver.run.setup import seeding
 from archiver.run.setup.options import Options
 from archiver.run.setup.session import Session
+from archiver.web.credentials import WITHHELD
 from archiver.web.domains import domain_of
 from archiver.web.urls import host_of
 
@@ -119,7 +119,7 @@ class Patcher:
         session.crawl.update(patches=order.harvest.name)
         for name, value in order.harvest.record.run["headers"].items():
             if value == WITHHELD and name not in session.options.headers:
-                say(f"The export withheld the header {name}, so it is not sent: see DEFAULT_REQUEST_HEADERS.")
+                say(f"The harvest's record withheld the header {name}: give it in DEFAULT_REQUEST_HEADERS.")
 
     async def prepare(self) -> None:
         await seeding.post(self._store, self._order.leads())

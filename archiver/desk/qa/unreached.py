@@ -1,26 +1,30 @@
 """What a crawl that ended early had still to fetch. The link records tell, even when its frontier is gone."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
 
 from archiver.collection.crawl_files import (
+    LOG,
     state_of,
     summary_of,
 )
+from archiver.collection.crawl_log import read_fields
 from archiver.collection.link_files import link_rows
 from archiver.collection.losses import ELSEWHERE
 from archiver.desk.qa.fates import MISSING, NEVER_REACHED
 from archiver.desk.qa.holdings import Fate, Holdings
 from archiver.frontier import reasons
-from archiver.frontier.entry import PAGE, Entry
+from archiver.frontier.entry import PAGE, ROBOTS, Entry
 from archiver.frontier.signs import is_guess
 from archiver.policies.leads import leads_of
 from archiver.policies.scope import Scope
 from archiver.run.commands import Steering, recorded
-from archiver.web.link import Link
+from archiver.web.link import SITEMAP, Link
+from archiver.web.robots import parse_robots
 from archiver.web.seeds import Seed, read_seeds
+from archiver.web.urls import host_of, origin_of
 
 REMEMBERED = 100_000
 _LIFTED = (reasons.DEPTH, reasons.QUOTA)
@@ -38,7 +42,7 @@ def add_unreached(holdings: Holdings, scope: Scope) -> None:
 def _leads(holdings: Holdings, scope: Scope) -> Iterator[Entry]:
     harvest = holdings.harvest
     for crawl in filter(_ended_early, harvest.crawls):
-        for lead in _linked(holdings, crawl):
+        for lead in chain(_linked(holdings, crawl), _named_in_robots(holdings, crawl)):
             is_wanted = harvest.wants_whole_sites or lead.role != PAGE or lead.path.endswith("R")
             if is_wanted and not is_guess(lead.path) and scope.decide(lead)[0]:
                 yield lead
@@ -70,6 +74,21 @@ def _ended_early(crawl: Path) -> bool:
     state = state_of(crawl)
     is_finished = state.get("finished") and summary_of(crawl).get("stop_reason") == "finished"
     return not is_finished or bool(state.get(ELSEWHERE))
+
+
+def _named_in_robots(holdings: Holdings, crawl: Path) -> Iterator[Entry]:
+    """Sitemaps of which the logs say nothing. A robots.txt has no link records."""
+    harvest = holdings.harvest
+    if not harvest.wants_whole_sites or (harvest.kinds is not None and SITEMAP not in harvest.kinds):
+        return
+    for _, code, _, url, path, via, _, _, _, _, seed, _ in read_fields(crawl / LOG):
+        if code in ("200", "304") and path.rstrip("R").endswith("P"):
+            read = harvest.bodies.read(url, always=True)
+            named = parse_robots(read[1], url).sitemaps if read else ()
+            errand = Entry(url, host_of(url), ROBOTS, path, via, "" if seed == "-" else seed)
+            for lead in leads_of(errand, (Link(one, SITEMAP) for one in named if not holdings.get(one))):
+                lead.note("sites", [origin_of(one) for one in (url, via) if "://" in one])
+                yield lead
 
 
 def _linked(holdings: Holdings, crawl: Path) -> Iterator[Entry]:

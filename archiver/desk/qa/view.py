@@ -8,11 +8,13 @@ from typing import Any
 from archiver.crawls.verdict import OUTCOMES
 from archiver.desk.qa.check import LISTED
 from archiver.desk.qa.fates import ABSENT, ELSEWHERE, KEPT_OUT, MISSING
+from archiver.frontier.signs import UNREAD
 from archiver.report.model import Block, Column, Note, Report, Section, Table, Value
 from archiver.terminal import counted
 
 _LISTS = {MISSING: "Missing", ABSENT: "Not on the site", KEPT_OUT: "Kept out by a rule"}
 _LISTS[ELSEWHERE] = "Other parties' files that could not be had"
+_LISTS[UNREAD] = "Held, but not searched for links to the end"
 _COUNTS = ("missing_pages", "missing_embeds", "absent", "kept_out")
 _TOTALS = ("urls", "bytes", "errors")
 

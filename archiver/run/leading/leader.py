@@ -27,6 +27,8 @@ from archiver.run.setup.shared import command_notes, exclusion_notes, seed_notes
 from archiver.run.setup.stores import totals_in
 from archiver.run.totals.summary import FINAL_REASONS, describe, write_summary
 from archiver.terminal import counted
+from archiver.web.credentials import without_secrets
+from archiver.web.seeds import without_passwords
 
 REJECTED_SHOWN = 20
 SAVE_INTERVAL = 30.0
@@ -216,10 +218,13 @@ class Leader(Overseer):
             serve_metrics(options.metrics, crawl.name, lambda: self._totals)
         self._announce()
         crawl.update(job=session.job, order=session.order, finished=False)
-        for stem, path in (("seeds", options.seeds), ("exclusions", options.exclusions)):
-            if path:
-                crawl.keep_copy(path, stem)
+        if options.seeds:
+            with without_passwords(options.seeds) as seeds:
+                crawl.keep_copy(seeds, "seeds")
+        if options.exclusions:
+            crawl.keep_copy(options.exclusions, "exclusions")
         used: dict[str, Any] = asdict(options)
+        used["headers"] = without_secrets(options.headers)
         used["network_delays"] = {str(network): delay for network, delay in options.network_delays.items()}
         used["fetch_limits"] = options.fetch_limits._asdict()
         used["link_kinds"] = "all" if session.plan.kinds is None else sorted(session.plan.kinds)

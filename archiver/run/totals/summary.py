@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from archiver.collection.crawl_files import (
     DOMAINS,
     FORMAT_VERSION,
+    REMAINING,
     SUMMARY,
     patched_by,
 )
@@ -20,6 +22,7 @@ from archiver.files import write_json
 from archiver.frontier import reasons
 from archiver.frontier.books import SIGNED
 from archiver.report.figures import duration, size
+from archiver.run.totals.remaining import Remaining
 from archiver.terminal import counted
 
 if TYPE_CHECKING:
@@ -40,10 +43,21 @@ _ENDINGS = {
 
 async def write_summary(session: "Session", seconds: float, reason: str, error: str) -> dict[str, Any]:
     await session.shared.refresh()
+    with closing(Remaining(session.store, session.scope.index.seeds)) as remaining:
+        await remaining.count(session.crawl.folder / REMAINING, is_final=reason == "time")
+        return await _write_summary(session, remaining, seconds, reason, error)
+
+
+async def _write_summary(
+    session: "Session", remaining: Remaining, seconds: float, reason: str, error: str
+) -> dict[str, Any]:
     tallies, crawl, listed = await session.store.tallies(), session.crawl, session.seeds
-    totals, unfinished = tallies.get("", {}), "time" if reason == "time" else "pending"
+    totals, unfinished = (
+        remaining.added_to(tallies.get("", {}), ""),
+        "time" if reason == "time" else "pending",
+    )
     seeds: list[dict[str, Any]] = [
-        seed_outcome(url, tallies.get(url, {}), unfinished)
+        seed_outcome(url, remaining.added_to(tallies.get(url, {}), url), unfinished)
         | {"category": seed.category, "metadata": dict(seed.metadata)}
         for url, seed in session.scope.index.seeds.items()
         if url in tallies or not session.plan.source
@@ -71,7 +85,7 @@ async def write_summary(session: "Session", seconds: float, reason: str, error: 
             **tally_outcomes(seeds, session.job),
         },
         "seeds": seeds,
-        **await write_domains(session.store, crawl.folder / DOMAINS, seeds, unfinished),
+        **await write_domains(remaining.domains(), crawl.folder / DOMAINS, seeds, unfinished),
         "rejected_seeds": [
             {"line": line.line, "text": line.text, "reason": line.reason}
             for line in (listed.rejected if listed else ())
@@ -119,6 +133,8 @@ def describe(summary: Mapping[str, Any], errors: Mapping[str, str], folder: Path
         yield f"  Files of other parties that could not be had, which fails no seed: {others:,}"
     if totals["pending"] and reason not in FINAL_REASONS:
         yield f"  {counted(totals['pending'], 'URL')} pending; the same command continues the crawl."
+    elif totals["pending"]:
+        yield f"  Still to fetch when the time ran out: {counted(totals['pending'], 'URL')}"
     yield f"  WARCs are in {folder.parent.parent / 'archive'}, and the log and summary in {folder}"
 
 

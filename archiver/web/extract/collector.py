@@ -16,6 +16,8 @@ from archiver.web.urls import join, origin_of, resolve, resolve_all
 
 MAX_REFERENCES = 200_000
 MAX_REFERENCE_CHARS = 48 * 1024 * 1024  # of all references together, each with its base
+MAX_SITEMAP_REFERENCES = 1_000_000  # more than fit in the largest sitemap, if its URLs are of a usual length
+MAX_SITEMAP_CHARS = 160 * 1024 * 1024
 MAX_GUESSES = 20_000
 MAX_BATCH_CHARS = 1024 * 1024
 MAX_URL_CHARS = 64 * 1024
@@ -60,6 +62,11 @@ class Collector:
         self.references_left = MAX_REFERENCES
         self.chars_left = MAX_REFERENCE_CHARS
         self._tokens_left = MAX_TOKENS
+
+    def allow_sitemap(self) -> None:
+        """A site may list all its pages in one."""
+        self.references_left, self.chars_left = MAX_SITEMAP_REFERENCES, MAX_SITEMAP_CHARS
+        self._tokens_left = 3 * MAX_SITEMAP_REFERENCES
 
     def note(self, *notes: str) -> None:
         self.notes += [note for note in notes if note not in self.notes]

@@ -81,6 +81,7 @@ def find_links(page: Page, source: Source) -> None:
 def links_in_fragment(markup: str, source: Source) -> list[Link]:
     """The links in HTML that another document holds as text."""
     inner = Collector()
+    inner.notes = source.found.notes
     inner.references_left, inner.chars_left = source.found.references_left, source.found.chars_left
     _search(_parse(flatten(markup.encode(), inner)), Source(inner, source.base, source.codec))
     source.found.references_left, source.found.chars_left = inner.references_left, inner.chars_left

@@ -24,6 +24,8 @@ def find_links(data: bytes, source: Source) -> None:
     if stream is None:
         lines = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
         references = lines[:MAX_SEGMENTS]
+        if len(lines) > MAX_SEGMENTS:
+            source.found.note(LINKS_CAPPED)
     else:
         references = _rendition(stream) if stream["playlists"] else _segments(stream, source)
     for reference in references:
