@@ -75,7 +75,7 @@ class Remaining:
             yield Domain(name, {"pending": pending})
 
     def added_to(self, counts: Counts, account: str) -> Counts:
-        more = self.by_account.get(account, {})
+        more = self.by_account.get(account, Counter())
         return {**counts, **{name: counts.get(name, 0) + n for name, n in more.items()}}
 
     def close(self) -> None:
