@@ -90,7 +90,7 @@ def _lines(summary: "Summary") -> Iterator[str]:
     )
     yield f"The link records are in {summary.out}."
     if summary.taken_down:
-        yield f"Left out {counted(summary.taken_down, 'link')} of pages that are taken down."
+        yield f"Left out {counted(summary.taken_down, 'link')} from or to pages that are taken down."
     if summary.unread:
         yield (
             f"Other commands refuse that folder, as it lacks {counted(len(summary.unread), 'file')}, such as "

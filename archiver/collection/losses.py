@@ -70,6 +70,14 @@ def lost_captures(collection: Collection, folder: Path) -> int:
     return max(logged, 0)
 
 
+def lacks_of(collection: Collection, folder: Path) -> Iterator[str]:
+    """What a copy of this crawl has to say of itself. Each goes after "it lacks"."""
+    if lacking := urls_elsewhere(folder):
+        yield f"{counted(lacking, 'URL')} of the crawl {folder.name}, which another machine has"
+    if lost := lost_captures(collection, folder):
+        yield f"{counted(lost, 'capture')} of the crawl {folder.name}, of which the WARC is missing"
+
+
 def indexed_urls(collection: Collection, warc: str) -> Iterator[str]:
     path = collection.index_path(warc)
     try:

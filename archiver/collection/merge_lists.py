@@ -8,7 +8,7 @@ from archiver.collection.crawl_files import copy_paths
 from archiver.collection.layout import Collection
 from archiver.collection.merge_drafts import copy_checked, drafting, is_same
 from archiver.collection.takedowns import read_takedowns
-from archiver.web.seeds import read_exclusions
+from archiver.web.seeds.files import opened, read_lines
 
 Lists = dict[Path, list[str]]  # the entries of each file
 
@@ -21,8 +21,13 @@ def plan_lists(sources: Sequence[Collection], out: Collection) -> dict[Path, Lis
             for collection in (out, *sources)
             if (path := collection.root / name).exists() or path.is_symlink()
         }
-        for name, read in ((TAKEDOWNS, read_takedowns), (OPT_OUTS, read_exclusions))
+        for name, read in ((TAKEDOWNS, read_takedowns), (OPT_OUTS, _lines))
     }
+
+
+def _lines(path: Path) -> list[str]:
+    with opened(path) as file:
+        return [text for _, line in read_lines(file, path) if (text := line.strip())]
 
 
 def join_lists(lists: Lists, target: Path) -> None:

@@ -15,8 +15,8 @@ from archiver.collection.merge import merge
 from archiver.collection.verify import verify
 from archiver.collection.writer import ArchiveWriter
 from archiver.errors import ArchiverError
+from archiver.run.opt_outs import OptOuts
 from archiver.run.setup.crawl import Crawl
-from archiver.web.seeds import read_exclusions
 from support.captures import NOON, contents, crash, exchange, flip, indexed_pages, page, store
 from support.command import invoke
 from support.crawl import ARCHIVER, environment
@@ -157,7 +157,7 @@ def test_every_takedown_and_opt_out_holds_in_the_output(worker, out):
     merged = contents(out)
     urls = ("http://a.example/1", "http://a.example/2", "http://b.example/x", "http://a.example/3")
     assert [Access.of(out).hides(url) for url in urls] == [True, True, True, False]
-    assert read_exclusions(out.root / "opt-outs.txt") == ["a.example/private/", "re:x{1,3}$"]
+    assert OptOuts(out).patterns == ["a.example/private/", "re:x{1,3}$"]
     assert (out.root / "takedown-before-merge.txt").read_text() == first
     join(out, a, b, c)
     assert contents(out) == merged

@@ -9,6 +9,7 @@ from warcio import ArchiveIterator
 
 from archiver.web.extract import extract_links
 from archiver.web.extract.collector import collapse
+from archiver.web.extract.tags import PARTING
 from archiver.web.head import Head
 from archiver.web.urls import resolve
 
@@ -26,6 +27,9 @@ def lexbors(markup):
     anchors = [node for node in tree.tags("a") if "href" in node.attributes]
     for node in tree.css("script, style"):
         node.decompose(recursive=False)
+    for node in tree.css(", ".join(f"a {name}" for name in PARTING)):
+        node.insert_before(" ")
+        node.insert_after(" ")
     pairs = [(resolve(node.attributes["href"] or "", base), collapse(node.text())) for node in anchors]
     return [pair for pair in pairs if pair[0]]
 

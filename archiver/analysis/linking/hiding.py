@@ -1,6 +1,7 @@
-"""Takes the links of pages that are taken down out of a file of link records."""
+"""Takes the links from and to pages that are taken down out of a file of link records."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from functools import lru_cache
@@ -33,18 +34,20 @@ class Takedowns:
         if not (hidden := self._hidden_in(links)):
             links.replace(target)
             return Removed()
-        count = anchors = 0
+        removed: Counter[str] = Counter()
         with closing(LinkWriter(target)) as writer:
             for (url, micros), rows in groupby(read_rows(links), itemgetter(0, 4)):
-                found = [Link(to, kind, text, nofollow) for _, to, text, kind, _, nofollow in rows]
-                if url in hidden:
-                    count, anchors = count + len(found), anchors + sum(link.kind == ANCHOR for link in found)
-                else:
-                    writer.add(url, micros, found)
+                shown = []
+                for _, to, text, kind, _, nofollow in rows:
+                    if url in hidden or to in hidden:
+                        removed[kind] += 1
+                    else:
+                        shown.append(Link(to, kind, text, nofollow))
+                writer.add(url, micros, shown)
             writer.publish()
         if links != target:
             links.unlink()
-        return Removed(count, anchors)
+        return Removed(removed.total(), removed[ANCHOR])
 
     def _hidden_in(self, links: Path) -> set[str]:
         import pyarrow.parquet as pq
@@ -52,10 +55,9 @@ class Takedowns:
         if not self._access:
             return set()
         with pq.ParquetFile(links) as file:
-            batches = file.iter_batches(columns=["source_url"], use_threads=False)
-            return {
-                url for batch in batches for url in batch[0].unique().to_pylist() if self._access.hides(url)
-            }
+            batches = file.iter_batches(columns=["source_url", "target_url"], use_threads=False)
+            urls = (url for batch in batches for column in batch for url in column.unique().to_pylist())
+            return set(filter(self._access.hides, urls))
 
     @property
     def is_stale(self) -> bool:

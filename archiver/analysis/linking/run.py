@@ -36,7 +36,7 @@ class Summary:
     corrupt_bodies: int
     links: int
     anchors: int
-    taken_down: int  # links that were left out, as their page is on a takedown list
+    taken_down: int  # links that were left out, as one of their ends is on a takedown list
     unread: list[str]  # files of this run or an earlier one, for want of which readers refuse `out`
     damaged: list[Damage]
     passed_over: list[PassedOver]

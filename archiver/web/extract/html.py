@@ -8,7 +8,7 @@ from stringzilla import translate
 from turbohtml import Comment, DocumentFragment, Element, Text
 
 from archiver.web.extract import css, literals, offers, plugins, script
-from archiver.web.extract.anchors import add_anchors
+from archiver.web.extract.anchors import add_anchors, part_words
 from archiver.web.extract.attributes import guess_links, values_of
 from archiver.web.extract.collector import LINKS_CAPPED, Collector, Source, collapse
 from archiver.web.extract.elements import (
@@ -120,9 +120,10 @@ def _search(page: Page, source: Source, is_inline: bool = True) -> list[tuple[by
     for name in filter(page.mentions, ("style", "background", *lazy)):
         for tag, value in values_of(name, tree, source.found):
             _search_attribute(tag, name, value, source)
-    anchors, has_relations = tree.select("a"), bool(tree.select_one("a[rel]"))
+    anchors, has_relations = tree.select("a"), page.mentions("nofollow")
     offers.find_downloads(page, source)
     remove_unseen(page)
+    part_words(tree)
     add_anchors(anchors, has_relations, len(page.lowered), source)
     if not is_inline and (framed := framed_site(page, len(anchors))):
         source.found.framed = source.resolve(framed) or ""

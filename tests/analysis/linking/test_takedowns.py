@@ -2,7 +2,7 @@ import pytest
 
 from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError
-from support.linking import anchors, run, summary, warc
+from support.linking import anchors, rows, run, summary, warc
 
 
 @pytest.fixture
@@ -48,6 +48,13 @@ def test_every_route_to_a_file_brings_the_list(collection, tmp_path):
     for number, paths in enumerate([[collection.archive], [disk, collection.root]]):
         summary(*paths, "--out", out := tmp_path / f".moved{number}")
         assert anchors(out) == ["later", "open"]
+
+
+def test_links_to_what_is_taken_down_are_left_out(collection, tmp_path):
+    take_down(collection, "i.png")
+    result = summary(collection.root, "--out", tmp_path / "out")
+    assert (result["links"], result["anchors"], result["taken_down"]) == (3, 3, 3)
+    assert "i.png" not in str(rows(tmp_path / "out"))
 
 
 def test_a_bad_entry_stops_the_run(collection, tmp_path):
