@@ -8,6 +8,7 @@ from scrapy import Request, Spider
 from scrapy.utils.python import to_unicode
 from scrapy.utils.request import fingerprint, request_from_dict
 
+from archiver.web.credentials import is_secret
 from archiver.web.urls import host_of, origin_of
 
 Saved = dict[str, Any]
@@ -62,9 +63,8 @@ def redirected(saved: Saved, source: str, target: str, status: int) -> Saved:
         saved |= {"method": "GET", "body": ""}
         dropped += _OF_BODY
     if origin_of(source) != origin_of(target):
-        dropped.append("Authorization")
-        if host_of(source) != host_of(target) or not target.startswith("https:"):
-            dropped.append("Cookie")
+        is_upgrade = host_of(source) == host_of(target) and target.startswith("https:")
+        dropped += ["Authorization"] if is_upgrade else map(str.title, filter(is_secret, saved["headers"]))
     saved["headers"] = {
         name: value for name, value in saved["headers"].items() if name.title() not in dropped
     }

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry
+from archiver.web.credentials import is_secret
 from archiver.web.domains import domain_of
 from archiver.web.seeds import Seed
 from archiver.web.urls import host_of
@@ -14,13 +15,12 @@ _ACCEPT_BY_SUFFIX = {
     **dict.fromkeys(("avif", "gif", "ico", "jpeg", "jpg", "png", "svg", "webp"), ACCEPT_IMAGE),
     "css": "text/css,*/*;q=0.1",
 }
-_SECRETS = ("Cookie", "Authorization")
 
 
 class RequestHeaders:
     def __init__(self, configured: Mapping[str, str], seeds: Mapping[str, Seed]) -> None:
-        self._public = {name: value for name, value in configured.items() if name not in _SECRETS}
-        self._secret = {name: value for name, value in configured.items() if name in _SECRETS}
+        self._public = {name: value for name, value in configured.items() if not is_secret(name)}
+        self._secret = {name: value for name, value in configured.items() if is_secret(name)}
         self._seeds = seeds
 
     def of(self, entry: Entry, url: str, own: Mapping[str, str]) -> list[tuple[str, str]]:

@@ -46,7 +46,9 @@ class Intake:
             self.wake(known, host, now)  # the other scheme leads back here
         elif known.state == HELD:
             if lead.reason or not (lead.get("again") or self._may_get_further(lead, known)):
-                self._turn_away(lead, lead.reason or ("" if known.get("request") else known.reason))
+                if lead.extra:
+                    is_duplicate = known.get("request") and not lead.get("again")
+                    self._turn_away(lead, "" if is_duplicate else lead.reason or known.reason)
                 return False
             self._books.released(known, host)
             self._admit(_in_place_of(known, lead), host, now, logged=known.reason)

@@ -43,7 +43,7 @@ class CookiesMiddleware(Component):
         jar = domain.cookies
         if OWN in request.meta:
             jar = self._jar_of(request, domain)
-            if remember_cookies(jar, request.url, _given_cookies(request), time.time()):
+            if remember_cookies(jar, request.url, _given_cookies(request), time.time(), is_ours=True):
                 frontier.cache.changed_domains.add(domain)
         if not jar:
             return
@@ -54,6 +54,8 @@ class CookiesMiddleware(Component):
             frontier.cache.changed_domains.add(domain)
         if header := cookie_header(jar, request.url, time.time(), _applies_to(entry)):
             request.headers.setdefault("Cookie", header.encode("latin-1"))
+            if ours := [cookie["name"] for cookie in jar if "is_ours" in cookie]:
+                entry.note("own_cookies", ours)  # which the WARC leaves blank
 
     async def process_response(self, request: Request, response: Response) -> Response:
         exchange = request.meta.get(EXCHANGE)

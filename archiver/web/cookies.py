@@ -46,10 +46,16 @@ class Cookie(TypedDict):
     secure: bool
     expires: float | None  # None: as long as the jar
     source: NotRequired[Source]  # of a choice, which is not sent to every page
+    is_ours: NotRequired[bool]  # a spider gave it, so it may be a secret
 
 
 def remember_cookies(
-    jar: list[Cookie], url: str, set_cookie_values: list[str], now: float, source: Source | None = None
+    jar: list[Cookie],
+    url: str,
+    set_cookie_values: list[str],
+    now: float,
+    source: Source | None = None,
+    is_ours: bool = False,
 ) -> bool:
     """Apply a response's Set-Cookie fields to `jar`. True if a cookie was added, changed or withdrawn.
 
@@ -65,6 +71,8 @@ def remember_cookies(
             is_live = _is_live(cookie, now)
             if source and (source["is_switch"] or (is_live and is_choice(cookie["name"], cookie["value"]))):
                 cookie["source"] = source
+            if is_ours:
+                cookie["is_ours"] = True
             _put(cookies, cookie)
     live = (cookie for cookie in cookies.values() if _is_live(cookie, now))
     jar[:] = sorted(live, key=_precedence, reverse=True)[-MAX_COOKIES:]

@@ -86,6 +86,18 @@ def test_each_request_ends_in_its_callback_or_its_errback_once(plain):
     assert {"text": "kept"} in items(plain)
 
 
+@pytest.mark.slow
+def test_a_stopped_crawl_goes_on_with_its_callbacks_and_errbacks(new_job, plain):
+    job = new_job(WEB, None, spider="plain", **SPIDERS)
+    assert job.run("-o", "items.jsonl", CLOSESPIDER_ITEMCOUNT=5).summary["totals"]["pending"]
+    job.run("-o", "items.jsonl")
+    names = [
+        sorted(str(item["name"]) for item in items(each) if item.get("name", "ftp") != "ftp")
+        for each in (job, plain)
+    ]
+    assert names[0] == names[1]
+
+
 def test_what_no_callback_sees_is_archived_all_the_same(plain):
     assert {"a.nl/missing", "a.nl/307", "a.nl/faulty"} <= set(plain.runs[0].captures)
 
@@ -97,7 +109,7 @@ def test_a_redirect_keeps_what_a_browser_keeps(plain):
     for status in (307, 308):
         assert sent(plain, f"a.nl/after/{status}", *names) == sent(plain, f"a.nl/{status}", *names)
     assert sent(plain, "a.nl/after/302?put") == [(b"PUT", b"q=2")]
-    assert sent(plain, "b.nl/away", *names) == [(b"POST", b"q=1", "1", "text/plain", None, None)]
+    assert sent(plain, "b.nl/away", *names) == [(b"POST", b"q=1", None, "text/plain", None, None)]
     assert {"name": 307, "status": 200, "via": ["http://a.nl/307"]} in items(plain)
     assert not sent(plain, "a.nl/after/302?kept")
 

@@ -53,7 +53,7 @@ def test_a_stopped_crawl_goes_on_with_nothing_missing_or_twice(release, kind, ne
         run = job.run()
         version = redis.client.get(*redis.client.keys("*:format")) if kind == "redis" else version_of(run)
 
-    assert int(version) > 1 or kind == "redis", "the release would misread what was added"
+    assert int(version) > 1, "the release would misread what was added"
     run.assert_sound()
     assert before and pages(run.asked) == Counter(WANTED - before.keys())
     assert stored_by("stopped", run) == Counter(WANTED)
