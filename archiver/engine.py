@@ -106,7 +106,7 @@ class Downloader(downloader.Downloader):
 
     def __init__(self, crawler: Crawler) -> None:
         self._harvest = Harvest.of(crawler)
-        self._count = crawler.stats.inc_value
+        self._counts = self._harvest.counts
         self.active = set()
         self.total_concurrency = self._harvest.options.concurrency
         self.handlers = DownloadHandlers(crawler)
@@ -160,23 +160,23 @@ class Downloader(downloader.Downloader):
                 entry.extra.pop("request", None)  # the middleware has answered it
             self._harvest.drop(entry, "middleware")
         if isinstance(result, Response):
-            self._count("response_received_count")
+            self._counts["response_received_count"] += 1
         return result
 
     async def _send(self, request: Request) -> Response:
         for key, why in REFUSED_META.items():
             if request.meta.get(key):
                 raise ArchiverError(f'a middleware set meta["{key}"], which is not supported: {why}')
-        self._count("downloader/request_count")
+        self._counts["downloader/request_count"] += 1
         try:
             response = await self.handlers.download_request_async(request)
         except Exception:
-            self._count("downloader/exception_count")
+            self._counts["downloader/exception_count"] += 1
             raise
-        self._count("downloader/response_count")
-        self._count(f"downloader/response_status_count/{response.status}")
+        self._counts["downloader/response_count"] += 1
+        self._counts[f"downloader/response_status_count/{response.status}"] += 1
         if exchange := request.meta.get(EXCHANGE):
-            self._count("downloader/response_bytes", exchange.size)
+            self._counts["downloader/response_bytes"] += exchange.size
         return response
 
 

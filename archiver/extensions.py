@@ -6,11 +6,13 @@ from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.extensions import closespider, corestats
 
+from archiver.component import Component
 from archiver.items import Capture
+from archiver.run.harvest import Harvest
 
 
-def _counts(item: Any, spider: Spider | None) -> bool:
-    return not isinstance(item, Capture) or hasattr(spider, "plan")
+def _counts(item: Any, harvest: Harvest) -> bool:
+    return not isinstance(item, Capture) or harvest.plan.follows_links
 
 
 class CoreStats(corestats.CoreStats):
@@ -24,27 +26,20 @@ class CoreStats(corestats.CoreStats):
         return stats
 
 
-class ItemCount:
+class ItemCount(Component):
     """The last pipeline."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._spider, self._count = crawler.spider, crawler.stats.inc_value
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
     async def process_item(self, item: Any) -> Any:
-        if _counts(item, self._spider):
-            self._count("item_scraped_count")
+        if _counts(item, self.harvest):
+            self.harvest.counts["item_scraped_count"] += 1
         return item
 
 
 class CloseSpider(closespider.CloseSpider):
     def item_scraped(self, item: Any, spider: Spider) -> None:
-        if _counts(item, spider):
+        if _counts(item, Harvest.of(self.crawler)):
             super().item_scraped(item, spider)
 
     def item_scraped_no_item(self, item: Any, spider: Spider) -> None:
-        if _counts(item, spider):
+        if _counts(item, Harvest.of(self.crawler)):
             super().item_scraped_no_item(item, spider)

@@ -5,6 +5,7 @@ import gc
 import logging
 import math
 import time
+from collections import Counter
 from collections.abc import Callable
 from typing import Protocol
 from weakref import WeakKeyDictionary
@@ -83,6 +84,8 @@ class Harvest:
         self.error: BaseException | None = None
         self.failure = "the crawl was cut short"  # why the command fails, until `close` says otherwise
         self._stats = crawler.stats
+        self.counts: Counter[str] = Counter()  # on their way to Scrapy's stats, which are slow to add to
+        self._guard = _Guard(self.abort)
         self._joining: asyncio.Task[None] | None = None
         self._fetches_left = math.inf if self.options.contact else TRIAL_FETCHES // self.options.processes
         self._last_work, self._has_fetched = time.monotonic(), False
@@ -107,6 +110,7 @@ class Harvest:
 
     async def close(self, reason: str) -> None:
         gc.unfreeze()
+        self._update_stats()
         if reason == "finished" and not self._has_fetched and self.overseer.stop_reason:
             reason = self.overseer.stop_reason  # it was stopped while it waited for seeds
         self.overseer.stop(reason)
@@ -194,12 +198,17 @@ class Harvest:
 
     def reason_to_stop(self) -> str | None:
         """Called a few times a second."""
+        self._update_stats()
         with self.guard():
             if self.worker.expects_work:
                 self._last_work = time.monotonic()
             totals = self.frontier.ledger.totals()
             self.overseer.report(totals, self._network_remark(is_new_crawl=not totals.get("urls")))
         return "failed" if self.error else self.overseer.stop_reason
+
+    def _update_stats(self) -> None:
+        while self.counts:
+            self._stats.inc_value(*self.counts.popitem())
 
     def _network_remark(self, is_new_crawl: bool) -> str:
         outage = self.frontier.outage
@@ -237,7 +246,7 @@ class Harvest:
 
     def guard(self) -> "_Guard":
         """Ends the block, and the crawl, on any error."""
-        return _Guard(self.abort)
+        return self._guard
 
     def drop(self, entry: Entry, by: str) -> None:
         self.frontier.skip(entry, f"{reasons.DROPPED}:{by}", time.time())
