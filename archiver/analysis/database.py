@@ -76,7 +76,7 @@ def shown(db: "DuckDBPyConnection", access: Access, *columns: str) -> str:
     if not access:
         return "true"
     name = f"is_shown_{secrets.token_hex(8)}"  # each collection has its own list
-    db.create_function(name, lambda urls: access.is_shown(urls), ["VARCHAR"], "BOOLEAN", type="arrow")
+    db.create_function(name, access.is_shown, ["VARCHAR"], "BOOLEAN", type="arrow")  # type: ignore[call-overload]
     return " AND ".join(f"coalesce({name}({column}::VARCHAR), true)" for column in columns)
 
 

@@ -33,6 +33,10 @@ def export(
     info: Annotated[
         list[str] | None, typer.Option(metavar="LABEL=VALUE", help="A field of bag-info.txt. Repeatable.")
     ] = None,
+    takedown: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="What a WACZ leaves out, besides the collection's takedown.txt."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Package a collection, a harvest or some seeds: WACZ for ReplayWeb.page, or BagIt for preservation."""
@@ -43,6 +47,10 @@ def export(
     as_bag = kind is Format.BAGIT if kind else out.suffix.lower() != ".wacz"
     if info and not as_bag:
         raise ArchiverError("--info is for bag-info.txt, which only --format bagit has")
+    if takedown and as_bag:
+        raise ArchiverError(
+            "--takedown is for a WACZ: a bag keeps everything, with the collection's own list"
+        )
     result = export_collection(
         Collection.open(path),
         out,
@@ -52,6 +60,7 @@ def export(
         title=title,
         description=description,
         info=[parse_field(text) for text in info or ()],
+        takedown=takedown,
     )
     if as_json:
         print_json(result._asdict())

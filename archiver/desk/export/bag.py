@@ -6,7 +6,7 @@ from pathlib import Path
 
 from archiver import __version__
 from archiver.collection.fixity import record_checksum, sha256_of
-from archiver.collection.layout import Collection
+from archiver.collection.layout import Collection, crawl_of
 from archiver.collection.moves import write_moves
 from archiver.collection.sealing import rebuild
 from archiver.collection.text import one_line
@@ -14,7 +14,9 @@ from archiver.collection.times import utc_now
 from archiver.desk.export.inventory import Inventory
 from archiver.desk.export.parts import Part, copy_part
 from archiver.desk.export.provenance import copy_provenance
+from archiver.desk.export.seed_records import copy_seed_records
 from archiver.errors import ArchiverError
+from archiver.web.seeds import blank_passwords
 
 Field = tuple[str, str]
 
@@ -38,14 +40,22 @@ def write_bag(
     inventory: Inventory,
     parts: Sequence[Part],
     crawls: Sequence[str],
+    seeds: Sequence[str],
     fields: Sequence[Field],
     texts: Mapping[str, Iterable[bytes]],
 ) -> None:
     """`fields` go into bag-info.txt, and `texts` are further tag files by name."""
     payload = Collection.create(path / "data")
     known = {payload.warc_path(part.name): _add_warc(payload, inventory, part) for part in parts}
-    for crawl in crawls:
-        copy_provenance(inventory.collection.crawls / crawl, payload.crawls / crawl)
+    if seeds:
+        copy_seed_records(inventory, payload, crawls, seeds)
+    else:
+        copy_provenance(inventory.collection, payload, crawls)
+    held = {*(folder.name for folder in payload.crawls.iterdir()), *map(crawl_of, payload.sealed_warcs())}
+    scope = [
+        *(("Crawl", name) for name in crawls if name in held),
+        *(("Seed", blank_passwords(seed)) for seed in seeds),
+    ]
     files = sorted(file for file in payload.root.rglob("*") if file.is_file())
     _write_manifest(path / "manifest-sha256.txt", files, known)
     computed = [
@@ -55,7 +65,7 @@ def write_bag(
     ]
     tags = {
         "bagit.txt": [b"BagIt-Version: 1.0\n", b"Tag-File-Character-Encoding: UTF-8\n"],
-        "bag-info.txt": [_field_line(*field) for field in (*fields, *computed)],
+        "bag-info.txt": [_field_line(*field) for field in (*fields, *scope, *computed)],
         **texts,
     }
     for name, lines in tags.items():

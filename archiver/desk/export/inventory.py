@@ -7,12 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from archiver.collection.access import Access
 from archiver.collection.captures import StoredCapture, read_captures
 from archiver.collection.checks import check_warc
 from archiver.collection.fixity import fixity_fault
-from archiver.collection.layout import Collection
+from archiver.collection.layout import Collection, crawl_of
 from archiver.collection.reader import Damage, Record, read_records
 from archiver.collection.times import parse_date
+from archiver.desk.export.requests import blanked_record, own_cookies
 from archiver.errors import ArchiverError
 from archiver.web.urls import resolve
 
@@ -20,9 +22,11 @@ _SCHEMA = """
 PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
 CREATE TABLE captures (
     id INTEGER PRIMARY KEY, warc, start, end,  -- of its three records
+    request,  -- the bytes that the export has in place of the request record, if any
     offset, length,  -- of the response
-    url, micros, digest, status, mime, location, seed, role, is_revisit,
+    url, micros, digest, status, mime, location, seed, via, role, is_revisit,
     original_url, original_micros, place,  -- what a revisit says of its original
+    is_hidden,  -- by a takedown, or because it only leads to what is
     original,  -- the id of that capture
     chosen DEFAULT 0,  -- the round in which it was chosen
     new_warc, new_offset
@@ -35,11 +39,12 @@ BASELINE = "baseline"  # the `place` of an original outside the collection
 
 
 class Inventory:
-    def __init__(self, collection: Collection, scratch: Path) -> None:
-        self.collection, self.scratch = collection, scratch
+    def __init__(self, collection: Collection, scratch: Path, access: Access) -> None:
+        self.collection, self.scratch, self._access = collection, scratch, access
         self.db = sqlite3.connect(scratch / "inventory.sqlite")
         self.db.row_factory = sqlite3.Row
         self.db.executescript(_SCHEMA)
+        self.db.create_function("hides", 1, lambda url: bool(url) and access.hides(url))
         self.preambles: dict[str, int] = {}  # for each WARC that was added, where its warcinfo ends
 
     def add(self, warc: str) -> None:
@@ -52,9 +57,11 @@ class Inventory:
             raise self.refusal(warc, fault)
         with self.collection.warc_path(warc).open("rb") as file:
             self.db.executemany(
-                f"INSERT INTO captures VALUES (NULL, {'?, ' * 17} NULL, 0, NULL, NULL)",
+                f"INSERT INTO captures VALUES (NULL, {'?, ' * 19} 0, NULL, 0, NULL, NULL)",
                 self._rows(warc, file),
             )
+        if self._access:
+            self._hide(warc)
 
     def refusal(self, warc: str, cause: str) -> ArchiverError:
         verify = f"archiver verify {shlex.quote(str(self.collection.root))}"
@@ -77,8 +84,23 @@ class Inventory:
     def close(self) -> None:
         self.db.close()
 
+    def _hide(self, warc: str) -> None:
+        """A revisit cannot come without its original. The records around a response say what led to it."""
+        self.db.execute(
+            "UPDATE captures SET is_hidden = hides(url) OR hides(original_url) OR hides(location) "
+            "WHERE warc = ?",
+            (warc,),
+        )
+        self.db.execute(
+            "UPDATE captures SET request = x'', end = offset + length "
+            "WHERE warc = ? AND (hides(via) OR hides(seed))",
+            (warc,),
+        )
+
     def _rows(self, warc: str, file: BinaryIO) -> Iterator[tuple[object, ...]]:
         end = 0
+        cookies = own_cookies(self.collection.crawls / crawl) if (crawl := crawl_of(warc)) else set()
+        blanked: dict[tuple[int, int], bytes] = {}  # by where the record starts and ends
 
         def records() -> Iterator[Record]:
             nonlocal end
@@ -87,11 +109,15 @@ class Inventory:
                     raise self.refusal(warc, f"{record.cause}, at offset {record.offset}")
                 end = record.end
                 self.preambles.setdefault(warc, end)
+                if record.kind == "request" and (member := blanked_record(file, record, cookies)):
+                    blanked[record.offset, end] = member
                 yield record
 
         start = 0
         for capture in read_captures(records()):  # which gives each once its last record is read
-            yield warc, start or self.preambles[warc], end, *_describe(capture)
+            start = start or self.preambles[warc]
+            request = blanked.pop((start, capture.response.offset), None)
+            yield warc, start, end, request, *_describe(capture)
             start = end
 
 
@@ -102,6 +128,6 @@ def _describe(capture: StoredCapture) -> tuple[object, ...]:
     return (
         *(record.offset, record.end - record.offset, record.url, record.micros, capture.digest),
         *(head.status, head.mime, resolve(location, record.url) if location else None),
-        *(about("seed"), about("role"), record.kind == "revisit"),
+        *(about("seed"), about("via"), about("role"), record.kind == "revisit"),
         *(record.fields.get("warc-refers-to-target-uri"), date and parse_date(date), about("original", "")),
     )

@@ -43,7 +43,8 @@ def copy_part(inventory: Inventory, part: Part, target: IO[bytes]) -> Written:
 
     def chunks() -> Iterator[bytes]:
         with inventory.collection.warc_path(part.source).open("rb") as file:
-            for start, end in [(0, part.size)] if is_whole else _ranges(inventory, part.source):
+            for request, start, end in [(b"", 0, part.size)] if is_whole else _ranges(inventory, part.source):
+                yield request
                 file.seek(start)
                 for position in range(start, end, COPY_SIZE):
                     yield file.read(min(COPY_SIZE, end - position))
@@ -57,28 +58,29 @@ def copy_part(inventory: Inventory, part: Part, target: IO[bytes]) -> Written:
 
 def _plan(inventory: Inventory, warc: str) -> Part:
     db = inventory.db
-    if not inventory.count("warc = ? AND NOT chosen", warc):
+    if not inventory.count("warc = ? AND (NOT chosen OR request IS NOT NULL)", warc):
         db.execute("UPDATE captures SET new_warc = warc, new_offset = offset WHERE warc = ?", (warc,))
         return Part(warc, warc, inventory.collection.warc_path(warc).stat().st_size)
     # Other bytes get another name, so that an extract can never be taken for its source.
     choice, size = hashlib.sha256(warc.encode()), 0
-    for start, end in _ranges(inventory, warc):
-        choice.update(b" %d" % start)
-        size += end - start
+    for request, start, end in _ranges(inventory, warc):
+        choice.update(b" %d" % start + request)
+        size += len(request) + end - start
     stem = re.sub(r"-[0-9a-f]{8}$", "", warc.removesuffix(WARC))
     name = f"{stem}-{choice.hexdigest()[:8]}{WARC}"
     db.execute(
         """UPDATE captures SET new_warc = :name, new_offset = :preamble + packed.until - (end - offset)
-        FROM (SELECT id, sum(end - start) OVER (ORDER BY id) AS until FROM captures
-              WHERE warc = :warc AND chosen) AS packed
+        FROM (SELECT id, sum(coalesce(length(request), offset - start) + end - offset)
+              OVER (ORDER BY id) AS until FROM captures WHERE warc = :warc AND chosen) AS packed
         WHERE captures.id = packed.id""",
         {"name": name, "preamble": inventory.preambles[warc], "warc": warc},
     )
     return Part(name, warc, size)
 
 
-def _ranges(inventory: Inventory, warc: str) -> Iterator[tuple[int, int]]:
-    yield 0, inventory.preambles[warc]
-    yield from inventory.db.execute(
-        "SELECT start, end FROM captures WHERE warc = ? AND chosen ORDER BY id", (warc,)
-    )
+def _ranges(inventory: Inventory, warc: str) -> Iterator[tuple[bytes, int, int]]:
+    """The stretches of the source to copy, each after the bytes that replace its request record."""
+    yield b"", 0, inventory.preambles[warc]
+    query = "SELECT request, start, offset, end FROM captures WHERE warc = ? AND chosen ORDER BY id"
+    for request, start, offset, end in inventory.db.execute(query, (warc,)):
+        yield (b"", start, end) if request is None else (request, offset, end)

@@ -60,7 +60,9 @@ def choose(inventory: Inventory, crawls: Sequence[str] | None, seeds: Sequence[s
         _choose_seeds(inventory, seeds)
         _choose_embeds(inventory)
     else:
-        inventory.db.execute("UPDATE captures SET chosen = 1")
+        inventory.db.execute("UPDATE captures SET chosen = 1 WHERE NOT is_hidden")
+    if not inventory.count("chosen"):
+        raise ArchiverError("there is nothing to export, since all of it is taken down")
     _choose_originals(inventory)
     return left_out
 
@@ -73,7 +75,7 @@ def spellings(seed: str) -> list[str]:
 
 def _choose_seeds(inventory: Inventory, seeds: Sequence[str]) -> None:
     inventory.db.execute("CREATE INDEX by_seed ON captures (seed)")
-    choice = "UPDATE captures SET chosen = 1 WHERE seed = :url OR url = :url"
+    choice = "UPDATE captures SET chosen = NOT is_hidden WHERE seed = :url OR url = :url"
     for seed in seeds:
         if inventory.db.executemany(choice, [{"url": url} for url in spellings(seed.strip())]).rowcount < 1:
             raise ArchiverError(f"nothing was captured for the seed {seed}: give it as the seed list has it")
@@ -89,7 +91,7 @@ def _choose_embeds(inventory: Inventory) -> None:
             db.executemany("INSERT OR IGNORE INTO needed VALUES (?, ?)", [(url, number) for url in urls])
         if not db.execute(
             "UPDATE captures SET chosen = :round + 1 "
-            "WHERE NOT chosen AND url IN (SELECT url FROM needed WHERE round = :round)",
+            "WHERE NOT (chosen OR is_hidden) AND url IN (SELECT url FROM needed WHERE round = :round)",
             {"round": number},
         ).rowcount:
             return
