@@ -16,10 +16,9 @@ from archiver.errors import ArchiverError
 from archiver.focus.judgements import Judgement, JudgementWriter
 from archiver.focus.providers import AnchorSearch, Backlinks
 from support.captures import exchange, harvest
-from support.crawl import Job
 from support.harvested import Harvested
 from support.validators import assert_valid_bag, assert_valid_wacz
-from support.web import Site, links, redirect
+from support.web import links, redirect
 
 SECRET = "<title>zztitel</title><a href=/verder>zzanker</a><a href=http://b.nl/>zzanker</a>" + " zztekst" * 300
 PAGES = {
@@ -53,14 +52,13 @@ def everything(path):
 
 
 @pytest.fixture(scope="module")
-def harvested(tmp_path_factory):
-    with Site(PAGES) as site:
-        folder = tmp_path_factory.mktemp("takedowns")
-        (folder / "out.txt").write_text("b.nl/zzmap/  # zzreden\na.nl/agenda/\n")
-        job = Job(folder, site, SEEDS, exclusions=folder / "out.txt")
-        job.run(crawl="one").assert_sound()
-        archiver("control", job.collection, "exclude", "a.nl/prive/", "b.nl/zzhoek/", "--reason", "zzreden")
-        assert "a.nl/prive/x" not in job.run(crawl="two").asked
+def harvested(new_module_job, tmp_path_factory):
+    exclusions = tmp_path_factory.mktemp("takedowns") / "out.txt"
+    exclusions.write_text("b.nl/zzmap/  # zzreden\na.nl/agenda/\n")
+    job = new_module_job(PAGES, SEEDS, exclusions=exclusions)
+    job.run(crawl="one").assert_sound()
+    archiver("control", job.collection, "exclude", "a.nl/prive/", "b.nl/zzhoek/", "--reason", "zzreden")
+    assert "a.nl/prive/x" not in job.run(crawl="two").asked
     (job.collection / "takedown.txt").write_text(LIST)
     return job.collection
 
@@ -72,7 +70,9 @@ def copy(harvested, tmp_path):
 
 @pytest.mark.parametrize("choice", [(), ("--crawl", "two"), ("--seed", "http://a.nl/")])
 def test_a_wacz_has_no_trace_of_a_hidden_page(harvested, tmp_path, choice):
-    result = archiver("export", harvested, "--out", out := tmp_path / "a.wacz", *choice)
+    # The second harvest has the page's copy as a revisit, which cannot come without the page.
+    (more := tmp_path / "more.txt").write_text("" if "two" in choice else "a.nl/later")
+    result = archiver("export", harvested, "--out", out := tmp_path / "a.wacz", "--takedown", more, *choice)
     assert_valid_wacz(out)
     content = everything(out)
     assert b"URI: http://a.nl/een" in content

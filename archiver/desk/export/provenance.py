@@ -22,7 +22,7 @@ from archiver.formats import read_document
 from archiver.run.opt_outs import OptOuts, write_opt_outs
 from archiver.run.report import NAME as REPORT
 from archiver.run.report import announce_report
-from archiver.web.credentials import without_secrets
+from archiver.web.credentials import WITHHELD, without_secrets
 from archiver.web.seeds import Rejected, blank_passwords, read_seeds, without_passwords
 from archiver.web.seeds.address import BLANK
 from archiver.web.seeds.passwords import names_passwords
@@ -76,7 +76,7 @@ def _copy_crawl(folder: Path, target: Path) -> bool:
                 rejected = _rejected_rows(read_seeds(safe, is_stored=True))
     documents = {name: public_document(folder / name) for name in (STATE, SETTINGS, SUMMARY, CONTROL)}
     for row in documents[SUMMARY].get("rejected_seeds", ()) if rejected is not None else ():
-        row |= (rejected or {}).get(row["line"], {"text": BLANK})  # it may have been quoted whole
+        row |= (rejected or {}).get(row["line"], {"text": WITHHELD})  # it may have been quoted whole
     is_blanked = any(documents[n] != read_document(folder / n, FORMAT_VERSION) for n in (SUMMARY, CONTROL))
     urls = secret_seeds(folder)
     for path in sorted(folder.rglob("*")):
