@@ -1,6 +1,7 @@
 """What a pasted address may stand for: it may be that of a replay, or have been cut out of a sentence."""
 
 import re
+import unicodedata
 from urllib.parse import unquote
 
 from archiver.web.seeds.address import LONGEST_ADDRESS, unquoted
@@ -22,7 +23,7 @@ _CARRIER = re.compile(
     r"|https://www\.google\.[a-z.]+/url\?(?:.*&)?(?:q|url))=(https?(?::|%3A)[^&]+)",
     re.IGNORECASE,
 )
-_PUNCTUATION = ".,;:!)]}…"
+_PUNCTUATION = re.compile(r"(?:\.{1,9}|[,;:!)\]}…])$")  # dots go together, or "/.." would be a folder up
 
 
 def readings(text: str) -> list[str]:
@@ -31,7 +32,8 @@ def readings(text: str) -> list[str]:
     for reading in found if len(text) <= LONGEST_ADDRESS else ():  # which grows
         others = (
             replayed(reading),
-            unquoted(reading[:-1]) if reading.endswith(tuple(_PUNCTUATION)) else None,
+            unquoted(_PUNCTUATION.sub("", reading)),
+            unicodedata.normalize("NFC", reading),  # a Mac may have put the accents apart
             unquoted(reading[1:]) if reading.startswith(("(", "[")) else None,
         )
         found += [other for other in others if other and other not in found and len(found) < MOST_READINGS]

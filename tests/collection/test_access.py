@@ -57,6 +57,12 @@ def test_a_url_that_looks_pasted_also_means_itself(tmp_path, before, url):
     assert access.hides(url.replace(" ", "%20")) and not any(map(access.hides, OTHERS))
 
 
+def test_dots_and_loose_accents_mean_what_they_look_like(tmp_path):
+    access = listed(tmp_path, "https://a.nl/map/...\nhttps://a.nl/cafe\u0301")
+    assert access.hides("https://a.nl/map/x") and access.hides("https://a.nl/caf%C3%A9")
+    assert not access.hides(PAGE)
+
+
 def test_a_column_about_the_request_is_no_entry(tmp_path):
     assert [e.text for e in listed(tmp_path, f"Ticket,Pagina\n{TICKET},{PAGE}").entries] == [PAGE]
 

@@ -211,6 +211,8 @@ def test_open_warcs_and_missing_checksums_are_named(copy, tmp_path):
     [position] = crash(copy, [page(1)])
     result = export(copy, tmp_path / "bag")
     assert result["left_out"] == [position.warc + ".open"] and result["captures"] == 13
+    assert f"Incomplete: Left out archive/{position.warc}.open" in (tmp_path / "bag/bag-info.txt").read_text()
+    assert position.warc in (tmp_path / "bag/left-out.txt").read_text()
     assert "No checksum is recorded for 3 WARCs" in result["notes"][-1]
 
 

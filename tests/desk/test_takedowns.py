@@ -20,7 +20,9 @@ from support.harvested import Harvested
 from support.validators import assert_valid_bag, assert_valid_wacz
 from support.web import links, redirect
 
-SECRET = "<title>zztitel</title><a href=/verder>zzanker</a><a href=http://b.nl/>zzanker</a>" + " zztekst" * 300
+SECRET = (
+    "<title>zztitel</title><a href=/verder>zzanker</a><a href=http://b.nl/>zzanker</a>" + " zztekst" * 300
+)
 PAGES = {
     "a.nl/": links("/een", "/oud", "/prive/x", "/weg") + "<a href=http://b.nl/zzklacht>zzverwijzing</a>",
     "a.nl/een": "<a href=/kopie>kopie</a><a href=http://b.nl/>buren</a>",
@@ -130,7 +132,9 @@ def test_one_seeds_bag_has_nothing_about_others(harvested, tmp_path):
     archiver("export", harvested, "--out", bag := tmp_path / "bag", "--seed", "http://a.nl/")
     assert_valid_bag(bag)
     content, data = everything(bag), bag / "data"
-    assert not [w for w in (b"zzgeschil", b"zzreden", b"zzbuur", b"zzmap", b"zzhoek", b"c.nl") if w in content]
+    assert not [
+        w for w in (b"zzgeschil", b"zzreden", b"zzbuur", b"zzmap", b"zzhoek", b"c.nl") if w in content
+    ]
     assert archiver("verify", data)["ok"]
     assert (data / "crawls/one/seeds.csv").read_text() == "url,max_pages,note\nhttp://a.nl/,99,eigen\n"
     assert (data / "crawls/one/exclusions.txt").read_text() == "a.nl/agenda/\n"
