@@ -77,7 +77,9 @@ def control(
         print("\n".join(map(_line, result["commands"])) or f"{result['crawl']} has had no commands.")
     else:
         print(_line(result["command"]), _outcome(result), sep="\n")
-        if action == "exclude":
+        if action == "exclude" and not (collection.exists() or result["workers"]):
+            print("To reach the collection's later crawls, also give this command where the collection is.")
+        elif action == "exclude":
             print("This also holds for every later crawl of the collection.")
 
 

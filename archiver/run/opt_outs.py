@@ -16,11 +16,11 @@ from archiver.collection.times import utc_now
 from archiver.errors import ArchiverError
 from archiver.files import write_atomically
 from archiver.run.commands import INHERITED, Command, Steering, new_id, recorded
-from archiver.web.seeds.files import opened, read_lines
+from archiver.web.seeds.files import opened, read_lines, visible
 from archiver.web.seeds.patterns import parse_pattern
 
 ACTIONS = ("exclude", "undo-exclude")
-_HEADING = "# No crawl of this collection fetches these. Lift one with `archiver control exclude --undo`.\n"
+_HEADING = "# No crawl of this collection fetches these. Lift one with `archiver control exclude --undo`."
 
 
 class OptOuts:
@@ -37,7 +37,8 @@ class OptOuts:
         self._given = {command.id: (crawl, command) for crawl, command in given}
         self.commands = [command for _, command in self._given.values()]
         commanded = Steering(self.commands).exclusions
-        self._only_listed = set(_read(self._path)) - set(commanded)
+        self._lines = _read(self._path)
+        self._only_listed = set(map(_pattern_in, self._lines)) - {"", *commanded}
         for command in self.commands if self._only_listed else ():
             if command.action == "undo-exclude" and command.serial > self._path.stat().st_mtime_ns:
                 self._only_listed -= set(command.details["patterns"])  # lifted from another machine
@@ -55,13 +56,19 @@ class OptOuts:
         return commands
 
     def save(self, lifted: Sequence[str] = ()) -> None:
-        write_opt_outs(self._path, (text for text in self.patterns if text not in lifted))
+        """The lines that stay keep their remarks."""
+        patterns = [text for text in self.patterns if text not in lifted]
+        kept = {"", *patterns}
+        write_opt_outs(self._path, patterns, [line for line in self._lines if _pattern_in(line) in kept])
 
 
-def write_opt_outs(path: Path, patterns: Iterable[str]) -> None:
-    """One that a line cannot hold is still among the commands."""
-    lines = (f"{text}\n" for text in patterns if text.isprintable() and _pattern_in(text) == text)
-    write_atomically(path, _HEADING + "".join(lines))
+def write_opt_outs(path: Path, patterns: Iterable[str], lines: Sequence[str] = ()) -> None:
+    """`lines` come first. A pattern that a line cannot hold is still among the commands."""
+    listed = set(map(_pattern_in, lines))
+    new = [
+        text for text in patterns if text.isprintable() and _pattern_in(text) == text and text not in listed
+    ]
+    write_atomically(path, "".join(f"{line}\n" for line in (*(lines or [_HEADING]), *new)))
 
 
 def _pattern_in(line: str) -> str:
@@ -72,10 +79,11 @@ def _read(path: Path) -> list[str]:
     if not path.exists():
         return []
     with opened(path) as file:
-        lines = [(number, text) for number, line in read_lines(file, path) if (text := _pattern_in(line))]
-    for number, text in lines:
+        lines = [visible(line).rstrip() for _, line in read_lines(file, path)]
+    for number, line in enumerate(lines, 1):
         try:
-            parse_pattern(text, is_stored=True)
+            if text := _pattern_in(line):
+                parse_pattern(text, is_stored=True)
         except ValueError as error:
             raise ArchiverError(f"{path}, line {number}: {error}") from None
-    return [text for _, text in lines]
+    return lines

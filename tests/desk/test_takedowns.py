@@ -194,4 +194,5 @@ def test_an_opt_out_holds_for_other_spiders_until_it_is_lifted(new_job):
     assert {"a.nl/x", "a.nl/y", "a.nl/z"} & set(run.wait(20).asked) == {"a.nl/y"}
     archiver("merge", job.collection, "--out", merged := job.folder / "merged")
     archiver("control", merged, "exclude", "a.nl/z", "--undo")
-    assert (merged / "opt-outs.txt").read_text().splitlines()[1:] == ["a.nl/x"]
+    assert (merged / "opt-outs.txt").read_text().count("a.nl/") == 1
+    assert (job.collection / "opt-outs.txt").read_text() == "a.nl/z  # by letter\na.nl/x\n"

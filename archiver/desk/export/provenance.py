@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from archiver.collection.crawl_files import (
     STATE,
     SUMMARY,
     copies_of,
+    copy_paths,
 )
 from archiver.collection.layout import Collection
 from archiver.files import write_json
@@ -71,7 +73,7 @@ def _copy_crawl(folder: Path, target: Path) -> bool:
     for path in lists:
         target.mkdir(exist_ok=True)
         with without_passwords(path) as safe:
-            shutil.copyfile(safe, target / (path.name if safe == path else path.stem + safe.suffix))
+            shutil.copyfile(safe, next_copy(target, "seeds", safe.suffix))
             if safe != path:
                 rejected = _rejected_rows(read_seeds(safe, is_stored=True))
     documents = {name: public_document(folder / name) for name in (STATE, SETTINGS, SUMMARY, CONTROL)}
@@ -94,6 +96,11 @@ def _copy_crawl(folder: Path, target: Path) -> bool:
         else:
             shutil.copyfile(path, copy)
     return is_blanked or bool(urls)
+
+
+def next_copy(folder: Path, stem: str, suffix: str) -> Path:
+    """For the next version of an input file. Each gets its own number, whatever its format."""
+    return next(islice(copy_paths(folder, stem, suffix), len(copies_of(folder, stem)), None))
 
 
 def _rejected_rows(rows: Iterable[object]) -> dict[int, dict[str, str]]:

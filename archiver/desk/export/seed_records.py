@@ -17,7 +17,7 @@ from archiver.crawls.counts import counts_of
 from archiver.crawls.outcomes import tally_outcomes
 from archiver.crawls.recount import Recount
 from archiver.desk.export.inventory import Inventory
-from archiver.desk.export.provenance import public_document, replaced, secret_seeds
+from archiver.desk.export.provenance import next_copy, public_document, replaced, secret_seeds
 from archiver.desk.export.selection import spellings
 from archiver.errors import ArchiverError
 from archiver.files import write_json
@@ -79,10 +79,10 @@ class _Own:
         target = self._crawls / folder.name
         for path in copies_of(folder, "seeds"):
             if own := [seed for seed in _seeds_in(path) if seed.url in self._seeds]:
-                _write_seeds(target / f"{path.name.partition('.')[0]}.csv", own)
+                _write_seeds(next_copy(target, "seeds", ".csv"), own)
         for path in copies_of(folder, "exclusions"):
             patterns = self.matching(read_exclusions(path, is_stored=True))
-            _write_lines(target / f"{path.name.partition('.')[0]}.txt", patterns)
+            _write_lines(next_copy(target, "exclusions", ".txt"), patterns)
         documents = {name: public_document(folder / name) for name in (STATE, SETTINGS, CONTROL)}
         for run in documents[SETTINGS].get("runs", ()):  # these options name sites
             run |= {name: {} for name in ("connect_to", "location_scores", "network_delays") if name in run}
