@@ -102,7 +102,7 @@ class Resolver:
                 if error.args[0] != ARES_ENODATA or family == socket.AF_INET6:
                     raise await self._explain(host, *error.args) from None
         addresses = {node.addr[0].decode() for node in answer.nodes}
-        ttl = min((record.ttl for record in (*answer.nodes, *answer.cnames)), default=0)
+        ttl = min([node.ttl for node in answer.nodes] + [alias.ttl for alias in answer.cnames], default=0)
         # Nor does it tell of a failed A query beside a good AAAA answer. The hosts file gives no TTL.
         if ttl and all(":" in address for address in addresses):
             try:

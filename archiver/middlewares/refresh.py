@@ -19,6 +19,7 @@ from archiver.middlewares.scheduling import SchedulingMiddleware
 from archiver.policies.leads import STYLESHEET
 from archiver.policies.recall import Recall
 from archiver.refresh.finds import Finds
+from archiver.refresh.misses import earlier_cut
 from archiver.refresh.notebook import Notebook
 from archiver.refresh.versions import MISSING
 from archiver.run.harvest import Harvest
@@ -26,6 +27,7 @@ from archiver.run.refresh.refresher import UNPAID
 from archiver.run.refresh.rules import PAID
 from archiver.web.extract import extract_links
 from archiver.web.robots import is_allowed
+from archiver.web.seeds import Exclusions
 from archiver.web.urls import origin_of
 
 
@@ -40,6 +42,7 @@ class RefreshMiddleware(SchedulingMiddleware):
         super().__init__(harvest)
         collection = harvest.session.crawl.collection
         self._catalog, self._notebook = Catalog(collection), Notebook(collection)
+        self._not_traps = Exclusions(harvest.options.not_traps)
         harvest.scope.reach.recall = Recall(collection, harvest.scope.index)
 
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
@@ -61,7 +64,7 @@ class RefreshMiddleware(SchedulingMiddleware):
             elif lead.role == EMBED or lead.path.endswith("R"):
                 at_once.append(lead)
             else:
-                lead.reason = self._refusal(lead, page)
+                lead.reason = self._refusal(lead, page) or self._standing_cut(lead, capture)
                 (at_once if lead.reason else finds).append(lead)
         capture["leads"] = at_once
         Finds(self._notebook).offer(finds, time.time())
@@ -73,6 +76,16 @@ class RefreshMiddleware(SchedulingMiddleware):
         if robots and robots.rules and not is_allowed(robots.rules, lead.url) and rules.obeys_robots(lead):
             return reasons.DISALLOWED
         return rules.judge(lead, host)
+
+    def _standing_cut(self, lead: Entry, capture: ItemAdapter) -> str:
+        """An endless calendar stays cut where it was, until a page with something new links on."""
+        if not self.harvest.options.trap_patience or self._not_traps.match(lead.url):
+            return ""
+        if not (reason := earlier_cut(lead.url, self._notebook)) or lead.get("mapped"):
+            return ""
+        latest = self._catalog.latest(capture["entry"].url)
+        is_same = capture["unchanged"] or (latest and latest.digest == capture["exchange"].payload_digest)
+        return reason if is_same or lead.get("doubtful") else ""
 
     def _earlier_links(self, page: Entry) -> set[str]:
         """Those of the capture before this one, which the catalog does not have yet."""

@@ -1,4 +1,4 @@
-"""Revisits that ended without a capture. Only the crawl logs know of them."""
+"""Revisits that ended without a capture, and where traps were cut. Only the crawl logs know of them."""
 
 from collections import defaultdict
 from itertools import islice
@@ -13,6 +13,7 @@ from archiver.frontier import reasons
 from archiver.refresh.notebook import Notebook
 
 LINES_AT_ONCE = 10_000
+_TRAP = reasons.STATUS[reasons.TRAP]
 
 
 class Miss(NamedTuple):
@@ -23,24 +24,33 @@ class Miss(NamedTuple):
 def read_misses(collection: Collection, notebook: Notebook) -> dict[str, list[Miss]]:
     """By URL, in order of time."""
     for crawl in crawls_of(collection, LOG):
-        if "refresh" in state_of(crawl).get("job", {}):
-            _catch_up(crawl / LOG, notebook)
+        _catch_up(crawl / LOG, notebook, is_refresh="refresh" in state_of(crawl).get("job", {}))
     misses = defaultdict(list)
     for url, micros, is_failure in notebook.db.execute("SELECT * FROM misses ORDER BY url, micros"):
         misses[url].append(Miss(micros, bool(is_failure)))
     return dict(misses)
 
 
-def _catch_up(path: Path, notebook: Notebook) -> None:
+def earlier_cut(url: str, notebook: Notebook) -> str:
+    """The reason, if a crawl took this URL for a part of a trap. It knows what `read_misses` has read."""
+    return notebook.get(f"cut/{url}") or ""
+
+
+def _catch_up(path: Path, notebook: Notebook, is_refresh: bool) -> None:
+    wanted = b"Z -" if is_refresh else b"Z %d " % _TRAP
     name = f"log/{path.parent.name}"
     with path.open("rb") as log:
         offset = log.seek(int(notebook.get(name) or 0))
         while lines := [line for line in islice(log, LINES_AT_ONCE) if line.endswith(b"\n")]:
             offset += sum(map(len, lines))
-            parsed = (parse_line(line.decode(errors="replace")) for line in lines if b"Z -" in line)
-            rows = [row for line in parsed if line and (row := _row(line))]
+            texts = (line.decode(errors="replace") for line in lines if wanted in line)
+            parsed = [line for line in map(parse_line, texts) if line]
+            rows = [row for line in parsed if is_refresh and (row := _row(line))]
             with notebook.transaction() as db:
                 db.executemany("INSERT OR IGNORE INTO misses VALUES (?, ?, ?)", rows)
+                for line in parsed:
+                    if line.status == _TRAP and line.annotations:
+                        notebook.set(f"cut/{line.url}", line.annotations[0])
                 notebook.set(name, offset)
             log.seek(offset)
 

@@ -17,6 +17,7 @@ from archiver.refresh.history import load_history
 from archiver.spiders.refresh import RefreshSpider
 from support.captures import harvest, page
 from support.crawl import CONTACT
+from support.sites import prose
 from support.web import Script, links, redirect, response
 
 PLENTY = 10**9  # every page is due after a second
@@ -95,6 +96,28 @@ def test_a_refresh_is_as_polite_as_the_most_polite_harvest(new_job):
     [visit] = (visit for visit in run.visits if visit.key == "b.nl/")
     assert (visit.header("accept-language"), visit.header("user-agent")) == ("fy", f"kb (+{CONTACT})")
     assert not visit.header("x-key") and "sent the header X-Key" in run.output
+
+
+def test_an_endless_calendar_stays_cut_until_it_has_news(new_job):
+    def month(visit):
+        number = int(visit.target.rpartition("=")[2])
+        return f"<title>Agenda</title><p>{events.get(number, 'No events')}" + links(f"/cal?m={number + 1}")
+
+    events, web = {}, {"a.nl/": links("/cal?m=1"), "a.nl/cal*": month}
+    job = harvested(new_job, web, ["http://a.nl/"], ARCHIVER_TRAP_PATIENCE=2)
+    known = set(pages(job.runs[0]))
+    assert set(pages(job.run(budget=PLENTY))) == known
+    events[len(known) - 1] = prose("concert")
+    run = job.run(budget=PLENTY, max_duration=40)
+    assert run.summary["state"] == "finished" and 0 < len(set(pages(run)) - known) < 10
+
+
+def test_a_batch_overspends_by_no_more_than_one_pages_embeds(new_job):
+    web = {"a.nl/": "<p>Home", "a.nl/i/*": response("", mime="image/png")}
+    web["*"] = lambda visit: "".join(f"<img src=/i{visit.target}/{n}.png>" for n in range(5))
+    job = harvested(new_job, web, ["http://a.nl/"])
+    seeds = job.write("more.txt", [f"http://a.nl/{n}" for n in range(9)])
+    assert len(pages(job.run(budget=8, seeds=seeds))) == 12
 
 
 def test_a_seed_that_was_down_during_the_harvest_is_a_new_page(new_job):

@@ -75,7 +75,7 @@ class Inheritance:
                 latest[json.dumps(crawl.job, sort_keys=True)] = crawl
             elif crawl.copy("exclusions"):
                 latest["refresh"] = crawl
-        self._all = sorted(latest.values(), key=lambda crawl: crawl.run["started"], reverse=True)
+        self._all = sorted(latest.values(), key=lambda crawl: crawl.run["started"])[::-1]
         self._harvests = [crawl for crawl in self._all if "refresh" not in crawl.job]
 
     @property

@@ -35,6 +35,9 @@ from archiver.terminal import counted
 UNPAID = "refresh/unpaid"  # the ledger's count of embeds and redirects that workers fetched unasked
 TURN = 0.2  # seconds
 AT_ONCE = 2_000
+# A batch spends a tenth of what is left at a time, so that new embeds are charged before the rest is gone.
+PORTIONS = 10
+LONGEST_STALL = 10.0  # seconds without progress, after which the next portion does not wait for the last
 LEAST_REST = 1.0
 REST_FACTOR = 9  # learning takes a tenth of the time at most
 LONGEST_WAY = 3600.0  # how long a new page counts against its quota before the history shows it
@@ -56,6 +59,8 @@ class Refresher:
         self._asked: dict[str, float] = {}
         self._admitted: list[tuple[float, Entry]] = []
         self._is_finds_turn = False
+        self._portion = 0
+        self._progress: tuple[dict[str, float], float] = {}, 0.0  # the totals, and since when
         self._is_ending = asyncio.Event()
         self._learning: asyncio.Task[None] | None = None
 
@@ -93,6 +98,9 @@ class Refresher:
             # A page's finds are stored before it is done, so after this no more can come unseen.
             is_over = not self._terms.is_steady and not (await self._store.commit(Batch())).has_work
             await self._charge_unpaid()
+            if is_over or self._terms.is_steady or await self._is_stalled():
+                share = 1 if self._terms.is_steady else PORTIONS
+                self._portion = math.ceil(self._allowance.available(time.time()) / share)
             while await self._post_some(time.time()):
                 is_over = False
                 await asyncio.sleep(0)
@@ -134,7 +142,7 @@ class Refresher:
 
     async def _post_some(self, now: float) -> bool:
         """False if there was nothing to post, or no budget for it."""
-        room = min(self._allowance.available(now), AT_ONCE)
+        room = min(self._allowance.available(now), self._portion, AT_ONCE)
         finds, revisits = self._choose(room, now) if room else ([], [])
         if not (finds or revisits):
             next_turn = max(self._agenda.next_turn, self._allowance.next_fetch)
@@ -147,10 +155,21 @@ class Refresher:
                 self._judge_find(lead, now)
             elif lead.role == EMBED and self._catalog.is_stylesheet(lead.url):
                 lead.note(STYLESHEET, True)
-        self._allowance.spend(sum(not lead.reason for lead in leads), now)
+        cost = sum(not lead.reason for lead in leads)
+        self._allowance.spend(cost, now)
+        self._portion -= cost
         await seeding.post(self._store, leads)
         self._finds.strike(finds, now)
         return True
+
+    async def _is_stalled(self) -> bool:
+        """A host in trouble must not keep the others waiting."""
+        totals, now = await totals_in(self._store), time.monotonic()
+        before, since = self._progress
+        is_stalled = totals == before and now - since > LONGEST_STALL
+        if is_stalled or totals != before:
+            self._progress = totals, now
+        return is_stalled
 
     def _choose(self, room: int, now: float) -> tuple[list[Entry], list[Entry]]:
         """New and known pages take turns, so that neither can starve the other."""

@@ -3,11 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
+from copy import copy
 from typing import cast
 
 from archiver.frontier import reasons
 from archiver.frontier.entry import EMBED, PAGE, SITEMAP, Entry, Role
 from archiver.frontier.host import Host
+from archiver.frontier.rules import Doubt
 from archiver.policies.limits import CrawlRules, Limits
 from archiver.policies.scope import Scope
 from archiver.policies.traps.shapes import without_cache_buster
@@ -28,6 +30,13 @@ class BatchRules(CrawlRules):
             return super().judge(entry, host)
         is_in, rule = self._scope.decide(entry)
         return "" if is_in else rule
+
+    def doubt(self, entry: Entry, host: Host) -> Doubt:
+        """A new page is judged as in a harvest, though it is asked for `again`."""
+        if entry.get("again") and entry.get(PAID) and not entry.get(KNOWN):
+            entry = copy(entry)
+            entry.note("again", False)
+        return super().doubt(entry, host)
 
     def keeps_links(self, entry: Entry) -> bool:
         return False
