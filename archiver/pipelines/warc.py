@@ -35,9 +35,9 @@ class WarcPipeline(Component):
 
     def _own_cookies(self, entry: Entry) -> set[str]:
         """The names of those that the operator or the spider has given."""
-        request = entry.get("request", {})
-        given = (self.harvest.options.headers, request.get("headers", {}))
-        return {name for each in given if "Cookie" in each for name in cookie_names(each["Cookie"])}
+        given = (self.harvest.options.headers, entry.get("request", {}).get("headers", {}))
+        names = {name for each in given if "Cookie" in each for name in cookie_names(each["Cookie"])}
+        return names.union(entry.get("own_cookies", ()))
 
     async def _revisit(self, capture: Capture) -> Revisit | None:
         if unchanged := capture.unchanged:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 
 WITHHELD = "withheld"  # in place of a secret
 
@@ -25,6 +26,7 @@ _IN_BODY = [
 ]
 
 
+@lru_cache(1000)
 def is_secret(field: str) -> bool:
     return not _PUBLIC.fullmatch(field)
 
