@@ -129,7 +129,8 @@ def test_a_requests_cookies_go_into_its_jar(plain):
         ("/robots.txt", "/other", "/none")
     )
     requests = [record.block for record in plain.runs[0].records if b"Host: jar.nl" in record.block]
-    assert sum(b"Cookie: a=withheld; b=withheld" in block for block in requests) == 2
+    stored = {line for block in requests for line in block.splitlines() if line.startswith(b"Cookie")}
+    assert stored == {b"Cookie: a=withheld; b=withheld"}
 
 
 def test_a_request_for_a_proxy_does_not_go_direct(plain, new_job):
