@@ -71,6 +71,8 @@ class Learner:
         first, finding = self._first_answers.pop(page.url, (None, Finding(Yield.DETAIL)))
         if first and seen.wording is not None and seen.exchange.head.status == 200:
             second = content_of(page.url, seen.wording, seen.links)
+            if first != second:
+                history.add_page(is_sound=False)  # from now on every page is read
             if first == second or self._novelty.of_pair(page.host, first, second):
                 history.reset_trust(TRUST * self._patience if first == second else 0)
             else:
