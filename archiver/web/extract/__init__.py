@@ -150,6 +150,8 @@ def _search_body(
             sitemap.find_in_text(decode_text(body, content_type).data, Source(found, url))
         case None if found.wants_context and is_generic(head.mime) and sniff(head.mime, body) == "text":
             found.wording = Wording(decode_plain(body, content_type).data.decode(errors="replace"))
+    if announced == "xml" and head.status < 300:
+        sitemap.find_in_other(body, Source(found, url))
 
 
 def _read_with_context(page: Page, source: Source) -> None:

@@ -211,6 +211,7 @@ def test_real_files(db):
     "text",
     [
         '"Time","ebola","world cup"\n"2014-06-01",3,100\n"2014-07-01",40,"<1"\n',
+        "sep=,\nSearches,,\n\ndate,ebola,world cup,isPartial\n2014-06,3,100,False\n2014-07,40,1,True\n",
         "Region;ebola;world cup\nUtrecht;43%;100%\nZeeland;;1%\n",
     ],
 )

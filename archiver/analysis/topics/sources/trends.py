@@ -2,6 +2,7 @@
 
 import re
 
+from archiver.analysis.topics.sources.layout import TITLE_ROWS
 from archiver.analysis.topics.sources.options import SourceOptions
 from archiver.analysis.topics.sources.tally import Reading, Tally
 from archiver.web.seeds.rows import split_rows
@@ -18,21 +19,21 @@ _FIRST_COLUMN = re.compile(r"time|tijd|week|day|dag|month|maand|date|datum|regio
 def is_interest(lines: list[str]) -> bool:
     """A column for each term that was compared, and a row for each period or region."""
     header, *rows = _interest_rows(lines) or [[]]
-    if len(header) < 2:
-        return False
-    if all(map(_TERM.fullmatch, header[1:])):
+    if len(header) > 1 and all(map(_TERM.fullmatch, header[1:])):
         return all(len(row) > 1 for row in rows[:4])
-    scores = [cell for row in rows for cell in row[1:] if cell]
-    return bool(_FIRST_COLUMN.fullmatch(header[0]) and scores) and all(map(_INTEREST.fullmatch, scores))
+    scored, others = _scored_columns(header, rows)
+    # A log of queries also starts with a time, but has a column of ever different texts.
+    is_log = others and (len(scored) < 2 or max(map(len, others)) > 2)
+    return bool(scored and rows) and not is_log
 
 
 def read_interest(tally: Tally, text: str, options: SourceOptions) -> Reading:
     options.refuse_unused({"min_views", "popularity"}, "Google Trends export")
     header, *rows = _interest_rows(text.split("\n"))
     scores: dict[str, float] = {}
-    for column, name in enumerate(header[1:], 1):
+    for column in _scored_columns(header, rows)[0]:
         cells = (_INTEREST.fullmatch(row[column]) for row in rows if row[column:])
-        term = _TERM.sub(r"\1", name)
+        term = _TERM.sub(r"\1", header[column])
         scores[term] = scores.get(term, 0) + sum(int(cell[1]) for cell in cells if cell)
     _add(tally, scores)
     return Reading("Google Trends interest", weighted=True)
@@ -65,10 +66,27 @@ def read_related_queries(tally: Tally, text: str, options: SourceOptions) -> Rea
     return Reading("Google Trends related queries", weighted=True)
 
 
+def _scored_columns(header: list[str], rows: list[list[str]]) -> tuple[list[int], list[set[str]]]:
+    """The columns that hold scores, and the values of each of the others."""
+    scored, others = [], []
+    for column in range(1, len(header)):
+        cells = [row[column] for row in rows if row[column:] and row[column]]
+        if 2 * sum(bool(_INTEREST.fullmatch(cell)) for cell in cells) >= len(cells):
+            scored.append(column)
+        else:
+            others.append(set(cells))
+    return scored, others
+
+
 def _interest_rows(lines: list[str]) -> list[list[str]]:
+    """From the header on."""
     filled = [line for line in lines if line.strip(" ,;\t") and not _CATEGORY.match(line)]
     delimiter = max(",;\t", key="".join(filled).count)
-    return [cells for _, cells in split_rows(enumerate(filled), delimiter)]
+    rows = [cells for _, cells in split_rows(enumerate(filled), delimiter)]
+    for index, (first, *names) in enumerate(rows[:TITLE_ROWS]):
+        if any(names) and (_FIRST_COLUMN.fullmatch(first) or all(map(_TERM.fullmatch, names))):
+            return rows[index:]
+    return []
 
 
 def _add(tally: Tally, scores: dict[str, float]) -> None:
