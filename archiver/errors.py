@@ -9,12 +9,16 @@ class ArchiverError(Exception):
     """Shown as one line without a traceback, so the message names the cause and, where it can, the fix."""
 
 
+def is_disk_full(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
 def message_of(error: Exception) -> str:
     """Also of a failure of the system or of SQLite, such as a full disk."""
     if not isinstance(error, OSError) or not error.strerror:
         return str(error)
     place = f"{error.filename}: " if error.filename else ""
-    advice = ". Free some space, and run the command again" * (error.errno in (errno.ENOSPC, errno.EDQUOT))
+    advice = ". Free some space, and run the command again" * is_disk_full(error)
     return f"{place}{error.strerror}{advice}"
 
 

@@ -24,6 +24,7 @@ from archiver.collection.moves import read_moves
 from archiver.collection.reader import Damage, Record, read_records
 from archiver.collection.revisits import RevisitAudit
 from archiver.collection.text import one_line
+from archiver.errors import is_disk_full
 from archiver.web.digests import digest_of
 from archiver.web.framing import READ_SIZE, iter_payload
 
@@ -106,6 +107,8 @@ def check_warc(collection: Collection, warc: str, audit: RevisitAudit | None = N
                     in_index.add(None, f"{path.name}: {problem.cause}")
             counts.update(read_otherwise=links.settle())
     except OSError as error:
+        if is_disk_full(error):  # which says nothing of the WARC
+            raise
         in_warc.add(None, f"cannot be checked: {error.strerror}")
     return WarcReport(in_warc, in_index, in_links, counts)
 

@@ -15,7 +15,7 @@ from archiver.collection.recovery import CommittedLength, DamagedWarc, recover_w
 from archiver.collection.revisits import RevisitAudit
 from archiver.collection.sealing import mark_sealed, rebuild
 from archiver.collection.verify import check_crawls, check_folders, dangling_revisits
-from archiver.errors import ArchiverError
+from archiver.errors import ArchiverError, is_disk_full
 from archiver.files import claim, write_json
 from archiver.terminal import counted
 
@@ -36,6 +36,8 @@ def repair(collection: Collection, committed_length: CommittedLength, accept_los
         try:
             done += _seal(collection, warc, committed_length)
         except (OSError, ArchiverError) as error:
+            if is_disk_full(error):
+                raise
             remaining.append(Problem(f"archive/{warc}{OPEN}", None, f"cannot be sealed: {error}"))
     audit = RevisitAudit()
     for warc in collection.sealed_warcs():
@@ -44,6 +46,8 @@ def repair(collection: Collection, committed_length: CommittedLength, accept_los
             try:
                 done += _rebuild(collection, warc, report, committed_length)
             except (OSError, ArchiverError) as error:
+                if is_disk_full(error):
+                    raise
                 remaining.append(Problem(f"archive/{warc}", None, f"cannot be indexed: {error}"))
             report = check_warc(collection, warc)
         if report.warc:  # or its unreadable captures would go on serving as originals

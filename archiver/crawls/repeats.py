@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, unquote
 
 from archiver.frontier.entry import Entry
 from archiver.frontier.signs import BLANK, DETOUR, FUNNEL, LOOP, SAME
@@ -13,6 +13,10 @@ from archiver.web.urls import target_of
 REMEMBERED = 50_000
 SHORT_TEXT = 1_500  # characters
 _FROM_NUMBER = re.compile(r"\d.*")
+_ERROR = re.compile(
+    r"\b404\b|not (?:be )?found|not exist|niet (?:worden )?gevonden|bestaat niet|nicht gefunden|introuvable",
+    re.I,
+)
 _SHOWN = frozenset({FRAME, IMAGE, MEDIA, OBJECT})
 
 
@@ -37,7 +41,10 @@ class Repeats:
     ) -> str:
         """A small page is known by what it shows, since a wall's markup often has a new token each time."""
         if wording and wording.joined.strip():
-            answer = (wording.joined, *[link.url for link in links if link.kind in _SHOWN])
+            answer = (
+                _without_echo(wording.joined, entry.url),
+                *[link.url for link in links if link.kind in _SHOWN],
+            )
             if len(wording.joined) < SHORT_TEXT:
                 answer += _neighbours(entry.url, links)
         elif entry.is_seed and not links:
@@ -52,6 +59,14 @@ class Repeats:
         if len(self._first) >= REMEMBERED:
             self._first.clear()
         return self._first.setdefault(hash((entry.host, answer)), hash(address)) != hash(address)
+
+
+def _without_echo(text: str, url: str) -> str:
+    """An error page that is served as a success often repeats the address that was asked for."""
+    if len(text) < SHORT_TEXT and _ERROR.search(text):
+        for form in (url, target_of(url)[1:], _without_query(target_of(url))[1:]):
+            text = text.replace(form, "").replace(unquote(form), "")
+    return text
 
 
 def _neighbours(url: str, links: Sequence[Link]) -> tuple[str, ...]:

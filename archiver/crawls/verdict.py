@@ -8,7 +8,7 @@ from archiver.crawls.words import CAUSES, answer
 from archiver.frontier import reasons, signs
 from archiver.terminal import counted
 from archiver.web.facades import CHALLENGE, PARKED
-from archiver.web.walls import CONSENT, FORM, LOGIN, SHELL
+from archiver.web.walls import CONSENT, FORM, FORWARD, LOGIN, SHELL
 
 COMPLETE, EXCLUDED, INCOMPLETE = "complete", "excluded", "incomplete"
 SOUND = frozenset({COMPLETE, EXCLUDED})
@@ -18,6 +18,7 @@ UNTRIED = "untried"  # a count: the pending URLs that were only guessed
 UNMERGED = "unmerged"  # a count: captures that a machine has whose collection was not merged
 
 FEW_PAGES = 2  # such as the terms and the privacy statement that a wall links to
+CUSTOMARY_FILES = 3  # robots.txt, and the guesses at an icon and a sitemap
 SEVERAL, LONG_SPELL = 5, 20
 
 _OBSTACLES = (*sorted(reasons.FAILURES), reasons.DISALLOWED, reasons.EXCLUDED)
@@ -164,6 +165,8 @@ class _Site:
             yield Verdict("unreachable", "Its page is blank.")
         if last == SHELL and self._content <= self.count(SHELL):
             yield Verdict("scripts", "Its page is empty until scripts have run.")
+        if last == FORWARD and self._content <= 0:
+            yield Verdict("scripts", "Its page is a script that leads to another, which is not held.")
 
     def on_the_whole(self) -> Iterator[Verdict]:
         """What most of its pages show. A few such pages are part of any site."""
@@ -186,7 +189,7 @@ class _Site:
         detours = self.count(signs.DETOUR)
         if (walls or detours) and self._is_most(n := max(walls, detours) + repeats):
             yield Verdict("wall", f"A login or consent page stands in for {counted(n, 'page')}.")
-        if self._is_most(n := self.count(SHELL)):
+        if self._is_most(n := self.count(SHELL, FORWARD)):
             yield Verdict("scripts", f"Scripts must run to fill {counted(n, 'page')}.")
         if self._counts.get("given-up"):
             yield Verdict("unreachable", "The site stopped answering.")
@@ -200,6 +203,10 @@ class _Site:
                 yield Verdict(outcome, f"{repeats + 1:,} addresses all lead to one and the same page.")
         if (n := self.count(signs.ABSENT)) > 4 * content and (n > 4 or not content):
             yield Verdict("unreachable", f"The site does not have {n:,} of {counted(self._pages, 'page')}.")
+        n = self.count(signs.ABSENT_EMBED)
+        others = self._counts.get("urls", 0) - self._pages - n - CUSTOMARY_FILES
+        if n >= max(SEVERAL, content / 2, 4 * others):
+            yield Verdict("unreachable", f"The site does not have {counted(n, 'file')} that its pages show.")
         if (n := self.count(signs.FORBIDDEN)) > FEW_PAGES and content <= 1:
             yield Verdict("robots", f"The site's robots.txt forbids {counted(n, 'page')}: all but the first.")
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from urllib.parse import unquote
 
 from archiver.frontier import reasons
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP
 from archiver.web.domains import domain_of
 from archiver.web.facades import CHALLENGE, PARKED
-from archiver.web.urls import host_of
-from archiver.web.walls import CONSENT, FORM, LOGIN, SHELL
+from archiver.web.urls import host_of, target_of
+from archiver.web.walls import CONSENT, FORM, FORWARD, LOGIN, SHELL
 
 # Annotations that compare one response with others
 LOOP = "redirect:loop"
@@ -41,11 +42,13 @@ NOT_CONTENT = (
     LOGIN,
     CONSENT,
     SHELL,
+    FORWARD,
 )
 # Other signs
 ERROR = "error"  # beside another sign: it counts for a quota, and is no page that is held
 LOST_PAGE, LOST_EMBED = "lost-page", "lost-embed"
 REFUSED_EMBED = "refused-embed"
+ABSENT_EMBED = "absent-embed"
 ELSEWHERE = "elsewhere"  # another party's file that could not be had
 OUTSIDE = "outside"  # a page of the seed's domain that its scope leaves out
 FORBIDDEN = "forbidden"
@@ -53,7 +56,7 @@ UNREAD = "unread"  # beside any other sign: some of its links were not found
 UNREAD_FILE = "unread-file"  # the same of a file whose links no visitor needs, such as a PDF
 QUOTA, DEPTH, TRAP = reasons.QUOTA, reasons.DEPTH, reasons.TRAP
 
-_NOTED = {note: note for note in (LOOP, DETOUR, FUNNEL, SAME, BLANK, LOGIN, CONSENT, FORM, SHELL)}
+_NOTED = {note: note for note in (LOOP, DETOUR, FUNNEL, SAME, BLANK, LOGIN, CONSENT, FORM, SHELL, FORWARD)}
 _UNREAD_LISTS = frozenset({"sitemap-unreadable", "playlist-unreadable", "extraction-failed"})
 _UNREAD_ENDS = frozenset({"links-capped", "body-limit", "coding-damaged"})
 _UNREAD = _UNREAD_LISTS | _UNREAD_ENDS | {"pdf-unreadable", "guesses-capped", "link-too-long"}
@@ -63,6 +66,12 @@ _CLOSED = (REFUSED, UNAUTHORIZED, LOGIN, DETOUR, FUNNEL, SAME_FORM)
 _NARROW = (f"{reasons.SCOPE}:prefix", f"{reasons.SCOPE}:host")
 # Wherever they lie: where the seed redirects, what it lists, and the pages of a site that it only frames.
 _SEEDS_OWN = re.compile(r"R*(?:M[MR]*|ER*L[LR]*)?")
+_ACTION = re.compile(
+    r"[/?&=](?:(?:new|add|post)[-_]?)?(?:reply(?:to(?:com)?)?|quote|report|flag|edit|comment|vote|like|subscribe"
+    r"|reageer|reageren|citeer|meld|bewerk)(?:\.\w{3,4})?(?:(?:/\w*\d)?/?$|[?&=])",
+    re.IGNORECASE,
+)
+_LOGIN = re.compile(r"(?:log-?in|sign-?in|inloggen|register)(?:\.\w{3,4}|/)?[?&]", re.IGNORECASE)
 _PAGING = re.compile(r"[/?&](?:pag(?:e|ed|ina)|seite|start|offset)[/=-]?\d+(?:/|\.html)?$")
 
 
@@ -120,7 +129,12 @@ def _of_answer(url: str, role: str, path: str, status: int, mime: str, notes: Se
     is_failing = status >= 500 or status in (408, 429)
     if role != PAGE:
         is_refused = role == EMBED and status in (401, 403)
-        return [LOST_EMBED] if is_cut or is_failing else [REFUSED_EMBED] * is_refused
+        is_absent = role == EMBED and status in (404, 410)
+        return (
+            [LOST_EMBED]
+            if is_cut or is_failing
+            else [REFUSED_EMBED] * is_refused + [ABSENT_EMBED] * is_absent
+        )
     if f",{CHALLENGE}:" in f",{joined}":
         signs = [CHALLENGE]
     elif f",{PARKED}:" in f",{joined}":
@@ -137,9 +151,16 @@ def _of_answer(url: str, role: str, path: str, status: int, mime: str, notes: Se
             signs = [DATA]
         elif _PAGING.search(url[-30:]):
             signs = [PAGING]
-    if MARKED in notes and signs and signs[0] in _CLOSED:  # such as an edit form, for members only
+    # Such as an edit form, for members only.
+    if signs and signs[0] in _CLOSED and (MARKED in notes or _is_action(url, path)):
         signs = [CLOSED_VIEW] * is_page(role, path, status, notes)
     return [signs[0], ERROR] if status >= 400 else signs[:1]
+
+
+def _is_action(url: str, path: str) -> bool:
+    """Whether a link is for doing something to a page. The login page that it leads to names it too."""
+    target = unquote(target_of(url)[:500])
+    return bool(path.strip("R") and (_ACTION.search(target) or (path[-1] == "L" and _LOGIN.search(target))))
 
 
 def _is_unwanted(notes: Sequence[str]) -> bool:

@@ -11,6 +11,7 @@ from turbohtml import Document, Element, Text
 from archiver.web.extract.charset import decode_html
 
 LOGIN, CONSENT, SHELL = "wall:login", "wall:consent", "shell"
+FORWARD = "shell:forward"  # nothing but a script that sends the visitor on
 FORM = "wall:form"  # little but a form, which is a wall only if visitors are sent there
 
 MOST_AROUND_FORM = 160  # characters of prose
@@ -30,6 +31,13 @@ _CONSENT = re.compile(
     r"cookie|consent|gdpr|toestemming|zustimm|einwillig|samtyck|samtykk|eväste|ciastecz|çerez|куки|クッキー|쿠키",
     re.IGNORECASE,
 )
+# Cookies are baked too. With only a link to go on by, the page must speak of the other kind.
+_OF_TRACKING = re.compile(
+    r"accept|agree|allow|akkoord|accord|toest|zustimm|einverst|consent|priva|track|analy|browser|site\b"
+    r"|\bok\b|(?:use|gebruik|verwend|utili|plaats)\w* (?:\w+ )?cookies"
+    r"|samtyck|samtykk|eväste|ciastecz|çerez|куки|クッキー|쿠키"
+)
+_SENDS_ON = re.compile(rb"location(?:\.href)?\s*=\s*[\"']|location\.(?:replace|assign)\(\s*[\"']")
 _DECORATION = re.compile(r"logo|icon|brand|captcha|spinner|load(?:er|ing)\.", re.IGNORECASE)
 _WAITING = re.compile(r"javascript|\{\{|(?:\.\.\.|…)$", re.IGNORECASE)
 
@@ -50,10 +58,10 @@ def wall_of(markup: bytes, content_type: str, words: str) -> str:
     has_password = tree.select_one("input[type=password i]")
     if is_bare and has_password and _length(_prose(tree, "form")) <= MOST_AROUND_FORM:
         return LOGIN
-    if is_bare and _CONSENT.search(words) and _asks_consent(tree):
+    if is_bare and _CONSENT.search(words) and _asks_consent(tree, words):
         return CONSENT
     if may_be_shell and _is_shell(tree, has_bundle):
-        return SHELL
+        return FORWARD if not has_bundle and _SENDS_ON.search(lowered) else SHELL
     is_form = (has_password or tree.select_one(_CONTROLS)) and not tree.select_one("textarea")
     return FORM if is_form and _length(_prose(tree, "form")) <= MOST_AROUND_FORM else ""
 
@@ -83,12 +91,13 @@ def _length(texts: list[str]) -> int:
     return sum(map(len, texts))
 
 
-def _asks_consent(tree: Document) -> bool:
+def _asks_consent(tree: Document, words: str) -> bool:
     """The request runs from its first mention to the next button. A banner has a page around it."""
     before, after, has_asked, has_button = 0, 0, False, False
+    buttons = f"{_CONTROLS}, a" if _OF_TRACKING.search(words) else _CONTROLS
     for node in tree.descendants:
         if isinstance(node, Element):
-            has_button = has_button or (has_asked and node.matches(f"{_CONTROLS}, a"))
+            has_button = has_button or (has_asked and node.matches(buttons))
         elif isinstance(node, Text) and isinstance(parent := node.parent, Element):
             if parent.closest(f"{_FURNITURE}, {_CONTROLS}, a"):
                 continue

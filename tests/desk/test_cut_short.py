@@ -41,6 +41,8 @@ def test_links_that_were_not_read_show_in_the_verdict(new_job):
     web = {
         **with_sitemap("sound.nl", response(sitemap("/1"), mime="text/xml")),
         **with_sitemap("none.nl", "<p>Welcome"),
+        **with_sitemap("php.nl", "<br><b>Warning</b>: deprecated" + sitemap("/listed")),
+        **with_sitemap("zip.nl", response(b"PK\3\4\0\0", mime="application/zip")),
         **with_sitemap("died.nl", response(sitemap("/1", end="<b>Fatal error</b>"), mime="text/xml")),
         **with_sitemap("torn.nl", response(packed[:-20], mime="application/gzip")),
         "capped.nl/": prose("capped") + nested,
@@ -49,15 +51,17 @@ def test_links_that_were_not_read_show_in_the_verdict(new_job):
         "pdf.nl/": prose("pdf") + links("/a.pdf"),
         "pdf.nl/a.pdf": response("%PDF-1.4 locked", mime="application/pdf"),
     }
-    expected = dict.fromkeys(["died", "torn", "capped", "stream"], "unread")
-    expected |= dict.fromkeys(["sound", "none", "pdf"], "complete")
+    expected = dict.fromkeys(["died", "zip", "torn", "capped", "stream"], "unread")
+    expected |= dict.fromkeys(["sound", "php", "none", "pdf"], "complete")
     run = new_job(web, [f"http://{name}.nl/" for name in expected]).run()
     assert {name: run.seed(f"{name}.nl/")["outcome"] for name in expected} == expected
+    assert "php.nl/listed" in run.asked
     assert "1 file could not be searched" in run.seed("pdf.nl/")["finding"]
     document = qa(run.collection)
-    assert document["seeds_failed"] == 4 and qa(run.collection, "--accept", "unread")["verdict"] == "pass"
+    assert document["seeds_failed"] == 5 and qa(run.collection, "--accept", "unread")["verdict"] == "pass"
     assert {row["url"].removeprefix("http://"): row["reason"] for row in document["unread"]} == {
         "died.nl/map.xml": "sitemap-unreadable",
+        "zip.nl/map.xml": "sitemap-unreadable",
         "torn.nl/map.xml": "coding-damaged",
         "capped.nl/": "links-capped",
         "stream.nl/a.m3u8": "playlist-unreadable",

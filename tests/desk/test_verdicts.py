@@ -29,6 +29,12 @@ def with_tools(visit):
     return page(visit) + "".join(f'<a rel=nofollow href="/tool{n}{visit.target}">Edit</a>' for n in range(3))
 
 
+def with_actions(visit):
+    return page(visit) + links(
+        *(f"/do/{verb}?post={visit.target[2:]}" for verb in ("reply", "quote", "report"))
+    )
+
+
 def empty_month(visit):
     return f'<p>No events. <a href="/p{min(int(visit.target[2:]) + 1, 12)}">Next</a>'
 
@@ -61,6 +67,12 @@ WEB = {
     **site("hotlink.nl", EIGHT, lambda visit: f"<img src=/i{visit.target}>", **{"i*": response("No", 403)}),
     **site("editable.nl", EIGHT, with_tools, **{"tool*": response("No", 403)}),
     **site("forum.nl", EIGHT, with_tools, **{"tool*": to_login, "login*": LOGIN}),
+    **site("board.nl", EIGHT, with_actions, **{"do*": to_login, "login*": LOGIN}),
+    **site("baking.nl", '<h1>Cookies</h1><p>Bake the cookies for ten minutes.</p><a href="/p1">More</a>'),
+    **site("forward.nl", '<script>location.href = "/p1.html"</script>'),
+    **site("away.nl", '<title>Moved</title><script>location.replace("http://new.org/")</script>'),
+    **site("imageless.nl", EIGHT, lambda visit: f"{page(visit)}<img src=/i{visit.target}>"),
+    **site("echo.nl", EIGHT, lambda visit: f"<p>The page {visit.target} was not found"),
     **site("renamed.nl", links("/p1", "/o1", "/o2", "/o3", "/o4"), **{"o*": redirect("/p1")}),
     **site("blank.nl", "<html><body></body></html>"),
     **site("unused.nl", "<title>Welcome to nginx!</title><p>Further configuration is required."),
@@ -101,13 +113,13 @@ WEB = {
 EXPECTED = {
     f"http://{name if '/' in name else name + '.nl/'}": outcome
     for outcome, names in {
-        "complete": "whole onepage loginbox portal photos shop banner "
+        "complete": "whole onepage board baking forward loginbox portal photos shop banner "
         "deadlinks admin members avatars editable forum renamed agenda town.nl/museum/",
         "blocked": "refused closed half hotlink shy",
-        "unreachable": "failing emptied same loop blank",
+        "unreachable": "failing emptied same loop blank imageless echo",
         "incomplete": "gaps",
         "wall": "basic login sso consent funnel everywhere",
-        "scripts": "react vue angular",
+        "scripts": "react vue angular away",
         "parked": "parked unused",
         "narrow": "blog.nl/news/",
         **{name: name for name in ("moved", "quota", "depth", "trap", "robots")},
