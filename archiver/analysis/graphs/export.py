@@ -15,6 +15,7 @@ from archiver.analysis.graphs.graph import Graph
 from archiver.analysis.graphs.sources.edge_text import COMMENT
 from archiver.errors import ArchiverError
 from archiver.files import output_file
+from archiver.report.csv_files import CONTROLS
 
 BATCH_ROWS = 1 << 16
 TABLES = (".parquet", ".csv")
@@ -94,8 +95,9 @@ def _arcs(graph: Graph, ids: Any) -> Iterator[Any]:
 def _cells(graph: Graph, suffix: str) -> Any:
     if suffix != ".csv" or graph.naming == "numbers":
         return graph.labels
-    marked = pc.utf8_replace_slice(graph.labels, 0, 0, "'")
-    return pc.if_else(pc.match_substring_regex(graph.labels, _NOT_PLAIN_CELL), marked, graph.labels)
+    labels = pc.replace_substring_regex(graph.labels, CONTROLS, " ")
+    marked = pc.utf8_replace_slice(labels, 0, 0, "'")
+    return pc.if_else(pc.match_substring_regex(labels, _NOT_PLAIN_CELL), marked, labels)
 
 
 def _write_table(file: BinaryIO, suffix: str, batches: Iterator[Any]) -> None:
