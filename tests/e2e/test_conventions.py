@@ -133,6 +133,11 @@ def test_a_requests_cookies_go_into_its_jar(plain):
     assert stored == {b"Cookie: a=withheld; b=withheld"}
 
 
+def test_a_requests_cookies_stay_out_of_the_warc(plain):
+    archived = b"".join(gzip.decompress(path.read_bytes()) for path in plain.collection.glob("archive/*.gz"))
+    assert b"Cookie: a=" in archived and b"Cookie: a=1" not in archived
+
+
 def test_a_request_for_a_proxy_does_not_go_direct(plain, new_job):
     assert not plain.runs[0].visits_to("hidden.nl") and 'meta["proxy"]' in plain.runs[0].output
     middleware = json.dumps({"support.stock_spiders.ByProxy": 500})
