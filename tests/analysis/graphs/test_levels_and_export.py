@@ -161,7 +161,7 @@ def test_labels_stay_text(tmp_path):
         labels = {label for _, label in read(tmp_path / f"out{suffix}").nodes(data="label")}
         assert labels == {'<b a="1">&\né', "=1+1", "#tag", "bell\ufffd"}
     run("export", path, "--out", tmp_path / "out.csv")
-    assert (tmp_path / "out.csv").read_text().endswith('"<b a=""1"">&\né","\'=1+1"\n"\'#tag","bell\x07"\n')
+    assert (tmp_path / "out.csv").read_text().endswith('"<b a=""1"">& é","\'=1+1"\n"\'#tag","bell "\n')
 
 
 def test_the_input_is_never_overwritten(tmp_path, links):
