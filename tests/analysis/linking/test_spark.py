@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError
 from support.linking import COMMAND, allow_mishaps, anchors, rows, run, summary, warc
 
@@ -73,3 +74,12 @@ def test_spark_without_java(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(ArchiverError, match="needs Java"):
         run(tmp_path, "--out", tmp_path / "out", "--engine", "spark")
+
+
+def test_spark_leaves_out_what_is_taken_down(tmp_path):
+    collection = Collection.create(tmp_path / "collection")
+    warc(collection.archive / "a.warc", "open", "complaint")
+    (collection.root / "takedown.txt").write_text("http://a.example/complaint\n")
+    result = finish(*COMMAND, collection.root, "--out", tmp_path / "out", "--engine", "spark")
+    assert result.returncode == 0, result.stderr
+    assert anchors(tmp_path / "out") == ["open"]
