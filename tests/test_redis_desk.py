@@ -110,6 +110,16 @@ def test_a_merge_that_leaves_out_a_machine_is_not_whole(job):
     assert "leaves out" in answer("status", merged)["partial"]
     for name in ("status", "report"):
         assert [seed["outcome"] for seed in answer(name, merged)["seeds"]] == ["incomplete"]
+    for part in (other, merged):
+        report, census = answer("report", part), answer("census", part)
+        assert "partial" in report["attention"] and report["totals"]["urls"] == sum(
+            report["statuses"].values()
+        )
+        assert "are of a part" in census["notes"][0] and all(check["ok"] for check in census["checks"])
+        bag = job.folder / f"bag-{part.name}"
+        assert "another machine has" in answer("export", part, "--out", bag)["notes"][0]
+        assert "Incomplete: " in (bag / "bag-info.txt").read_text()
+        assert not answer("verify", bag / "data", code=1)["ok"]
 
     assert answer("merge", job.collection, "--out", merged)["notes"] == []
     assert answer("verify", merged)["ok"] and answer("qa", merged)["verdict"] == "pass"

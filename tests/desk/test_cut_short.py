@@ -96,6 +96,11 @@ def test_seeds_that_the_time_limit_left_unloaded_are_counted(new_job, tmp_path, 
     assert run.summary["domain_stop_reasons"] == {"time": len(seeds)}
     with (run.crawls[0] / "remaining.csv").open() as file:
         assert sorted(f"http://{row['host']}/" for row in csv.DictReader(file)) == sorted(seeds)
+    hosts = (run.crawls[0] / "reports/hosts-report.txt").read_text().splitlines()[1:]
+    assert sum(int(line.split()[4]) for line in hosts) == len(seeds)
+    for seed in (seeds[0], seeds[-1]) * (store == "sqlite"):
+        why = answered("why", run.collection, seed, "--json")
+        assert why["state"] == "pending" and "archiver patch" in why["remedy"]
 
 
 def test_a_sitemap_that_only_robots_txt_names_is_missed_and_patched(new_job):

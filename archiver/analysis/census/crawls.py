@@ -7,7 +7,6 @@ from typing import Any
 
 from archiver.collection.crawl_files import (
     LOG,
-    MERGED,
     crawls_of,
     runs_of,
     state_of,
@@ -15,6 +14,7 @@ from archiver.collection.crawl_files import (
     worker_locks,
 )
 from archiver.collection.layout import Collection
+from archiver.collection.losses import why_part
 from archiver.errors import ArchiverError, did_you_mean
 
 REFRESH = "refresh"
@@ -27,7 +27,7 @@ class CountedCrawl:
     links: list[Path]
     open_warcs: int  # these have no link records yet
     spider: str | None
-    is_merged: bool
+    part: str  # why this is not the whole crawl, if so
     has_workers: bool  # they run, or they crashed
     run_starts: list[float]
     link_kinds: list[str] | str | None  # those followed, or "all"; None if that was not recorded
@@ -62,7 +62,7 @@ def _files_of(collection: Collection, name: str) -> CountedCrawl:
         links=[path for path in links if path.is_file()],
         open_warcs=len(open_warcs),
         spider=job.get("spider"),
-        is_merged=job.get("store") == MERGED,
+        part=why_part(folder),
         has_workers=bool(worker_locks(folder)),
         run_starts=sorted({datetime.fromisoformat(run["started"]).timestamp() for run in runs}),
         link_kinds=runs[-1].get("link_kinds") if runs else None,

@@ -59,10 +59,9 @@ def frontier_totals(db: DuckDBPyConnection, crawl: CountedCrawl) -> dict[str, An
     totals = crawl.summary.get("totals")
     if not totals or crawl.has_workers:
         return None
-    last, captures = db.execute("SELECT max(logged), count(*) FILTER (code > 0) FROM log").fetchall()[0]
+    last = one(db, "SELECT max(logged) FROM log")
     is_behind = (last or 0) // 1000 > datetime.fromisoformat(crawl.summary["ended"]).timestamp()
-    is_of_a_part = crawl.is_merged and totals["urls"] != captures
-    return None if is_behind or is_of_a_part else dict(totals)
+    return None if is_behind or crawl.part else dict(totals)
 
 
 def count_funnel(db: DuckDBPyConnection, crawl: CountedCrawl, queued: int | None) -> dict[str, Any]:

@@ -103,6 +103,8 @@ def _notes(files: CountedCrawl, census: dict[str, Any], unreadable: int, others:
     funnel = census["funnel"]
     if others:
         yield f"The collection has {counted(len(others), 'other crawl')}, such as {others[-1]}: see --crawl."
+    if files.part:
+        yield f"The figures are of a part, as {files.part}."
     if files.has_workers:
         yield "The crawl is running, or it crashed. What it has not committed to its log is left out."
     if files.open_warcs:

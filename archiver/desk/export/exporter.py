@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from archiver.collection.access import Access
 from archiver.collection.layout import OPEN, Collection
+from archiver.collection.losses import lacks_of
 from archiver.collection.text import one_line
 from archiver.collection.times import iso_date
 from archiver.desk.export.bag import Field, write_bag
@@ -71,6 +72,9 @@ def export(
             outside = inventory.count(_IS_OUTSIDE)
             texts = {OUTSIDE: _outside_originals(inventory)} if outside else {}
             lacks = [f"archive/{warc}{OPEN}, which was still being written" for warc in left_out]
+            lacks += (
+                gaps := [gap for name in names for gap in lacks_of(collection, collection.crawls / name)]
+            )
             if lacks:
                 texts[LEFT_OUT] = (
                     f"This export is incomplete: it lacks {what}.\n".encode() for what in lacks
@@ -83,6 +87,7 @@ def export(
                 about = {"title": title} | ({"description": description} if description else {})
                 write_wacz(draft, inventory, parts, seeds, about, texts)
             notes = [*_notes(collection, parts, left_out, outside), *_secret_notes(inventory)]
+            notes += (f"This export is incomplete: it lacks {gap}." for gap in gaps)
             notes += unmatched_warnings(collection, access) if as_bag else _takedown_notes(inventory, access)
             return Export(
                 *(str(out), "bagit" if as_bag else "wacz", names),

@@ -19,6 +19,7 @@ from archiver.collection.crawl_files import (
     copy_paths,
 )
 from archiver.collection.layout import Collection
+from archiver.collection.losses import ELSEWHERE, urls_elsewhere
 from archiver.files import write_json
 from archiver.formats import read_document
 from archiver.run.opt_outs import OptOuts, write_opt_outs
@@ -48,6 +49,8 @@ def public_document(path: Path) -> dict[str, Any]:
     """A JSON file of a crawl, without passwords and keys."""
     document = read_document(path, FORMAT_VERSION)
     if "job" in document:  # without its frontier, the crawl must not be continued there
+        if lacking := urls_elsewhere(path.parent):
+            document[ELSEWHERE] = lacking
         document["job"]["store"] = MERGED
     for run in document.get("runs", ()):
         run["headers"] = without_secrets(run.get("headers", {}))

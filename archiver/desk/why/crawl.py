@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from archiver.collection.crawl_files import (
+    FRONTIER,
     LOG,
     copies_of,
     latest_run,
@@ -36,6 +37,7 @@ class CrawlFiles:
         self.folder, self.name, self._log = folder, folder.name, folder / LOG
         self._lines: dict[str, list[Logged]] = {}
         self._entries: dict[str, Entry | None] = {}
+        self._seeds_at: dict[str, set[str]] = {}
         self._obstacle = ""  # why the frontier cannot be asked
 
     @cached_property
@@ -89,6 +91,22 @@ class CrawlFiles:
         entry = self._entry(url)
         return entry if entry and entry.is_pending else None
 
+    def is_unreached_seed(self, url: str) -> bool:
+        """Whether the seed list has it, though the crawl ended before it had taken up all its seeds."""
+        copies, host = copies_of(self.folder, "seeds"), host_of(url)
+        if not copies or self.harvest is not self or "refresh" in self.state["job"]:
+            return False
+        if self.state.get("finished") and summary_of(self.folder).get("stop_reason") == "finished":
+            return False
+        if host not in self._seeds_at:  # the list may be long, so it is read once for each host
+            chosen = self.state["job"].get("frequency")
+            self._seeds_at[host] = {
+                seed.url
+                for seed in read_seeds(copies[-1], is_stored=True)
+                if isinstance(seed, Seed) and host in seed.url and (not chosen or seed.frequency in chosen)
+            }
+        return url in self._seeds_at[host]
+
     def ended_elsewhere(self, url: str) -> Entry | None:
         """The URL's entry in a shared frontier, if another machine had the last word on it."""
         if not (self._is_shared and (entry := self._entry(url))) or entry.is_pending:
@@ -130,8 +148,14 @@ class CrawlFiles:
     def _is_shared(self) -> bool:
         return is_shared(self.folder)
 
+    @cached_property
+    def _has_work_left(self) -> bool:
+        """A crawl that its time limit ended counts as finished, and still has its queues."""
+        is_timed_out = summary_of(self.folder).get("stop_reason") == "time"
+        return not self.state.get("finished") or (is_timed_out and (self.folder / FRONTIER).exists())
+
     def _entry(self, url: str) -> Entry | None:
-        is_worth_asking = not self._obstacle and (self._is_shared or not self.state.get("finished"))
+        is_worth_asking = not self._obstacle and (self._is_shared or self._has_work_left)
         if url not in self._entries and is_worth_asking:
             try:
                 self._entries[url] = asyncio.run(self._stored(url))

@@ -112,7 +112,7 @@ class _Inquiry:
                 pending.notes.append(f"It was {earlier.state} before, and is queued again. {earlier.reason}")
             return pending
         if not lines:
-            return self._added(url)
+            return self._added(url) or self._unreached_seed(url)
         crawl, found = lines[-1]
         if found.line.status == reasons.STATUS[reasons.SCOPE] and (
             added := self._added(url, found.line.time)
@@ -203,6 +203,16 @@ class _Inquiry:
             later = Steering(given for given in crawl.steering().commands if given.serial / 1e9 > since)
             if any(seed.url == url for seed in later.seeds) and crawl.name not in self._obstacles:
                 reason = "`archiver control` added it as a seed, and the crawl has yet to take it up."
+                remedy = for_pending(self._collection, crawl)
+                return Answer(url, "pending", "pending", reason, crawl.name, remedy, [Hop(url, "seed")])
+        return None
+
+    def _unreached_seed(self, url: str) -> Answer | None:
+        for crawl in reversed(self._crawls):
+            if not (is_shared(crawl.folder) and crawl.name in self._obstacles) and crawl.is_unreached_seed(
+                url
+            ):
+                reason = "It is on the seed list, and the crawl has not come to it."
                 remedy = for_pending(self._collection, crawl)
                 return Answer(url, "pending", "pending", reason, crawl.name, remedy, [Hop(url, "seed")])
         return None

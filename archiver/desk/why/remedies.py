@@ -2,7 +2,7 @@
 
 import shlex
 
-from archiver.collection.crawl_files import is_running
+from archiver.collection.crawl_files import is_running, summary_of
 from archiver.collection.layout import Collection
 from archiver.desk.why.crawl import CrawlFiles
 
@@ -27,6 +27,8 @@ def for_pending(collection: Collection, crawl: CrawlFiles) -> str:
         return f"The crawl is paused: {control(collection, crawl, 'resume')}."
     if is_running(crawl.folder):
         return f"The crawl is running; {command(collection, crawl.name, 'status')} shows what it waits for."
+    if summary_of(crawl.folder).get("stop_reason") == "time":
+        return f"The crawl's time ran out: run {command(collection, crawl.harvest.name, 'patch')}."
     if crawl.harvest is not crawl:
         return "The patch is not running: the command that started it continues it."
     return f"The crawl is not running: {again(crawl)}."

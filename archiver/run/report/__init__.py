@@ -7,8 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from archiver.analysis.focus_report import focus_sections
-from archiver.collection.crawl_files import LOG, state_of, summary_of
+from archiver.collection.crawl_files import LOG, REMAINING, state_of, summary_of
+from archiver.collection.losses import why_part
+from archiver.crawls.counts import counts_of
 from archiver.crawls.outcomes import expected, own_totals
+from archiver.crawls.recount import Recount
 from archiver.frontier import reasons
 from archiver.report.html import write_html
 from archiver.report.model import Figure, Figures, Note, Report, Section, Table
@@ -42,14 +45,18 @@ class CrawlReport:
         self._summary = summary if is_current else {}
         self.state = self._summary.get("state", "running" if is_running else "interrupted")
         self._seeds = seeds_of(folder, tally, summary, is_current)
-        self._totals: Mapping[str, Any] = self._summary.get("totals") or {
+        # A summary on Redis counts all machines. Once a patch has recounted it, it counts what is here.
+        self._part = "" if summary.get("patches") else why_part(folder)
+        self._totals: Mapping[str, Any] = ({} if self._part else self._summary.get("totals")) or {
             "seeds": len(self._seeds),
-            "pages": sum(seed.pages for seed in self._seeds),
+            "pages": _pages_in(folder) if self._part else sum(seed.pages for seed in self._seeds),
             "urls": tally.statuses.total(),
             "bytes": tally.type_bytes.total(),
             "failed": {cause: n for cause, n in tally.causes.items() if cause in reasons.FAILURES},
         }
-        self._attention = attention(self._seeds, expected(self._record.get("job", {})), self._summary)
+        self._attention = attention(
+            self._seeds, expected(self._record.get("job", {})), self._summary, self._part
+        )
         self._noted = noted(self._seeds, tally, self._summary)
 
     def report(self) -> Report:
@@ -81,6 +88,7 @@ class CrawlReport:
 
     def write_heritrix(self) -> None:
         untried = (seed.url for seed in self._seeds if not seed.is_tried)
+        self._tally.add_remaining(self._folder / REMAINING)
         write_heritrix(self._tally, untried, self._folder / "reports")
 
     def close(self) -> None:
@@ -101,13 +109,19 @@ class CrawlReport:
             notes.append(Note(f"{text}: {error}", "problem") if error else Note(text, "warning"))
         if self._summary.get("stop_reason") == "time":
             notes.append(Note("This crawl ended at its time limit, so sites may be incomplete.", "warning"))
-        if own_totals(self._summary).get("urls", 0) > self._tally.statuses.total():
-            notes.append(Note("Charts and findings cover one machine. Merge the collections to see all."))
+        if self._part:
+            text = "These figures and the charts are of a part. The seeds and domains count all machines."
+            notes.append(Note(text, "warning"))
         if patches := self._summary.get("patches"):
             notes.append(Note(f"Outcomes and totals include {', '.join(patches)}; the charts do not."))
         if totals["seeds"] > len(self._seeds):
             notes.append(Note(f"Only {len(self._seeds):,} of the seeds are listed and checked here."))
         return Section("Overview", [*notes, Figures(figures)])
+
+
+def _pages_in(folder: Path) -> int:
+    with closing(Recount([folder])) as recount:
+        return sum(counts_of(counts)["pages"] for counts in recount.seeds().values())
 
 
 def _tables(section: Section) -> dict[str, Any]:

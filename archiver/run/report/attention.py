@@ -37,13 +37,20 @@ _NOTED: dict[str, tuple[str, Sequence[Column], str]] = {
 }
 
 
-def attention(seeds: Sequence[SeedRow], fine: Collection[str], summary: Mapping[str, Any]) -> Section:
-    """A table for each outcome that is not `fine`."""
+def attention(
+    seeds: Sequence[SeedRow], fine: Collection[str], summary: Mapping[str, Any], part: str
+) -> Section:
+    """A table for each outcome that is not `fine`. `part` says why this is not the whole crawl."""
     found: defaultdict[str, list[Sequence[Value]]] = defaultdict(list)
     for seed in seeds:
         if seed.outcome not in fine:
             found[seed.outcome].append((seed.url, seed.moved_to if seed.outcome == "moved" else seed.finding))
     blocks: list[Block] = []
+    if part:
+        why = [(f"{part[0].upper()}{part[1:]}.",)]
+        blocks.append(
+            Table("partial", "Only part of the crawl is here", (Column("Why"),), why, "", "problem")
+        )
     for outcome, (title, next_step) in reversed(OUTCOMES.items()):
         if rows := found[outcome]:
             level: Level = "warning" if outcome in (*LIMITS, "pending", "moved") else "problem"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from archiver.files import output_file
 from archiver.frontier import reasons
-from archiver.run.report.tally import FRESH, NOT_MODIFIED, SAME_DIGEST, Tally
+from archiver.run.report.tally import FRESH, NOT_MODIFIED, PENDING, SAME_DIGEST, Tally
 
 HOSTS_HEADER = (
     "[#urls] [#bytes] [host] [#robots] [#remaining] [#novel-urls] [#novel-bytes] "
@@ -18,13 +18,19 @@ WHERE first.hop = 0 ORDER BY first.code > 0, first.code DESC, first.seed"""
 
 
 def hosts(tally: Tally) -> Iterator[tuple[int, int, str]]:
-    """Rows of the hosts report, largest first. The log does not say what remains."""
+    """Rows of the hosts report, largest first."""
 
     def total(column: str, *kinds: str) -> str:
         return f"sum({column} * (kind IN ({', '.join(map(repr, kinds))})))"
 
     stored = (FRESH, SAME_DIGEST, NOT_MODIFIED)
-    columns = [total("urls", *stored), "sum(bytes)", "host", total("urls", reasons.DISALLOWED), "0"]
+    columns = [
+        total("urls", *stored),
+        "sum(bytes)",
+        "host",
+        total("urls", reasons.DISALLOWED),
+        total("urls", PENDING),
+    ]
     columns += (total(column, kind) for kind in stored for column in ("urls", "bytes"))
     return tally.db.execute(f"SELECT {', '.join(columns)} FROM hosts GROUP BY host ORDER BY 1 DESC, host")
 

@@ -1,5 +1,6 @@
 """One pass over crawl.log. What grows with the crawl goes to a temporary database."""
 
+import csv
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -20,6 +21,7 @@ MOST_TYPES = 2_000
 MOST_FACADES = 1_000  # of each kind
 MOST_MARKS = 400
 FRESH, SAME_DIGEST, NOT_MODIFIED = "fresh", "same-digest", "not-modified"
+PENDING = "pending"
 
 _SCHEMA = """
 CREATE TABLE hosts (host, kind, urls, bytes, PRIMARY KEY (host, kind)) WITHOUT ROWID;
@@ -77,6 +79,12 @@ class Tally:
                 sizes[host, code, mime, kind].append(length)
         for key, lengths in sizes.items():
             self._count(*key, len(lengths), sum(lengths))
+
+    def add_remaining(self, path: Path) -> None:
+        """What each host had pending when the last run ended."""
+        with suppress(FileNotFoundError), path.open(encoding="utf-8", newline="") as file:
+            rows = ((row["host"], PENDING, row["pending"]) for row in csv.DictReader(file))
+            self.db.executemany("REPLACE INTO hosts VALUES (?, ?, cast(? AS INTEGER), 0)", rows)
 
     def _count(self, host: str, code: int, mime: str, kind: str, urls: int, size: int) -> None:
         if kind == reasons.SCOPE:
