@@ -36,7 +36,7 @@ from archiver.web.urls import host_of, normalize
 logger = logging.getLogger("archiver")
 
 REDIRECTS = (301, 302, 303, 307, 308)
-_OFFSITE = f"{reasons.DROPPED}:allowed_domains"
+OFFSITE = f"{reasons.DROPPED}:allowed_domains"
 _ERRORS: dict[str, type[Exception]] = {
     **dict.fromkeys(reasons.FAILURES, exceptions.DownloadFailedError),
     **dict.fromkeys((reasons.NO_SUCH_HOST, reasons.DNS), exceptions.CannotResolveHostError),
@@ -53,6 +53,8 @@ class OwnRequests:
         self._starts: Counter[int] = Counter()
         self._failed: list[Request] = []
         self._said: set[str] = set()
+        if getattr(spider, "http_user", None):
+            self._say_once("http_user has no effect: give each request an Authorization header")
 
     def add(self, request: Request) -> bool:
         try:
@@ -120,7 +122,7 @@ class OwnRequests:
         if saved.get("dont_filter") or not self._filters:
             lead.note("again", True)
         if not (saved.get("dont_filter") or self._is_allowed(lead.host, response.meta)):
-            lead.reason = _OFFSITE
+            lead.reason = OFFSITE
 
     # Failures
 
@@ -138,7 +140,7 @@ class OwnRequests:
     def _ended(self, entry: Entry, reason: str) -> None:
         """Without a reason it was a duplicate. As in Scrapy, that and an offsite request are no failures."""
         saved = entry.get("request")
-        if not reason or reason == _OFFSITE:
+        if not reason or reason == OFFSITE:
             self._spider.crawler.stats.inc_value("offsite/filtered" if reason else "dupefilter/filtered")
         elif saved.get("errback") or saved.get("token") in self._in_memory:
             request, message = self.build(entry), f"{entry.url.partition('#')[0]} was not fetched: {reason}"
@@ -185,7 +187,7 @@ class OwnRequests:
         elif is_repeatable:
             lead.note("again", True)
         if not (is_start or request.dont_filter or self._is_allowed(lead.host, meta)):
-            lead.reason = _OFFSITE
+            lead.reason = OFFSITE
         for key in filter(meta.get, IGNORED_META):
             self._say_once(f'meta["{key}"] has no effect: the crawl\'s settings hold for every request')
         for key in filter(meta.get, REFUSED_META):

@@ -3,6 +3,7 @@
 BOT_NAME = "archiver"
 SPIDER_MODULES = ["archiver.spiders"]
 COMMANDS_MODULE = "archiver.commands"
+ADDONS = {"archiver.addon.Units": 0}
 
 # Politeness
 ARCHIVER_CONTACT = None

@@ -11,6 +11,7 @@ from archiver.frontier.entry import PAGE
 from archiver.frontier.reports import FetchReport
 from archiver.frontier.signs import MARKED
 from archiver.items import Capture
+from archiver.own_requests import OFFSITE
 from archiver.web.walls import FORM
 
 
@@ -60,5 +61,7 @@ class CommitPipeline(Component):
     def _moved_to(self, capture: Capture) -> str:
         """Where a seed's redirects have led so far, if its scope does not go on there."""
         last = next((lead for lead in capture.leads if lead.is_seed), capture.entry)
+        if not self.harvest.plan.follows_links:  # a plain spider's scope is wherever its requests lead
+            return last.url if last.reason == OFFSITE else ""
         is_home = last.seed == capture.entry.seed and (not last.path or self.harvest.scope.cover(last))
         return "" if is_home else last.url

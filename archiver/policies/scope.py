@@ -60,7 +60,7 @@ class Scope:
         if entry.role != PAGE:
             return True, entry.role
         if hop == "R" and not entry.is_guess:
-            return True, "redirect"
+            return True, "request" if entry.get("request") else "redirect"
         if rule := self.reach.outside_rule(entry):
             return True, rule
         if entry.get("request"):

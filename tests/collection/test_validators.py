@@ -39,8 +39,7 @@ def test_a_page_must_have_changed_with_its_validator_and_never_without(history, 
     assert (condition and condition[1:]) == trusted
 
 
-def test_media_need_two_equal_downloads_and_a_proof_expires():
-    assert not proven_condition(visits("aaa", "video/mp4"), 0)
-    assert not proven_condition(visits("aaa baa", "video/mp4"), 0)
-    assert proven_condition(visits("aaa aaa", "video/mp4"), PROOF_LIFETIME - 1)
-    assert not proven_condition(visits("aaa aaa", "video/mp4"), PROOF_LIFETIME + 1)
+def test_media_need_the_same_proof_and_a_proof_expires():
+    assert not proven_condition(visits("aaa aaa aaa", "video/mp4"), 0)
+    assert proven_condition(visits("aaa bbb", "video/mp4"), PROOF_LIFETIME - 1)
+    assert not proven_condition(visits("aaa bbb", "video/mp4"), PROOF_LIFETIME + 1)

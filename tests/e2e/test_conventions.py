@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import pytest
 
-from support.crawl import DEFAULTS, PATIENCE, environment
+from support.crawl import ARCHIVER, DEFAULTS, PATIENCE, environment
 from support.sites import leaf, text
 from support.web import Script, Site, links, redirect, response
 
@@ -147,7 +147,41 @@ def test_a_request_for_a_proxy_does_not_go_direct(plain, new_job):
 
 def test_settings_without_effect_are_named(plain):
     assert "JOBDIR keeps only" in plain.runs[0].output and "Ignoring RETRY_TIMES" in plain.runs[0].output
+    assert "http_user has no effect" in plain.runs[0].output
     assert (plain.folder / "job/spider.state").exists()
+
+
+def test_a_start_request_that_was_redirected_has_not_moved(plain):
+    command = [*ARCHIVER, "qa", plain.collection, "--json"]
+    result = subprocess.run(command, env=environment(), capture_output=True, text=True, check=False)
+    outcomes = {seed["url"]: seed["outcome"] for seed in json.loads(result.stdout)["seeds"]}
+    assert outcomes["http://a.nl/302?kept"] != "moved" and outcomes["http://a.nl/to-closed"] == "robots"
+    assert "moved" not in outcomes.values()
+
+
+def test_a_script_may_give_settings_with_units(new_job):
+    script = """if True:
+        import sys
+        from scrapy.crawler import CrawlerProcess
+        from scrapy.spiders import SitemapSpider
+        from scrapy.utils.project import get_project_settings
+
+        class Mapped(SitemapSpider):
+            name, sitemap_urls = "mapped", ["http://a.nl/map"]
+
+            def parse(self, response):
+                print("Parsed", response.url)
+
+        settings = get_project_settings()
+        settings.update(dict(word.split("=", 1) for word in sys.argv if "=" in word))
+        process = CrawlerProcess(settings)
+        process.crawl(Mapped)
+        process.start()
+    """
+    run = new_job(WEB, None, DOWNLOAD_MAXSIZE="4 GB").run(
+        command=(sys.executable, "-c", script), env={"SCRAPY_SETTINGS_MODULE": "archiver.settings"}
+    )
+    assert "Parsed http://a.nl/1" in run.output
 
 
 def test_the_usual_stats_are_there(plain):

@@ -48,6 +48,7 @@ class Note(scrapy.Item):
 
 class Plain(scrapy.Spider):
     name = "plain"
+    http_user = "reader"
 
     def ask(self, name, url, kind=Request, **more):
         return kind(f"http://{url}", cb_kwargs={"name": name}, errback=self.failed, **more)

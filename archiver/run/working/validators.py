@@ -11,7 +11,6 @@ REMEMBERED = 40  # captures of a URL
 # The proof is renewed by a full download after this many 304s, or this many seconds.
 MOST_IN_A_ROW = 3
 PROOF_LIFETIME = 90 * 86_400
-_MEDIA = ("image/", "audio/", "video/", "font/")
 
 
 class Condition(NamedTuple):
@@ -36,23 +35,21 @@ def proven_condition(visits: Sequence[Visit], now: float) -> Condition | None:
     last, since = downloads[0], visits[: visits.index(downloads[0])]
     if len(since) >= MOST_IN_A_ROW or not all(visit.status == 304 and visit.is_revisit for visit in since):
         return None
-    is_media = last.content_type.startswith(_MEDIA)
-    etag = _has_proved([(each.digest, _plain(each.etag)) for each in downloads], is_media)
-    date = _has_proved([(each.digest, each.last_modified) for each in downloads], is_media)
+    etag = _has_proved([(each.digest, _plain(each.etag)) for each in downloads])
+    date = _has_proved([(each.digest, each.last_modified) for each in downloads])
     if not (etag or date):
         return None
     return Condition(last, last.etag if etag else "", last.last_modified if date else "")
 
 
-def _has_proved(downloads: list[tuple[str, str]], is_media: bool) -> bool:
+def _has_proved(downloads: list[tuple[str, str]]) -> bool:
     """Whether the validator has changed whenever the payload did, and only then.
 
-    A stuck one looks true for as long as the payload stays the same. So a change must have been seen,
-    except in media files, which are large and seldom replaced under the same name.
+    A stuck one looks true for as long as the payload stays the same. So a change must have been seen.
     """
     changes = [(new != old, mark != earlier) for (new, mark), (old, earlier) in pairwise(downloads)]
     is_true = all(mark for _, mark in downloads) and all(payload == mark for payload, mark in changes)
-    return is_true and (is_media or (True, True) in changes)
+    return is_true and (True, True) in changes
 
 
 def _plain(etag: str) -> str:

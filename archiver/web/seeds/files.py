@@ -28,7 +28,8 @@ LONGEST_LINE = 1_000_000
 MOST_LINES_IN_A_ROW = 200  # a quote that is still open after these was a stray one
 BLOCK_CHARACTERS = 1 << 14
 SAMPLE_BYTES = 1 << 16
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "mac_roman", "cp850"]
+CODE_PAGES = ["cp1252", "mac_roman", "cp850"]
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", *CODE_PAGES]
 
 _NAME = r"[^\W\d](?:[\w ()%-]|\. )*+"
 # A spreadsheet that expects semicolons puts this header, and each row below it, in one cell.
