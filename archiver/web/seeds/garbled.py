@@ -10,7 +10,7 @@ GARBLED = "has a garbled character; type it again or with %-escapes, and save th
 _MISREAD = re.compile(
     "\ufffd"  # what is left of a byte that fits no letter
     "|(?<![A-Z])Ã(?![A-Z])"  # half of à or í in UTF-8, whose other half reads as a space or as nothing
-    "|[a-z][À-ÞŽŸ](?![A-Za-z]{3})"  # a capital that starts no word
+    "|[a-z][À-ÖØ-ÞŽŸ](?![A-Za-z]{3})"  # a capital that starts no word
     "|[a-z][\u201aƒ†‡\u02c6‰\u00b8÷]"  # a sign that follows no letter in real text
 )
 _NOT_ASCII = re.compile(r"[^\0-\x7f]{2,}")
