@@ -26,7 +26,7 @@ from archiver.run.setup import seeding
 from archiver.run.setup.shared import seed_notes
 from archiver.run.working.heartbeat import read_heartbeats
 from archiver.web.domains import domain_of
-from archiver.web.seeds import Duplicate, Exclusions, Seed, read_exclusions, read_seeds
+from archiver.web.seeds import Duplicate, Exclusions, Seed, blank_passwords, read_exclusions, read_seeds
 from archiver.web.seeds.address import parse_address
 from archiver.web.seeds.patterns import parse_pattern
 from archiver.web.units import parse_count, parse_duration, parse_size
@@ -216,7 +216,7 @@ def _address(text: str, what: str, is_stored: bool = False) -> tuple[str, bool]:
     try:
         return parse_address(text, is_stored)
     except ValueError as error:
-        raise ArchiverError(f"{text!r} is not {what}: {error}") from None
+        raise ArchiverError(f"{blank_passwords(text)!r} is not {what}: {error}") from None
 
 
 def _who() -> str:

@@ -17,6 +17,8 @@ from archiver.fetch.request import Request, build_request
 from archiver.web.exchange import Exchange
 from archiver.web.ranges import PARTIAL, is_partial
 
+SECRETS_NOT_SENT = "secrets-not-sent"
+
 
 class Limits(NamedTuple):
     """Bytes and seconds; 0 is no limit."""
@@ -44,36 +46,42 @@ class Client:
         method: str = "GET",
         body: bytes = b"",
         wanted: Wanted | None = None,
+        public_headers: Sequence[tuple[str, str]] | None = None,
     ) -> Exchange:
         """Once a whole head has arrived there is an Exchange, truncated if need be; the caller closes its
         `response`. Before that, a failure raises FetchError. A full disk raises OSError.
+
+        A server whose certificate is not valid gets `public_headers` in place of `headers`.
         """
         request = build_request(url, method, headers, body)
         loop, origin = asyncio.get_running_loop(), request.origin
         started, clock = time.time(), time.monotonic()
         deadline = loop.time() + (limits.total_time or math.inf)
         key = (origin, *addresses)  # a host that moves is not followed on its old connection
+        public = request if public_headers is None else build_request(url, method, public_headers, body)
 
         # The server may have closed an idle connection, so only a request that can be repeated risks one.
         if method in ("GET", "HEAD") and (idle := self._pool.take(key)):
+            sent = public if idle.is_unverified else request
             try:
-                recording = await self._record(idle, request, limits, deadline, wanted)
+                recording = await self._record(idle, sent, limits, deadline, wanted)
             except FetchError as error:
                 if error.cause != "lost" or error.local:
                     raise
             else:
                 if not _is_leftover(recording):
                     self._pool.put(key, idle)
-                    return _exchange(request, idle, recording, started, clock)
+                    return _exchange(sent, idle, recording, started, clock, sent is not request)
                 recording.discard()
                 idle.close()
 
         addresses, port = await self._resolver.route(origin.host, origin.port, addresses)
         limit = min(limits.connect_time or math.inf, max(deadline - loop.time(), 0))
         connection = await self._dialer.connect(origin, addresses, port, limit)
-        recording = await self._record(connection, request, limits, deadline, wanted)
+        sent = public if connection.is_unverified else request
+        recording = await self._record(connection, sent, limits, deadline, wanted)
         self._pool.put(key, connection)
-        return _exchange(request, connection, recording, started, clock)
+        return _exchange(sent, connection, recording, started, clock, sent is not request)
 
     def close(self) -> None:
         """Close idle connections. Fetches under way finish, and the resolver is its owner's to close."""
@@ -94,11 +102,17 @@ class Client:
 
 
 def _exchange(
-    request: Request, connection: Connection, recording: Recording, started: float, clock: float
+    request: Request,
+    connection: Connection,
+    recording: Recording,
+    started: float,
+    clock: float,
+    is_public: bool,
 ) -> Exchange:
     assert recording.head and recording.body
     unwanted = ["unwanted-type"] if recording.unwanted else []
     partial = [PARTIAL] if is_partial(recording.head) else []
+    withheld = [SECRETS_NOT_SENT] if is_public else []
     return Exchange(
         url=request.url,
         address=connection.address,
@@ -111,7 +125,7 @@ def _exchange(
         block_digest=recording.block_digest,
         payload_digest=recording.payload_digest,
         truncated=recording.truncated or ("unspecified" if partial else None),
-        notes=(*connection.notes, *recording.body.notes, *unwanted, *partial),
+        notes=(*connection.notes, *recording.body.notes, *unwanted, *partial, *withheld),
         has_plain_framing=recording.has_plain_framing(),
     )
 

@@ -16,6 +16,7 @@ class Connection(asyncio.Protocol):
     def __init__(self, address: str) -> None:
         self.address = address
         self.notes: tuple[str, ...] = ()  # about its TLS
+        self.is_unverified = False  # TLS with a server that could be anyone
         self.is_open = True
         self._used = False
         self._early = b""  # from a server that answers before it is asked

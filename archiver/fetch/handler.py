@@ -1,14 +1,15 @@
 """Scrapy's download handler for http and https: the wire's bytes ride along in the request's meta."""
 
 import asyncio
-from functools import partial
+import logging
+from functools import lru_cache, partial
 
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
 from scrapy.responsetypes import responsetypes
 
 from archiver.component import Component
-from archiver.fetch.client import Client
+from archiver.fetch.client import SECRETS_NOT_SENT, Client
 from archiver.fetch.headers import RequestHeaders
 from archiver.fetch.large import LARGE_BODY, off_loop
 from archiver.fetch.sweeper import Sweeper
@@ -19,6 +20,7 @@ from archiver.web.codings import CUT
 from archiver.web.content import Body, may_hold_links, read_body
 from archiver.web.exchange import Exchange
 from archiver.web.head import Head
+from archiver.web.urls import host_of
 
 ROBOTS_MAX_SIZE = 2_000_000
 ROBOTS_TIMEOUT = 60.0
@@ -48,7 +50,7 @@ class WireHandler(Component):
             name.decode("latin-1"): b", ".join(values).decode("latin-1")
             for name, values in request.headers.items()
         }
-        sent = self._headers.of(entry, request.url, own)
+        sent, public = self._headers.of(entry, request.url, own)
         if self.harvest.is_probe:  # for `scrapy fetch --headers`
             request.headers.update(sent)
         exchange = await self._client.fetch(
@@ -59,7 +61,10 @@ class WireHandler(Component):
             method=request.method,
             body=request.body,
             wanted=_is_html_or_advice if self.harvest.plan.only_html and entry.role != ROBOTS else None,
+            public_headers=public,
         )
+        if SECRETS_NOT_SENT in exchange.notes:
+            _warn_unverified(host_of(request.url))
         head = exchange.head
         is_read = entry.role in (ROBOTS, SITEMAP) or bool(entry.get("request"))
         body = await self._body_of(exchange, is_read) if is_read or may_hold_links(head) else Body(b"")
@@ -87,6 +92,15 @@ class WireHandler(Component):
         except asyncio.CancelledError:
             exchange.response.close()
             raise
+
+
+@lru_cache(1000)  # so that it is said once
+def _warn_unverified(host: str) -> None:
+    logging.getLogger(__name__).warning(
+        "The certificate of %s is not valid, so it is crawled without your secret headers. "
+        "If you trust that certificate, name its file in SSL_CERT_FILE.",
+        host,
+    )
 
 
 def _is_html_or_advice(head: Head) -> bool:

@@ -8,6 +8,8 @@ from archiver.web.domains import domain_of
 from archiver.web.seeds import Seed
 from archiver.web.urls import host_of
 
+Fields = list[tuple[str, str]]
+
 ACCEPT_PAGE = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 ACCEPT_IMAGE = "image/*,*/*;q=0.8"  # naming WebP or AVIF would get a conversion in place of the original
 _ACCEPT_BY_SUFFIX = {
@@ -23,18 +25,23 @@ class RequestHeaders:
         self._secret = {name: value for name, value in configured.items() if is_secret(name)}
         self._seeds = seeds
 
-    def of(self, entry: Entry, url: str, own: Mapping[str, str]) -> list[tuple[str, str]]:
-        """`own` has the fields of this request alone, among them the site's cookies."""
+    def of(self, entry: Entry, url: str, own: Mapping[str, str]) -> tuple[Fields, Fields | None]:
+        """The fields to send, and those for a server that cannot prove who it is, if they differ.
+
+        `own` has the fields of this request alone, among them the site's cookies.
+        """
         headers = dict(self._public)
         headers.setdefault("Accept", _accept(entry))
         referer = entry.get("referer", entry.via)
         if referer and entry.role != ROBOTS and not _is_downgrade(referer, url):
             headers["Referer"] = referer.partition("#")[0]
-        secret = self._secret if self._secret and self._is_at_seed(url, entry.seed) else {}
-        headers |= secret | dict(own)
-        if "Cookie" in secret and "Cookie" in own:
-            headers["Cookie"] = _join_cookies(secret["Cookie"], own["Cookie"])
-        return list(headers.items())
+        public = list((headers | dict(own)).items())
+        if not (self._secret and self._is_at_seed(url, entry.seed)):
+            return public, None
+        headers |= self._secret | dict(own)
+        if "Cookie" in self._secret and "Cookie" in own:
+            headers["Cookie"] = _join_cookies(self._secret["Cookie"], own["Cookie"])
+        return list(headers.items()), public if entry.seed.startswith("https:") else None
 
     def _is_at_seed(self, url: str, seed_url: str) -> bool:
         """Whether `url` is on the seed's host or below it, and no less secure than the seed."""

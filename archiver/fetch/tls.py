@@ -78,6 +78,7 @@ class Tls:
                 if note := _HANDSHAKE_NOTES.get(getattr(error, "reason", "")):
                     notes += (note,)
         if context is not self._strict:
+            connection.is_unverified = context.verify_mode == ssl.CERT_NONE
             connection.notes = (*dict.fromkeys(notes), *self._weaknesses(transport))
         if connection.notes:
             self._remembered[key] = _Leniency(context, notes, until)

@@ -24,6 +24,9 @@ from archiver.web.surt import surt
 FORMAT_VERSION = 1
 FOLDER = "current"
 INDEX = "current.cdxj"
+HIDDEN = (
+    "current.hidden"  # the lines of what is taken down, for when that is lifted; only our replay reads it
+)
 
 
 def check_view(collection: Collection) -> None:
@@ -50,12 +53,14 @@ def publish_view(collection: Collection) -> Path:
         closing(Catalog(collection)) as catalog,
         closing(Notebook(collection)) as notebook,
         closing(SortedLines(folder)) as lines,
+        closing(SortedLines(folder)) as hidden,
     ):
         catalog.catch_up()
         places = _Places(collection, notebook)
         for url, visits in groupby(catalog.visits(), attrgetter("url")):
-            if not access.hides(url) and (line := _line(list(visits), catalog, places)):
-                lines.add(line)
+            if line := _line(list(visits), catalog, places):
+                (hidden if access.hides(url) else lines).add(line)
+        hidden.publish(folder / HIDDEN)
         lines.publish(folder / INDEX)
     if not (folder / "view.json").exists():
         write_atomically(folder / "view.json", json.dumps({"format_version": FORMAT_VERSION}))

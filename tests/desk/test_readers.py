@@ -161,6 +161,8 @@ def source(tmp_path_factory):
         sent("m.js", b"import {text} from '/n.js'; document.querySelector('p').append(text)", script()),
         sent("n.js", b"export const text = 'From a module'", script()),
         sent("v.js?v=1", b"Guessed", script()),
+        sent("refused", b"<p>No entry<script src=/lost.js></script>", head(status="403 Forbidden")),
+        sent("lost.js", b"document.querySelector('p').append(' at all')", script(status="500 Error")),
         hidden,
     ]
     harvest(collection, first)
@@ -175,8 +177,8 @@ def source(tmp_path_factory):
     return collection
 
 
-def script():
-    return head("Content-Type: text/javascript", "Cache-Control: max-age=9999")
+def script(**more):
+    return head("Content-Type: text/javascript", "Cache-Control: max-age=9999", **more)
 
 
 @pytest.fixture
@@ -242,7 +244,7 @@ def test_the_current_view_has_whole_pages_and_nothing_that_is_taken_down(collect
         bodies = [show(A + name, DAY_ONE) for name in ("cut", "only-cut", "versions", "logo", "2.css")]
         assert bodies == [b"Whole", b"Who", b"Odd but whole", b"Logo", style(2)]
         (collection.root / "takedown.txt").write_text("a.example/cut\n")
-        assert show(A + "cut") is None
+        assert (show(A + "cut"), show(A + "hidden")) == (None, b"Logo")
 
 
 @pytest.mark.parametrize("is_merged", [False, True])
@@ -334,6 +336,9 @@ def test_a_browser_gets_modules_and_styles_from_pywb_until_they_are_taken_down(c
         page, address = browser.new_page(), f"http://127.0.0.1:{port}/{name}/{DAY_TWO}"
         page.goto(f"{address}/{A}styled")
         assert_styled(frame_of(page, A + "styled"))
+        page.goto(f"{address}/{A}refused")
+        assert frame_of(page, A + "refused").inner_text("body") == "No entry"
+        assert page.evaluate("url => fetch(url).then(r => r.status)", f"{address}mp_/{A}refused") == 403
         page.goto(f"{address}/{A}module")
         frame_of(page, A + "module").get_by_text("From a module").wait_for()
         (collection.root / "takedown.txt").write_text(f"{A}module\n{A}n.js\n")
@@ -346,6 +351,7 @@ def test_a_browser_gets_modules_and_styles_from_pywb_until_they_are_taken_down(c
 
 # The keys of pywb and ReplayWeb.page differ for each of these, and lie blocks apart.
 FAR_APART = [A + "m/", A + "m//z", A + "%7Ez", A + "caf%C3%A9", A + "q?a-b=1&a=2", A + "z?sid=" + "0" * 32]
+COPIES = [A + "copy-1", A + "copy-2"]  # of a page that is taken down
 
 
 @pytest.fixture(scope="module", params=[0, 3100])
@@ -355,6 +361,11 @@ def wacz(request, tmp_path_factory):
     filling = [f"{A}{start}{n}" for start in ("m-", "m/a") for n in range(request.param)]
     harvest(collection, [sent(url, b"<p>Text of " + url.encode()) for url in FAR_APART + filling])
     harvest(collection, [sent(FAR_APART[0], b"<p>Te", day=1, truncated="disconnect")], crawl="cut")
+    hidden = sent("hidden", brotli.compress(b"<p>Text of a copy"), head("Content-Encoding: br"))
+    harvest(collection, [hidden], crawl="hidden")
+    copies = [sent(url, b"", head("Content-Encoding: br", CHUNKED), day=1) for url in COPIES]
+    revisit(collection, [(copy, hidden) for copy in copies])
+    (collection.root / "takedown.txt").write_text(hidden.url)
     path = collection.root.parent / "a.wacz"
     assert CliRunner().invoke(app, ["export", str(collection.root), "--out", str(path)]).exit_code == 0
     assert_valid_wacz(path)
@@ -364,11 +375,13 @@ def wacz(request, tmp_path_factory):
 @pytest.mark.slow
 def test_replaywebpage_finds_pages_and_styles_in_a_wacz(wacz):
     with replaywebpage(wacz) as address, chromium() as browser:
-        for url in [A + "styled", *FAR_APART[:2]]:
+        for url in [A + "styled", *FAR_APART[:2], *COPIES]:
             page = browser.new_page()  # with its own storage, so that no block of the index is known
             page.goto(f"{address}?url={quote(url, safe='')}&ts={DAY_TWO}")
             if url in FAR_APART:
                 assert frame_of(page, url).inner_text("body") == f"Text of {url}"
+            elif url in COPIES:
+                assert frame_of(page, url).inner_text("body") == "Text of a copy"
             else:
                 assert_styled(frame_of(page, url))
             page.close()
@@ -390,6 +403,9 @@ def test_pywb_alone_finds_pages_and_styles_in_a_wacz(wacz, tmp_path):
                 time.sleep(0.1)
             for url in FAR_APART:
                 assert read(f"{address}id_/{url}") == f"<p>Text of {url}".encode()
+            assert {brotli.decompress(read(f"{address}id_/{url}")) for url in COPIES} == {
+                b"<p>Text of a copy"
+            }
             for number in range(4):
                 with fetch(f"{address}{DAY_TWO}cs_/{A}{number}.css") as response:
                     assert (response.read(), response.headers["Content-Type"]) == (style(number), "text/css")

@@ -11,21 +11,22 @@ from typer.testing import CliRunner
 from archiver.cli import app
 from archiver.collection import records
 from archiver.collection.layout import Collection
+from archiver.collection.records import Original, Provenance, Revisit
 from archiver.collection.verify import verify
 from archiver.errors import ArchiverError
 from archiver.focus.judgements import Judgement, JudgementWriter
 from archiver.focus.providers import AnchorSearch, Backlinks
-from support.captures import exchange, harvest
+from support.captures import NOON, exchange, harvest, writer_for
 from support.harvested import Harvested
 from support.validators import assert_valid_bag, assert_valid_wacz
-from support.web import links, redirect
+from support.web import links, redirect, response
 
 SECRET = (
     "<title>zztitel</title><a href=/verder>zzanker</a><a href=http://b.nl/>zzanker</a>" + " zztekst" * 300
 )
 PAGES = {
     "a.nl/": links("/een", "/oud", "/prive/x", "/weg") + "<a href=http://b.nl/zzklacht>zzverwijzing</a>",
-    "a.nl/een": "<a href=/kopie>kopie</a><a href=http://b.nl/>buren</a>",
+    "a.nl/een": "<a href=/kopie>kopie</a><a href=http://b.nl/>buren</a><img src=//cdn.com/i.gif>",
     "a.nl/oud": redirect("/nieuw"),
     "a.nl/nieuw": "nieuw",
     "a.nl/prive/x": "x",
@@ -34,7 +35,8 @@ PAGES = {
     "a.nl/verder": "<a href=/later>later</a>",
     "a.nl/later": SECRET,
     "a.nl/kopie": "kopie",
-    "b.nl/": "<title>zzbuur</title>b",
+    "b.nl/": "<title>zzbuur</title><img src=//cdn.com/i.gif>",
+    "cdn.com/i.gif": response("GIF89a", mime="image/gif"),
 }
 SEEDS = ["url,note,max_pages", "http://a.nl/,eigen,99", "http://b.nl/,zzgeschil,", "http://a.nl/zzklacht,,"]
 LIST = "http://localhost:8080/c/2025/http://a.nl/zzklacht,\na.nl/oud  # zzreden\nb.nl/zzklacht\nc.nl/typo\n"
@@ -72,8 +74,7 @@ def copy(harvested, tmp_path):
 
 @pytest.mark.parametrize("choice", [(), ("--crawl", "two"), ("--seed", "http://a.nl/")])
 def test_a_wacz_has_no_trace_of_a_hidden_page(harvested, tmp_path, choice):
-    # The second harvest has the page's copy as a revisit, which cannot come without the page.
-    (more := tmp_path / "more.txt").write_text("" if "two" in choice else "a.nl/later")
+    (more := tmp_path / "more.txt").write_text("a.nl/later")
     result = archiver("export", harvested, "--out", out := tmp_path / "a.wacz", "--takedown", more, *choice)
     assert_valid_wacz(out)
     content = everything(out)
@@ -85,6 +86,33 @@ def test_a_wacz_has_no_trace_of_a_hidden_page(harvested, tmp_path, choice):
             member = archive.read(f"archive/{entry['filename']}")[int(entry["offset"]) :]
             assert f"URI: {entry['url']}\r\n".encode() in gzip.decompress(member[: int(entry["length"])])
     assert result["taken_down"] >= 3 and any("c.nl/typo" in note for note in result["notes"])
+
+
+def test_a_wacz_keeps_what_shares_its_payload_with_a_hidden_capture(tmp_path):
+    """Servers give every redirect the same body, so one that is hidden may be the original of all."""
+
+    def moved(name, target, referer=""):
+        head = f"HTTP/1.1 301 Moved\r\nLocation: {target}\r\n\r\n".encode()
+        request = f"GET / HTTP/1.1\r\nReferer: http://a.nl/{referer}\r\n\r\n".encode()
+        return exchange(f"http://a.nl/{name}", b"<h1>Moved</h1>", head, request=request, started=NOON)
+
+    collection, first = Collection.create(tmp_path / "c"), moved("zzweg", "/zzklacht")
+    harvest(collection, [first])
+    writer = writer_for(collection, "two")
+    original = Original(first.url, round(NOON * 1e6), first.payload_digest)
+    for capture in (moved("een", "/1"), moved("twee", "/2")):
+        position = writer.write(capture, Provenance(None, "", None, "page"), Revisit(original, []))
+        writer.add_links(position, capture, [])
+    writer.close({position.warc: position.end})
+    harvest(collection, [moved("drie", "/3", referer="zzklacht")], crawl="three")
+    archiver("takedown", collection.root, "a.nl/zzklacht")
+    result = archiver("export", collection.root, "--out", out := tmp_path / "a.wacz")
+    assert_valid_wacz(out)
+    content = everything(out)
+    assert (result["captures"], result["taken_down"]) == (3, 1)
+    assert all(b"Location: /%d" % n in content for n in (1, 2, 3))
+    assert b"zzweg" not in content and b"zzklacht" not in content
+    assert content.count(b"<h1>Moved") == 2  # the second copy is a revisit of the first
 
 
 def test_the_command_shows_what_the_list_misses_and_adds_to_it(copy):
@@ -136,6 +164,8 @@ def test_one_seeds_bag_has_nothing_about_others(harvested, tmp_path):
         w for w in (b"zzgeschil", b"zzreden", b"zzbuur", b"zzmap", b"zzhoek", b"c.nl") if w in content
     ]
     assert archiver("verify", data)["ok"]
+    assert b"GIF89a" in content and b"seed: http://b.nl" not in content and b"seed: http://a.nl/" in content
+    assert b"via: http://b.nl" not in content and b"Referer: http://b.nl" not in content
     assert (data / "crawls/one/seeds.csv").read_text() == "url,max_pages,note\nhttp://a.nl/,99,eigen\n"
     assert (data / "crawls/one/exclusions.txt").read_text() == "a.nl/agenda/\n"
     assert "a.nl/oud\n" in (data / "takedown.txt").read_text()
@@ -162,6 +192,23 @@ def test_passwords_that_an_earlier_version_stored_stay_out_of_a_bag(copy, tmp_pa
         archiver("export", copy, "--out", bag := tmp_path / name, *choice)
         assert b"zzwoord" not in everything(bag).replace(b"\0", b"")
         assert (bag / "data/crawls/one/report.html").exists()
+
+
+def test_an_export_warns_of_a_password_in_an_earlier_versions_seed(tmp_path):
+    collection, seed = Collection.create(tmp_path / "old"), "http://a.nl/?user=ik&password=zzwoord"
+    writer, capture = writer_for(collection, "one"), exchange(seed, b"x")
+    position = writer.write(capture, Provenance(None, "", seed, "page"))
+    writer.add_links(position, capture, [])
+    writer.close({position.warc: position.end})
+    for name in ("a.wacz", "bag"):
+        [note] = archiver("export", collection.root, "--out", tmp_path / name)["notes"]
+        assert "holds a password" in note and "a.nl/?user=ik" in note and "zzwoord" not in note
+
+
+def test_a_refused_seed_is_named_without_its_password(harvested):
+    with pytest.raises(ArchiverError, match=r"\*\*\*@c.nl") as refusal:
+        archiver("control", harvested, "add-seeds", "http://ik:zzwoord@c.nl/")
+    assert "zzwoord" not in str(refusal.value)
 
 
 def test_keys_that_an_earlier_version_stored_are_blanked(tmp_path, monkeypatch):

@@ -112,13 +112,11 @@ def _outside_originals(inventory: Inventory) -> Iterator[bytes]:
 def _takedown_notes(inventory: Inventory, access: Access) -> Iterator[str]:
     if hidden := inventory.count("is_hidden AND NOT chosen"):
         yield f"Left out {counted(hidden, 'capture')} because of takedowns."
-    if revisits := inventory.count("is_hidden AND NOT hides(url) AND hides(original_url)"):
-        yield f"That includes {counted(revisits, 'revisit')} of other URLs, whose original is taken down."
     yield from review(inventory.collection, access).warnings()
 
 
 def _secret_notes(inventory: Inventory) -> Iterator[str]:
-    if blanked := inventory.count("chosen AND length(request)"):
+    if blanked := inventory.count("chosen AND has_keys"):
         yield (
             f"Your keys are blanked in {counted(blanked, 'request record')}, "
             "so those WARCs have other names and checksums than in the collection."

@@ -1,5 +1,6 @@
 """The captures of the WARCs that an export reads, in a scratch database so that memory stays flat."""
 
+import os
 import shlex
 import sqlite3
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from archiver.collection.fixity import fixity_fault
 from archiver.collection.layout import Collection, crawl_of
 from archiver.collection.reader import Damage, Record, read_records
 from archiver.collection.times import parse_date
-from archiver.desk.export.requests import blanked_record, own_cookies
+from archiver.desk.export.requests import own_cookies, read_request, without_origin
 from archiver.errors import ArchiverError
 from archiver.web.urls import resolve
 
@@ -22,12 +23,14 @@ _SCHEMA = """
 PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
 CREATE TABLE captures (
     id INTEGER PRIMARY KEY, warc, start, end,  -- of its three records
-    request,  -- the bytes that the export has in place of the request record, if any
+    request, has_keys, referer,  -- `request` has the bytes that stand in for that record, if any
     offset, length,  -- of the response
     url, micros, digest, status, mime, location, seed, via, role, is_revisit,
     original_url, original_micros, place,  -- what a revisit says of its original
     is_hidden,  -- by a takedown, or because it only leads to what is
     original,  -- the id of that capture
+    holder,  -- if the original is hidden: the id of the revisit that gets its payload
+    metadata,  -- the bytes that stand in for that record, if any
     chosen DEFAULT 0,  -- the round in which it was chosen
     new_warc, new_offset
 );
@@ -35,6 +38,7 @@ CREATE INDEX by_url ON captures (url, micros);
 CREATE INDEX by_warc ON captures (warc);
 CREATE INDEX by_round ON captures (chosen);
 """
+IS_COPIED = "chosen AND holder IS NULL"  # from its WARC; the others get a stand-in
 BASELINE = "baseline"  # the `place` of an original outside the collection
 
 
@@ -57,11 +61,27 @@ class Inventory:
             raise self.refusal(warc, fault)
         with self.collection.warc_path(warc).open("rb") as file:
             self.db.executemany(
-                f"INSERT INTO captures VALUES (NULL, {'?, ' * 19} 0, NULL, 0, NULL, NULL)",
+                f"INSERT INTO captures VALUES (NULL, {'?, ' * 21} 0, NULL, NULL, NULL, 0, NULL, NULL)",
                 self._rows(warc, file),
             )
         if self._access:
-            self._hide(warc)
+            self.db.execute(
+                "UPDATE captures SET is_hidden = hides(url) OR hides(location) "
+                f"OR (place = '{BASELINE}' AND hides(original_url)) WHERE warc = ?",
+                (warc,),
+            )
+
+    def withhold_origins(self, condition: str) -> None:
+        """These captures no longer say which page and seed led to them."""
+        for row in self.db.execute(f"SELECT * FROM captures NOT INDEXED WHERE {IS_COPIED} AND ({condition})"):
+            start, offset, after = row["start"], row["offset"], row["offset"] + row["length"]
+            with self.collection.warc_path(row["warc"]).open("rb") as file:
+                request = row["request"] or os.pread(file.fileno(), offset - start, start)
+                metadata = os.pread(file.fileno(), row["end"] - after, after)
+            self.db.execute(
+                "UPDATE captures SET request = ?, metadata = ?, end = ? WHERE id = ?",
+                (without_origin(request), without_origin(metadata), after, row["id"]),
+            )
 
     def refusal(self, warc: str, cause: str) -> ArchiverError:
         verify = f"archiver verify {shlex.quote(str(self.collection.root))}"
@@ -76,7 +96,11 @@ class Inventory:
         """The capture that holds the payload. None if that is in a baseline."""
         if not row["is_revisit"]:
             return row
-        return next(self.db.execute("SELECT * FROM captures WHERE id = ?", (row["original"],)), None)
+        return self.get(row["original"]) if row["original"] else None
+
+    def get(self, number: int) -> sqlite3.Row:
+        row: sqlite3.Row = self.db.execute("SELECT * FROM captures WHERE id = ?", (number,)).fetchone()
+        return row
 
     def count(self, condition: str, *values: object) -> int:
         return int(self.db.execute(f"SELECT count(*) FROM captures WHERE {condition}", values).fetchone()[0])
@@ -84,23 +108,10 @@ class Inventory:
     def close(self) -> None:
         self.db.close()
 
-    def _hide(self, warc: str) -> None:
-        """A revisit cannot come without its original. The records around a response say what led to it."""
-        self.db.execute(
-            "UPDATE captures SET is_hidden = hides(url) OR hides(original_url) OR hides(location) "
-            "WHERE warc = ?",
-            (warc,),
-        )
-        self.db.execute(
-            "UPDATE captures SET request = x'', end = offset + length "
-            "WHERE warc = ? AND (hides(via) OR hides(seed))",
-            (warc,),
-        )
-
     def _rows(self, warc: str, file: BinaryIO) -> Iterator[tuple[object, ...]]:
         end = 0
         cookies = own_cookies(self.collection.crawls / crawl) if (crawl := crawl_of(warc)) else set()
-        blanked: dict[tuple[int, int], bytes] = {}  # by where the record starts and ends
+        requests: dict[tuple[int, int], tuple[bytes | None, str]] = {}  # by where the record starts and ends
 
         def records() -> Iterator[Record]:
             nonlocal end
@@ -109,15 +120,15 @@ class Inventory:
                     raise self.refusal(warc, f"{record.cause}, at offset {record.offset}")
                 end = record.end
                 self.preambles.setdefault(warc, end)
-                if record.kind == "request" and (member := blanked_record(file, record, cookies)):
-                    blanked[record.offset, end] = member
+                if record.kind == "request":
+                    requests[record.offset, end] = read_request(file, record, cookies)
                 yield record
 
         start = 0
         for capture in read_captures(records()):  # which gives each once its last record is read
             start = start or self.preambles[warc]
-            request = blanked.pop((start, capture.response.offset), None)
-            yield warc, start, end, request, *_describe(capture)
+            request, referer = requests.pop((start, capture.response.offset), (None, ""))
+            yield warc, start, end, request, bool(request), referer, *_describe(capture)
             start = end
 
 

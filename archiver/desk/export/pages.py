@@ -7,7 +7,7 @@ import orjson
 
 from archiver.collection.times import iso_date
 from archiver.desk.export.inventory import Inventory
-from archiver.desk.export.selection import spellings
+from archiver.desk.export.selection import on_any_scheme
 from archiver.web.content import read_body
 from archiver.web.extract import extract_links
 from archiver.web.sniff import declared_format
@@ -22,8 +22,7 @@ def find_seed_pages(inventory: Inventory, seeds: Sequence[str]) -> None:
     db = inventory.db
     db.execute("CREATE TABLE entrances (url PRIMARY KEY) WITHOUT ROWID")
     named = seeds or (row[0] for row in db.execute("SELECT DISTINCT seed FROM captures WHERE chosen > 0"))
-    # The scheme is dropped, since the crawl may have had to try the other one.
-    urls = (url for seed in named if seed for url in spellings(seed.strip().split("://", 1)[-1]))
+    urls = (url for seed in named if seed for url in on_any_scheme(seed))
     db.executemany("INSERT OR IGNORE INTO entrances VALUES (?)", ((url,) for url in urls))
     for _ in range(MAX_REDIRECTS):
         if not db.execute(

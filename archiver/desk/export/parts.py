@@ -7,9 +7,10 @@ from typing import IO, NamedTuple
 
 from archiver.collection.fixity import recorded_checksum
 from archiver.collection.layout import WARC
-from archiver.desk.export.inventory import Inventory
+from archiver.desk.export.inventory import IS_COPIED, Inventory
 
 COPY_SIZE = 1 << 20
+_FROM_RESPONSE = "end - offset + coalesce(length(metadata), 0)"  # the size of the last two records
 
 
 class Part(NamedTuple):
@@ -34,8 +35,8 @@ def write_hashed(chunks: Iterable[bytes], file: IO[bytes]) -> Written:
 
 def plan_parts(inventory: Inventory) -> list[Part]:
     """Also gives each chosen capture its `new_warc` and `new_offset`."""
-    warcs = [warc for warc in sorted(inventory.preambles) if inventory.count("warc = ? AND chosen", warc)]
-    return [_plan(inventory, warc) for warc in warcs]
+    warcs = sorted(inventory.preambles)
+    return [_plan(inventory, warc) for warc in warcs if inventory.count(f"warc = ? AND {IS_COPIED}", warc)]
 
 
 def copy_part(inventory: Inventory, part: Part, target: IO[bytes]) -> Written:
@@ -58,7 +59,7 @@ def copy_part(inventory: Inventory, part: Part, target: IO[bytes]) -> Written:
 
 def _plan(inventory: Inventory, warc: str) -> Part:
     db = inventory.db
-    if not inventory.count("warc = ? AND (NOT chosen OR request IS NOT NULL)", warc):
+    if not inventory.count(f"warc = ? AND (NOT ({IS_COPIED}) OR request IS NOT NULL)", warc):
         db.execute("UPDATE captures SET new_warc = warc, new_offset = offset WHERE warc = ?", (warc,))
         return Part(warc, warc, inventory.collection.warc_path(warc).stat().st_size)
     # Other bytes get another name, so that an extract can never be taken for its source.
@@ -69,9 +70,9 @@ def _plan(inventory: Inventory, warc: str) -> Part:
     stem = re.sub(r"-[0-9a-f]{8}$", "", warc.removesuffix(WARC))
     name = f"{stem}-{choice.hexdigest()[:8]}{WARC}"
     db.execute(
-        """UPDATE captures SET new_warc = :name, new_offset = :preamble + packed.until - (end - offset)
-        FROM (SELECT id, sum(coalesce(length(request), offset - start) + end - offset)
-              OVER (ORDER BY id) AS until FROM captures WHERE warc = :warc AND chosen) AS packed
+        f"""UPDATE captures SET new_warc = :name, new_offset = :preamble + packed.until - ({_FROM_RESPONSE})
+        FROM (SELECT id, sum(coalesce(length(request), offset - start) + {_FROM_RESPONSE})
+              OVER (ORDER BY id) AS until FROM captures WHERE warc = :warc AND {IS_COPIED}) AS packed
         WHERE captures.id = packed.id""",
         {"name": name, "preamble": inventory.preambles[warc], "warc": warc},
     )
@@ -79,8 +80,10 @@ def _plan(inventory: Inventory, warc: str) -> Part:
 
 
 def _ranges(inventory: Inventory, warc: str) -> Iterator[tuple[bytes, int, int]]:
-    """The stretches of the source to copy, each after the bytes that replace its request record."""
+    """The stretches of the source to copy, each after the bytes that replace a record."""
     yield b"", 0, inventory.preambles[warc]
-    query = "SELECT request, start, offset, end FROM captures WHERE warc = ? AND chosen ORDER BY id"
-    for request, start, offset, end in inventory.db.execute(query, (warc,)):
+    query = f"SELECT request, metadata, start, offset, end FROM captures WHERE warc = ? AND {IS_COPIED}"
+    for request, metadata, start, offset, end in inventory.db.execute(f"{query} ORDER BY id", (warc,)):
         yield (b"", start, end) if request is None else (request, offset, end)
+        if metadata:
+            yield metadata, end, end

@@ -18,7 +18,7 @@ from archiver.crawls.outcomes import tally_outcomes
 from archiver.crawls.recount import Recount
 from archiver.desk.export.inventory import Inventory
 from archiver.desk.export.provenance import next_copy, public_document, replaced, secret_seeds
-from archiver.desk.export.selection import spellings
+from archiver.desk.export.selection import on_any_scheme
 from archiver.errors import ArchiverError
 from archiver.files import write_json
 from archiver.policies.quotas import EVERYWHERE
@@ -41,7 +41,7 @@ def copy_seed_records(
     inventory: Inventory, payload: Collection, crawls: Sequence[str], seeds: Sequence[str]
 ) -> None:
     source = inventory.collection
-    own = _Own(payload, {url for seed in seeds for url in spellings(seed.strip().split("://", 1)[-1])})
+    own = _Own(payload, {url for seed in seeds for url in on_any_scheme(seed)})
     folders = [source.crawls / name for name in crawls if own.copy_log(source.crawls / name)]
     for folder in folders:
         own.copy_records(folder)

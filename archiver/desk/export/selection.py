@@ -64,6 +64,9 @@ def choose(inventory: Inventory, crawls: Sequence[str] | None, seeds: Sequence[s
     if not inventory.count("chosen"):
         raise ArchiverError("there is nothing to export, since all of it is taken down")
     _choose_originals(inventory)
+    own = {url for seed in seeds for url in on_any_scheme(seed)}
+    inventory.db.create_function("is_other", 1, lambda seed: bool(own) and seed not in own)
+    inventory.withhold_origins("is_other(seed) OR hides(seed) OR hides(via) OR hides(referer)")
     return left_out
 
 
@@ -71,6 +74,11 @@ def spellings(seed: str) -> list[str]:
     """The URLs that a seed may stand for. One without a scheme is tried on both."""
     texts = [seed] if "://" in seed.partition("?")[0] else [f"https://{seed}", f"http://{seed}"]
     return list(filter(None, map(normalize, texts)))
+
+
+def on_any_scheme(seed: str) -> list[str]:
+    """The crawl may have had to try the other one."""
+    return spellings(seed.strip().split("://", 1)[-1])
 
 
 def _choose_seeds(inventory: Inventory, seeds: Sequence[str]) -> None:
@@ -122,8 +130,16 @@ def _choose_originals(inventory: Inventory) -> None:
             row["warc"], f"a revisit's original, a capture of {row['original_url']}, is in no sealed WARC"
         )
     db.execute(
-        "UPDATE captures SET chosen = ? WHERE NOT chosen AND id IN (SELECT original FROM captures)",
+        "UPDATE captures SET chosen = ? "
+        "WHERE NOT (chosen OR is_hidden) AND id IN (SELECT original FROM captures)",
         (ORIGINAL,),
+    )
+    # As in replay, a payload that another URL served too is still shown under that URL.
+    db.execute(
+        """UPDATE captures SET holder = first.id FROM (
+            SELECT id, original, min(micros) FROM captures
+            WHERE original IN (SELECT id FROM captures WHERE is_hidden) GROUP BY original
+        ) AS first WHERE captures.original = first.original"""
     )
 
 

@@ -28,6 +28,7 @@ from archiver.web.surt import surt
 
 BLOCK_LINES = 3000  # an index with more lines is compressed in blocks, and a reader fetches only some
 _BLOCKS = "index.cdx.gz"
+_HAS_PAYLOAD = "(NOT is_revisit OR holder IS id)"
 
 
 def write_wacz(
@@ -151,9 +152,9 @@ def _gives_way(inventory: Inventory, row: sqlite3.Row) -> bool:
 
 
 def _index_lines(inventory: Inventory, keys: Sequence[Callable[[str], str]]) -> Iterator[bytes]:
-    query = """SELECT *, NOT is_revisit AND EXISTS (
+    query = f"""SELECT *, {_HAS_PAYLOAD} AS has_payload, {_HAS_PAYLOAD} AND EXISTS (
         SELECT 1 FROM captures AS later
-        WHERE later.url = captures.url AND later.micros > captures.micros AND chosen AND NOT is_revisit
+        WHERE later.url = captures.url AND later.micros > captures.micros AND chosen AND {_HAS_PAYLOAD}
     ) AS is_superseded FROM captures LEFT JOIN stand_ins USING (id) WHERE chosen"""
     for row in inventory.db.execute(query):
         if _gives_way(inventory, row):
@@ -165,8 +166,8 @@ def _index_lines(inventory: Inventory, keys: Sequence[Callable[[str], str]]) -> 
         )
         entry = {
             "url": row["url"],
-            "mime": "warc/revisit" if row["is_revisit"] else row["mime"] or "unk",
-            "status": str(row["status"]),
+            "mime": (row["mime"] or "unk") if row["has_payload"] else "warc/revisit",
+            "status": "200" if row["its_length"] and row["status"] == 304 else str(row["status"]),
             "digest": row["digest"],
             "length": str(row["length"]),
             "offset": str(row["new_offset"]),
@@ -174,6 +175,6 @@ def _index_lines(inventory: Inventory, keys: Sequence[Callable[[str], str]]) -> 
         }
         if row["its_length"]:
             place = {"length": str(row["its_length"]), "offset": str(row["its_offset"])}
-            entry |= {"status": "200", **place, "filename": stand_ins.WARC}
+            entry |= {**place, "filename": stand_ins.WARC}
         for key in {key_of(row["url"]) for key_of in keys}:
             yield f"{key} {moment} {json.dumps(entry)}\n".encode()

@@ -17,6 +17,7 @@ from archiver.collection.times import parse_date, timestamp
 from archiver.desk.replay.index import Capture, Index
 from archiver.desk.replay.records import Stored, read_stored
 from archiver.errors import ArchiverError
+from archiver.refresh.view import HIDDEN, INDEX
 from archiver.web.digests import digest_of
 from archiver.web.head import Head
 from archiver.web.surt import surt
@@ -50,7 +51,7 @@ class Captures:
         self._fault = ""
         self.access = Access.of(collection, more=takedown)
         self._holders = [(each, Index(each.indexes)) for each in (collection, *baselines)]
-        self._index = Index(view) if view else self._holders[0][1]
+        self._index = Index(view, (INDEX, HIDDEN)) if view else self._holders[0][1]
 
     def merge_indexes(self) -> None:
         for _, index in self._holders:

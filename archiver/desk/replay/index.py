@@ -8,9 +8,9 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, NamedTuple, Self
 
@@ -65,8 +65,8 @@ class Capture(NamedTuple):
 class Index:
     """Safe for threads."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, patterns: Sequence[str] = (f"*{INDEX}",)) -> None:
+        self._folder, self._patterns = folder, patterns
         self._lock = threading.Lock()
         self._listed_at: int | None = None
         self._single: list[Stamp] = []
@@ -110,14 +110,14 @@ class Index:
                 return [], []
             if changed != self._listed_at:
                 self._listed_at = changed if abs(time.time() - changed / 1e9) > SETTLED_SECONDS else None
-                stamps = set(_stamps(self._folder))
+                stamps = set(_stamps(self._folder, self._patterns))
                 self._merged = {parts: file for parts, file in self._merged.items() if parts <= stamps}
                 self._single = sorted(stamps.difference(*self._merged))
             return self._single, list(self._merged.values())
 
 
-def _stamps(folder: Path) -> Iterator[Stamp]:
-    for path in folder.glob(f"*{INDEX}"):
+def _stamps(folder: Path, patterns: Sequence[str]) -> Iterator[Stamp]:
+    for path in chain(*map(folder.glob, patterns)):
         with suppress(FileNotFoundError):
             status = path.stat()
             yield path, status.st_size, status.st_mtime_ns

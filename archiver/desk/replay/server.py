@@ -25,6 +25,20 @@ LOG_TAIL = 2000
 # Leads pywb's process group. Its input closes however this process ends, even by kill -9.
 _GUARD = 'read -r _; rm -rf -- "$1"; kill -s KILL 0'
 
+# Stands in for pywb's service worker, which shows a message of its own for any status above 400 but 404.
+# It takes the true status from x-redirect-status. The real worker is still at a collection's path.
+_SERVICE_WORKER = """
+const plainFetch = self.fetch.bind(self);
+self.fetch = async (...request) => {
+  const response = await plainFetch(...request);
+  if (response.status <= 400 || !response.headers.has("memento-datetime")) return response;
+  const headers = new Headers(response.headers);
+  headers.set("x-redirect-status", response.status);
+  return new Response(response.body, {status: 400, headers});
+};
+importScripts("_/pywb/wabacSW.js");
+"""
+
 
 @dataclass
 class Pywb:
@@ -111,6 +125,8 @@ def _configure(folder: Path, name: str, collection: Collection, source: Mapping[
         "client_side_replay": True,  # the server's own rewriting breaks JavaScript modules
     }
     (folder / "config.yaml").write_text(json.dumps(config))
+    (folder / "static").mkdir()
+    (folder / "static/wabacSW.js").write_text(_SERVICE_WORKER)
 
 
 def _start(wayback: Path, folder: Path, port: int, group: int) -> subprocess.Popen[bytes]:
