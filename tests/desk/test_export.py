@@ -135,7 +135,11 @@ def test_a_seed_comes_with_the_embeds_and_redirects_of_other_seeds(source, tmp_p
     export(source, tmp_path / "bag", "--crawl", "one", "--seed", "A.example")
     assert urls(tmp_path / "bag") == [A, A + "home/", A + "more", B + "new.png", B + "old.png", B + "s.css"]
     [extract], [whole] = tmp_path.glob("bag/data/archive/*"), source.archive.glob("one-*")
-    assert set(members(extract.read_bytes())) < set(members(whole.read_bytes()))
+    for member in set(members(extract.read_bytes())) - set(members(whole.read_bytes())):
+        record = zlib.decompress(member, 31)
+        assert (
+            b"Archiver-Withheld: " in record and b"WARC-Type: metadata" in record and b"seed: " not in record
+        )
     assert extract.name != whole.name and verify(Collection.open(tmp_path / "bag/data")).ok
 
 

@@ -403,9 +403,7 @@ def test_pywb_alone_finds_pages_and_styles_in_a_wacz(wacz, tmp_path):
                 time.sleep(0.1)
             for url in FAR_APART:
                 assert read(f"{address}id_/{url}") == f"<p>Text of {url}".encode()
-            assert {brotli.decompress(read(f"{address}id_/{url}")) for url in COPIES} == {
-                b"<p>Text of a copy"
-            }
+            assert {read(f"{address}id_/{url}") for url in COPIES} == {b"<p>Text of a copy"}
             for number in range(4):
                 with fetch(f"{address}{DAY_TWO}cs_/{A}{number}.css") as response:
                     assert (response.read(), response.headers["Content-Type"]) == (style(number), "text/css")

@@ -176,7 +176,7 @@ def test_one_seeds_bag_has_nothing_about_others(harvested, tmp_path):
     assert archiver("census", data)["crawl"] == archiver("status", data)["crawl"] == "two"
 
 
-def test_passwords_that_an_earlier_version_stored_stay_out_of_a_bag(copy, tmp_path):
+def test_passwords_that_an_earlier_version_stored_stay_out_of_a_report_and_a_bag(copy, tmp_path):
     folder = copy / "crawls/one"
     rows = "url,wachtwoord\nhttp://a.nl/,zzwoord\nhttp://ik:zzwoord@c.nl/,\nfout,zzwoord\n"
     (folder / "seeds.txt").write_text(rows, "utf-16")
@@ -188,6 +188,8 @@ def test_passwords_that_an_earlier_version_stored_stay_out_of_a_bag(copy, tmp_pa
     ]
     (folder / "summary.json").write_text(json.dumps(summary))
     (folder / "report.html").write_text("fout | zzwoord")
+    shown = str(archiver("report", copy, "--crawl", "one", "--out", report := tmp_path / "report.html"))
+    assert "***@c.nl" in report.read_text() and "zzwoord" not in shown + report.read_text()
     for name, choice in (("all", ()), ("one", ("--seed", "a.nl"))):
         archiver("export", copy, "--out", bag := tmp_path / name, *choice)
         assert b"zzwoord" not in everything(bag).replace(b"\0", b"")

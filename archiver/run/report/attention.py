@@ -10,6 +10,7 @@ from archiver.report.model import Block, Column, Level, Note, Section, Table, Va
 from archiver.run.report.seeds import SeedRow
 from archiver.run.report.tally import Tally
 from archiver.web.facades import CHALLENGE, PARKED
+from archiver.web.seeds.passwords import address_in, blank_passwords
 
 MOST_HOSTS = 1_000
 SEED, PAGE, LEFT_OUT = Column("Seed", "url"), Column("Page", "url"), Column("Addresses left out", "count")
@@ -57,7 +58,10 @@ def attention(
             columns = (SEED, Column("Now leads to", "url") if outcome == "moved" else Column("What happened"))
             name = _TABLE_NAMES.get(outcome, outcome)
             blocks.append(Table(name, f"{title} ({len(rows):,})", columns, rows, next_step, level))
-    if lines := [(r["line"], r["text"], r["reason"]) for r in summary.get("rejected_seeds", ())]:
+    if lines := [
+        (r["line"], address_in(r["text"]), blank_passwords(r["reason"]))
+        for r in summary.get("rejected_seeds", ())
+    ]:
         title = f"Lines of the seed list that were not used ({len(lines):,})"
         headings = (Column("Line", "count"), Column("Text"), Column("Why"))
         advice = "Correct these lines before the next crawl."

@@ -36,6 +36,12 @@ def blank_passwords(text: str) -> str:
     return _PASSWORDS.sub(lambda found: (found["parameter"] or found["label"] or "") + BLANK, text)
 
 
+def address_in(row: str) -> str:
+    """What may be shown of a rejected row. Earlier versions stored all its cells, with bars between them."""
+    cells = row.split(" | ")
+    return blank_passwords(next((cell for cell in cells if "://" in cell), cells[0]))
+
+
 def names_passwords(name: str) -> bool:
     """Whether a column of this name holds them."""
     return bool(_COLUMN.fullmatch(column_name(name)))
