@@ -17,6 +17,7 @@ from archiver.desk.takedowns import unmatched_warnings
 from archiver.errors import ArchiverError
 from archiver.refresh.view import FOLDER, INDEX, check_view
 from archiver.terminal import counted
+from archiver.web.seeds import blank_passwords
 
 SEEDS_SHOWN = 5
 SEEDS_TRIED = 25
@@ -41,7 +42,7 @@ def serve(
         seeds = (url for url in islice(_captured_seeds(collection), SEEDS_TRIED) if captures.answer(url, ""))
         say(f"Replaying {collection.root} at {pywb.address}")
         for url in islice(seeds, SEEDS_SHOWN):
-            say(f"  {pywb.address}{url}")
+            say(f"  {pywb.address}{blank_passwords(url)}")
         for path, count in Counter(entry.path for entry in captures.access.entries).items():
             say(f"{counted(count, 'takedown')} from {path}. A change applies at once.")
         for warning in unmatched_warnings(collection, captures.access):
