@@ -11,6 +11,7 @@ from archiver.files import is_locked
 from archiver.formats import read_document
 
 FORMAT_VERSION = 1  # of crawl.json, settings.json and summary.json
+SEED_RULES = 2  # goes up when a kind of line becomes a reason for rejection
 STATE = "crawl.json"
 SETTINGS = "settings.json"
 SUMMARY = "summary.json"
@@ -73,6 +74,11 @@ def copies_of(folder: Path, stem: str) -> list[Path]:
     """The kept versions of an input file, such as "seeds", oldest first."""
     matches = (re.fullmatch(rf"{stem}(?:-([0-9]+))?(?:\..*)?", path.name) for path in folder.glob(f"{stem}*"))
     return [folder / name for _, name in sorted((int(match[1] or 1), match[0]) for match in matches if match)]
+
+
+def has_older_rules(copy: Path) -> bool:
+    """Whether the crawl that kept this seed list took lines that are rejected today."""
+    return bool(state_of(copy.parent).get("seed_rules", 1) < SEED_RULES)
 
 
 def copy_paths(folder: Path, stem: str, suffix: str) -> Iterator[Path]:

@@ -9,6 +9,7 @@ from archiver.collection.crawl_files import (
     LOG,
     SETTINGS,
     crawls_of,
+    has_older_rules,
     is_running,
     latest_run,
     patched_by,
@@ -100,7 +101,7 @@ class Harvested:
         else:
             scope = NationalScope(tuple(suffixes.split(","))) if suffixes else Scope()
         if copy:
-            SeedFile(copy, scope, self.job.get("frequency", ()), is_stored=True)
+            SeedFile(copy, scope, self.job.get("frequency", ()), is_stored=has_older_rules(copy))
         for seed in self._later_seeds():
             if seed.url not in scope.index.seeds:
                 scope.add(seed)

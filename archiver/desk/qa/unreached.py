@@ -7,6 +7,7 @@ from pathlib import Path
 
 from archiver.collection.crawl_files import (
     LOG,
+    has_older_rules,
     state_of,
     summary_of,
 )
@@ -60,7 +61,7 @@ def _seeds(holdings: Holdings, scope: Scope) -> Iterator[str]:
     if not _ended_early(holdings.harvest.folder):
         return
     chosen, copy = holdings.harvest.job.get("frequency"), holdings.harvest.record.copy("seeds")
-    for seed in read_seeds(copy, is_stored=True) if copy else ():
+    for seed in read_seeds(copy, is_stored=has_older_rules(copy)) if copy else ():
         if (
             isinstance(seed, Seed)
             and (not chosen or seed.frequency in chosen)

@@ -69,6 +69,8 @@ class Leader(Overseer):
             self._is_prepared = False
             raise ArchiverError(LOST)
         await self._check_terms(before)
+        if before and session.seeds:
+            await seeding.refuse_lost_seeds(session.seeds, session.scope, store)
         if not self._is_announced:
             self._begin()
         if session.exclusions is not None:

@@ -9,6 +9,7 @@ from archiver.collection.crawl_files import (
     SETTINGS,
     copies_of,
     crawls_of,
+    has_older_rules,
     latest_run,
     state_of,
 )
@@ -132,7 +133,7 @@ class Inheritance:
         for crawl in self._harvests:
             if copy := crawl.copy("seeds"):
                 own = NationalScope(tuple(crawl.term("tlds").split(","))) if crawl.term("tlds") else Scope()
-                SeedFile(copy, own, crawl.job.get("frequency", ()), is_stored=True)
+                SeedFile(copy, own, crawl.job.get("frequency", ()), is_stored=has_older_rules(copy))
                 for url, seed in own.index.seeds.items():
                     if url not in scope.index.seeds:
                         scope.index.add(seed, own.index.extents[url])

@@ -13,6 +13,7 @@ from archiver.collection.access import Access
 from archiver.collection.crawl_files import (
     DOMAINS,
     copies_of,
+    has_older_rules,
 )
 from archiver.collection.statuses import is_error
 from archiver.crawls.outcomes import outcomes_of
@@ -66,7 +67,7 @@ def seeds_of(folder: Path, tally: Tally, summary: Mapping[str, Any], is_current:
 def _kept_seeds(folder: Path) -> Iterator[tuple[str, str | None]]:
     for path in copies_of(folder, "seeds")[-1:]:
         with suppress(ArchiverError):  # the log still names those that were tried
-            lines = read_seeds(path, is_stored=True)
+            lines = read_seeds(path, is_stored=has_older_rules(path))
             yield from ((seed.url, seed.category) for seed in lines if isinstance(seed, Seed))
 
 

@@ -13,6 +13,7 @@ from archiver.collection.crawl_files import (
     FRONTIER,
     LOG,
     MERGED,
+    SEED_RULES,
     SETTINGS,
     STATE,
     copy_paths,
@@ -59,6 +60,7 @@ class Crawl:
                 raise ArchiverError(f"the crawl {crawl.name} is already running in {collection.root}")
             crawl.state = state_of(crawl.folder)
             if crawl.is_new:
+                crawl.state["seed_rules"] = SEED_RULES
                 crawl.update(format_version=FORMAT_VERSION, job=dict(job), started=utc_now(), finished=False)
         return crawl
 

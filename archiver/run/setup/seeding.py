@@ -2,9 +2,11 @@
 
 import itertools
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from archiver.collection.fixity import sha256_of
+from archiver.errors import ArchiverError
 from archiver.frontier.entry import Entry
 from archiver.frontier.messages import Message, Wake, as_mail
 from archiver.frontier.store import Batch, Mail, Store
@@ -12,6 +14,7 @@ from archiver.policies.scope import Scope
 from archiver.run.setup.values import need_file
 from archiver.terminal import counted
 from archiver.web.seeds import Duplicate, Rejected, Seed, SeedList
+from archiver.web.seeds.address import parse_address
 from archiver.web.urls import host_of
 
 BATCH = 10_000
@@ -51,6 +54,21 @@ class SeedFile:
 
     def _is_chosen(self, seed: Seed) -> bool:
         return not self._frequencies or seed.frequency in self._frequencies
+
+
+async def refuse_lost_seeds(seeds: SeedFile, scope: Scope, store: Store) -> None:
+    """A seed whose line has gone bad since the last run would lose the rest of its site."""
+    lines = {}
+    for line in seeds.rejected:
+        with suppress(ValueError):
+            lines[parse_address(line.text, is_stored=True)[0]] = line
+    left_out = [url for url in lines if url not in scope.index.seeds]
+    counts = await store.tallies(left_out) if left_out else {}
+    for url in filter(counts.get, left_out):
+        raise ArchiverError(
+            f"{seeds.path}, line {lines[url].line}: {lines[url].reason}. "
+            f"The crawl has begun with {url}, so mend or remove that line"
+        )
 
 
 def lead_of(seed: Seed) -> Entry:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from archiver.collection.access import Access
-from archiver.collection.crawl_files import copies_of
+from archiver.collection.crawl_files import copies_of, has_older_rules
 from archiver.collection.layout import INDEX, Collection
 from archiver.errors import ArchiverError
 from archiver.web.seeds import Seed, read_seeds
@@ -54,7 +54,7 @@ def seed_urls(collection: Collection) -> Iterator[str]:
     for path in (
         path for crawl in sorted(collection.crawls.glob("*/")) for path in copies_of(crawl, "seeds")
     ):
-        for seed in read_seeds(path, is_stored=True):
+        for seed in read_seeds(path, is_stored=has_older_rules(path)):
             if isinstance(seed, Seed):
                 yield seed.url
                 if seed.bare:
