@@ -280,6 +280,13 @@ def test_an_address_with_a_byte_of_another_encoding_is_rejected(read):
     assert "save the list as UTF-8" in lines[1].reason
 
 
+@pytest.mark.parametrize("pasted", ["https://a.nl/één", "https://a.nl/día", "café.nl"])
+def test_a_line_of_utf8_in_a_windows_list_is_rejected(read, pasted):
+    lines = read("https://b.nl/privé\nhttps://c.nl/\n".encode("cp1252") + pasted.encode())
+    assert outline(lines) == {1: f"{B}priv%C3%A9", 2: C, 3: None}
+    assert "save the list as UTF-8" in lines[2].reason
+
+
 def test_a_column_that_repeats_one_url_does_not_hold_the_seeds(read):
     seeds = read("".join(f"{A}sitemap.xml,{B}{n}\n" for n in range(5)))
     assert [seed.url for seed in seeds] == [f"{B}{n}" for n in range(5)]

@@ -2,12 +2,12 @@
 
 import re
 
+from archiver.web.seeds.garbled import GARBLED, is_garbled
 from archiver.web.urls import host_of, normalize
 
 LONGEST_ADDRESS = 8192
 BLANK = "***"  # in place of a password
 PASSWORD = r"(?:password|passwd|wachtwoord|paswoord|passwort)"
-UNREADABLE = "\ufffd"  # what is left of a byte that does not fit its file's encoding
 
 # Endings that make "report.pdf" a file rather than a host. Only mov and zip are also top-level domains.
 FILE_ENDING = re.compile(
@@ -44,8 +44,8 @@ def parse_address(text: str, is_stored: bool = False) -> tuple[str, bool]:
         raise ValueError("no URL")
     if len(text) > LONGEST_ADDRESS:
         raise ValueError(f"longer than {LONGEST_ADDRESS} characters")
-    if UNREADABLE in text and not is_stored:
-        raise ValueError("a character cannot be read; type it again, and save the list as UTF-8")
+    if not is_stored and is_garbled(text):
+        raise ValueError(GARBLED)
     scheme = _SCHEME.match(text)
     if scheme and scheme[1].lower() not in ("http", "https"):
         raise ValueError("not an http or https URL")

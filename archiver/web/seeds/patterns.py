@@ -7,14 +7,8 @@ import re
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
-from archiver.web.seeds.address import (
-    FILE_ENDING,
-    LONGEST_ADDRESS,
-    UNREADABLE,
-    is_address,
-    parse_address,
-    unquoted,
-)
+from archiver.web.seeds.address import FILE_ENDING, LONGEST_ADDRESS, is_address, parse_address, unquoted
+from archiver.web.seeds.garbled import GARBLED, is_garbled
 
 REGEX_MEMORY = 256 << 20  # the most that RE2 may use for a whole list; it takes what it needs
 
@@ -80,8 +74,8 @@ def regex_options() -> Any:
 def _parse(text: str, is_stored: bool) -> Pattern:
     if len(text) > LONGEST_ADDRESS:
         raise ValueError(f"is longer than {LONGEST_ADDRESS} characters")
-    if UNREADABLE in text and not is_stored:
-        raise ValueError("has a character that cannot be read; type it again, and save the list as UTF-8")
+    if not is_stored and is_garbled(text):
+        raise ValueError(GARBLED)
     if text.startswith("re:"):
         return _regex(text[3:].strip())
     if _REGEX_SIGN.search(text):
