@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from archiver.collection.layout import Collection
-from archiver.collection.takedowns import EXACT, read_takedowns
+from archiver.collection.takedowns import EXACT, page_key, read_takedowns
 from archiver.web.surt import surt
 
 TAKEDOWNS = "takedown.txt"
@@ -77,7 +77,7 @@ class Access:
 
     def covering(self, key: str) -> Iterator[Entry]:
         """The entries that hide the URLs with this SURT key."""
-        yield from self._by_key.get(key + EXACT, ())
+        yield from self._by_key.get(page_key(key) + EXACT, ())
         for length in self._lengths:
             if length <= len(key):
                 yield from self._by_key.get(key[:length], ())

@@ -12,12 +12,27 @@ from pathlib import Path
 from archiver.errors import ArchiverError
 from archiver.web.pasted import readings
 from archiver.web.seeds.address import is_address, parse_address
+from archiver.web.seeds.garbled import GARBLED, is_garbled
 from archiver.web.seeds.layout import CERTAIN, LIKELY, Key, column_name
 from archiver.web.seeds.patterns import parse_pattern
 from archiver.web.seeds.table import Table, open_tables
 from archiver.web.surt import surt
 
 EXACT = "###"
+
+# These say who came by and how, and not which page it is.
+SESSION = ";jsessionid="
+TRACKING = (
+    "utm_",
+    "mtm_",
+    "pk_campaign=",
+    "fbclid=",
+    "gclid=",
+    "msclkid=",
+    "mc_cid=",
+    "mc_eid=",
+    "phpsessid=",
+)
 
 Entries = dict[str, list[str]]  # the keys of each
 
@@ -37,6 +52,17 @@ _OTHER_NAME = re.compile(
     r"(?:ur[li]|link)?(?:ticket|case|zaak|dossier|issue|requester|aanvrager|verzoeker|melder|contact|e?mail"
     r"|reason|reden|remark|opmerking|note|notitie|comment|toelichting)(?:s|en|ur[li]|link|id|nr|num[mb]er)?"
 )
+
+
+def page_key(key: str) -> str:
+    """A SURT key without its session id and tracking arguments."""
+    if "=" not in key:
+        return key
+    path, _, query = key.partition("?")
+    arguments = "&".join(each for each in query.split("&") if not each.startswith(TRACKING))
+    if SESSION in path:
+        path = re.sub(r"(?<!\))/$", "", path.partition(SESSION)[0])
+    return f"{path}?{arguments}" if arguments else path
 
 
 def read_takedowns(path: Path) -> Entries:
@@ -172,6 +198,8 @@ def _weigh_name(name: str) -> int:
 
 
 def _keys(entry: str) -> list[str]:
+    if is_garbled(entry):
+        raise ValueError(GARBLED)
     try:
         kind = parse_pattern(entry).kind
     except ValueError:
@@ -194,14 +222,14 @@ def _keys(entry: str) -> list[str]:
     if "?" in key:
         if is_start:
             raise ValueError("the order of a query does not count, so a * can only stand for all of it")
-        return [key + EXACT]
+        return [page_key(key) + EXACT]
     if "?" in url or "#" in address:  # one page, whose key has lost a session id or a fragment
-        return [key + EXACT]
+        return [page_key(key) + EXACT]
     if key.endswith(")/"):
         return _site_keys(url, subdomains=False)
     if url.endswith("/"):  # which a key drops
         return [key + EXACT, key + "?", key + "/"]
-    return [key if is_start else key + EXACT]
+    return [key if is_start else page_key(key) + EXACT]
 
 
 def _site_keys(address: str, *, subdomains: bool) -> list[str]:

@@ -9,11 +9,12 @@ from tempfile import TemporaryDirectory
 from archiver.collection.access import TAKEDOWNS, Access, Entry
 from archiver.collection.layout import Collection
 from archiver.collection.statuses import is_redirect
-from archiver.collection.takedowns import EXACT, cell_entries, read_takedowns
+from archiver.collection.takedowns import EXACT, SESSION, TRACKING, cell_entries, page_key, read_takedowns
 from archiver.desk.why.search import Indexed, starting_with, with_digests
 from archiver.desk.why.stored import read_response
 from archiver.errors import ArchiverError
 from archiver.web.digests import digest_of
+from archiver.web.surt import surt
 
 NAMED = 20  # of each kind of finding, in a warning
 _NO_PAYLOAD = digest_of([]).removeprefix("sha1:")
@@ -96,10 +97,24 @@ def _holds(path: Path, entries: set[str]) -> bool:
 
 
 def _covered(collection: Collection, keys: list[str]) -> Iterator[Indexed]:
-    starts = [key.replace(EXACT, " ") for key in keys]
-    for start in starts:
+    starts = {start for key in keys for start in _starts(key)}
+    folders = tuple(key for key in keys if not key.endswith(EXACT))
+    for start in sorted(starts):
         if not any(start.startswith(other) for other in starts if other != start):
-            yield from starting_with(collection, start)
+            for capture in starting_with(collection, start):
+                if (key := surt(capture.url)).startswith(folders) or page_key(key) + EXACT in keys:
+                    yield capture
+
+
+def _starts(key: str) -> list[str]:
+    """How the index lines that it may cover begin. In a key, the arguments are sorted."""
+    if not key.endswith(EXACT):
+        return [key]
+    page = key.removesuffix(EXACT)
+    path, _, query = page.partition("?")
+    first = query.partition("&")[0]
+    openings = [first + "&", *(name for name in TRACKING if name < first)] if query else [""]
+    return [page + " ", path + SESSION, f"{path}/{SESSION}", *(f"{path}?{each}" for each in openings)]
 
 
 def _matches_nothing(entry: Entry) -> str:

@@ -33,6 +33,7 @@ def readings(text: str) -> list[str]:
         others = (
             replayed(reading),
             unquoted(_PUNCTUATION.sub("", reading)),
+            reading.replace("&amp;", "&"),  # from a page's source
             unicodedata.normalize("NFC", reading),  # a Mac may have put the accents apart
             unquoted(reading[1:]) if reading.startswith(("(", "[")) else None,
         )

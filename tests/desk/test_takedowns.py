@@ -115,6 +115,19 @@ def test_a_wacz_keeps_what_shares_its_payload_with_a_hidden_capture(tmp_path):
     assert content.count(b"<h1>Moved") == 2  # the second copy is a revisit of the first
 
 
+def test_an_entry_hides_its_page_with_any_tracking_argument_or_session(tmp_path):
+    hidden = ["x", "x?utm_source=a", "x;jsessionid=A1", "x/;jsessionid=A1?fbclid=1"]
+    hidden += ["y?a=1&z=2", "y?z=2&a=1&gclid=3", "y;jsessionid=A1?a=1&z=2"]
+    shown = ["x?p=2&utm_source=a", "x2?utm_source=a", "y?a=1&utm_source=a", "y?a=1&b=2", "?utm_source=a"]
+    collection = Collection.create(tmp_path / "c")
+    pages = {"zztekst": hidden, "gewoon": shown}
+    harvest(collection, [exchange(f"http://a.nl/{u}", f"{w} {u}".encode()) for w in pages for u in pages[w]])
+    found = archiver("takedown", collection.root, "a.nl/x", "a.nl/y?a=1&amp;z=2&amp;utm_medium=mail")
+    assert [entry["captures"] for entry in found["entries"]] == [4, 3]
+    result = archiver("export", collection.root, "--out", out := tmp_path / "a.wacz")
+    assert result["captures"] == len(shown) and b"zztekst" not in everything(out)
+
+
 def test_the_command_shows_what_the_list_misses_and_adds_to_it(copy):
     found = archiver("takedown", copy)
     assert "c.nl/typo" in found["unmatched"] and found["entries"][0]["captures"] == 2
@@ -122,6 +135,8 @@ def test_the_command_shows_what_the_list_misses_and_adds_to_it(copy):
     assert found["redirects"] == [{"url": "http://a.nl/nieuw", "hidden": "http://a.nl/oud"}]
     with pytest.raises(ArchiverError, match="cannot take down"):
         archiver("takedown", copy, "a.nl/een", "/later")
+    with pytest.raises(ArchiverError, match="UTF-8"):
+        archiver("takedown", copy, "a.nl/cafÃ©")
     assert not archiver("takedown", copy, "<http://a.nl/later>", "a.nl/oud")["copies"]
     assert (copy / "takedown.txt").read_text() == LIST + "<http://a.nl/later>\n"
     answer = archiver("why", copy, "a.nl/weg")
