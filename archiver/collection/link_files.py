@@ -56,6 +56,8 @@ def parquet_in(folder: Path) -> list[Path]:
     """Without drafts or Spark's _temporary folder. Refuses what `links` or `merge` has yet to finish."""
     if folder.name == "links":
         refuse_unfinished(folder.parent)
+        if collection := collection_at(folder.parent):
+            _refuse_gaps(collection)
     for inner in folder.glob("**/"):
         refuse_unfinished(inner)
     return sorted(
@@ -64,6 +66,13 @@ def parquet_in(folder: Path) -> list[Path]:
         if not path.is_dir()
         and not any(part.startswith((".", "_temporary")) for part in path.relative_to(folder).parts)
     )
+
+
+def _refuse_gaps(collection: Collection) -> None:
+    for warc in collection.sealed_warcs():
+        for path in (collection.links_path(warc), collection.index_path(warc)):
+            if not path.exists():
+                raise ArchiverError(f"{path} is missing: run `archiver repair {collection.root}`")
 
 
 def check_version(file: Path, schema: Any) -> None:

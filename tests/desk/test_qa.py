@@ -55,7 +55,9 @@ def test_revisits_are_no_shrinkage_but_lost_pages_are(new_job):
     def page(visit):
         if visit.header("if-none-match"):
             return response("", 304, headers={"ETag": '"1"'})
-        return response(visit.key + " word" * 8000, mime="image/png", headers={"ETag": '"1"'})
+        version = min(len(job.runs) - 1, 1)
+        body = visit.key + f" word{version}" * 8000
+        return response(body, mime="image/png", headers={"ETag": f'"{version}"'})
 
     web = {
         "a.nl/": links(*(f"/p{n}" for n in range(8))),
@@ -64,7 +66,7 @@ def test_revisits_are_no_shrinkage_but_lost_pages_are(new_job):
         "b.nl/x": "x",
     }
     job = new_job(web, ["http://a.nl/", "http://b.nl/"])
-    job.run(crawl="w0")  # two downloads prove an image's ETag
+    job.run(crawl="w0")  # the change after this proves the ETag
     job.run(crawl="w1")
     assert any(line.status == 304 for line in job.run(crawl="w2").log)
     seed = qa(job, code=0)["seeds"][0]
