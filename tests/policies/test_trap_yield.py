@@ -74,6 +74,7 @@ def crawl(site, order):
         finally:
             await store.close()
 
+    CHANCE.seed(0)
     with TemporaryDirectory() as folder:
         return asyncio.run(run(SqliteStore(Path(folder, "frontier"))))
 

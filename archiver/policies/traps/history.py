@@ -23,8 +23,9 @@ _ALL = "**"  # empty pages of all courses, since one trap may have dozens
 _SOUND = "sound"  # pages with content that the site does not mark
 _EMPTY = "empty"  # whether it has had a page that was empty, marked, or changed by itself
 _TRUSTED = "trusted"  # how much has been believed to be new since a page was fetched twice
+_PASSES = "passes"  # such pages in a row that had content besides what changed
 _FERTILE = "fertile"  # no count, but the shapes and families that last had content, or linked to it
-_OF_HOST = frozenset({_RARE, _ALL, _SOUND, _EMPTY, _TRUSTED, _FERTILE})
+_OF_HOST = frozenset({_RARE, _ALL, _SOUND, _EMPTY, _TRUSTED, _PASSES, _FERTILE})
 # Counts by shape or family, each of pages in a row
 _IDLE = "idle "  # with little that is new
 _MARKED = "marked "  # empty, and marked by the site
@@ -62,6 +63,10 @@ class History:
     def trust(self, amount: int) -> int:
         self._add(_TRUSTED, amount)
         return self._counts[_TRUSTED]
+
+    def add_recheck(self, has_content: bool) -> int:
+        self._counts[_PASSES] = passes = self._counts.get(_PASSES, 0) + 1 if has_content else 0
+        return passes
 
     def reset_trust(self, credit: int) -> None:
         self._counts[_TRUSTED] = -credit

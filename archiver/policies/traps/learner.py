@@ -21,6 +21,7 @@ SAMPLE_WEIGHT = 12  # how many pages such a one stands for, when it uses up trus
 # Once pages that seem new have used up TRUST times the patience, the next is fetched twice.
 TRUST = 5
 _TRUST_USED = {Yield.STORY: 1, Yield.TEXT: 4, Yield.DETAIL: 20, Yield.SELECTION: 20}
+PASSES = 3  # rechecks in a row, before a host whose pages change by themselves is trusted again
 MAX_RECHECKS = 1_000  # under way
 
 # Feeds and calendar files come with empty pages too, and say nothing either way.
@@ -71,12 +72,15 @@ class Learner:
         first, finding = self._first_answers.pop(page.url, (None, Finding(Yield.DETAIL)))
         if first and seen.wording is not None and seen.exchange.head.status == 200:
             second = content_of(page.url, seen.wording, seen.links)
-            if first != second:
-                history.add_page(is_sound=False)  # from now on every page is read
-            if first == second or self._novelty.of_pair(page.host, first, second):
-                history.reset_trust(TRUST * self._patience if first == second else 0)
+            if first == second:
+                history.reset_trust(TRUST * self._patience)
             else:
-                finding = finding._replace(amount=Yield.NOTHING, is_distinct=False)
+                history.add_page(is_sound=False)  # from now on every page is read
+                has_content = bool(self._novelty.of_pair(page.host, first, second))
+                if history.add_recheck(has_content) >= PASSES:
+                    history.reset_trust(0)
+                if not has_content:
+                    finding = finding._replace(amount=Yield.NOTHING, is_distinct=False)
         _record(page, shape_of(page.url), finding, history, fetches=2)
         return [Vouch(lead.host, lead.url) for lead in seen.onward if finding.is_sound]
 
