@@ -6,6 +6,8 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from archiver.web.extract.collector import MAX_REFERENCES
 from support.crawl import ROOT, environment
 
@@ -22,6 +24,7 @@ def test_the_page_gives_the_real_values():
         assert int(number.replace(",", "")) * UNITS[unit] == pkgutil.resolve_name(f"archiver.{constant}"), row
 
 
+@pytest.mark.slow
 def test_hostile_input_is_read_under_a_cap():
     line = [sys.executable, "-m", "support.hostile"]
     result = subprocess.run(line, env=environment(), capture_output=True, text=True, check=False)

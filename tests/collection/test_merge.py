@@ -224,6 +224,7 @@ def test_a_merged_crawl_is_never_continued(worker, out, kind):
     assert fresh.name != "test"
 
 
+@pytest.mark.slow
 def test_the_command_joins_a_real_crawl_on_redis(new_job, tmp_path, out):
     job = new_job({"a.nl/": links("/x"), "a.nl/x": "<p>x", "b.nl/": "<p>b"}, None, crawl="shared")
     with RedisServer(tmp_path) as redis:

@@ -102,6 +102,7 @@ def test_the_demo_asks_why(first_run):
     assert re.search(r"archiver why .*/loket/inloggen\n.*Disallow: /loket/", first_run[1])
 
 
+@pytest.mark.slow
 def test_a_second_run_adds_a_crawl_and_deletes_nothing(first_run):
     collection, _, first_captures = first_run
     (collection / "notes.txt").write_text("mine")

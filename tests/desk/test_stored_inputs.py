@@ -57,6 +57,9 @@ def test_a_crawl_that_stored_a_loose_hyphen_goes_on(new_job):
     # What a release without the rule on hyphens would have left.
     for path in (listed, *folder.glob("*.json"), *folder.glob("*.txt")):
         path.write_text(path.read_text().replace("XX", "-"))
+    state = json.loads((folder / "crawl.json").read_text())
+    del state["seed_rules"]
+    (folder / "crawl.json").write_text(json.dumps(state))
     with closing(sqlite3.connect(folder / "frontier.sqlite")) as db, db:
         db.execute("UPDATE notes SET value = replace(value, 'XX', '-')")
 

@@ -168,6 +168,7 @@ def test_a_domain_that_many_domains_link_to_gets_a_larger_share(new_job):
     assert sum(key.startswith("bekend") for key in order[:80]) >= 48
 
 
+@pytest.mark.slow
 def test_a_farm_of_frames_starves_nobody(new_job):
     def frames(visit):
         names = prose(visit.key, 30)[3:].split() if visit.target == "/" else ()

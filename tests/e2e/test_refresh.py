@@ -145,6 +145,7 @@ def test_new_pages_count_against_the_budget_and_a_broad_crawls_quota(new_job):
     assert hosts == {"a.nl": 4, "b.nl": 1}
 
 
+@pytest.mark.slow
 def test_steady_keeps_its_budget_over_a_restart_and_favours_what_changes(new_job):
     rate, counter = 6, itertools.count()
     busy, still = ([f"/{kind}/{number}" for number in range(n)] for kind, n in (("busy", 2), ("still", 16)))

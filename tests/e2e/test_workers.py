@@ -87,6 +87,7 @@ def test_processes_share_a_crawl_and_an_address_and_a_dead_one_is_replaced(new_j
     assert min(b - a for a, b in zip(starts, starts[100:], strict=False)) > 100 * 0.02 * 0.8
 
 
+@pytest.mark.slow
 def test_processes_stop_together_and_none_outlives_its_parent(new_job):
     routes, pages = web(16)
     job = new_job(routes, SEEDS, spider="nl_broad", ARCHIVER_PROCESSES=2, DOWNLOAD_DELAY=0.4)
@@ -105,6 +106,7 @@ def test_processes_stop_together_and_none_outlives_its_parent(new_job):
     assert stored(last) == Counter(pages)
 
 
+@pytest.mark.slow
 def test_a_frozen_process_is_replaced(new_job):
     routes, pages = web(8)
     job = new_job(routes, SEEDS, ARCHIVER_PROCESSES=2, DOWNLOAD_DELAY=0.3, ARCHIVER_LEASE_SECONDS=2)
@@ -121,6 +123,7 @@ def test_a_crawl_that_waits_for_seeds_can_be_stopped(new_job, redis, processes):
     assert (run.wait().code, run.summary["state"]) == (0, "stopped"), run.output
 
 
+@pytest.mark.slow
 def test_redis_workers_share_their_scope_and_their_time_limit(new_job, redis):
     job = new_job(web(200)[0], SEEDS, spider="nl_broad", DOWNLOAD_DELAY=0.5, max_duration=8)
     a = join(job, redis, "a")
@@ -132,6 +135,7 @@ def test_redis_workers_share_their_scope_and_their_time_limit(new_job, redis):
     assert (late.code, late.summary["stop_reason"], late.visits) == (0, "time", [])
 
 
+@pytest.mark.slow
 def test_limits_and_failures_count_for_all_processes_together(new_job):
     job = new_job(web(20)[0], SEEDS, ARCHIVER_PROCESSES=2, CONCURRENT_REQUESTS=2)
     run = job.run(CLOSESPIDER_PAGECOUNT=100)
@@ -162,6 +166,7 @@ def test_redis_workers_join_leave_and_outlast_a_restart_of_redis(new_job, redis)
     assert not any(b"s3cr3t" in record.block for run in (a, b, c) for record in run.records)
 
 
+@pytest.mark.slow
 def test_a_worker_frozen_past_its_lease_wakes_and_rejoins(new_job, redis):
     routes, pages = web(30)
     job = new_job(routes, SEEDS, DOWNLOAD_DELAY=0.4, ARCHIVER_LEASE_SECONDS=2)
@@ -178,6 +183,7 @@ def test_a_worker_frozen_past_its_lease_wakes_and_rejoins(new_job, redis):
     assert b.summary["totals"]["pages"] == len(pages)
 
 
+@pytest.mark.slow
 def test_commits_that_redis_has_lost_are_done_again(new_job, tmp_path):
     routes, pages = web(16)
     with RedisServer(tmp_path) as redis:

@@ -130,6 +130,7 @@ async def test_workers_that_share_a_store_fetch_each_page_once_and_conserve_cash
     assert (totals["pending"], totals[VIRTUAL]) == (0, pytest.approx(len(seeds)))
 
 
+@pytest.mark.slow
 async def test_a_crowd_at_one_address_does_not_keep_other_hosts_out_of_memory(store):
     parked = [f"http://parked{n}.nl/" for n in range(1500)]
     others = [f"http://other{n}.nl/" for n in range(300)]

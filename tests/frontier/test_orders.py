@@ -147,6 +147,7 @@ def farmed(url):
 
 @pytest.mark.parametrize("concurrency", [1, 5, 100])
 @pytest.mark.parametrize("delay", [0, 2])
+@pytest.mark.slow
 async def test_a_farm_gets_no_more_than_an_honest_site_and_is_never_dropped(store, concurrency, delay):
     run = DryRun(
         store, farmed, policy=Opic(), budgets=Star, concurrency=concurrency, pauses=Pauses(delay, 0, 1, 0)
@@ -165,6 +166,7 @@ async def test_without_budgets_the_farm_takes_over(store):
     assert sum("farm" in url for url in run.pages) > len(run.pages) / 2
 
 
+@pytest.mark.slow
 async def test_a_slow_domain_within_budget_does_not_idle_the_rest(store):
     web = {f"http://s{n}.nl/": [f"http://s{n}.nl/{page}" for page in range(50)] for n in range(3)}
     run = DryRun(store, web, budgets=Star, duration_of=lambda url: 20 if "s0" in url else 0.1)

@@ -161,6 +161,7 @@ def test_scrapyd_does_not_start_without_a_login(deployment):
     assert "set SCRAPYD_USERNAME and SCRAPYD_PASSWORD" in deployment.output
 
 
+@pytest.mark.slow
 def test_scrapyd_job_is_cancelled_cleanly_and_resumes_when_scheduled_again(deployment):
     deployment.scrapyd()
     deployment.tick(wish=start_now)
@@ -201,6 +202,7 @@ def test_scrapyd_job_resumes_after_it_is_killed_and_after_scrapyd_is(deployment)
     deployment.assert_archived_once()
 
 
+@pytest.mark.slow
 def test_one_command_starts_and_stops_scrapyd_the_timer_and_the_crawls(deployment):
     deployment.write("@yearly", ARCHIVER_PROCESSES=2)
     deployment.tick(later=-367 * 86400)
@@ -221,6 +223,7 @@ def test_one_command_starts_and_stops_scrapyd_the_timer_and_the_crawls(deploymen
     deployment.assert_archived_once()
 
 
+@pytest.mark.slow
 def test_scrapyd_finds_starter_lists_wants_its_login_and_remembers_an_early_cancel(deployment, monkeypatch):
     deployment.scrapyd()
     assert {"nl_broad", "seeds_deep"} <= set(Node(deployment.url).deploy())
@@ -243,6 +246,7 @@ def test_scrapyd_finds_starter_lists_wants_its_login_and_remembers_an_early_canc
 
 
 @pytest.mark.skipif(not shutil.which("redis-server"), reason="needs Redis: apt-get install redis-server")
+@pytest.mark.slow
 def test_two_scrapyd_nodes_share_one_crawl(deployment, monkeypatch):
     other, port = Deployment(deployment.folder / "other", deployment.stack), free_port()
     deployment.spawn("redis-server", "redis.conf", "--port", str(port), "--requirepass", "redis-secret")
