@@ -182,10 +182,11 @@ class Intake:
         self._cache.change(entry, host)
 
     def _rank(self, entry: Entry) -> int:
-        tier = entry.get("postponed", 0)
+        extra = entry.extra or {}
+        tier = extra.get("postponed", 0)
         if entry.role == SITEMAP:
             return rank_in_tier(0)  # links show a site's structure, and sitemaps fill in the rest
-        if entry.role == EMBED or entry.path.endswith("R") or entry.get("recheck"):
+        if entry.role == EMBED or entry.path[-1:] == "R" or "recheck" in extra:
             return URGENT  # what completes a page should be as close to it in time as can be
         if not tier and entry.path and is_signed(entry.url):
             return URGENT

@@ -63,17 +63,17 @@ def without_session(url: str) -> str | None:
 def shape_of(url: str) -> Shape:
     path, _, query = target_of(url).partition("?")
     path, _, parameters = path.partition(";")
-    steps = [_general(step) for step in path.split("/")]
+    steps = list(map(_general, path.split("/")))
+    if not (parameters + query).strip("&;"):
+        last = len(steps) - 1 - (len(steps) > 2 and not steps[-1])
+        family = "/".join([*steps[:last], "*", *steps[last + 1 :]])
+        return Shape("/".join(steps)[:MAX_SHAPE_LENGTH], family[:MAX_SHAPE_LENGTH])
     pairs = (argument.partition("=") for argument in re.split("[&;]", f"{parameters};{query}") if argument)
     # Words are kept, as in action=edit: they tend to say what kind of page it is.
     arguments: dict[str, str] = {}
     for name, _, value in pairs:
         name = _general(name)
         arguments[name] = "*,*" if name in arguments else value if _KEYWORD.fullmatch(value) else "*"
-    if not arguments:
-        last = len(steps) - 1 - (len(steps) > 2 and not steps[-1])
-        family = "/".join("*" if at == last else step for at, step in enumerate(steps))
-        return Shape("/".join(steps)[:MAX_SHAPE_LENGTH], family[:MAX_SHAPE_LENGTH])
     names = sorted(arguments)
     name = "/".join(steps) + "?" + "&".join(f"{name}={arguments[name]}" for name in names)
     return Shape(name[:MAX_SHAPE_LENGTH], f"?{'&'.join(names)}"[:MAX_SHAPE_LENGTH])
