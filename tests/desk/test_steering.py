@@ -84,6 +84,7 @@ def status_of(collection):
     return json.loads(archiver("status", collection, "--json"))
 
 
+@pytest.mark.slow
 def test_a_pause_outlasts_a_kill_and_ctrl_c_and_commands_reach_one_host(new_job):
     job = new_job(PAGES, ["http://a.nl/", "http://b.nl/"], crawl="c", DOWNLOAD_DELAY=600)
 

@@ -3,6 +3,8 @@
 import json
 import subprocess
 
+import pytest
+
 from support.crawl import ARCHIVER, CONTACT, environment
 from support.validators import assert_valid_bag, assert_valid_wacz
 from support.web import Script, links, redirect, response
@@ -15,6 +17,7 @@ def archiver(*words, code=0):
     return result.stdout
 
 
+@pytest.mark.slow
 def test_harvest_check_ask_patch_and_deliver(new_job, tmp_path):
     image = response(b"picture" * 9, mime="image/png")
     web = {

@@ -138,6 +138,7 @@ def farm(visit):
     return leaf(visit) + links(*(f"http://{name}.farm.nl/" for name in names))
 
 
+@pytest.mark.slow
 def test_a_farm_gets_what_one_site_gets_and_is_deferred_rather_than_dropped(new_job):
     routes, seeds = forest(8, 30)
     routes["*"] = farm

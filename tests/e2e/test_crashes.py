@@ -88,6 +88,7 @@ def test_a_stop_while_the_seeds_are_queued_is_no_failure(new_job, number):
     assert run.code == 0, run.output
 
 
+@pytest.mark.slow
 def test_kills_during_the_crawl_and_during_recovery_and_a_repair_lose_nothing(new_job):
     web = Paced(new_job, ARCHIVER_WARC_SIZE="20 kB")
     killed = web.start().kill()

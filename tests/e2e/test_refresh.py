@@ -42,6 +42,7 @@ def view(job):
     return {entry["url"]: entry for entry in (json.loads(line.split(" ", 2)[2]) for line in lines)}
 
 
+@pytest.mark.slow
 def test_batches_follow_a_site_as_it_changes(new_job, tmp_path):
     web = {
         "a.nl/robots.txt": response("User-agent: *\nDisallow: /secret", mime="text/plain"),
@@ -98,6 +99,7 @@ def test_a_refresh_is_as_polite_as_the_most_polite_harvest(new_job):
     assert not visit.header("x-key") and "sent the header X-Key" in run.output
 
 
+@pytest.mark.slow
 def test_an_endless_calendar_stays_cut_until_it_has_news(new_job):
     def month(visit):
         number = int(visit.target.rpartition("=")[2])
@@ -127,6 +129,7 @@ def test_a_seed_that_was_down_during_the_harvest_is_a_new_page(new_job):
     assert pages(job.run(budget=10)) == ["b.nl/"]
 
 
+@pytest.mark.slow
 def test_new_pages_count_against_the_budget_and_a_broad_crawls_quota(new_job):
     web = {"a.nl/": "<p>Empty", "*": "<p>New"}
     job = new_job(web, ["http://a.nl/"], spider="nl_broad")

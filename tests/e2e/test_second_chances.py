@@ -111,6 +111,7 @@ def test_a_wider_scope_reads_the_sitemaps_and_a_known_page_can_become_a_seed(new
     assert run.asked == ["a.nl/map.txt", "a.nl/mapped"] and run.seed("b.nl/")["stop_reason"] == "complete"
 
 
+@pytest.mark.slow
 def test_a_trial_of_a_long_list_reaches_pages(new_job):
     web = {"*": lambda visit: leaf(visit) + links(*(f"/{n}" for n in range(20)))}
     job = new_job(web, [f"http://s{n}.nl/" for n in range(1500)], ARCHIVER_CONTACT=None, DOWNLOAD_DELAY=0.5)

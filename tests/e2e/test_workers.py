@@ -145,6 +145,7 @@ def test_limits_and_failures_count_for_all_processes_together(new_job):
     assert run.code == 1 and run.output.count("Error:") == 1
 
 
+@pytest.mark.slow
 def test_redis_workers_join_leave_and_outlast_a_restart_of_redis(new_job, redis):
     routes, pages = web(30)
     job = new_job(routes, SEEDS, spider="nl_broad", DOWNLOAD_DELAY=0.4)

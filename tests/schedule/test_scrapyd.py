@@ -182,6 +182,7 @@ def test_scrapyd_job_is_cancelled_cleanly_and_resumes_when_scheduled_again(deplo
     assert (listed["run"]["state"], listed["run"]["workers"][0]["totals"]["urls"]) == ("finished", URLS)
 
 
+@pytest.mark.slow
 def test_scrapyd_job_resumes_after_it_is_killed_and_after_scrapyd_is(deployment):
     scrapyd = deployment.scrapyd()
     deployment.write("@yearly")
