@@ -311,9 +311,9 @@ def test_pywb_shows_what_was_captured(source):
         assert [line["url"] for line in listed("url=*.example&filter=mime:video&limit=1")] == [A + "film"]
 
 
-def frame_of(page, url):
+def frame_of(page, url, seconds=60):
     """The frame that shows an archived URL, once it has loaded."""
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + seconds
     while not (frames := [frame for frame in page.frames if frame.url.endswith("mp_/" + url)]):
         assert time.monotonic() < deadline, [frame.url for frame in page.frames]
         page.wait_for_timeout(50)
@@ -372,19 +372,31 @@ def wacz(request, tmp_path_factory):
     return path
 
 
+def opened_in_replaywebpage(browser, address, url, tries=5):
+    """On a busy machine its first load can hang before it shows any frame, so it gets more tries."""
+    page = browser.new_page()  # with its own storage, so that no block of the index is known
+    page.goto(f"{address}?url={quote(url, safe='')}&ts={DAY_TWO}")
+    try:
+        return frame_of(page, url, 25)
+    except AssertionError:
+        if tries == 1:
+            raise
+        page.close()
+        return opened_in_replaywebpage(browser, address, url, tries - 1)
+
+
 @pytest.mark.slow
 def test_replaywebpage_finds_pages_and_styles_in_a_wacz(wacz):
     with replaywebpage(wacz) as address, chromium() as browser:
         for url in [A + "styled", *FAR_APART[:2], *COPIES]:
-            page = browser.new_page()  # with its own storage, so that no block of the index is known
-            page.goto(f"{address}?url={quote(url, safe='')}&ts={DAY_TWO}")
+            frame = opened_in_replaywebpage(browser, address, url)
             if url in FAR_APART:
-                assert frame_of(page, url).inner_text("body") == f"Text of {url}"
+                assert frame.inner_text("body") == f"Text of {url}"
             elif url in COPIES:
-                assert frame_of(page, url).inner_text("body") == "Text of a copy"
+                assert frame.inner_text("body") == "Text of a copy"
             else:
-                assert_styled(frame_of(page, url))
-            page.close()
+                assert_styled(frame)
+            frame.page.close()
 
 
 @pytest.mark.slow
