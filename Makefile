@@ -21,7 +21,7 @@ test: $(READY)-dev redis
 
 # archiver sets up its own pywb, and the tests find it on the PATH.
 test-slow: $(READY)-dev redis replaywebpage
-	wayback=$$($(BIN)/python -c 'from archiver.desk.replay.environment import find_wayback; print(find_wayback(None, str))') && \
+	wayback=$$($(BIN)/python -c 'from archiver.curation.replay.environment import find_wayback; print(find_wayback(None, str))') && \
 	PATH="$$PATH:$${wayback%/*}" $(BIN)/pytest -n $(WORKERS) --slow -m slow
 
 test-spark: $(READY)-spark

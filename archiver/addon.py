@@ -5,7 +5,7 @@ from contextlib import suppress
 from scrapy.settings import BaseSettings
 
 from archiver.errors import ArchiverError
-from archiver.run.setup.settings_check import convert_units
+from archiver.runtime.setup.settings_check import convert_units
 
 
 class Units:

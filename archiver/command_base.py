@@ -12,12 +12,12 @@ from scrapy.settings import SETTINGS_PRIORITIES
 
 from archiver.engine import crawls_of, on_new_crawler
 from archiver.errors import ArchiverError, did_you_mean
-from archiver.run.failures import EXPECTED, explain
-from archiver.run.harvest import PROBE, Harvest
-from archiver.run.leading.console import Console
-from archiver.run.setup.plan import OWN_REQUESTS
-from archiver.run.setup.settings_check import check_settings, convert_units
-from archiver.run.setup.unsupported import without_effect
+from archiver.runtime.context import PROBE, CrawlContext
+from archiver.runtime.coordinator.console import Console
+from archiver.runtime.failures import EXPECTED, explain
+from archiver.runtime.setup.plan import OWN_REQUESTS
+from archiver.runtime.setup.settings_check import check_settings, convert_units
+from archiver.runtime.setup.unsupported import without_effect
 
 ABOVE_CMDLINE = SETTINGS_PRIORITIES["cmdline"] + 1
 
@@ -48,7 +48,7 @@ class Checked(ScrapyCommand):
     def prepare(self, crawler: Crawler) -> None:
         """The crawler has its spider's settings, and the spider is yet to be made."""
         convert_units(crawler.settings)
-        if not Harvest.follower:
+        if not CrawlContext.client:
             for remark in without_effect(crawler.settings):
                 Console.of(crawler.settings).say(remark)
 
@@ -74,7 +74,7 @@ class Probe(Checked):
             finally:
                 self.close()
         for crawler in self.crawlers:
-            if (harvest := Harvest.started_by(crawler)) and harvest.error:
+            if (harvest := CrawlContext.started_by(crawler)) and harvest.error:
                 refuse(explain(harvest.error), 1)
             if harvest and crawler.stats.get_value("archiver/unanswered"):
                 self.exitcode = 1

@@ -7,13 +7,13 @@ from typing import Self
 
 from scrapy.crawler import Crawler
 
-from archiver.run.harvest import Harvest
+from archiver.runtime.context import CrawlContext
 
 
 class Component:
-    def __init__(self, harvest: Harvest) -> None:
+    def __init__(self, harvest: CrawlContext) -> None:
         self.harvest = harvest
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Harvest.of(crawler))
+        return cls(CrawlContext.of(crawler))

@@ -26,8 +26,8 @@ from twisted.python.failure import Failure
 
 from archiver.errors import ArchiverError
 from archiver.requests import ENTRY, EXCHANGE, FAILURE, Returned
-from archiver.run.harvest import Harvest
-from archiver.run.setup.unsupported import REFUSED_META
+from archiver.runtime.context import CrawlContext
+from archiver.runtime.setup.unsupported import REFUSED_META
 
 
 class Controls:
@@ -105,7 +105,7 @@ class Downloader(downloader.Downloader):
     """Scrapy's downloader without its slots and delays: the frontier has done the waiting."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._harvest = Harvest.of(crawler)
+        self._harvest = CrawlContext.of(crawler)
         self._counts = self._harvest.counts
         self.active = set()
         self.total_concurrency = self._harvest.options.concurrency

@@ -8,10 +8,10 @@ from scrapy.extensions import closespider, corestats
 
 from archiver.component import Component
 from archiver.items import Capture
-from archiver.run.harvest import Harvest
+from archiver.runtime.context import CrawlContext
 
 
-def _counts(item: Any, harvest: Harvest) -> bool:
+def _counts(item: Any, harvest: CrawlContext) -> bool:
     return not isinstance(item, Capture) or harvest.plan.follows_links
 
 
@@ -37,9 +37,9 @@ class ItemCount(Component):
 
 class CloseSpider(closespider.CloseSpider):
     def item_scraped(self, item: Any, spider: Spider) -> None:
-        if _counts(item, Harvest.of(self.crawler)):
+        if _counts(item, CrawlContext.of(self.crawler)):
             super().item_scraped(item, spider)
 
     def item_scraped_no_item(self, item: Any, spider: Spider) -> None:
-        if _counts(item, Harvest.of(self.crawler)):
+        if _counts(item, CrawlContext.of(self.crawler)):
             super().item_scraped_no_item(item, spider)

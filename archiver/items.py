@@ -8,7 +8,7 @@ from archiver.collection.writer import Position
 from archiver.frontier.entry import Entry
 from archiver.frontier.messages import Message
 from archiver.frontier.reports import RobotsResult
-from archiver.run.working.originals import Unchanged
+from archiver.runtime.worker.originals import Unchanged
 from archiver.web.exchange import Exchange
 from archiver.web.extract import Extraction
 from archiver.web.extract.wording import Wording

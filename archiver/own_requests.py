@@ -19,8 +19,8 @@ from archiver.frontier import reasons
 from archiver.frontier.entry import Entry
 from archiver.items import Capture
 from archiver.requests import ENTRY, FAILURE, IS_START, OWN, PARENT, no_callback
-from archiver.run.harvest import Harvest
-from archiver.run.setup.unsupported import IGNORED_META, REFUSED_META
+from archiver.runtime.context import CrawlContext
+from archiver.runtime.setup.unsupported import IGNORED_META, REFUSED_META
 from archiver.saved_requests import (
     NO_CALL,
     Saved,
@@ -46,7 +46,7 @@ _ERRORS: dict[str, type[Exception]] = {
 
 
 class OwnRequests:
-    def __init__(self, harvest: Harvest, spider: Spider) -> None:
+    def __init__(self, harvest: CrawlContext, spider: Spider) -> None:
         self._harvest, self._spider = harvest, spider
         self._filters = "BaseDupeFilter" not in str(spider.settings["DUPEFILTER_CLASS"])
         self._in_memory: dict[str, Request] = {}  # those whose callback or data cannot be stored

@@ -15,7 +15,7 @@ from archiver.engine import Controls
 from archiver.items import Capture
 from archiver.own_requests import OwnRequests
 from archiver.requests import build_request
-from archiver.run.harvest import Harvest
+from archiver.runtime.context import CrawlContext
 
 WATCH_INTERVAL = 0.25
 GRACE = 5.0  # for downloads under way when the crawl is stopped
@@ -23,7 +23,7 @@ GRACE = 5.0  # for downloads under way when the crawl is stopped
 
 class Scheduler(BaseScheduler):
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._harvest = crawler, Harvest.of(crawler)
+        self._crawler, self._harvest = crawler, CrawlContext.of(crawler)
         self._watch = LoopingCall(self._end_if_due)
         self._closing_since: float | None = None
         crawler.signals.connect(self._item_dropped, signals.item_dropped)

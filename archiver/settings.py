@@ -60,7 +60,7 @@ LOG_LEVEL = "WARNING"
 SCHEDULER = "archiver.scheduler.Scheduler"
 DOWNLOADER = "archiver.engine.Downloader"
 DOWNLOAD_HANDLERS_BASE: dict[str, str] = {}
-DOWNLOAD_HANDLERS = dict.fromkeys(("http", "https"), "archiver.fetch.handler.WireHandler")
+DOWNLOAD_HANDLERS = dict.fromkeys(("http", "https"), "archiver.handlers.WireHandler")
 DOWNLOADER_MIDDLEWARES_BASE = {
     "archiver.middlewares.robots.RobotsMiddleware": 100,
     "archiver.middlewares.conditional.ConditionalMiddleware": 800,

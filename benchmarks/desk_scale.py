@@ -21,22 +21,22 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from archiver.collection.crawl_log import CrawlLog
 from archiver.collection.layout import Collection
 from archiver.collection.writer import Provenance
+from archiver.crawls.record import FRONTIER
 from archiver.frontier import reasons
-from archiver.frontier.books import Fetch
 from archiver.frontier.entry import ROBOTS
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.pauses import Pauses
+from archiver.frontier.recorder import Fetch
 from archiver.frontier.reports import FetchReport, RobotsResult
 from archiver.frontier.stores.sqlite import SqliteStore
 from archiver.frontier.upkeep import Upkeep
 from archiver.policies.leads import leads_of
 from archiver.policies.limits import CrawlRules, Limits
 from archiver.policies.scope import Scope
-from archiver.run.setup.crawl import FRONTIER
-from archiver.run.working.journal import Journal
+from archiver.runtime.worker.journal import Journal
+from archiver.seeds import Seed
 from archiver.web.link import Link
 from archiver.web.robots import parse_robots
-from archiver.web.seeds import Seed
 from support.captures import exchange, writer_for
 from support.dry_run import DryRun
 
@@ -56,8 +56,8 @@ class WrittenRun(DryRun):
         scope = Scope()
         for url in urls:
             scope.add(Seed(url))
-        rules, pauses = CrawlRules(scope, Limits(), self.ledger), Pauses(0, 0, 1, 0)
-        self.frontier = Frontier(store, self.ledger, self.journal, self.policy, rules, pauses, self.now)
+        rules, pauses = CrawlRules(scope, Limits(), self.counters), Pauses(0, 0, 1, 0)
+        self.frontier = Frontier(store, self.counters, self.journal, self.policy, rules, pauses, self.now)
         self.upkeep = Upkeep(self.frontier)
 
     def _start(self, entry):

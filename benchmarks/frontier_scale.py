@@ -72,10 +72,10 @@ async def drive(store, hosts):
     started = time.monotonic()
     run = await (await open_run(store, hosts)).run(fetches=1)
     opened = time.monotonic()
-    while run.ledger.get("pages") < PAGES:
+    while run.counters.get("pages") < PAGES:
         await run.step()
     await run.commit()
-    return {"reopen s": opened - started, "pages/s": run.ledger.get("pages") / (time.monotonic() - opened)}
+    return {"reopen s": opened - started, "pages/s": run.counters.get("pages") / (time.monotonic() - opened)}
 
 
 def step(work, path, hosts):

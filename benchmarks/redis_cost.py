@@ -19,7 +19,7 @@ from archiver.frontier.entry import Entry
 from archiver.policies.budgets import Star
 from archiver.policies.limits import Limits
 from archiver.policies.opic import Opic
-from archiver.run.setup.stores import redis_store
+from archiver.runtime.setup.stores import redis_store
 from support.dry_run import DryRun
 from support.redis import RedisServer
 
@@ -58,7 +58,7 @@ async def fill(server, hosts, urls, **more):
             via, seed = url(site, rng.randrange(urls)), url(site, 0)
             lead = Entry(url(site, page), host(site), path="LLL", via=via, seed=seed, depth=3, backlinks=1)
             lead.cash = rng.random() / 1000
-            run.frontier.post.send(lead)
+            run.frontier.router.send(lead)
     await run.frontier.settle(run.now)
     await run.commit()
     return run
@@ -90,7 +90,7 @@ async def memory(server, hosts, urls):
     total, run = hosts * urls, await fill(server, hosts, urls)
     queued = await weigh(server, run)
     await run.run()
-    assert run.ledger.get("pages") == total
+    assert run.counters.get("pages") == total
     show({"queued": queued, "finished": await weigh(server, run)})
     show({"held": await weigh(server, await fill(server, hosts, urls, limits=Limits(depth=1)))})
 

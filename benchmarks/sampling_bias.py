@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from archiver.analysis.graphs.graph import Graph
 from archiver.analysis.graphs.sampling.bias import MEASURES
-from archiver.analysis.graphs.sampling.plan import Plan
+from archiver.analysis.graphs.sampling.plan import SamplingPlan
 from archiver.analysis.graphs.sampling.report import sampling_report
 from archiver.analysis.graphs.sampling.study import Study
 from archiver.analysis.loading import load_graph
@@ -78,7 +78,7 @@ def main():
     options = parser.parse_args()
     graph = load_graph(options.edges) if options.edges else generate_web(np.random.default_rng(options.seed))
     began = time.process_time()
-    result = Study(graph, Plan(repeats=options.repeats, seed=options.seed)).run()
+    result = Study(graph, SamplingPlan(repeats=options.repeats, seed=options.seed)).run()
     seconds = time.process_time() - began
     report = sampling_report(result, str(options.edges or "a synthetic web"))
     show(Report(report.title, [report.sections[0], report.sections[-1]], report.subtitle), most_rows=None)

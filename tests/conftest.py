@@ -9,7 +9,7 @@ from support.web import Site  # noqa: E402
 
 OPTIONAL = ("slow", "spark")  # each is a marker, and the option that adds its tests
 # These go first, so that no worker ends with a long file while the others are done.
-LONGEST = ("test_workers", "test_scrapyd", "tests/frontier/", "tests/demo/", "tests/e2e/", "tests/desk/")
+LONGEST = ("test_workers", "test_scrapyd", "tests/frontier/", "tests/demo/", "tests/e2e/", "tests/curation/")
 
 
 def pytest_addoption(parser):

@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterator, Sequence
 
 from archiver.analysis.graphs.graph import Graph
+from archiver.frontier.counters import Counters
 from archiver.frontier.entry import DONE, PAGE, QUEUED, TAKEN, Entry
-from archiver.frontier.ledger import Ledger
 from archiver.frontier.queue import rank_of
 from archiver.policies.policy import Policy
 from archiver.web.urls import host_of
@@ -28,7 +28,7 @@ class Replay:
         self._queued: dict[str, tuple[int, Entry]] = {}
         self._heap: list[tuple[int, int, str]] = []  # holds stale places too
         self._serials = itertools.count()
-        policy.bind(Ledger())
+        policy.bind(Counters())
         for node in starts:
             self._admit(node, Entry(self._urls[node], self._hosts[node], seed=self._urls[node]))
         policy.settle()

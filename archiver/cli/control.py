@@ -46,8 +46,8 @@ def control(
     """Pause, resume or stop a crawl, add seeds, exclude URLs, or change a delay or quota."""
     import asyncio
 
-    from archiver.desk import control as desk
-    from archiver.desk.target import aim
+    from archiver.curation import control as desk
+    from archiver.curation.target import aim
 
     words, limits = words or [], {"pages": pages, "bytes": size, "depth": depth}
     options = {"host": host, "seed": seed, "domain": domain, "file": file, "undo": undo or None, **limits}

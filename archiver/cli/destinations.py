@@ -47,11 +47,12 @@ def _is_own(root: Path, name: str) -> bool:
     from archiver.collection import catalog
     from archiver.collection.access import OPT_OUTS, TAKEDOWNS
     from archiver.collection.layout import Collection
-    from archiver.refresh import notebook, view
+    from archiver.refresh import state as refresh_state
+    from archiver.refresh import view
 
     collection = Collection(root)
     folders = [folder.name for folder in (*collection.warc_folders, collection.crawls)]
-    is_database = name.startswith((catalog.NAME, notebook.NAME))  # SQLite keeps more files beside each
+    is_database = name.startswith((catalog.NAME, refresh_state.NAME))  # SQLite keeps more files beside each
     return is_database or name in (*folders, view.FOLDER, TAKEDOWNS, OPT_OUTS, "collection.json")
 
 

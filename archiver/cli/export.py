@@ -41,8 +41,8 @@ def export(
 ) -> None:
     """Package a collection, a harvest or some seeds: WACZ for ReplayWeb.page, or BagIt for preservation."""
     from archiver.collection.layout import Collection
-    from archiver.desk.export.bag import parse_field
-    from archiver.desk.export.exporter import export as export_collection
+    from archiver.curation.export.bag import parse_field
+    from archiver.curation.export.exporter import export as export_collection
 
     as_bag = kind is Format.BAGIT if kind else out.suffix.lower() != ".wacz"
     if info and not as_bag:

@@ -76,7 +76,7 @@ def spinner(first_step: str) -> Iterator[Callable[[str], None]]:
 
 def memory_bytes(memory: str | None) -> int | None:
     """The value of `--memory`."""
-    from archiver.web.units import parse_size
+    from archiver.inputs.units import parse_size
 
     try:
         return None if memory is None else parse_size(memory)

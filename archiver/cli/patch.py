@@ -31,12 +31,12 @@ def patch(
 ) -> None:
     """Fetch what a harvest lacks, or the given URLs, into the same collection."""
     from archiver.collection.layout import Collection
-    from archiver.desk.qa.harvests import Harvested
-    from archiver.desk.qa.order import PatchOrder, read_urls
+    from archiver.crawls.recorded import RecordedCrawl
+    from archiver.modes.patch.order import PatchOrder, read_urls
 
     if as_json and not dry_run:
         raise ArchiverError("--json goes with --dry-run; a patch leaves a summary.json like any crawl")
-    harvest = Harvested.pick(Collection.open(path), crawl)
+    harvest = RecordedCrawl.pick(Collection.open(path), crawl)
     order = PatchOrder(harvest, seed, [*(url or ()), *(read_urls(listed) if listed else ())])
     with closing(order.holdings):
         if as_json:

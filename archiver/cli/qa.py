@@ -50,10 +50,10 @@ def qa(
 ) -> None:
     """Check that a harvest is complete. Exits with 0 if so, 1 if not, and 2 if it cannot tell."""
     from archiver.collection.layout import Collection
+    from archiver.crawls.recorded import RecordedCrawl
     from archiver.crawls.verdict import OUTCOMES
-    from archiver.desk.qa.check import Thresholds, check
-    from archiver.desk.qa.harvests import Harvested
-    from archiver.desk.qa.view import qa_report
+    from archiver.curation.qa.check import Thresholds, check
+    from archiver.curation.qa.view import qa_report
 
     accepted = tuple(word.strip() for words in accept or () for word in words.split(","))
     for word in set(accepted) - OUTCOMES.keys():
@@ -61,7 +61,7 @@ def qa(
     shares = (max_missing_pages, max_missing_embeds, max_url_drop, max_byte_drop, max_error_rise)
     thresholds = Thresholds(*shares, min_change, strict, accepted)
     try:
-        document = check(Harvested.pick(Collection.open(path), crawl), thresholds, previous)
+        document = check(RecordedCrawl.pick(Collection.open(path), crawl), thresholds, previous)
         emit(document, qa_report(document, path), as_json, html, csv)
     except (
         ArchiverError,

@@ -10,8 +10,8 @@ from archiver.analysis.arguments import comma_separated
 from archiver.cli.destinations import check_outputs
 from archiver.cli.output import AsJson, PlotFile, spinner
 from archiver.errors import ArchiverError, did_you_mean
+from archiver.inputs.units import parse_duration
 from archiver.terminal import print_json
-from archiver.web.units import parse_duration
 
 if TYPE_CHECKING:
     from archiver.analysis.refresh.files import Rates

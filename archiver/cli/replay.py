@@ -31,7 +31,7 @@ def replay(
 ) -> None:
     """Browse a collection in pywb, on this machine only. Sets pywb up on first use."""
     from archiver.collection.layout import Collection
-    from archiver.desk.replay.serve import serve
+    from archiver.curation.replay.serve import serve
 
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

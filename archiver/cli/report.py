@@ -22,10 +22,10 @@ def report(
     """Write a crawl's report: one page for a browser, with what needs attention first."""
     from archiver.collection.crawl_files import is_running
     from archiver.collection.layout import Collection
-    from archiver.desk.crawls import pick_crawl
+    from archiver.crawls.report import NAME, CrawlReport
+    from archiver.curation.crawls import pick_crawl
     from archiver.report.csv_files import write_csv
     from archiver.report.html import write_html
-    from archiver.run.report import NAME, CrawlReport
 
     folder = pick_crawl(Collection.open(path), crawl)
     page = out / NAME if out and out.is_dir() else out or folder / NAME

@@ -10,7 +10,7 @@ from archiver.cli.output import print_lines
 from archiver.terminal import counted, print_json
 
 if TYPE_CHECKING:
-    from archiver.web.seeds import Rejected, Seed, SeedList
+    from archiver.seeds import Rejected, Seed, SeedList
 
 SHOWN = 20  # seeds, and duplicates; rejected lines are all shown
 OPTIONS = (
@@ -34,7 +34,7 @@ def seeds(
 ) -> None:
     """Show how a seed list is understood: its format, columns, seeds and rejected lines."""
     from archiver.schedule.coverage import describe_unselected, unselected_in
-    from archiver.web.seeds import SeedList
+    from archiver.seeds import SeedList
 
     unselected = unselected_in(file) if file.is_file() else []
     if as_json:
@@ -45,7 +45,7 @@ def seeds(
 
 
 def _document(seed_list: "SeedList") -> dict[str, object]:
-    from archiver.web.seeds import Duplicate, Seed
+    from archiver.seeds import Duplicate, Seed
 
     groups: dict[str, list[object]] = {"seeds": [], "rejected": [], "duplicates": []}
     for entry in seed_list:
@@ -68,7 +68,7 @@ def _document(seed_list: "SeedList") -> dict[str, object]:
 
 
 def _report(seed_list: "SeedList", show_all: bool) -> Iterator[str]:
-    from archiver.web.seeds import Duplicate, Seed
+    from archiver.seeds import Duplicate, Seed
 
     found, repeated, rejected = (
         _Section("seed", show_all),
@@ -116,7 +116,7 @@ class _Section:
 
 
 def _describe(entry: "Seed | Rejected") -> str:
-    from archiver.web.seeds import Seed
+    from archiver.seeds import Seed
 
     if not isinstance(entry, Seed):
         return f"{entry.text}  -- {entry.reason}"

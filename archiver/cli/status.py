@@ -35,8 +35,8 @@ def status(
     """Show how a crawl is doing, and what its slowest hosts are waiting for."""
     import asyncio
 
-    from archiver.desk.status.survey import survey
-    from archiver.desk.target import aim
+    from archiver.curation.status.survey import survey
+    from archiver.curation.target import aim
 
     async def look() -> dict[str, Any]:
         async with aim(collection, crawl, redis) as target:
@@ -57,7 +57,7 @@ def status(
 
 
 def _show(document: dict[str, Any], collection: Path, clears: bool) -> None:
-    from archiver.desk.status.view import report_of
+    from archiver.curation.status.view import report_of
     from archiver.report.console import show
 
     resume = shlex.join(["archiver", "control", str(collection), "resume", "--crawl", document["crawl"]])

@@ -19,7 +19,7 @@ def takedown(
     """Take pages down, and show what the takedown list hides and what it may have missed."""
     from archiver.collection.access import Access
     from archiver.collection.layout import Collection
-    from archiver.desk.takedowns import review, take_down
+    from archiver.curation.takedowns import review, take_down
 
     collection = Collection.open(path)
     if urls:

@@ -42,7 +42,7 @@ def repair(
     """Seal the WARCs that a crash left open, and rebuild wrong or missing indexes and link records."""
     from archiver.collection.layout import Collection
     from archiver.collection.repair import repair as repair_collection
-    from archiver.run.working.recovery import committed_lengths
+    from archiver.runtime.worker.recovery import committed_lengths
 
     collection = Collection.open(path)
     done, remaining = repair_collection(collection, committed_lengths(collection), accept_losses)

@@ -9,7 +9,7 @@ from archiver.cli.output import AsJson, CollectionPath
 from archiver.terminal import counted, print_json, printable
 
 if TYPE_CHECKING:
-    from archiver.desk.why import Answer
+    from archiver.curation.why import Answer
 
 HOPS_SHOWN = 10  # at each end of a long path
 
@@ -22,7 +22,7 @@ def why(
 ) -> None:
     """Say how a URL was captured, or what kept it out and what would let it in."""
     from archiver.collection.layout import Collection
-    from archiver.desk.why import explain
+    from archiver.curation.why import explain
 
     answer = explain(Collection.open(path), url, crawl)
     if as_json:

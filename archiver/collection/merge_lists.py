@@ -8,7 +8,7 @@ from archiver.collection.crawl_files import copy_paths
 from archiver.collection.layout import Collection
 from archiver.collection.merge_drafts import copy_checked, drafting, is_same
 from archiver.collection.takedowns import read_takedowns
-from archiver.web.seeds.files import opened, read_lines
+from archiver.inputs.text import opened, read_lines
 
 Lists = dict[Path, list[str]]  # the entries of each file
 

@@ -10,12 +10,12 @@ from itertools import accumulate, takewhile
 from pathlib import Path
 
 from archiver.errors import ArchiverError
-from archiver.web.pasted import readings
-from archiver.web.seeds.address import is_address, parse_address
-from archiver.web.seeds.garbled import GARBLED, is_garbled
-from archiver.web.seeds.layout import CERTAIN, LIKELY, Key, column_name
-from archiver.web.seeds.patterns import parse_pattern
-from archiver.web.seeds.table import Table, open_tables
+from archiver.seeds.address import is_address, parse_address
+from archiver.seeds.garbled import GARBLED, is_garbled
+from archiver.seeds.layout import CERTAIN, LIKELY, Key, column_name
+from archiver.seeds.pasted import readings
+from archiver.seeds.patterns import parse_pattern
+from archiver.seeds.table import Table, open_tables
 from archiver.web.surt import surt
 
 EXACT = "###"

@@ -18,14 +18,14 @@ from scrapy.exceptions import UsageError
 
 from archiver.command_base import ABOVE_CMDLINE, Checked, refuse
 from archiver.errors import ArchiverError
-from archiver.run.failures import EXPECTED, explain
-from archiver.run.harvest import Harvest
-from archiver.run.leading.console import Console
-from archiver.run.leading.follower import Assignment, Follower
-from archiver.run.leading.leader import Leader
-from archiver.run.leading.overseer import Ending, Overseer
-from archiver.run.leading.supervisor import Supervisor
-from archiver.run.setup.session import Session
+from archiver.runtime.context import CrawlContext
+from archiver.runtime.coordinator.base import Coordinator, Ending
+from archiver.runtime.coordinator.client import Assignment, CoordinatorClient
+from archiver.runtime.coordinator.console import Console
+from archiver.runtime.coordinator.local import LocalCoordinator
+from archiver.runtime.coordinator.supervisor import Supervisor
+from archiver.runtime.failures import EXPECTED, explain
+from archiver.runtime.setup.session import Session
 from archiver.terminal import printable
 
 logger = logging.getLogger("archiver")
@@ -41,8 +41,8 @@ class Command(Checked, crawl.Command):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         os.environ.update(_LIBRARY_DEFAULTS | os.environ)
         if assignment := Assignment.of_this_process():
-            follower = Harvest.follower = Follower(assignment)
-            _stop_on_signals(lambda: follower)
+            client = CrawlContext.client = CoordinatorClient(assignment)
+            _stop_on_signals(lambda: client)
         super().process_options(args, opts)
 
     def find_spider(self, name: str) -> type[Spider] | str:
@@ -59,12 +59,14 @@ class Command(Checked, crawl.Command):
         is_alone = str(crawler.settings["ARCHIVER_PROCESSES"]) == "1"
         try:
             self.prepare(crawler)
-            failure = (self._work if is_alone or Harvest.follower else self._supervise)(crawler, opts.spargs)
+            failure = (self._work if is_alone or CrawlContext.client else self._supervise)(
+                crawler, opts.spargs
+            )
         except EXPECTED as error:
             failure = explain(error)
         gc.freeze()  # or Python spends half a second on collecting before it exits
-        if failure and Harvest.follower:
-            asyncio.run(Harvest.follower.conclude(Ending("failed", failure)))
+        if failure and CrawlContext.client:
+            asyncio.run(CrawlContext.client.conclude(Ending("failed", failure)))
             sys.exit(1)
         if failure:
             if crawler.settings.get("LOG_FILE"):
@@ -73,26 +75,28 @@ class Command(Checked, crawl.Command):
 
     def _work(self, crawler: Crawler, arguments: dict[str, Any]) -> str:
         assert self.crawler_process
-        if Harvest.follower:
+        if CrawlContext.client:
             _share_limits(crawler)
         else:
-            _stop_on_signals(lambda: harvest.overseer if (harvest := Harvest.started_by(crawler)) else None)
+            _stop_on_signals(
+                lambda: harvest.coordinator if (harvest := CrawlContext.started_by(crawler)) else None
+            )
         task = self.crawler_process.crawl(crawler, **arguments)
         assert isinstance(task, asyncio.Task)
         self.crawler_process.start(install_signal_handlers=False)
         task.result()
-        return Harvest.of(crawler).failure
+        return CrawlContext.of(crawler).failure
 
     def _supervise(self, crawler: Crawler, arguments: dict[str, Any]) -> str:
         if crawler.settings.getdict("FEEDS"):
             raise ArchiverError(
                 "several processes cannot write one feed: leave out -o, or ARCHIVER_PROCESSES"
             )
-        leader: Leader | None = None
+        leader: LocalCoordinator | None = None
         _stop_on_signals(lambda: leader)
         crawler.spider = crawler.spidercls.from_crawler(crawler, **arguments)
         session = Session(crawler)
-        leader = Leader(session, Console.of(crawler.settings))
+        leader = LocalCoordinator(session, Console.of(crawler.settings))
         return asyncio.run(Supervisor(session, leader).run())
 
 
@@ -103,14 +107,14 @@ def _share_limits(crawler: Crawler) -> None:
         crawler.settings.set(name, math.ceil(crawler.settings.getint(name) / processes), ABOVE_CMDLINE)
 
 
-def _stop_on_signals(find_overseer: Callable[[], Overseer | None]) -> None:
+def _stop_on_signals(find_coordinator: Callable[[], Coordinator | None]) -> None:
     """Scrapy's own handlers miss a crawl that is still opening. Ending at once is as safe as any crash."""
 
     def stop(number: int, frame: object) -> None:
-        if not (overseer := find_overseer()):
+        if not (coordinator := find_coordinator()):
             os._exit(0)
         signal.signal(signal.SIGINT, lambda *_: os._exit(128 + signal.SIGINT))
-        overseer.stop("shutdown")
+        coordinator.stop("shutdown")
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)

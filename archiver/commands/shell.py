@@ -8,7 +8,7 @@ from scrapy.utils.defer import deferred_f_from_coro_f
 from twisted.internet.threads import blockingCallFromThread
 
 from archiver.command_base import Probe
-from archiver.run.harvest import Harvest
+from archiver.runtime.context import CrawlContext
 
 
 class Command(Probe, shell.Command):
@@ -20,6 +20,6 @@ class Command(Probe, shell.Command):
         from twisted.internet import reactor
 
         for crawler in self.crawlers:
-            if Harvest.started_by(crawler) and crawler.engine.spider:
+            if CrawlContext.started_by(crawler) and crawler.engine.spider:
                 close: Any = deferred_f_from_coro_f(crawler.engine.close_spider_async)
                 blockingCallFromThread(reactor, close)

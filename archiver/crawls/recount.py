@@ -12,10 +12,10 @@ from urllib.parse import unquote
 from archiver.collection.crawl_files import LOG, state_of
 from archiver.collection.crawl_log import read_fields
 from archiver.frontier import reasons, signs
-from archiver.frontier.books import names_of_refusal
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Role
+from archiver.frontier.recorder import names_of_refusal
 from archiver.web.domains import domain_of
-from archiver.web.facades import CHALLENGE
+from archiver.web.placeholders import CHALLENGE
 from archiver.web.urls import host_of
 
 _SCHEMA = "CREATE TABLE urls (url TEXT PRIMARY KEY, seed, domain, is_held, of_seed, of_domain, urls, bytes)"

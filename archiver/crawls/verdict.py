@@ -7,7 +7,7 @@ from archiver.crawls.counts import Counts, end_of_seed, signs_of_seed, under
 from archiver.crawls.words import CAUSES, answer
 from archiver.frontier import reasons, signs
 from archiver.terminal import counted
-from archiver.web.facades import CHALLENGE, PARKED
+from archiver.web.placeholders import CHALLENGE, PARKED
 from archiver.web.walls import CONSENT, FORM, FORWARD, LOGIN, SHELL
 
 COMPLETE, EXCLUDED, INCOMPLETE = "complete", "excluded", "incomplete"

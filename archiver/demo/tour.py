@@ -14,12 +14,12 @@ from archiver.collection.crawl_files import LOG, crawls_of, summary_of
 from archiver.collection.crawl_log import LogLine, parse_line
 from archiver.collection.layout import Collection
 from archiver.collection.verify import verify
+from archiver.curation.why import explain
 from archiver.demo.captured import describe_captures
 from archiver.demo.domains import describe_domains
 from archiver.demo.server import serving
 from archiver.demo.sites import all_sites
 from archiver.demo.sites.house_style import MUNICIPALITY
-from archiver.desk.why import explain
 from archiver.errors import ArchiverError
 from archiver.report.html import write_html
 from archiver.terminal import counted, printable

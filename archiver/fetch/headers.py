@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry
+from archiver.seeds import Seed
 from archiver.web.credentials import is_secret
 from archiver.web.domains import domain_of
-from archiver.web.seeds import Seed
 from archiver.web.urls import host_of
 
 Fields = list[tuple[str, str]]

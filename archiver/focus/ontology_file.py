@@ -13,8 +13,8 @@ from rdflib.term import Node
 from archiver.errors import ArchiverError
 from archiver.focus.ontology import Ontology, local_name
 from archiver.focus.rdf import parse_rdf
+from archiver.inputs.text import opened, read_document
 from archiver.web.extract.charset import decode_xml
-from archiver.web.seeds.files import opened, read_document
 
 MAX_CHARACTERS = 256 << 20
 

@@ -12,9 +12,9 @@ from archiver.focus.ontology import Ontology
 from archiver.focus.providers import AnchorSearch, Backlinks
 from archiver.focus.topic import Pattern, TaxonomyClass, Topic
 from archiver.focus.topic_paths import find_crawl, find_examples, find_path, is_url, load_predicate, web_url
+from archiver.inputs.toml import read_toml
+from archiver.seeds.patterns import regex_options
 from archiver.text.languages import language_name
-from archiver.web.seeds.patterns import regex_options
-from archiver.web.toml import read_toml
 
 KEYS = (
     "languages", "keywords", "patterns", "positive", "negative", "taxonomy", "ontology", "predicate",

@@ -6,9 +6,9 @@ has ended, so whatever is not here can be read from the store.
 
 from collections.abc import Collection, Iterable
 
+from archiver.frontier.counters import Counters
 from archiver.frontier.entry import HELD, QUEUED, TAKEN, Entry
 from archiver.frontier.host import Domain, Host
-from archiver.frontier.ledger import Ledger
 from archiver.frontier.queue import END
 from archiver.frontier.reasons import cause_of
 from archiver.frontier.store import Batch, HostRow, Store, UrlRow, fingerprint
@@ -17,12 +17,12 @@ from archiver.web.domains import domain_of
 
 
 class Cache:
-    def __init__(self, store: Store, ledger: Ledger) -> None:
+    def __init__(self, store: Store, counters: Counters) -> None:
         self.hosts: dict[str, Host] = {}
         self.domains: dict[str, Domain] = {}
         self.changed_hosts: set[Host] = set()
         self.changed_domains: set[Domain] = set()
-        self._store, self._ledger = store, ledger
+        self._store, self._counters = store, counters
         self._new_backers: list[UrlRow] = []
 
     def change(self, entry: Entry, host: Host) -> None:
@@ -38,13 +38,13 @@ class Cache:
             for name, data in zip(new, await self._store.domains(new), strict=True):
                 self.domains[name] = Domain.decode(name, data) if data else Domain(name)
                 if not data:
-                    self._ledger.add("domains")
+                    self._counters.add("domains")
                     self.changed_domains.add(self.domains[name])
         for name, data in zip(missing, await self._store.hosts(missing), strict=True):
             domain = self.domains[domain_of(name)]
             self.hosts[name] = Host.decode(name, domain, data) if data else Host(name, domain)
             if not data:
-                self._ledger.add("hosts")
+                self._counters.add("hosts")
                 self.changed_hosts.add(self.hosts[name])
         return [self.hosts[name] for name in missing]
 
@@ -90,13 +90,13 @@ class Cache:
 
     def snapshot(self, bench: Workbench) -> Batch:
         """All changes since the last snapshot."""
-        batch = Batch(urls=self._new_backers, tallies=self._ledger.drain())
+        batch = Batch(urls=self._new_backers, tallies=self._counters.drain())
         self.encode_changes()
         for host in self.changed_hosts:
             batch.urls += host.queue.encoded.values()
             host.queue.encoded = {}
             period, rank = bench.key(host)
-            is_sought = (host.errands or host.first_place() != END) and not host.asleep
+            is_sought = (host.prerequisites or host.first_place() != END) and not host.asleep
             batch.hosts.append(
                 HostRow(host.name, host.domain.shard, host.encode(), period, rank if is_sought else None)
             )

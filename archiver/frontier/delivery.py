@@ -2,10 +2,10 @@
 
 from archiver.frontier.cache import Cache
 from archiver.frontier.entry import PAGE, ROBOTS, Entry
-from archiver.frontier.errands import Errands
 from archiver.frontier.host import Domain, Host
 from archiver.frontier.intake import Intake
 from archiver.frontier.messages import Message, RobotsAnswer, Vouch, Wake
+from archiver.frontier.prerequisites import Prerequisites
 from archiver.frontier.rules import Budgets
 from archiver.frontier.workbench import Workbench
 from archiver.web.domains import domain_of
@@ -14,10 +14,15 @@ from archiver.web.urls import host_of
 
 class Delivery:
     def __init__(
-        self, cache: Cache, bench: Workbench, intake: Intake, errands: Errands, budgets: Budgets | None
+        self,
+        cache: Cache,
+        bench: Workbench,
+        intake: Intake,
+        prerequisites: Prerequisites,
+        budgets: Budgets | None,
     ) -> None:
         self._cache, self._bench, self._budgets = cache, bench, budgets
-        self._intake, self._errands = intake, errands
+        self._intake, self._prerequisites = intake, prerequisites
 
     async def deliver(self, messages: list[Message], now: float) -> None:
         """Their hosts must be in the cache."""
@@ -44,9 +49,9 @@ class Delivery:
         self._cache.changed_hosts.add(host)
         host.asleep = False
         if isinstance(message, Entry):
-            self._errands.receive(message, host, now)
+            self._prerequisites.receive(message, host, now)
         elif isinstance(message, RobotsAnswer):
-            self._errands.learn(message, host, now)
+            self._prerequisites.learn(message, host, now)
         elif entry := host.queue.entries.get(message.url):
             if isinstance(message, Wake):
                 self._intake.wake(entry, host, now)

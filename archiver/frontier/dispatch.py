@@ -9,13 +9,13 @@ import itertools
 from archiver.frontier import reasons
 from archiver.frontier.cache import Cache
 from archiver.frontier.entry import ROBOTS, TAKEN, Entry
-from archiver.frontier.errands import ROBOTS_PATH, Errands, is_probe
 from archiver.frontier.host import Host
 from archiver.frontier.intake import Intake
 from archiver.frontier.outage import Outage
 from archiver.frontier.pauses import Pauses
-from archiver.frontier.post import Post
+from archiver.frontier.prerequisites import ROBOTS_PATH, Prerequisites, is_probe
 from archiver.frontier.queue import URGENT
+from archiver.frontier.router import MessageRouter
 from archiver.frontier.rules import NO_DOUBT, Budgets, Rules
 from archiver.frontier.workbench import Key, Workbench
 from archiver.web.urls import origin_of
@@ -30,9 +30,9 @@ class Dispatch:
         *,
         bench: Workbench,
         cache: Cache,
-        post: Post,
+        router: MessageRouter,
         intake: Intake,
-        errands: Errands,
+        prerequisites: Prerequisites,
         outage: Outage,
         pauses: Pauses,
         rules: Rules,
@@ -42,18 +42,18 @@ class Dispatch:
         self.unread: list[Host] = []
         self._unresolved: list[tuple[Key, int, Host]] = []
         self._arrivals = itertools.count()
-        self._bench, self._cache, self._post, self._intake, self._errands = (
+        self._bench, self._cache, self._router, self._intake, self._prerequisites = (
             bench,
             cache,
-            post,
+            router,
             intake,
-            errands,
+            prerequisites,
         )
         self._outage, self._pauses, self._rules, self._budgets = outage, pauses, rules, budgets
 
     def take(self, now: float) -> Entry | None:
         while len(self.unread) < MAX_UNREAD and (host := self._bench.pop(now)):
-            if host.domain.shard not in self._post.shards:
+            if host.domain.shard not in self._router.shards:
                 continue  # on its way to another worker
             host.used = now
             self._cache.changed_hosts.add(host)
@@ -81,8 +81,8 @@ class Dispatch:
     def _next_at(self, host: Host, now: float) -> Entry | None:
         """One step at a host: its next fetch, or None after putting something else in order."""
         is_down = self._outage.holds_back(host, self._pauses.retry_delay, now)
-        if host.errands:
-            return self._next_errand(host, is_down, now)
+        if host.prerequisites:
+            return self._next_prerequisite(host, is_down, now)
         if is_down:
             host.due = now + self._pauses.retry_delay
             return None
@@ -101,20 +101,22 @@ class Dispatch:
             self.unread.append(host)
         return None
 
-    def _next_errand(self, host: Host, is_down: bool, now: float) -> Entry | None:
+    def _next_prerequisite(self, host: Host, is_down: bool, now: float) -> Entry | None:
         if is_down:
-            errand = next(filter(is_probe, host.errands), None)
-            if errand is None:
+            prerequisite = next(filter(is_probe, host.prerequisites), None)
+            if prerequisite is None:
                 host.due = now + self._pauses.retry_delay
                 return None
         else:
-            errand = host.errands[0]
-            error = self._rules.judge(errand, host) or (host.dns_error if host.resolved_until > now else "")
-            if error or is_probe(errand):
-                host.errands.remove(errand)
-                self._errands.answer(errand, error=error)
+            prerequisite = host.prerequisites[0]
+            error = self._rules.judge(prerequisite, host) or (
+                host.dns_error if host.resolved_until > now else ""
+            )
+            if error or is_probe(prerequisite):
+                host.prerequisites.remove(prerequisite)
+                self._prerequisites.answer(prerequisite, error=error)
                 return None
-        return errand if self._is_resolved(host, now) else None
+        return prerequisite if self._is_resolved(host, now) else None
 
     def _known_failure(self, entry: Entry, host: Host, now: float) -> str:
         robots = host.robots.get(origin_of(entry.url))
@@ -159,17 +161,17 @@ class Dispatch:
         robots = host.robots.get(origin)
         if robots and robots.expires > now:
             if entry.url == origin + ROBOTS_PATH and entry.role != ROBOTS and entry.path:
-                self._intake.finish(entry, host, [])  # the errand has just archived it
+                self._intake.finish(entry, host, [])  # the prerequisite has just archived it
                 return False
             return True
         if not robots or not (robots.asking or robots.retry_at > now):
-            self._errands.ask(host, origin, entry)
+            self._prerequisites.ask(host, origin, entry)
         elif reasons.cause_of(robots.error) == reasons.ROBOTS_UNREACHABLE and not self._rules.obeys_robots(
             entry
         ):
             return True
         elif robots.asking or robots.rules is not None:
-            self._errands.block(host, robots)
+            self._prerequisites.block(host, robots)
         else:  # an origin that never answered must not hold up the host's others
             self._intake.requeue(entry, host, robots.retry_at, now)
             self.use_payment(host, now)

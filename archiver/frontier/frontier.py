@@ -9,19 +9,19 @@ import asyncio
 from collections.abc import Mapping, Sequence
 
 from archiver.frontier import reasons
-from archiver.frontier.books import Books, Journal
 from archiver.frontier.cache import Cache
+from archiver.frontier.counters import Counters
 from archiver.frontier.delivery import Delivery
 from archiver.frontier.dispatch import Dispatch
 from archiver.frontier.entry import ROBOTS, Entry
-from archiver.frontier.errands import FAILURE_LIFETIME, Errands, is_probe, is_retried, probe
 from archiver.frontier.host import Host
 from archiver.frontier.intake import Intake
-from archiver.frontier.ledger import Ledger
 from archiver.frontier.outage import Outage
 from archiver.frontier.pauses import RETRIES, Pauses
-from archiver.frontier.post import Post
+from archiver.frontier.prerequisites import FAILURE_LIFETIME, Prerequisites, is_probe, is_retried, probe
+from archiver.frontier.recorder import Journal, OutcomeRecorder
 from archiver.frontier.reports import FetchReport
+from archiver.frontier.router import MessageRouter
 from archiver.frontier.rules import Budgets, Order, Rules
 from archiver.frontier.store import Batch, Store
 from archiver.frontier.workbench import Workbench
@@ -36,7 +36,7 @@ class Frontier:
     def __init__(
         self,
         store: Store,
-        ledger: Ledger,
+        counters: Counters,
         journal: Journal,
         order: Order,
         rules: Rules,
@@ -45,21 +45,25 @@ class Frontier:
         budgets: Budgets | None = None,
         outage: Outage | None = None,
     ) -> None:
-        self.store, self.ledger, self.pauses = store, ledger, pauses
+        self.store, self.counters, self.pauses = store, counters, pauses
         self.outage = outage or Outage()
-        self.cache, self.post, self.bench = Cache(store, ledger), Post(), Workbench(order.orders_hosts)
+        self.cache, self.router, self.bench = (
+            Cache(store, counters),
+            MessageRouter(),
+            Workbench(order.orders_hosts),
+        )
         self.inherited: dict[int, float] = {}  # when each shard came from another worker, or a crashed run
         self._order = order
-        self._books = Books(ledger, self.cache, journal, rules.has_account)
-        self._intake = Intake(self.cache, self.post, self._books, order, rules, now)
-        self._errands = Errands(pauses, self.post.send)
-        self._delivery = Delivery(self.cache, self.bench, self._intake, self._errands, budgets)
+        self._recorder = OutcomeRecorder(counters, self.cache, journal, rules.has_account)
+        self._intake = Intake(self.cache, self.router, self._recorder, order, rules, now)
+        self._prerequisites = Prerequisites(pauses, self.router.send)
+        self._delivery = Delivery(self.cache, self.bench, self._intake, self._prerequisites, budgets)
         self.dispatch = Dispatch(
             bench=self.bench,
             cache=self.cache,
-            post=self.post,
+            router=self.router,
             intake=self._intake,
-            errands=self._errands,
+            prerequisites=self._prerequisites,
             outage=self.outage,
             pauses=pauses,
             rules=rules,
@@ -190,8 +194,8 @@ class Frontier:
     def skip(self, entry: Entry, reason: str, now: float) -> None:
         host = self.host(entry)
         if entry.role == ROBOTS:
-            host.errands.remove(entry)
-            self._errands.answer(entry, error=reason)
+            host.prerequisites.remove(entry)
+            self._prerequisites.answer(entry, error=reason)
         else:
             self._intake.hold(entry, host, reason, now)
         self._release(entry, now)
@@ -202,7 +206,7 @@ class Frontier:
 
     def _note_failure(self, host: Host, origin: str, cause: str, error: str, local: bool, now: float) -> None:
         if self.outage.failed(host, origin, cause, error, local, now):
-            self.post.send_all(probe(*witness) for witness in self.outage.witnesses.values())
+            self.router.send_all(probe(*witness) for witness in self.outage.witnesses.values())
 
     def _release(self, entry: Entry, now: float) -> None:
         host = self.host(entry)
@@ -225,7 +229,7 @@ class Frontier:
 
     @property
     def is_settled(self) -> bool:
-        return not (self._reports or self.post.inbox or self.dispatch.unread)
+        return not (self._reports or self.router.inbox or self.dispatch.unread)
 
     async def settle(self, now: float) -> None:
         """Take in finished fetches and messages, with one read from the store for each kind of record."""
@@ -234,9 +238,9 @@ class Frontier:
         # A robots.txt that redirects to one that has just come must find its answer there.
         for report in sorted(reports, key=lambda report: bool(report.robots and report.robots.redirect)):
             self._absorb(report, now)
-        while self.post.inbox:
-            messages = self.post.inbox[:MESSAGES_AT_ONCE]
-            del self.post.inbox[:MESSAGES_AT_ONCE]
+        while self.router.inbox:
+            messages = self.router.inbox[:MESSAGES_AT_ONCE]
+            del self.router.inbox[:MESSAGES_AT_ONCE]
             await self.load_hosts({message.host for message in messages}, now)
             await self._delivery.deliver(messages, now)
             if len(messages) == MESSAGES_AT_ONCE:  # a page with very many links must not stall the loop
@@ -255,7 +259,7 @@ class Frontier:
     def snapshot(self) -> Batch:
         """Everything since the last snapshot, but reports that `settle` has not taken in yet."""
         batch = self.cache.snapshot(self.bench)
-        self.post.hand_in(batch)
+        self.router.hand_in(batch)
         return batch
 
     async def load_hosts(self, names: Sequence[str] | set[str], now: float) -> None:
@@ -273,19 +277,19 @@ class Frontier:
     def _absorb(self, report: FetchReport, now: float) -> None:
         entry, host = report.entry, self.host(report.entry)
         if not report.left_out:
-            self._books.captured(entry, host, report.fetch, now)
+            self._recorder.captured(entry, host, report.fetch, now)
         if report.left_out:
             self._intake.leave_out(entry, host, report.left_out, report.fetch, now)
         elif result := report.robots:
-            host.errands.remove(entry)
+            host.prerequisites.remove(entry)
             if result.redirect:
-                self._errands.redirect(entry, result.redirect)
+                self._prerequisites.redirect(entry, result.redirect)
             else:
-                self._errands.answer(entry, result.rules, result.delay, result.error)
+                self._prerequisites.answer(entry, result.rules, result.delay, result.error)
         else:
             self._intake.finish(entry, host, report.leads)
             if self.pauses.delay and (wait := self.pauses.for_signed(host, report.leads, self._is_idle)):
                 host.due = max(host.due, now + wait)
-        self._books.outside(report.outside, now)
-        self.post.send_all(report.leads)
-        self.post.send_all(report.messages)
+        self._recorder.outside(report.outside, now)
+        self.router.send_all(report.leads)
+        self.router.send_all(report.messages)

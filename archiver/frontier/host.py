@@ -16,7 +16,7 @@ _PLAIN_FIELDS = 10  # of a stored host, from `addresses` to `patterns`
 @dataclass(slots=True, eq=False)
 class Domain:
     name: str
-    counts: dict[str, int] = field(default_factory=dict)  # named as in the ledger
+    counts: dict[str, int] = field(default_factory=dict)  # named as in the counters
     backers: int = 0  # distinct domains that link here
     period: int = 0  # the budget period that its next page is charged to
     spent: int = 0  # pages charged to that period
@@ -54,7 +54,7 @@ class Host:
     name: str
     domain: Domain
     queue: HostQueue = field(default_factory=HostQueue)
-    errands: list[Entry] = field(default_factory=list)  # robots.txt fetches, which go before the queue
+    prerequisites: list[Entry] = field(default_factory=list)  # robots.txt fetches, which go before the queue
     robots: dict[str, Robots] = field(default_factory=dict)  # by origin
     addresses: list[str] = field(default_factory=list)
     resolved_until: float = 0.0  # until then `addresses`, or `dns_error` if there is one, is the answer
@@ -70,7 +70,7 @@ class Host:
     # Not stored
     taken: Entry | None = None
     busy: bool = False  # fetching, resolving or being read from the store
-    blocked_until: float = 0.0  # the queue waits for a robots.txt; errands do not
+    blocked_until: float = 0.0  # the queue waits for a robots.txt; prerequisites do not
     paid: bool = False  # its next page has been charged to the domain's budget
     used: float = 0.0
     ticket: int = 0  # names its one valid place on the workbench
@@ -78,7 +78,7 @@ class Host:
 
     @property
     def has_work(self) -> bool:
-        return bool(self.errands) or self.queue.best() != END
+        return bool(self.prerequisites) or self.queue.best() != END
 
     def forget_failures(self) -> None:
         if self.refusals.is_hopeless:
@@ -92,13 +92,13 @@ class Host:
     def first_place(self) -> Place:
         """Where its queue starts in the store, which still counts a taken entry as queued."""
         best, taken = self.queue.best(), self.taken
-        return min(best, (taken.rank, taken.serial)) if taken and taken not in self.errands else best
+        return min(best, (taken.rank, taken.serial)) if taken and taken not in self.prerequisites else best
 
     def encode(self) -> str:
         first = self.first_place()
         fields = (
             None if first == END else first,
-            [errand.encode() for errand in self.errands],
+            [prerequisite.encode() for prerequisite in self.prerequisites],
             self.robots,
             *(self.addresses, self.resolved_until, self.dns_error, self.dns_failures),
             *(self.ended, self.due, self.strikes, self.answered, self.asleep, self.patterns),
@@ -108,14 +108,14 @@ class Host:
 
     @classmethod
     def decode(cls, name: str, domain: Domain, data: str) -> "Host":
-        first, errands, robots, *rest = orjson.loads(data)
+        first, prerequisites, robots, *rest = orjson.loads(data)
         if len(rest) > _PLAIN_FIELDS:
             rest[_PLAIN_FIELDS] = Refusals(**rest[_PLAIN_FIELDS])
         return cls(
             name,
             domain,
             HostQueue(tuple(first) if first else END),
-            [Entry.decode(errand) for errand in errands],
+            [Entry.decode(prerequisite) for prerequisite in prerequisites],
             {origin: Robots(**fields) for origin, fields in robots.items()},
             *rest,
         )

@@ -7,13 +7,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from archiver.frontier import reasons
-from archiver.frontier.books import Books, Fetch
 from archiver.frontier.cache import Cache
 from archiver.frontier.entry import DONE, EMBED, HELD, PAGE, QUEUED, SITEMAP, TAKEN, WAITING, Entry
 from archiver.frontier.host import Host
 from archiver.frontier.messages import Wake
-from archiver.frontier.post import Post
 from archiver.frontier.queue import URGENT, rank_in_tier, rank_of
+from archiver.frontier.recorder import Fetch, OutcomeRecorder
+from archiver.frontier.router import MessageRouter
 from archiver.frontier.rules import Order, Rules
 from archiver.web.signed import is_signed
 from archiver.web.urls import host_of
@@ -23,8 +23,22 @@ _UNREACHED = (reasons.CONNECT, reasons.LOST, reasons.TIMEOUT, reasons.ROBOTS_UNR
 
 
 class Intake:
-    def __init__(self, cache: Cache, post: Post, books: Books, order: Order, rules: Rules, now: float):
-        self._cache, self._post, self._books, self._order, self._rules = cache, post, books, order, rules
+    def __init__(
+        self,
+        cache: Cache,
+        router: MessageRouter,
+        recorder: OutcomeRecorder,
+        order: Order,
+        rules: Rules,
+        now: float,
+    ):
+        self._cache, self._router, self._recorder, self._order, self._rules = (
+            cache,
+            router,
+            recorder,
+            order,
+            rules,
+        )
         self._serials = itertools.count(int(now * 1e6))  # goes on rising after a restart
         # A spider's own requests that will get no response, and why; a duplicate has no reason.
         self.unanswered: deque[tuple[Entry, str]] = deque()
@@ -50,7 +64,7 @@ class Intake:
                     is_duplicate = known.get("request") and not lead.get("again")
                     self._turn_away(lead, "" if is_duplicate else lead.reason or known.reason)
                 return False
-            self._books.released(known, host)
+            self._recorder.released(known, host)
             self._admit(_in_place_of(known, lead), host, now, logged=known.reason)
         elif lead.extra and "request" in lead.extra:
             return self._meet_request(known, lead, host, now)
@@ -62,7 +76,7 @@ class Intake:
         if entry.state == WAITING:
             self._enqueue(entry, host)
         elif entry.state == HELD:
-            self._books.released(entry, host)
+            self._recorder.released(entry, host)
             if entry.extra and entry.extra.pop("replaced", None):
                 entry.extra.pop("bare", None)  # http has had its turn
             if reasons.cause_of(entry.reason) in reasons.FAILURES:
@@ -101,7 +115,7 @@ class Intake:
         else:
             entry.state = WAITING
             self._cache.change(entry, host)
-            self._post.send(Wake(entry.host, entry.url), not_before)
+            self._router.send(Wake(entry.host, entry.url), not_before)
 
     def finish(self, entry: Entry, host: Host, leads: Iterable[Entry]) -> None:
         links = entry.get("links")
@@ -134,7 +148,7 @@ class Intake:
         entry.state, entry.reason = HELD, reason
         if entry.extra and reasons.cause_of(reason) in _UNREACHED:
             self._try_other_scheme(entry, entry.extra)
-        self._books.held(entry, host, now)
+        self._recorder.held(entry, host, now)
         self._turn_away(entry, reason)
 
     def leave_out(self, entry: Entry, host: Host, reason: str, fetch: Fetch, now: float) -> None:
@@ -144,17 +158,17 @@ class Intake:
             return
         self._retire(entry, host)
         entry.state, entry.reason = HELD, reason
-        self._books.left_out(entry, host, fetch, now)
+        self._recorder.left_out(entry, host, fetch, now)
 
     def _try_other_scheme(self, entry: Entry, extra: dict[str, object]) -> None:
         """A bare host goes to http as soon as https fails, and back if http never answers either."""
         if extra.get("bare"):
             extra["replaced"] = True
             url = "http" + entry.url.removeprefix("https")
-            self._post.send(Entry(url, entry.host, seed=entry.seed, extra={"replaces": entry.url}))
+            self._router.send(Entry(url, entry.host, seed=entry.seed, extra={"replaces": entry.url}))
         elif original := extra.pop("replaces", None):
             extra["replaced"] = True
-            self._post.send(Wake(entry.host, str(original)))
+            self._router.send(Wake(entry.host, str(original)))
 
     def _admit(self, entry: Entry, host: Host, now: float, logged: str = "") -> None:
         host.queue.entries[entry.url] = entry
@@ -162,12 +176,12 @@ class Intake:
         if entry.reason:
             entry.state = HELD
             self._cache.change(entry, host)
-            self._books.held(entry, host, now, is_news=entry.reason != logged)
+            self._recorder.held(entry, host, now, is_news=entry.reason != logged)
             if entry.reason != logged or entry.get("again"):
                 self._turn_away(entry, entry.reason)
             return
         entry.serial = next(self._serials)
-        self._books.count(entry, host, "pending")
+        self._recorder.count(entry, host, "pending")
         self._order.admit(entry)
         self._enqueue(entry, host)
 
@@ -177,7 +191,7 @@ class Intake:
         self._cache.change(entry, host)
 
     def _retire(self, entry: Entry, host: Host) -> None:
-        self._books.count(entry, host, "pending", -1)
+        self._recorder.count(entry, host, "pending", -1)
         self._order.retire(entry)
         self._cache.change(entry, host)
 
@@ -262,7 +276,7 @@ class Intake:
 
     def _meet_finished(self, entry: Entry, lead: Entry, host: Host, now: float) -> None:
         if not lead.path:
-            self._books.known_seed(lead)
+            self._recorder.known_seed(lead)
         if lead.get("again") and not lead.reason:
             self._admit(_in_place_of(entry, lead), host, now)
         elif lead.depth < entry.depth and entry.extra:
@@ -270,12 +284,12 @@ class Intake:
             self._cache.change(entry, host)
             for url, role, hop, seed, hops in entry.extra["links"]:
                 path, depth = entry.path_after(hop), entry.depth + hops
-                self._post.send(Entry(url, host_of(url), role, path, entry.url, seed, depth))
+                self._router.send(Entry(url, host_of(url), role, path, entry.url, seed, depth))
 
     def _move_account(self, entry: Entry, host: Host, old_seed: str) -> None:
         if entry.seed != old_seed:
-            self._books.count(replace(entry, seed=old_seed), host, "pending", -1)
-            self._books.count(entry, host, "pending")
+            self._recorder.count(replace(entry, seed=old_seed), host, "pending", -1)
+            self._recorder.count(entry, host, "pending")
 
     def _has_other_rules(self, lead: Entry, known: Entry) -> bool:
         return self._rules.has_account(lead.seed) or self._rules.has_account(known.seed)

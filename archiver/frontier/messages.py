@@ -10,7 +10,7 @@ from typing import NamedTuple
 import orjson
 
 from archiver.frontier.entry import Entry
-from archiver.frontier.store import Mail, shard_of
+from archiver.frontier.store import OutgoingMessage, shard_of
 from archiver.web.domains import domain_of
 
 
@@ -22,7 +22,7 @@ class Wake(NamedTuple):
 
 
 class RobotsAnswer(NamedTuple):
-    """The end of an origin's robots.txt errand, which redirects may have taken to other hosts."""
+    """The end of an origin's robots.txt prerequisite, which redirects may have taken to other hosts."""
 
     host: str
     origin: str
@@ -52,15 +52,15 @@ _BY_LETTER: dict[str, Callable[..., Message]] = {"W": Wake, "A": RobotsAnswer, "
 _LETTERS = {kind: letter for letter, kind in _BY_LETTER.items()}
 
 
-def as_mail(message: Message, due: float = 0.0) -> Mail:
+def encode_message(message: Message, due: float = 0.0) -> OutgoingMessage:
     if isinstance(message, Entry):
         body = "L" + message.encode()
     else:
         body = _LETTERS[type(message)] + orjson.dumps(tuple(message)).decode()
-    return Mail(shard_of(domain_of(message.host)), due, body)
+    return OutgoingMessage(shard_of(domain_of(message.host)), due, body)
 
 
-def read_mail(body: str) -> Message:
+def decode_message(body: str) -> Message:
     if body[0] == "L":
         return Entry.decode(body[1:])
     return _BY_LETTER[body[0]](*orjson.loads(body[1:]))

@@ -67,7 +67,7 @@ class Pauses:
         """When a host that comes from the store is due. Its delay may have changed meanwhile."""
         least, is_well = (
             self.least(host),
-            not (host.strikes or host.dns_failures or host.errands or host.refusals.is_banned),
+            not (host.strikes or host.dns_failures or host.prerequisites or host.refusals.is_banned),
         )
         is_long = host.due - now > max(least, MAX_PROPORTIONAL_PAUSE)
         if is_long and is_well and self._host_delay(host.name) is not None:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from archiver.frontier.books import Fetch
 from archiver.frontier.entry import Entry
 from archiver.frontier.messages import Message
+from archiver.frontier.recorder import Fetch
 
 
 class RobotsResult(NamedTuple):
-    """What a response to an errand means: a redirect, an error, or else rules."""
+    """What a response to a prerequisite means: a redirect, an error, or else rules."""
 
     rules: str = ""
     delay: float = 0.0

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from archiver.frontier import reasons
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP
 from archiver.web.domains import domain_of
-from archiver.web.facades import CHALLENGE, PARKED
+from archiver.web.placeholders import CHALLENGE, PARKED
 from archiver.web.urls import host_of, target_of
 from archiver.web.walls import CONSENT, FORM, FORWARD, LOGIN, SHELL
 

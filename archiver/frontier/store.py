@@ -12,7 +12,7 @@ from typing import NamedTuple, Protocol
 import xxhash
 
 from archiver.errors import ArchiverError
-from archiver.frontier.ledger import Tallies
+from archiver.frontier.counters import Tallies
 from archiver.frontier.queue import Place
 
 FORMAT_VERSION = 2  # only adds to version 1, which becomes 2 when it is opened for writing
@@ -45,13 +45,13 @@ class HostRow(NamedTuple):
     rank: int | None  # None unless it has work and is awake
 
 
-class Mail(NamedTuple):
+class OutgoingMessage(NamedTuple):
     shard: int
     due: float
     body: str
 
 
-class Letter(NamedTuple):
+class IncomingMessage(NamedTuple):
     """Mail that has arrived. It arrives again until a commit lists it as read."""
 
     shard: int
@@ -66,8 +66,8 @@ class Batch:
     urls: list[UrlRow] = field(default_factory=list)
     hosts: list[HostRow] = field(default_factory=list)
     domains: list[tuple[str, str]] = field(default_factory=list)
-    sent: list[Mail] = field(default_factory=list)
-    read: list[Letter] = field(default_factory=list)
+    sent: list[OutgoingMessage] = field(default_factory=list)
+    read: list[IncomingMessage] = field(default_factory=list)
     tallies: Tallies = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
 
@@ -83,7 +83,7 @@ class Leases(NamedTuple):
 class Receipt(NamedTuple):
     tallies: Tallies  # the crawl's totals, and those of the accounts in the batch
     has_work: bool  # anywhere in the crawl
-    next_mail: float | None
+    next_message: float | None
 
 
 class Fenced(ArchiverError):
@@ -116,7 +116,7 @@ class Store(Protocol):
     async def best_hosts(self, shards: Collection[int], limit: int) -> tuple[list[str], bool]:
         """About `limit` hosts with the lowest period and rank, and whether there are more."""
 
-    async def mail(self, shards: Collection[int], now: float, limit: int) -> list[Letter]: ...
+    async def mail(self, shards: Collection[int], now: float, limit: int) -> list[IncomingMessage]: ...
 
     def held(self, causes: Collection[str]) -> AsyncIterator[list[str]]:
         """All entries held for these causes, in batches."""

@@ -31,16 +31,16 @@ class Upkeep:
     def expect_hosts(self) -> None:
         self._has_spilled, self._recalled = True, 0.0
 
-    async def tend(self, now: float, is_hungry: bool) -> None:
+    async def maintain(self, now: float, is_hungry: bool) -> None:
         """Call when no commit is under way. `is_hungry`: there was room for a fetch, and none was due."""
-        frontier, shards = self._frontier, self._frontier.post.shards
+        frontier, shards = self._frontier, self._frontier.router.shards
         self._trim(now)
         if self._has_spilled and (is_hungry or now - self._recalled > RECALL_INTERVAL):
             limit = int(self._room.hosts * KEPT_SHARE)
             names, self._has_spilled = await frontier.store.best_hosts(shards, limit)
             await frontier.load_hosts(names, now)
             self._recalled = now
-        frontier.post.open(await frontier.store.mail(shards, now, MAIL_AT_ONCE))
+        frontier.router.open(await frontier.store.mail(shards, now, MAIL_AT_ONCE))
 
     def lowest_period(self, now: float) -> int | None:
         """The budget period that work in hand has reached. Hosts in a long pause hold nobody up."""
@@ -117,4 +117,4 @@ class Upkeep:
         host.asleep = True
         self._bench.remove(host)
         self._cache.changed_hosts.add(host)
-        self._frontier.post.send(Wake(host.name), until)
+        self._frontier.router.send(Wake(host.name), until)

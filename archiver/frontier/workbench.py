@@ -41,14 +41,14 @@ class Workbench:
         self._tickets = itertools.count(1)
 
     def key(self, host: Host) -> Key:
-        rank = URGENT if host.errands else host.first_place()[0]
-        exempt = host.paid or bool(host.errands) or (rank == URGENT and host.answered)
+        rank = URGENT if host.prerequisites else host.first_place()[0]
+        exempt = host.paid or bool(host.prerequisites) or (rank == URGENT and host.answered)
         period = self.period if exempt else max(self.period, host.domain.period)
         return period, rank if self._orders_hosts else int(host.ended * 1e6)
 
     def place(self, host: Host, now: float) -> None:
         """Put a host where it belongs, after anything about it changed."""
-        due = host.due if host.errands else max(host.due, host.blocked_until)
+        due = host.due if host.prerequisites else max(host.due, host.blocked_until)
         if host.busy or due == math.inf or not host.has_work:
             self.remove(host)
         elif due > now:

@@ -35,8 +35,8 @@ from archiver.requests import (
 from archiver.web import link as kinds
 from archiver.web.exchange import Exchange
 from archiver.web.extract import extract_links
-from archiver.web.facades import facade_of, title_note
 from archiver.web.link import Link
+from archiver.web.placeholders import placeholder_of, title_note
 from archiver.web.sniff import GZIP_MAGIC, PDF_MAGIC
 
 logger = logging.getLogger(__name__)
@@ -75,7 +75,7 @@ class CaptureMiddleware(Component):
         """A callback that fails, or closes the spider, does not cost the page."""
         crawler = self._crawler
         if isinstance(exception, CloseSpider):
-            self.harvest.overseer.stop(exception.reason)
+            self.harvest.coordinator.stop(exception.reason)
         elif isinstance(exception, HttpError):
             crawler.stats.inc_value("httperror/response_ignored_count")
         else:
@@ -137,8 +137,8 @@ class CaptureMiddleware(Component):
             document=document,
         )
         if entry.role == PAGE and not 300 <= head.status < 400:
-            facade = facade_of(head, body, found.wording, found.links)
-            notes = (*notes, *filter(None, (facade, title_note(head, body) if entry.is_seed else "")))
+            placeholder = placeholder_of(head, body, found.wording, found.links)
+            notes = (*notes, *filter(None, (placeholder, title_note(head, body) if entry.is_seed else "")))
         capture = Capture(
             entry,
             exchange,
@@ -197,8 +197,8 @@ class CaptureMiddleware(Component):
         followed = self.harvest.plan.kinds
         return links if followed is None else [link for link in links if link.kind in followed]
 
-    def _sitemap_leads(self, errand: Entry, sitemaps: list[str]) -> list[Entry]:
-        leads = leads_of(errand, self._followed([Link(url, kinds.SITEMAP) for url in sitemaps]))
+    def _sitemap_leads(self, prerequisite: Entry, sitemaps: list[str]) -> list[Entry]:
+        leads = leads_of(prerequisite, self._followed([Link(url, kinds.SITEMAP) for url in sitemaps]))
         for lead in leads:
-            lead.note("sites", errand.get("origins"))
+            lead.note("sites", prerequisite.get("origins"))
         return leads

@@ -9,10 +9,10 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from archiver.component import Component
-from archiver.fetch.handler import response_class
 from archiver.frontier.entry import ROBOTS, SITEMAP, Entry
+from archiver.handlers import response_class
 from archiver.requests import ENTRY, EXCHANGE, IS_CONTROL, UNCHANGED, Returned
-from archiver.run.harvest import Harvest
+from archiver.runtime.context import CrawlContext
 
 _CONDITION = "archiver_condition"
 
@@ -20,11 +20,11 @@ _CONDITION = "archiver_condition"
 class ConditionalMiddleware(Component):
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if not Harvest.of(crawler).options.deduplicates:
+        if not CrawlContext.of(crawler).options.deduplicates:
             raise NotConfigured
         return super().from_crawler(crawler)
 
-    def __init__(self, harvest: Harvest) -> None:
+    def __init__(self, harvest: CrawlContext) -> None:
         super().__init__(harvest)
         self._doubted: set[str] = set()  # hosts that sent a 304 which was not about our version
 

@@ -18,7 +18,7 @@ from archiver.component import Component
 from archiver.frontier.entry import PAGE, Entry
 from archiver.frontier.host import Domain, Host
 from archiver.requests import ASK_AGAIN, ENTRY, EXCHANGE, IS_CONTROL, OWN
-from archiver.run.harvest import Harvest
+from archiver.runtime.context import CrawlContext
 from archiver.web.choices import is_session, is_switch
 from archiver.web.cookies import Cookie, Source, cookie_header, release_choices, remember_cookies
 from archiver.web.head import Head
@@ -26,7 +26,7 @@ from archiver.web.urls import resolve
 
 
 class CookiesMiddleware(Component):
-    def __init__(self, harvest: Harvest) -> None:
+    def __init__(self, harvest: CrawlContext) -> None:
         super().__init__(harvest)
         self._named_jars: dict[tuple[str, str], list[Cookie]] = {}
 

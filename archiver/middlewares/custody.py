@@ -9,7 +9,7 @@ from archiver.component import Component
 from archiver.items import Capture
 from archiver.requests import CAPTURE, ENTRY
 from archiver.web.extract.wording import Wording
-from archiver.web.facades import MOST_LINKS
+from archiver.web.placeholders import MOST_LINKS
 
 
 class CustodyMiddleware(Component):

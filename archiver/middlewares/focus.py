@@ -6,13 +6,13 @@ from itemadapter import ItemAdapter
 from scrapy.http import Response
 
 from archiver.middlewares.scheduling import SchedulingMiddleware
-from archiver.run.focus.focuser import TopicFocuser
+from archiver.modes.focused.focuser import TopicFocuser
 
 
 class FocusMiddleware(SchedulingMiddleware):
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
         if found := capture["found"]:
-            appraiser = cast(TopicFocuser, self.harvest.session.focuser).appraiser
-            capture["messages"], capture["left_out"] = appraiser.see(
+            evaluator = cast(TopicFocuser, self.harvest.session.focuser).evaluator
+            capture["messages"], capture["left_out"] = evaluator.see(
                 capture["entry"], capture["exchange"], found, capture["leads"], capture["finished"]
             )

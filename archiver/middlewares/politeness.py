@@ -12,13 +12,13 @@ from archiver.component import Component
 from archiver.fetch.errors import FetchError
 from archiver.frontier import reasons
 from archiver.frontier.entry import ROBOTS, Entry
-from archiver.frontier.errands import is_probe
 from archiver.frontier.pauses import RETRIES
+from archiver.frontier.prerequisites import is_probe
 from archiver.requests import ASK_AGAIN, BODY_NOTES, ENTRY, EXCHANGE, IS_CONTROL, Returned
-from archiver.run.harvest import Harvest
+from archiver.runtime.context import CrawlContext
 from archiver.web.exchange import Exchange
-from archiver.web.facades import CHALLENGE, facade_of
 from archiver.web.head import Head
+from archiver.web.placeholders import CHALLENGE, placeholder_of
 from archiver.web.ranges import next_range
 
 BUSY = frozenset({429, 503})
@@ -32,7 +32,7 @@ _STARTED = "archiver_started"
 
 
 class PolitenessMiddleware(Component):
-    def __init__(self, harvest: Harvest) -> None:
+    def __init__(self, harvest: CrawlContext) -> None:
         super().__init__(harvest)
         self._partial: dict[str, tuple[dict[str, Any], Response]] = {}  # in case no retry brings more
 
@@ -105,7 +105,7 @@ def _is_refusal(head: Head, body: bytes) -> bool:
     if head.status in REFUSING:
         return "www-authenticate" not in head.fields
     start = body if head.status != 200 or (len(body) < LARGEST_CHALLENGE and b"<script" in body) else b""
-    return head.status not in BUSY and facade_of(head, start, None, ()).startswith(CHALLENGE)
+    return head.status not in BUSY and placeholder_of(head, start, None, ()).startswith(CHALLENGE)
 
 
 def _can_be_control(entry: Entry, exchange: Exchange) -> bool:

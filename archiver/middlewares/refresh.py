@@ -16,39 +16,39 @@ from archiver.collection.catalog import Catalog
 from archiver.frontier import reasons
 from archiver.frontier.entry import EMBED, ROBOTS, SITEMAP, Entry
 from archiver.middlewares.scheduling import SchedulingMiddleware
+from archiver.modes.refresh.refresher import UNPAID
+from archiver.modes.refresh.rules import PAID
 from archiver.policies.leads import STYLESHEET
 from archiver.policies.recall import Recall
 from archiver.refresh.finds import Finds
 from archiver.refresh.misses import earlier_cut
-from archiver.refresh.notebook import Notebook
+from archiver.refresh.state import RefreshState
 from archiver.refresh.versions import MISSING
-from archiver.run.harvest import Harvest
-from archiver.run.refresh.refresher import UNPAID
-from archiver.run.refresh.rules import PAID
+from archiver.runtime.context import CrawlContext
+from archiver.seeds import Exclusions
 from archiver.web.extract import extract_links
 from archiver.web.robots import is_allowed
-from archiver.web.seeds import Exclusions
 from archiver.web.urls import origin_of
 
 
 class RefreshMiddleware(SchedulingMiddleware):
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> "RefreshMiddleware":
-        middleware = cls(Harvest.of(crawler))
+        middleware = cls(CrawlContext.of(crawler))
         crawler.signals.connect(middleware._close, signals.spider_closed)
         return middleware
 
-    def __init__(self, harvest: Harvest) -> None:
+    def __init__(self, harvest: CrawlContext) -> None:
         super().__init__(harvest)
         collection = harvest.session.crawl.collection
-        self._catalog, self._notebook = Catalog(collection), Notebook(collection)
+        self._catalog, self._refresh_state = Catalog(collection), RefreshState(collection)
         self._not_traps = Exclusions(harvest.options.not_traps)
         harvest.scope.reach.recall = Recall(collection, harvest.scope.index)
 
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
         page: Entry = capture["entry"]
         if page.role != ROBOTS and not page.get(PAID):
-            self.harvest.frontier.ledger.add(UNPAID)
+            self.harvest.frontier.counters.add(UNPAID)
         earlier_links = cache(lambda: self._earlier_links(page))
         at_once, finds = [], []
         for lead in (*capture["leads"], *capture["finished"]):
@@ -67,7 +67,7 @@ class RefreshMiddleware(SchedulingMiddleware):
                 lead.reason = self._refusal(lead, page) or self._standing_cut(lead, capture)
                 (at_once if lead.reason else finds).append(lead)
         capture["leads"] = at_once
-        Finds(self._notebook).offer(finds, time.time())
+        Finds(self._refresh_state).offer(finds, time.time())
 
     def _refusal(self, lead: Entry, page: Entry) -> str:
         """What would never be fetched must not take a turn."""
@@ -81,7 +81,7 @@ class RefreshMiddleware(SchedulingMiddleware):
         """An endless calendar stays cut where it was, until a page with something new links on."""
         if not self.harvest.options.trap_patience or self._not_traps.match(lead.url):
             return ""
-        if not (reason := earlier_cut(lead.url, self._notebook)) or lead.get("mapped"):
+        if not (reason := earlier_cut(lead.url, self._refresh_state)) or lead.get("mapped"):
             return ""
         latest = self._catalog.latest(capture["entry"].url)
         is_same = capture["unchanged"] or (latest and latest.digest == capture["exchange"].payload_digest)
@@ -97,4 +97,4 @@ class RefreshMiddleware(SchedulingMiddleware):
 
     def _close(self) -> None:
         self._catalog.close()
-        self._notebook.close()
+        self._refresh_state.close()

@@ -7,7 +7,7 @@ from scrapy.http import Response
 from scrapy.spidermiddlewares.httperror import HttpErrorMiddleware
 
 from archiver.requests import OWN, no_callback
-from archiver.run.harvest import Harvest
+from archiver.runtime.context import CrawlContext
 
 
 class StatusesMiddleware:
@@ -16,7 +16,7 @@ class StatusesMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(HttpErrorMiddleware.from_crawler(crawler), Harvest.of(crawler).plan.follows_links)
+        return cls(HttpErrorMiddleware.from_crawler(crawler), CrawlContext.of(crawler).plan.follows_links)
 
     def process_spider_input(self, response: Response) -> None:
         if response.status < 300 or not (own := response.meta.get(OWN)):

@@ -9,13 +9,13 @@ from scrapy.http import Response
 
 from archiver.middlewares.scheduling import SchedulingMiddleware
 from archiver.policies.traps import Observation
-from archiver.run.harvest import Harvest
+from archiver.runtime.context import CrawlContext
 
 
 class TrapsMiddleware(SchedulingMiddleware):
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if not Harvest.of(crawler).options.trap_patience:
+        if not CrawlContext.of(crawler).options.trap_patience:
             raise NotConfigured
         return super().from_crawler(crawler)
 

@@ -13,7 +13,7 @@ from scrapy.utils.project import get_project_settings
 from archiver.errors import ArchiverError, did_you_mean
 from archiver.focus.strategies import load_strategy
 from archiver.policies.orders import make_policy
-from archiver.run.setup.options import read_options
+from archiver.runtime.setup.options import read_options
 from archiver.schedule.jobs import Job, read_jobs
 from archiver.spiders.base import REHEARSAL
 from archiver.spiders.focused import FocusedSpider

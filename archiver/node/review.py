@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from archiver.collection.layout import Collection
-from archiver.desk.qa.check import Thresholds, check
-from archiver.desk.qa.harvests import Harvested
+from archiver.crawls.recorded import RecordedCrawl
+from archiver.curation.qa.check import Thresholds, check
 from archiver.schedule.endings import SUMMARY, last_summary, mark
 
 
@@ -17,7 +17,7 @@ def review(log: Path) -> None:
     if summary.get("state") != "finished" or not totals.get("outcomes"):
         return
     folder = Path(totals["folder"])
-    document = check(Harvested.pick(Collection.open(folder.parents[1]), folder.name), Thresholds())
+    document = check(RecordedCrawl.pick(Collection.open(folder.parents[1]), folder.name), Thresholds())
     if document["verdict"] != "unknown":
         totals["seeds_failed"] = document["seeds_failed"]
         mark(log, SUMMARY + json.dumps(summary))

@@ -6,8 +6,8 @@ from typing import Any
 from archiver.collection.statuses import is_redirect, shows_page
 from archiver.component import Component
 from archiver.crawls.repeats import Repeats
-from archiver.frontier.books import Fetch
 from archiver.frontier.entry import PAGE
+from archiver.frontier.recorder import Fetch
 from archiver.frontier.reports import FetchReport
 from archiver.frontier.signs import MARKED
 from archiver.items import Capture

@@ -7,8 +7,8 @@ then get the same share of a period in a crawl of any size. The frontier defers 
 
 import math
 
+from archiver.frontier.counters import Counters
 from archiver.frontier.host import Domain
-from archiver.frontier.ledger import Ledger
 
 LEAST = 10
 MOST = 10_000
@@ -19,16 +19,16 @@ _PREFIX = "backers/"
 
 
 class Star:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, counters: Counters) -> None:
+        self._counters = counters
         self._budgets: dict[int, int] = {}
         self._uses = 0
 
     def back(self, domain: Domain) -> None:
         if domain.backers:
-            self._ledger.add(f"{_PREFIX}{_class_of(domain.backers)}", -1)
+            self._counters.add(f"{_PREFIX}{_class_of(domain.backers)}", -1)
         domain.backers += 1
-        self._ledger.add(f"{_PREFIX}{_class_of(domain.backers)}")
+        self._counters.add(f"{_PREFIX}{_class_of(domain.backers)}")
 
     def pages(self, domain: Domain) -> int:
         if domain.backers <= 1:
@@ -41,7 +41,7 @@ class Star:
 
     def _rank(self) -> None:
         """Domains that tie all get the last of their places."""
-        totals = self._ledger.totals()
+        totals = self._counters.totals()
         sizes = {int(name.removeprefix(_PREFIX)): n for name, n in totals.items() if name.startswith(_PREFIX)}
         top = min(MOST, max(LEAST, 4 * math.sqrt(totals.get("domains", 0))))
         self._budgets, self._uses, rank = {}, 0, 0.0

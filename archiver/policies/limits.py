@@ -4,16 +4,16 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from archiver.frontier import reasons
+from archiver.frontier.counters import Counters
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry
 from archiver.frontier.host import Host
-from archiver.frontier.ledger import Ledger
 from archiver.frontier.rules import NO_DOUBT, Doubt
 from archiver.policies.guesses import is_spent
 from archiver.policies.quotas import amend
 from archiver.policies.scope import Scope
 from archiver.policies.traps import Traps
+from archiver.seeds import Seed
 from archiver.web.domains import domain_of
-from archiver.web.seeds import Seed
 from archiver.web.urls import host_of
 
 
@@ -29,8 +29,8 @@ class Limits:
 
 
 class CrawlRules:
-    def __init__(self, scope: Scope, limits: Limits, ledger: Ledger, traps: Traps | None = None) -> None:
-        self._scope, self._limits, self._ledger, self._traps = scope, limits, ledger, traps
+    def __init__(self, scope: Scope, limits: Limits, counters: Counters, traps: Traps | None = None) -> None:
+        self._scope, self._limits, self._counters, self._traps = scope, limits, counters, traps
         self._seeds = scope.index.seeds
 
     def judge(self, entry: Entry, host: Host) -> str:
@@ -96,14 +96,14 @@ class CrawlRules:
     def _pages_left(self, entry: Entry, host: Host) -> float:
         seed, limits = self._terms(entry.seed, entry.host)
         if seed and seed.max_pages is not None:
-            return seed.max_pages - self._ledger.get("pages", seed.url)
+            return seed.max_pages - self._counters.get("pages", seed.url)
         limit = limits.domain_pages
         return float("inf") if limit is None else limit - host.domain.counts.get("pages", 0)
 
     def _is_out_of_bytes(self, entry: Entry, host: Host) -> bool:
         seed, limits = self._terms(entry.seed, entry.host)
         if seed and seed.max_bytes is not None:
-            return self._ledger.get("bytes", seed.url) >= seed.max_bytes
+            return self._counters.get("bytes", seed.url) >= seed.max_bytes
         limit = limits.domain_bytes
         if limit is None or host.domain.counts.get("bytes", 0) < limit:
             return False

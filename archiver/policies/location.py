@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from archiver.frontier.entry import Entry
 from archiver.policies.policy import Policy
-from archiver.web.seeds import Exclusions
+from archiver.seeds import Exclusions
 
 
 class Location(Policy):

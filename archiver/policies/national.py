@@ -5,8 +5,8 @@ import re
 from archiver.errors import ArchiverError
 from archiver.frontier.entry import Entry
 from archiver.policies.scope import Scope
+from archiver.seeds import Exclusions, Seed
 from archiver.web.domains import domain_of
-from archiver.web.seeds import Exclusions, Seed
 from archiver.web.urls import host_of, normalize, target_of
 
 

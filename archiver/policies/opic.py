@@ -11,8 +11,8 @@ of queued pages, and the total is constant by construction.
 
 from collections.abc import Sequence
 
+from archiver.frontier.counters import Counters
 from archiver.frontier.entry import Entry
-from archiver.frontier.ledger import Ledger
 from archiver.policies.policy import Policy
 
 VIRTUAL = "opic/virtual"
@@ -20,8 +20,8 @@ HOLDERS = "opic/holders"
 
 
 class Opic(Policy):
-    def bind(self, ledger: Ledger) -> None:
-        super().bind(ledger)
+    def bind(self, counters: Counters) -> None:
+        super().bind(counters)
         self._dividend = 0.0
 
     def cash_of(self, entry: Entry) -> float:
@@ -37,17 +37,17 @@ class Opic(Policy):
             lead.cash = share
 
     def admit(self, entry: Entry) -> None:
-        self.ledger.add(VIRTUAL, self._dividend - entry.cash)
-        self.ledger.add(HOLDERS)
+        self.counters.add(VIRTUAL, self._dividend - entry.cash)
+        self.counters.add(HOLDERS)
         entry.cash += (not entry.path) - self._dividend
 
     def credit(self, entry: Entry, lead: Entry) -> None:
-        self.ledger.add(VIRTUAL, -lead.cash)
+        self.counters.add(VIRTUAL, -lead.cash)
 
     def retire(self, entry: Entry) -> None:
-        self.ledger.add(VIRTUAL, entry.cash)
-        self.ledger.add(HOLDERS, -1)
+        self.counters.add(VIRTUAL, entry.cash)
+        self.counters.add(HOLDERS, -1)
 
     def settle(self) -> None:
-        if holders := self.ledger.get(HOLDERS):
-            self._dividend = self.ledger.get(VIRTUAL) / holders
+        if holders := self.counters.get(HOLDERS):
+            self._dividend = self.counters.get(VIRTUAL) / holders

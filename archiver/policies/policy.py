@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from archiver.frontier.counters import Counters
 from archiver.frontier.entry import Entry
-from archiver.frontier.ledger import Ledger
 
 
 class Policy:
@@ -16,11 +16,11 @@ class Policy:
     orders_hosts = True  # if False, hosts that are due take turns
     weighs_links = True  # if False, a further link to a queued URL changes nothing but its depth
     needs_graph = False  # if True, `recall` and `review` are called, and one process must see every page
-    ledger: Ledger
+    counters: Counters
 
-    def bind(self, ledger: Ledger) -> None:
+    def bind(self, counters: Counters) -> None:
         """Called once, first, with the crawl's counters: the place for state that must last."""
-        self.ledger = ledger
+        self.counters = counters
 
     def priority(self, entry: Entry) -> float:
         """Higher goes first; equals go in order of discovery. Asked again when the evidence changes."""

@@ -4,8 +4,8 @@ from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from archiver.frontier.counters import Counters
 from archiver.frontier.entry import Entry
-from archiver.frontier.ledger import Ledger
 from archiver.policies.policy import Policy
 
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ class PageRank(Policy):
 
     needs_graph = True
 
-    def bind(self, ledger: Ledger) -> None:
-        super().bind(ledger)
+    def bind(self, counters: Counters) -> None:
+        super().bind(counters)
         self._numbers: dict[str, int] = {}
         self._sources, self._targets = array("i"), array("i")
         self._fetched: set[int] = set()

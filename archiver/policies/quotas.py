@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from archiver.seeds import Seed
 from archiver.web.domains import domain_of
-from archiver.web.seeds import Seed
 
 if TYPE_CHECKING:
     from archiver.policies.limits import Limits

@@ -5,7 +5,7 @@ from archiver.frontier.entry import PAGE, ROBOTS, SITEMAP, Entry
 from archiver.policies.quotas import Quotas
 from archiver.policies.reach import OPENS, Reach
 from archiver.policies.seed_index import SeedIndex
-from archiver.web.seeds import Exclusions, Seed
+from archiver.seeds import Exclusions, Seed
 
 Decision = tuple[bool, str]  # whether the URL is in, and the deciding rule
 

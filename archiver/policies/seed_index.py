@@ -1,8 +1,8 @@
 """Which seed a URL belongs to: the most specific one whose scope covers it."""
 
+from archiver.seeds import Exclusions, Seed
+from archiver.seeds.seed import Extent
 from archiver.web.domains import domain_of
-from archiver.web.seeds import Exclusions, Seed
-from archiver.web.seeds.seed import Extent
 from archiver.web.urls import host_of
 
 

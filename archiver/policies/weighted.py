@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from archiver.frontier.counters import Counters
 from archiver.frontier.entry import Entry
-from archiver.frontier.ledger import Ledger
 from archiver.policies.policy import Policy
 
 
@@ -16,9 +16,9 @@ class Weighted(Policy):
     def priority(self, entry: Entry) -> float:
         return sum(weight * policy.priority(entry) for weight, policy in self._terms if weight)
 
-    def bind(self, ledger: Ledger) -> None:
+    def bind(self, counters: Counters) -> None:
         for policy in self._parts:
-            policy.bind(ledger)
+            policy.bind(counters)
 
     def appraise(self, page: Entry, leads: Sequence[Entry]) -> None:
         for policy in self._parts:

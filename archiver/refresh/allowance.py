@@ -6,7 +6,7 @@ It is kept in the collection, so that no restart and no new crawl starts with a 
 import math
 
 from archiver.refresh.history import DAY
-from archiver.refresh.notebook import Notebook
+from archiver.refresh.state import RefreshState
 
 SLACK = 1.0  # seconds of a steady budget that may be saved up, to make good a late turn
 _SPENT_UNTIL = "budget/spent-until"
@@ -15,14 +15,14 @@ _GAP = "budget/gap"
 
 
 class Allowance:
-    def __init__(self, notebook: Notebook, budget: float, is_steady: bool, now: float) -> None:
+    def __init__(self, refresh_state: RefreshState, budget: float, is_steady: bool, now: float) -> None:
         """A batch has a day's budget, or that of all the days since the last refresh."""
-        self._notebook, self._gap, self._is_steady = notebook, DAY / budget, is_steady
-        last_run = float(notebook.get(_LAST_RUN) or now)
+        self._refresh_state, self._gap, self._is_steady = refresh_state, DAY / budget, is_steady
+        last_run = float(refresh_state.get(_LAST_RUN) or now)
         earliest = now - self._gap if is_steady else min(now - max(DAY, self._gap), last_run)
-        spent = max(float(notebook.get(_SPENT_UNTIL) or 0) - earliest, 0)
+        spent = max(float(refresh_state.get(_SPENT_UNTIL) or 0) - earliest, 0)
         # Under a raised budget the same fetches take less time to pay off.
-        self._spent_until = earliest + spent * min(self._gap / float(notebook.get(_GAP) or self._gap), 1)
+        self._spent_until = earliest + spent * min(self._gap / float(refresh_state.get(_GAP) or self._gap), 1)
 
     @property
     def next_fetch(self) -> float:
@@ -37,4 +37,4 @@ class Allowance:
         if fetches:
             self._spent_until += fetches * self._gap
             facts = {_SPENT_UNTIL: self._spent_until, _LAST_RUN: now, _GAP: self._gap}
-            self._notebook.set_all((name, repr(value)) for name, value in facts.items())
+            self._refresh_state.set_all((name, repr(value)) for name, value in facts.items())

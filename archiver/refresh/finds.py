@@ -7,18 +7,18 @@ a live page may be found again and again, and then waits twice as long each time
 from collections.abc import Collection, Iterable
 
 from archiver.frontier.entry import Entry
-from archiver.refresh.notebook import Notebook
+from archiver.refresh.state import RefreshState
 
 LEAST_PAUSE = 600.0
 
 
 class Finds:
-    def __init__(self, notebook: Notebook) -> None:
-        self._notebook = notebook
+    def __init__(self, refresh_state: RefreshState) -> None:
+        self._refresh_state = refresh_state
 
     def offer(self, leads: Iterable[Entry], now: float) -> None:
         if rows := [(_name(lead), lead.encode(), now) for lead in leads]:
-            with self._notebook.transaction() as db:
+            with self._refresh_state.transaction() as db:
                 db.executemany(
                     "INSERT INTO finds VALUES (?, ?, ?, 0, 1) ON CONFLICT (name) DO UPDATE "
                     "SET lead = excluded.lead, is_waiting = 1 "
@@ -27,16 +27,18 @@ class Finds:
                 )
 
     def count(self) -> int:
-        return int(self._notebook.db.execute("SELECT count(*) FROM finds WHERE is_waiting").fetchall()[0][0])
+        return int(
+            self._refresh_state.db.execute("SELECT count(*) FROM finds WHERE is_waiting").fetchall()[0][0]
+        )
 
     def oldest(self, count: int) -> list[Entry]:
         query = "SELECT lead FROM finds WHERE is_waiting ORDER BY first LIMIT ?"
-        return [Entry.decode(lead) for (lead,) in self._notebook.db.execute(query, (count,))]
+        return [Entry.decode(lead) for (lead,) in self._refresh_state.db.execute(query, (count,))]
 
     def strike(self, leads: Collection[Entry], now: float) -> None:
         """These have had their turn."""
         if leads:
-            with self._notebook.transaction() as db:
+            with self._refresh_state.transaction() as db:
                 db.executemany(
                     "UPDATE finds SET is_waiting = 0, not_before = :now + max(:now - first, :pause) "
                     "WHERE name = :name",
@@ -44,9 +46,9 @@ class Finds:
                 )
 
     def forget(self, live: Collection[str]) -> None:
-        names = self._notebook.db.execute("SELECT name FROM finds").fetchall()
+        names = self._refresh_state.db.execute("SELECT name FROM finds").fetchall()
         if settled := [(name,) for (name,) in names if name in live]:
-            with self._notebook.transaction() as db:
+            with self._refresh_state.transaction() as db:
                 db.executemany("DELETE FROM finds WHERE name = ?", settled)
 
 

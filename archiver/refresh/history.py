@@ -13,8 +13,8 @@ from archiver.collection.layout import Collection
 from archiver.collection.statuses import is_failure, is_redirect
 from archiver.frontier.entry import ROBOTS
 from archiver.refresh.misses import Miss, read_misses
-from archiver.refresh.notebook import Notebook
 from archiver.refresh.rates import Observations
+from archiver.refresh.state import RefreshState
 from archiver.refresh.versions import MISSING, Versions
 from archiver.web.urls import host_of
 
@@ -49,9 +49,12 @@ class History(NamedTuple):
 
 def load_history(collection: Collection, is_wanted: Callable[[Page], bool] | None = None) -> History:
     """Of every URL but robots.txt, or of those that are wanted."""
-    with closing(Catalog(collection)) as catalog, closing(Notebook(collection)) as notebook:
+    with closing(Catalog(collection)) as catalog, closing(RefreshState(collection)) as refresh_state:
         catalog.catch_up()
-        misses, versions = read_misses(collection, notebook), Versions(collection, catalog, notebook)
+        misses, versions = (
+            read_misses(collection, refresh_state),
+            Versions(collection, catalog, refresh_state),
+        )
         everything = (_page(visits, misses.get(visits[0].url, ()), versions) for visits in by_url(catalog))
         wanted = list(filter(is_wanted, everything))
     pages = [page for page in wanted if page.state == "live"]

@@ -10,7 +10,7 @@ from archiver.collection.crawl_log import LogLine, parse_line
 from archiver.collection.layout import Collection
 from archiver.collection.times import to_micros
 from archiver.frontier import reasons
-from archiver.refresh.notebook import Notebook
+from archiver.refresh.state import RefreshState
 
 LINES_AT_ONCE = 10_000
 _TRAP = reasons.STATUS[reasons.TRAP]
@@ -21,37 +21,37 @@ class Miss(NamedTuple):
     is_failure: bool  # or else a rule kept it out, such as robots.txt
 
 
-def read_misses(collection: Collection, notebook: Notebook) -> dict[str, list[Miss]]:
+def read_misses(collection: Collection, refresh_state: RefreshState) -> dict[str, list[Miss]]:
     """By URL, in order of time."""
     for crawl in crawls_of(collection, LOG):
-        _catch_up(crawl / LOG, notebook, is_refresh="refresh" in state_of(crawl).get("job", {}))
+        _catch_up(crawl / LOG, refresh_state, is_refresh="refresh" in state_of(crawl).get("job", {}))
     misses = defaultdict(list)
-    for url, micros, is_failure in notebook.db.execute("SELECT * FROM misses ORDER BY url, micros"):
+    for url, micros, is_failure in refresh_state.db.execute("SELECT * FROM misses ORDER BY url, micros"):
         misses[url].append(Miss(micros, bool(is_failure)))
     return dict(misses)
 
 
-def earlier_cut(url: str, notebook: Notebook) -> str:
+def earlier_cut(url: str, refresh_state: RefreshState) -> str:
     """The reason, if a crawl took this URL for a part of a trap. It knows what `read_misses` has read."""
-    return notebook.get(f"cut/{url}") or ""
+    return refresh_state.get(f"cut/{url}") or ""
 
 
-def _catch_up(path: Path, notebook: Notebook, is_refresh: bool) -> None:
+def _catch_up(path: Path, refresh_state: RefreshState, is_refresh: bool) -> None:
     wanted = b"Z -" if is_refresh else b"Z %d " % _TRAP
     name = f"log/{path.parent.name}"
     with path.open("rb") as log:
-        offset = log.seek(int(notebook.get(name) or 0))
+        offset = log.seek(int(refresh_state.get(name) or 0))
         while lines := [line for line in islice(log, LINES_AT_ONCE) if line.endswith(b"\n")]:
             offset += sum(map(len, lines))
             texts = (line.decode(errors="replace") for line in lines if wanted in line)
             parsed = [line for line in map(parse_line, texts) if line]
             rows = [row for line in parsed if is_refresh and (row := _row(line))]
-            with notebook.transaction() as db:
+            with refresh_state.transaction() as db:
                 db.executemany("INSERT OR IGNORE INTO misses VALUES (?, ?, ?)", rows)
                 for line in parsed:
                     if line.status == _TRAP and line.annotations:
-                        notebook.set(f"cut/{line.url}", line.annotations[0])
-                notebook.set(name, offset)
+                        refresh_state.set(f"cut/{line.url}", line.annotations[0])
+                refresh_state.set(name, offset)
             log.seek(offset)
 
 

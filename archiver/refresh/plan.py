@@ -28,7 +28,7 @@ SAMPLE = 10_000  # so many pages give a first guess at the price
 SAMPLE_ERROR = 0.02
 
 
-class Plan(NamedTuple):
+class RevisitPlan(NamedTuple):
     frequencies: Floats  # visits a day, for each page
     freshness: float  # expected, as a weighted mean over the pages
     age: float  # likewise, in days; infinite if a page that changes is never visited
@@ -48,7 +48,7 @@ def plan(
     weights: ArrayLike | None = None,
     least_interval: float | None = None,
     greatest_interval: float | None = None,
-) -> Plan:
+) -> RevisitPlan:
     """Rates are changes a day, and intervals days. Only `least_interval` can leave budget unspent."""
     check_policy(policy)
     rates = _amounts(rates, "rate")
@@ -58,7 +58,7 @@ def plan(
     if not 0 <= budget < math.inf:
         raise ArchiverError(f"the budget must be 0 or more fetches a day, not {budget:g}")
     if not rates.size:
-        return Plan(rates, 1.0, 0.0)
+        return RevisitPlan(rates, 1.0, 0.0)
     if not weights.any():
         raise ArchiverError("all weights are 0: give at least one page a weight above 0")
     weights = weights / weights.max()
@@ -69,7 +69,7 @@ def plan(
         float(np.average(measure(rates, frequencies)[counts], weights=weights[counts]))
         for measure in (poisson.freshness, poisson.age)
     )
-    return Plan(frequencies, freshness, age)
+    return RevisitPlan(frequencies, freshness, age)
 
 
 def check_policy(policy: str) -> None:

@@ -8,7 +8,7 @@ from archiver.collection.layout import Collection
 from archiver.collection.reader import record_at
 from archiver.collection.statuses import is_redirect
 from archiver.refresh import signature
-from archiver.refresh.notebook import Notebook
+from archiver.refresh.state import RefreshState
 from archiver.web.head import Head
 
 MISSING = (404, 410)
@@ -39,8 +39,8 @@ def read_stored(collection: Collection, visit: Visit) -> Stored | None:
 class Versions:
     """Reads a WARC only where digests do not settle it, and then only once."""
 
-    def __init__(self, collection: Collection, catalog: Catalog, notebook: Notebook) -> None:
-        self._collection, self._catalog, self._notebook = collection, catalog, notebook
+    def __init__(self, collection: Collection, catalog: Catalog, refresh_state: RefreshState) -> None:
+        self._collection, self._catalog, self._refresh_state = collection, catalog, refresh_state
 
     def differ(self, old: Visit, new: Visit) -> bool:
         if old.status in MISSING and new.status in MISSING:
@@ -55,16 +55,16 @@ class Versions:
         if not signature.has_text(visit.content_type):
             return visit.digest
         name = f"signature/{signature.VERSION}/{visit.digest}"
-        if (known := self._notebook.get(name)) is None:
+        if (known := self._refresh_state.get(name)) is None:
             if not (read := self._catalog.read(visit, always=True)) or not read[1]:
                 return visit.digest
-            self._notebook.set(name, known := signature.signature(visit.content_type, read[1]))
+            self._refresh_state.set(name, known := signature.signature(visit.content_type, read[1]))
         return known
 
     def _target(self, redirect: Visit) -> str:
         name = f"location/{redirect.warc}/{redirect.offset}"
-        if (known := self._notebook.get(name)) is None:
+        if (known := self._refresh_state.get(name)) is None:
             if not (stored := read_stored(self._collection, redirect)):
                 return ""
-            self._notebook.set(name, known := stored.head.get("location"))
+            self._refresh_state.set(name, known := stored.head.get("location"))
         return signature.plain_link(known)

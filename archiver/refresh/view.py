@@ -17,7 +17,7 @@ from archiver.collection.times import timestamp
 from archiver.errors import ArchiverError
 from archiver.files import remove_abandoned_drafts, write_atomically
 from archiver.formats import refuse_newer
-from archiver.refresh.notebook import Notebook
+from archiver.refresh.state import RefreshState
 from archiver.refresh.versions import read_stored
 from archiver.web.surt import surt
 
@@ -51,12 +51,12 @@ def publish_view(collection: Collection) -> Path:
         access = Access()
     with (
         closing(Catalog(collection)) as catalog,
-        closing(Notebook(collection)) as notebook,
+        closing(RefreshState(collection)) as refresh_state,
         closing(SortedLines(folder)) as lines,
         closing(SortedLines(folder)) as hidden,
     ):
         catalog.catch_up()
-        places = _Places(collection, notebook)
+        places = _Places(collection, refresh_state)
         for url, visits in groupby(catalog.visits(), attrgetter("url")):
             if line := _line(list(visits), catalog, places):
                 (hidden if access.hides(url) else lines).add(line)
@@ -77,20 +77,20 @@ def _retire_pywb_files(folder: Path) -> None:
 class _Places:
     """The catalog knows where a record starts. Its length is in the WARC's index, once there is one."""
 
-    def __init__(self, collection: Collection, notebook: Notebook) -> None:
-        self._collection, self._notebook = collection, notebook
+    def __init__(self, collection: Collection, refresh_state: RefreshState) -> None:
+        self._collection, self._refresh_state = collection, refresh_state
         self._indexed: set[str] = set()
 
     def of(self, visit: Visit, prefix: str = "") -> dict[str, str]:
         name = f"length/{visit.warc}/{visit.offset}"
-        length = self._notebook.get(name)
+        length = self._refresh_state.get(name)
         if length is None and visit.warc not in self._indexed:
             self._read_index(visit.warc)
-            length = self._notebook.get(name)
+            length = self._refresh_state.get(name)
         if length is None:
             if not (stored := read_stored(self._collection, visit)):
                 return {}
-            self._notebook.set(name, length := str(stored.length))
+            self._refresh_state.set(name, length := str(stored.length))
         place = {"length": length, "offset": str(visit.offset), "filename": visit.warc}
         return {prefix + key: value for key, value in place.items()}
 
@@ -99,8 +99,8 @@ class _Places:
         if visit.is_whole or visit.is_revisit:
             return False
         name = f"truncated/{visit.warc}/{visit.offset}"
-        if (reason := self._notebook.get(name)) is None:
-            self._notebook.set(name, reason := self._read_truncation(visit))
+        if (reason := self._refresh_state.get(name)) is None:
+            self._refresh_state.set(name, reason := self._read_truncation(visit))
         return bool(reason)
 
     def _read_truncation(self, visit: Visit) -> str:
@@ -118,7 +118,7 @@ class _Places:
                 lengths = [(f"length/{warc}/{entry['offset']}", entry["length"]) for entry in entries]
         except (FileNotFoundError, ValueError, LookupError):
             return
-        self._notebook.set_all(lengths)
+        self._refresh_state.set_all(lengths)
 
 
 def _line(visits: list[Visit], catalog: Catalog, places: _Places) -> bytes | None:

@@ -53,20 +53,20 @@ class Scale:
 
 
 @dataclass(frozen=True)
-class Layout:
+class PlotFrame:
     x: Scale
     y: Scale
     points: list[list[tuple[float, float]]]  # of each series
 
 
-def lay_out(plot: Plot) -> Layout | None:
+def lay_out(plot: Plot) -> PlotFrame | None:
     """None when there is nothing to draw."""
     series = [[(x, y) for x, y in one.points if _fits(x, plot.x) and _fits(y, plot.y)] for one in plot.series]
     if not any(series):
         return None
     across = Scale(plot.x, [x for points in series for x, _ in points], LEFT, RIGHT)
     up = Scale(plot.y, [y for points in series for _, y in points], BOTTOM, TOP)
-    return Layout(
+    return PlotFrame(
         across, up, [_apart([(across.place(x), up.place(y)) for x, y in points]) for points in series]
     )
 

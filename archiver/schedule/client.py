@@ -11,7 +11,7 @@ from archiver.schedule.decisions import Sighting, is_id_of
 from archiver.schedule.egg import PROJECT, build_egg
 from archiver.schedule.endings import brief, read_ending
 from archiver.schedule.jobs import Job
-from archiver.schedule.state import Run, Status, Worker
+from archiver.schedule.state import NodeJob, Run, Status
 
 TIMEOUTS = (5, 60)  # to connect, and to answer: scrapyd starts Scrapy to list a project's spiders
 LOG_TAIL = 1 << 20
@@ -34,7 +34,7 @@ class Node:
         self._call("POST", "addversion", {"version": __version__}, files={"egg": build_egg()})
         return list(self._call("GET", "listspiders")["spiders"])
 
-    def look(self, job: Job, run: Run, worker: Worker) -> Sighting:
+    def look(self, job: Job, run: Run, worker: NodeJob) -> Sighting:
         if not self._is_deployed():
             return Sighting()
         listed, job_id = self._call("GET", "listjobs"), run.job_id(worker)
@@ -49,7 +49,7 @@ class Node:
             return Sighting(ending=read_ending(log or "", run.crawl))
         return Sighting(is_busy=any(is_id_of(job, other) for other in active))
 
-    def start(self, job: Job, run: Run, worker: Worker) -> None:
+    def start(self, job: Job, run: Run, worker: NodeJob) -> None:
         if not self._is_deployed():
             self.deploy()
         settings = [f"{name}={value}" for name, value in job.settings.items()]

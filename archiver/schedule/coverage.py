@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from archiver.errors import ArchiverError
-from archiver.run.setup.values import parse_frequencies
+from archiver.runtime.setup.values import parse_frequencies
 from archiver.schedule.folder import SCHEDULE
 from archiver.schedule.jobs import Job, read_jobs
+from archiver.seeds import Seed, read_seeds, starter_list
 from archiver.terminal import counted
-from archiver.web.seeds import Seed, read_seeds, starter_list
 
 SHOWN = 20
 

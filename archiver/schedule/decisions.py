@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 
 from archiver.schedule.endings import Cause, Ending
 from archiver.schedule.jobs import Job
-from archiver.schedule.state import Record, Run, Status, Worker
+from archiver.schedule.state import NodeJob, Record, Run, Status
 
 FIRST_LOOK = 60  # a new job is due in its own minute, but does not catch up on the past
 LONGEST_PAUSE = 3600
@@ -69,7 +69,7 @@ def step(job: Job, record: Record, sightings: Sightings, now: float) -> Record:
     return replace(record, since=since, run=run)
 
 
-def to_start(run: Run, sightings: Sightings, now: float) -> list[Worker]:
+def to_start(run: Run, sightings: Sightings, now: float) -> list[NodeJob]:
     return [
         worker
         for worker in run.workers
@@ -77,7 +77,7 @@ def to_start(run: Run, sightings: Sightings, now: float) -> list[Worker]:
     ]
 
 
-def to_cancel(run: Run, sightings: Sightings) -> list[Worker]:
+def to_cancel(run: Run, sightings: Sightings) -> list[NodeJob]:
     """A worker that is still queued when the others finish would open their crawl again."""
     return [
         worker
@@ -90,11 +90,11 @@ def to_cancel(run: Run, sightings: Sightings) -> list[Worker]:
     ]
 
 
-def sent(worker: Worker, now: float) -> Worker:
+def sent(worker: NodeJob, now: float) -> NodeJob:
     return replace(worker, status=Status.PENDING, at=now, detail="")
 
 
-def refused(job: Job, worker: Worker, why: str, now: float) -> Worker:
+def refused(job: Job, worker: NodeJob, why: str, now: float) -> NodeJob:
     """The attempt keeps its number, as the node may have taken it after all."""
     return _set_back(job, worker, worker.failures + 1, why, now)
 
@@ -105,7 +105,7 @@ def start_now(job: Job, record: Record, now: float) -> Record:
     if not run or run.status is Status.FINISHED or not any(w.node in job.nodes for w in run.workers):
         return record if run and run.status.is_open else replace(record, run=_new_run(job, now, now))
 
-    def wake(worker: Worker) -> Worker:
+    def wake(worker: NodeJob) -> NodeJob:
         if worker.status.is_on_node or worker.status is Status.FINISHED:
             return worker
         attempt = worker.attempt + (worker.status is not Status.WAITING)
@@ -120,7 +120,7 @@ def cancel(record: Record) -> Record:
 
 
 def _new_run(job: Job, occurrence: float, now: float) -> Run:
-    return Run(crawl_name(job, occurrence), tuple(Worker(node, job.spider, now) for node in job.nodes))
+    return Run(crawl_name(job, occurrence), tuple(NodeJob(node, job.spider, now) for node in job.nodes))
 
 
 def _is_complete(run: Run) -> bool:
@@ -128,7 +128,7 @@ def _is_complete(run: Run) -> bool:
     return any(worker.status is Status.FINISHED for worker in run.workers)
 
 
-def _follow(job: Job, worker: Worker, sighting: Sighting | None, now: float) -> Worker:
+def _follow(job: Job, worker: NodeJob, sighting: Sighting | None, now: float) -> NodeJob:
     if not worker.status.is_open or sighting is None:
         return worker
     if sighting.status:
@@ -142,7 +142,7 @@ def _follow(job: Job, worker: Worker, sighting: Sighting | None, now: float) -> 
     return replace(worker, spider=job.spider)
 
 
-def _ended(job: Job, worker: Worker, ending: Ending, now: float) -> Worker:
+def _ended(job: Job, worker: NodeJob, ending: Ending, now: float) -> NodeJob:
     worker = replace(worker, detail=ending.detail, totals=ending.totals or worker.totals)
     if ending.cause in _FINAL:
         return replace(worker, status=_FINAL[ending.cause])
@@ -153,12 +153,12 @@ def _ended(job: Job, worker: Worker, ending: Ending, now: float) -> Worker:
     return _set_back(job, again, 1 if was_healthy else worker.failures + 1, ending.detail, now)
 
 
-def _set_back(job: Job, worker: Worker, failures: int, why: str, now: float) -> Worker:
+def _set_back(job: Job, worker: NodeJob, failures: int, why: str, now: float) -> NodeJob:
     pause = min(job.resume_after * 2 ** min(failures - 1, 32), max(LONGEST_PAUSE, job.resume_after))
     return replace(worker, at=now + pause, failures=failures, detail=why)
 
 
-def _close(job: Job, run: Run, worker: Worker, sighting: Sighting | None, is_next_due: bool) -> Worker:
+def _close(job: Job, run: Run, worker: NodeJob, sighting: Sighting | None, is_next_due: bool) -> NodeJob:
     """Give up a worker that waits, or whose node is silent, once there is no point in it."""
     if not worker.status.is_open or (sighting and sighting.status):
         return worker

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from archiver.errors import ArchiverError, did_you_mean
+from archiver.inputs.toml import read_toml
+from archiver.inputs.units import parse_duration
 from archiver.schedule.calendar import Calendar, parse_cron, parse_zone
-from archiver.web.toml import read_toml
-from archiver.web.units import parse_duration
 
 T = TypeVar("T")
 

@@ -9,11 +9,11 @@ from archiver.collection.crawl_files import summary_of
 from archiver.errors import ArchiverError
 from archiver.schedule.decisions import current
 from archiver.schedule.jobs import Job
-from archiver.schedule.state import Record, Run, Status, Worker
+from archiver.schedule.state import NodeJob, Record, Run, Status
 from archiver.terminal import counted
 
 
-def describe_worker(job: Job, run: Run, worker: Worker, now: float) -> str:
+def describe_worker(job: Job, run: Run, worker: NodeJob, now: float) -> str:
     line = f"{run.job_id(worker)} on {worker.node}: {worker.status}"
     if worker.status is Status.WAITING and worker.at > now:
         line += f" until {job.calendar.show(worker.at)}"
@@ -27,7 +27,7 @@ def describe_worker(job: Job, run: Run, worker: Worker, now: float) -> str:
     return f"{line} ({worker.detail})" if worker.detail else line
 
 
-def _totals(worker: Worker) -> dict[str, Any]:
+def _totals(worker: NodeJob) -> dict[str, Any]:
     """As the job ended, or as patches have left them if the collection is on this machine."""
     if worker.status is Status.FINISHED and (folder := worker.totals.get("folder")):
         with suppress(ArchiverError, OSError):
@@ -36,7 +36,7 @@ def _totals(worker: Worker) -> dict[str, Any]:
     return dict(worker.totals)
 
 
-def _seeds_failed(worker: Worker) -> int | None:
+def _seeds_failed(worker: NodeJob) -> int | None:
     """None if no seed has been judged."""
     totals = _totals(worker)
     return totals.get("seeds_failed") if worker.status is Status.FINISHED and totals.get("outcomes") else None

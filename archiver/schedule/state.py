@@ -35,7 +35,7 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
-class Worker:
+class NodeJob:
     """A run's part on one node. Each attempt is one scrapyd job."""
 
     node: str
@@ -53,7 +53,7 @@ class Run:
     """One occurrence of a job: one crawl."""
 
     crawl: str
-    workers: tuple[Worker, ...]
+    workers: tuple[NodeJob, ...]
     is_cancelled: bool = False
     outlasted: float = 0  # the last occurrence that fell due while it was seen running
 
@@ -61,7 +61,7 @@ class Run:
     def status(self) -> Status:
         return next(status for status in Status if any(worker.status is status for worker in self.workers))
 
-    def job_id(self, worker: Worker) -> str:
+    def job_id(self, worker: NodeJob) -> str:
         """The same for every timer, which is how each recognises what another has started."""
         return f"{self.crawl}-{worker.attempt}"
 
@@ -110,5 +110,5 @@ class StateFile:
 def _record(calendar: str, since: float, run: dict[str, Any] | None) -> Record:
     if run is None:
         return Record(calendar, float(since))
-    workers = tuple(Worker(**worker | {"status": Status(worker["status"])}) for worker in run["workers"])
+    workers = tuple(NodeJob(**worker | {"status": Status(worker["status"])}) for worker in run["workers"])
     return Record(calendar, float(since), Run(run["crawl"], workers, run["is_cancelled"], run["outlasted"]))

@@ -8,7 +8,7 @@ from archiver.schedule.client import Node, NodeError
 from archiver.schedule.decisions import Sighting
 from archiver.schedule.jobs import Job
 from archiver.schedule.report import describe_worker
-from archiver.schedule.state import Record, Run, StateFile, Worker
+from archiver.schedule.state import NodeJob, Record, Run, StateFile
 
 Wish = Callable[[Job, Record, float], Record]
 
@@ -75,7 +75,7 @@ class Timer:
             except NodeError as error:
                 self.problems.append(str(error))
 
-    def _replace(self, job: Job, worker: Worker, now: float) -> None:
+    def _replace(self, job: Job, worker: NodeJob, now: float) -> None:
         record = self._records[job.name]
         assert record.run
         workers = tuple(worker if other.node == worker.node else other for other in record.run.workers)

@@ -9,7 +9,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from archiver import settings as project_settings
 from archiver.errors import ArchiverError, did_you_mean
-from archiver.run.setup.plan import Plan
+from archiver.runtime.setup.plan import CrawlPlan
 
 REHEARSAL = "_ARCHIVER_REHEARSAL"  # set while a schedule is checked, away from the collection
 _UNSET = object()
@@ -50,8 +50,8 @@ class ArchiveSpider(Spider):
                 raise ArchiverError(f"the argument {argument}= has no value")
         super().__init__(name, **arguments)
 
-    def plan(self) -> Plan:
-        return Plan()
+    def plan(self) -> CrawlPlan:
+        return CrawlPlan()
 
     def parse(self, response: Response, **kwargs: Any) -> Any:
         """Called for every page. It is archived and its links are followed whatever this does."""

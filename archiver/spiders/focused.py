@@ -7,10 +7,10 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 
 from archiver.errors import ArchiverError
-from archiver.run.setup.plan import Plan
-from archiver.run.setup.stores import redis_settings
+from archiver.inputs.units import parse_duration
+from archiver.runtime.setup.plan import CrawlPlan
+from archiver.runtime.setup.stores import redis_settings
 from archiver.spiders.base import ArchiveSpider, suggest
-from archiver.web.units import parse_duration
 
 MIDDLEWARE = {"archiver.middlewares.focus.FocusMiddleware": 50}
 DEFAULTS = {"DOWNLOAD_MAXSIZE": "100 MB", "DOWNLOAD_TIMEOUT": 600}
@@ -40,12 +40,12 @@ class FocusedSpider(ArchiveSpider):
         settings["SPIDER_MIDDLEWARES_BASE"].update(MIDDLEWARE)
         return spider
 
-    def plan(self) -> Plan:
+    def plan(self) -> CrawlPlan:
         # Scrapy imports every spider at each start, and these bring numpy.
         from archiver.focus.judges import good_examples
         from archiver.focus.topic_file import read_topic
-        from archiver.run.focus.focuser import Brief, TopicFocuser
-        from archiver.run.focus.rules import OpenScope
+        from archiver.modes.focused.focuser import Brief, TopicFocuser
+        from archiver.modes.focused.rules import OpenScope
 
         try:
             patience = parse_duration(str(self.settings["ARCHIVER_EXAMPLE_WAIT"]))
@@ -55,7 +55,7 @@ class FocusedSpider(ArchiveSpider):
         topic = read_topic(file, self.keywords)
         brief = Brief(topic, file, self.keywords, self.strategy, self.off_topic == "drop", patience)
         has_urls = any(isinstance(example, str) for example in good_examples(topic))
-        return Plan(
+        return CrawlPlan(
             scope=OpenScope,
             order="focus",
             terms=(f"off_topic={self.off_topic}",),

@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 
 from archiver.errors import ArchiverError
 from archiver.policies.national import NationalScope, parse_suffixes
-from archiver.run.setup.plan import Plan
+from archiver.runtime.setup.plan import CrawlPlan
 from archiver.spiders.base import ArchiveSpider, suggest
 from archiver.web import link
 
@@ -43,9 +43,9 @@ class NlBroadSpider(ArchiveSpider):
         suggest(crawler.settings, DEFAULTS | (HTML_DEFAULTS if spider.content == "html" else {}))
         return spider
 
-    def plan(self) -> Plan:
+    def plan(self) -> CrawlPlan:
         suffixes, is_html = parse_suffixes(self.tlds), self.content == "html"
-        return Plan(
+        return CrawlPlan(
             scope=partial(NationalScope, suffixes),
             order="opic",
             kinds=HTML_KINDS if is_html else None,

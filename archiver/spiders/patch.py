@@ -9,14 +9,14 @@ from scrapy.crawler import Crawler
 from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError
 from archiver.frontier.entry import Entry
-from archiver.run.setup.options import read_options
-from archiver.run.setup.plan import Plan
-from archiver.run.setup.stores import redis_settings
-from archiver.run.setup.values import need_file
+from archiver.runtime.setup.options import read_options
+from archiver.runtime.setup.plan import CrawlPlan
+from archiver.runtime.setup.stores import redis_settings
+from archiver.runtime.setup.values import need_file
 from archiver.spiders.base import REHEARSAL, ArchiveSpider
 
 if TYPE_CHECKING:
-    from archiver.desk.qa.order import PatchOrder
+    from archiver.modes.patch.order import PatchOrder
 
 MIDDLEWARE = {"archiver.middlewares.patch.PatchMiddleware": 400}  # before the scope sees the leads
 
@@ -33,9 +33,9 @@ class PatchSpider(ArchiveSpider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         # Scrapy imports every spider at each start.
-        from archiver.desk.qa.harvests import Harvested
-        from archiver.desk.qa.order import PatchOrder, read_urls
-        from archiver.desk.qa.patching import inherited_settings, refuse_ruder
+        from archiver.crawls.recorded import RecordedCrawl
+        from archiver.modes.patch.order import PatchOrder, read_urls
+        from archiver.modes.patch.patcher import inherited_settings, refuse_ruder
 
         spider, settings = super().from_crawler(crawler, *args, **kwargs), crawler.settings
         if not spider.collection:
@@ -44,7 +44,7 @@ class PatchSpider(ArchiveSpider):
             raise ArchiverError("a patch takes its seeds and exclusions from its harvest")
         if settings[REHEARSAL]:
             return spider
-        harvest = Harvested.pick(Collection.open(Path(spider.collection).expanduser()), spider.harvest)
+        harvest = RecordedCrawl.pick(Collection.open(Path(spider.collection).expanduser()), spider.harvest)
         settings.setdict(inherited_settings(harvest), "spider")
         if redis_settings(settings):
             raise ArchiverError("a patch runs on one machine: leave out REDIS_URL")
@@ -57,13 +57,13 @@ class PatchSpider(ArchiveSpider):
         settings["SPIDER_MIDDLEWARES_BASE"].update(MIDDLEWARE)
         return spider
 
-    def plan(self) -> Plan:
-        from archiver.desk.qa.patching import Patcher, patch_rules
+    def plan(self) -> CrawlPlan:
+        from archiver.modes.patch.patcher import Patcher, patch_rules
 
         if self.settings[REHEARSAL]:
-            return Plan()
+            return CrawlPlan()
         order = self._order
-        return Plan(
+        return CrawlPlan(
             scope=lambda: order.scope,
             order="bfs",
             kinds=order.harvest.kinds,

@@ -9,14 +9,14 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 
 from archiver.collection.layout import Collection
+from archiver.crawls.inheritance import Inheritance
 from archiver.errors import ArchiverError, did_you_mean
+from archiver.inputs.units import parse_count, parse_duration
 from archiver.policies.scope import Scope
-from archiver.run.refresh.inheritance import Inheritance
-from archiver.run.setup.plan import Plan
-from archiver.run.setup.stores import redis_settings
+from archiver.runtime.setup.plan import CrawlPlan
+from archiver.runtime.setup.stores import redis_settings
 from archiver.spiders.base import REHEARSAL, ArchiveSpider, suggest
 from archiver.spiders.nl_broad import HTML_DEFAULTS, HTML_KINDS
-from archiver.web.units import parse_count, parse_duration
 
 MIDDLEWARE = {"archiver.middlewares.refresh.RefreshMiddleware": 50}
 
@@ -46,12 +46,12 @@ class RefreshSpider(ArchiveSpider):
         settings["SPIDER_MIDDLEWARES_BASE"].update(MIDDLEWARE)
         return spider
 
-    def plan(self) -> Plan:
+    def plan(self) -> CrawlPlan:
         # Scrapy imports every spider at each start, and these bring numpy.
+        from archiver.modes.refresh.refresher import Refresher
+        from archiver.modes.refresh.rules import BatchRules, SteadyRules
         from archiver.refresh.agenda import LEAST_INTERVAL, Terms
         from archiver.refresh.plan import DEFAULT_POLICY, POLICIES
-        from archiver.run.refresh.refresher import Refresher
-        from archiver.run.refresh.rules import BatchRules, SteadyRules
 
         if self.budget is None:
             raise ArchiverError("say how many fetches a day refresh may make: -a budget=N")
@@ -69,7 +69,7 @@ class RefreshSpider(ArchiveSpider):
         )
         if terms.least_interval > terms.greatest_interval:
             raise ArchiverError("min_interval is longer than max_interval")
-        return Plan(
+        return CrawlPlan(
             scope=Scope if self.seeds else earlier.scope,
             order="bfs",
             kinds=HTML_KINDS if earlier.is_html_only else None,

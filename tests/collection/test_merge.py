@@ -14,9 +14,9 @@ from archiver.collection.layout import Collection
 from archiver.collection.merge import merge
 from archiver.collection.verify import verify
 from archiver.collection.writer import ArchiveWriter
+from archiver.crawls.opt_outs import OptOuts
+from archiver.crawls.record import Crawl
 from archiver.errors import ArchiverError
-from archiver.run.opt_outs import OptOuts
-from archiver.run.setup.crawl import Crawl
 from support.captures import NOON, contents, crash, exchange, flip, indexed_pages, page, store
 from support.command import invoke
 from support.crawl import ARCHIVER, environment

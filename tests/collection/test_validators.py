@@ -3,7 +3,7 @@
 import pytest
 
 from archiver.collection.captures import Visit
-from archiver.run.working.validators import PROOF_LIFETIME, proven_condition
+from archiver.runtime.worker.validators import PROOF_LIFETIME, proven_condition
 
 
 def visits(history, mime="text/html"):

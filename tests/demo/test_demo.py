@@ -11,7 +11,7 @@ from archiver.demo.sites import all_sites
 from archiver.demo.sites.house_style import BAKERY, CHOIR, CLUB, FARM, FERRY, MUNICIPALITY
 from archiver.demo.tour import DOMAIN_QUOTA
 from support.crawl import ARCHIVER
-from support.harvested import Harvested
+from support.harvested import RecordedCrawl
 
 SERVED = {f"http://{site.host}{target}" for site in all_sites() for target in site.replies}
 ALLOWED = {url for url in SERVED if "/loket/" not in url and "?print=" not in url}
@@ -47,7 +47,7 @@ def first_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
     result = demo(folder)
     assert result.returncode == 0, result.stdout + result.stderr
-    return folder / "demo-collection", result.stdout, Harvested(folder / "demo-collection").index
+    return folder / "demo-collection", result.stdout, RecordedCrawl(folder / "demo-collection").index
 
 
 def test_the_demo_captures_all_that_it_may(first_run):
@@ -67,7 +67,7 @@ def test_the_calendar_is_cut_as_a_trap(first_run):
 
 def test_the_broad_crawl_finds_the_other_sites_and_holds_the_farm_back(first_run):
     broad, output = first_run[0] / "broad", first_run[1]
-    found = {capture["url"] for capture in Harvested(broad).index}
+    found = {capture["url"] for capture in RecordedCrawl(broad).index}
     assert SERVED & found == ALLOWED
     assert all(url.split("/")[2].endswith(".nl") for url in found)
     rows = csv.DictReader(next(broad.glob("crawls/*/domains.csv")).read_text().splitlines())
@@ -110,7 +110,7 @@ def test_a_second_run_adds_a_crawl_and_deletes_nothing(first_run):
     result = demo(collection, "--collection", ".")
     assert result.returncode == 0, result.stdout + result.stderr
     assert all(path.exists() for path in before)
-    assert len(Harvested(collection).index) == 2 * len(first_captures)
+    assert len(RecordedCrawl(collection).index) == 2 * len(first_captures)
 
 
 def test_a_file_in_the_way_is_named_and_kept(tmp_path):

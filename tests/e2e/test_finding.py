@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from archiver.cli import app
 from archiver.policies.guesses import MAX_CHAINED_GUESSES, MAX_WRONG_GUESSES
-from support.harvested import Harvested
+from support.harvested import RecordedCrawl
 from support.pdf import pdf
 from support.sites import leaf, text
 from support.web import links, redirect, response
@@ -210,7 +210,7 @@ def test_an_export_has_the_guessed_embeds_of_other_seeds(new_job, tmp_path):
         CliRunner().invoke(
             app, ["export", str(job.collection), "--out", str(tmp_path / seed), "--seed", seed]
         )
-        assert "cdn.com/shared.png" in Harvested(tmp_path / seed / "data").captures
+        assert "cdn.com/shared.png" in RecordedCrawl(tmp_path / seed / "data").captures
 
 
 def test_a_broad_crawl_asks_for_nothing_unnamed(new_job):

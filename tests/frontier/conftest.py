@@ -6,7 +6,7 @@ import pytest
 from scrapy.settings import Settings
 
 from archiver.frontier.stores.sqlite import SqliteStore
-from archiver.run.setup.stores import redis_store
+from archiver.runtime.setup.stores import redis_store
 from support.redis import RedisServer
 
 

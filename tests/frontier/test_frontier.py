@@ -14,7 +14,7 @@ from archiver.policies.budgets import Star
 from archiver.policies.limits import Limits
 from archiver.policies.opic import VIRTUAL, Opic
 from archiver.policies.traversal import BreadthFirst, DepthFirst
-from archiver.run.setup.seeding import reconsider
+from archiver.runtime.setup.seeding import reconsider
 from support.dry_run import DryRun, distances, random_web
 
 TINY = Room(hosts=6, entries=20)
@@ -55,7 +55,7 @@ async def test_every_page_is_fetched_once_and_politely(store, seed, policy, room
             assert b.start - a.end >= max(0.7, 3 * (a.end - a.start)) - 1e-9
     for visits in grouped(run.visits, lambda visit: visit.address):
         assert all(b.start - a.start >= 0.2 - 1e-9 for a, b in itertools.pairwise(visits))
-    assert (run.ledger.get("pending"), run.ledger.get("pages")) == (0, len(run.pages))
+    assert (run.counters.get("pending"), run.counters.get("pages")) == (0, len(run.pages))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -96,10 +96,10 @@ async def test_a_queue_keeps_its_order_when_most_of_it_is_in_the_store(store):
 async def test_other_tasks_run_while_very_many_links_are_taken_in(store):
     run = await DryRun(store, {}).join()
     count = 3 * frontier.MESSAGES_AT_ONCE
-    run.frontier.post.send_all([Entry(f"http://a.nl/{n}", "a.nl", path="L") for n in range(count)])
+    run.frontier.router.send_all([Entry(f"http://a.nl/{n}", "a.nl", path="L") for n in range(count)])
     settling, seen = asyncio.ensure_future(run.frontier.settle(run.now)), set()
     while not settling.done():
-        seen.add(run.ledger.get("pending"))
+        seen.add(run.counters.get("pending"))
         await asyncio.sleep(0)
     assert seen == {0, count // 3, 2 * count // 3, count}
     assert len(run.frontier.snapshot().urls) == count
@@ -113,7 +113,7 @@ async def test_a_quota_is_exact_over_many_hosts_and_can_be_raised(store):
     await reconsider(store, reasons.REVISABLE)
     second = await (await DryRun(store, web, now=first.now).join()).run()
     assert sorted(first.pages + second.pages) == sorted(distances(web, seeds))
-    assert second.ledger.get("held/quota") == 0
+    assert second.counters.get("held/quota") == 0
 
 
 @pytest.mark.parametrize("seed", range(3))

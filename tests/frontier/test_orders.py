@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from archiver.errors import ArchiverError
+from archiver.frontier.counters import Counters
 from archiver.frontier.entry import Entry
 from archiver.frontier.host import Domain
-from archiver.frontier.ledger import Ledger
 from archiver.frontier.pauses import Pauses
 from archiver.frontier.stores.sqlite import SqliteStore
 from archiver.frontier.upkeep import Room
@@ -114,7 +114,7 @@ def test_a_wrong_order_is_named(order, message):
 
 def test_pagerank_scores_the_pages_not_yet_fetched():
     policy = make_policy("pagerank")
-    policy.bind(Ledger())
+    policy.bind(Counters())
     policy.recall("a", ["b", "c"])
     policy.recall("b", ["c"])
     # a = x, b = x(1 + d/2), c = x(1 + d/2)(1 + d), scaled to a mean of 1
@@ -124,9 +124,9 @@ def test_pagerank_scores_the_pages_not_yet_fetched():
 
 @pytest.mark.parametrize(("domains", "most"), [(300, 69), (6_250_000, 10_000), (89_000_000, 10_000)])
 def test_budgets_fall_with_rank_at_any_scale(domains, most):
-    ledger = Ledger()
-    ledger.add("domains", domains)
-    star, ranked = Star(ledger), [Domain(f"d{n}.nl") for n in range(4)]
+    counters = Counters()
+    counters.add("domains", domains)
+    star, ranked = Star(counters), [Domain(f"d{n}.nl") for n in range(4)]
     for domain, backers in zip(ranked, (2000, 1500, 3, 1), strict=True):
         for _ in range(backers):
             star.back(domain)

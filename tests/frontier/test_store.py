@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from archiver.errors import ArchiverError
-from archiver.frontier.store import SHARDS, Batch, Fenced, HostRow, Mail, UrlRow, shard_of
+from archiver.frontier.store import SHARDS, Batch, Fenced, HostRow, OutgoingMessage, UrlRow, shard_of
 from archiver.frontier.stores.sqlite import SqliteStore
 
 ALL = range(SHARDS)
@@ -60,18 +60,18 @@ async def test_the_best_hosts_are_those_of_the_lowest_period_and_rank(store):
 
 async def test_mail_arrives_when_due_until_it_is_read(store):
     mail = [
-        Mail(3, 50.0, "later"),
-        Mail(3, 0.0, "a"),
-        Mail(3, 0.0, "a"),
-        Mail(3, 0.0, "b"),
-        Mail(4, 0.0, "other"),
+        OutgoingMessage(3, 50.0, "later"),
+        OutgoingMessage(3, 0.0, "a"),
+        OutgoingMessage(3, 0.0, "a"),
+        OutgoingMessage(3, 0.0, "b"),
+        OutgoingMessage(4, 0.0, "other"),
     ]
     await store.commit(Batch(sent=mail))
     letters = await store.mail([3], 10.0, 100)
     assert [letter.body for letter in letters] == ["a", "a", "b"]
     assert await store.mail([3], 10.0, 100) == letters
     receipt = await store.commit(Batch(read=letters + await store.mail([4], 10.0, 100)))
-    assert (receipt.has_work, receipt.next_mail) == (True, 50.0)
+    assert (receipt.has_work, receipt.next_message) == (True, 50.0)
     assert [letter.body for letter in await store.mail(ALL, 50.0, 100)] == ["later"]
 
 

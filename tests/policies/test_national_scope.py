@@ -3,7 +3,7 @@ import pytest
 from archiver.errors import ArchiverError
 from archiver.frontier.entry import EMBED, PAGE, Entry
 from archiver.policies.national import NationalScope, parse_suffixes
-from archiver.web.seeds import Exclusions, Seed
+from archiver.seeds import Exclusions, Seed
 from archiver.web.urls import host_of
 
 SEEDS = (

@@ -13,8 +13,8 @@ from urllib.parse import quote
 
 import pytest
 
-from archiver.frontier.books import Fetch
 from archiver.frontier.entry import PAGE, ROBOTS
+from archiver.frontier.recorder import Fetch
 from archiver.frontier.reports import FetchReport
 from archiver.frontier.stores.sqlite import SqliteStore
 from archiver.policies.leads import leads_of

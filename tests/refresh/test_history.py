@@ -10,7 +10,7 @@ from archiver.errors import ArchiverError
 from archiver.refresh.agenda import Agenda, Terms
 from archiver.refresh.allowance import Allowance
 from archiver.refresh.history import DAY, load_history
-from archiver.refresh.notebook import Notebook
+from archiver.refresh.state import RefreshState
 from archiver.refresh.view import publish_view
 from support.captures import NOON, exchange, harvest
 
@@ -94,21 +94,21 @@ def test_a_retired_page_is_tried_ever_more_rarely(collection, first, status):
 
 
 def test_the_budget_outlasts_a_run(collection):
-    with closing(Notebook(collection)) as notebook:
-        first = Allowance(notebook, 24, False, NOON)
+    with closing(RefreshState(collection)) as refresh_state:
+        first = Allowance(refresh_state, 24, False, NOON)
         assert first.available(NOON + 1) == 24
         first.spend(24, NOON)
-        assert Allowance(notebook, 24, False, NOON + 7200).available(NOON + 7201) == 2
-        assert Allowance(notebook, 24, False, NOON + 7 * DAY).available(NOON + 7 * DAY + 1) == 7 * 24
-        assert Allowance(notebook, 24, True, NOON + 60).available(NOON + 61) == 0
-        assert Allowance(notebook, 24, True, NOON + 7 * DAY).available(NOON + 8 * DAY) == 1
+        assert Allowance(refresh_state, 24, False, NOON + 7200).available(NOON + 7201) == 2
+        assert Allowance(refresh_state, 24, False, NOON + 7 * DAY).available(NOON + 7 * DAY + 1) == 7 * 24
+        assert Allowance(refresh_state, 24, True, NOON + 60).available(NOON + 61) == 0
+        assert Allowance(refresh_state, 24, True, NOON + 7 * DAY).available(NOON + 8 * DAY) == 1
 
 
 def test_a_raised_budget_is_charged_the_fetches_made_and_not_their_time(collection):
-    with closing(Notebook(collection)) as notebook:
-        Allowance(notebook, 2, False, NOON).spend(40, NOON)  # a page had many new embeds
-        assert Allowance(notebook, 2, False, NOON).available(NOON + 1) == 0
-        assert Allowance(notebook, 1000, False, NOON).available(NOON + 1) == 960
+    with closing(RefreshState(collection)) as refresh_state:
+        Allowance(refresh_state, 2, False, NOON).spend(40, NOON)  # a page had many new embeds
+        assert Allowance(refresh_state, 2, False, NOON).available(NOON + 1) == 0
+        assert Allowance(refresh_state, 1000, False, NOON).available(NOON + 1) == 960
 
 
 def test_newer_formats_are_refused(collection):

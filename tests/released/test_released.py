@@ -10,11 +10,11 @@ import pytest
 
 from archiver.collection.layout import Collection
 from archiver.collection.verify import verify
-from archiver.desk.why import explain
+from archiver.curation.why import explain
 from archiver.focus.judgements import read_judgements
 from released import stores
 from support.command import answered
-from support.harvested import Harvested, key_of
+from support.harvested import RecordedCrawl, key_of
 from support.redis import RedisServer
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/redis.json"))
@@ -44,7 +44,7 @@ def test_a_stopped_crawl_goes_on_with_nothing_missing_or_twice(release, kind, ne
     job = new_job(stores.web(), stores.SEEDS, **stores.STOPPED[kind])
     stores.unpack(release / f"{kind}.tar.xz", job.folder)
     assert verify(Collection.open(job.collection)).problems == []
-    before = stored_by("stopped", Harvested(job.collection))
+    before = stored_by("stopped", RecordedCrawl(job.collection))
     with ExitStack() as stack:
         if kind == "redis":
             redis = stack.enter_context(RedisServer(job.folder))

@@ -4,10 +4,10 @@ from itertools import islice, pairwise
 import pytest
 
 from archiver.errors import ArchiverError
+from archiver.inputs.units import parse_duration
 from archiver.node.check import read_checked_jobs
 from archiver.schedule.jobs import read_jobs
-from archiver.schedule.state import Record, Run, StateFile, Status, Worker
-from archiver.web.units import parse_duration
+from archiver.schedule.state import NodeJob, Record, Run, StateFile, Status
 from support.crawl import ROOT
 
 DEFAULTS = '[defaults]\ntimezone = "Europe/Amsterdam"\nspider = "seeds_deep"\ncron = "@daily"\n'
@@ -110,7 +110,7 @@ def test_the_shipped_schedule_covers_every_frequency_and_is_never_late(monkeypat
 
 def test_the_state_survives_and_a_newer_or_damaged_one_is_refused(tmp_path):
     state = StateFile(tmp_path / "state.json")
-    run = Run("c", (Worker("http://a", "seeds_deep", 5, Status.RUNNING, totals={"urls": 1}),), True, 7)
+    run = Run("c", (NodeJob("http://a", "seeds_deep", 5, Status.RUNNING, totals={"urls": 1}),), True, 7)
     state.save(records := {"a": Record("x", 1, run), "b": Record("y", 2)})
     assert state.load() == records
     for text, message in ((json.dumps({"format_version": 2}), "upgrade archiver"), ("[", "damaged")):

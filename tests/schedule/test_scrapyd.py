@@ -23,7 +23,7 @@ from archiver.schedule.jobs import read_jobs
 from archiver.schedule.state import StateFile, Status
 from archiver.schedule.timer import Timer
 from support.crawl import ARCHIVER, CONTACT, DEFAULTS, PATIENCE, environment
-from support.harvested import Harvested
+from support.harvested import RecordedCrawl
 from support.web import Site, links
 
 LOGIN = ("operator", "hunter2-secret")
@@ -128,7 +128,7 @@ class Deployment:
         return (self.folder / "output.txt").read_text()
 
     def assert_archived_once(self):
-        harvested = Harvested(self.folder / "out")
+        harvested = RecordedCrawl(self.folder / "out")
         assert sorted(record.url for record in harvested.responses) == sorted(
             f"http://{key}" for key in ("a.nl/", "a.nl/robots.txt", *PAGES)
         )

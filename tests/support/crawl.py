@@ -21,7 +21,7 @@ from archiver.collection.layout import Collection
 from archiver.collection.verify import verify
 from archiver.refresh.agenda import LEAST_INTERVAL
 from support.forked import Forked
-from support.harvested import Harvested
+from support.harvested import RecordedCrawl
 
 ROOT = Path(__file__).parents[2]
 ARCHIVER = (sys.executable, "-m", "archiver")
@@ -108,7 +108,7 @@ class Job:
             run.kill()
 
 
-class Run(Harvested):
+class Run(RecordedCrawl):
     """One process. The collection is read when first asked for, so look before the next run starts."""
 
     def __init__(self, process, output, collection, site):

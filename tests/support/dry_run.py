@@ -5,20 +5,20 @@ import itertools
 import math
 from dataclasses import dataclass
 
-from archiver.frontier.books import Fetch
+from archiver.frontier.counters import Counters
 from archiver.frontier.entry import ROBOTS, Entry
 from archiver.frontier.frontier import Frontier
-from archiver.frontier.ledger import Ledger
 from archiver.frontier.pauses import Pauses
+from archiver.frontier.recorder import Fetch
 from archiver.frontier.reports import FetchReport, RobotsResult
 from archiver.frontier.upkeep import Upkeep
 from archiver.policies.leads import leads_of
 from archiver.policies.limits import CrawlRules, Limits
 from archiver.policies.scope import Scope
 from archiver.policies.traversal import BreadthFirst
-from archiver.run.setup.seeding import lead_of, post
+from archiver.runtime.setup.seeding import lead_of, post
+from archiver.seeds import Seed
 from archiver.web.link import Link
-from archiver.web.seeds import Seed
 
 
 @dataclass
@@ -43,12 +43,12 @@ class DryRun:
         self.address_of = more.get("address_of", lambda host: host)
         self.duration_of = more.get("duration_of", lambda url: 0.1)
         self.visits, self.committed, self.reasons, self._captured, self._running = [], [], {}, [], []
-        self.ledger, self.policy = Ledger(), policy or BreadthFirst()
-        self.policy.bind(self.ledger)
-        rules = CrawlRules(Everything(), limits or Limits(), self.ledger)
-        budgets = budgets and budgets(self.ledger)
+        self.counters, self.policy = Counters(), policy or BreadthFirst()
+        self.policy.bind(self.counters)
+        rules = CrawlRules(Everything(), limits or Limits(), self.counters)
+        budgets = budgets and budgets(self.counters)
         pauses = pauses or Pauses(0, 0, 1, 0)
-        self.frontier = Frontier(store, self.ledger, self, self.policy, rules, pauses, self.now, budgets)
+        self.frontier = Frontier(store, self.counters, self, self.policy, rules, pauses, self.now, budgets)
         self.upkeep, self.has_work = Upkeep(self.frontier, room), True
         self._numbers, self._next_commit = itertools.count(), 0
 
@@ -64,17 +64,17 @@ class DryRun:
 
     async def join(self, seeds=(), workers=1):
         await post(self.store, [lead_of(Seed(url)) for url in seeds])
-        self.frontier.post.shards = (await self.store.lease(self.name, 3600, expected=workers)).owned
-        self.ledger.refresh(await self.store.tallies())
+        self.frontier.router.shards = (await self.store.lease(self.name, 3600, expected=workers)).owned
+        self.counters.refresh(await self.store.tallies())
         return self
 
     async def commit(self):
         batch, captured, self._captured = self.frontier.snapshot(), self._captured, []
-        receipt = await self.store.commit(batch, self.name, self.frontier.post.shards)
+        receipt = await self.store.commit(batch, self.name, self.frontier.router.shards)
         self.committed += captured
-        self.ledger.refresh(receipt.tallies)
+        self.counters.refresh(receipt.tallies)
         self.frontier.bench.period = max(self.frontier.bench.period, self.upkeep.lowest_period(self.now) or 0)
-        await self.upkeep.tend(self.now, is_hungry=len(self._running) < self.concurrency)
+        await self.upkeep.maintain(self.now, is_hungry=len(self._running) < self.concurrency)
         self.has_work, self._next_commit = receipt.has_work, self.now + 1
 
     async def run(self, fetches=math.inf):

@@ -61,7 +61,7 @@ class LogLine(NamedTuple):
         return cls(time, int(status), *middle, annotations.split(","))
 
 
-class Harvested:
+class RecordedCrawl:
     def __init__(self, collection):
         self.collection = collection
 

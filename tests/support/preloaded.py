@@ -12,7 +12,7 @@ for package in (archiver.middlewares, archiver.pipelines, archiver.spiders):
         importlib.import_module(module.name)
 for name in (
     *("archiver.cli", "archiver.commands.crawl", "archiver.engine", "archiver.feeds", "archiver.scheduler"),
-    *("archiver.fetch.handler", "scrapy.cmdline", "scrapy.extensions.closespider", "pyarrow.parquet"),
+    *("archiver.handlers", "scrapy.cmdline", "scrapy.extensions.closespider", "pyarrow.parquet"),
     *("twisted.internet.asyncioreactor", "uvloop", "jinja2", "support.forked"),
 ):
     importlib.import_module(name)

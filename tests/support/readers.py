@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from archiver.desk.replay.environment import environment_folder
+from archiver.curation.replay.environment import environment_folder
 from support.programs import need
 
 REPLAYWEBPAGE = Path(sys.prefix) / "replaywebpage"

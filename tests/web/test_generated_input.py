@@ -10,9 +10,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from archiver.errors import ArchiverError
+from archiver.seeds import read_seeds
 from archiver.web.extract import extract_links, spans
 from archiver.web.head import Head
-from archiver.web.seeds import read_seeds
 from archiver.web.urls import normalize
 
 seeded = settings(max_examples=100, deadline=None, derandomize=True, database=None)

@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 from archiver.errors import ArchiverError
-from archiver.web.seeds.rows import Grid, Row, open_grids
-from archiver.web.units import parse_number
+from archiver.inputs.rows import Grid, Row, open_grids
+from archiver.inputs.units import parse_number
 from archiver.web.urls import host_of, normalize
 
 MOST_ROWS = 100_000  # the root zone has some 1,500 names

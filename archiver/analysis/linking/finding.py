@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 from archiver.analysis.archives.extract import Damage, is_archive
 from archiver.collection.link_files import collection_at
 from archiver.errors import ArchiverError
-from archiver.web.seeds.files import clean, opened, read_lines
+from archiver.inputs.text import clean, opened, read_lines
 
 SAMPLED_BYTES = 1 << 16
 

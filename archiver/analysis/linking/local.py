@@ -9,7 +9,7 @@ from queue import SimpleQueue
 from archiver.analysis.linking.finding import Source
 from archiver.analysis.linking.output import Output, Receipt
 from archiver.analysis.linking.progress import Advance
-from archiver.analysis.linking.worker import Worker
+from archiver.analysis.linking.worker import ReaderProcess
 
 
 def available_cores() -> int:
@@ -21,8 +21,8 @@ class LocalEngine:
     jobs: int | None = None
 
     def __call__(self, sources: Sequence[Source], output: Output, advance: Advance) -> list[Receipt]:
-        workers = [Worker(output) for _ in range(min(self.jobs or available_cores(), len(sources)))]
-        idle: SimpleQueue[Worker] = SimpleQueue()
+        workers = [ReaderProcess(output) for _ in range(min(self.jobs or available_cores(), len(sources)))]
+        idle: SimpleQueue[ReaderProcess] = SimpleQueue()
         for worker in workers:
             idle.put(worker)
 

@@ -17,7 +17,7 @@ from archiver.analysis.linking.finding import Source
 from archiver.analysis.linking.local import available_cores
 from archiver.analysis.linking.output import Output, Receipt
 from archiver.analysis.linking.progress import Advance
-from archiver.analysis.linking.worker import Worker
+from archiver.analysis.linking.worker import ReaderProcess
 from archiver.errors import ArchiverError
 
 TASK_BYTES = 256 << 20  # enough work to be worth starting a worker for
@@ -99,7 +99,7 @@ def _read_batch(root: str, files: Any, size: Any, batch: Iterable[Source]) -> It
         raise ArchiverError(
             f"an executor does not see {root}: put it on a file system that all machines share"
         )
-    with closing(Worker(output)) as worker:
+    with closing(ReaderProcess(output)) as worker:
         for source in batch:
             yield worker.read(source).to_json()
             files.add(1)

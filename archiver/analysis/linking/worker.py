@@ -25,7 +25,7 @@ _READY = b"ready\n"
 _CANNOT_WRITE = "cannot write: "
 
 
-class Worker:
+class ReaderProcess:
     def __init__(self, output: Output) -> None:
         self._output = output
         self._process: subprocess.Popen[bytes] | None = None

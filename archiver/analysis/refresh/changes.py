@@ -16,8 +16,8 @@ from archiver.collection.statuses import is_failure
 from archiver.errors import ArchiverError, did_you_mean
 from archiver.frontier.entry import PAGE
 from archiver.refresh.history import DAY, Page, by_url, load_history, observe
-from archiver.refresh.notebook import Notebook
 from archiver.refresh.rates import estimate_rates
+from archiver.refresh.state import RefreshState
 from archiver.refresh.versions import MISSING, Versions
 
 SPANS = {  # upper bounds in days, as in Cho and Garcia-Molina (2000)
@@ -40,7 +40,7 @@ def report_changes(collection: Collection, between: tuple[str, str] | None = Non
         lambda page: page.role in (PAGE, "") and page.first_seen is not None and not access.hides(page.url),
     )
     pages = [*history.pages, *history.retired]
-    with closing(Catalog(collection)) as catalog, closing(Notebook(collection)) as notebook:
+    with closing(Catalog(collection)) as catalog, closing(RefreshState(collection)) as refresh_state:
         patched = _patched(collection)
         ends = {name: end for name, end in _ends(catalog).items() if name not in patched}
         between = between and (patched.get(between[0], between[0]), patched.get(between[1], between[1]))
@@ -52,7 +52,7 @@ def report_changes(collection: Collection, between: tuple[str, str] | None = Non
         if between and between[0] == between[1]:
             raise ArchiverError("--between needs two different crawls")
         pair = sorted(between or ends, key=ends.__getitem__)[-2:]
-        versions = Versions(collection, catalog, notebook)
+        versions = Versions(collection, catalog, refresh_state)
         comparison = _compare(catalog, versions, pair, ends[pair[0]], patched, access) if pair[1:] else None
     return {
         "pages": len(pages),

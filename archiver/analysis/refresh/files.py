@@ -11,12 +11,12 @@ import numpy as np
 
 from archiver.analysis.refresh.tables import read_table
 from archiver.errors import ArchiverError
+from archiver.inputs.rows import ERROR_VALUE
 from archiver.refresh import poisson
 from archiver.refresh.history import DAY
 from archiver.refresh.rates import Floats
 from archiver.refresh.trace import Indexes, Trace
 from archiver.report.csv_files import safe_cells
-from archiver.web.seeds.rows import ERROR_VALUE
 from archiver.web.urls import host_of, normalize
 
 RATE_COLUMNS = {

@@ -9,7 +9,7 @@ import numpy as np
 
 from archiver.analysis.refresh.files import Rates
 from archiver.refresh import poisson
-from archiver.refresh.plan import Plan
+from archiver.refresh.plan import RevisitPlan
 from archiver.refresh.simulation import Outcome
 from archiver.terminal import counted
 
@@ -24,7 +24,9 @@ GROUPS = {
 }
 
 
-def plan_document(pages: Rates, budget: float, policy: str, chosen: Plan, uniform: Plan) -> dict[str, Any]:
+def plan_document(
+    pages: Rates, budget: float, policy: str, chosen: RevisitPlan, uniform: RevisitPlan
+) -> dict[str, Any]:
     """JSON has no infinity, so an unbounded age is null."""
     return {
         "policy": policy,
@@ -38,7 +40,7 @@ def plan_document(pages: Rates, budget: float, policy: str, chosen: Plan, unifor
     }
 
 
-def _scores(plan: Plan) -> dict[str, float | None]:
+def _scores(plan: RevisitPlan) -> dict[str, float | None]:
     return {"freshness": plan.freshness, "age": plan.age if math.isfinite(plan.age) else None}
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from archiver.errors import ArchiverError
-from archiver.web.seeds.layout import is_comment
-from archiver.web.seeds.rows import Row, open_grids
+from archiver.inputs.rows import Row, open_grids
+from archiver.seeds.layout import is_comment
 
 T = TypeVar("T")
 Names = Mapping[str, str]  # for each column, a pattern for its heading: lower case, letters only

@@ -6,7 +6,7 @@ from pathlib import Path
 from archiver.analysis.topics.tables import Json
 from archiver.report.csv_files import write_rows
 from archiver.report.model import Value
-from archiver.web.seeds.address import is_address
+from archiver.seeds.address import is_address
 
 COUNTS = ("linking_domains", "links", "uncovered_topics")
 HEADER = ("url", *COUNTS, "anchors", "topics")

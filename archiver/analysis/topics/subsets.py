@@ -10,8 +10,8 @@ import pyarrow as pa
 from archiver.analysis.database import BATCH_ROWS
 from archiver.analysis.topics.datasets import Dataset, summarise
 from archiver.analysis.topics.plan import Plan, Subset
+from archiver.seeds import Duplicate, Seed, read_seeds
 from archiver.terminal import counted
-from archiver.web.seeds import Duplicate, Seed, read_seeds
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

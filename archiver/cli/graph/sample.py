@@ -50,11 +50,11 @@ def sample(
     csv: CsvFolder = None,
 ) -> None:
     """Sample a graph in several ways, and show which way distorts each measure least."""
-    from archiver.analysis.graphs.sampling.plan import Plan
+    from archiver.analysis.graphs.sampling.plan import SamplingPlan
     from archiver.analysis.graphs.sampling.report import sampling_report
     from archiver.analysis.graphs.sampling.study import Study
 
-    plan = Plan.parse(method or (), size or (), suffix or (), repeats, seed)
+    plan = SamplingPlan.parse(method or (), size or (), suffix or (), repeats, seed)
     earlier = [file for kind in (*plan.methods, "suffix") if nodes for file in nodes.glob(f"{kind}-*.csv")]
     check_outputs([source], html, *earlier, folder=csv)
     check_outputs([source], folder=nodes)

@@ -24,9 +24,18 @@ from redis.asyncio import Redis
 
 from archiver.errors import ArchiverError
 from archiver.formats import refuse_newer
-from archiver.frontier.ledger import Tallies
+from archiver.frontier.counters import Tallies
 from archiver.frontier.queue import Place
-from archiver.frontier.store import FORMAT_VERSION, Batch, Fenced, HostRow, Leases, Letter, Receipt, UrlRow
+from archiver.frontier.store import (
+    FORMAT_VERSION,
+    Batch,
+    Fenced,
+    HostRow,
+    IncomingMessage,
+    Leases,
+    Receipt,
+    UrlRow,
+)
 from archiver.frontier.stores import redis_scripts as scripts
 from archiver.frontier.stores.leases import divide
 
@@ -50,7 +59,7 @@ class RedisStore:
         self._prefix = f"archiver:{crawl}:"
         self._scripts: dict[str, Any] = {}
         self._commits: Counter[str] = Counter()
-        self._mail_ids = itertools.count(time.time_ns() // 1000)
+        self._message_ids = itertools.count(time.time_ns() // 1000)
         self._sender = secrets.token_hex(4)
         self._is_away = False
 
@@ -179,11 +188,13 @@ class RedisStore:
         names = [member[_HOST_PLACE_LENGTH:] for members in found for member in members]
         return names, any(len(members) == each for members in found)
 
-    async def mail(self, shards: Collection[int], now: float, limit: int) -> list[Letter]:
+    async def mail(self, shards: Collection[int], now: float, limit: int) -> list[IncomingMessage]:
         in_turn = random.sample(list(shards), len(shards))  # so that a full shard keeps no other waiting
         found = await self._run(scripts.MAIL, shards=in_turn, now=repr(now), limit=limit)
         return [
-            Letter(shard, member, member[_MAIL_ID_LENGTH:]) for shard, members in found for member in members
+            IncomingMessage(shard, member, member[_MAIL_ID_LENGTH:])
+            for shard, members in found
+            for member in members
         ]
 
     async def held(self, causes: Collection[str]) -> AsyncIterator[list[str]]:
@@ -213,7 +224,7 @@ class RedisStore:
             domains=batch.domains,
             notes=batch.notes,
             sent=[
-                (shard, repr(due), f"{next(self._mail_ids):014x}{self._sender}{body}")
+                (shard, repr(due), f"{next(self._message_ids):014x}{self._sender}{body}")
                 for shard, due, body in batch.sent
             ],
             read=[(letter.shard, letter.id) for letter in batch.read],
@@ -226,9 +237,9 @@ class RedisStore:
             raise Fenced(
                 "Redis has lost its latest commits" if answer == "rolled back" else "its lease has run out"
             )
-        has_hosts, next_mail, totals = answer
+        has_hosts, next_message, totals = answer
         return Receipt(
-            _tallies(totals), bool(has_hosts or next_mail), float(next_mail) if next_mail else None
+            _tallies(totals), bool(has_hosts or next_message), float(next_message) if next_message else None
         )
 
     async def lease(

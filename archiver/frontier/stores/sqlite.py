@@ -18,9 +18,9 @@ import orjson
 
 from archiver.errors import ArchiverError
 from archiver.formats import BUSY_SECONDS, open_database, refuse_newer
-from archiver.frontier.ledger import Tallies
+from archiver.frontier.counters import Tallies
 from archiver.frontier.queue import Place
-from archiver.frontier.store import FORMAT_VERSION, Batch, Fenced, Leases, Letter, Receipt
+from archiver.frontier.store import FORMAT_VERSION, Batch, Fenced, IncomingMessage, Leases, Receipt
 from archiver.frontier.stores.leases import divide
 
 T = TypeVar("T")
@@ -155,11 +155,11 @@ class SqliteStore:
         names = [name for (name,) in self._reader.execute(query, (_json(shards), limit))]
         return names, len(names) == limit
 
-    async def mail(self, shards: Collection[int], now: float, limit: int) -> list[Letter]:
+    async def mail(self, shards: Collection[int], now: float, limit: int) -> list[IncomingMessage]:
         query = (
             f"SELECT shard, id, body FROM mail WHERE due <= ? AND shard {IN_LIST} ORDER BY due, id LIMIT ?"
         )
-        return [Letter(*row) for row in self._reader.execute(query, (now, _json(shards), limit))]
+        return [IncomingMessage(*row) for row in self._reader.execute(query, (now, _json(shards), limit))]
 
     async def held(self, causes: Collection[str]) -> AsyncIterator[list[str]]:
         query = f"""SELECT host, key, data FROM urls WHERE (host, key) > (?, ?) AND held {IN_LIST}
@@ -230,8 +230,8 @@ class SqliteStore:
         await self._transact(write)
         totals = await self.tallies({"", *batch.tallies})
         query = "SELECT EXISTS (SELECT 1 FROM hosts WHERE rank IS NOT NULL), (SELECT min(due) FROM mail)"
-        has_hosts, next_mail = self._reader.execute(query).fetchone()
-        return Receipt(totals, bool(has_hosts) or next_mail is not None, next_mail)
+        has_hosts, next_message = self._reader.execute(query).fetchone()
+        return Receipt(totals, bool(has_hosts) or next_message is not None, next_message)
 
     async def lease(
         self,

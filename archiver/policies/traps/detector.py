@@ -8,7 +8,7 @@ from archiver.policies.traps.history import History, course_of, is_course
 from archiver.policies.traps.learner import Learner
 from archiver.policies.traps.novelty import Novelty
 from archiver.policies.traps.shapes import Shape, count_arguments, fault_of, shape_of
-from archiver.web.seeds import Exclusions
+from archiver.seeds import Exclusions
 from archiver.web.signed import is_signed
 
 # The tiers of a host's queue, after the URLs that nothing speaks against

@@ -17,8 +17,8 @@ from archiver.collection.layout import Collection
 from archiver.collection.links import LinkWriter
 from archiver.errors import ArchiverError
 from archiver.report.model import Table
+from archiver.seeds import read_seeds
 from archiver.web.head import Head
-from archiver.web.seeds import read_seeds
 from support.command import invoke
 
 

@@ -14,7 +14,7 @@ SIZES = (10.0, 20.0, 50.0, 80.0, 90.0)
 
 
 @dataclass(frozen=True)
-class Plan:
+class SamplingPlan:
     methods: Sequence[str] = tuple(METHODS)
     sizes: Sequence[float] = SIZES  # percentages of the nodes
     suffixes: Sequence[str] | None = None  # None takes the largest top-level domains

@@ -11,7 +11,7 @@ from archiver.analysis.graphs.bowtie import components, largest
 from archiver.analysis.graphs.graph import Graph, Mask, Nodes
 from archiver.analysis.graphs.levels import Level
 from archiver.analysis.graphs.sampling.bias import errors_of, judge, mean, values_of
-from archiver.analysis.graphs.sampling.plan import METHODS, Plan
+from archiver.analysis.graphs.sampling.plan import METHODS, SamplingPlan
 from archiver.analysis.graphs.sampling.samplers import Samplers, random_starts
 from archiver.analysis.graphs.sampling.sites import Sites
 from archiver.analysis.graphs.stats import measure
@@ -27,7 +27,9 @@ class _Members(NamedTuple):
 
 
 class Study:
-    def __init__(self, graph: Graph, plan: Plan, level: Level = "page", folder: Path | None = None) -> None:
+    def __init__(
+        self, graph: Graph, plan: SamplingPlan, level: Level = "page", folder: Path | None = None
+    ) -> None:
         """Each sample's nodes are written to `folder`, if there is one."""
         if not graph.crawled.any():
             raise ArchiverError("the graph has no crawled nodes to sample")

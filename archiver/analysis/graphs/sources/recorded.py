@@ -12,7 +12,7 @@ from archiver.collection.access import Access
 from archiver.collection.crawl_files import copies_of, has_older_rules
 from archiver.collection.layout import INDEX, Collection
 from archiver.errors import ArchiverError
-from archiver.web.seeds import Seed, read_seeds
+from archiver.seeds import Seed, read_seeds
 
 _ENTRY = pa.schema(dict.fromkeys(("url", "mime", "status", "digest"), pa.large_string()))
 _HTML = ["text/html", "application/xhtml+xml"]

@@ -7,7 +7,7 @@ from typing import Any
 
 from archiver.analysis.topics.sources.layout import Layout, list_layout, named_layout, unnamed_layout
 from archiver.analysis.topics.sources.options import SourceOptions
-from archiver.web.seeds.rows import DELIMITERS, Row, split_rows
+from archiver.inputs.rows import DELIMITERS, Row, split_rows
 
 COMMENT = r"#(\s|#|$)"  # "#metoo" is a topic
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from archiver.analysis.topics.sources.options import SourceOptions
 from archiver.errors import did_you_mean
-from archiver.web.seeds.rows import Row
+from archiver.inputs.rows import Row
 
 TITLE_ROWS = 20  # a header is looked for among these
 

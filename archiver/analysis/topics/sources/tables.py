@@ -8,7 +8,7 @@ from archiver.analysis.topics.sources.cells import Batch
 from archiver.analysis.topics.sources.layout import Layout, bare
 from archiver.analysis.topics.sources.options import SourceOptions, listed
 from archiver.analysis.topics.sources.tally import Reading, Tally, is_among, quoted
-from archiver.web.seeds.rows import ERROR_VALUE, Row
+from archiver.inputs.rows import ERROR_VALUE, Row
 
 _WIKI_TITLES = ("article", "pagetitle", "page")
 _COUNT_NAME = re.compile(r"view|weergave|volume|count|aantal|searches|hits|visit|bezoek|request|click|tota")

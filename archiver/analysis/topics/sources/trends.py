@@ -5,7 +5,7 @@ import re
 from archiver.analysis.topics.sources.layout import TITLE_ROWS
 from archiver.analysis.topics.sources.options import SourceOptions
 from archiver.analysis.topics.sources.tally import Reading, Tally
-from archiver.web.seeds.rows import split_rows
+from archiver.inputs.rows import split_rows
 
 _SECTION = re.compile(r'"?(TOP|RISING)"?[,;\t]*')
 _CATEGORY = re.compile(r'"?(Cat[eé]gor\w+|Kategori\w*) ?: ')

@@ -1,0 +1,118 @@
+"""What is left in the frontier when a run ends.
+
+The counters know only what a worker has taken in. Seeds and links that are still in the mail are pending too.
+"""
+
+import csv
+import math
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Container, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from archiver.crawls.counts import Counts
+from archiver.crawls.verdict import UNTRIED
+from archiver.files import replacing
+from archiver.frontier.entry import ROBOTS, WAITING, Entry
+from archiver.frontier.host import Domain
+from archiver.frontier.messages import Wake, decode_message
+from archiver.frontier.queue import URGENT
+from archiver.frontier.store import SHARDS, Store, fingerprint
+from archiver.report.csv_files import safe_cell
+from archiver.web.domains import domain_of
+
+SHARDS_AT_ONCE = 16  # bounds the memory, since each domain is in one shard
+ROWS_AT_ONCE = 5_000
+ALL = 10**9
+FEW_GUESSES = 10  # at a host; more may well be the site's pages
+
+_T = TypeVar("_T")
+_SCHEMA = "CREATE TABLE domains (name TEXT PRIMARY KEY, pending, untried) WITHOUT ROWID"
+
+
+class Remaining:
+    """Counts to add to the store's own. Close it after use."""
+
+    def __init__(self, store: Store, accounts: Container[str]) -> None:
+        self._store, self._accounts = store, accounts
+        self.by_account: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._by_domain: defaultdict[str, Counter[str]] = defaultdict(Counter)  # of the shards in hand
+        self._db = sqlite3.connect("")
+        self._db.execute(_SCHEMA)
+
+    async def count(self, path: Path, is_final: bool) -> None:
+        """Writes each host's pending URLs to `path`. Guesses are told apart only if the crawl is over."""
+        with replacing(path) as file:
+            writer = csv.writer(file)
+            writer.writerow(("host", "pending"))
+            for first in range(0, SHARDS, SHARDS_AT_ONCE):
+                shards = range(first, first + SHARDS_AT_ONCE)
+                hosts = await self._in_messages(shards)
+                hosts.update(dict.fromkeys((await self._store.best_hosts(list(shards), ALL))[0], 0))
+                for names in _batches(sorted(hosts)):
+                    lengths = dict(zip(names, await self._store.queue_lengths(names), strict=True))
+                    hosts.update(lengths)
+                    if is_final:
+                        await self._guesses([name for name, n in lengths.items() if 0 < n <= FEW_GUESSES])
+                writer.writerows((safe_cell(host), n) for host, n in hosts.items() if n)
+                rows = ((name, n["pending"], n[UNTRIED]) for name, n in self._by_domain.items())
+                self._db.executemany("INSERT INTO domains VALUES (?, ?, ?)", rows)
+                self._by_domain.clear()
+
+    async def domains(self) -> AsyncIterator[Domain]:
+        """All of the crawl's, once: those in the store, and then those that it has not come to."""
+        async for rows in self._store.all_domains():
+            for name, data in rows:
+                domain = Domain.decode(name, data)
+                for pending, untried in self._db.execute(
+                    "SELECT pending, untried FROM domains WHERE name = ?", (name,)
+                ).fetchall():
+                    domain.counts |= {"pending": domain.counts.get("pending", 0) + pending, UNTRIED: untried}
+                    self._db.execute("DELETE FROM domains WHERE name = ?", (name,))
+                yield domain
+        for name, pending, _ in self._db.execute("SELECT * FROM domains"):
+            yield Domain(name, {"pending": pending})
+
+    def added_to(self, counts: Counts, account: str) -> Counts:
+        more = self.by_account.get(account, Counter())
+        return {**counts, **{name: counts.get(name, 0) + n for name, n in more.items()}}
+
+    def close(self) -> None:
+        self._db.close()
+
+    async def _in_messages(self, shards: Sequence[int]) -> Counter[str]:
+        """By host, the pending URLs that are in no queue. A host that sleeps is named too."""
+        hosts: Counter[str] = Counter()
+        messages: dict[str, Entry | Wake] = {}
+        for letter in await self._store.mail(list(shards), math.inf, ALL):
+            message = decode_message(letter.body)
+            if isinstance(message, Wake):
+                hosts[message.host] += 0
+                messages[message.url] = message
+            elif isinstance(message, Entry) and message.role != ROBOTS and not message.reason:
+                messages.setdefault(message.url, message)
+        for batch in _batches([message for message in messages.values() if message.url]):
+            stored = await self._store.urls([(message.host, fingerprint(message.url)) for message in batch])
+            for message, data in zip(batch, stored, strict=True):
+                entry = Entry.decode(data, message.url, message.host) if data else message
+                if isinstance(entry, Entry) and (not data or entry.state == WAITING):
+                    hosts[entry.host] += 1
+                    self._add(entry, {"pending": not data, UNTRIED: entry.is_guess})
+        return hosts
+
+    async def _guesses(self, hosts: list[str]) -> None:
+        for queue in await self._store.queues([(host, (URGENT, 0), FEW_GUESSES) for host in hosts]):
+            for entry in map(Entry.decode, queue):
+                self._add(entry, {UNTRIED: entry.is_guess})
+
+    def _add(self, entry: Entry, counts: dict[str, bool]) -> None:
+        if names := [name for name, is_one in counts.items() if is_one]:
+            self._by_domain[domain_of(entry.host)].update(names)
+            self.by_account[""].update(names)
+            if entry.seed in self._accounts:
+                self.by_account[entry.seed].update(names)
+
+
+def _batches(items: list[_T]) -> Iterator[list[_T]]:
+    return (items[start : start + ROWS_AT_ONCE] for start in range(0, len(items), ROWS_AT_ONCE))

@@ -1,0 +1,96 @@
+"""What became of each seed and domain, with what the report adds to the verdict."""
+
+import csv
+import heapq
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from archiver.collection.access import Access
+from archiver.collection.crawl_files import (
+    DOMAINS,
+    copies_of,
+    has_older_rules,
+)
+from archiver.collection.statuses import is_error
+from archiver.crawls.control import Steering, recorded
+from archiver.crawls.outcomes import outcomes_of
+from archiver.crawls.report.tally import MOST_SEEDS, Tally
+from archiver.crawls.words import CAUSES, answer
+from archiver.errors import ArchiverError
+from archiver.seeds import Seed
+from archiver.seeds.reader import read_seeds
+
+MOST_DOMAINS = 10_000
+_SHARED = ("url", "outcome", "finding", "next_step", "pages", "urls", "bytes", "skipped", "dead_elsewhere")
+
+
+@dataclass
+class SeedRow:
+    url: str
+    category: str
+    title: str
+    outcome: str
+    finding: str
+    next_step: str
+    problem: str  # why its own page is missing
+    moved_to: str
+    is_tried: bool
+    pages: int
+    urls: int
+    bytes: int
+    failed: int
+    skipped: dict[str, int]
+    dead_elsewhere: int
+
+
+def seeds_of(folder: Path, tally: Tally, summary: Mapping[str, Any], is_current: bool) -> list[SeedRow]:
+    listed = {seed["url"]: seed for seed in summary.get("seeds", ())}
+    categories = (
+        {}
+        if is_current and len(listed) >= max(summary["totals"]["seeds"], 1)
+        else dict(islice(_kept_seeds(folder), MOST_SEEDS))
+    )
+    categories |= {url: seed["category"] for url, seed in listed.items()}
+    if not categories:
+        logged = tally.db.execute("SELECT DISTINCT seed FROM hops LIMIT ?", (MOST_SEEDS,))
+        categories = dict.fromkeys(url for (url,) in logged)
+    categories |= {s.url: s.category for s in Steering(recorded(folder)).seeds if s.url not in categories}
+    rows = outcomes_of(folder, categories)
+    access = Access.around(folder)
+    return [_row(rows[url], category, tally, access) for url, category in categories.items()]
+
+
+def _kept_seeds(folder: Path) -> Iterator[tuple[str, str | None]]:
+    for path in copies_of(folder, "seeds")[-1:]:
+        with suppress(ArchiverError):  # the log still names those that were tried
+            lines = read_seeds(path, is_stored=has_older_rules(path))
+            yield from ((seed.url, seed.category) for seed in lines if isinstance(seed, Seed))
+
+
+def _row(known: Mapping[str, Any], category: str | None, tally: Tally, access: Access) -> SeedRow:
+    query = "SELECT code, url, title FROM hops WHERE seed = ? ORDER BY hop DESC LIMIT 1"
+    code, url, title = tally.db.execute(query, (known["url"],)).fetchone() or (0, "", "")
+    status = known["status"] or 0
+    return SeedRow(
+        category=category or "No category",
+        title="" if access.hides(url) or access.hides(known["url"]) else title,
+        problem=answer(status) if is_error(status) else CAUSES.get(known["problem"], known["problem"] or ""),
+        moved_to=known["redirected_to"] or "",
+        is_tried=bool(code),
+        failed=sum(known["failed"].values()),
+        **{key: known[key] for key in _SHARED},
+    )
+
+
+def largest_domains(folder: Path) -> list[dict[str, str]]:
+    try:
+        with (folder / DOMAINS).open(encoding="utf-8", newline="") as file:
+            return heapq.nlargest(MOST_DOMAINS, csv.DictReader(file), lambda row: int(row["urls"]))
+    except FileNotFoundError:
+        return []
+    except (ValueError, KeyError, TypeError, csv.Error) as error:
+        raise ArchiverError(f"{folder / DOMAINS} is damaged: {error}") from error

@@ -1,0 +1,227 @@
+"""Giving commands to a crawl, through its store."""
+
+import asyncio
+import getpass
+import os
+import socket
+import time
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from archiver.collection.access import OPT_OUTS
+from archiver.collection.crawl_files import MERGED, crawls_of, is_running
+from archiver.collection.layout import Collection
+from archiver.collection.times import utc_now
+from archiver.crawls import opt_outs
+from archiver.crawls.control import Command, Steering, new_id, record
+from archiver.crawls.heartbeat import read_heartbeats
+from archiver.curation.target import Target, aim
+from archiver.errors import ArchiverError
+from archiver.frontier import reasons
+from archiver.frontier.store import Batch
+from archiver.inputs.units import parse_count, parse_duration, parse_size
+from archiver.policies.quotas import EVERYWHERE
+from archiver.runtime.setup import seeding
+from archiver.runtime.setup.shared import seed_notes
+from archiver.seeds import Duplicate, Exclusions, Seed, blank_passwords, read_exclusions, read_seeds
+from archiver.seeds.address import parse_address
+from archiver.seeds.patterns import parse_pattern
+from archiver.web.domains import domain_of
+from archiver.web.urls import host_of
+
+POLL_INTERVAL = 0.1
+MAX_DELAY = 24 * 3600
+_QUOTAS = {reasons.QUOTA, reasons.DEPTH}
+_RECONSIDERED = {
+    "undo-exclude": {reasons.EXCLUDED},
+    "quota": _QUOTAS,
+    "undo-quota": _QUOTAS,
+    "add-seeds": {reasons.SCOPE, *_QUOTAS},
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    action: str
+    details: dict[str, Any]
+    seeds: Sequence[Seed] = ()
+
+
+def add_seeds(words: Sequence[str]) -> Request:
+    seeds: dict[str, Seed] = {}
+    for word in words:
+        if not os.path.isfile(word):  # noqa: PTH113 (Path.is_file fails on a long URL)
+            url, is_bare = _address(word, "a file or a URL")
+            seeds.setdefault(url, Seed(url, bare=is_bare))
+            continue
+        for item in read_seeds(Path(word)):
+            if isinstance(item, Seed):
+                seeds.setdefault(item.url, item)
+            elif not isinstance(item, Duplicate):
+                raise ArchiverError(f"{word}, line {item.line}: {item.reason}. No seed was added")
+    if not seeds:
+        raise ArchiverError("there is no seed to add")
+    listed = [{name: value for name, value in asdict(s).items() if value is not None} for s in seeds.values()]
+    return Request("add-seeds", {"seeds": listed}, list(seeds.values()))
+
+
+def exclude(words: Sequence[str], file: Path | None, undo: bool) -> Request:
+    if not (patterns := [*words, *(read_exclusions(file, is_stored=undo) if file else ())]):
+        raise ArchiverError("name a host or a pattern to exclude, such as example.org or /calendar/")
+    try:
+        for text in () if undo else words:
+            parse_pattern(text)
+    except ValueError as error:
+        raise ArchiverError(f"exclusion {error}") from None
+    return Request("undo-exclude" if undo else "exclude", {"patterns": patterns})
+
+
+def delay(seconds: str | None, host: str | None, undo: bool) -> Request:
+    target = EVERYWHERE if host is None else host_of(_address(host, "a host", undo)[0]).removeprefix("www.")
+    if undo == (seconds is not None):
+        raise ArchiverError("give either the seconds to wait or --undo")
+    if seconds is None:
+        return Request("undo-delay", {"target": target})
+    try:
+        if (value := parse_duration(seconds)) > MAX_DELAY:
+            raise ValueError(f"{seconds!r} is more than a day; exclude the host instead")
+    except ValueError as error:
+        raise ArchiverError(f"delay: {error}") from None
+    return Request("delay", {"target": target, "seconds": value})
+
+
+def quota(seed: str | None, domain: str | None, given: dict[str, str | None], undo: bool) -> Request:
+    if seed is not None and domain is not None:
+        raise ArchiverError("give --seed or --domain, not both")
+    target = EVERYWHERE if seed is None else _address(seed, "a seed's URL", undo)[0]
+    if domain is not None:
+        host = host_of(_address(domain, "a domain", undo)[0])
+        if (target := domain_of(host)) != host.removeprefix("www."):
+            raise ArchiverError(f"quotas count whole domains: use --domain {target}, or --seed")
+    limits = {}
+    for kind, text in given.items():
+        try:
+            if text is not None:
+                limits[kind] = parse_size(text) if kind == "bytes" else parse_count(text)
+        except ValueError as error:
+            raise ArchiverError(f"--{kind}: {error}") from None
+    if undo == bool(limits):
+        raise ArchiverError("give either --pages, --bytes or --depth, or else --undo")
+    return Request("undo-quota" if undo else "quota", {"target": target, "limits": limits})
+
+
+async def give(
+    target: Target, request: Request, reason: str, patience: float, redis: str | None = None
+) -> dict[str, Any]:
+    """Store a command, and wait for the running workers to take it up.
+
+    An exclusion is the collection's, so it also goes to the other crawls that are running there.
+    """
+    steering, folder = await target.steering(), target.folder
+    collection = Collection(folder.parent.parent) if folder and request.action in opt_outs.ACTIONS else None
+    has_ended = target.state.get("finished") or target.state["job"]["store"] == MERGED
+    if not (collection and has_ended):
+        target.need_store()
+    known = opt_outs.OptOuts(collection) if collection else None
+    await _check(target, request, steering, known.patterns if known else [])
+    name = new_id([*steering.commands, *(known.commands if known else ())])
+    command = Command(name, utc_now(), _who(), request.action, request.details, reason)
+    await _send(target, command, request.seeds)
+    if collection:
+        with collection.locked():
+            lifted = request.details["patterns"] if request.action == "undo-exclude" else ()
+            opt_outs.OptOuts(collection).save(lifted)
+    async with AsyncExitStack() as stack:
+        targets = [target]
+        for other in filter(is_running, crawls_of(collection) if collection else ()):
+            if other.name != target.name:
+                targets.append(
+                    await stack.enter_async_context(aim(other.parent.parent, other.name, redis, writes=True))
+                )
+                if obstacle := targets[-1].obstacle:
+                    raise ArchiverError(
+                        f"it is stored, but has not reached the running crawl {other.name}: {obstacle}"
+                    )
+                await _send(targets[-1], command)
+        deadline = time.monotonic() + patience
+        heard = [await _await_workers(one, command, deadline) for one in targets]
+    workers = sum(count for count, _ in heard)
+    return {
+        "crawl": target.name,
+        "command": asdict(command),
+        "workers": workers,
+        "taken_up": bool(workers) and not any(is_late for _, is_late in heard),
+        "finished": bool(target.state.get("finished")),
+        "running": [one.name for one, (count, _) in zip(targets, heard, strict=True) if count],
+    }
+
+
+async def _send(target: Target, command: Command, seeds: Sequence[Seed] = ()) -> None:
+    if store := target.store:
+        notes = command.as_note() | seed_notes(seeds) | ({"fed": "yes"} if seeds else {})
+        await store.commit(Batch(sent=seeding.mail_for(seeds), notes=notes))
+    if target.folder:
+        record(target.folder, [*(await target.steering()).commands, command])
+    if store and (causes := _RECONSIDERED.get(command.action)):
+        await seeding.reconsider(store, causes)
+
+
+async def _await_workers(target: Target, command: Command, deadline: float) -> tuple[int, bool]:
+    """How many there are, and whether any has yet to take the command up."""
+    if not (workers := await target.workers()):
+        return 0, False
+    commands = len((await target.steering()).commands)
+    while (late := await _late(target, commands)) and time.monotonic() < deadline:
+        await asyncio.sleep(POLL_INTERVAL)
+    if causes := _RECONSIDERED.get(command.action):  # for what was held while the command was on its way
+        await seeding.reconsider(target.need_store(), causes)
+    return len(workers), bool(late)
+
+
+async def _late(target: Target, commands: int) -> list[str]:
+    beats = await read_heartbeats(target.need_store())
+    return [name for name in await target.workers() if name not in beats or beats[name].commands < commands]
+
+
+async def _check(target: Target, request: Request, steering: Steering, opted_out: list[str]) -> None:
+    details, excluded = request.details, [*steering.exclusions, *opted_out]
+    subject = details.get("target") or "the whole crawl"
+    match request.action:
+        case "stop" if not await target.workers():
+            raise ArchiverError(f"the crawl {target.name} is not running, so there is nothing to stop")
+        case "exclude":
+            Exclusions([*excluded, *details["patterns"]])
+        case "undo-exclude" if unknown := set(details["patterns"]) - set(excluded):
+            raise ArchiverError(
+                f"no command excludes {min(unknown)}: the collection's {OPT_OUTS} lists those in force. "
+                "To lift a line of the exclusion list, edit that file and run the crawl again"
+            )
+        case "undo-delay" if details["target"] not in steering.delays:
+            raise ArchiverError(f"no command has set a delay for {subject}")
+        case "undo-quota" if details["target"] not in steering.quotas:
+            raise ArchiverError(f"no command has set a quota for {subject}")
+        case "quota" if "/" in subject:
+            store = target.need_store()
+            if not (await store.tallies([subject]) or await store.note(f"scope/seed/{subject}")):
+                raise ArchiverError(
+                    f"this crawl counts nothing for a seed {subject}: "
+                    "write it as `archiver status` does, or use --domain"
+                )
+
+
+def _address(text: str, what: str, is_stored: bool = False) -> tuple[str, bool]:
+    try:
+        return parse_address(text, is_stored)
+    except ValueError as error:
+        raise ArchiverError(f"{blank_passwords(text)!r} is not {what}: {error}") from None
+
+
+def _who() -> str:
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        user = str(os.getuid())
+    return f"{user}@{socket.gethostname()}"

@@ -1,0 +1,143 @@
+"""One export, from the choice of captures to the finished package."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from archiver.collection.access import Access
+from archiver.collection.layout import OPEN, Collection
+from archiver.collection.losses import lacks_of
+from archiver.collection.text import one_line
+from archiver.collection.times import iso_date
+from archiver.curation.export.bag import Field, write_bag
+from archiver.curation.export.delivery import delivering
+from archiver.curation.export.inventory import BASELINE, Inventory
+from archiver.curation.export.parts import Part, plan_parts
+from archiver.curation.export.selection import ORIGINAL, choose, with_patches
+from archiver.curation.export.wacz import write_wacz
+from archiver.curation.takedowns import review, unmatched_warnings
+from archiver.errors import ArchiverError
+from archiver.seeds import blank_passwords
+from archiver.terminal import counted
+
+OUTSIDE = "outside-originals.txt"
+LEFT_OUT = "left-out.txt"
+_IS_OUTSIDE = f"chosen AND place = '{BASELINE}'"
+
+
+class Export(NamedTuple):
+    path: str
+    format: str
+    crawls: list[str]
+    warcs: int
+    bytes: int  # of the WARCs
+    captures: int
+    originals: int  # of those captures, the ones that are there only for a revisit
+    outside_revisits: int  # whose original is in a baseline
+    left_out: list[str]  # open WARCs
+    taken_down: int  # the captures that a WACZ lacks for that reason
+    notes: list[str]
+
+
+def export(
+    collection: Collection,
+    out: Path,
+    *,
+    as_bag: bool = False,
+    crawls: Sequence[str] = (),
+    seeds: Sequence[str] = (),
+    title: str = "",
+    description: str = "",
+    info: Sequence[Field] = (),
+    takedown: Path | None = None,
+) -> Export:
+    """Without `crawls` or `seeds`, the whole collection.
+
+    `info` is for bag-info.txt, and `takedown` is a further list for a WACZ.
+    """
+    if out.resolve().is_relative_to(collection.root.resolve()):
+        raise ArchiverError(f"{out} lies in the collection: choose another --out")
+    title = one_line(title or collection.root.resolve().name)
+    access = Access.of(collection, more=takedown)
+    try:
+        names = with_patches(collection, crawls)
+        with (
+            delivering(out.absolute()) as draft,
+            closing(Inventory(collection, draft.parent, Access() if as_bag else access)) as inventory,
+        ):
+            left_out = choose(inventory, names if crawls else None, seeds)
+            parts = plan_parts(inventory)
+            outside = inventory.count(_IS_OUTSIDE)
+            texts = {OUTSIDE: _outside_originals(inventory)} if outside else {}
+            lacks = [f"archive/{warc}{OPEN}, which was still being written" for warc in left_out]
+            lacks += (
+                gaps := [gap for name in names for gap in lacks_of(collection, collection.crawls / name)]
+            )
+            if lacks:
+                texts[LEFT_OUT] = (
+                    f"This export is incomplete: it lacks {what}.\n".encode() for what in lacks
+                )
+            if as_bag:
+                given = [("Title", title), ("External-Description", description), *info]
+                given += (("Incomplete", f"Left out {what}") for what in lacks)
+                write_bag(draft, inventory, parts, names, seeds, [f for f in given if f[1]], texts)
+            else:
+                about = {"title": title} | ({"description": description} if description else {})
+                write_wacz(draft, inventory, parts, seeds, about, texts)
+            notes = [*_notes(collection, parts, left_out, outside), *_secret_notes(inventory)]
+            notes += (f"This export is incomplete: it lacks {gap}." for gap in gaps)
+            notes += unmatched_warnings(collection, access) if as_bag else _takedown_notes(inventory, access)
+            return Export(
+                *(str(out), "bagit" if as_bag else "wacz", names),
+                *(len(parts), sum(part.size for part in parts)),
+                *(inventory.count("chosen"), inventory.count("chosen = ?", ORIGINAL), outside),
+                left_out=[warc + OPEN for warc in left_out],
+                taken_down=inventory.count("is_hidden AND NOT chosen"),
+                notes=notes,
+            )
+    except OSError as error:
+        raise ArchiverError(f"cannot export: {error.filename or out}: {error.strerror}") from error
+    except sqlite3.OperationalError as error:
+        raise ArchiverError(f"cannot export to {out}: {error}") from error
+
+
+def _outside_originals(inventory: Inventory) -> Iterator[bytes]:
+    query = f"SELECT DISTINCT original_url, original_micros, digest FROM captures WHERE {_IS_OUTSIDE}"
+    for url, micros, digest in inventory.db.execute(f"{query} ORDER BY 1, 2"):
+        yield f"{url} {iso_date(micros)} {digest}\n".encode()
+
+
+def _takedown_notes(inventory: Inventory, access: Access) -> Iterator[str]:
+    if hidden := inventory.count("is_hidden AND NOT chosen"):
+        yield f"Left out {counted(hidden, 'capture')} because of takedowns."
+    yield from review(inventory.collection, access).warnings()
+
+
+def _secret_notes(inventory: Inventory) -> Iterator[str]:
+    if blanked := inventory.count("chosen AND has_keys"):
+        yield (
+            f"Your keys are blanked in {counted(blanked, 'request record')}, "
+            "so those WARCs have other names and checksums than in the collection."
+        )
+    for (seed,) in inventory.db.execute(
+        "SELECT DISTINCT seed FROM captures WHERE chosen AND seed LIKE '%=%'"
+    ):
+        if (shown := blank_passwords(seed)) != seed:
+            yield (
+                f"This export holds a password: it is part of the seed's URL {shown}, "
+                "which its records cannot do without. Change that password before you hand the export on."
+            )
+
+
+def _notes(collection: Collection, parts: list[Part], left_out: list[str], outside: int) -> Iterator[str]:
+    for warc in left_out:
+        yield f"Left out archive/{warc}{OPEN}, which is still open. Export again once its crawl has ended."
+    if outside:
+        yield (
+            f"For {counted(outside, 'revisit')} the original is in a baseline, and not in this export. "
+            f"Its {OUTSIDE} names them."
+        )
+    if unchecked := sum(not collection.checksum_path(part.source).exists() for part in parts):
+        yield f"No checksum is recorded for {counted(unchecked, 'WARC')}, so only the records were checked."

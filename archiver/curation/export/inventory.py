@@ -1,0 +1,144 @@
+"""The captures of the WARCs that an export reads, in a scratch database so that memory stays flat."""
+
+import os
+import shlex
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from archiver.collection.access import Access
+from archiver.collection.captures import StoredCapture, read_captures
+from archiver.collection.checks import check_warc
+from archiver.collection.fixity import fixity_fault
+from archiver.collection.layout import Collection, crawl_of
+from archiver.collection.reader import Damage, Record, read_records
+from archiver.collection.times import parse_date
+from archiver.curation.export.requests import own_cookies, read_request, without_origin
+from archiver.errors import ArchiverError
+from archiver.web.urls import resolve
+
+_SCHEMA = """
+PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+CREATE TABLE captures (
+    id INTEGER PRIMARY KEY, warc, start, end,  -- of its three records
+    request, has_keys, referer,  -- `request` has the bytes that stand in for that record, if any
+    offset, length,  -- of the response
+    url, micros, digest, status, mime, location, seed, via, role, is_revisit,
+    original_url, original_micros, place,  -- what a revisit says of its original
+    is_hidden,  -- by a takedown, or because it only leads to what is
+    original,  -- the id of that capture
+    holder,  -- if the original is hidden: the id of the revisit that gets its payload
+    metadata,  -- the bytes that stand in for that record, if any
+    chosen DEFAULT 0,  -- the round in which it was chosen
+    new_warc, new_offset
+);
+CREATE INDEX by_url ON captures (url, micros);
+CREATE INDEX by_warc ON captures (warc);
+CREATE INDEX by_round ON captures (chosen);
+"""
+IS_COPIED = "chosen AND holder IS NULL"  # from its WARC; the others get a stand-in
+BASELINE = "baseline"  # the `place` of an original outside the collection
+
+
+class Inventory:
+    def __init__(self, collection: Collection, scratch: Path, access: Access) -> None:
+        self.collection, self.scratch, self._access = collection, scratch, access
+        self.db = sqlite3.connect(scratch / "inventory.sqlite")
+        self.db.row_factory = sqlite3.Row
+        self.db.executescript(_SCHEMA)
+        self.db.create_function("hides", 1, lambda url: bool(url) and access.hides(url))
+        self.preambles: dict[str, int] = {}  # for each WARC that was added, where its warcinfo ends
+
+    def add(self, warc: str) -> None:
+        """Refuses a WARC that is damaged or has changed."""
+        if self.collection.checksum_path(warc).exists():
+            fault = fixity_fault(self.collection, warc)
+        else:
+            fault = next((problem.cause for problem in check_warc(self.collection, warc).warc), None)
+        if fault:
+            raise self.refusal(warc, fault)
+        with self.collection.warc_path(warc).open("rb") as file:
+            self.db.executemany(
+                f"INSERT INTO captures VALUES (NULL, {'?, ' * 21} 0, NULL, NULL, NULL, 0, NULL, NULL)",
+                self._rows(warc, file),
+            )
+        if self._access:
+            self.db.execute(
+                "UPDATE captures SET is_hidden = hides(url) OR hides(location) "
+                f"OR (place = '{BASELINE}' AND hides(original_url)) WHERE warc = ?",
+                (warc,),
+            )
+
+    def withhold_origins(self, condition: str) -> None:
+        """These captures no longer say which page and seed led to them."""
+        for row in self.db.execute(f"SELECT * FROM captures NOT INDEXED WHERE {IS_COPIED} AND ({condition})"):
+            start, offset, after = row["start"], row["offset"], row["offset"] + row["length"]
+            with self.collection.warc_path(row["warc"]).open("rb") as file:
+                request = row["request"] or os.pread(file.fileno(), offset - start, start)
+                metadata = os.pread(file.fileno(), row["end"] - after, after)
+            self.db.execute(
+                "UPDATE captures SET request = ?, metadata = ?, end = ? WHERE id = ?",
+                (without_origin(request), without_origin(metadata), after, row["id"]),
+            )
+
+    def refusal(self, warc: str, cause: str) -> ArchiverError:
+        verify = f"archiver verify {shlex.quote(str(self.collection.root))}"
+        return ArchiverError(f"cannot export archive/{warc}: {cause}. `{verify}` lists every problem")
+
+    @contextmanager
+    def read(self, row: sqlite3.Row) -> Iterator[StoredCapture]:
+        with self.collection.warc_path(row["warc"]).open("rb") as file:
+            yield next(read_captures(read_records(file, row["offset"])))
+
+    def original_of(self, row: sqlite3.Row) -> sqlite3.Row | None:
+        """The capture that holds the payload. None if that is in a baseline."""
+        if not row["is_revisit"]:
+            return row
+        return self.get(row["original"]) if row["original"] else None
+
+    def get(self, number: int) -> sqlite3.Row:
+        row: sqlite3.Row = self.db.execute("SELECT * FROM captures WHERE id = ?", (number,)).fetchone()
+        return row
+
+    def count(self, condition: str, *values: object) -> int:
+        return int(self.db.execute(f"SELECT count(*) FROM captures WHERE {condition}", values).fetchone()[0])
+
+    def close(self) -> None:
+        self.db.close()
+
+    def _rows(self, warc: str, file: BinaryIO) -> Iterator[tuple[object, ...]]:
+        end = 0
+        cookies = own_cookies(self.collection.crawls / crawl) if (crawl := crawl_of(warc)) else set()
+        requests: dict[tuple[int, int], tuple[bytes | None, str]] = {}  # by where the record starts and ends
+
+        def records() -> Iterator[Record]:
+            nonlocal end
+            for record in read_records(file):
+                if isinstance(record, Damage):
+                    raise self.refusal(warc, f"{record.cause}, at offset {record.offset}")
+                end = record.end
+                self.preambles.setdefault(warc, end)
+                if record.kind == "request":
+                    requests[record.offset, end] = read_request(file, record, cookies)
+                yield record
+
+        start = 0
+        for capture in read_captures(records()):  # which gives each once its last record is read
+            start = start or self.preambles[warc]
+            request, referer = requests.pop((start, capture.response.offset), (None, ""))
+            yield warc, start, end, request, bool(request), referer, *_describe(capture)
+            start = end
+
+
+def _describe(capture: StoredCapture) -> tuple[object, ...]:
+    record, head, about = capture.response, capture.head, capture.metadata.get
+    location = head.get("location") if 300 <= head.status < 400 else ""
+    date = record.fields.get("warc-refers-to-date")
+    return (
+        *(record.offset, record.end - record.offset, record.url, record.micros, capture.digest),
+        *(head.status, head.mime, resolve(location, record.url) if location else None),
+        *(about("seed"), about("via"), about("role"), record.kind == "revisit"),
+        *(record.fields.get("warc-refers-to-target-uri"), date and parse_date(date), about("original", "")),
+    )

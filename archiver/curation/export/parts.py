@@ -1,0 +1,89 @@
+"""The WARCs of an export. Each is a source WARC, or an extract of one, copied without being unpacked."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from typing import IO, NamedTuple
+
+from archiver.collection.fixity import recorded_checksum
+from archiver.collection.layout import WARC
+from archiver.curation.export.inventory import IS_COPIED, Inventory
+
+COPY_SIZE = 1 << 20
+_FROM_RESPONSE = "end - offset + coalesce(length(metadata), 0)"  # the size of the last two records
+
+
+class Part(NamedTuple):
+    name: str
+    source: str
+    size: int
+
+
+class Written(NamedTuple):
+    sha256: str
+    size: int
+
+
+def write_hashed(chunks: Iterable[bytes], file: IO[bytes]) -> Written:
+    digest, size = hashlib.sha256(), 0
+    for chunk in chunks:
+        file.write(chunk)
+        digest.update(chunk)
+        size += len(chunk)
+    return Written(digest.hexdigest(), size)
+
+
+def plan_parts(inventory: Inventory) -> list[Part]:
+    """Also gives each chosen capture its `new_warc` and `new_offset`."""
+    warcs = sorted(inventory.preambles)
+    return [_plan(inventory, warc) for warc in warcs if inventory.count(f"warc = ? AND {IS_COPIED}", warc)]
+
+
+def copy_part(inventory: Inventory, part: Part, target: IO[bytes]) -> Written:
+    is_whole = part.name == part.source
+
+    def chunks() -> Iterator[bytes]:
+        with inventory.collection.warc_path(part.source).open("rb") as file:
+            for request, start, end in [(b"", 0, part.size)] if is_whole else _ranges(inventory, part.source):
+                yield request
+                file.seek(start)
+                for position in range(start, end, COPY_SIZE):
+                    yield file.read(min(COPY_SIZE, end - position))
+
+    written = write_hashed(chunks(), target)
+    recorded = recorded_checksum(inventory.collection, part.source) if is_whole else None
+    if written.size != part.size or recorded not in (None, written.sha256):
+        raise inventory.refusal(part.source, "it changed while it was exported")
+    return written
+
+
+def _plan(inventory: Inventory, warc: str) -> Part:
+    db = inventory.db
+    if not inventory.count(f"warc = ? AND (NOT ({IS_COPIED}) OR request IS NOT NULL)", warc):
+        db.execute("UPDATE captures SET new_warc = warc, new_offset = offset WHERE warc = ?", (warc,))
+        return Part(warc, warc, inventory.collection.warc_path(warc).stat().st_size)
+    # Other bytes get another name, so that an extract can never be taken for its source.
+    choice, size = hashlib.sha256(warc.encode()), 0
+    for request, start, end in _ranges(inventory, warc):
+        choice.update(b" %d" % start + request)
+        size += len(request) + end - start
+    stem = re.sub(r"-[0-9a-f]{8}$", "", warc.removesuffix(WARC))
+    name = f"{stem}-{choice.hexdigest()[:8]}{WARC}"
+    db.execute(
+        f"""UPDATE captures SET new_warc = :name, new_offset = :preamble + packed.until - ({_FROM_RESPONSE})
+        FROM (SELECT id, sum(coalesce(length(request), offset - start) + {_FROM_RESPONSE})
+              OVER (ORDER BY id) AS until FROM captures WHERE warc = :warc AND {IS_COPIED}) AS packed
+        WHERE captures.id = packed.id""",
+        {"name": name, "preamble": inventory.preambles[warc], "warc": warc},
+    )
+    return Part(name, warc, size)
+
+
+def _ranges(inventory: Inventory, warc: str) -> Iterator[tuple[bytes, int, int]]:
+    """The stretches of the source to copy, each after the bytes that replace a record."""
+    yield b"", 0, inventory.preambles[warc]
+    query = f"SELECT request, metadata, start, offset, end FROM captures WHERE warc = ? AND {IS_COPIED}"
+    for request, metadata, start, offset, end in inventory.db.execute(f"{query} ORDER BY id", (warc,)):
+        yield (b"", start, end) if request is None else (request, offset, end)
+        if metadata:
+            yield metadata, end, end

@@ -1,0 +1,163 @@
+"""Chooses the captures of an export: those asked for, and all that they need to replay."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+import orjson
+
+from archiver.collection.crawl_files import (
+    patched_by,
+)
+from archiver.collection.layout import Collection, parse_warc_name
+from archiver.collection.verify import check_folders
+from archiver.curation.export.inventory import BASELINE, Inventory
+from archiver.errors import ArchiverError
+from archiver.web.link import EMBEDS, REDIRECTS, Link
+from archiver.web.urls import normalize
+
+ORIGINAL = -1  # the round of a capture that is there only for its payload
+_NEEDED = EMBEDS | REDIRECTS
+_UNRESOLVED = f"chosen AND is_revisit AND original IS NULL AND place != '{BASELINE}'"
+
+
+def with_patches(collection: Collection, names: Sequence[str]) -> list[str]:
+    """These crawls and the crawls that patch them; without names, all crawls."""
+    folders = {folder.name: folder for folder in collection.crawls.glob("[!.]*/")}
+    warcs = (*collection.sealed_warcs(), *collection.open_warcs())
+    known = sorted(folders.keys() | {name.crawl for name in map(parse_warc_name, warcs) if name})
+    if unknown := [name for name in names if name not in known]:
+        raise ArchiverError(
+            f"{collection.root} has no crawl {unknown[0]}. It has: {', '.join(known) or 'none'}"
+        )
+    patched = {name: patched_by(folder) for name, folder in folders.items()}
+    chosen = list(dict.fromkeys(names or known))
+    for harvest in chosen:  # which grows, so that a patch of a patch comes too
+        chosen += [name for name in patched if patched[name] == harvest and name not in chosen]
+    return sorted(chosen)
+
+
+def choose(inventory: Inventory, crawls: Sequence[str] | None, seeds: Sequence[str]) -> list[str]:
+    """Marks the captures in the inventory, and returns the open WARCs that are left out."""
+    collection = inventory.collection
+
+    def is_wanted(warc: str) -> bool:
+        name = parse_warc_name(warc)
+        return crawls is None or bool(name and name.crawl in crawls)
+
+    left_out = list(filter(is_wanted, collection.open_warcs()))  # first, since one may be sealed meanwhile
+    for problem in check_folders(collection)[0]:
+        folder, _, warc = problem.file.partition("/")
+        if folder == "archive" and warc.endswith(".gz") and is_wanted(warc):
+            raise inventory.refusal(warc, problem.cause)
+    for warc in filter(is_wanted, collection.sealed_warcs()):
+        inventory.add(warc)
+    left_out = [warc for warc in left_out if warc not in inventory.preambles]
+    if not inventory.count("1"):
+        advice = ": end the crawl, or after a crash resume it" if left_out else ""
+        raise ArchiverError(f"there is no capture in a sealed WARC to export{advice}")
+    if seeds:
+        _choose_seeds(inventory, seeds)
+        _choose_embeds(inventory)
+    else:
+        inventory.db.execute("UPDATE captures SET chosen = 1 WHERE NOT is_hidden")
+    if not inventory.count("chosen"):
+        raise ArchiverError("there is nothing to export, since all of it is taken down")
+    _choose_originals(inventory)
+    own = {url for seed in seeds for url in on_any_scheme(seed)}
+    inventory.db.create_function("is_other", 1, lambda seed: bool(own) and seed not in own)
+    inventory.withhold_origins("is_other(seed) OR hides(seed) OR hides(via) OR hides(referer)")
+    return left_out
+
+
+def spellings(seed: str) -> list[str]:
+    """The URLs that a seed may stand for. One without a scheme is tried on both."""
+    texts = [seed] if "://" in seed.partition("?")[0] else [f"https://{seed}", f"http://{seed}"]
+    return list(filter(None, map(normalize, texts)))
+
+
+def on_any_scheme(seed: str) -> list[str]:
+    """The crawl may have had to try the other one."""
+    return spellings(seed.strip().split("://", 1)[-1])
+
+
+def _choose_seeds(inventory: Inventory, seeds: Sequence[str]) -> None:
+    inventory.db.execute("CREATE INDEX by_seed ON captures (seed)")
+    choice = "UPDATE captures SET chosen = NOT is_hidden WHERE seed = :url OR url = :url"
+    for seed in seeds:
+        if inventory.db.executemany(choice, [{"url": url} for url in spellings(seed.strip())]).rowcount < 1:
+            raise ArchiverError(f"nothing was captured for the seed {seed}: give it as the seed list has it")
+
+
+def _choose_embeds(inventory: Inventory) -> None:
+    """A URL is fetched once, so what a page needs may be filed under another seed."""
+    db = inventory.db
+    db.execute("CREATE TABLE needed (url PRIMARY KEY, round) WITHOUT ROWID")
+    for number in count(1):
+        for row in db.execute("SELECT * FROM captures WHERE chosen = ?", (number,)):
+            urls = [link.url for link in _references(inventory, row) if link.kind in _NEEDED]
+            db.executemany("INSERT OR IGNORE INTO needed VALUES (?, ?)", [(url, number) for url in urls])
+        if not db.execute(
+            "UPDATE captures SET chosen = :round + 1 "
+            "WHERE NOT (chosen OR is_hidden) AND url IN (SELECT url FROM needed WHERE round = :round)",
+            {"round": number},
+        ).rowcount:
+            return
+
+
+def _references(inventory: Inventory, row: sqlite3.Row) -> list[Link]:
+    """Guesses too, since the page's scripts will ask for them in a replay."""
+    holder = "SELECT * FROM captures WHERE url = ? AND digest = ? AND NOT is_revisit"
+    content = inventory.db.execute(holder, (row["original_url"] or row["url"], row["digest"])).fetchone()
+    with inventory.read(row) as capture, inventory.read(content or row) as stored:
+        return [*capture.links(), *capture.guesses(stored)]
+
+
+def _choose_originals(inventory: Inventory) -> None:
+    db, collection = inventory.db, inventory.collection
+    _link_originals(inventory)
+    db.execute("CREATE TABLE sought (digest PRIMARY KEY) WITHOUT ROWID")
+    if db.execute(f"INSERT OR IGNORE INTO sought SELECT digest FROM captures WHERE {_UNRESOLVED}").rowcount:
+        for warc in collection.sealed_warcs():
+            if warc not in inventory.preambles and any(
+                db.execute("SELECT 1 FROM sought WHERE digest = ?", (digest,)).fetchone()
+                for digest in _payloads(inventory, warc)
+            ):
+                inventory.add(warc)
+        _link_originals(inventory)
+    if row := db.execute(f"SELECT * FROM captures WHERE {_UNRESOLVED}").fetchone():
+        raise inventory.refusal(
+            row["warc"], f"a revisit's original, a capture of {row['original_url']}, is in no sealed WARC"
+        )
+    db.execute(
+        "UPDATE captures SET chosen = ? "
+        "WHERE NOT (chosen OR is_hidden) AND id IN (SELECT original FROM captures)",
+        (ORIGINAL,),
+    )
+    # As in replay, a payload that another URL served too is still shown under that URL.
+    db.execute(
+        """UPDATE captures SET holder = first.id FROM (
+            SELECT id, original, min(micros) FROM captures
+            WHERE original IN (SELECT id FROM captures WHERE is_hidden) GROUP BY original
+        ) AS first WHERE captures.original = first.original"""
+    )
+
+
+def _link_originals(inventory: Inventory) -> None:
+    inventory.db.execute(
+        f"""UPDATE captures SET original = (
+            SELECT id FROM captures AS other WHERE NOT other.is_revisit AND other.digest = captures.digest
+            AND other.url = captures.original_url AND other.micros = captures.original_micros
+        ) WHERE {_UNRESOLVED}"""
+    )
+
+
+def _payloads(inventory: Inventory, warc: str) -> Iterator[str]:
+    """The digests that a WARC holds, by its index, so that only the WARCs with originals are read."""
+    try:
+        with inventory.collection.index_path(warc).open("rb") as index:
+            for entry in (orjson.loads(line.split(b" ", 2)[2]) for line in index):
+                if entry["mime"] != "warc/revisit":
+                    yield f"sha1:{entry['digest']}"
+    except (FileNotFoundError, ValueError, LookupError, TypeError) as error:
+        raise inventory.refusal(warc, "its index is missing or damaged") from error

@@ -1,0 +1,216 @@
+"""Holds each seed of a harvest against the thresholds."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from archiver.collection.crawl_files import (
+    crawls_of,
+    state_of,
+    summary_of,
+)
+from archiver.collection.losses import urls_elsewhere
+from archiver.crawls.outcomes import expected, outcomes_of
+from archiver.crawls.recorded import RecordedCrawl
+from archiver.crawls.verdict import COMPLETE, INCOMPLETE, OUTCOMES, judge
+from archiver.curation.machines import is_shared
+from archiver.curation.qa.fates import ABSENT, ELSEWHERE, KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
+from archiver.curation.qa.holdings import Fate, Holdings
+from archiver.curation.qa.unreached import add_unreached
+from archiver.errors import ArchiverError
+from archiver.frontier.entry import EMBED
+from archiver.frontier.signs import UNREAD
+from archiver.terminal import counted
+
+LISTED = 10_000  # URLs of each state; the counts are of all
+LEAST_BYTES = 100_000  # a smaller loss is no sign of anything
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """Shares are percentages."""
+
+    max_missing_pages: float = 0
+    max_missing_embeds: float = 0
+    max_url_drop: float = 20
+    max_byte_drop: float = 50
+    max_error_rise: float = 10
+    min_change: int = 5
+    strict: bool = False
+    accept: tuple[str, ...] = ()  # outcomes that pass
+
+
+@dataclass
+class Totals:
+    crawl: str
+    urls: int = 0
+    bytes: int | None = 0  # None if the original of a 304 is in no log
+    errors: int = 0
+
+
+@dataclass
+class SeedCheck:
+    totals: Totals
+    outcome: str = COMPLETE
+    finding: str = ""
+    next_step: str = ""
+    problem: str | None = None
+    pages: int = 0
+    embeds: int = 0
+    missing_pages: int = 0
+    missing_embeds: int = 0
+    never_reached: int = 0
+    dead_elsewhere: int = 0
+    absent: int = 0
+    kept_out: int = 0
+    previous: Totals | None = None
+    failures: list[str] = field(default_factory=list)
+
+
+def check(harvest: RecordedCrawl, thresholds: Thresholds, previous: str | None = None) -> dict[str, Any]:
+    """The document that `archiver qa --json` prints."""
+    doubts = list(filter(None, map(harvest.unsettled, harvest.crawls)))
+    is_partial = bool(doubts) and (is_shared(harvest.folder) or bool(urls_elsewhere(harvest.folder)))
+    seeds: dict[str, SeedCheck] = defaultdict(lambda: SeedCheck(Totals(harvest.name)))
+    with closing(Holdings(harvest)) as holdings:
+        scope = harvest.scope()
+        if not is_partial:  # what other machines fetched would pass for missing
+            add_unreached(holdings, scope)
+        for url, totals in _totals(holdings):
+            seeds[url].totals = totals
+        listed = _count(holdings, seeds)
+        for url in () if harvest.is_refresh or is_partial else scope.index.seeds:
+            seeds[url].problem = NEVER_REACHED
+        for url, seed in seeds.items():
+            if end := holdings.end_of_seed(url):
+                seed.problem = end.reason or None
+    if not is_partial:
+        _add_previous(harvest, previous, seeds)
+    rows, fine = outcomes_of(harvest.folder, seeds), expected(harvest.job) | {*thresholds.accept}
+    for url, seed in seeds.items():
+        _take_verdict(seed, rows[url])
+        seed.failures = [*_gaps(seed, thresholds, fine), *_changes(seed.totals, seed.previous, thresholds)]
+    if not (seeds or is_partial):
+        doubts.append(f"the crawl {harvest.name} has logged no URL")
+    failed = sum(bool(seed.failures) for seed in seeds.values())
+    return {
+        "verdict": "unknown" if doubts else "fail" if failed else "pass",
+        "doubts": doubts,
+        "crawl": harvest.name,
+        "patches": [patch.name for patch in harvest.patches],
+        "thresholds": asdict(thresholds),
+        "seeds_failed": failed,
+        "seeds": [
+            {"url": url, **asdict(seeds[url])}
+            for url in sorted(seeds, key=lambda url: (not seeds[url].failures, url))
+        ],
+        **listed,
+    }
+
+
+def _take_verdict(seed: SeedCheck, row: dict[str, Any]) -> None:
+    seed.outcome, seed.finding, seed.next_step = row["outcome"], row["finding"], row["next_step"]
+    seed.pages = row["pages"]
+    if seed.never_reached and seed.outcome == COMPLETE:  # added as a seed after the summary was written
+        verdict = judge({"pending": seed.never_reached})
+        seed.outcome, seed.finding, seed.next_step = *verdict, verdict.next_step
+
+
+def _totals(holdings: Holdings) -> Iterator[tuple[str, Totals]]:
+    for seed, urls, size, unsized, errors in holdings.totals():
+        yield seed, Totals(holdings.harvest.name, urls, None if unsized else int(size), errors)
+
+
+def _count(holdings: Holdings, seeds: dict[str, SeedCheck]) -> dict[str, list[dict[str, str]]]:
+    listed: dict[str, list[dict[str, str]]] = {
+        MISSING: [],
+        ABSENT: [],
+        KEPT_OUT: [],
+        ELSEWHERE: [],
+        UNREAD: [],
+    }
+    for fate in holdings.captured():
+        if fate.state == WHOLE:
+            seeds[fate.seed].embeds += fate.role == EMBED
+            if fate.reason.startswith(UNREAD):
+                _list(listed[UNREAD], fate._replace(reason=fate.reason.partition(":")[2]))
+    for fate in holdings.not_whole():
+        seed = seeds[fate.seed]
+        if fate.state == MISSING:
+            seed.missing_embeds += fate.role == EMBED
+            seed.missing_pages += fate.role != EMBED
+            seed.never_reached += fate.reason == NEVER_REACHED
+        seed.dead_elsewhere += fate.state == ELSEWHERE
+        seed.absent += fate.state == ABSENT
+        seed.kept_out += fate.state == KEPT_OUT
+        _list(listed[fate.state], fate)
+    return listed
+
+
+def _list(rows: list[dict[str, str]], fate: Fate) -> None:
+    if len(rows) < LISTED:
+        rows.append({key: getattr(fate, key) for key in ("url", "role", "reason", "via", "seed")})
+
+
+def _add_previous(harvest: RecordedCrawl, name: str | None, seeds: dict[str, SeedCheck]) -> None:
+    wanted = set(seeds)
+    for earlier in _earlier(harvest, name, wanted):
+        with closing(Holdings(earlier)) as holdings:
+            for url, totals in _totals(holdings):
+                if url in wanted:
+                    seeds[url].previous = totals
+                    wanted.remove(url)
+
+
+def _earlier(harvest: RecordedCrawl, name: str | None, wanted: set[str]) -> Iterator[RecordedCrawl]:
+    """Latest first, the finished harvests of this spider that may have one of the seeds still `wanted`."""
+    if name:
+        if (named := RecordedCrawl.pick(harvest.collection, name)).name == harvest.name:
+            raise ArchiverError(f"--previous {name} is the harvest being checked: name another")
+        yield named
+        return
+    crawls = crawls_of(harvest.collection)
+    for crawl in () if harvest.is_refresh else reversed(crawls[: crawls.index(harvest.folder)]):
+        state = state_of(crawl)
+        if wanted and state["finished"] and state["job"]["spider"] == harvest.job["spider"]:
+            summary = summary_of(crawl)
+            urls = {seed["url"] for seed in summary.get("seeds", ())}
+            lists_all = bool(urls) and len(urls) == summary["totals"]["seeds"]
+            if not (lists_all and wanted.isdisjoint(urls)):
+                yield RecordedCrawl(harvest.collection, crawl)
+
+
+def _gaps(seed: SeedCheck, limits: Thresholds, fine: frozenset[str]) -> Iterator[str]:
+    is_measured = seed.outcome == INCOMPLETE and (seed.missing_pages or seed.missing_embeds)
+    if seed.outcome not in fine and not is_measured:  # the thresholds say how much may be missing
+        yield f"{OUTCOMES[seed.outcome][0]}. {seed.finding}"
+    for noun, missing, held, most in (
+        ("page", seed.missing_pages, seed.pages, limits.max_missing_pages),
+        ("embed", seed.missing_embeds, seed.embeds, limits.max_missing_embeds),
+    ):
+        if missing * 100 > most * (missing + held) and seed.outcome not in limits.accept:
+            yield f"{missing:,} of {counted(missing + held, noun)} missing"
+    if limits.strict and seed.kept_out:
+        yield f"{counted(seed.kept_out, 'URL')} kept out by a rule"
+
+
+def _changes(now: Totals, before: Totals | None, limits: Thresholds) -> Iterator[str]:
+    if not before:
+        return
+    for noun, new, old, least, most in (
+        ("URLs", now.urls, before.urls, limits.min_change, limits.max_url_drop),
+        ("bytes", now.bytes, before.bytes, LEAST_BYTES, limits.max_byte_drop),
+    ):
+        # One large file is one URL, so it does not trip a tiny site either.
+        is_telling = before.urls >= limits.min_change
+        if is_telling and new is not None and old and old - new >= least and (old - new) * 100 > most * old:
+            yield f"{noun} fell from {old:,} to {new:,}"
+    rise = _error_share(now) - _error_share(before)
+    if now.errors - before.errors >= limits.min_change and rise > limits.max_error_rise:
+        yield f"errors rose from {before.errors:,} to {now.errors:,}"
+
+
+def _error_share(totals: Totals) -> float:
+    return 100 * totals.errors / max(totals.urls + totals.errors, 1)

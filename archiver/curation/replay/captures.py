@@ -1,0 +1,169 @@
+"""Decides what a visitor gets to see: which captures exist, and which one answers for a URL and a time."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from warcio.timeutils import timestamp_to_sec
+
+from archiver.collection.access import Access
+from archiver.collection.layout import Collection
+from archiver.collection.statuses import is_redirect, shows_page
+from archiver.collection.times import parse_date, timestamp
+from archiver.curation.replay.index import Capture, Index
+from archiver.curation.replay.records import Stored, read_stored
+from archiver.errors import ArchiverError
+from archiver.refresh.view import HIDDEN, INDEX
+from archiver.web.digests import digest_of
+from archiver.web.head import Head
+from archiver.web.surt import surt
+from archiver.web.urls import resolve
+
+MAX_TRIED = 100  # records that are read to answer one request
+RETRY_SECONDS = 3600  # a whole capture this near to a truncated one is taken for a second try
+_EMPTY = digest_of([]).removeprefix("sha1:")
+
+
+class Answer(NamedTuple):
+    capture: Capture
+    head: Head
+    content: Stored  # the record with the payload
+
+
+class Captures:
+    """Safe for threads. Nothing leaves it that `_is_shown` has not allowed at that moment."""
+
+    def __init__(
+        self,
+        collection: Collection,
+        say: Callable[[str], None],
+        takedown: Path | None = None,
+        view: Path | None = None,
+        baselines: Sequence[Collection] = (),
+    ) -> None:
+        """`view` is a folder whose index is shown in place of the collection's."""
+        self._collection, self._say, self._takedown = collection, say, takedown
+        self._lock = threading.Lock()
+        self._fault = ""
+        self.access = Access.of(collection, more=takedown)
+        self._holders = [(each, Index(each.indexes)) for each in (collection, *baselines)]
+        self._index = Index(view, (INDEX, HIDDEN)) if view else self._holders[0][1]
+
+    def merge_indexes(self) -> None:
+        for _, index in self._holders:
+            index.merge()
+
+    def between(self, start: str, end: str) -> Iterator[Capture]:
+        """By SURT key and time."""
+        return filter(self._is_shown(), self._index.between(start, end))
+
+    def answer(self, url: str, time: str) -> Answer | None:
+        """From the URL most like this one that shares its key, the capture nearest in time."""
+        key, second = surt(url), timestamp_to_sec(time)
+        left = list(self.between(key + " ", key + "!"))
+        all_of_key, partial = list(left), None
+
+        def distance(capture: Capture) -> int:
+            return int(abs(timestamp_to_sec(capture.timestamp) - second))
+
+        def rank(capture: Capture) -> tuple[object, ...]:
+            return _unlikeness(url, capture.url), distance(capture), not capture.status.startswith("2")
+
+        left.sort(key=rank, reverse=True)
+        for _ in range(min(len(left), MAX_TRIED)):
+            capture = left.pop()
+            if partial and (
+                capture.url != partial.capture.url
+                or (not distance(partial.capture) and distance(capture) > RETRY_SECONDS)
+            ):
+                break
+            if not (answer := self._load(capture, all_of_key)):
+                continue
+            if partial:
+                if shows_page(answer.head.status) and not answer.content.is_truncated:
+                    return answer
+            elif (target := _target(answer)) and surt(target) == key:
+                url = target  # pywb refuses a redirect within a key, so it is followed here
+                left.sort(key=rank, reverse=True)
+            elif answer.content.is_truncated and shows_page(answer.head.status):
+                partial = answer
+            else:
+                return answer
+        return partial
+
+    def _is_shown(self) -> Callable[[Capture], bool]:
+        """The access rule of this moment. While a list cannot be read, it shows nothing."""
+        with self._lock:
+            if self._fault or self.access.is_stale:
+                try:
+                    self.access, self._fault = Access.of(self._collection, more=self._takedown), ""
+                except ArchiverError as error:
+                    if str(error) != self._fault:
+                        self._say(f"Nothing is shown until this is mended: {error}")
+                    self._fault = str(error)
+                    return lambda _: False
+                self._say("The takedowns have changed, and apply now.")
+            access = self.access
+        return lambda capture: not access.hides_key(capture.key)
+
+    def _load(self, capture: Capture, all_of_key: list[Capture]) -> Answer | None:
+        if not (stored := read_stored(self._collection, capture.place())):
+            return None
+        head = stored.head
+        if not stored.is_revisit:
+            return None if head.status == 304 else Answer(capture, head, stored)
+        if not (content := self._original(capture, stored)):
+            if head.status == 304 or not (is_redirect(head.status) or capture.digest == _EMPTY):
+                return None
+            content = stored  # it needs no payload
+        if head.status == 304:
+            head = self._confirmed_head(capture, all_of_key) or content.head
+        return Answer(capture, head, content)
+
+    def _original(self, capture: Capture, revisit: Stored) -> Stored | None:
+        """It may be another URL's, even a hidden one's: the payload was served under this URL too."""
+        if "orig.filename" in capture.fields:
+            return read_stored(self._collection, capture.place("orig."))
+        try:
+            key = surt(revisit.fields["warc-refers-to-target-uri"])
+            time = timestamp(parse_date(revisit.fields["warc-refers-to-date"]))
+        except (KeyError, ValueError):
+            return None
+        for collection, index in self._holders:
+            copies = [each for each in index.of(key) if each.digest == capture.digest and not each.is_revisit]
+            for copy in islice(sorted(copies, key=lambda each: each.timestamp != time), MAX_TRIED):
+                if stored := read_stored(collection, copy.place()):
+                    return stored
+        return None
+
+    def _confirmed_head(self, capture: Capture, all_of_key: list[Capture]) -> Head | None:
+        """That of the version which a 304 confirms. Its original may have another URL, and another type."""
+        for earlier in reversed(all_of_key):
+            is_same = (earlier.url, earlier.digest) == (capture.url, capture.digest)
+            if is_same and earlier.status.startswith("2") and earlier.timestamp <= capture.timestamp:
+                stored = read_stored(self._collection, earlier.place())
+                return stored.head if stored else None
+        return None
+
+
+def _target(answer: Answer) -> str | None:
+    location = answer.head.get("location") if is_redirect(answer.head.status) else ""
+    return resolve(location, answer.capture.url) if location else None
+
+
+@lru_cache(maxsize=256)
+def _unlikeness(wanted: str, url: str) -> tuple[bool, ...]:
+    """Sorts the URLs of one key: the path's case counts most, then the host, then the scheme."""
+    return tuple(one != other for one, other in zip(_traits(wanted), _traits(url), strict=True))
+
+
+def _traits(url: str) -> tuple[object, ...]:
+    scheme, _, rest = url.partition("://")
+    host, _, target = rest.partition("/")
+    path, _, query = unquote(target).partition("?")
+    host, arguments = host.lower(), sorted(query.split("&"))
+    return path.rstrip("/"), arguments, host.removeprefix("www."), host, path, query, scheme, url

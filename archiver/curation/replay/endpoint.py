@@ -1,0 +1,120 @@
+"""The HTTP server from which pywb gets its index lines and its records."""
+
+import secrets
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import chain, islice
+from urllib.parse import parse_qsl, quote
+
+from warcio.timeutils import timestamp_to_iso_date
+
+from archiver.curation.replay.captures import Answer, Captures
+from archiver.curation.replay.index import Capture
+from archiver.curation.replay.records import RECORD_END, UNREADABLE, head_bytes, plain_response, record_header
+from archiver.web.surt import surt
+
+HOST = "127.0.0.1"
+MAX_LISTED = 100_000  # pywb's own limit
+MAX_GUESSED = 2_000  # lines among which pywb may look for a URL like one that was not captured
+
+# pywb fills this in. It filters and sorts the lines itself, so a query that does either needs them all.
+_SIFTING = "".join(f"{{{name}!s:.1}}" for name in ("closest", "filter", "from", "to", "collapseTime", "sort"))
+_QUERY = (
+    "url={url}&mode={mode}&closest={closest}&fuzzy={is_fuzzy}&most={limit}&sifts={reverse!s:.1}" + _SIFTING
+)
+_CACHING = ("cache-control", "expires", "etag", "last-modified")
+
+
+@contextmanager
+def serving(captures: Captures) -> Iterator[dict[str, object]]:
+    """Gives what pywb's configuration of the collection needs."""
+    with _Server(captures) as server:
+        threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
+        threading.Thread(target=captures.merge_indexes, daemon=True).start()
+        address = f"http://{HOST}:{server.server_port}{server.folder}"
+        try:
+            yield {
+                "index": {"type": "cdx", "api_url": f"{address}cdx?{_QUERY}", "replay_url": ""},
+                "archive_paths": f"{address}record/",
+            }
+        finally:
+            server.shutdown()
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def __init__(self, captures: Captures) -> None:
+        super().__init__((HOST, 0), _Handler)
+        self.captures = captures
+        self.folder = f"/{secrets.token_hex(16)}/"  # so that no one goes around pywb's own rules
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Server
+
+    def do_GET(self) -> None:
+        path, _, query = self.path.partition("?")
+        asked, body = dict(parse_qsl(query)), None
+        if "url" in asked and path == self.server.folder + "cdx":
+            body = _lines(self.server.captures, asked)
+        elif "url" in asked and path == self.server.folder + "record/":
+            answer = self.server.captures.answer(asked["url"], asked.get("time", ""))
+            body = _record(answer) if answer else None
+        with suppress(*UNREADABLE):  # pywb hung up, or a large record is damaged further on
+            self.send_response(404 if body is None else 200)
+            self.end_headers()
+            for data in body or ():
+                self.wfile.write(data)
+
+    def log_message(self, format: str, *args: object) -> None:
+        """The terminal is the curator's."""
+
+
+def _lines(captures: Captures, asked: Mapping[str, str]) -> Iterator[bytes]:
+    url, match = asked["url"], asked.get("matchType", "exact")
+    is_replay = asked.get("mode") == "resource"
+    if is_replay and match == "exact":
+        # Only one, since pywb would choose among several by time alone.
+        if answer := captures.answer(url, asked.get("closest", "")):
+            yield _replay_line(answer.capture)
+        return
+    found: Iterator[Capture] = chain(*(captures.between(*keys) for keys in _key_ranges(url, match)))
+    if "fuzzy" in asked:
+        found = islice(found, MAX_GUESSED)
+    elif "sifts" not in asked:
+        found = islice(found, int(asked.get("most", MAX_LISTED)))
+    lines = map(_replay_line if is_replay else Capture.line, found)
+    while batch := b"".join(islice(lines, 200)):
+        yield batch
+
+
+def _key_ranges(url: str, match: str) -> list[tuple[str, str]]:
+    key = surt(url if "://" in url.partition("?")[0] else f"http://{url}")
+    site = key.partition(")")[0]
+    mark = url[-1] if url.endswith(("/", "?")) and not key.endswith(url[-1]) else ""  # which a key drops
+    starts = {"prefix": [key + mark], "host": [site + ")"], "domain": [site + end for end in "),:"]}
+    return [(start, start + "\x7f") for start in starts.get(match, [key + " "])]
+
+
+def _replay_line(capture: Capture) -> bytes:
+    """Sends pywb to us for the record, which is never a revisit."""
+    name = f"?time={capture.timestamp}&url={quote(capture.url, safe='')}"
+    mime = "unk" if capture.is_revisit else capture.fields.get("mime", "unk")
+    fields = {"url": capture.url, "mime": mime, "status": capture.status, "digest": capture.digest}
+    return capture._replace(fields=fields).line(filename=name, offset="0")
+
+
+def _record(answer: Answer) -> Iterator[bytes]:
+    head, size, body = plain_response(answer.head, answer.content)
+    # What a browser has kept, it would go on showing after a takedown.
+    fields = {
+        f"x-archive-orig-{name}" if name in _CACHING else name: head.fields[name] for name in head.fields
+    }
+    start = head_bytes(replace(head, fields=fields | {"cache-control": ["no-store"]}))
+    date = timestamp_to_iso_date(answer.capture.timestamp)
+    header = record_header("response", answer.capture.url, date, len(start) + size)
+    return chain([header + start], body, [RECORD_END])

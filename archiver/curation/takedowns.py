@@ -1,0 +1,121 @@
+"""What a takedown list hides, and what it may have missed."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from archiver.collection.access import TAKEDOWNS, Access, Entry
+from archiver.collection.layout import Collection
+from archiver.collection.statuses import is_redirect
+from archiver.collection.takedowns import EXACT, SESSION, TRACKING, cell_entries, page_key, read_takedowns
+from archiver.curation.why.search import Indexed, starting_with, with_digests
+from archiver.curation.why.stored import read_response
+from archiver.errors import ArchiverError
+from archiver.web.digests import digest_of
+from archiver.web.surt import surt
+
+NAMED = 20  # of each kind of finding, in a warning
+_NO_PAYLOAD = digest_of([]).removeprefix("sha1:")
+
+
+@dataclass
+class Review:
+    captures: dict[Entry, int]  # how many each entry hides
+    copies: dict[str, str]  # from a URL that is shown to a hidden one with the same payload
+    redirects: dict[str, str]  # from a URL that is shown to a hidden one that redirects there
+
+    @property
+    def unmatched(self) -> list[Entry]:
+        return [entry for entry, count in self.captures.items() if not count]
+
+    def warnings(self, most: int | None = NAMED) -> Iterator[str]:
+        still = "which is taken down, but has no entry itself."
+        for lines in (
+            [_matches_nothing(entry) for entry in self.unmatched],
+            [f"{url} has the same content as {hidden}, {still}" for url, hidden in self.copies.items()],
+            [f"{url} is reached by a redirect from {old}, {still}" for url, old in self.redirects.items()],
+        ):
+            yield from lines[:most]
+            if most and len(lines) > most:
+                yield f"And {len(lines) - most:,} more of these, which `archiver takedown` lists."
+
+
+def review(collection: Collection, access: Access) -> Review:
+    """By the indexes, so without what is in open WARCs."""
+    found = Review(dict.fromkeys(access.entries, 0), {}, {})
+    payloads: dict[str, str] = {}
+    for entry, keys in access.entries.items():
+        for capture in _covered(collection, keys):
+            found.captures[entry] += 1
+            if (capture.status < 300 or capture.status == 304) and capture.digest != _NO_PAYLOAD:
+                payloads.setdefault(capture.digest, capture.url)
+            elif is_redirect(capture.status):
+                target = read_response(collection, capture).location
+                if target and not access.hides(target):
+                    found.redirects.setdefault(target, capture.url)
+    for capture in with_digests(collection, payloads) if payloads else ():
+        if not access.hides(capture.url):
+            found.copies.setdefault(capture.url, payloads[capture.digest])
+    return found
+
+
+def unmatched_warnings(collection: Collection, access: Access) -> Iterator[str]:
+    """Only the entries that hide nothing, which is quick for a collection of any size."""
+    counts = {entry: int(any(_covered(collection, keys))) for entry, keys in access.entries.items()}
+    return Review(counts, {}, {}).warnings()
+
+
+def take_down(collection: Collection, urls: Sequence[str]) -> None:
+    """Adds to the collection's list, if all that it had and these can then be read from it."""
+    path = collection.root / TAKEDOWNS
+    try:
+        with collection.locked(), TemporaryDirectory() as folder:
+            known, trial = {entry.text for entry in Access.of(collection).entries}, Path(folder, TAKEDOWNS)
+            new = [text for text in cell_entries("\n".join(urls)) if text not in known]
+            old = path.read_bytes() if path.exists() else b""
+            added = ("\n" * (old[-1:] not in (b"", b"\n")) + "".join(f"{text}\n" for text in new)).encode()
+            trial.write_bytes(old + added)
+            if not _holds(trial, {*known, *new}):
+                raise ArchiverError(f"{path} is not a plain list in UTF-8: add the entry there yourself")
+            with path.open("ab") as file:
+                file.write(added)
+                file.flush()
+                os.fsync(file.fileno())
+    except ValueError as error:
+        raise ArchiverError(str(error)) from None
+    except OSError as error:
+        raise ArchiverError(f"cannot add to {path}: {error.strerror}") from error
+
+
+def _holds(path: Path, entries: set[str]) -> bool:
+    try:
+        return entries <= read_takedowns(path).keys()
+    except ArchiverError:
+        return False
+
+
+def _covered(collection: Collection, keys: list[str]) -> Iterator[Indexed]:
+    starts = {start for key in keys for start in _starts(key)}
+    folders = tuple(key for key in keys if not key.endswith(EXACT))
+    for start in sorted(starts):
+        if not any(start.startswith(other) for other in starts if other != start):
+            for capture in starting_with(collection, start):
+                if (key := surt(capture.url)).startswith(folders) or page_key(key) + EXACT in keys:
+                    yield capture
+
+
+def _starts(key: str) -> list[str]:
+    """How the index lines that it may cover begin. In a key, the arguments are sorted."""
+    if not key.endswith(EXACT):
+        return [key]
+    page = key.removesuffix(EXACT)
+    path, _, query = page.partition("?")
+    first = query.partition("&")[0]
+    openings = [first + "&", *(name for name in TRACKING if name < first)] if query else [""]
+    return [page + " ", path + SESSION, f"{path}/{SESSION}", *(f"{path}?{each}" for each in openings)]
+
+
+def _matches_nothing(entry: Entry) -> str:
+    return f"{entry.text} in {entry.path.name} matches no capture, so it hides nothing yet. Is it mistyped?"

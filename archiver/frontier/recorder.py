@@ -1,0 +1,151 @@
+"""Every URL's fate is counted for the crawl, its seed and its domain, and written to the journal."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, Protocol
+
+from archiver.frontier import reasons, signs
+from archiver.frontier.cache import Cache
+from archiver.frontier.counters import Counters
+from archiver.frontier.entry import PAGE, Entry
+from archiver.frontier.host import Host
+from archiver.frontier.signs import is_guess
+
+OUTSIDERS_REMEMBERED = 100_000
+SIGNED = "signed"  # captures whose signs were counted
+MAX_COUNTS = 100  # for one domain
+
+
+class Fetch(NamedTuple):
+    """A response whose records have been written."""
+
+    status: int
+    size: int
+    mime: str = ""
+    digest: str = ""
+    started: float = 0.0
+    duration: float = 0.0
+    notes: tuple[str, ...] = ()
+    warc: str = ""
+    warc_end: int = 0
+    is_revisit: bool = False
+    moved_to: str = ""  # where a seed redirects, if that is outside its scope
+
+
+def names_of_refusal(role: str, path: str, reason: str, found: Sequence[str]) -> list[str]:
+    """What a URL that was not captured is counted under, beside its signs. A guess is never missed."""
+    cause = reasons.cause_of(reason)
+    names = [f"held/{reasons.GUESS if is_guess(path) else cause}"]
+    if found and role == PAGE and reason.endswith(reasons.GIVEN_UP):
+        names.append("given-up")
+    if signs.TRAP in found:
+        names.append(f"cut/{reason.partition(':')[2].removeprefix('nothing-new:')}")
+    return names
+
+
+class Journal(Protocol):
+    def captured(self, entry: Entry, fetch: Fetch, now: float) -> None: ...
+
+    def held(self, entry: Entry, now: float) -> None: ...
+
+    def left_out(self, entry: Entry, fetch: Fetch, now: float) -> None: ...
+
+
+class OutcomeRecorder:
+    def __init__(
+        self, counters: Counters, cache: Cache, journal: Journal, has_account: Callable[[str], bool]
+    ):
+        self._counters, self._cache, self._journal, self._has_account = counters, cache, journal, has_account
+        self._outsiders: set[int] = set()
+
+    def count(self, entry: Entry, host: Host, name: str, amount: int = 1) -> None:
+        self._counters.add(name, amount)
+        if self._has_account(entry.seed):
+            self._counters.add(name, amount, entry.seed)
+        counts = host.domain.counts
+        counts[name] = counts.get(name, 0) + amount
+        self._cache.changed_domains.add(host.domain)
+
+    def captured(self, entry: Entry, host: Host, fetch: Fetch, now: float) -> None:
+        self.count(entry, host, "urls")
+        self.count(entry, host, "bytes", fetch.size)
+        self._counters.add(f"status/{fetch.status}")
+        self._counters.add(SIGNED)
+        self._counters.add("revisits", fetch.is_revisit)
+        if signs.is_page(entry.role, entry.path, fetch.status, fetch.notes):
+            self.count(entry, host, "pages")
+        if found := signs.of_capture(
+            entry.url, entry.role, entry.path, fetch.status, fetch.mime, fetch.notes
+        ):
+            self._count_signs(entry, host, found, 1)
+        if entry.is_seed:
+            self._counters.add("seeds/captured", not entry.path)
+            self._note_seed(entry, f"status/{len(entry.path)}/{fetch.status}")
+            if fetch.moved_to or entry.path:  # a chain may come back
+                self._note_seed(entry, f"moved/{len(entry.path)}/{fetch.moved_to}")
+        self._journal.captured(entry, fetch, now)
+
+    def held(self, entry: Entry, host: Host, now: float, is_news: bool = True) -> None:
+        self._count_held(entry, host, 1)
+        if is_news:
+            self._journal.held(entry, now)
+
+    def left_out(self, entry: Entry, host: Host, fetch: Fetch, now: float) -> None:
+        self._count_held(entry, host, 1)
+        self._journal.left_out(entry, fetch, now)
+
+    def released(self, entry: Entry, host: Host) -> None:
+        self._count_held(entry, host, -1)
+
+    def known_seed(self, seed: Entry) -> None:
+        """A seed that had been captured before it became one."""
+        self._note_seed(seed, "known")
+
+    def outside(self, leads: Iterable[Entry], now: float) -> None:
+        """Links to other sites are only logged: the frontier would fill with the rest of the web."""
+        for lead in leads:
+            if (key := hash(lead.url)) not in self._outsiders:
+                if len(self._outsiders) >= OUTSIDERS_REMEMBERED:
+                    self._outsiders.clear()
+                self._outsiders.add(key)
+                self._counters.add("outside")
+                self._journal.held(lead, now)
+
+    def _count_held(self, entry: Entry, host: Host, amount: int) -> None:
+        cause = reasons.cause_of(entry.reason)
+        if entry.get("replaced"):
+            return
+        found = signs.of_refusal(entry.url, entry.role, entry.path, entry.seed, entry.reason)
+        held, *details = names_of_refusal(entry.role, entry.path, entry.reason, found)
+        self.count(entry, host, held, amount)
+        if found:
+            self._count_signs(entry, host, found, amount, details)
+        if cause == reasons.TRAP:
+            counts, name = host.domain.counts, entry.reason.replace(":", "/", 1)
+            name = name if name in counts or len(counts) < MAX_COUNTS else "trap/other"
+            counts[name] = counts.get(name, 0) + amount
+        if entry.is_seed:
+            self._note_seed(entry, f"held/{len(entry.path)}/{cause}", amount)
+
+    def _count_signs(
+        self, entry: Entry, host: Host, found: Sequence[str], amount: int, details: Sequence[str] = ()
+    ) -> None:
+        counts = host.domain.counts
+        details = [
+            name for name in details if name in counts or name == "given-up" or len(counts) < MAX_COUNTS
+        ]
+        names = [*(f"sign/{sign}" for sign in found), *details]
+        for name in names:
+            counts[name] = counts.get(name, 0) + amount
+        if signs.ERROR in found:
+            self._counters.add(f"sign/{signs.ERROR}", amount)
+        if self._has_account(entry.seed):
+            if not signs.is_own(entry.url, entry.path, entry.seed):
+                names = [f"sign/{sign}" for sign in signs.as_foreign(found)]
+            for name in names:
+                self._counters.add(name, amount, entry.seed)
+            if entry.is_seed:
+                self._note_seed(entry, f"sign/{len(entry.path)}/{found[0]}", amount)
+
+    def _note_seed(self, entry: Entry, what: str, amount: int = 1) -> None:
+        if self._has_account(entry.seed):
+            self._counters.add(f"seed/{what}", amount, entry.seed)

@@ -1,0 +1,49 @@
+"""Sorts messages into those for this worker and mail for the store."""
+
+from collections.abc import Iterable
+
+from archiver.frontier.messages import Message, decode_message, encode_message
+from archiver.frontier.store import SHARDS, Batch, IncomingMessage, OutgoingMessage, shard_of
+from archiver.web.domains import domain_of
+
+
+class MessageRouter:
+    def __init__(self) -> None:
+        self.shards: frozenset[int] = frozenset()  # those that this worker serves
+        self.inbox: list[Message] = []
+        self._sent: list[OutgoingMessage] = []
+        self._read: list[IncomingMessage] = []
+
+    def send(self, message: Message, due: float = 0.0) -> None:
+        if not due and self._serves(message.host):
+            self.inbox.append(message)
+        else:
+            self._sent.append(encode_message(message, due))
+
+    def send_all(self, messages: Iterable[Message]) -> None:
+        if len(self.shards) == SHARDS:
+            self.inbox += messages
+            return
+        own_host = None  # most of a page's links are to one host
+        for message in messages:
+            if message.host == own_host or self._serves(message.host):
+                own_host = message.host
+                self.inbox.append(message)
+            else:
+                self._sent.append(encode_message(message))
+
+    def _serves(self, host: str) -> bool:
+        return shard_of(domain_of(host)) in self.shards
+
+    def open(self, letters: list[IncomingMessage]) -> None:
+        self._read += letters
+        self.inbox += (decode_message(letter.body) for letter in letters)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.inbox or self._sent or self._read)
+
+    def hand_in(self, batch: Batch) -> None:
+        """Add the mail to a commit, and with it what has not been delivered yet."""
+        batch.sent, batch.read = self._sent + [encode_message(message) for message in self.inbox], self._read
+        self.inbox, self._sent, self._read = [], [], []

@@ -1,0 +1,117 @@
+"""Scrapy's download handler for http and https: the wire's bytes ride along in the request's meta."""
+
+import asyncio
+import logging
+from functools import lru_cache, partial
+
+from scrapy import Request
+from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
+from scrapy.responsetypes import responsetypes
+
+from archiver.component import Component
+from archiver.fetch.client import SECRETS_NOT_SENT, Client
+from archiver.fetch.headers import RequestHeaders
+from archiver.fetch.large import LARGE_BODY, off_loop
+from archiver.fetch.sweeper import Sweeper
+from archiver.frontier.entry import ROBOTS, SITEMAP, Entry
+from archiver.requests import BODY_NOTES, ENTRY, EXCHANGE, OWN
+from archiver.runtime.context import CrawlContext
+from archiver.web.codings import CUT
+from archiver.web.content import Body, may_hold_links, read_body
+from archiver.web.exchange import Exchange
+from archiver.web.head import Head
+from archiver.web.urls import host_of
+
+ROBOTS_MAX_SIZE = 2_000_000
+ROBOTS_TIMEOUT = 60.0
+_HTML = ("text/html", "application/xhtml+xml", "")
+
+
+class WireHandler(Component):
+    lazy = False
+
+    def __init__(self, harvest: CrawlContext) -> None:
+        super().__init__(harvest)
+        options = harvest.options
+        self._client = Client(harvest.session.resolver, harvest.session.crawl.folder)
+        self._sweeper = Sweeper()
+        self._headers = RequestHeaders(options.headers, harvest.scope.index.seeds)
+        self._limits = options.fetch_limits
+        # Decoding takes turns with the search for links, so that decoded bodies do not pile up before it.
+        self._decoding = asyncio.Lock()
+        self._robots_limits = self._limits._replace(
+            max_size=ROBOTS_MAX_SIZE,
+            total_time=min(self._limits.total_time or ROBOTS_TIMEOUT, ROBOTS_TIMEOUT),
+        )
+
+    async def download_request(self, request: Request) -> Response:
+        entry: Entry = request.meta[ENTRY]
+        own = {
+            name.decode("latin-1"): b", ".join(values).decode("latin-1")
+            for name, values in request.headers.items()
+        }
+        sent, public = self._headers.of(entry, request.url, own)
+        if self.harvest.is_probe:  # for `scrapy fetch --headers`
+            request.headers.update(sent)
+        exchange = await self._client.fetch(
+            request.url,
+            self.harvest.frontier.host(entry).addresses,
+            sent,
+            self._robots_limits if entry.role == ROBOTS else self._limits,
+            method=request.method,
+            body=request.body,
+            wanted=_is_html_or_advice if self.harvest.plan.only_html and entry.role != ROBOTS else None,
+            public_headers=public,
+        )
+        if SECRETS_NOT_SENT in exchange.notes:
+            _warn_unverified(host_of(request.url))
+        head = exchange.head
+        is_read = entry.role in (ROBOTS, SITEMAP) or bool(entry.get("request"))
+        body = await self._body_of(exchange, is_read) if is_read or may_hold_links(head) else Body(b"")
+        request.meta[EXCHANGE], request.meta[BODY_NOTES] = exchange, body.notes
+        headers = [
+            (name, [value.encode("latin-1") for value in values]) for name, values in head.fields.items()
+        ]
+        kind = response_class(head)
+        if kind is Response and OWN in request.meta:  # a feed is often served as mere bytes
+            kind = responsetypes.from_args(url=request.url, body=body.data)
+        response = kind(request.url, head.status, headers, body.data, request=request)
+        self._sweeper.watch(response, len(body.data) + head.size)
+        return response
+
+    async def close(self) -> None:
+        self._client.close()
+
+    async def _body_of(self, exchange: Exchange, always: bool) -> Body:
+        read = partial(read_body, exchange.head, exchange.response, always=always)
+        if exchange.size <= LARGE_BODY and CUT not in (body := read(limit=LARGE_BODY)).notes:
+            return body
+        try:
+            async with self._decoding:
+                return await off_loop(read)
+        except asyncio.CancelledError:
+            exchange.response.close()
+            raise
+
+
+@lru_cache(1000)  # so that it is said once
+def _warn_unverified(host: str) -> None:
+    logging.getLogger(__name__).warning(
+        "The certificate of %s is not valid, so it is crawled without your secret headers. "
+        "If you trust that certificate, name its file in SSL_CERT_FILE.",
+        host,
+    )
+
+
+def _is_html_or_advice(head: Head) -> bool:
+    """Redirects and errors count whatever their type."""
+    return head.mime in _HTML or head.status >= 300
+
+
+def response_class(head: Head) -> type[Response]:
+    mime = head.mime
+    if mime in _HTML:
+        return HtmlResponse
+    if mime.endswith("xml"):
+        return XmlResponse
+    return TextResponse if mime.startswith("text/") or mime.endswith(("json", "javascript")) else Response

@@ -1,0 +1,161 @@
+"""Page by page: has the strategy judge a response, and turns its verdict into work for the frontier."""
+
+import time
+from collections import Counter, deque
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from archiver.collection.statuses import shows_page
+from archiver.focus.focus import Focus, Verdict
+from archiver.focus.judgements import Judgement, JudgementWriter
+from archiver.focus.page import Page
+from archiver.focus.reading import read_page
+from archiver.frontier import reasons
+from archiver.frontier.entry import EMBED, PAGE, Entry
+from archiver.frontier.messages import Message, Rescore
+from archiver.modes.focused import order
+from archiver.modes.focused.examples import ExamplePages
+from archiver.modes.focused.order import advised_lead, bounded, follow, hold, linked_as, trail_of
+from archiver.web.exchange import Exchange
+from archiver.web.extract import Extraction
+from archiver.web.urls import host_of, normalize
+
+TERMS_NOTED = 10
+TEXT_FOR_TERMS = 4_000  # characters
+LONGEST_TITLE = 300
+QUERIES_WAITING = 100  # with more, the provider cannot keep up, and the oldest go
+
+
+class Outcome(NamedTuple):
+    messages: Sequence[Message] = ()
+    left_out: str = ""
+
+
+class PageEvaluator:
+    saved = ("focus", "queries")
+    judgements: JudgementWriter
+
+    def __init__(self, focus: Focus, drops: bool) -> None:
+        self.focus, self.examples = focus, ExamplePages(focus.topic)
+        self.queries: deque[str] = deque(maxlen=QUERIES_WAITING)
+        self.has_studied = False
+        self.is_open = False  # whether ordinary pages may be fetched
+        self.visits = 0
+        self._drops = drops
+
+    def forget(self, url: str) -> None:
+        if self.has_studied:
+            self.focus.forget(url)
+
+    def see(
+        self, entry: Entry, exchange: Exchange, found: Extraction, leads: list[Entry], finished: list[Entry]
+    ) -> Outcome:
+        """Score or hold the `leads` of the response to a page's URL. The `finished` ones are done already."""
+        status, links = exchange.head.status, []
+        for lead in leads:
+            if lead.role == PAGE and not lead.reason:
+                self._redirect(entry, lead) if lead.path[-1] == "R" else links.append(lead)
+        is_whole = shows_page(status)
+        if not is_whole or found.text is None:
+            self._pass_over(entry, links, "" if is_whole else f"status {status}")
+            return Outcome()
+        targets = {lead.url for lead in (*links, *finished) if lead.role == PAGE}
+        page = read_page(entry.url, found, self.focus.topic.analyzer, exchange.duration, targets)
+        if not self.has_studied:
+            self.examples.keep(page)
+        if self.examples.is_passive(entry, linked_as(entry)):
+            for lead in links:
+                hold(lead, f"{reasons.SCOPE}:link-of-example")
+        elif self.has_studied:
+            return self._visit(entry, page, leads, links)
+        else:
+            self.examples.unvisited[entry.url] = entry.encode()
+            for lead in links:  # they are queued, and held at their turn unless the model has chosen them
+                lead.score = order.UNSCORED
+                lead.note(order.UNFOLLOWED, order.NOT_FOLLOWED)
+        return Outcome()
+
+    def visit_examples(self) -> list[Message]:
+        """Judge the pages that came before there was a model, and score their links."""
+        messages: list[Message] = []
+        for url, stored in self.examples.unvisited.items():
+            entry = Entry.decode(stored)
+            verdict = self._judge(entry, self.examples.page(url))
+            path, depth = entry.path_after("L"), entry.depth + 1
+            for target, score in verdict.scores.items():
+                lead = Entry(target, host_of(target), PAGE, path, url, entry.seed, depth)
+                messages.append(follow(lead, bounded(score), verdict.trail))
+            messages += self._review()
+        return messages
+
+    def advice(self, is_idle: bool = False) -> list[Message]:
+        """The scouts' seeds and revisits. Their queries are left in `queries`."""
+        advice = self.focus.advise(is_idle)
+        if self.focus.topic.search:
+            self.queries += advice.queries
+        return [*leads_to(advice.seeds), *leads_to(advice.revisits, is_revisit=True)]
+
+    def _visit(self, entry: Entry, page: Page, leads: list[Entry], links: list[Entry]) -> Outcome:
+        verdict, scored = self._judge(entry, page), {link.url for link in page.links}
+        for lead in links:
+            if (score := verdict.scores.get(lead.url)) is not None:
+                follow(lead, bounded(score), verdict.trail)
+            elif verdict.is_expanded and lead.url not in scored:
+                follow(lead, order.UNSCORED, verdict.trail)
+            else:
+                hold(lead, order.NOT_FOLLOWED)
+        left_out = "" if self._is_stored(entry, verdict) else reasons.OFF_TOPIC
+        for lead in leads if left_out else ():
+            if lead.role == EMBED and not lead.reason:
+                hold(lead, f"{reasons.SCOPE}:embed-of-off-topic-page")
+        return Outcome([*self._review(), *self.advice()], left_out)
+
+    def _judge(self, entry: Entry, page: Page) -> Verdict:
+        is_repeat = bool(entry.get(order.REVISIT))
+        verdict = self.focus.visit(page, linked_as(entry), trail_of(entry), entry.depth, is_repeat)
+        entry.note(order.ANSWERED, True)
+        self.visits += 1
+        if not is_repeat:
+            words = Counter(self.focus.topic.analyzer.words(page.text[:TEXT_FOR_TERMS]))
+            self.judgements.write(
+                Judgement(
+                    round(time.time(), 3),
+                    page.url,
+                    page.title[:LONGEST_TITLE],
+                    float(verdict.visit.relevance),
+                    bool(verdict.visit.is_relevant),
+                    [word for word, _ in words.most_common(TERMS_NOTED)],
+                    self._is_stored(entry, verdict),
+                )
+            )
+        return verdict
+
+    def _is_stored(self, entry: Entry, verdict: Verdict) -> bool:
+        return not self._drops or not entry.depth or bool(verdict.visit.is_relevant)
+
+    def _review(self) -> list[Rescore]:
+        return [Rescore(host_of(url), url, bounded(score)) for url, score in self.focus.review().items()]
+
+    def _redirect(self, entry: Entry, lead: Entry) -> None:
+        follow(lead, entry.score, trail_of(entry))
+        lead.note(order.LINKED_AS, linked_as(entry))
+        for name in (order.FIRST, order.REVISIT):
+            if value := entry.get(name):
+                lead.note(name, value)
+        entry.note(order.ANSWERED, True)
+        if not self.has_studied:
+            self.examples.move(entry.url, lead.url)
+
+    def _pass_over(self, entry: Entry, links: list[Entry], error: str) -> None:
+        """There is no page to judge. What a feed lists is followed last, and an error page's links not."""
+        if not self.has_studied:
+            self.examples.problems[entry.url] = error or "not an HTML page"
+        for lead in links:
+            if error or self.examples.is_passive(entry, linked_as(entry)):
+                hold(lead, order.NOT_FOLLOWED)
+            else:
+                follow(lead, order.UNSCORED, trail_of(entry))
+
+
+def leads_to(urls: Iterable[str], is_revisit: bool = False) -> list[Entry]:
+    return [advised_lead(url, is_revisit) for url in map(normalize, urls) if url]

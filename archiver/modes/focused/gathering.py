@@ -1,0 +1,55 @@
+"""Fetches a topic's examples through the frontier, and waits for them."""
+
+import asyncio
+import time
+
+from archiver.frontier.entry import HELD, Entry
+from archiver.frontier.frontier import Frontier
+from archiver.frontier.store import fingerprint
+from archiver.modes.focused.examples import ExamplePages
+from archiver.modes.focused.order import example_lead
+from archiver.runtime.context import CrawlContext
+from archiver.runtime.failures import RecoverableError
+from archiver.web.urls import host_of
+
+POLL_INTERVAL = 0.05
+
+
+async def gather(examples: ExamplePages, harvest: CrawlContext, patience: float) -> None:
+    """Stops waiting when none has arrived for `patience` seconds, if the crawl can do without the rest."""
+    harvest.frontier.router.send_all(map(example_lead, examples.missing()))
+    await harvest.worker.settled().wait()
+    last_news = time.monotonic()
+    while examples.awaited:
+        await asyncio.sleep(POLL_INTERVAL)
+        if await _strike_off(examples, harvest.frontier):
+            last_news = time.monotonic()
+        elif time.monotonic() - last_news > patience and not examples.lack():
+            break
+    if lack := examples.lack():
+        raise RecoverableError(lack)
+    if warning := examples.warning():
+        harvest.coordinator.say(warning)
+
+
+async def _strike_off(examples: ExamplePages, frontier: Frontier) -> bool:
+    """Await no longer what has left the queue. True if anything has."""
+    has_news = False
+    for url in list(examples.awaited):
+        entry = await _look_up(url, frontier)
+        if entry and not entry.is_pending:
+            has_news = True
+            if entry.get("replaced") and entry.get("bare"):
+                examples.move(url, "http" + url.removeprefix("https"))
+            elif entry.state == HELD:
+                examples.problems[url] = entry.reason
+            examples.awaited.discard(url)
+    return has_news
+
+
+async def _look_up(url: str, frontier: Frontier) -> Entry | None:
+    name = host_of(url)
+    if (host := frontier.cache.hosts.get(name)) and (entry := host.queue.entries.get(url)):
+        return entry
+    (stored,) = await frontier.store.urls([(name, fingerprint(url))])
+    return Entry.decode(stored, url, name) if stored else None

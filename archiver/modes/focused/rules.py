@@ -1,0 +1,67 @@
+"""What is in a focused crawl."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
+
+from archiver.frontier import reasons
+from archiver.frontier.entry import PAGE, SITEMAP, Entry
+from archiver.frontier.host import Host
+from archiver.modes.focused.order import TRAIL, UNFOLLOWED, linked_as
+from archiver.policies.limits import CrawlRules
+from archiver.policies.scope import Decision, Scope
+from archiver.seeds import Seed
+
+if TYPE_CHECKING:
+    from archiver.modes.focused.evaluator import PageEvaluator
+
+_LEFT_OUT = f"held/{reasons.DROPPED}"
+
+
+class OpenScope(Scope):
+    """Any host, unless the seed that a page descends from has a scope."""
+
+    is_selective = False
+    _open_seed = ""  # the first without a scope
+
+    def add(self, seed: Seed) -> None:
+        self.index.add(seed, seed.scope or "page")
+        if not (seed.scope or self._open_seed):
+            self._open_seed = seed.url
+
+    def decide(self, entry: Entry) -> Decision:
+        if entry.role == SITEMAP:  # it lists a whole site, and says nothing of any page's topic
+            return False, f"{reasons.SCOPE}:sitemap"
+        return super().decide(entry)
+
+    def cover(self, entry: Entry) -> str | None:
+        seeds = self.index.seeds
+        if not entry.seed and entry.path.endswith("L"):
+            # What an example or a scout leads to must not escape the seeds' scopes and limits.
+            entry.seed = self.index.find(entry.url, entry.host) or self._open_seed or next(iter(seeds), "")
+        seed = seeds.get(entry.seed)
+        return super().cover(entry) if seed and seed.scope else "focus"
+
+
+class FocusRules(CrawlRules):
+    def __init__(self, evaluator: "PageEvaluator", *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._evaluator = evaluator
+
+    def judge(self, entry: Entry, host: Host) -> str:
+        reason = super().judge(entry, host)
+        if reason and entry.get(TRAIL):
+            self._evaluator.forget(linked_as(entry))
+        return reason or (entry.get(UNFOLLOWED, "") if self._evaluator.is_open and entry.path else "")
+
+    def may_overrun(self, entry: Entry, host: Host, fetching: Collection[Host]) -> bool:
+        """Ordinary pages also wait until the examples have been studied."""
+        if not self._evaluator.is_open and entry.role == PAGE and not self._evaluator.examples.needs(entry):
+            return True
+        return super().may_overrun(entry, host, fetching)
+
+    def _pages_left(self, entry: Entry, host: Host) -> float:
+        """A page that is left out of the WARC has cost its site a fetch all the same."""
+        seed, _ = self._terms(entry.seed, entry.host)
+        if seed and seed.max_pages is not None:
+            return super()._pages_left(entry, host) - self._counters.get(_LEFT_OUT, seed.url)
+        return super()._pages_left(entry, host) - host.domain.counts.get(_LEFT_OUT, 0)

@@ -1,0 +1,1 @@
+"""A patch: fetches what a harvest lacks."""

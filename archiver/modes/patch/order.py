@@ -1,0 +1,114 @@
+"""What a patch is to fetch."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from archiver.collection.crawl_files import (
+    state_of,
+)
+from archiver.crawls.outcomes import expected, outcomes_of
+from archiver.crawls.recorded import RecordedCrawl
+from archiver.curation.qa.fates import ELSEWHERE, KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
+from archiver.curation.qa.holdings import Fate, Holdings
+from archiver.curation.qa.unreached import add_unreached
+from archiver.errors import ArchiverError
+from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry
+from archiver.seeds import Duplicate, Seed, read_seeds
+from archiver.seeds.address import parse_address
+
+# Notes on a lead
+ADMITTED = "admitted"  # the harvest or the curator has let it in, so only exclusions and robots.txt apply
+LEAF = "leaf"  # its links to other pages are not followed
+
+GIVEN = "given"
+
+
+def read_urls(path: Path) -> Iterator[str]:
+    """A list of URLs may be saved in any way that a seed list may."""
+    for item in read_seeds(path):
+        if isinstance(item, Seed):
+            yield item.url.removeprefix("https://") if item.bare else item.url
+        elif not isinstance(item, Duplicate):
+            raise ArchiverError(f"{path}, line {item.line}, {item.text}: {item.reason}")
+
+
+class PatchOrder:
+    """All that is missing, or that of one `seed`, or else the `urls`."""
+
+    def __init__(self, harvest: RecordedCrawl, seed: str | None = None, urls: Sequence[str] = ()) -> None:
+        if doubt := harvest.unsettled(harvest.folder):
+            raise ArchiverError(doubt)
+        self.harvest, self.scope, self.holdings = harvest, harvest.scope(), Holdings(harvest)
+        add_unreached(self.holdings, self.scope)
+        self.seed = self._spelt(seed) if seed else None
+        if self.seed and not (self.seed in self.scope.index.seeds or self.holdings.end_of_seed(self.seed)):
+            raise ArchiverError(f"{seed} is not a seed of the crawl {harvest.name}")
+        self.urls = sorted(set(map(self._spelt, urls)))
+        choice = hashlib.sha256(json.dumps([self.seed, self.urls]).encode()).hexdigest()
+        self.job = {"patches": harvest.name, "choice": choice}
+
+    @property
+    def is_begun(self) -> bool:
+        """Whether the same patch was started before, and has yet to finish."""
+        states = map(state_of, self.harvest.patches)
+        return any(not state["finished"] and self.job.items() <= state["job"].items() for state in states)
+
+    def targets(self) -> Iterator[Fate]:
+        if self.urls:
+            return (fate for fate in map(self._given, self.urls) if fate.state != WHOLE)
+        return (fate for fate in self.holdings.missing() if self.seed in (None, fate.seed))
+
+    def lost_seeds(self) -> list[dict[str, Any]]:
+        """The verdicts on the seeds that fail QA."""
+        seeds = () if self.urls else [self.seed] if self.seed else list(filter(None, self.holdings.seeds()))
+        rows, fine = outcomes_of(self.harvest.folder, seeds), expected(self.harvest.job)
+        return [rows[url] for url in seeds if rows[url]["outcome"] not in fine]
+
+    def leads(self) -> Iterator[Entry]:
+        for fate in self.targets():
+            lead, seed = fate.lead(), self.scope.index.seeds.get(fate.url)
+            if self.urls or fate.reason != NEVER_REACHED:
+                lead.note(ADMITTED, True)
+            if fate.state != MISSING or not self.harvest.wants_whole_sites:
+                lead.note(LEAF, True)
+            if seed and seed.bare and not lead.path:
+                lead.note("bare", True)
+            yield lead
+
+    def follow(self, page: Entry, lead: Entry) -> bool:
+        """Whether the patch takes up a link, to which it then hands on the page's notes."""
+        is_redirect = lead.path.endswith("R")
+        for note in (LEAF, ADMITTED) if is_redirect else (LEAF,):
+            if page.get(note):
+                lead.note(note, True)
+        if lead.get("again"):  # a cookie gate has to be passed
+            return True
+        known = self.holdings.get(lead.url)
+        if is_redirect or lead.role == EMBED:
+            return not known or known.state in (MISSING, ELSEWHERE, KEPT_OUT)
+        if page.role == ROBOTS and (self.urls or not self.harvest.wants_whole_sites):
+            return False
+        return not (known or page.get(LEAF)) or bool(known and self._is_next(page, known))
+
+    def _is_next(self, page: Entry, known: Fate) -> bool:
+        """What is missing anyway is a target, unless the curator chose others."""
+        return known.state == MISSING and known.via == page.url and not page.get(LEAF)
+
+    def _given(self, url: str) -> Fate:
+        if known := self.holdings.get(url):
+            return known
+        fate = Fate(url, PAGE, "L", "", self.seed or "", "", GIVEN)
+        self.scope.cover(lead := fate.lead())
+        return fate._replace(seed=lead.seed)
+
+    def _spelt(self, text: str) -> str:
+        """Without a scheme, a URL is spelt as the harvest knows it."""
+        try:
+            url, is_bare = parse_address(text)
+        except ValueError as error:
+            raise ArchiverError(f"{text!r} is not a URL: {error}") from None
+        plain = "http" + url.removeprefix("https")
+        return plain if is_bare and url not in self.scope.index.seeds and self.holdings.get(plain) else url

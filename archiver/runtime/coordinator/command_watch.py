@@ -1,0 +1,52 @@
+"""Watches for a curator's commands: announces them, keeps them as provenance, and stops when told to."""
+
+import json
+import shlex
+import time
+from collections.abc import Callable
+
+from archiver.crawls.control import Steering, record
+from archiver.crawls.heartbeat import PAUSES_NOTE
+from archiver.frontier.store import Batch
+from archiver.runtime.setup.session import Session
+
+
+class CommandWatch:
+    def __init__(self, session: Session, say: Callable[[str], None], stop: Callable[[str], None]) -> None:
+        self._session, self._say, self._stop = session, say, stop
+        self._heard: Steering | None = None
+        self._ticked = time.monotonic()
+
+    async def open(self) -> None:
+        options = self._session.options
+        pauses = {
+            "delay": options.delay,
+            "address_delay": options.address_delay,
+            "network_delays": {str(network): delay for network, delay in options.network_delays.items()},
+            "seed_delays": self._session.scope.index.delays,
+            "min_free_bytes": options.min_free_bytes,
+        }
+        await self._session.store.commit(Batch(notes={PAUSES_NOTE: json.dumps(pauses)}))
+        self._listen()
+
+    def tick(self) -> float:
+        """Returns the seconds spent paused since the last call, which do not count as run time."""
+        self._listen()
+        last, self._ticked = self._ticked, time.monotonic()
+        return self._ticked - last if self._session.shared.steering.pause else 0.0
+
+    def _listen(self) -> None:
+        steering, before, crawl = self._session.shared.steering, self._heard, self._session.crawl
+        if steering is before:
+            return
+        self._heard = steering
+        if steering.commands:
+            record(crawl.folder, steering.commands)
+        if before:  # a stop from before this run has done its work
+            for command in steering.commands[len(before.commands) :]:
+                self._say(f"Command from {command.who}: {command.action}.")
+            if steering.stops > before.stops:
+                self._stop("shutdown")
+        if (pause := steering.pause) and not (before and before.pause):
+            words = ["archiver", "control", str(crawl.collection.root), "resume", "--crawl", crawl.name]
+            self._say(f"PAUSED by {pause.who} at {pause.time}. Nothing is fetched until: {shlex.join(words)}")

@@ -1,0 +1,87 @@
+"""scrapy-redis's seed key: `LPUSH nl_broad:start_urls URL` feeds a running crawl."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from archiver.frontier.store import Batch
+from archiver.runtime.setup import seeding
+from archiver.runtime.setup.session import Session
+from archiver.runtime.setup.shared import seed_notes
+from archiver.seeds import Seed
+from archiver.seeds.address import parse_address
+
+if TYPE_CHECKING:
+    from archiver.frontier.stores.redis import RedisStore
+
+AT_ONCE = 1_000
+FEED_INTERVAL = 0.5
+
+
+class SeedFeed:
+    """A value leaves the key only after its seed is in the frontier, so a crash loses none."""
+
+    def __init__(self, session: Session, store: "RedisStore", say: Callable[[str], None]) -> None:
+        from scrapy_redis import defaults
+
+        assert session.redis
+        template: str = session.redis.get("REDIS_START_URLS_KEY", defaults.START_URLS_KEY)
+        self.key = template.replace("%(name)s", session.options.spider)
+        self._scope, self._store, self._say = session.scope, store, say
+
+    async def run(self) -> None:
+        while True:
+            if not await self.take():
+                await asyncio.sleep(FEED_INTERVAL)
+
+    async def take(self) -> bool:
+        """Move the oldest values to the frontier. False if there are none."""
+        kind = await self._command("TYPE", self.key)
+        if not (values := await self._oldest(kind)):
+            return False
+        if seeds := self._seeds(values):
+            for seed in seeds:
+                if seed.url not in self._scope.index.seeds:
+                    self._scope.add(seed)
+            kept = [known for seed in seeds if (known := self._scope.index.seeds.get(seed.url))]
+            notes = (seed_notes(kept) if kept else {}) | {"fed": "yes"}
+            await self._store.commit(Batch(sent=seeding.mail_for(seeds), notes=notes))
+        await self._store.call(lambda: self._remove(kind, values))
+        return True
+
+    async def _oldest(self, kind: bytes) -> list[bytes]:
+        match kind:
+            case b"list":
+                return list(reversed(await self._command("LRANGE", self.key, -AT_ONCE, -1)))
+            case b"set":
+                return list(await self._command("SRANDMEMBER", self.key, AT_ONCE))
+            case b"zset":
+                return list(await self._command("ZREVRANGE", self.key, 0, AT_ONCE - 1))
+        return []
+
+    async def _remove(self, kind: bytes, values: list[bytes]) -> None:
+        async with self._store.client.pipeline(transaction=False) as commands:
+            for value in values:
+                if kind == b"list":
+                    commands.execute_command("LREM", self.key, -1, value)
+                else:
+                    commands.execute_command("SREM" if kind == b"set" else "ZREM", self.key, value)
+            await commands.execute()
+
+    def _seeds(self, values: list[bytes]) -> list[Seed]:
+        """A value is a URL, a bare host, or scrapy-redis's JSON with a "url"."""
+        seeds = []
+        for value in values:
+            text = value.decode(errors="replace").strip()
+            try:
+                url, bare = parse_address(str(json.loads(text)["url"]) if text.startswith("{") else text)
+            except (ValueError, KeyError, RecursionError) as error:
+                self._say(f"Left out {text[:200]!r} from {self.key}: {error}")
+            else:
+                seeds.append(Seed(url, bare=bare))
+        return seeds
+
+    async def _command(self, *words: object) -> Any:
+        """Undecoded, since anything may have been pushed."""
+        return await self._store.call(lambda: self._store.client.execute_command(*words, NEVER_DECODE=True))  # type: ignore[no-untyped-call]

@@ -1,0 +1,132 @@
+"""What each process of a run holds: the options, the scope, the crawl's folder and its store."""
+
+import socket
+from dataclasses import replace
+
+from scrapy.crawler import Crawler
+
+from archiver.collection.layout import Collection, check_crawl_name
+from archiver.crawls.opt_outs import OptOuts
+from archiver.crawls.record import Crawl
+from archiver.errors import ArchiverError
+from archiver.fetch.descriptors import most_fetches
+from archiver.fetch.dns import Resolver
+from archiver.frontier.counters import Counters
+from archiver.frontier.store import Store
+from archiver.frontier.stores.sqlite import SqliteStore
+from archiver.policies.limits import CrawlRules
+from archiver.policies.orders import make_policy
+from archiver.policies.policy import Policy
+from archiver.policies.traversal import DepthFirst
+from archiver.runtime.setup.options import read_options
+from archiver.runtime.setup.plan import OWN_REQUESTS, CrawlPlan
+from archiver.runtime.setup.seeding import SeedFile
+from archiver.runtime.setup.shared import SharedScope
+from archiver.runtime.setup.stores import redis_settings, redis_store
+from archiver.runtime.setup.values import need_file
+from archiver.seeds import read_exclusions
+
+
+class Session:
+    def __init__(self, crawler: Crawler, joined: str | None = None) -> None:
+        """`joined` names the crawl that this process's parent has locked.
+
+        Whatever can be refused is checked before anything is written.
+        """
+        spider, settings = crawler.spider, crawler.settings
+        assert spider
+        self.plan: CrawlPlan = spider.plan() if hasattr(spider, "plan") else OWN_REQUESTS
+        self.redis = redis_settings(settings)
+        has_other_work = bool(self.redis or self.plan.source or self.plan.finds_seeds)
+        self.options = options = read_options(spider, settings, self.plan.follows_links, has_other_work)
+        self.concurrency = min(options.concurrency, most_fetches())
+        self.resolver = Resolver(options.allow_networks, options.connect_to)
+        if options.crawl:
+            check_crawl_name(options.crawl)
+        elif self.redis:
+            raise ArchiverError("with REDIS_URL, name the crawl that the workers share: -a crawl=NAME")
+        self._check_order(options.order)
+        self.exclusions = self.plan.exclusions
+        if options.exclusions:
+            self.exclusions = read_exclusions(need_file(options.exclusions, "the exclusion list"))
+        self.scope = self.plan.scope()
+        self.seeds = SeedFile(options.seeds, self.scope, options.frequencies) if options.seeds else None
+        self.focuser = self.plan.focuser(self) if self.plan.focuser else None
+        self.redis_store = (
+            redis_store(self.redis, options.spider, options.crawl or "") if self.redis else None
+        )
+        collection = Collection.create(options.collection)
+        opt_outs = OptOuts(collection)
+        self.job = {
+            "spider": options.spider,
+            "seeds": str(options.seeds.resolve()) if options.seeds else None,
+            "frequency": list(options.frequencies),
+            "store": "redis" if self.redis else "sqlite",
+            **self.plan.job,
+        }
+        self.crawl = (
+            Crawl(collection, joined) if joined else Crawl.acquire(collection, options.crawl, self.job)
+        )
+        self.plan = replace(
+            self.plan, commands=[*self.plan.commands, *opt_outs.commands_for(self.crawl.name)]
+        )
+        self.order = self._settle_order()
+        self.store: Store = self.redis_store or SqliteStore(self.crawl.frontier_path)
+        self.shared = SharedScope(self.store, self.scope)
+
+    def make_policy(self, rules: CrawlRules, counters: Counters) -> Policy:
+        if self.focuser:
+            policy = self.focuser.policy
+        elif self.order is None and self.plan.order == "dfs":
+            policy = DepthFirst(rules.is_capped)
+        else:
+            policy = make_policy(self.order or self.plan.order, self.options.location_scores)
+        policy.bind(counters)
+        return policy
+
+    @property
+    def warcinfo(self) -> dict[str, str]:
+        options = self.options
+        fields = {
+            "isPartOf": self.crawl.name,
+            "hostname": socket.gethostname(),
+            "operator": options.operator or options.contact,
+            "contact": options.contact,
+            "http-header-user-agent": options.headers["User-Agent"],
+            "robots": "obey" if options.limits.obeys_robots else "ignore",
+            "spider": options.spider,
+            "order": self.order or self.plan.order,
+            "DOWNLOAD_DELAY": options.delay,
+            "ARCHIVER_DELAY_FACTOR": options.delay_factor,
+            "ARCHIVER_IP_DELAY": options.address_delay,
+            "DOWNLOAD_MAXSIZE": options.fetch_limits.max_size,
+            "DOWNLOAD_TIMEOUT": options.fetch_limits.total_time,
+            "DEPTH_LIMIT": options.limits.depth,
+        }
+        return {name: str(value) for name, value in fields.items() if value is not None}
+
+    async def close(self) -> None:
+        await self.resolver.close()
+        await self.store.close()
+        self.crawl.release()
+
+    def _check_order(self, order: str | None) -> None:
+        order = order or self.plan.order
+        if self.plan.focuser:
+            return
+        if make_policy(order).needs_graph and (self.redis or self.options.processes > 1):
+            raise ArchiverError(
+                f"order={order} needs the whole graph in one process, so it cannot be used with "
+                f"{'REDIS_URL' if self.redis else 'ARCHIVER_PROCESSES'}: use opic, backlinks, bfs or dfs"
+            )
+
+    def _settle_order(self) -> str | None:
+        """The order that was asked for, if any. Queued URLs are ranked by it, so it cannot change."""
+        order: str | None = self.crawl.state.get("order", self.options.order)
+        if self.options.order not in (None, order or self.plan.order):
+            raise ArchiverError(
+                f"the crawl {self.crawl.name} was started with order={order or self.plan.order}: "
+                "continue it that way, or start another with crawl=NAME"
+            )
+        self._check_order(order)
+        return order

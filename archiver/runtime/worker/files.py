@@ -1,0 +1,72 @@
+"""The files that one worker writes, and what each step of a commit does to them."""
+
+import asyncio
+from collections.abc import Callable
+from importlib import import_module
+from typing import IO
+
+from archiver.collection.baseline import Baseline, load_baseline
+from archiver.collection.catalog import Catalog
+from archiver.collection.crawl_log import CrawlLog
+from archiver.collection.writer import ArchiveWriter
+from archiver.runtime.setup.session import Session
+from archiver.runtime.worker.journal import Checkpoint
+from archiver.runtime.worker.originals import Originals
+from archiver.runtime.worker.recovery import lock_worker, recover_workers
+
+
+class WorkerFiles:
+    def __init__(self, session: Session, worker: str) -> None:
+        import_module("pyarrow.parquet")  # or the first link records would hold up the fetches under way
+        self._session, self._worker, crawl = session, worker, session.crawl
+        self.archive = ArchiveWriter(
+            crawl.collection, crawl.name, worker, session.warcinfo, session.options.warc_size
+        )
+        self.log = CrawlLog(crawl.log_path)
+        self._catalog = Catalog(crawl.collection)
+        self.originals = Originals(self._catalog, None)
+        self._lock: IO[bytes] | None = None
+
+    async def recover(self, say: Callable[[str], None]) -> None:
+        """What dead workers on this machine left."""
+        await recover_workers(self._session.crawl, self._session.store, self.log, say)
+
+    async def load_originals(self, is_first: bool) -> None:
+        """The first worker on a machine brings the catalog up to date for all."""
+        if is_first:
+            await asyncio.to_thread(self._catalog.catch_up)
+        baseline = None
+        if files := self._session.options.baseline:
+            database = self._session.crawl.folder / "baseline.sqlite"
+            await asyncio.to_thread(load_baseline, files, database)
+            baseline = Baseline(database)
+        self.originals = Originals(self._catalog, baseline)
+
+    def lock(self) -> None:
+        """Shows that the worker lives, so that no other recovers its files."""
+        self._lock = lock_worker(self._session.crawl, self._worker)
+
+    def sync(self) -> None:
+        """Before a commit."""
+        self.archive.sync()
+        self.log.sync()  # this commit replaces the checkpoint that holds the log's last lines
+
+    def publish(self, checkpoint: Checkpoint) -> None:
+        """After a commit."""
+        self.log.append(checkpoint.log)
+        if visits := self.archive.take_visits(checkpoint.warcs):
+            self._catalog.add(visits, {visit.warc: checkpoint.warcs[visit.warc] for visit in visits})
+        self.archive.seal(checkpoint.warcs)
+
+    def seal(self, last: Checkpoint) -> None:
+        self.log.sync()
+        self.archive.close(last.warcs)
+
+    def release(self) -> None:
+        """Let go of all files. Whatever has not been sealed is left to recovery."""
+        self.archive.abandon()
+        self.log.close()
+        self.originals.close()
+        self._catalog.close()
+        if self._lock:
+            self._lock.close()

@@ -1,0 +1,285 @@
+"""One worker: a frontier, a series of WARCs, and the commits that keep the two in step.
+
+A URL is done only after its records are on disk. About once a second the WARC is synced, and then one
+transaction stores the finished URLs, their links, and the WARC's length. The crawl goes on meanwhile.
+"""
+
+import asyncio
+import contextlib
+import math
+import secrets
+import time
+from collections.abc import Callable
+
+from archiver.frontier.counters import Counters
+from archiver.frontier.entry import Entry
+from archiver.frontier.frontier import Frontier
+from archiver.frontier.outage import Outage
+from archiver.frontier.reports import FetchReport
+from archiver.frontier.store import Batch, Leases, Receipt
+from archiver.frontier.upkeep import Upkeep
+from archiver.policies.budgets import Star
+from archiver.policies.traps import Traps
+from archiver.runtime.coordinator.base import Coordinator
+from archiver.runtime.setup.session import Session
+from archiver.runtime.worker.files import WorkerFiles
+from archiver.runtime.worker.journal import NOTE_PREFIX, Checkpoint, Journal
+from archiver.runtime.worker.leases import LeaseManager
+from archiver.runtime.worker.lookups import Lookups
+from archiver.runtime.worker.monitor import Monitor
+from archiver.runtime.worker.pacing import Pacing
+from archiver.runtime.worker.recovery import worker_lock_path
+from archiver.runtime.worker.reservations import AddressReservations
+from archiver.runtime.worker.reviews import Reviews, recall_graph
+from archiver.seeds import Exclusions
+
+COMMIT_INTERVAL = 1.0
+IDLE_COMMIT_INTERVAL = 0.05  # with nothing to fetch, a commit is what brings more work, or the end
+POLL_INTERVAL = 0.25  # for what other workers send
+LEAST_LOOKUPS = 50
+TRIAL_HOSTS = 100
+TRIAL_WAIT = 5.0
+
+
+class Worker:
+    def __init__(
+        self,
+        session: Session,
+        coordinator: Coordinator,
+        wake: Callable[[], None],
+        abort: Callable[[BaseException], None],
+    ) -> None:
+        options, counters = session.options, Counters()
+        self.id = secrets.token_hex(4)
+        self.traps = (
+            Traps(options.trap_patience, Exclusions(options.not_traps)) if options.trap_patience else None
+        )
+        make_rules = session.focuser.rules if session.focuser else session.plan.rules
+        self.rules = make_rules(session.scope, options.limits, counters, self.traps)
+        self.policy = session.make_policy(self.rules, counters)
+        self._journal = Journal(coordinator.number)
+        self._pacing, self._monitor = Pacing(session), Monitor(session)
+        budgets = Star(counters) if options.has_budgets else None
+        outage = Outage(enabled=options.outage_limit > 0)
+        self.frontier = Frontier(
+            session.store,
+            counters,
+            self._journal,
+            self.policy,
+            self.rules,
+            self._pacing.pauses,
+            time.time(),
+            budgets,
+            outage,
+        )
+        self.files = WorkerFiles(session, self.id)
+        self.writing = asyncio.Lock()
+        self._session, self._coordinator, self._wake, self._abort = session, coordinator, wake, abort
+        self._upkeep = Upkeep(self.frontier)
+        self._lease_manager = LeaseManager(
+            self.id, self.frontier, self._upkeep, options.lease_seconds, options.processes
+        )
+        self._reservations = AddressReservations(self.frontier, wake, self._task_ended)
+        self._lookups = Lookups(
+            session.resolver, self.frontier, max(options.concurrency, LEAST_LOOKUPS), self._task_ended
+        )
+        self._reviews = (
+            Reviews(self.policy, self.frontier, session.scope, self.notify)
+            if self.policy.needs_graph
+            else None
+        )
+        self._notified = asyncio.Event()
+        self._senders: list[asyncio.Event] = []
+        self._alarm: asyncio.TimerHandle | None = None
+        self._receipt = Receipt({}, has_work=True, next_message=None)
+        self._commit: asyncio.Task[tuple[Receipt, Leases | None]] | None = None
+        self._pump: asyncio.Task[None] | None = None
+        self._committed = Checkpoint({})
+        self._last_commit = self._last_finish = 0.0
+        self._is_hungry, self._is_stopping = True, False
+
+    async def recover(self) -> None:
+        await self.files.recover(self._coordinator.say)
+
+    async def start(self) -> None:
+        """Recover what dead workers on this machine left, and join the crawl."""
+        await self.recover()
+        await self.files.load_originals(is_first=self._coordinator.number == 0)
+        if self._reviews:
+            await asyncio.to_thread(recall_graph, self._session.crawl, self.policy)
+        self.files.lock()
+        self._begin_commit(time.time())
+        await self._end_commit()
+        await self.frontier.settle(time.time())
+        self._pump = asyncio.ensure_future(self._run())
+        self._pump.add_done_callback(self._task_ended)
+
+    async def stop(self) -> None:
+        """Commit what is finished, seal the WARCs, and leave the crawl."""
+        await self.halt()
+        if not self._pump:
+            return
+        self._pump.result()
+        await self.frontier.settle(time.time())
+        self._begin_commit(time.time())
+        assert self._commit
+        await self._commit
+        await asyncio.to_thread(self.files.seal, self._committed)
+        note = {NOTE_PREFIX + self.id: Checkpoint(self._committed.warcs).encode()}
+        await self._session.store.commit(Batch(notes=note))
+        await self._session.store.dismiss([self.id])
+        worker_lock_path(self._session.crawl, self.id).unlink()
+
+    def freeze(self) -> None:
+        """Hand out nothing more, and begin no further commit."""
+        self._is_stopping = True
+        self._lookups.cancel()
+        self._reservations.cancel()
+        self.notify()
+
+    async def halt(self) -> None:
+        self.freeze()
+        if self._pump:
+            await asyncio.wait([self._pump])
+        if self._commit:
+            await asyncio.gather(self._commit, return_exceptions=True)
+
+    # Fetches
+
+    def take(self) -> Entry | None:
+        frontier, now = self.frontier, time.time()
+        if self._is_stopping or self._session.shared.steering.pause or now > self._lease_manager.valid_until:
+            return None
+        if self._reservations.due:
+            return self._reservations.due.popleft()
+        while True:
+            if len(frontier.dispatch.fetching) >= self._session.concurrency:
+                return None
+            entry = frontier.take(now)
+            if not (entry and self._lease_manager.workers > 1 and self._reservations.book(entry)):
+                break
+        # A trial of a long list would otherwise spend all its fetches on robots.txt.
+        is_rationed = not self._session.options.contact and self._lookups.started >= TRIAL_HOSTS
+        if not is_rationed or not (
+            frontier.dispatch.fetching or frontier.bench.next_due() < now + TRIAL_WAIT
+        ):
+            self._lookups.start()
+        self._is_hungry = entry is None
+        if entry is None:
+            self._set_alarm(frontier.bench.next_due() - now)
+            if not frontier.is_settled or (self.is_idle and self._has_changes):
+                self.notify()
+        return entry
+
+    def finish(self, report: FetchReport) -> None:
+        self.frontier.finish(report)
+        self._last_finish = time.time()
+        self.notify()
+
+    def settled(self) -> asyncio.Event:
+        """Set when the frontier has taken in what was posted until now."""
+        self._senders.append(asyncio.Event())
+        self.notify()
+        return self._senders[-1]
+
+    def notify(self) -> None:
+        self._notified.set()
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether nothing is under way. Hosts may still be pausing."""
+        dispatch = self.frontier.dispatch
+        return not (dispatch.fetching or dispatch.is_preparing or self._lookups.under_way)
+
+    @property
+    def has_work(self) -> bool:
+        """Whether anything is left to do, for this worker or another."""
+        return self._receipt.has_work or bool(self._commit) or self._has_changes or not self.is_idle
+
+    @property
+    def expects_work(self) -> bool:
+        return self._receipt.has_work
+
+    @property
+    def _has_changes(self) -> bool:
+        return bool(self.frontier.cache.changed_hosts) or not self.frontier.router.is_empty
+
+    def _set_alarm(self, seconds: float) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+        if seconds < math.inf:  # the loop's clock counts whole milliseconds, and may ring early
+            self._alarm = asyncio.get_running_loop().call_later(max(seconds, 0) + 0.001, self._wake)
+
+    def _task_ended(self, task: asyncio.Task[None]) -> None:
+        if not task.cancelled() and (error := task.exception()):
+            self._abort(error)
+        self._wake()
+
+    # Commits
+
+    async def _run(self) -> None:
+        while not self._is_stopping:
+            self._notified.clear()
+            if self._commit and self._commit.done():
+                await self._end_commit()
+            if self._reviews:
+                self._reviews.advance()
+            senders, self._senders = self._senders, []
+            await self.frontier.settle(time.time())
+            for sender in senders:
+                sender.set()
+            now = time.time()
+            if not (self._commit or self._is_stopping) and now >= self._next_commit():
+                self._begin_commit(now)
+            self._wake()
+            timeout = None if self._commit else self._next_commit() - now
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(timeout):
+                    await self._notified.wait()
+        if self._commit:
+            await self._commit
+
+    def _next_commit(self) -> float:
+        regular = self._last_commit + min(COMMIT_INTERVAL, self._session.options.lease_seconds / 4)
+        if not self.is_idle or self.frontier.bench.next_due() < regular:
+            return regular
+        soon = self._last_commit + IDLE_COMMIT_INTERVAL
+        if self._has_changes:
+            return soon
+        if self._lease_manager.workers > 1:
+            # Just after its own work, mail or the crawl's end is likely to be near.
+            wait = min(POLL_INTERVAL, (self._last_commit - self._last_finish) / 4)
+            return min(regular, max(soon, self._last_commit + wait))
+        next_message = self._receipt.next_message
+        return min(regular, next_message) if next_message and next_message > self._last_commit else regular
+
+    def _begin_commit(self, now: float) -> None:
+        self._lease_manager.prepare(now)
+        batch, checkpoint = self.frontier.snapshot(), self._journal.drain(self.files.log.size())
+        batch.notes[NOTE_PREFIX + self.id] = checkpoint.encode()
+        batch.notes |= self._monitor.heartbeat(
+            self.frontier, len(self._pacing.steering.commands), now
+        ).as_note(self.id)
+        self._last_commit = now
+        self._commit = asyncio.ensure_future(self._write(batch, checkpoint))
+        self._commit.add_done_callback(lambda _: self.notify())
+
+    async def _write(self, batch: Batch, checkpoint: Checkpoint) -> tuple[Receipt, Leases | None]:
+        await asyncio.to_thread(self.files.sync)
+        receipt = await self._session.store.commit(batch, self.id, self._lease_manager.owned)
+        self._committed = checkpoint
+        self.frontier.counters.refresh(receipt.tallies)
+        await asyncio.to_thread(self.files.publish, checkpoint)
+        return receipt, None if self._is_stopping else await self._lease_manager.renew()
+
+    async def _end_commit(self) -> None:
+        assert self._commit
+        receipt, leases = await self._commit
+        if leases:
+            await self._lease_manager.apply(leases, time.time())
+        await self._upkeep.maintain(time.time(), self._is_hungry)
+        await self._session.shared.refresh()
+        self._pacing.follow(self.frontier, time.time())
+        self._receipt, self._commit = receipt, None
+        if hindrance := self._monitor.check_disk():
+            self._abort(hindrance)

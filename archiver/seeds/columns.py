@@ -1,0 +1,121 @@
+"""The columns of a seed list: their names and their values, in English and Dutch."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from archiver.inputs.units import parse_count, parse_duration, parse_size
+from archiver.seeds.layout import column_name
+from archiver.seeds.patterns import split_patterns
+
+
+def _words(**meanings: str) -> dict[str, str]:
+    return {word: meaning for meaning, words in meanings.items() for word in (meaning, *words.split())}
+
+
+# Matched against a `column_name` in which every word for "at most" has become "max", in front.
+_NAMES = {
+    "scope": r"(?:crawl|seed)?(?:scope|bereik|reikwijdte)",
+    "max_pages": r"max(?:aantal|numberof|nrof)?(?:pages?|paginas?)",
+    "max_bytes": r"max(?:bytes?|size|grootte|omvang|data|(?=[kmgt]i?b))(?:in)?(?P<unit>[kmgt]i?b|bytes)?",
+    "max_depth": r"(?:max)?(?:crawl|link)?(?:depth|diepte|hops)",
+    "extra_hops": r"(?:max)?extra(?:hops?|links?|stap(?:pen)?)",
+    "delay": r"(?:crawl|download)?(?:delay|vertraging|pauze|pause|wachttijd)(?:in)?"
+    r"(?P<unit>ms|s|sec|secs|seconds|seconden|min)?",
+    "exclude": r"(?:exclude[sd]?|exclusions?|uitsluiten|uitsluiting(?:en)?|uitgesloten)(?:patterns?|urls?)?",
+    "robots": r"(?:obey|respect|volg|(?P<not>ignore|negeer))?robots?(?:txt)?"
+    r"(?:policy|volgen|respecteren|(?P<niet>negeren))?",
+    "frequency": r"(?:crawl|harvest|oogst)?(?:frequency|frequentie)",
+    "category": r"category|categorie|rubriek",
+}
+_AT_MOST = re.compile(r"maxim(?:um|aal|ale?)|max|limiet|limit")
+_RELATED = {"pages": "max_pages", "paginas": "max_pages", "bytes": "max_bytes", "max": "max_pages"}
+
+_NOTHING = {"", "na", "nb", "nvt", "null", "nan", "default", "standaard"}
+_NO_CAP = {"none", "no", "nolimit", "unlimited", "all", "geen", "nee", "geenlimiet", "onbeperkt", "alles"}
+_SCOPES = _words(page="pagina singlepage", prefix="path pad folder map", host="hostname", domain="domein")
+_ROBOTS = _words(obey="respect follow volg volgen respecteer respecteren", ignore="negeer negeren")
+_ANSWERS = _words(yes="y true 1 ja j waar", no="n false 0 nee onwaar")
+_FREQUENCIES = _words(
+    daily="day everyday dagelijks dag elkedag perdag",
+    weekly="week everyweek wekelijks elkeweek perweek",
+    monthly="month everymonth maandelijks maand elkemaand permaand",
+    quarterly="quarter kwartaal perkwartaal elkkwartaal driemaandelijks 4xperjaar",
+    biannual="biannually semiannual semiannually halfyearly twiceayear halfjaarlijks perhalfjaar 2xperjaar",
+    yearly="year annual annually everyyear jaarlijks jaar elkjaar perjaar 1xperjaar",
+)
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str  # as the header has it
+    option: str | None = None  # the field of Seed that it sets; None for metadata
+    unit: str = ""  # as in "Max size (MB)"
+    inverted: bool = False  # as in "Ignore robots"
+
+    def read(self, text: str, is_stored: bool = False) -> object:
+        """The value of a cell, or None if it sets nothing. ValueError says how to mend it."""
+        assert self.option is not None
+        if self.option != "category" and _is_blank(text, self.option):
+            return None
+        if self.option == "exclude":
+            return split_patterns(text, is_stored)
+        if self.option == "max_bytes" and is_stored and not self.unit and text[-1].isdigit():
+            text += " bytes"  # as the crawl may have taken a bare "1,500"
+        return _READERS[self.option](self, text)
+
+
+def recognise(name: str) -> Column:
+    spelt, caps = _AT_MOST.subn("", column_name(name))
+    for option, pattern in _NAMES.items():
+        if match := re.fullmatch(pattern, "max" + spelt if caps else spelt):
+            parts = match.groupdict()
+            return Column(name, option, parts.get("unit") or "", bool(parts.get("not") or parts.get("niet")))
+    return Column(name)
+
+
+def likely_meant(name: str) -> str | None:
+    """The option that a metadata column's name is close to."""
+    spelt = column_name(name)
+    return _RELATED.get(spelt) or next(iter(get_close_matches(spelt, _NAMES, n=1, cutoff=0.75)), None)
+
+
+def _is_blank(text: str, option: str) -> bool:
+    if text in ("-", "–", "—"):
+        return True
+    word = column_name(text) if re.fullmatch(r"\w[\w ./]*", text, re.ASCII) else None
+    if option == "extra_hops":
+        return word in _NOTHING or word in ("none", "no", "geen", "nee")
+    return word in _NOTHING or (word in _NO_CAP and option.startswith(("max_", "exclude")))
+
+
+def _with_unit(column: Column, text: str) -> str:
+    return f"{text} {column.unit}" if column.unit and text[-1].isdigit() else text
+
+
+def _scope(_: Column, text: str) -> str:
+    if scope := _SCOPES.get(column_name(text)):
+        return scope
+    raise ValueError(f"{text!r} is not a scope; write page, prefix, host or domain")
+
+
+def _robots(column: Column, text: str) -> str:
+    if choice := _ROBOTS.get(column_name(text)):
+        return choice
+    if answer := _ANSWERS.get(re.sub(r"^([01])[.,]0+$", r"\1", text.lower())):
+        return "obey" if (answer == "yes") != column.inverted else "ignore"
+    raise ValueError(f"{text!r} is not a choice; write obey or ignore")
+
+
+_READERS: dict[str, Callable[[Column, str], object]] = {
+    "scope": _scope,
+    "max_pages": lambda _, text: parse_count(text) or None,
+    "max_bytes": lambda column, text: parse_size(_with_unit(column, text)) or None,
+    "max_depth": lambda _, text: parse_count(text),
+    "extra_hops": lambda _, text: parse_count(text) or None,
+    "delay": lambda column, text: parse_duration(_with_unit(column, text)),
+    "robots": _robots,
+    "frequency": lambda _, text: _FREQUENCIES.get(column_name(text)),
+    "category": lambda _, text: text,
+}

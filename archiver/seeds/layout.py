@@ -1,0 +1,157 @@
+"""Finds, from the first rows of a list, its delimiter, its header and the column that matters.
+
+That key column holds URLs in a seed list and patterns in an exclusion list.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from archiver.inputs.rows import Grid, Row
+from archiver.seeds.address import FILE_ENDING, is_address
+
+CERTAIN, LIKELY = 10_000, 3  # weights of a column name such as "URL", and such as "Website"
+
+_BOTCHED_KEY = re.compile(r"\S*\w[./@]\w\S*$|\S*:/|www\.", re.IGNORECASE)
+_COMMENT = re.compile(r"#(?!\d+$|N/[AB]$|[A-Z/0]+[!?]$)")  # not a row number, or a failed formula
+
+
+@dataclass(frozen=True)
+class Key:
+    """How to know the key column. Weights are 0 for "no", and otherwise higher for likelier."""
+
+    weigh_cell: Callable[[str], int]
+    weigh_name: Callable[[str], int]  # takes a `column_name`; over 1 for a name that announces the key
+
+
+@dataclass(frozen=True)
+class Layout:
+    key_column: int
+    header: Row | None
+    first_line: int  # above it are the header and titles
+    keys: int  # how many of the sampled rows hold one
+
+
+def column_name(cell: str) -> str:
+    """The same for every spelling: "Max. pagina's" gives "maxpaginas"."""
+    return re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", cell).lower())
+
+
+def is_comment(cells: list[str]) -> bool:
+    return _COMMENT.match(cells[0]) is not None
+
+
+def find_layout(sample: Sequence[Row], key: Key) -> Layout | None:
+    """None if no row holds a key."""
+    rows = [row for row in sample if any(row[1])]
+    weights = {
+        number: {column: weight for column, cell in enumerate(cells) if (weight := key.weigh_cell(cell))}
+        for number, cells in rows
+        if not is_comment(cells)
+    }
+    keyed = [number for number, found in weights.items() if found]
+    if not keyed:
+        return None
+    columns = {column for found in weights.values() for column in found}
+    header = _find_header(rows, keyed, columns, key)
+
+    keys: defaultdict[int, list[tuple[str, int]]] = defaultdict(list)
+    for number, cells in rows:
+        if header is None or number > header[0]:
+            for column, weight in weights.get(number, {}).items():
+                keys[column].append((cells[column], weight))
+    totals = {column: _total(found) for column, found in keys.items()}
+    names = dict(enumerate(map(column_name, header[1]))) if header else {}
+    scores = {column: totals[column] * key.weigh_name(names.get(column, "")) for column in sorted(totals)}
+    column = max(scores, key=scores.__getitem__, default=0)
+    if not scores.get(column):
+        return None
+    first_line = header[0] + 1 if header else 1
+    if header and not names.get(column) and sum(map(bool, header[1])) == 1:
+        header = None  # a title, above a table without a header
+    return Layout(column, header, first_line, sum(column in weights[number] for number in keyed))
+
+
+def choose_grid(grids: Sequence[Grid], key: Key) -> Grid:
+    """Of the ways to split a text. A plain list keeps its lines: URLs may hold commas and semicolons."""
+    ranked: list[tuple[tuple[int, int], Grid]] = []
+    for grid in grids:
+        if grid.delimiter is None or grid.delimiter == "|":  # in a pattern, a bar means "or"
+            continue
+        if (layout := find_layout(grid.sample, key)) and _is_table(grid.sample, layout, grid.delimiter, key):
+            ranked.append(((layout.keys, len(layout.header[1]) if layout.header else 0), grid))
+    return max(ranked, key=lambda pair: pair[0])[1] if ranked else grids[-1]
+
+
+def _total(keys: list[tuple[str, int]]) -> int:
+    """A column that mostly repeats itself says where the keys were found, so there each counts once."""
+    distinct = set(keys)
+    return sum(weight for _, weight in (keys if 2 * len(distinct) > len(keys) else distinct))
+
+
+def _find_header(rows: list[Row], keyed: list[int], columns: set[int], key: Key) -> Row | None:
+    """The row with the most known names, or else the fullest, among those above the keys."""
+    width = max(len(cells) for number, cells in rows if number in keyed[:3])
+    # A title may hold a link, so the header of a table is also looked for below the first key.
+    last = keyed[min(2, len(keyed) - 1)] if width > 1 else keyed[0]
+    ranked: list[tuple[tuple[int, ...], Row]] = []
+    in_data = False
+    for number, cells in rows:
+        if number >= last:
+            break
+        weights = [key.weigh_name(column_name(cell)) for cell in cells]
+        above_keys = [(cell, weights[index]) for index, cell in enumerate(cells) if index in columns]
+        certain = any(weight == CERTAIN for _, weight in above_keys)
+        comment, filled = is_comment(cells), sum(map(bool, cells))
+        # A botched URL is data, and will be reported.
+        botched = not (certain or comment) and any(_BOTCHED_KEY.match(cell) for cell, _ in above_keys)
+        if botched or number in keyed:
+            in_data = True
+            continue
+        named = certain or any(weight == LIKELY and " " not in cell for cell, weight in above_keys)
+        if (in_data or comment) and not (named and filled > 1 and (len(cells) == width or not comment)):
+            continue
+        known = sum(weight != 1 for weight in weights)
+        # Of equals, a lone cell is a title with the header below it; a full row is the header above bad data.
+        order = number if filled == 1 else -number
+        rank = (filled > 1 and known > 0, certain, filled > 1, known, not comment, filled, order)
+        ranked.append((rank, (number, cells)))
+    return max(ranked)[1] if ranked else None
+
+
+def _is_table(rows: list[Row], layout: Layout, delimiter: str, key: Key) -> bool:
+    column = layout.key_column
+    body = [
+        cells
+        for number, cells in rows
+        if number >= layout.first_line and column < len(cells) and key.weigh_cell(cells[column])
+    ]
+    split = [cells for cells in body if len(cells) > 1]
+    if delimiter == "\t" and all(sum(map(bool, cells)) < 2 for _, cells in rows):
+        return False  # indented
+    apart = any(_cannot_be_one_url(cells, delimiter) for cells in split)
+    if layout.header:
+        names = [key.weigh_name(column_name(name)) for name in layout.header[1]]
+        if names == [CERTAIN] and delimiter != "\t":
+            return False
+        if len(names) > 1 and (CERTAIN in names or apart or 2 * len(split) > len(body)):
+            return True
+    if 2 * len(split) < len(body) or not split:
+        return False
+    if column > 0 or apart:
+        return True
+    # "https://a.nl/news,Press" could be one URL, but different sites do not all end theirs that way.
+    sites = {
+        cells[0].partition("//")[2].partition("/")[0]
+        for cells in split
+        if "?" not in cells[0] and "=" not in cells[-1] and not FILE_ENDING.search(cells[-1])
+    }
+    return len(sites) > 2 and len({len(cells) for cells in body}) == 1
+
+
+def _cannot_be_one_url(cells: list[str], delimiter: str) -> bool:
+    if not cells[-1] or cells[0].endswith("/") or " " in cells[1] or delimiter == "\t":
+        return not any(cell.startswith("jsessionid=") for cell in cells)
+    return is_address(cells[0]) and not is_address(delimiter.join(cells))

@@ -1,0 +1,202 @@
+"""Reads a seed list: each line below the header becomes a seed, or is reported."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from archiver.errors import ArchiverError
+from archiver.seeds.address import BLANK, is_address, parse_address, split_addresses
+from archiver.seeds.columns import Column, likely_meant, recognise
+from archiver.seeds.layout import CERTAIN, LIKELY, Key, column_name, is_comment
+from archiver.seeds.passwords import blank_passwords, names_passwords
+from archiver.seeds.repeats import FirstLines
+from archiver.seeds.seed import Duplicate, Rejected, Seed
+from archiver.seeds.table import Table, open_tables
+
+LONGEST_QUOTE = 200  # of a rejected line
+
+_URL_NAME = re.compile(r"(?:seed|start)?ur[li]s?|seeds?")
+_URL_HINT = re.compile(r"url|uri$|seed|site|webadres|webaddress|link|domain|domein|host|homepage")
+
+
+def read_seeds(path: Path, is_stored: bool = False) -> Iterator[Seed | Rejected]:
+    """Streams the list. ArchiverError if it cannot be read, or turns out to hold no seed."""
+    return iter(SeedList(path, is_stored))
+
+
+class SeedList:
+    """Iterate over it for the seeds. From the first one on, its attributes say how it was understood."""
+
+    def __init__(self, path: Path, is_stored: bool = False) -> None:
+        self.path, self._is_stored = path, is_stored
+        self.format = ""
+        self.sheet: str | None = None
+        self.header_line: int | None = None
+        self.columns: dict[int, Column] = {}
+        self.notes: list[str] = []  # what a curator may not have meant
+        self._password_columns: set[int] = set()
+
+    def __iter__(self) -> Iterator[Seed | Rejected]:
+        with self.tables() as (table, _):
+            yield from self._seeds(table)
+
+    @contextmanager
+    def tables(self) -> Iterator[tuple[Table, list[Table]]]:
+        """The table with the seeds, and the other sheets."""
+        key = Key(partial(_weigh_cell, is_stored=self._is_stored), _weigh_name)
+        with open_tables(self.path, key) as tables:
+            table = self._understand(tables)
+            yield table, [other for other in tables if other is not table]
+
+    def blanked(self, number: int, cells: list[str]) -> list[str]:
+        """A row without its passwords."""
+        return [self._blanked(number, index, cell) for index, cell in enumerate(cells)]
+
+    def _blanked(self, number: int, index: int, cell: str) -> str:
+        if not cell or number == self.header_line:
+            return cell
+        if index in self._password_columns and number > (self.header_line or 0):
+            return BLANK
+        is_pattern = index in self.columns and self.columns[index].option == "exclude"
+        return cell if is_pattern else blank_passwords(cell)
+
+    def _understand(self, tables: list[Table]) -> Table:
+        table = max(tables, key=_preference, default=None)
+        if table is None or table.layout is None:
+            raise ArchiverError(f"{self.path} holds no seeds: no line or column has a URL or host name")
+        self.format, self.sheet = table.format, table.sheet
+        self.header_line, names = table.layout.header or (None, [])
+        self.columns = {index: recognise(name) for index, name in enumerate(names) if name}
+        key = table.layout.key_column
+        self.columns[key] = Column(self.columns.get(key, _unnamed(key)).name, "url")
+        self._password_columns = {index for index, name in enumerate(names) if names_passwords(name)} - {key}
+        self.notes = [
+            f"sheet {other.sheet!r} also has URLs, and is not read"
+            for other in tables
+            if other.layout and other is not table
+        ]
+        self.notes += [
+            f"line {number} is taken for a title: {self._quote(number, cells)}"
+            for number, cells in table.titles
+        ]
+        if not names and any(sum(map(bool, cells)) > 1 for _, cells in table.filled):
+            self.notes.append(
+                "there is no header, so the other columns are kept as metadata and set no limits"
+            )
+        self._check_columns()
+        return table
+
+    def _check_columns(self) -> None:
+        setters: dict[str, str] = {}
+        for index, column in self.columns.items():
+            if column.option is None:
+                if meant := likely_meant(column.name):
+                    self.notes.append(f"column {column.name!r} is kept as metadata; was {meant} meant?")
+            elif column.option not in setters:
+                setters[column.option] = column.name
+            elif column.option == "category":
+                self.columns[index] = Column(column.name)
+            else:
+                raise ArchiverError(
+                    f"{self.path}, line {self.header_line}: the columns {setters[column.option]!r} and "
+                    f"{column.name!r} both set {column.option}; remove or rename one"
+                )
+
+    def _seeds(self, table: Table) -> Iterator[Seed | Rejected]:
+        layout = table.layout
+        assert layout is not None
+        for number, cells in table.titles:
+            if is_address(key := "".join(cells[layout.key_column : layout.key_column + 1])):
+                reason = f"stands above the header on line {self.header_line}"
+                yield Rejected(number, self._quote(number, cells, key), reason)
+        # In a text file, a cell too many means that a delimiter inside a value has shifted the others.
+        width = len(layout.header[1]) if layout.header and table.sheet is None else 0
+        first_lines, any_seed, first_fault = FirstLines(), False, ""
+        for number, cell, cells in table.body():
+            for key in split_addresses(cell.rstrip(",;") if len(cells) == 1 else cell):
+                try:
+                    seed, wishes = self._seed(number, key, cells, width)
+                except ValueError as error:
+                    reason = blank_passwords(str(error))
+                    first_fault = first_fault or f"; line {number}: {reason}"
+                    yield Rejected(number, self._quote(number, cells, key), reason)
+                    continue
+                if (earlier := first_lines.add(seed.url, number, wishes)) is None:
+                    any_seed = True
+                    yield seed
+                    continue
+                text, reason = self._quote(number, cells, key), f"repeats line {earlier[0]}"
+                if earlier[1]:
+                    yield Duplicate(number, text, reason, earlier[0])
+                else:
+                    yield Rejected(
+                        number, text, f"{reason} with other options; that line holds, so merge the two"
+                    )
+        if not any_seed:
+            raise ArchiverError(f"{self.path} holds no usable seed{first_fault}")
+
+    def _quote(self, number: int, cells: list[str], key: str = "") -> str:
+        """Only a row's address, if it has one: any other cell may be private."""
+        text = blank_passwords(key) or " | ".join(filter(None, self.blanked(number, cells)))
+        return text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "…"
+
+    def _seed(self, number: int, key: str, cells: list[str], width: int) -> tuple[Seed, int]:
+        """The seed, and a hash of those of its options that change a crawl."""
+        url, bare = parse_address(key, self._is_stored)
+        if len(cells) == 1:
+            return Seed(url, number, bare), 0
+        if is_comment(cells):
+            raise ValueError("starts with #; put a space after it for a comment, or else remove it")
+        if width > 1 and (extra := "".join(cells[width:])) and not extra.startswith("#"):
+            raise ValueError(
+                "more cells than the header has; put quotes around a value with a delimiter in it"
+            )
+        options: dict[str, Any] = {}
+        metadata: dict[str, str] = {}
+        for index, text in enumerate(cells):
+            if not text or (column := self.columns.get(index) or _unnamed(index)).option == "url":
+                continue
+            text = self._blanked(number, index, text)
+            try:
+                value = column.option and column.read(text, self._is_stored)
+            except ValueError as error:
+                raise ValueError(f"{column.name}: {error}") from None
+            if column.option and value is not None:
+                options[column.option] = value
+            elif column.option in (None, "frequency"):
+                name = column.option or column.name
+                metadata[f"{name} ({index + 1})" if name in metadata else name] = text
+        wishes = tuple(option for option in options.items() if option[0] != "category")
+        return Seed(url, number, bare, **options, metadata=metadata), hash(wishes) if wishes else 0
+
+
+def _weigh_cell(cell: str, is_stored: bool) -> int:
+    """A name such as "Nu.nl" and a version such as "1.2.0.4" are addresses too, but unlikely ones."""
+    cell = split_addresses(cell)[0]
+    if not is_address(cell, is_stored) or _URL_NAME.fullmatch(column_name(cell)):  # as in "seed.url"
+        return 0
+    if "://" in cell or cell.lower().startswith("www."):
+        return 8
+    return 4 if cell.islower() else 1
+
+
+def _weigh_name(name: str) -> int:
+    if _URL_NAME.fullmatch(name):
+        return CERTAIN
+    if recognise(name).option:
+        return 0
+    return LIKELY if _URL_HINT.search(name) else 1
+
+
+def _preference(table: Table) -> int:
+    """The sheet with the most URLs, of which a sample may show only the first."""
+    if table.layout is None:
+        return 0
+    return table.layout.keys if table.sheet is None else sum(is_address(key) for _, key, _ in table.body())
+
+
+def _unnamed(index: int) -> Column:
+    return Column(f"column {index + 1}")

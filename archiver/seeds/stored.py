@@ -1,0 +1,46 @@
+"""A seed list in the form in which it may be stored and handed on."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TextIO
+
+from archiver.inputs.text import opened, read_blocks
+from archiver.inputs.workbook import is_workbook
+from archiver.seeds.passwords import blank_passwords, may_hold_passwords, names_passwords
+from archiver.seeds.reader import SeedList
+
+
+@contextmanager
+def without_passwords(path: Path) -> Iterator[Path]:
+    """The list itself if it holds none, and else a temporary text file with the same seeds."""
+    with opened(path) as file:
+        is_suspect = is_workbook(file) or any(map(may_hold_passwords, read_blocks(file, path)))
+    if not is_suspect:
+        yield path
+        return
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "seeds.txt")
+        with copy.open("w", encoding="utf-8-sig", newline="") as text:
+            has_passwords = _write_blanked(SeedList(path, is_stored=True), text)
+        yield copy if has_passwords else path
+
+
+def _write_blanked(seeds: SeedList, text: TextIO) -> bool:
+    """Rows stay on their lines, and cells get tabs between them. Other sheets are left out."""
+    has_passwords, line = False, 1
+    with seeds.tables() as (chosen, others):
+        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+        for number, cells in chosen.rows:
+            blanked = seeds.blanked(number, cells)
+            has_passwords |= blanked != cells
+            text.write("\n" * (number - line))
+            if chosen.format == "text":
+                print(*blanked, file=text)
+            else:
+                writer.writerow(blanked)
+            line = max(line, number) + 1 + sum(cell.count("\n") for cell in blanked)
+        elsewhere = (cell for table in others for _, cells in table.rows for cell in cells)
+        return has_passwords or any(names_passwords(c) or blank_passwords(c) != c for c in elsewhere)
