@@ -1,4 +1,4 @@
-"""Scrapy settings. docs/settings.md explains those that an operator may want to change."""
+"""Scrapy settings. docs/reference/settings.md explains those that an operator may want to change."""
 
 BOT_NAME = "archiver"
 SPIDER_MODULES = ["archiver.spiders"]

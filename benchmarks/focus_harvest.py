@@ -94,7 +94,9 @@ def main():
     parser.add_argument("--strategies", nargs="+", default=[*STRATEGIES, WITH_SEARCH])
     args = parser.parse_args()
     if not args.data:
-        print("Nothing measured: give the path of the Wikispeedia articles (see docs/focus-benchmark.md).")
+        print(
+            "Nothing measured: give the path of the Wikispeedia articles (see docs/research/focus-benchmark.md)."
+        )
         return
     web = Encyclopedia(args.data)
     inputs = Inputs(web)

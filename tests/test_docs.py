@@ -16,7 +16,7 @@ from archiver import settings
 from archiver.cli import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 COMMAND = re.compile(r"(?:^|/bin/)(?:archiver|scrapy(?= crawl)) (.*)", re.M)
 PROJECT_FILE = re.compile(r"[` ]((?:archiver|benchmarks|deploy|tests)/[\w/]+(?:\.\w+)?)[`\s]")

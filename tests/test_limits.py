@@ -1,4 +1,4 @@
-"""docs/limits.md states the code's limits, and they hold within a cap on memory and CPU time."""
+"""docs/reference/limits.md states the code's limits, and they hold within a cap on memory and CPU time."""
 
 import json
 import pkgutil
@@ -16,7 +16,7 @@ UNITS |= dict.fromkeys(["", "s", "bytes", "characters"], 1)
 
 
 def test_the_page_gives_the_real_values():
-    tables = re.findall(r"\| Constant \|\n.*\n((?:\|.*\n)+)", (ROOT / "docs/limits.md").read_text())
+    tables = re.findall(r"\| Constant \|\n.*\n((?:\|.*\n)+)", (ROOT / "docs/reference/limits.md").read_text())
     assert tables
     for row in "".join(tables).splitlines():
         _, limit, _, constant = (cell.strip(" `") for cell in row.strip("|").split("|"))

@@ -5,7 +5,9 @@ from archiver import settings
 
 DOCUMENTED = dict(
     re.findall(
-        r"^\| `([A-Z_]+)` \| (.*?) \|", (Path(__file__).parents[1] / "docs/settings.md").read_text(), re.M
+        r"^\| `([A-Z_]+)` \| (.*?) \|",
+        (Path(__file__).parents[1] / "docs/reference/settings.md").read_text(),
+        re.M,
     )
 )
 

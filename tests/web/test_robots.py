@@ -9,7 +9,7 @@ from archiver.web.urls import normalize
 
 URL = "http://a.nl/robots.txt"
 SUITE = Path(__file__).parents[3] / "shared/data/conformance/robots/robotstxt-spec-test.json"
-# docs/extraction.md explains each.
+# docs/reference/extraction.md explains each.
 EXCEPTIONS = {
     *("stress/327748/0/5", "stress/369883/0/5", "stress/369883/0/9", "stress/860237/0/9"),
     *(f"correctness/non-ascii-paths/{case}" for case in ("1/1", "2/1", "3/0")),
