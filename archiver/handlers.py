@@ -33,7 +33,7 @@ class WireHandler(Component):
     def __init__(self, harvest: CrawlContext) -> None:
         super().__init__(harvest)
         options = harvest.options
-        self._client = Client(harvest.session.resolver, harvest.session.crawl.folder)
+        self._client = Client(harvest.setup.resolver, harvest.setup.crawl.folder)
         self._sweeper = Sweeper()
         self._headers = RequestHeaders(options.headers, harvest.scope.index.seeds)
         self._limits = options.fetch_limits

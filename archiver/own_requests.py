@@ -205,7 +205,7 @@ class OwnRequests:
             try:
                 return saved | call_of(request, self._spider)
             except (TypeError, ValueError) as error:
-                if harvest.session.redis or harvest.options.processes > 1:
+                if harvest.setup.redis or harvest.options.processes > 1:
                     raise ArchiverError(f"{request} cannot be sent to another worker: {error}") from error
                 self._say_once(
                     "Some requests' callbacks or data cannot be stored, and will not survive a stop"

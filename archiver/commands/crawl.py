@@ -25,7 +25,7 @@ from archiver.runtime.coordinator.console import Console
 from archiver.runtime.coordinator.local import LocalCoordinator
 from archiver.runtime.coordinator.supervisor import Supervisor
 from archiver.runtime.failures import EXPECTED, explain
-from archiver.runtime.setup.session import Session
+from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.terminal import printable
 
 logger = logging.getLogger("archiver")
@@ -95,9 +95,9 @@ class Command(Checked, crawl.Command):
         leader: LocalCoordinator | None = None
         _stop_on_signals(lambda: leader)
         crawler.spider = crawler.spidercls.from_crawler(crawler, **arguments)
-        session = Session(crawler)
-        leader = LocalCoordinator(session, Console.of(crawler.settings))
-        return asyncio.run(Supervisor(session, leader).run())
+        setup = CrawlSetup(crawler)
+        leader = LocalCoordinator(setup, Console.of(crawler.settings))
+        return asyncio.run(Supervisor(setup, leader).run())
 
 
 def _share_limits(crawler: Crawler) -> None:

@@ -15,10 +15,10 @@ from archiver.collection.crawl_files import (
 )
 from archiver.collection.layout import Collection
 from archiver.crawls.control import Command, Steering, recorded
+from archiver.crawls.seeding import SeedFile
 from archiver.errors import ArchiverError
 from archiver.policies.national import NationalScope
 from archiver.policies.scope import Scope
-from archiver.runtime.setup.seeding import SeedFile
 from archiver.seeds import read_exclusions
 from archiver.seeds.patterns import is_pattern
 from archiver.web.credentials import is_secret

@@ -20,6 +20,7 @@ from archiver.collection.layout import Collection
 from archiver.crawls.control import Command, Steering, recorded
 from archiver.crawls.inheritance import Earlier, Inheritance, patterns_in
 from archiver.crawls.outcomes import patches_of
+from archiver.crawls.seeding import SeedFile
 from archiver.curation.crawls import pick_crawl
 from archiver.curation.machines import why_partial
 from archiver.curation.qa.bodies import Bodies
@@ -28,7 +29,6 @@ from archiver.policies.limits import Limits
 from archiver.policies.national import NationalScope
 from archiver.policies.recall import Recall
 from archiver.policies.scope import Scope
-from archiver.runtime.setup.seeding import SeedFile
 from archiver.seeds import Exclusions, Seed
 
 

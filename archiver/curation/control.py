@@ -15,17 +15,16 @@ from archiver.collection.access import OPT_OUTS
 from archiver.collection.crawl_files import MERGED, crawls_of, is_running
 from archiver.collection.layout import Collection
 from archiver.collection.times import utc_now
-from archiver.crawls import opt_outs
+from archiver.crawls import opt_outs, seeding
 from archiver.crawls.control import Command, Steering, new_id, record
 from archiver.crawls.heartbeat import read_heartbeats
+from archiver.crawls.shared_scope import seed_notes
 from archiver.curation.target import Target, aim
 from archiver.errors import ArchiverError
 from archiver.frontier import reasons
 from archiver.frontier.store import Batch
 from archiver.inputs.units import parse_count, parse_duration, parse_size
 from archiver.policies.quotas import EVERYWHERE
-from archiver.runtime.setup import seeding
-from archiver.runtime.setup.shared import seed_notes
 from archiver.seeds import Duplicate, Exclusions, Seed, blank_passwords, read_exclusions, read_seeds
 from archiver.seeds.address import parse_address
 from archiver.seeds.patterns import parse_pattern

@@ -12,7 +12,7 @@ from archiver.modes.focused.focuser import TopicFocuser
 class FocusMiddleware(SchedulingMiddleware):
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
         if found := capture["found"]:
-            evaluator = cast(TopicFocuser, self.harvest.session.focuser).evaluator
+            evaluator = cast(TopicFocuser, self.harvest.setup.focuser).evaluator
             capture["messages"], capture["left_out"] = evaluator.see(
                 capture["entry"], capture["exchange"], found, capture["leads"], capture["finished"]
             )

@@ -40,7 +40,7 @@ class RefreshMiddleware(SchedulingMiddleware):
 
     def __init__(self, harvest: CrawlContext) -> None:
         super().__init__(harvest)
-        collection = harvest.session.crawl.collection
+        collection = harvest.setup.crawl.collection
         self._catalog, self._refresh_state = Catalog(collection), RefreshState(collection)
         self._not_traps = Exclusions(harvest.options.not_traps)
         harvest.scope.reach.recall = Recall(collection, harvest.scope.index)

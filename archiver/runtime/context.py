@@ -1,4 +1,4 @@
-"""What Scrapy's components share while they run a crawl: the session, and this process's worker."""
+"""What Scrapy's components share while they run a crawl: the setup, and this process's worker."""
 
 import asyncio
 import gc
@@ -22,8 +22,8 @@ from archiver.runtime.coordinator.client import CoordinatorClient
 from archiver.runtime.coordinator.console import Console
 from archiver.runtime.coordinator.local import LocalCoordinator
 from archiver.runtime.failures import EXPECTED, RecoverableError, explain
+from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.runtime.setup.plan import Focuser
-from archiver.runtime.setup.session import Session
 from archiver.runtime.worker.worker import Worker
 
 logger = logging.getLogger(__name__)
@@ -70,16 +70,16 @@ class CrawlContext:
         return cls._all.get(crawler)
 
     def __init__(self, crawler: Crawler) -> None:
-        self.session = session = Session(crawler, self.client.assignment.crawl if self.client else None)
-        self.options, self.plan, self.scope = session.options, session.plan, session.scope
+        self.setup = setup = CrawlSetup(crawler, self.client.assignment.crawl if self.client else None)
+        self.options, self.plan, self.scope = setup.options, setup.plan, setup.scope
         if self.client:
-            self.client.session = session
+            self.client.setup = setup
         self.is_probe = crawler.settings.getbool(PROBE)
         console = Console(is_on=False) if self.is_probe else Console.of(crawler.settings)
-        self.coordinator: Coordinator = self.client or LocalCoordinator(session, console)
+        self.coordinator: Coordinator = self.client or LocalCoordinator(setup, console)
         self.engine: Engine | None = None
-        if session.focuser:
-            session.focuser.attach(self)
+        if setup.focuser:
+            setup.focuser.attach(self)
         self.worker = self._new_worker()
         self.error: BaseException | None = None
         self.failure = "the crawl was cut short"  # why the command fails, until `close` says otherwise
@@ -103,8 +103,8 @@ class CrawlContext:
         with self.guard():
             await self.coordinator.prepare()
             await self.worker.start()
-            if self.session.focuser:
-                self._focusing = asyncio.ensure_future(self._follow(self.session.focuser))
+            if self.setup.focuser:
+                self._focusing = asyncio.ensure_future(self._follow(self.setup.focuser))
             gc.freeze()  # what exists now stays, and need not be searched for cycles again
             gc.set_threshold(YOUNG_OBJECTS)
 
@@ -128,16 +128,16 @@ class CrawlContext:
         except Exception as error:
             self.abort(error)
         self.worker.files.release()
-        if self.session.focuser:
+        if self.setup.focuser:
             with self.guard():
-                self.session.focuser.close(self._is_sound)
+                self.setup.focuser.close(self._is_sound)
         for name, value in self.frontier.counters.totals().items():
             self._stats.set_value(f"archiver/{name}", value)
         ending = Ending(reason, explain(self.error) if self.error else "", self.frontier.outage.errors)
         try:
             self.failure = await self.coordinator.conclude(ending)
         finally:
-            await self.session.close()
+            await self.setup.close()
 
     async def _follow(self, focuser: Focuser) -> None:
         with self.guard():
@@ -146,7 +146,7 @@ class CrawlContext:
         self.wake()
 
     def _new_worker(self) -> Worker:
-        return Worker(self.session, self.coordinator, self.wake, self.abort)
+        return Worker(self.setup, self.coordinator, self.wake, self.abort)
 
     async def _rejoin(self, why: Fenced) -> None:
         """What the worker holds is out of date, so a new one starts from the store."""
@@ -170,7 +170,7 @@ class CrawlContext:
     def has_work(self) -> bool:
         if self.error:
             return False
-        if self.session.shared.steering.pause:
+        if self.setup.shared.steering.pause:
             return True
         # A source or a focuser says when it is done.
         if self._joining or self.worker.has_work or self.plan.source or self._focusing:
@@ -212,7 +212,7 @@ class CrawlContext:
 
     def _network_remark(self, is_new_crawl: bool) -> str:
         outage = self.frontier.outage
-        if self.session.shared.steering.pause:
+        if self.setup.shared.steering.pause:
             outage.since = outage.since and time.time()  # nothing is tried, so this time says nothing
             return "Paused by a command."
         last_error = next(reversed(outage.errors.values()), "")

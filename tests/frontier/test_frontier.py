@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 
 import pytest
 
+from archiver.crawls.seeding import reconsider
 from archiver.frontier import frontier, reasons
 from archiver.frontier.entry import Entry
 from archiver.frontier.pauses import Pauses
@@ -14,7 +15,6 @@ from archiver.policies.budgets import Star
 from archiver.policies.limits import Limits
 from archiver.policies.opic import VIRTUAL, Opic
 from archiver.policies.traversal import BreadthFirst, DepthFirst
-from archiver.runtime.setup.seeding import reconsider
 from support.dry_run import DryRun, distances, random_web
 
 TINY = Room(hosts=6, entries=20)

@@ -5,6 +5,7 @@ import itertools
 import math
 from dataclasses import dataclass
 
+from archiver.crawls.seeding import lead_of, post
 from archiver.frontier.counters import Counters
 from archiver.frontier.entry import ROBOTS, Entry
 from archiver.frontier.frontier import Frontier
@@ -16,7 +17,6 @@ from archiver.policies.leads import leads_of
 from archiver.policies.limits import CrawlRules, Limits
 from archiver.policies.scope import Scope
 from archiver.policies.traversal import BreadthFirst
-from archiver.runtime.setup.seeding import lead_of, post
 from archiver.seeds import Seed
 from archiver.web.link import Link
 

@@ -27,7 +27,7 @@ from archiver.policies.limits import CrawlRules
 from archiver.policies.policy import Policy
 from archiver.runtime.context import CrawlContext
 from archiver.runtime.failures import RecoverableError
-from archiver.runtime.setup.session import Session
+from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.runtime.setup.stores import totals_in
 from archiver.web.urls import normalize
 
@@ -54,15 +54,15 @@ class TopicFocuser:
     _harvest: CrawlContext
     _folder: Path
 
-    def __init__(self, brief: Brief, session: Session) -> None:
-        self._brief, self._session, topic = brief, session, brief.topic
+    def __init__(self, brief: Brief, setup: CrawlSetup) -> None:
+        self._brief, self._setup, topic = brief, setup, brief.topic
         self._providers: list[HttpProvider] = []
         if topic.search_url:
             topic.search = self._provider(partial(search_address, topic.search_url))
         if topic.backlinks_url:
             topic.backlinks = self._provider(partial(backlinks_address, topic.backlinks_url))
         if topic.is_empty:
-            topic.positive = list(islice(session.scope.index.seeds, SEEDS_AS_EXAMPLES))
+            topic.positive = list(islice(setup.scope.index.seeds, SEEDS_AS_EXAMPLES))
             if not topic.positive:
                 raise ArchiverError("the topic is empty: give seeds, keywords= or examples in a topic file")
         said = (brief.keywords, brief.file and brief.file.read_bytes(), list(map(str, topic.positive)))
@@ -75,7 +75,7 @@ class TopicFocuser:
         self._saved_visits, self._next_save = 0, 0.0
 
     def attach(self, harvest: CrawlContext) -> None:
-        self._harvest, crawl, brief = harvest, self._session.crawl, self._brief
+        self._harvest, crawl, brief = harvest, self._setup.crawl, self._brief
         self._folder, before = crawl.folder, crawl.state.get("focus", {})
         advice = "continue it that way, or start another with crawl=NAME"
         if (strategy := before.get("strategy", self._strategy)) != self._strategy:
@@ -107,7 +107,7 @@ class TopicFocuser:
                 await self._ask_queries()
                 if self._order.admitted == admitted:
                     break
-        if not (self._session.seeds or self.evaluator.visits or self._harvest.frontier.counters.get("pages")):
+        if not (self._setup.seeds or self.evaluator.visits or self._harvest.frontier.counters.get("pages")):
             raise RecoverableError("the topic led to no page: give a seed list with -a seeds=FILE")
 
     def close(self, is_sound: bool) -> None:
@@ -123,7 +123,7 @@ class TopicFocuser:
         evaluator, examples, focus = self.evaluator, self.evaluator.examples, self.evaluator.focus
         # This count is committed with the scores of the examples' links: without it they are scored again.
         begun = f"focus/{self._digest}"
-        has_begun = (await totals_in(self._session.store)).get(begun)
+        has_begun = (await totals_in(self._setup.store)).get(begun)
         if not (restore(examples, self._folder / EXAMPLES, self._digest) and has_begun):
             # Also after a stop: a part learns in `wants` what each page is wanted for.
             examples.wanted = list(filter(None, map(normalize, await asyncio.to_thread(focus.wants))))
@@ -136,7 +136,7 @@ class TopicFocuser:
         evaluator.has_studied, messages = True, []
         if not (has_begun and restore(evaluator, self._folder / MODEL, self._digest)):
             messages = evaluator.advice() + evaluator.visit_examples() + evaluator.advice()
-            if not (self._session.seeds or messages or evaluator.queries):
+            if not (self._setup.seeds or messages or evaluator.queries):
                 messages += self._own_seeds()
             self._save()
             self._harvest.frontier.counters.add(begun)
@@ -178,6 +178,6 @@ class TopicFocuser:
         return PageEvaluator(Focus(load_strategy(self._strategy), self._brief.topic), self._brief.drops)
 
     def _provider(self, address: Callable[[str], str]) -> HttpProvider:
-        options = self._session.options
+        options = self._setup.options
         self._providers.append(HttpProvider(address, options.headers["User-Agent"], options.delay, self._say))
         return self._providers[-1]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
+from archiver.crawls import seeding
 from archiver.crawls.outcomes import recount_summary
 from archiver.crawls.recorded import RecordedCrawl
 from archiver.crawls.report import announce_report
@@ -20,9 +21,8 @@ from archiver.frontier.signs import is_page
 from archiver.frontier.store import Batch
 from archiver.modes.patch.order import ADMITTED, PatchOrder
 from archiver.policies.limits import CrawlRules
-from archiver.runtime.setup import seeding
+from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.runtime.setup.options import Options
-from archiver.runtime.setup.session import Session
 from archiver.web.credentials import WITHHELD
 from archiver.web.domains import domain_of
 from archiver.web.urls import host_of
@@ -113,12 +113,12 @@ class Patcher:
 
     remark = ""
 
-    def __init__(self, order: PatchOrder, session: Session, say: Callable[[str], None]) -> None:
+    def __init__(self, order: PatchOrder, setup: CrawlSetup, say: Callable[[str], None]) -> None:
         self._say = say
-        self._order, self._store = order, session.store
-        session.crawl.update(patches=order.harvest.name)
+        self._order, self._store = order, setup.store
+        setup.crawl.update(patches=order.harvest.name)
         for name, value in order.harvest.record.run["headers"].items():
-            if value == WITHHELD and name not in session.options.headers:
+            if value == WITHHELD and name not in setup.options.headers:
                 say(f"The harvest's record withheld the header {name}: give it in DEFAULT_REQUEST_HEADERS.")
 
     async def prepare(self) -> None:

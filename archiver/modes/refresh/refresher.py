@@ -13,6 +13,7 @@ from functools import partial
 
 from archiver.collection.catalog import Catalog
 from archiver.collection.times import iso_second
+from archiver.crawls import seeding
 from archiver.errors import ArchiverError
 from archiver.files import try_lock
 from archiver.frontier.entry import DONE, EMBED, Entry
@@ -27,8 +28,7 @@ from archiver.refresh.history import DAY, History, load_history
 from archiver.refresh.state import RefreshState
 from archiver.refresh.versions import MISSING
 from archiver.refresh.view import check_view, publish_view
-from archiver.runtime.setup import seeding
-from archiver.runtime.setup.session import Session
+from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.runtime.setup.stores import totals_in
 from archiver.terminal import counted
 
@@ -46,15 +46,15 @@ _CHARGED = "refresh/charged"
 
 class Refresher:
     def __init__(
-        self, terms: Terms, is_inplace: bool, secrets: set[str], session: Session, say: Callable[[str], None]
+        self, terms: Terms, is_inplace: bool, secrets: set[str], setup: CrawlSetup, say: Callable[[str], None]
     ) -> None:
         """`secrets` names the headers that the harvests sent, and whose values were not kept."""
-        for name in sorted(secrets - session.options.headers.keys()):
+        for name in sorted(secrets - setup.options.headers.keys()):
             say(f"The harvest sent the header {name}. To send it again, give it in DEFAULT_REQUEST_HEADERS.")
         self.remark = ""
-        self._terms, self._is_inplace, self._session, self._say = terms, is_inplace, session, say
-        self._collection, self._store = session.crawl.collection, session.store
-        session.scope.reach.recall = Recall(self._collection, session.scope.index)
+        self._terms, self._is_inplace, self._setup, self._say = terms, is_inplace, setup, say
+        self._collection, self._store = setup.crawl.collection, setup.store
+        setup.scope.reach.recall = Recall(self._collection, setup.scope.index)
         self._files = ExitStack()
         self._asked: dict[str, float] = {}
         self._admitted: list[tuple[float, Entry]] = []
@@ -86,7 +86,7 @@ class Refresher:
             Allowance(refresh_state, terms.budget, terms.is_steady, now),
         )
         self._charged = int(await self._store.note(_CHARGED) or 0)
-        given, inherited = self._session.seeds, self._session.scope.index.seeds.values()
+        given, inherited = self._setup.seeds, self._setup.scope.index.seeds.values()
         seeds = given.leads() if given else map(seeding.lead_of, inherited)
         known = {url for page in (*history.pages, *history.retired) for url in (page.url, page.seed)}
         self._finds.offer((lead for lead in seeds if lead.url not in known), now)
@@ -190,7 +190,7 @@ class Refresher:
 
     def _judge_find(self, lead: Entry, now: float) -> None:
         """One with a reason costs nothing: the frontier only logs it."""
-        is_in, rule = self._session.scope.decide(lead)
+        is_in, rule = self._setup.scope.decide(lead)
         lead.reason = self._sizes.admit(lead) if is_in else rule
         lead.extra = {**(lead.extra or {}), "again": True, PAID: True}
         if not lead.reason:
@@ -240,7 +240,7 @@ class Refresher:
         return history
 
     def _study(self) -> tuple[History, Agenda, Sizes, set[str]]:
-        scope, limits = self._session.scope, self._session.options.limits
+        scope, limits = self._setup.scope, self._setup.options.limits
         history = load_history(self._collection, partial(is_wanted, scope))
         live = set(history.urls)
         with closing(RefreshState(self._collection)) as refresh_state:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from archiver.errors import ArchiverError
 from archiver.runtime.coordinator.base import Coordinator, Ending
 from archiver.runtime.coordinator.local import LOST, PATIENCE_WHEN_STOPPING
-from archiver.runtime.setup.session import Session
+from archiver.runtime.setup.crawl_setup import CrawlSetup
 
 ENVIRONMENT_NAME = "_ARCHIVER_WORKER"
 
@@ -31,7 +31,7 @@ class Assignment(NamedTuple):
 class CoordinatorClient(Coordinator):
     def __init__(self, assignment: Assignment) -> None:
         self.assignment, self.number = assignment, assignment.number
-        self.session: Session | None = None
+        self.setup: CrawlSetup | None = None
         self._line = socket.socket(fileno=assignment.line)
         self._remark, self._sending = "", threading.Lock()
         threading.Thread(target=self._listen, daemon=True).start()
@@ -39,18 +39,18 @@ class CoordinatorClient(Coordinator):
 
     def stop(self, reason: str) -> None:
         super().stop(reason)
-        if self.session:
-            self.session.store.hurry(PATIENCE_WHEN_STOPPING)
+        if self.setup:
+            self.setup.store.hurry(PATIENCE_WHEN_STOPPING)
 
     def say(self, text: str) -> None:
         self._send(say=text)
 
     async def prepare(self) -> None:
-        assert self.session
-        await self.session.store.open()
-        if not await self.session.store.note("rules/all"):
+        assert self.setup
+        await self.setup.store.open()
+        if not await self.setup.store.note("rules/all"):
             raise ArchiverError(LOST)
-        await self.session.shared.refresh()
+        await self.setup.shared.refresh()
 
     def report(self, totals: Mapping[str, float], remark: str) -> None:
         if remark != self._remark:

@@ -8,35 +8,35 @@ from collections.abc import Callable
 from archiver.crawls.control import Steering, record
 from archiver.crawls.heartbeat import PAUSES_NOTE
 from archiver.frontier.store import Batch
-from archiver.runtime.setup.session import Session
+from archiver.runtime.setup.crawl_setup import CrawlSetup
 
 
 class CommandWatch:
-    def __init__(self, session: Session, say: Callable[[str], None], stop: Callable[[str], None]) -> None:
-        self._session, self._say, self._stop = session, say, stop
+    def __init__(self, setup: CrawlSetup, say: Callable[[str], None], stop: Callable[[str], None]) -> None:
+        self._setup, self._say, self._stop = setup, say, stop
         self._heard: Steering | None = None
         self._ticked = time.monotonic()
 
     async def open(self) -> None:
-        options = self._session.options
+        options = self._setup.options
         pauses = {
             "delay": options.delay,
             "address_delay": options.address_delay,
             "network_delays": {str(network): delay for network, delay in options.network_delays.items()},
-            "seed_delays": self._session.scope.index.delays,
+            "seed_delays": self._setup.scope.index.delays,
             "min_free_bytes": options.min_free_bytes,
         }
-        await self._session.store.commit(Batch(notes={PAUSES_NOTE: json.dumps(pauses)}))
+        await self._setup.store.commit(Batch(notes={PAUSES_NOTE: json.dumps(pauses)}))
         self._listen()
 
     def tick(self) -> float:
         """Returns the seconds spent paused since the last call, which do not count as run time."""
         self._listen()
         last, self._ticked = self._ticked, time.monotonic()
-        return self._ticked - last if self._session.shared.steering.pause else 0.0
+        return self._ticked - last if self._setup.shared.steering.pause else 0.0
 
     def _listen(self) -> None:
-        steering, before, crawl = self._session.shared.steering, self._heard, self._session.crawl
+        steering, before, crawl = self._setup.shared.steering, self._heard, self._setup.crawl
         if steering is before:
             return
         self._heard = steering

@@ -11,8 +11,10 @@ from typing import Any
 
 from archiver import __version__
 from archiver.collection.times import utc_now
+from archiver.crawls import seeding
 from archiver.crawls.report import announce_report
-from archiver.crawls.summary import FINAL_REASONS, describe, write_summary
+from archiver.crawls.shared_scope import command_notes, exclusion_notes, seed_notes
+from archiver.crawls.summary import FINAL_REASONS, describe
 from archiver.errors import ArchiverError
 from archiver.frontier import reasons
 from archiver.frontier.store import Batch
@@ -20,11 +22,10 @@ from archiver.runtime.coordinator.base import TRIAL_FETCHES, Coordinator, Ending
 from archiver.runtime.coordinator.command_watch import CommandWatch
 from archiver.runtime.coordinator.console import Console
 from archiver.runtime.coordinator.seed_feed import FEED_INTERVAL, SeedFeed
+from archiver.runtime.coordinator.summary import write_summary
 from archiver.runtime.failures import explain
-from archiver.runtime.setup import seeding
+from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.runtime.setup.plan import Source
-from archiver.runtime.setup.session import Session
-from archiver.runtime.setup.shared import command_notes, exclusion_notes, seed_notes
 from archiver.runtime.setup.stores import totals_in
 from archiver.seeds import without_passwords
 from archiver.terminal import counted
@@ -37,23 +38,23 @@ LOST = "Redis has lost this crawl. Turn its persistence on; a worker with the se
 
 
 class LocalCoordinator(Coordinator):
-    def __init__(self, session: Session, console: Console) -> None:
-        self._session, self._console, state = session, console, session.crawl.state
+    def __init__(self, setup: CrawlSetup, console: Console) -> None:
+        self._setup, self._console, state = setup, console, setup.crawl.state
         self._seconds_before = 0.0 if state["finished"] else state.get("seconds", 0.0)
         self._started = self._saved = time.monotonic()
         self._totals: Mapping[str, float] = {}
         self._feeding: asyncio.Task[None] | None = None
         self._is_announced = self._is_prepared = False
-        self._commands = CommandWatch(session, self.say, self.stop)
-        self._source = session.plan.source(session, self.say) if session.plan.source else None
-        self._feed = SeedFeed(session, session.redis_store, self.say) if session.redis_store else None
+        self._commands = CommandWatch(setup, self.say, self.stop)
+        self._source = setup.plan.source(setup, self.say) if setup.plan.source else None
+        self._feed = SeedFeed(setup, setup.redis_store, self.say) if setup.redis_store else None
 
     def say(self, text: str) -> None:
         self._console.say(text)
 
     def stop(self, reason: str) -> None:
         super().stop(reason)
-        self._session.store.hurry(PATIENCE_WHEN_STOPPING)
+        self._setup.store.hurry(PATIENCE_WHEN_STOPPING)
 
     @property
     def seconds(self) -> float:
@@ -62,35 +63,35 @@ class LocalCoordinator(Coordinator):
 
     async def prepare(self) -> None:
         """Queue the seeds, and give held URLs a new look if the rules have changed since the last run."""
-        session, store = self._session, self._session.store
+        setup, store = self._setup, self._setup.store
         await store.open()
         before = await store.notes("rules/")
         if self._is_prepared and not before:
             self._is_prepared = False
             raise ArchiverError(LOST)
         await self._check_terms(before)
-        if before and session.seeds:
-            await seeding.refuse_lost_seeds(session.seeds, session.scope, store)
+        if before and setup.seeds:
+            await seeding.refuse_lost_seeds(setup.seeds, setup.scope, store)
         if not self._is_announced:
             self._begin()
-        if session.exclusions is not None:
-            await store.commit(Batch(notes=exclusion_notes(session.exclusions)))
-        if session.plan.commands:
-            await store.commit(Batch(notes=command_notes(session.plan.commands)))
-        await session.shared.refresh()
+        if setup.exclusions is not None:
+            await store.commit(Batch(notes=exclusion_notes(setup.exclusions)))
+        if setup.plan.commands:
+            await store.commit(Batch(notes=command_notes(setup.plan.commands)))
+        await setup.shared.refresh()
         await self._commands.open()
         rules = before | {
             "rules/all": self._rules_digest(),
             "rules/terms": self._terms(),
             "rules/limits": self._limits(),
         }
-        if session.seeds and not self._source and before.get("rules/seeds") != session.seeds.digest:
-            rules["rules/seeds"] = session.seeds.digest
-            if session.redis:
-                await store.commit(Batch(notes=seed_notes(session.scope.index.seeds.values())))
-            await seeding.post(store, session.seeds.leads())
+        if setup.seeds and not self._source and before.get("rules/seeds") != setup.seeds.digest:
+            rules["rules/seeds"] = setup.seeds.digest
+            if setup.redis:
+                await store.commit(Batch(notes=seed_notes(setup.scope.index.seeds.values())))
+            await seeding.post(store, setup.seeds.leads())
         totals = await totals_in(store)
-        is_retry = session.options.retries_failed and not self._is_prepared
+        is_retry = setup.options.retries_failed and not self._is_prepared
         has_begun = self._source or totals.get("seeds/captured") or totals.get("pending")
         if before and (is_retry or not has_begun):
             await seeding.reconsider(store, reasons.REVISABLE | reasons.FAILURES)
@@ -114,24 +115,24 @@ class LocalCoordinator(Coordinator):
         self._console.progress(totals, self.seconds, remark or (self._source.remark if self._source else ""))
         if self._feeding and self._feeding.done():
             self._feeding.result()
-        if (limit := self._session.options.max_duration) and self.seconds >= limit:
+        if (limit := self._setup.options.max_duration) and self.seconds >= limit:
             self.stop("time")
         if time.monotonic() - self._saved > SAVE_INTERVAL:
             self._saved = time.monotonic()
-            self._session.crawl.update(seconds=round(self.seconds, 1))
+            self._setup.crawl.update(seconds=round(self.seconds, 1))
 
     async def conclude(self, ending: Ending) -> str:
         self._console.end_progress()
         if self._feeding:
             self._feeding.cancel()
-        session, reason, failure = (
-            self._session,
+        setup, reason, failure = (
+            self._setup,
             "failed" if ending.failure else ending.reason,
             ending.failure,
         )
-        session.store.hurry(0 if failure else PATIENCE_WHEN_STOPPING)
+        setup.store.hurry(0 if failure else PATIENCE_WHEN_STOPPING)
         outcome: dict[str, Any] = {
-            "crawl": session.crawl.name,
+            "crawl": setup.crawl.name,
             "state": "failed",
             "stop_reason": "failed",
             "error": failure,
@@ -140,13 +141,13 @@ class LocalCoordinator(Coordinator):
             if self._is_prepared:
                 if self._source:
                     await self._source.conclude(reason in FINAL_REASONS)
-                summary = await write_summary(session, self.seconds, reason, failure)
-                session.crawl.update(seconds=round(self.seconds, 1), finished=reason in FINAL_REASONS)
+                summary = await write_summary(setup, self.seconds, reason, failure)
+                setup.crawl.update(seconds=round(self.seconds, 1), finished=reason in FINAL_REASONS)
                 outcome = {key: summary[key] for key in (*outcome, "totals")}
-                outcome["totals"] = summary["totals"] | {"folder": str(session.crawl.folder.resolve())}
-                for line in describe(summary, ending.errors, session.crawl.folder):
+                outcome["totals"] = summary["totals"] | {"folder": str(setup.crawl.folder.resolve())}
+                for line in describe(summary, ending.errors, setup.crawl.folder):
                     self.say(line)
-                self.say(f"  {announce_report(session.crawl.folder)}")
+                self.say(f"  {announce_report(setup.crawl.folder)}")
         except (OSError, sqlite3.Error, ArchiverError) as error:
             outcome["error"] = failure or explain(error)
         self._console.log(f"archiver-summary {json.dumps(outcome)}")  # what a scheduler reads through scrapyd
@@ -157,11 +158,11 @@ class LocalCoordinator(Coordinator):
         self.stop("finished")
 
     async def _await_seeds(self, feed: SeedFeed) -> None:
-        store, has_said = self._session.store, False
+        store, has_said = self._setup.store, False
         while not self.stop_reason:
             await feed.take()
             if (
-                not self._session.plan.follows_links
+                not self._setup.plan.follows_links
                 or await store.note("rules/seeds")
                 or await store.note("fed")
             ):
@@ -169,23 +170,23 @@ class LocalCoordinator(Coordinator):
             if not has_said:
                 self.say(f"Waiting for seeds: LPUSH {feed.key} URL, or start a worker with -a seeds=FILE.")
                 has_said = True
-            await self._session.shared.refresh()
+            await self._setup.shared.refresh()
             self.report({}, "")
             await asyncio.sleep(FEED_INTERVAL)
 
     # The start
 
     def _terms(self) -> str:
-        return f"order={self._session.order or self._session.plan.order}"
+        return f"order={self._setup.order or self._setup.plan.order}"
 
     def _limits(self) -> str:
-        options = self._session.options
-        return repr((self._session.plan.terms, options.limits, options.trap_patience, options.not_traps))
+        options = self._setup.options
+        return repr((self._setup.plan.terms, options.limits, options.trap_patience, options.not_traps))
 
     async def _share_deadline(self) -> None:
         """On Redis, max_duration counts from the start of the first machine, whenever this one joins."""
-        store, limit = self._session.store, self._session.options.max_duration
-        if limit and self._session.redis:
+        store, limit = self._setup.store, self._setup.options.max_duration
+        if limit and self._setup.redis:
             if not (started := await store.note(name := f"started/{limit}")):
                 await store.commit(Batch(notes={name: (started := str(time.time()))}))
             self._seconds_before, self._started = time.time() - float(started), time.monotonic()
@@ -193,33 +194,33 @@ class LocalCoordinator(Coordinator):
 
     async def _check_terms(self, notes: Mapping[str, str]) -> None:
         if notes.get("rules/limits", self._limits()) != self._limits():
-            if self._session.redis and await self._session.store.live_workers():
+            if self._setup.redis and await self._setup.store.live_workers():
                 raise ArchiverError(
-                    f"the workers of the crawl {self._session.crawl.name} have another scope or limits: "
+                    f"the workers of the crawl {self._setup.crawl.name} have another scope or limits: "
                     "join with the same arguments and settings, or stop them first"
                 )
             self.say("The scope or the limits differ from the last run's, and now hold for the whole crawl.")
         if (terms := notes.get("rules/terms", self._terms())) != self._terms():
             raise ArchiverError(
-                f"the crawl {self._session.crawl.name} was started with {terms}: join it that way"
+                f"the crawl {self._setup.crawl.name} was started with {terms}: join it that way"
             )
 
     def _rules_digest(self) -> str:
-        options, session = self._session.options, self._session
+        options, setup = self._setup.options, self._setup
         traps = (options.trap_patience, options.not_traps)
-        rules = (session.shared.patterns, options.limits, options.allow_networks, traps, session.plan.terms)
-        commands = "".join(command.id for command in session.shared.steering.commands)
+        rules = (setup.shared.patterns, options.limits, options.allow_networks, traps, setup.plan.terms)
+        commands = "".join(command.id for command in setup.shared.steering.commands)
         return hashlib.sha256((repr(rules) + commands).encode()).hexdigest()
 
     def _begin(self) -> None:
-        session, options, crawl = self._session, self._session.options, self._session.crawl
+        setup, options, crawl = self._setup, self._setup.options, self._setup.crawl
         self._is_announced = True
         if options.metrics:
             from archiver.runtime.coordinator.metrics import serve_metrics
 
             serve_metrics(options.metrics, crawl.name, lambda: self._totals)
         self._announce()
-        crawl.update(job=session.job, order=session.order, finished=False)
+        crawl.update(job=setup.job, order=setup.order, finished=False)
         if options.seeds:
             with without_passwords(options.seeds) as seeds:
                 crawl.keep_copy(seeds, "seeds")
@@ -229,12 +230,12 @@ class LocalCoordinator(Coordinator):
         used["headers"] = without_secrets(options.headers)
         used["network_delays"] = {str(network): delay for network, delay in options.network_delays.items()}
         used["fetch_limits"] = options.fetch_limits._asdict()
-        used["link_kinds"] = "all" if session.plan.kinds is None else sorted(session.plan.kinds)
-        crawl.record_run({"started": utc_now(), "version": __version__, "terms": session.plan.terms, **used})
+        used["link_kinds"] = "all" if setup.plan.kinds is None else sorted(setup.plan.kinds)
+        crawl.record_run({"started": utc_now(), "version": __version__, "terms": setup.plan.terms, **used})
 
     def _announce(self) -> None:
-        crawl, seeds = self._session.crawl, self._session.seeds
-        verb = "Joining" if self._session.redis else "Starting" if crawl.is_new else "Continuing"
+        crawl, seeds = self._setup.crawl, self._setup.seeds
+        verb = "Joining" if self._setup.redis else "Starting" if crawl.is_new else "Continuing"
         what = f" with {counted(seeds.count, 'seed')} from {seeds.path}" if seeds else ""
         self.say(f"{verb} the crawl {crawl.name}{what}.")
         if seeds:
@@ -244,11 +245,9 @@ class LocalCoordinator(Coordinator):
                 self.say(f"Left out line {rejected.line}, {rejected.text}: {rejected.reason}")
             if seeds.rejected_count > REJECTED_SHOWN:
                 self.say(f"Left out {seeds.rejected_count:,} lines in all; `archiver seeds` lists them.")
-        if self._session.concurrency < self._session.options.concurrency:
-            self.say(
-                f"The limit on open files (ulimit -n) allows {self._session.concurrency} fetches at once."
-            )
-        if not self._session.options.contact:
+        if self._setup.concurrency < self._setup.options.concurrency:
+            self.say(f"The limit on open files (ulimit -n) allows {self._setup.concurrency} fetches at once.")
+        if not self._setup.options.contact:
             self.say(
                 f"This is a trial, which stops after {TRIAL_FETCHES:,} fetches. For a real crawl, "
                 "tell site owners who you are: -s ARCHIVER_CONTACT=URL"

@@ -5,10 +5,10 @@ import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from archiver.crawls import seeding
+from archiver.crawls.shared_scope import seed_notes
 from archiver.frontier.store import Batch
-from archiver.runtime.setup import seeding
-from archiver.runtime.setup.session import Session
-from archiver.runtime.setup.shared import seed_notes
+from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.seeds import Seed
 from archiver.seeds.address import parse_address
 
@@ -22,13 +22,13 @@ FEED_INTERVAL = 0.5
 class SeedFeed:
     """A value leaves the key only after its seed is in the frontier, so a crash loses none."""
 
-    def __init__(self, session: Session, store: "RedisStore", say: Callable[[str], None]) -> None:
+    def __init__(self, setup: CrawlSetup, store: "RedisStore", say: Callable[[str], None]) -> None:
         from scrapy_redis import defaults
 
-        assert session.redis
-        template: str = session.redis.get("REDIS_START_URLS_KEY", defaults.START_URLS_KEY)
-        self.key = template.replace("%(name)s", session.options.spider)
-        self._scope, self._store, self._say = session.scope, store, say
+        assert setup.redis
+        template: str = setup.redis.get("REDIS_START_URLS_KEY", defaults.START_URLS_KEY)
+        self.key = template.replace("%(name)s", setup.options.spider)
+        self._scope, self._store, self._say = setup.scope, store, say
 
     async def run(self) -> None:
         while True:

@@ -16,7 +16,7 @@ from archiver.runtime.coordinator.base import Ending
 from archiver.runtime.coordinator.client import ENVIRONMENT_NAME, Assignment
 from archiver.runtime.coordinator.local import LocalCoordinator
 from archiver.runtime.failures import EXPECTED, explain
-from archiver.runtime.setup.session import Session
+from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.runtime.setup.stores import totals_in
 from archiver.runtime.worker.recovery import recover_workers
 
@@ -27,8 +27,8 @@ LEAST_PATIENCE = 15.0  # a process takes a while to start
 
 
 class Supervisor:
-    def __init__(self, session: Session, leader: LocalCoordinator) -> None:
-        self._session, self._coordinator = session, leader
+    def __init__(self, setup: CrawlSetup, leader: LocalCoordinator) -> None:
+        self._setup, self._coordinator = setup, leader
         self._lines: dict[int, asyncio.StreamWriter] = {}
         self._remarks: dict[int, str] = {}
         self._endings: list[Ending] = []
@@ -43,7 +43,7 @@ class Supervisor:
                 ending = Ending("failed", explain(error))
             return await self._coordinator.conclude(ending)
         finally:
-            await self._session.close()
+            await self._setup.close()
 
     async def _crawl(self) -> Ending:
         await self._coordinator.prepare()
@@ -55,14 +55,14 @@ class Supervisor:
                 return Ending("failed", failure, errors)
             await self._recover()
             reasons = {ending.reason for ending in self._endings}
-            if "finished" in reasons and not (await self._session.store.commit(Batch())).has_work:
+            if "finished" in reasons and not (await self._setup.store.commit(Batch())).has_work:
                 return Ending("finished", errors=errors)
             if reason := self._coordinator.stop_reason or min(reasons - {"finished"}, default=None):
                 return Ending(reason, errors=errors)
             # Seeds have come in while the workers were leaving.
 
     async def _run_workers(self) -> None:
-        workers = asyncio.gather(*map(self._keep_worker, range(self._session.options.processes)))
+        workers = asyncio.gather(*map(self._keep_worker, range(self._setup.options.processes)))
         counting = asyncio.ensure_future(self._count())
         while not workers.done():
             await asyncio.wait([workers], timeout=WATCH_INTERVAL)
@@ -77,14 +77,14 @@ class Supervisor:
         workers.result()
 
     async def _recover(self) -> None:
-        crawl = self._session.crawl
+        crawl = self._setup.crawl
         with closing(CrawlLog(crawl.log_path)) as log:
-            await recover_workers(crawl, self._session.store, log, self._coordinator.say)
+            await recover_workers(crawl, self._setup.store, log, self._coordinator.say)
 
     async def _count(self) -> None:
         while True:
-            self._totals = await totals_in(self._session.store)
-            await self._session.shared.refresh()
+            self._totals = await totals_in(self._setup.store)
+            await self._setup.shared.refresh()
             await asyncio.sleep(WATCH_INTERVAL)
 
     def _fail(self, failure: str) -> None:
@@ -111,7 +111,7 @@ class Supervisor:
     async def _run_worker(self, number: int) -> tuple[Ending | None, int]:
         ours, theirs = socket.socketpair()
         with theirs:
-            assignment = Assignment(self._session.crawl.name, number, theirs.fileno())
+            assignment = Assignment(self._setup.crawl.name, number, theirs.fileno())
             process = subprocess.Popen(
                 [sys.executable, *sys.orig_argv[1:]],
                 stdin=subprocess.DEVNULL,
@@ -119,7 +119,7 @@ class Supervisor:
                 pass_fds=[theirs.fileno()],
             )
         reader, writer = await asyncio.open_connection(sock=ours, limit=1 << 24)
-        patience = max(self._session.options.lease_seconds, LEAST_PATIENCE)
+        patience = max(self._setup.options.lease_seconds, LEAST_PATIENCE)
         self._lines[number], ending = writer, None
         try:
             while line := await asyncio.wait_for(reader.readline(), patience):

@@ -1,1 +1,1 @@
-"""From arguments and settings to a session: the crawl's folder, store, seeds and scope."""
+"""From arguments and settings to a CrawlSetup: the crawl's folder, store, seeds and scope."""

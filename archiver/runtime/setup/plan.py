@@ -12,7 +12,7 @@ from archiver.web.link import REDIRECT
 
 if TYPE_CHECKING:
     from archiver.runtime.context import CrawlContext
-    from archiver.runtime.setup.session import Session
+    from archiver.runtime.setup.crawl_setup import CrawlSetup
 
 
 class Source(Protocol):
@@ -58,8 +58,10 @@ class CrawlPlan:
     exclusions: list[str] | None = None  # unless the argument gives others
     commands: Sequence[Command] = ()  # those of `archiver control` that it takes over from other crawls
     rules: type[CrawlRules] = CrawlRules
-    source: Callable[["Session", Callable[[str], None]], Source] | None = None
-    focuser: Callable[["Session"], Focuser] | None = None  # made before anything is written, so it may refuse
+    source: Callable[["CrawlSetup", Callable[[str], None]], Source] | None = None
+    focuser: Callable[["CrawlSetup"], Focuser] | None = (
+        None
+    )
     finds_seeds: bool = False  # so that it needs no seed list
 
 

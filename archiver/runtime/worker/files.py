@@ -9,18 +9,18 @@ from archiver.collection.baseline import Baseline, load_baseline
 from archiver.collection.catalog import Catalog
 from archiver.collection.crawl_log import CrawlLog
 from archiver.collection.writer import ArchiveWriter
-from archiver.runtime.setup.session import Session
+from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.runtime.worker.journal import Checkpoint
 from archiver.runtime.worker.originals import Originals
 from archiver.runtime.worker.recovery import lock_worker, recover_workers
 
 
 class WorkerFiles:
-    def __init__(self, session: Session, worker: str) -> None:
+    def __init__(self, setup: CrawlSetup, worker: str) -> None:
         import_module("pyarrow.parquet")  # or the first link records would hold up the fetches under way
-        self._session, self._worker, crawl = session, worker, session.crawl
+        self._setup, self._worker, crawl = setup, worker, setup.crawl
         self.archive = ArchiveWriter(
-            crawl.collection, crawl.name, worker, session.warcinfo, session.options.warc_size
+            crawl.collection, crawl.name, worker, setup.warcinfo, setup.options.warc_size
         )
         self.log = CrawlLog(crawl.log_path)
         self._catalog = Catalog(crawl.collection)
@@ -29,22 +29,22 @@ class WorkerFiles:
 
     async def recover(self, say: Callable[[str], None]) -> None:
         """What dead workers on this machine left."""
-        await recover_workers(self._session.crawl, self._session.store, self.log, say)
+        await recover_workers(self._setup.crawl, self._setup.store, self.log, say)
 
     async def load_originals(self, is_first: bool) -> None:
         """The first worker on a machine brings the catalog up to date for all."""
         if is_first:
             await asyncio.to_thread(self._catalog.catch_up)
         baseline = None
-        if files := self._session.options.baseline:
-            database = self._session.crawl.folder / "baseline.sqlite"
+        if files := self._setup.options.baseline:
+            database = self._setup.crawl.folder / "baseline.sqlite"
             await asyncio.to_thread(load_baseline, files, database)
             baseline = Baseline(database)
         self.originals = Originals(self._catalog, baseline)
 
     def lock(self) -> None:
         """Shows that the worker lives, so that no other recovers its files."""
-        self._lock = lock_worker(self._session.crawl, self._worker)
+        self._lock = lock_worker(self._setup.crawl, self._worker)
 
     def sync(self) -> None:
         """Before a commit."""

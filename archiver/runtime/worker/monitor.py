@@ -8,14 +8,14 @@ from collections import deque
 from archiver.crawls.heartbeat import Heartbeat
 from archiver.frontier.frontier import Frontier
 from archiver.runtime.failures import RecoverableError
-from archiver.runtime.setup.session import Session
+from archiver.runtime.setup.crawl_setup import CrawlSetup
 
 RECENT = 60.0  # seconds over which rates are measured
 
 
 class Monitor:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, setup: CrawlSetup) -> None:
+        self._setup = setup
         self._samples: deque[tuple[float, float, float]] = deque()
 
     def heartbeat(self, frontier: Frontier, commands: int, now: float) -> Heartbeat:
@@ -39,7 +39,7 @@ class Monitor:
         )
 
     def check_disk(self) -> RecoverableError | None:
-        root, least = self._session.crawl.collection.root, self._session.options.min_free_bytes
+        root, least = self._setup.crawl.collection.root, self._setup.options.min_free_bytes
         if least and (free := self._free_bytes()) < least:
             return RecoverableError(
                 f"only {free / 1e6:,.0f} MB of disk space is left for {root}, "
@@ -48,4 +48,4 @@ class Monitor:
         return None
 
     def _free_bytes(self) -> int:
-        return shutil.disk_usage(self._session.crawl.collection.root).free
+        return shutil.disk_usage(self._setup.crawl.collection.root).free

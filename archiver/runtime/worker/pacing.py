@@ -2,12 +2,12 @@
 
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.pauses import Pauses
-from archiver.runtime.setup.session import Session
+from archiver.runtime.setup.crawl_setup import CrawlSetup
 
 
 class Pacing:
-    def __init__(self, session: Session) -> None:
-        self._session, self.steering, options = session, session.shared.steering, session.options
+    def __init__(self, setup: CrawlSetup) -> None:
+        self._setup, self.steering, options = setup, setup.shared.steering, setup.options
         self.pauses = Pauses(
             options.delay,
             options.delay_factor,
@@ -19,7 +19,7 @@ class Pacing:
 
     def follow(self, frontier: Frontier, now: float) -> None:
         """Take up new commands. A new delay also holds for the pauses that have begun."""
-        if (steering := self._session.shared.steering) is self.steering:
+        if (steering := self._setup.shared.steering) is self.steering:
             return
         hosts = frontier.cache.hosts.values() if steering.delays != self.steering.delays else ()
         before = [(host, self.pauses.least(host)) for host in hosts]
@@ -34,7 +34,7 @@ class Pacing:
                 frontier.bench.place(host, now)
 
     def _delay(self, host: str) -> float | None:
-        own = self._session.scope.index.delay(host)
+        own = self._setup.scope.index.delay(host)
         if not self.steering.commands:
             return own
         commanded = self.steering.delay(host, self.pauses.delay if own is None else own)

@@ -21,7 +21,7 @@ from archiver.frontier.upkeep import Upkeep
 from archiver.policies.budgets import Star
 from archiver.policies.traps import Traps
 from archiver.runtime.coordinator.base import Coordinator
-from archiver.runtime.setup.session import Session
+from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.runtime.worker.files import WorkerFiles
 from archiver.runtime.worker.journal import NOTE_PREFIX, Checkpoint, Journal
 from archiver.runtime.worker.leases import LeaseManager
@@ -44,25 +44,25 @@ TRIAL_WAIT = 5.0
 class Worker:
     def __init__(
         self,
-        session: Session,
+        setup: CrawlSetup,
         coordinator: Coordinator,
         wake: Callable[[], None],
         abort: Callable[[BaseException], None],
     ) -> None:
-        options, counters = session.options, Counters()
+        options, counters = setup.options, Counters()
         self.id = secrets.token_hex(4)
         self.traps = (
             Traps(options.trap_patience, Exclusions(options.not_traps)) if options.trap_patience else None
         )
-        make_rules = session.focuser.rules if session.focuser else session.plan.rules
-        self.rules = make_rules(session.scope, options.limits, counters, self.traps)
-        self.policy = session.make_policy(self.rules, counters)
+        make_rules = setup.focuser.rules if setup.focuser else setup.plan.rules
+        self.rules = make_rules(setup.scope, options.limits, counters, self.traps)
+        self.policy = setup.make_policy(self.rules, counters)
         self._journal = Journal(coordinator.number)
-        self._pacing, self._monitor = Pacing(session), Monitor(session)
+        self._pacing, self._monitor = Pacing(setup), Monitor(setup)
         budgets = Star(counters) if options.has_budgets else None
         outage = Outage(enabled=options.outage_limit > 0)
         self.frontier = Frontier(
-            session.store,
+            setup.store,
             counters,
             self._journal,
             self.policy,
@@ -72,21 +72,19 @@ class Worker:
             budgets,
             outage,
         )
-        self.files = WorkerFiles(session, self.id)
+        self.files = WorkerFiles(setup, self.id)
         self.writing = asyncio.Lock()
-        self._session, self._coordinator, self._wake, self._abort = session, coordinator, wake, abort
+        self._setup, self._coordinator, self._wake, self._abort = setup, coordinator, wake, abort
         self._upkeep = Upkeep(self.frontier)
         self._lease_manager = LeaseManager(
             self.id, self.frontier, self._upkeep, options.lease_seconds, options.processes
         )
         self._reservations = AddressReservations(self.frontier, wake, self._task_ended)
         self._lookups = Lookups(
-            session.resolver, self.frontier, max(options.concurrency, LEAST_LOOKUPS), self._task_ended
+            setup.resolver, self.frontier, max(options.concurrency, LEAST_LOOKUPS), self._task_ended
         )
         self._reviews = (
-            Reviews(self.policy, self.frontier, session.scope, self.notify)
-            if self.policy.needs_graph
-            else None
+            Reviews(self.policy, self.frontier, setup.scope, self.notify) if self.policy.needs_graph else None
         )
         self._notified = asyncio.Event()
         self._senders: list[asyncio.Event] = []
@@ -106,7 +104,7 @@ class Worker:
         await self.recover()
         await self.files.load_originals(is_first=self._coordinator.number == 0)
         if self._reviews:
-            await asyncio.to_thread(recall_graph, self._session.crawl, self.policy)
+            await asyncio.to_thread(recall_graph, self._setup.crawl, self.policy)
         self.files.lock()
         self._begin_commit(time.time())
         await self._end_commit()
@@ -126,9 +124,9 @@ class Worker:
         await self._commit
         await asyncio.to_thread(self.files.seal, self._committed)
         note = {NOTE_PREFIX + self.id: Checkpoint(self._committed.warcs).encode()}
-        await self._session.store.commit(Batch(notes=note))
-        await self._session.store.dismiss([self.id])
-        worker_lock_path(self._session.crawl, self.id).unlink()
+        await self._setup.store.commit(Batch(notes=note))
+        await self._setup.store.dismiss([self.id])
+        worker_lock_path(self._setup.crawl, self.id).unlink()
 
     def freeze(self) -> None:
         """Hand out nothing more, and begin no further commit."""
@@ -148,18 +146,18 @@ class Worker:
 
     def take(self) -> Entry | None:
         frontier, now = self.frontier, time.time()
-        if self._is_stopping or self._session.shared.steering.pause or now > self._lease_manager.valid_until:
+        if self._is_stopping or self._setup.shared.steering.pause or now > self._lease_manager.valid_until:
             return None
         if self._reservations.due:
             return self._reservations.due.popleft()
         while True:
-            if len(frontier.dispatch.fetching) >= self._session.concurrency:
+            if len(frontier.dispatch.fetching) >= self._setup.concurrency:
                 return None
             entry = frontier.take(now)
             if not (entry and self._lease_manager.workers > 1 and self._reservations.book(entry)):
                 break
         # A trial of a long list would otherwise spend all its fetches on robots.txt.
-        is_rationed = not self._session.options.contact and self._lookups.started >= TRIAL_HOSTS
+        is_rationed = not self._setup.options.contact and self._lookups.started >= TRIAL_HOSTS
         if not is_rationed or not (
             frontier.dispatch.fetching or frontier.bench.next_due() < now + TRIAL_WAIT
         ):
@@ -240,7 +238,7 @@ class Worker:
             await self._commit
 
     def _next_commit(self) -> float:
-        regular = self._last_commit + min(COMMIT_INTERVAL, self._session.options.lease_seconds / 4)
+        regular = self._last_commit + min(COMMIT_INTERVAL, self._setup.options.lease_seconds / 4)
         if not self.is_idle or self.frontier.bench.next_due() < regular:
             return regular
         soon = self._last_commit + IDLE_COMMIT_INTERVAL
@@ -266,7 +264,7 @@ class Worker:
 
     async def _write(self, batch: Batch, checkpoint: Checkpoint) -> tuple[Receipt, Leases | None]:
         await asyncio.to_thread(self.files.sync)
-        receipt = await self._session.store.commit(batch, self.id, self._lease_manager.owned)
+        receipt = await self._setup.store.commit(batch, self.id, self._lease_manager.owned)
         self._committed = checkpoint
         self.frontier.counters.refresh(receipt.tallies)
         await asyncio.to_thread(self.files.publish, checkpoint)
@@ -278,7 +276,7 @@ class Worker:
         if leases:
             await self._lease_manager.apply(leases, time.time())
         await self._upkeep.maintain(time.time(), self._is_hungry)
-        await self._session.shared.refresh()
+        await self._setup.shared.refresh()
         self._pacing.follow(self.frontier, time.time())
         self._receipt, self._commit = receipt, None
         if hindrance := self._monitor.check_disk():

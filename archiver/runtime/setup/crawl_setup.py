@@ -8,6 +8,8 @@ from scrapy.crawler import Crawler
 from archiver.collection.layout import Collection, check_crawl_name
 from archiver.crawls.opt_outs import OptOuts
 from archiver.crawls.record import Crawl
+from archiver.crawls.seeding import SeedFile
+from archiver.crawls.shared_scope import SharedScope
 from archiver.errors import ArchiverError
 from archiver.fetch.descriptors import most_fetches
 from archiver.fetch.dns import Resolver
@@ -20,14 +22,12 @@ from archiver.policies.policy import Policy
 from archiver.policies.traversal import DepthFirst
 from archiver.runtime.setup.options import read_options
 from archiver.runtime.setup.plan import OWN_REQUESTS, CrawlPlan
-from archiver.runtime.setup.seeding import SeedFile
-from archiver.runtime.setup.shared import SharedScope
 from archiver.runtime.setup.stores import redis_settings, redis_store
 from archiver.runtime.setup.values import need_file
 from archiver.seeds import read_exclusions
 
 
-class Session:
+class CrawlSetup:
     def __init__(self, crawler: Crawler, joined: str | None = None) -> None:
         """`joined` names the crawl that this process's parent has locked.
 
@@ -50,7 +50,9 @@ class Session:
         if options.exclusions:
             self.exclusions = read_exclusions(need_file(options.exclusions, "the exclusion list"))
         self.scope = self.plan.scope()
-        self.seeds = SeedFile(options.seeds, self.scope, options.frequencies) if options.seeds else None
+        self.seeds: SeedFile | None = None
+        if options.seeds:
+            self.seeds = SeedFile(need_file(options.seeds, "the seed list"), self.scope, options.frequencies)
         self.focuser = self.plan.focuser(self) if self.plan.focuser else None
         self.redis_store = (
             redis_store(self.redis, options.spider, options.crawl or "") if self.redis else None

@@ -11,7 +11,6 @@ from archiver.frontier.entry import Entry
 from archiver.frontier.messages import Message, Wake, encode_message
 from archiver.frontier.store import Batch, OutgoingMessage, Store
 from archiver.policies.scope import Scope
-from archiver.runtime.setup.values import need_file
 from archiver.seeds import Duplicate, Rejected, Seed, SeedList
 from archiver.seeds.address import parse_address
 from archiver.terminal import counted
@@ -27,7 +26,7 @@ class SeedFile:
     def __init__(
         self, path: Path, scope: Scope, frequencies: Collection[str] = (), is_stored: bool = False
     ) -> None:
-        self.path, self._frequencies = need_file(path, "the seed list"), frequencies
+        self.path, self._frequencies = path, frequencies
         unscheduled = 0
         self.count = self.rejected_count = 0
         self.rejected: list[Rejected] = []

@@ -1,0 +1,85 @@
+"""Writes summary.json at the end of a run."""
+
+from contextlib import closing
+from typing import Any
+
+from archiver.collection.crawl_files import (
+    DOMAINS,
+    FORMAT_VERSION,
+    REMAINING,
+    SUMMARY,
+    patched_by,
+)
+from archiver.collection.times import utc_now
+from archiver.crawls.counts import counts_of, under
+from archiver.crawls.domains import write_domains
+from archiver.crawls.outcomes import outcomes_of, patches_of, recount_summary, seed_outcome, tally_outcomes
+from archiver.crawls.remaining import Remaining
+from archiver.crawls.summary import FINAL_REASONS
+from archiver.files import write_json
+from archiver.frontier import reasons
+from archiver.frontier.recorder import SIGNED
+from archiver.runtime.setup.crawl_setup import CrawlSetup
+
+_UNRESOLVED = {reasons.DNS, reasons.NO_SUCH_HOST}
+
+
+async def write_summary(setup: CrawlSetup, seconds: float, reason: str, error: str) -> dict[str, Any]:
+    await setup.shared.refresh()
+    with closing(Remaining(setup.store, setup.scope.index.seeds)) as remaining:
+        await remaining.count(setup.crawl.folder / REMAINING, is_final=reason == "time")
+        return await _write_summary(setup, remaining, seconds, reason, error)
+
+
+async def _write_summary(
+    setup: CrawlSetup, remaining: Remaining, seconds: float, reason: str, error: str
+) -> dict[str, Any]:
+    tallies, crawl, listed = await setup.store.tallies(), setup.crawl, setup.seeds
+    totals, unfinished = (
+        remaining.added_to(tallies.get("", {}), ""),
+        "time" if reason == "time" else "pending",
+    )
+    seeds: list[dict[str, Any]] = [
+        seed_outcome(url, remaining.added_to(tallies.get(url, {}), url), unfinished)
+        | {"category": seed.category, "metadata": dict(seed.metadata)}
+        for url, seed in setup.scope.index.seeds.items()
+        if url in tallies or not setup.plan.source
+    ]
+    if patched_by(crawl.folder):  # a seed has one verdict, which is on all that is held of it
+        harvested = outcomes_of(crawl.folder)
+        seeds = [seed | harvested.get(seed["url"], {}) for seed in seeds]
+    summary = {
+        "format_version": FORMAT_VERSION,
+        "crawl": crawl.name,
+        "spider": setup.options.spider,
+        "state": "failed" if error else "finished" if reason in FINAL_REASONS else "stopped",
+        "stop_reason": reason,
+        "error": error or None,
+        "started": crawl.state["started"],
+        "ended": utc_now(),
+        "seconds": round(seconds, 1),
+        "totals": {
+            **counts_of(totals),
+            "seeds": max(listed.count if listed else 0, len(setup.scope.index.seeds)),
+            "seeds_captured": int(totals.get("seeds/captured", 0)),
+            "links_to_other_sites": int(totals.get("outside", 0)),
+            "revisits": int(totals.get("revisits", 0)),
+            "statuses": under(totals, "status/"),
+            **tally_outcomes(seeds, setup.job),
+        },
+        "seeds": seeds,
+        **await write_domains(remaining.domains(), crawl.folder / DOMAINS, seeds, unfinished),
+        "rejected_seeds": [
+            {"line": line.line, "text": line.text, "reason": line.reason}
+            for line in (listed.rejected if listed else ())
+        ],
+    }
+    needs_seed = not (setup.plan.source or setup.plan.finds_seeds or (listed and not listed.count))
+    if reason in FINAL_REASONS and needs_seed and not totals.get("seeds/captured"):
+        failed = counts_of(totals)["failed"].keys()
+        hint = ": no name resolves. Is the network down?" if failed and failed <= _UNRESOLVED else ""
+        summary |= {"state": "failed", "error": f"no seed could be captured{hint}"}
+    write_json(crawl.folder / SUMMARY, summary)
+    # A crawl that an older version began lacks the signs of its first pages, which its log has.
+    lacks_signs = totals.get(SIGNED, 0) < totals.get("urls", 0) and not setup.redis
+    return recount_summary(crawl.folder) if lacks_signs or patches_of(crawl.folder) else summary
