@@ -1,0 +1,80 @@
+site_name: archiver
+site_description: The manual of archiver, an archival web crawler
+site_dir: build/site
+strict: true
+
+theme:
+  name: material
+  font: false # the theme would load its fonts from Google
+  icon:
+    logo: material/archive
+  palette:
+    primary: teal
+  features: [navigation.sections, navigation.footer, content.code.copy, search.highlight]
+
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc:
+      permalink: true
+
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+
+nav:
+  - Guides:
+      - Harvest chosen sites:
+          - guides/selective.md
+          - guides/seeds.md
+          - guides/steering.md
+          - guides/traps.md
+          - guides/deduplication.md
+      - Check a harvest:
+          - guides/report.md
+          - guides/verdicts.md
+          - guides/qa.md
+          - guides/why.md
+      - Give access:
+          - guides/replay.md
+          - guides/takedowns.md
+          - guides/export.md
+      - Other kinds of crawl:
+          - guides/national.md
+          - guides/focused.md
+          - guides/focus-topics.md
+          - guides/recrawl.md
+      - Run a service:
+          - guides/operations.md
+          - guides/workers.md
+          - guides/redis-sizing.md
+          - guides/heritrix.md
+  - Research:
+      - research/index.md
+      - Links and topics:
+          - research/links.md
+          - research/topics.md
+          - research/topic-sources.md
+      - What a crawl covers:
+          - research/census.md
+          - research/extrapolation.md
+      - Graphs:
+          - research/graph.md
+          - research/graph-measures.md
+          - research/graph-sampling.md
+      - Crawl strategies:
+          - research/simulation.md
+          - research/focus-methods.md
+          - research/focus-benchmark.md
+          - research/refresh-planning.md
+  - Reference:
+      - reference/settings.md
+      - reference/formats.md
+      - reference/fetching.md
+      - reference/extraction.md
+      - reference/limits.md
+      - reference/performance.md
+  - For developers:
+      - api.md
+      - architecture.md
