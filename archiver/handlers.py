@@ -10,16 +10,16 @@ from scrapy.responsetypes import responsetypes
 
 from archiver.component import Component
 from archiver.fetch.client import SECRETS_NOT_SENT, Client
+from archiver.fetch.garbage import CycleCollector
 from archiver.fetch.headers import RequestHeaders
 from archiver.fetch.large import LARGE_BODY, off_loop
-from archiver.fetch.sweeper import Sweeper
 from archiver.frontier.entry import ROBOTS, SITEMAP, Entry
 from archiver.requests import BODY_NOTES, ENTRY, EXCHANGE, OWN
 from archiver.runtime.context import CrawlContext
-from archiver.web.codings import CUT
-from archiver.web.content import Body, may_hold_links, read_body
-from archiver.web.exchange import Exchange
-from archiver.web.head import Head
+from archiver.web.http.codings import CUT
+from archiver.web.http.content import Body, may_hold_links, read_body
+from archiver.web.http.exchange import Exchange
+from archiver.web.http.head import Head
 from archiver.web.urls import host_of
 
 ROBOTS_MAX_SIZE = 2_000_000
@@ -34,7 +34,7 @@ class WireHandler(Component):
         super().__init__(harvest)
         options = harvest.options
         self._client = Client(harvest.setup.resolver, harvest.setup.crawl.folder)
-        self._sweeper = Sweeper()
+        self._cycles = CycleCollector()
         self._headers = RequestHeaders(options.headers, harvest.scope.index.seeds)
         self._limits = options.fetch_limits
         # Decoding takes turns with the search for links, so that decoded bodies do not pile up before it.
@@ -76,7 +76,7 @@ class WireHandler(Component):
         if kind is Response and OWN in request.meta:  # a feed is often served as mere bytes
             kind = responsetypes.from_args(url=request.url, body=body.data)
         response = kind(request.url, head.status, headers, body.data, request=request)
-        self._sweeper.watch(response, len(body.data) + head.size)
+        self._cycles.watch(response, len(body.data) + head.size)
         return response
 
     async def close(self) -> None:

@@ -9,10 +9,10 @@ from archiver.frontier.entry import Entry
 from archiver.frontier.messages import Message
 from archiver.frontier.reports import RobotsResult
 from archiver.runtime.worker.originals import Unchanged
-from archiver.web.exchange import Exchange
 from archiver.web.extract import Extraction
-from archiver.web.extract.wording import Wording
+from archiver.web.http.exchange import Exchange
 from archiver.web.link import Link
+from archiver.web.markup.text import PageText
 
 
 @dataclass(slots=True, repr=False)
@@ -23,7 +23,7 @@ class Capture:
     leads: list[Entry]  # one for each URL that the crawl may follow, for the frontier
     outside: list[Entry] = field(default_factory=list)  # leads that are only logged: other sites, nofollow
     finished: list[Entry] = field(default_factory=list)  # leads to URLs that are known to be done
-    wording: Wording | None = None  # of an HTML page
+    page_text: PageText | None = None  # of an HTML page
     notes: tuple[str, ...] = ()
     robots: RobotsResult | None = None
     unchanged: Unchanged | None = None  # after a 304

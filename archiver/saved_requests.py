@@ -8,7 +8,7 @@ from scrapy import Request, Spider
 from scrapy.utils.python import to_unicode
 from scrapy.utils.request import fingerprint, request_from_dict
 
-from archiver.web.credentials import is_secret
+from archiver.web.http.credentials import is_secret
 from archiver.web.urls import host_of, origin_of
 
 Saved = dict[str, Any]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from archiver.web.content import MAX_BODY_BYTES, MAX_SITEMAP_BYTES
+from archiver.web.http.content import MAX_BODY_BYTES, MAX_SITEMAP_BYTES
 from support.crawl import ROOT, Job
 from support.hostile import BODIES
 from support.web import Site

@@ -13,7 +13,7 @@ import pyarrow as pa
 from archiver.analysis.extras import require
 from archiver.collection.access import Access
 from archiver.errors import ArchiverError
-from archiver.web.domains import domain_of
+from archiver.web.urls.domains import domain_of
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

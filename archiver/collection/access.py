@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from archiver.collection.layout import Collection
 from archiver.collection.takedowns import EXACT, page_key, read_takedowns
-from archiver.web.surt import surt
+from archiver.web.urls.surt import surt
 
 TAKEDOWNS = "takedown.txt"
 OPT_OUTS = "opt-outs.txt"

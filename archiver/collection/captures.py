@@ -7,11 +7,11 @@ from typing import IO, NamedTuple
 
 from archiver.collection.cdxj import index_line, stand_in_line
 from archiver.collection.reader import Damage, Record, parse_fields
-from archiver.web.content import read_body
-from archiver.web.digests import digest_of
 from archiver.web.extract import extract_links
-from archiver.web.framing import MAX_HEAD, iter_payload, parse_head, read_head
-from archiver.web.head import Head
+from archiver.web.http.content import read_body
+from archiver.web.http.digests import digest_of
+from archiver.web.http.framing import MAX_HEAD, iter_payload, parse_head, read_head
+from archiver.web.http.head import Head
 from archiver.web.link import Link
 
 MAX_METADATA = 256 << 20  # the links of a revisit

@@ -16,8 +16,8 @@ from archiver.collection.captures import Visit, has_payload, read_captures, stor
 from archiver.collection.layout import Collection
 from archiver.collection.reader import Record, read_records, record_at
 from archiver.formats import open_database
-from archiver.web.content import read_body
-from archiver.web.head import Head
+from archiver.web.http.content import read_body
+from archiver.web.http.head import Head
 
 __all__ = ["Catalog", "Visit"]
 

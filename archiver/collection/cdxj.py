@@ -11,8 +11,8 @@ from typing import IO
 
 from archiver.collection.times import timestamp
 from archiver.files import Draft
-from archiver.web.head import Head
-from archiver.web.surt import surt
+from archiver.web.http.head import Head
+from archiver.web.urls.surt import surt
 
 RUN_SIZE = 4 << 20  # bytes of lines that are sorted in memory
 

@@ -25,8 +25,8 @@ from archiver.collection.reader import Damage, Record, read_records
 from archiver.collection.revisits import RevisitAudit
 from archiver.collection.text import one_line
 from archiver.errors import is_disk_full
-from archiver.web.digests import digest_of
-from archiver.web.framing import READ_SIZE, iter_payload
+from archiver.web.http.digests import digest_of
+from archiver.web.http.framing import READ_SIZE, iter_payload
 
 MAX_PROBLEMS_PER_FILE = 100
 MAX_INDEX_LINE = 8 << 20

@@ -14,7 +14,7 @@ from archiver.collection.sealing import cut_and_seal, mark_sealed
 from archiver.collection.text import one_word
 from archiver.collection.times import to_micros
 from archiver.files import create_locked, sync_folder
-from archiver.web.exchange import Exchange
+from archiver.web.http.exchange import Exchange
 from archiver.web.link import Link
 
 

@@ -16,9 +16,9 @@ from warcio.warcwriter import WARCWriter
 from archiver import __version__
 from archiver.collection.text import one_line, one_word
 from archiver.collection.times import iso_date, to_micros
-from archiver.web.credentials import blank_request
-from archiver.web.digests import digest_of
-from archiver.web.exchange import Exchange
+from archiver.web.http.credentials import blank_request
+from archiver.web.http.digests import digest_of
+from archiver.web.http.exchange import Exchange
 from archiver.web.link import Link
 
 Role = Literal["page", "embed", "sitemap", "robots"]

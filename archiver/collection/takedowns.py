@@ -16,7 +16,7 @@ from archiver.seeds.layout import CERTAIN, LIKELY, Key, column_name
 from archiver.seeds.pasted import readings
 from archiver.seeds.patterns import parse_pattern
 from archiver.seeds.table import Table, open_tables
-from archiver.web.surt import surt
+from archiver.web.urls.surt import surt
 
 EXACT = "###"
 

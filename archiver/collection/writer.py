@@ -16,7 +16,7 @@ from archiver.collection.layout import Collection, WarcName, check_crawl_name, n
 from archiver.collection.open_warc import OpenWarc
 from archiver.collection.records import Provenance, Revisit, Role
 from archiver.errors import ArchiverError
-from archiver.web.exchange import Exchange
+from archiver.web.http.exchange import Exchange
 from archiver.web.link import Link
 
 __all__ = ["ArchiveWriter", "Position", "Provenance", "Role", "WarcName", "parse_warc_name"]

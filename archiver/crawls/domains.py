@@ -13,8 +13,8 @@ from archiver.crawls.verdict import COMPLETE, SOUND, Verdict, judge, left_of
 from archiver.files import replacing
 from archiver.frontier.host import Domain
 from archiver.report.csv_files import safe_cell
-from archiver.web.domains import domain_of
 from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
 
 LISTED = 1_000  # in summary.json
 COLUMNS = (

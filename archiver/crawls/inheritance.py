@@ -21,7 +21,7 @@ from archiver.policies.national import NationalScope
 from archiver.policies.scope import Scope
 from archiver.seeds import read_exclusions
 from archiver.seeds.patterns import is_pattern
-from archiver.web.credentials import is_secret
+from archiver.web.http.credentials import is_secret
 
 _PAUSES = {
     "DOWNLOAD_DELAY": "delay",

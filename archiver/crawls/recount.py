@@ -14,9 +14,9 @@ from archiver.collection.crawl_log import read_fields
 from archiver.frontier import reasons, signs
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Role
 from archiver.frontier.recorder import names_of_refusal
-from archiver.web.domains import domain_of
-from archiver.web.placeholders import CHALLENGE
+from archiver.web.pages.placeholders import CHALLENGE
 from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
 
 _SCHEMA = "CREATE TABLE urls (url TEXT PRIMARY KEY, seed, domain, is_held, of_seed, of_domain, urls, bytes)"
 # The latest word on a URL counts, but a page that is held stays so.

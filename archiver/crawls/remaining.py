@@ -20,7 +20,7 @@ from archiver.frontier.messages import Wake, decode_message
 from archiver.frontier.queue import URGENT
 from archiver.frontier.store import SHARDS, Store, fingerprint
 from archiver.report.csv_files import safe_cell
-from archiver.web.domains import domain_of
+from archiver.web.urls.domains import domain_of
 
 SHARDS_AT_ONCE = 16  # bounds the memory, since each domain is in one shard
 ROWS_AT_ONCE = 5_000

@@ -6,8 +6,8 @@ from urllib.parse import parse_qsl, unquote
 
 from archiver.frontier.entry import Entry
 from archiver.frontier.signs import BLANK, DETOUR, FUNNEL, LOOP, SAME
-from archiver.web.extract.wording import Wording
 from archiver.web.link import FRAME, IMAGE, MEDIA, OBJECT, REDIRECT, Link
+from archiver.web.markup.text import PageText
 from archiver.web.urls import target_of
 
 REMEMBERED = 50_000
@@ -37,15 +37,15 @@ class Repeats:
         return FUNNEL if self._is_repeat(entry, target_of(entry.url), (place,)) else ""
 
     def of_page(
-        self, entry: Entry, digest: str, wording: Wording | None, links: Sequence[Link], is_form: bool
+        self, entry: Entry, digest: str, page_text: PageText | None, links: Sequence[Link], is_form: bool
     ) -> str:
         """A small page is known by what it shows, since a wall's markup often has a new token each time."""
-        if wording and wording.joined.strip():
+        if page_text and page_text.joined.strip():
             answer = (
-                _without_echo(wording.joined, entry.url),
+                _without_echo(page_text.joined, entry.url),
                 *[link.url for link in links if link.kind in _SHOWN],
             )
-            if len(wording.joined) < SHORT_TEXT:
+            if len(page_text.joined) < SHORT_TEXT:
                 answer += _neighbours(entry.url, links)
         elif entry.is_seed and not links:
             return BLANK

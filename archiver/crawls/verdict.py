@@ -7,8 +7,8 @@ from archiver.crawls.counts import Counts, end_of_seed, signs_of_seed, under
 from archiver.crawls.words import CAUSES, answer
 from archiver.frontier import reasons, signs
 from archiver.terminal import counted
-from archiver.web.placeholders import CHALLENGE, PARKED
-from archiver.web.walls import CONSENT, FORM, FORWARD, LOGIN, SHELL
+from archiver.web.pages.placeholders import CHALLENGE, PARKED
+from archiver.web.pages.walls import CONSENT, FORM, FORWARD, LOGIN, SHELL
 
 COMPLETE, EXCLUDED, INCOMPLETE = "complete", "excluded", "incomplete"
 SOUND = frozenset({COMPLETE, EXCLUDED})

@@ -28,8 +28,8 @@ from archiver.policies.quotas import EVERYWHERE
 from archiver.seeds import Duplicate, Exclusions, Seed, blank_passwords, read_exclusions, read_seeds
 from archiver.seeds.address import parse_address
 from archiver.seeds.patterns import parse_pattern
-from archiver.web.domains import domain_of
 from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
 
 POLL_INTERVAL = 0.1
 MAX_DELAY = 24 * 3600

@@ -13,8 +13,8 @@ from archiver.collection.takedowns import EXACT, SESSION, TRACKING, cell_entries
 from archiver.curation.why.search import Indexed, starting_with, with_digests
 from archiver.curation.why.stored import read_response
 from archiver.errors import ArchiverError
-from archiver.web.digests import digest_of
-from archiver.web.surt import surt
+from archiver.web.http.digests import digest_of
+from archiver.web.urls.surt import surt
 
 NAMED = 20  # of each kind of finding, in a warning
 _NO_PAYLOAD = digest_of([]).removeprefix("sha1:")

@@ -6,8 +6,8 @@ from typing import Any
 from archiver.collection.crawl_log import LogLine
 from archiver.demo.sites.house_style import FARM
 from archiver.policies.budgets import LEAST
-from archiver.web.domains import domain_of
 from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
 
 
 def describe_domains(summary: Mapping[str, Any], log: Sequence[LogLine]) -> Iterator[str]:

@@ -14,8 +14,8 @@ from archiver.fetch.errors import FetchError
 from archiver.fetch.pool import Pool
 from archiver.fetch.recording import Recording, Wanted
 from archiver.fetch.request import Request, build_request
-from archiver.web.exchange import Exchange
-from archiver.web.ranges import PARTIAL, is_partial
+from archiver.web.http.exchange import Exchange
+from archiver.web.http.ranges import PARTIAL, is_partial
 
 SECRETS_NOT_SENT = "secrets-not-sent"
 

@@ -6,7 +6,7 @@ from typing import cast
 
 from archiver.fetch.errors import OUT_OF_RESOURCES, FetchError, describe
 from archiver.fetch.recording import Recording
-from archiver.web.framing import BadResponse
+from archiver.web.http.framing import BadResponse
 
 # A server that sends more than it announced has miscounted. The rest is kept, up to a silence this long.
 SURPLUS_SILENCE = 0.25

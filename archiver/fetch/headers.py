@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry
 from archiver.seeds import Seed
-from archiver.web.credentials import is_secret
-from archiver.web.domains import domain_of
+from archiver.web.http.credentials import is_secret
 from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
 
 Fields = list[tuple[str, str]]
 

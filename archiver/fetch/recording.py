@@ -8,10 +8,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
-from archiver.web.digests import label
-from archiver.web.exchange import Truncation
-from archiver.web.framing import BodyParser, HeadParser
-from archiver.web.head import Head
+from archiver.web.http.digests import label
+from archiver.web.http.exchange import Truncation
+from archiver.web.http.framing import BodyParser, HeadParser
+from archiver.web.http.head import Head
 
 MAX_IN_MEMORY = 512 << 10
 

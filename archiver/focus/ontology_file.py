@@ -14,7 +14,7 @@ from archiver.errors import ArchiverError
 from archiver.focus.ontology import Ontology, local_name
 from archiver.focus.rdf import parse_rdf
 from archiver.inputs.text import opened, read_document
-from archiver.web.extract.charset import decode_xml
+from archiver.web.markup.charset import decode_xml
 
 MAX_CHARACTERS = 256 << 20
 

@@ -8,7 +8,7 @@ from archiver.errors import ArchiverError
 from archiver.focus.page import Outlink, Page
 from archiver.text.terms import Analyzer
 from archiver.web.extract import Extraction, extract_links
-from archiver.web.head import Head
+from archiver.web.http.head import Head
 from archiver.web.link import EMBEDS, REDIRECTS
 
 MAX_TEXT_CHARS = 200_000  # some 30,000 words: what a page is about is clear by then

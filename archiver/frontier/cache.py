@@ -13,7 +13,7 @@ from archiver.frontier.queue import END
 from archiver.frontier.reasons import cause_of
 from archiver.frontier.store import Batch, HostRow, Store, UrlRow, fingerprint
 from archiver.frontier.workbench import Workbench
-from archiver.web.domains import domain_of
+from archiver.web.urls.domains import domain_of
 
 
 class Cache:

@@ -8,8 +8,8 @@ from archiver.frontier.messages import Message, RobotsAnswer, Vouch, Wake
 from archiver.frontier.prerequisites import Prerequisites
 from archiver.frontier.rules import Budgets
 from archiver.frontier.workbench import Workbench
-from archiver.web.domains import domain_of
 from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
 
 
 class Delivery:

@@ -15,8 +15,8 @@ from archiver.frontier.queue import URGENT, rank_in_tier, rank_of
 from archiver.frontier.recorder import Fetch, OutcomeRecorder
 from archiver.frontier.router import MessageRouter
 from archiver.frontier.rules import Order, Rules
-from archiver.web.signed import is_signed
 from archiver.web.urls import host_of
+from archiver.web.urls.signed import is_signed
 
 _BY_SEED = (reasons.EXCLUDED, reasons.DISALLOWED, reasons.QUOTA)
 _UNREACHED = (reasons.CONNECT, reasons.LOST, reasons.TIMEOUT, reasons.ROBOTS_UNREACHABLE)

@@ -11,7 +11,7 @@ import orjson
 
 from archiver.frontier.entry import Entry
 from archiver.frontier.store import OutgoingMessage, shard_of
-from archiver.web.domains import domain_of
+from archiver.web.urls.domains import domain_of
 
 
 class Wake(NamedTuple):

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from archiver.frontier.entry import Entry
 from archiver.frontier.host import Host
-from archiver.web.signed import is_signed
+from archiver.web.urls.signed import is_signed
 
 RETRIES = 5
 LEAST_RETRY_DELAY = 0.01

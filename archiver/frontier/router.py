@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from archiver.frontier.messages import Message, decode_message, encode_message
 from archiver.frontier.store import SHARDS, Batch, IncomingMessage, OutgoingMessage, shard_of
-from archiver.web.domains import domain_of
+from archiver.web.urls.domains import domain_of
 
 
 class MessageRouter:

@@ -6,10 +6,10 @@ from urllib.parse import unquote
 
 from archiver.frontier import reasons
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP
-from archiver.web.domains import domain_of
-from archiver.web.placeholders import CHALLENGE, PARKED
+from archiver.web.pages.placeholders import CHALLENGE, PARKED
+from archiver.web.pages.walls import CONSENT, FORM, FORWARD, LOGIN, SHELL
 from archiver.web.urls import host_of, target_of
-from archiver.web.walls import CONSENT, FORM, FORWARD, LOGIN, SHELL
+from archiver.web.urls.domains import domain_of
 
 # Annotations that compare one response with others
 LOOP = "redirect:loop"

@@ -33,11 +33,11 @@ from archiver.requests import (
     UNCHANGED,
 )
 from archiver.web import link as kinds
-from archiver.web.exchange import Exchange
 from archiver.web.extract import extract_links
+from archiver.web.http.exchange import Exchange
+from archiver.web.http.sniff import GZIP_MAGIC, PDF_MAGIC
 from archiver.web.link import Link
-from archiver.web.placeholders import placeholder_of, title_note
-from archiver.web.sniff import GZIP_MAGIC, PDF_MAGIC
+from archiver.web.pages.placeholders import placeholder_of, title_note
 
 logger = logging.getLogger(__name__)
 
@@ -116,7 +116,7 @@ class CaptureMiddleware(Component):
                     own.answered(capture, response)
                 if entry.is_guess:
                     self._settle_guess(capture)
-                elif capture.wording is not None and exchange.head.status == 200:
+                elif capture.page_text is not None and exchange.head.status == 200:
                     self._add_customary(capture)
         return meta.get(CAPTURE)
 
@@ -137,14 +137,14 @@ class CaptureMiddleware(Component):
             document=document,
         )
         if entry.role == PAGE and not 300 <= head.status < 400:
-            placeholder = placeholder_of(head, body, found.wording, found.links)
+            placeholder = placeholder_of(head, body, found.page_text, found.links)
             notes = (*notes, *filter(None, (placeholder, title_note(head, body) if entry.is_seed else "")))
         capture = Capture(
             entry,
             exchange,
             found.links,
             [],
-            wording=found.wording,
+            page_text=found.page_text,
             notes=(*notes, *found.notes, f"refs:{len(found.links)}/{found.invalid}/{found.not_http}"),
             unchanged=unchanged,
             found=found if is_judged else None,

@@ -19,9 +19,9 @@ from archiver.frontier.entry import PAGE, Entry
 from archiver.frontier.host import Domain, Host
 from archiver.requests import ASK_AGAIN, ENTRY, EXCHANGE, IS_CONTROL, OWN
 from archiver.runtime.context import CrawlContext
-from archiver.web.choices import is_session, is_switch
-from archiver.web.cookies import Cookie, Source, cookie_header, release_choices, remember_cookies
-from archiver.web.head import Head
+from archiver.web.cookies import ChoiceSource, Cookie, cookie_header, release_choices, remember_cookies
+from archiver.web.http.head import Head
+from archiver.web.pages.choices import is_session, is_switch
 from archiver.web.urls import resolve
 
 
@@ -98,13 +98,13 @@ def _given_cookies(request: Request) -> list[str]:
     ]
 
 
-def _source(entry: Entry, domain: Domain) -> Source | None:
+def _source(entry: Entry, domain: Domain) -> ChoiceSource | None:
     """None where no link can have made a choice: on first coming to a domain, and for a spider's request."""
     is_seed = entry.is_seed and not entry.depth
     if entry.get("request") or not (is_seed or domain.counts.get("pages")):
         return None
     referer, seed = entry.get("referer", entry.via), entry.seed if is_seed else ""
-    return Source(page=entry.url, referer=referer, seed=seed, is_switch=_names_choice(entry))
+    return ChoiceSource(page=entry.url, referer=referer, seed=seed, is_switch=_names_choice(entry))
 
 
 def _names_choice(entry: Entry, referer: str = "") -> bool:
@@ -118,10 +118,10 @@ def _is_switch(entry: Entry) -> bool:
     return _names_choice(entry, entry.get("referer", entry.via))
 
 
-def _applies_to(entry: Entry) -> Callable[[Source], bool]:
+def _applies_to(entry: Entry) -> Callable[[ChoiceSource], bool]:
     pages = (*entry.get("chain", ()), *entry.get("choices", ()))
 
-    def applies(source: Source) -> bool:
+    def applies(source: ChoiceSource) -> bool:
         if source["page"] in pages or (entry.seed and source["seed"] == entry.seed):
             return True
         # From /a?lang=en to /b?lang=en, the switch's session goes on.

@@ -8,8 +8,8 @@ from scrapy.http import Response
 from archiver.component import Component
 from archiver.items import Capture
 from archiver.requests import CAPTURE, ENTRY
-from archiver.web.extract.wording import Wording
-from archiver.web.placeholders import MOST_LINKS
+from archiver.web.markup.text import PageText
+from archiver.web.pages.placeholders import MOST_LINKS
 
 
 class CustodyMiddleware(Component):
@@ -32,6 +32,6 @@ class CustodyMiddleware(Component):
 
 
 def _drop_tree(capture: Capture) -> None:
-    """The wording holds the page's tree. Only a small page's text is needed later, to tell a repeat."""
-    wording = capture.wording
-    capture.wording = Wording(wording.joined) if wording and len(capture.links) <= MOST_LINKS else None
+    """A PageText holds the page's tree. Only a small page's text is needed later, to tell a repeat."""
+    page_text = capture.page_text
+    capture.page_text = PageText(page_text.joined) if page_text and len(capture.links) <= MOST_LINKS else None

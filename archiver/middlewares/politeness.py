@@ -16,10 +16,10 @@ from archiver.frontier.pauses import RETRIES
 from archiver.frontier.prerequisites import is_probe
 from archiver.requests import ASK_AGAIN, BODY_NOTES, ENTRY, EXCHANGE, IS_CONTROL, Returned
 from archiver.runtime.context import CrawlContext
-from archiver.web.exchange import Exchange
-from archiver.web.head import Head
-from archiver.web.placeholders import CHALLENGE, placeholder_of
-from archiver.web.ranges import next_range
+from archiver.web.http.exchange import Exchange
+from archiver.web.http.head import Head
+from archiver.web.http.ranges import next_range
+from archiver.web.pages.placeholders import CHALLENGE, placeholder_of
 
 BUSY = frozenset({429, 503})
 PASSING = BUSY | {408, 500, 502, 504, 520, 521, 522, 523, 524}

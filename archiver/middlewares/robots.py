@@ -10,8 +10,8 @@ from archiver.frontier import reasons
 from archiver.frontier.entry import ROBOTS, Entry
 from archiver.frontier.reports import RobotsResult
 from archiver.requests import BODY_NOTES, ENTRY, EXCHANGE, IS_CONTROL, ROBOTS_FOUND, Returned
-from archiver.web.exchange import Exchange
 from archiver.web.extract import extract_links
+from archiver.web.http.exchange import Exchange
 from archiver.web.link import REDIRECT
 from archiver.web.robots import is_allowed, parse_robots
 from archiver.web.urls import origin_of

@@ -6,14 +6,14 @@ from scrapy.http import Response
 from archiver.frontier import reasons
 from archiver.frontier.entry import DONE, PAGE, ROBOTS, Entry
 from archiver.middlewares.scheduling import SchedulingMiddleware
-from archiver.web.domains import domain_of
+from archiver.web.urls.domains import domain_of
 
 
 class ScopeMiddleware(SchedulingMiddleware):
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
         page: Entry = capture["entry"]
         decide, outside = self.harvest.scope.decide, capture["outside"]
-        is_document = capture["wording"] is not None
+        is_document = capture["page_text"] is not None
         self.harvest.scope.reach.hand_on(page, capture["leads"], capture["framed"], is_document)
         leads, finished = [], []
         # What the page's own domain has outside the scope is remembered, in case the scope is widened.

@@ -22,7 +22,7 @@ class TrapsMiddleware(SchedulingMiddleware):
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
         page, worker = capture["entry"], self.harvest.worker
         assert worker.traps
-        seen = Observation(page, *(capture[name] for name in ("exchange", "wording", "links", "leads")))
+        seen = Observation(page, *(capture[name] for name in ("exchange", "page_text", "links", "leads")))
         if page.get("recheck"):  # the page is in the WARC already, and its links in the frontier
             capture["messages"] = worker.traps.learner.compare(seen, worker.frontier.host(page))
             capture.update(left_out="recheck", leads=[], outside=[], finished=[], found=None)

@@ -12,7 +12,7 @@ from archiver.frontier.reports import FetchReport
 from archiver.frontier.signs import MARKED
 from archiver.items import Capture
 from archiver.own_requests import OFFSITE
-from archiver.web.walls import FORM
+from archiver.web.pages.walls import FORM
 
 
 class CommitPipeline(Component):
@@ -55,7 +55,9 @@ class CommitPipeline(Component):
         if is_redirect(status) and status != 300:  # which is a page of choices
             return self._repeats.of_redirect(entry, capture.links, capture.leads)
         if shows_page(status) and "html" in capture.exchange.head.mime:
-            return self._repeats.of_page(entry, digest, capture.wording, capture.links, FORM in capture.notes)
+            return self._repeats.of_page(
+                entry, digest, capture.page_text, capture.links, FORM in capture.notes
+            )
         return ""
 
     def _moved_to(self, capture: Capture) -> str:

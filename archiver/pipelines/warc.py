@@ -9,7 +9,7 @@ from archiver.component import Component
 from archiver.frontier.entry import Entry
 from archiver.items import Capture
 from archiver.policies.leads import STYLESHEET
-from archiver.web.credentials import cookie_names
+from archiver.web.http.credentials import cookie_names
 
 LARGE = 1_000_000  # compressing more than this would hold up the event loop
 

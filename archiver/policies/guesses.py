@@ -6,10 +6,9 @@ from archiver.frontier.entry import EMBED, PAGE, SITEMAP, Entry, Role
 from archiver.frontier.host import Host
 from archiver.policies.scope import Scope
 from archiver.web import link as kinds
-from archiver.web import suffixes
-from archiver.web.head import Head
+from archiver.web.http.head import Head
 from archiver.web.link import Link
-from archiver.web.urls import host_of, origin_of, target_of
+from archiver.web.urls import host_of, origin_of, suffixes, target_of
 
 MAX_WRONG_GUESSES = 50  # at a host, of pages and of embeds each; a right embed makes up for a wrong one
 MAX_CHAINED_GUESSES = 100  # at a host: guesses that came of a guess, and lead to yet more

@@ -7,8 +7,8 @@ from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Entry, Role
 from archiver.policies import reach
 from archiver.web import link as kinds
 from archiver.web.link import Link
-from archiver.web.suffixes import suffix_of
 from archiver.web.urls import host_of, origin_of
+from archiver.web.urls.suffixes import suffix_of
 
 MAX_GATE_ROUNDS = 2
 

@@ -13,8 +13,8 @@ from archiver.policies.quotas import amend
 from archiver.policies.scope import Scope
 from archiver.policies.traps import Traps
 from archiver.seeds import Seed
-from archiver.web.domains import domain_of
 from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
 
 
 @dataclass(frozen=True)

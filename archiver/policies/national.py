@@ -6,8 +6,8 @@ from archiver.errors import ArchiverError
 from archiver.frontier.entry import Entry
 from archiver.policies.scope import Scope
 from archiver.seeds import Exclusions, Seed
-from archiver.web.domains import domain_of
 from archiver.web.urls import host_of, normalize, target_of
+from archiver.web.urls.domains import domain_of
 
 
 def parse_suffixes(text: str) -> tuple[str, ...]:

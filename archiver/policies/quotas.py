@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from archiver.seeds import Seed
-from archiver.web.domains import domain_of
+from archiver.web.urls.domains import domain_of
 
 if TYPE_CHECKING:
     from archiver.policies.limits import Limits

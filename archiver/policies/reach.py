@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 
 from archiver.frontier.entry import EMBED, PAGE, SITEMAP, Entry
 from archiver.policies.seed_index import SeedIndex, spelling_of
-from archiver.web.domains import domain_of
-from archiver.web.suffixes import is_linked_file
 from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
+from archiver.web.urls.suffixes import is_linked_file
 
 # Notes on a lead
 OPENS = "opens"  # it is the frame that is all of a seed's page, or a part of a seed that is a sitemap

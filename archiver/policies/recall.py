@@ -16,7 +16,7 @@ from archiver.policies.leads import leads_of
 from archiver.policies.reach import AWAY, FILE, LISTED, OPENS, SITE, Reach
 from archiver.policies.seed_index import SeedIndex, spelling_of
 from archiver.web.extract import extract_links
-from archiver.web.head import Head
+from archiver.web.http.head import Head
 from archiver.web.urls import host_of
 
 Read = Callable[[str, bool], tuple[Head, bytes] | None]  # a URL's latest capture, and `read_body`'s `always`
@@ -84,7 +84,7 @@ class Recall:
                 continue
             found = extract_links(page.url, *read, sitemap=is_sitemap)
             leads = leads_of(page, found.links)
-            reach.hand_on(page, leads, found.framed, found.wording is not None)
+            reach.hand_on(page, leads, found.framed, found.page_text is not None)
             brought.sites.update(filter(None, [page.get(SITE)]))
             brought.listed.update(lead.url for lead in leads if lead.get(LISTED))
             brought.opening.update(lead.url for lead in leads if lead.get(OPENS))

@@ -2,8 +2,8 @@
 
 from archiver.seeds import Exclusions, Seed
 from archiver.seeds.seed import Extent
-from archiver.web.domains import domain_of
 from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
 
 
 def spelling_of(url: str) -> str:

@@ -8,8 +8,8 @@ import xxhash
 from turbohtml import Document, Element, Text
 
 from archiver.web.extract import html
-from archiver.web.extract.charset import decode_html, decode_text
 from archiver.web.extract.collector import Collector
+from archiver.web.markup.charset import decode_html, decode_text
 
 VERSION = 3  # raise it when signatures come out differently, and the stored ones are made again
 SHORT_LINE = 120  # characters; a longer line is prose, whose dates and numbers count

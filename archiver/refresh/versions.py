@@ -9,7 +9,7 @@ from archiver.collection.reader import record_at
 from archiver.collection.statuses import is_redirect
 from archiver.refresh import signature
 from archiver.refresh.state import RefreshState
-from archiver.web.head import Head
+from archiver.web.http.head import Head
 
 MISSING = (404, 410)
 

@@ -19,7 +19,7 @@ from archiver.files import remove_abandoned_drafts, write_atomically
 from archiver.formats import refuse_newer
 from archiver.refresh.state import RefreshState
 from archiver.refresh.versions import read_stored
-from archiver.web.surt import surt
+from archiver.web.urls.surt import surt
 
 FORMAT_VERSION = 1
 FOLDER = "current"

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterable
 from datetime import UTC, datetime
 from typing import NotRequired, TypedDict
 
-from archiver.web.choices import is_choice
-from archiver.web.domains import domain_of, is_public_suffix
+from archiver.web.pages.choices import is_choice
 from archiver.web.urls import host_of, target_of
+from archiver.web.urls.domains import domain_of, is_public_suffix
 
 MAX_COOKIE_BYTES = 4096  # name and value, as in browsers
 MAX_ATTRIBUTE_BYTES = 1024
@@ -28,7 +28,7 @@ _DATE_PARTS = {
 }
 
 
-class Source(TypedDict):
+class ChoiceSource(TypedDict):
     """Where a choice, such as a language, was made."""
 
     page: str  # the URL that set the cookie
@@ -45,7 +45,7 @@ class Cookie(TypedDict):
     path: str
     secure: bool
     expires: float | None  # None: as long as the jar
-    source: NotRequired[Source]  # of a choice, which is not sent to every page
+    source: NotRequired[ChoiceSource]  # of a choice, which is not sent to every page
     is_ours: NotRequired[bool]  # a spider gave it, so it may be a secret
 
 
@@ -54,7 +54,7 @@ def remember_cookies(
     url: str,
     set_cookie_values: list[str],
     now: float,
-    source: Source | None = None,
+    source: ChoiceSource | None = None,
     is_ours: bool = False,
 ) -> bool:
     """Apply a response's Set-Cookie fields to `jar`. True if a cookie was added, changed or withdrawn.
@@ -94,7 +94,7 @@ def release_choices(jar: list[Cookie], pages: Collection[str]) -> bool:
 
 
 def cookie_header(
-    jar: list[Cookie], url: str, now: float, applies: Callable[[Source], bool] = lambda source: False
+    jar: list[Cookie], url: str, now: float, applies: Callable[[ChoiceSource], bool] = lambda source: False
 ) -> str:
     """The value of the Cookie field for a request to `url`, or "". `applies` picks the choices."""
     if not jar:

@@ -1,6 +1,7 @@
-"""robots.txt (RFC 9309). We pick the groups that apply to us, and protego matches their rules.
+"""robots.txt (RFC 9309), and the directives of a robots <meta> or an X-Robots-Tag header.
 
-Left to itself, protego takes group "arch" for "archiver", and its work grows with agents times rules.
+We pick the groups that apply to us, and protego matches their rules. Left to itself, protego takes group
+"arch" for "archiver", and its work grows with agents times rules.
 """
 
 import re
@@ -13,6 +14,7 @@ from protego import Protego
 
 from archiver.web.urls import resolve
 
+ROBOTS_TOKEN = "archiver"
 MAX_ROBOTS_BYTES = 500 * 1024
 MAX_CRAWL_DELAY = 300.0
 # Parsed rules take some twenty times the size of their text, so few long ones are kept.
@@ -32,6 +34,8 @@ _PRODUCT_TOKEN = re.compile(rb"\*(?!\S)|[\w.-]*")
 _SECONDS = re.compile(rb"\d+\.?\d*|\.\d+")
 _UNPRINTABLE = re.compile(rb"[^!-~]")
 _NON_ASCII_ESCAPE = re.compile("%([89A-Fa-f][0-9A-Fa-f])")
+_NOFOLLOW = re.compile(r"(?:^|[\s,;])(?:nofollow|none)(?![^\s,;])")
+_NOINDEX = re.compile(r"(?:^|,)\s*(?:noindex|none)\b", re.IGNORECASE)
 _ALLOWED_INDEX = re.compile(r"^allow:.*/index\.html$", re.MULTILINE)
 
 
@@ -49,7 +53,7 @@ class _Group:
     delays: list[float] = field(default_factory=list)
 
 
-def parse_robots(body: bytes, url: str, token: str = "archiver") -> RobotsFile:
+def parse_robots(body: bytes, url: str, token: str = ROBOTS_TOKEN) -> RobotsFile:
     """What the robots.txt that was found at `url` asks of the crawler named `token`."""
     us = token.lower().encode()
     groups: dict[bytes, _Group] = {}
@@ -95,6 +99,16 @@ def is_allowed(rules: str, url: str) -> bool:
         return True
     matcher = _long_matcher(rules) if len(rules) > LONG_RULES else _short_matcher(rules)
     return matcher.can_fetch(_keep_octets(url), "*")
+
+
+def forbids_following(directives: str) -> bool:
+    """For the directives of a robots <meta> or an X-Robots-Tag."""
+    return any(_NOFOLLOW.search(part) for part in directives.lower().split(",") if ":" not in part)
+
+
+def forbids_indexing(directives: str) -> bool:
+    """Of a robots <meta> or an X-Robots-Tag header."""
+    return bool(_NOINDEX.search(directives))
 
 
 def _records(body: bytes) -> Iterator[tuple[str | None, bytes]]:

@@ -6,9 +6,9 @@ from archiver.collection.merge import merge
 from archiver.crawls.control import Command, record
 from archiver.crawls.report import announce_report, write_report
 from archiver.errors import ArchiverError
-from archiver.web.extract.wording import Wording
-from archiver.web.head import Head
-from archiver.web.placeholders import placeholder_of
+from archiver.web.http.head import Head
+from archiver.web.markup.text import PageText
+from archiver.web.pages.placeholders import placeholder_of
 from support.browser import chromium, opened
 from support.command import answered, invoke
 
@@ -87,7 +87,8 @@ def test_a_failure_is_only_said(run, tmp_path):
 )
 def test_placeholders(markup, text, note):
     assert (
-        placeholder_of(Head(200, {"content-type": ["text/html"]}), markup.encode(), Wording(text), []) == note
+        placeholder_of(Head(200, {"content-type": ["text/html"]}), markup.encode(), PageText(text), [])
+        == note
     )
 
 

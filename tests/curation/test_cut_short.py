@@ -10,7 +10,7 @@ from archiver.collection.layout import Collection
 from archiver.frontier.upkeep import MAIL_AT_ONCE
 from archiver.web.extract import extract_links
 from archiver.web.extract.collector import MAX_REFERENCES
-from archiver.web.head import Head
+from archiver.web.http.head import Head
 from support.captures import contents
 from support.command import answered, invoke
 from support.redis import RedisServer

@@ -24,7 +24,7 @@ from archiver.curation.replay.captures import Captures
 from archiver.curation.replay.endpoint import serving
 from archiver.curation.replay.server import free_port
 from archiver.refresh.view import publish_view
-from archiver.web.codings import zstd
+from archiver.web.http.codings import zstd
 from support.browser import chromium
 from support.captures import NOON, contents, exchange, flip, harvest, index_entries, writer_for
 from support.readers import own_wayback, replaying, replaywebpage

@@ -8,7 +8,7 @@ import pytest
 
 from archiver.fetch.client import Limits
 from archiver.fetch.errors import FetchError
-from archiver.web.framing import iter_payload
+from archiver.web.http.framing import iter_payload
 from support.odd_responses import CHUNKED, FIVE, INTERIM, OK, sha1
 from support.web import Script, response
 

@@ -5,7 +5,7 @@ from archiver.focus.page import Outlink
 from archiver.focus.reading import MAX_LINKS, MAX_TEXT_CHARS, read_file, read_page
 from archiver.text.terms import Analyzer
 from archiver.web.extract import extract_links
-from archiver.web.head import Head
+from archiver.web.http.head import Head
 
 SITE = "http://site.test/"
 ANALYZER = Analyzer()

@@ -6,7 +6,7 @@ from archiver.policies.traps.content import content_of
 from archiver.policies.traps.novelty import Novelty
 from archiver.policies.traps.shapes import fault_of, is_falling, shape_of, without_session
 from archiver.web.extract import extract_links
-from archiver.web.head import Head
+from archiver.web.http.head import Head
 from archiver.web.urls import host_of
 from support.sites import image
 
@@ -71,7 +71,7 @@ def test_a_calendar_has_one_course_to_the_past_and_one_to_the_future():
 
 def yield_of(novelty, url, body):
     found = extract_links(url, Head(200, {"content-type": ["text/html"]}), body.encode())
-    return novelty.of_page(host_of(url), shape_of(url).family, content_of(url, found.wording, found.links))
+    return novelty.of_page(host_of(url), shape_of(url).family, content_of(url, found.page_text, found.links))
 
 
 @pytest.mark.parametrize(

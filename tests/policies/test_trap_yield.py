@@ -20,9 +20,9 @@ from archiver.frontier.stores.sqlite import SqliteStore
 from archiver.policies.leads import leads_of
 from archiver.policies.orders import make_policy
 from archiver.policies.traps import Observation, Traps
-from archiver.web.exchange import Exchange
 from archiver.web.extract import extract_links
-from archiver.web.framing import parse_head
+from archiver.web.http.exchange import Exchange
+from archiver.web.http.framing import parse_head
 from support.dry_run import DryRun
 from support.sites import image, prose
 from support.web import links, redirect, response
@@ -57,7 +57,10 @@ class Crawl(DryRun):
         found = extract_links(page.url, head, body)
         leads = leads_of(page, found.links)
         exchange = Exchange(page.url, "", 0, 0, b"", head, io.BytesIO(), 0, "", repr(body))
-        seen, host = Observation(page, exchange, found.wording, found.links, leads), self.frontier.host(page)
+        seen, host = (
+            Observation(page, exchange, found.page_text, found.links, leads),
+            self.frontier.host(page),
+        )
         self.frontier.answered(page, 0, self.now)
         if page.get("recheck"):
             messages = self.traps.learner.compare(seen, host)

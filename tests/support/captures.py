@@ -9,10 +9,10 @@ import pyarrow.parquet as pq
 
 from archiver.collection.reader import read_records
 from archiver.collection.writer import ArchiveWriter, Provenance
-from archiver.web.content import read_body
-from archiver.web.exchange import Exchange
 from archiver.web.extract import extract_links
-from archiver.web.framing import parse_head
+from archiver.web.http.content import read_body
+from archiver.web.http.exchange import Exchange
+from archiver.web.http.framing import parse_head
 
 HTML = b"HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\n\r\n"
 BINARY = b"HTTP/1.1 200 OK\r\nContent-Type: application/octet-stream\r\n\r\n"

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from archiver.errors import ArchiverError
 from archiver.seeds import read_seeds
 from archiver.seeds.exclusions import Exclusions
-from archiver.web.content import MAX_BODY_BYTES, MAX_SITEMAP_BYTES, read_body
 from archiver.web.extract import extract_links
-from archiver.web.framing import BadResponse, HeadParser, parse_head
+from archiver.web.http.content import MAX_BODY_BYTES, MAX_SITEMAP_BYTES, read_body
+from archiver.web.http.framing import BadResponse, HeadParser, parse_head
 from archiver.web.robots import is_allowed, parse_robots
 from support.web import response
 

@@ -16,4 +16,4 @@ for name in (
     *("twisted.internet.asyncioreactor", "uvloop", "jinja2", "support.forked"),
 ):
     importlib.import_module(name)
-archiver.web.domains.domain_of("example.nl")  # reads the public suffix list
+archiver.web.urls.domains.domain_of("example.nl")  # reads the public suffix list

@@ -14,13 +14,13 @@ from archiver.analysis.archives.records import Flaw
 from archiver.collection.captures import StoredCapture, read_captures, stored_head
 from archiver.collection.links import LinkWriter
 from archiver.collection.reader import Record
-from archiver.web.codings import ABSENT, DAMAGED, Body
-from archiver.web.content import read_body
 from archiver.web.extract import extract_links
-from archiver.web.framing import MAX_HEAD
-from archiver.web.head import Head
+from archiver.web.http.codings import ABSENT, DAMAGED, Body
+from archiver.web.http.content import read_body
+from archiver.web.http.framing import MAX_HEAD
+from archiver.web.http.head import Head
+from archiver.web.http.sniff import declared_format, is_text
 from archiver.web.link import ANCHOR, Link
-from archiver.web.sniff import declared_format, is_text
 from archiver.web.urls import normalize
 
 __all__ = ["Damage", "FileResult", "extract_file", "is_archive"]

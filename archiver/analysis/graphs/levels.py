@@ -12,7 +12,7 @@ from archiver.analysis.graphs.graph import Graph, Nodes
 from archiver.analysis.graphs.memory import BASE_BYTES, Budget
 from archiver.analysis.graphs.sources.reader import Reader
 from archiver.errors import ArchiverError
-from archiver.web.domains import domain_of
+from archiver.web.urls.domains import domain_of
 
 Level = Literal["page", "host", "pld"]
 

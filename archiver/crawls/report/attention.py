@@ -10,7 +10,7 @@ from archiver.crawls.verdict import LIMITS, OUTCOMES
 from archiver.frontier import reasons
 from archiver.report.model import Block, Column, Level, Note, Section, Table, Value
 from archiver.seeds.passwords import address_in, blank_passwords
-from archiver.web.placeholders import CHALLENGE, PARKED
+from archiver.web.pages.placeholders import CHALLENGE, PARKED
 
 MOST_HOSTS = 1_000
 SEED, PAGE, LEFT_OUT = Column("Seed", "url"), Column("Page", "url"), Column("Addresses left out", "count")

@@ -13,7 +13,7 @@ from archiver.collection.crawl_log import read_fields
 from archiver.collection.times import parse_date
 from archiver.frontier import reasons
 from archiver.frontier.signs import is_guess
-from archiver.web.placeholders import CHALLENGE, PARKED, TITLE
+from archiver.web.pages.placeholders import CHALLENGE, PARKED, TITLE
 
 BLOCK = 20_000  # lines of log that are added up in memory
 MOST_SEEDS = 50_000

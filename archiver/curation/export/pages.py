@@ -8,9 +8,9 @@ import orjson
 from archiver.collection.times import iso_date
 from archiver.curation.export.inventory import Inventory
 from archiver.curation.export.selection import on_any_scheme
-from archiver.web.content import read_body
 from archiver.web.extract import extract_links
-from archiver.web.sniff import declared_format
+from archiver.web.http.content import read_body
+from archiver.web.http.sniff import declared_format
 
 MAX_REDIRECTS = 20
 MAX_TITLE = 500

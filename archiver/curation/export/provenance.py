@@ -28,7 +28,7 @@ from archiver.formats import read_document
 from archiver.seeds import Rejected, blank_passwords, read_seeds, without_passwords
 from archiver.seeds.address import BLANK
 from archiver.seeds.passwords import names_passwords
-from archiver.web.credentials import WITHHELD, without_secrets
+from archiver.web.http.credentials import WITHHELD, without_secrets
 
 _RECORD = re.compile(r"(seeds|exclusions).*|[^.].*\.(log|json|jsonl|csv|txt|html|toml)")
 _LOGIN = re.compile(r"(?<=://)[^/\s]*@|(?<=[?&]password=)[^&\s]*")

@@ -9,8 +9,8 @@ from typing import BinaryIO
 
 from archiver.collection.crawl_files import runs_of
 from archiver.collection.reader import Record, parse_fields
-from archiver.web.credentials import blank_request, cookie_names
-from archiver.web.digests import digest_of
+from archiver.web.http.credentials import blank_request, cookie_names
+from archiver.web.http.digests import digest_of
 
 _OUTDATED = re.compile(rb"(?:content-length|archiver-withheld|warc-(?:block|payload)-digest):", re.IGNORECASE)
 _ORIGIN = re.compile(rb"^(referer|via|seed): ([^\r\n]*)\r\n", re.IGNORECASE | re.MULTILINE)

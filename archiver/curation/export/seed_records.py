@@ -26,9 +26,9 @@ from archiver.files import write_json
 from archiver.policies.quotas import EVERYWHERE
 from archiver.seeds import Exclusions, Seed, blank_passwords, read_exclusions, read_seeds
 from archiver.seeds.patterns import is_pattern, parse_pattern
-from archiver.web.domains import domain_of
-from archiver.web.surt import surt
 from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
+from archiver.web.urls.surt import surt
 
 Json = dict[str, Any]
 

@@ -17,8 +17,8 @@ from archiver.collection.times import iso_date
 from archiver.curation.export.inventory import Inventory
 from archiver.curation.export.parts import COPY_SIZE
 from archiver.curation.replay.records import RECORD_END, head_bytes, record_header
-from archiver.web.digests import digest_of
-from archiver.web.head import Head
+from archiver.web.http.digests import digest_of
+from archiver.web.http.head import Head
 
 WARC = "stand-ins.warc.gz"
 _PROFILE = "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest"

@@ -24,7 +24,7 @@ from archiver.curation.export.inventory import Inventory
 from archiver.curation.export.pages import find_seed_pages, other_pages, seed_pages
 from archiver.curation.export.parts import Part, Written, copy_part, write_hashed
 from archiver.curation.replay.records import Place, read_stored
-from archiver.web.surt import surt
+from archiver.web.urls.surt import surt
 
 BLOCK_LINES = 3000  # an index with more lines is compressed in blocks, and a reader fetches only some
 _BLOCKS = "index.cdx.gz"

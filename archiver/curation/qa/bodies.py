@@ -12,8 +12,8 @@ import orjson
 from archiver.collection.captures import stored_head
 from archiver.collection.layout import Collection, crawl_of
 from archiver.collection.reader import Record, read_records
-from archiver.web.content import read_body
-from archiver.web.head import Head
+from archiver.web.http.content import read_body
+from archiver.web.http.head import Head
 
 _SCHEMA = """CREATE TABLE captures (url, digest, is_revisit, warc, offset);
 CREATE INDEX by_url ON captures (url); CREATE INDEX originals ON captures (digest) WHERE NOT is_revisit;"""

@@ -4,7 +4,7 @@ from urllib.parse import unquote
 
 from archiver.collection.statuses import is_error, is_failure
 from archiver.frontier import reasons
-from archiver.web.placeholders import CHALLENGE, PARKED
+from archiver.web.pages.placeholders import CHALLENGE, PARKED
 
 WHOLE = "whole"
 MISSING = "missing"  # another try may bring it

@@ -18,10 +18,10 @@ from archiver.curation.replay.index import Capture, Index
 from archiver.curation.replay.records import Stored, read_stored
 from archiver.errors import ArchiverError
 from archiver.refresh.view import HIDDEN, INDEX
-from archiver.web.digests import digest_of
-from archiver.web.head import Head
-from archiver.web.surt import surt
+from archiver.web.http.digests import digest_of
+from archiver.web.http.head import Head
 from archiver.web.urls import resolve
+from archiver.web.urls.surt import surt
 
 MAX_TRIED = 100  # records that are read to answer one request
 RETRY_SECONDS = 3600  # a whole capture this near to a truncated one is taken for a second try

@@ -14,7 +14,7 @@ from warcio.timeutils import timestamp_to_iso_date
 from archiver.curation.replay.captures import Answer, Captures
 from archiver.curation.replay.index import Capture
 from archiver.curation.replay.records import RECORD_END, UNREADABLE, head_bytes, plain_response, record_header
-from archiver.web.surt import surt
+from archiver.web.urls.surt import surt
 
 HOST = "127.0.0.1"
 MAX_LISTED = 100_000  # pywb's own limit

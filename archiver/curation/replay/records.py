@@ -16,10 +16,10 @@ from warcio.limitreader import LimitReader
 from archiver.collection.captures import stored_head
 from archiver.collection.layout import Collection
 from archiver.collection.reader import MAX_HEADER_SIZE, parse_fields
-from archiver.web.codings import CUT
-from archiver.web.content import MAX_SITEMAP_BYTES, read_body
-from archiver.web.framing import MAX_HEAD, iter_payload
-from archiver.web.head import Head
+from archiver.web.http.codings import CUT
+from archiver.web.http.content import MAX_SITEMAP_BYTES, read_body
+from archiver.web.http.framing import MAX_HEAD, iter_payload
+from archiver.web.http.head import Head
 
 MAX_DECODED = MAX_SITEMAP_BYTES  # what `read_body` gives at most
 RECORD_END = b"\r\n\r\n"

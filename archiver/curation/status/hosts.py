@@ -11,7 +11,7 @@ from archiver.frontier.pauses import Pauses
 from archiver.frontier.store import SHARDS, Store
 from archiver.policies.seed_index import SeedIndex
 from archiver.report.figures import duration
-from archiver.web.domains import domain_of
+from archiver.web.urls.domains import domain_of
 
 HOSTS_READ = 20_000  # as many as a worker keeps in hand
 SHOWN = 10

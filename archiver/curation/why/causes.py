@@ -16,8 +16,8 @@ from archiver.curation.why.stored import forbidding_line
 from archiver.frontier import reasons
 from archiver.policies.quotas import EVERYWHERE
 from archiver.terminal import counted
-from archiver.web.domains import domain_of
 from archiver.web.urls import host_of, origin_of
+from archiver.web.urls.domains import domain_of
 
 Words = tuple[str, str]  # the reason, and the remedy
 

@@ -25,8 +25,8 @@ from archiver.frontier import reasons
 from archiver.frontier.entry import DONE
 from archiver.policies.scope import MAX_REDIRECTS
 from archiver.terminal import counted
-from archiver.web.surt import surt
 from archiver.web.urls import origin_of
+from archiver.web.urls.surt import surt
 
 _GUESSED = (
     "No page links to it. The crawler guessed it, from a script or because many sites have it, "

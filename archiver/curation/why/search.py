@@ -15,7 +15,7 @@ from archiver.collection.layout import INDEX, Collection
 from archiver.collection.text import one_word
 from archiver.collection.times import parse_date
 from archiver.errors import ArchiverError
-from archiver.web.surt import surt
+from archiver.web.urls.surt import surt
 
 FIRST_WINDOW = 4096  # bytes before a line in which its parent is sought first
 

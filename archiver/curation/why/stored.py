@@ -9,7 +9,7 @@ from archiver.collection.captures import stored_head
 from archiver.collection.layout import Collection
 from archiver.collection.reader import Record, read_records
 from archiver.curation.why.search import Indexed, indexed, original_of
-from archiver.web.content import read_body
+from archiver.web.http.content import read_body
 from archiver.web.robots import MAX_ROBOTS_BYTES, is_allowed, parse_robots
 from archiver.web.urls import origin_of, resolve
 

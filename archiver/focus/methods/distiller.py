@@ -6,8 +6,8 @@ from archiver.focus.hits import hits
 from archiver.focus.page import Visit
 from archiver.focus.parts import Advice, Scout
 from archiver.focus.topic import Topic
-from archiver.web.domains import domain_of
 from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
 
 INTERVAL = 100  # pages between two distillations
 WINDOW = 2000  # the latest pages, which make the graph

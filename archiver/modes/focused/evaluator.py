@@ -16,8 +16,8 @@ from archiver.frontier.messages import Message, Rescore
 from archiver.modes.focused import order
 from archiver.modes.focused.examples import ExamplePages
 from archiver.modes.focused.order import advised_lead, bounded, follow, hold, linked_as, trail_of
-from archiver.web.exchange import Exchange
 from archiver.web.extract import Extraction
+from archiver.web.http.exchange import Exchange
 from archiver.web.urls import host_of, normalize
 
 TERMS_NOTED = 10

@@ -23,9 +23,9 @@ from archiver.modes.patch.order import ADMITTED, PatchOrder
 from archiver.policies.limits import CrawlRules
 from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.runtime.setup.options import Options
-from archiver.web.credentials import WITHHELD
-from archiver.web.domains import domain_of
+from archiver.web.http.credentials import WITHHELD
 from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
 
 POLL_INTERVAL = 0.1
 

@@ -14,8 +14,8 @@ from archiver.policies.limits import CrawlRules, Limits
 from archiver.policies.scope import Scope
 from archiver.policies.traps.shapes import without_cache_buster
 from archiver.refresh.history import Page
-from archiver.web.domains import domain_of
 from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
 
 # Notes on a lead
 PAID = "paid"  # the budget has been charged for it

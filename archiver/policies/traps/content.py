@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 from archiver.policies.traps.shapes import names_page, without_cache_buster
 from archiver.web import link as kinds
-from archiver.web.extract.wording import Wording
 from archiver.web.link import Link
+from archiver.web.markup.text import PageText
 from archiver.web.urls import host_of, target_of
 
 OPENING = 300  # characters, with the title
@@ -70,8 +70,8 @@ class Content(NamedTuple):
         return self.words | self.figures | self.files | self.borrowed
 
 
-def content_of(url: str, wording: Wording, links: Sequence[Link]) -> Content:
-    opening = "".join(wording.joined[:OPENING].lower().split())
+def content_of(url: str, page_text: PageText, links: Sequence[Link]) -> Content:
+    opening = "".join(page_text.joined[:OPENING].lower().split())
     is_error = any(map(opening.__contains__, _NOT_FOUND))
     named = url
     for _ in range(MAX_QUOTINGS):
@@ -79,9 +79,9 @@ def content_of(url: str, wording: Wording, links: Sequence[Link]) -> Content:
     echoes = set(_tokens(f"{url} {named}"))
     if is_error:  # it suggests other pages, which are as made up as itself
         echoes.update(_tokens(" ".join(link.url for link in links)))
-    tokens = _tokens(_DATE.sub(_unless_now, wording.own.encode()).decode())
+    tokens = _tokens(_DATE.sub(_unless_now, page_text.own.encode()).decode())
     words = set(tokens)
-    borrowed = set(_tokens(wording.spaced)) - words
+    borrowed = set(_tokens(page_text.spaced)) - words
     words = _plain(words) - echoes
     return Content(
         words,

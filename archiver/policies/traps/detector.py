@@ -9,7 +9,7 @@ from archiver.policies.traps.learner import Learner
 from archiver.policies.traps.novelty import Novelty
 from archiver.policies.traps.shapes import Shape, count_arguments, fault_of, shape_of
 from archiver.seeds import Exclusions
-from archiver.web.signed import is_signed
+from archiver.web.urls.signed import is_signed
 
 # The tiers of a host's queue, after the URLs that nothing speaks against
 UNPROMISING, DOUBTFUL, HOPELESS, CUT = range(1, 5)

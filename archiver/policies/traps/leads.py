@@ -8,9 +8,9 @@ from archiver.policies.traps.content import is_counter_or_picture
 from archiver.policies.traps.history import course_of
 from archiver.policies.traps.shapes import Shape, without_session
 from archiver.web import link as kinds
-from archiver.web.exchange import Exchange
-from archiver.web.extract.wording import Wording
+from archiver.web.http.exchange import Exchange
 from archiver.web.link import Link
+from archiver.web.markup.text import PageText
 
 MAX_TRAIL = 3
 _UNSEEN = (kinds.RELATED, kinds.FEED)  # links in a page's head, which no visitor follows
@@ -19,7 +19,7 @@ _UNSEEN = (kinds.RELATED, kinds.FEED)  # links in a page's head, which no visito
 class Observation(NamedTuple):
     entry: Entry
     exchange: Exchange
-    wording: Wording | None  # of an HTML page
+    page_text: PageText | None  # of an HTML page
     links: Sequence[Link]
     leads: Sequence[Entry]
 

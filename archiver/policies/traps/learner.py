@@ -11,7 +11,7 @@ from archiver.policies.traps.leads import Observation, note_links, pass_doubt
 from archiver.policies.traps.marks import Mark, mark_of
 from archiver.policies.traps.novelty import Novelty, Yield
 from archiver.policies.traps.shapes import Shape, count_arguments, shape_of
-from archiver.web.extract.wording import Wording
+from archiver.web.markup.text import PageText
 from archiver.web.urls import host_of
 
 MAX_TEXT = 200_000  # characters; a page with more is not an empty one
@@ -59,8 +59,8 @@ class Learner:
         note_links(seen)
         if 300 <= status < 400 and status != 304:
             _observe_redirect(seen, history)
-        elif seen.wording is not None:
-            self._observe_page(seen, seen.wording, history)
+        elif seen.page_text is not None:
+            self._observe_page(seen, seen.page_text, history)
         elif status == 200:
             self._observe_file(seen, history)
         if seen.entry.role == PAGE:
@@ -70,8 +70,8 @@ class Learner:
         """Learn from a second fetch what changes by itself, and whether the page had content besides."""
         page, history = seen.entry, History(host.patterns, self._patience)
         first, finding = self._first_answers.pop(page.url, (None, Finding(Yield.DETAIL)))
-        if first and seen.wording is not None and seen.exchange.head.status == 200:
-            second = content_of(page.url, seen.wording, seen.links)
+        if first and seen.page_text is not None and seen.exchange.head.status == 200:
+            second = content_of(page.url, seen.page_text, seen.links)
             if first == second:
                 history.reset_trust(TRUST * self._patience)
             else:
@@ -84,14 +84,14 @@ class Learner:
         _record(page, shape_of(page.url), finding, history, fetches=2)
         return [Vouch(lead.host, lead.url) for lead in seen.onward if finding.is_sound]
 
-    def _observe_page(self, seen: Observation, wording: Wording, history: History) -> None:
+    def _observe_page(self, seen: Observation, page_text: PageText, history: History) -> None:
         page, shape, mark = seen.entry, shape_of(seen.entry.url), _mark_of(seen, history)
         is_marked = mark is Mark.NO_CONTENT
-        is_sampled = not is_marked and _is_sampled(page, wording, history)
-        if len(wording.joined) > MAX_TEXT or (is_sampled and (history.sound_pages + 1) % READ_EVERY):
+        is_sampled = not is_marked and _is_sampled(page, page_text, history)
+        if len(page_text.joined) > MAX_TEXT or (is_sampled and (history.sound_pages + 1) % READ_EVERY):
             content, finding = None, Finding(Yield.STORY, is_marked=is_marked)
         else:
-            content = content_of(page.url, wording, seen.links)
+            content = content_of(page.url, page_text, seen.links)
             is_distinct = "?" in page.url and self._novelty.is_distinct(page.host, page.url, content)
             amount = self._novelty.of_page(page.host, shape.family, content, is_marked)
             finding = self._judge(page, amount, is_marked)._replace(is_distinct=is_distinct)
@@ -176,8 +176,8 @@ def _observe_redirect(seen: Observation, history: History) -> None:
 
 def _mark_of(seen: Observation, history: History) -> Mark:
     """A site that marks all its pages has said nothing about any."""
-    return mark_of(seen.entry.url, seen.exchange.head, seen.wording) if history.sound_pages else Mark.NONE
+    return mark_of(seen.entry.url, seen.exchange.head, seen.page_text) if history.sound_pages else Mark.NONE
 
 
-def _is_sampled(page: Entry, wording: Wording, history: History) -> bool:
-    return len(wording.joined) >= LONG_TEXT and not history.has_empty_pages and "?" not in page.url
+def _is_sampled(page: Entry, page_text: PageText, history: History) -> bool:
+    return len(page_text.joined) >= LONG_TEXT and not history.has_empty_pages and "?" not in page.url

@@ -2,8 +2,9 @@
 
 from enum import Enum
 
-from archiver.web.extract.wording import Wording, forbids_indexing
-from archiver.web.head import Head
+from archiver.web.http.head import Head
+from archiver.web.markup.text import PageText
+from archiver.web.robots import forbids_indexing
 from archiver.web.urls import resolve, target_of
 
 
@@ -13,10 +14,10 @@ class Mark(Enum):
     NO_CONTENT = 2  # noindex, or another page is the canonical one
 
 
-def mark_of(url: str, head: Head, wording: Wording | None) -> Mark:
-    if any(map(forbids_indexing, head.get_all("x-robots-tag"))) or (wording and wording.is_noindex):
+def mark_of(url: str, head: Head, page_text: PageText | None) -> Mark:
+    if any(map(forbids_indexing, head.get_all("x-robots-tag"))) or (page_text and page_text.is_noindex):
         return Mark.NO_CONTENT
-    if not (wording and wording.canonical and (canonical := resolve(wording.canonical, url))):
+    if not (page_text and page_text.canonical and (canonical := resolve(page_text.canonical, url))):
         return Mark.NONE
     own, other = (target_of(one).rstrip("/") for one in (url, canonical))
     if own == other:

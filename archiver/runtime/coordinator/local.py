@@ -29,7 +29,7 @@ from archiver.runtime.setup.plan import Source
 from archiver.runtime.setup.stores import totals_in
 from archiver.seeds import without_passwords
 from archiver.terminal import counted
-from archiver.web.credentials import without_secrets
+from archiver.web.http.credentials import without_secrets
 
 REJECTED_SHOWN = 20
 SAVE_INTERVAL = 30.0

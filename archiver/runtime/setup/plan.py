@@ -59,9 +59,7 @@ class CrawlPlan:
     commands: Sequence[Command] = ()  # those of `archiver control` that it takes over from other crawls
     rules: type[CrawlRules] = CrawlRules
     source: Callable[["CrawlSetup", Callable[[str], None]], Source] | None = None
-    focuser: Callable[["CrawlSetup"], Focuser] | None = (
-        None
-    )
+    focuser: Callable[["CrawlSetup"], Focuser] | None = None
     finds_seeds: bool = False  # so that it needs no seed list
 
 

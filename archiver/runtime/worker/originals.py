@@ -10,9 +10,9 @@ from archiver.collection.baseline import Baseline
 from archiver.collection.catalog import Catalog, Visit
 from archiver.collection.records import Original
 from archiver.runtime.worker.validators import REMEMBERED, Condition, proven_condition
-from archiver.web.digests import digest_of
-from archiver.web.exchange import Exchange
-from archiver.web.head import Head
+from archiver.web.http.digests import digest_of
+from archiver.web.http.exchange import Exchange
+from archiver.web.http.head import Head
 
 LARGE = 512 << 10  # checking more than this would hold up the event loop
 CHECK_LIFETIME = 60  # seconds for which an original that many responses share is not read again

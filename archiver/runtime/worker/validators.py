@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from archiver.collection.captures import Visit
-from archiver.web.head import Head
+from archiver.web.http.head import Head
 
 REMEMBERED = 40  # captures of a URL
 # The proof is renewed by a full download after this many 304s, or this many seconds.

@@ -8,56 +8,45 @@ from typing import NamedTuple
 
 import turbohtml
 
-from archiver.web.codings import decode
-from archiver.web.content import MAX_SITEMAP_BYTES
-from archiver.web.domains import domain_of
-from archiver.web.extract import (
-    bucket,
-    css,
-    feed,
-    headers,
-    html,
-    literals,
-    manifest,
-    pdf,
-    playlist,
-    script,
-    sitemap,
-    svg,
-    xml,
-)
-from archiver.web.extract.charset import decode_css, decode_html, decode_plain, decode_text, decode_xml
-from archiver.web.extract.collector import Collector, LimitReachedError, Source
-from archiver.web.extract.context import contexts_of, title_of
+from archiver.web.extract import css, headers, html
+from archiver.web.extract.collector import Collector, LimitReachedError, LinkSource
 from archiver.web.extract.formats import format_of
-from archiver.web.extract.page import Page
-from archiver.web.extract.wording import Wording
-from archiver.web.head import Head
-from archiver.web.link import Link
-from archiver.web.sniff import (
+from archiver.web.extract.html.context import contexts_of, title_of
+from archiver.web.extract.media import pdf, playlist
+from archiver.web.extract.scripts import literals, manifest, modules
+from archiver.web.extract.xml import feed, s3_listing, scanner, sitemap, svg
+from archiver.web.http.codings import decode
+from archiver.web.http.content import MAX_SITEMAP_BYTES
+from archiver.web.http.head import Head
+from archiver.web.http.sniff import (
     GZIP_MAGIC,
     XHTML,
     Format,
     is_generic,
     sniff,
 )
-from archiver.web.suffixes import LINKED, suffix_of
+from archiver.web.link import Link
+from archiver.web.markup.charset import decode_css, decode_html, decode_plain, decode_text, decode_xml
+from archiver.web.markup.text import PageText
+from archiver.web.markup.tree import ParsedPage
 from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
+from archiver.web.urls.suffixes import LINKED, suffix_of
 
 # Link records name what made them. Raise the number when the same response gives other links.
 EXTRACTOR = f"5 turbohtml/{turbohtml.__version__}"
 
-_XML_TAGS = xml.Scanner(rb"[\w.-]++")
+_XML_TAGS = scanner.Scanner(rb"[\w.-]++")
 
 
 class _Found(NamedTuple):
     links: list[Link]
     notes: tuple[str, ...] = ()  # annotations for the crawl log
-    wording: Wording | None = None  # of an HTML page, without its scripts and styles
+    page_text: PageText | None = None  # of an HTML page, without its scripts and styles
 
 
 class Extraction(_Found):
-    """It unpacks as links, notes and wording. `title` and `contexts` are only there with `context`."""
+    """It unpacks as links, notes and page_text. `title` and `contexts` are only there with `context`."""
 
     invalid: int = 0  # references that are no URL
     not_http: int = 0  # those with another scheme, such as mailto:
@@ -70,7 +59,7 @@ class Extraction(_Found):
 
     @property
     def text(self) -> str | None:
-        return self.wording.spaced if self.wording else None
+        return self.page_text.spaced if self.page_text else None
 
 
 def extract_links(
@@ -88,11 +77,11 @@ def extract_links(
 
     `sitemap` and `stylesheet` say what the URL was announced as, which overrules the declared type.
     With `guess`, it also gives what may be URLs; a script's are relative to the `document` that runs it.
-    With `context`, a page also gives its title and the words around its anchors, and plain text its wording.
+    With `context`, a page also gives its title and the words around its anchors, and plain text its words.
     """
     found = Collector(context=context, guess=guess)
     try:
-        headers.find_links(head, Source(found, url))
+        headers.find_links(head, LinkSource(found, url))
         if body:
             announced: Format | None = "xml" if sitemap else "css" if stylesheet else None
             _search_body(url, head, body, announced, document or url, found)
@@ -101,7 +90,7 @@ def extract_links(
     except Exception:  # a fault here must not cost the capture, or stop the crawl at this page for good
         logging.getLogger(__name__).exception("Finding the links of %s failed", url)
         found.note("extraction-failed")
-    extraction = Extraction(found.finish(), tuple(found.notes), found.wording)
+    extraction = Extraction(found.finish(), tuple(found.notes), found.page_text)
     extraction.invalid, extraction.not_http = found.invalid, found.not_http
     extraction.guesses, extraction.framed = list(found.guesses.values()), found.framed
     extraction.nofollow, extraction.files = found.nofollow, found.files
@@ -123,48 +112,48 @@ def _search_body(
             data, codec = (decode_xml if is_xhtml else decode_html)(body, content_type)
             page = html.parse(data, found, xhtml=is_xhtml)
             if found.wants_context:
-                _read_with_context(page, Source(found, url, codec))
+                _read_with_context(page, LinkSource(found, url, codec))
             else:
-                html.find_links(page, Source(found, url, codec))
-                found.wording = Wording(page)
+                html.find_links(page, LinkSource(found, url, codec))
+                found.page_text = PageText(page)
         case "xml":
-            _search_xml(decode_xml(body, content_type).data, head, document, Source(found, url))
+            _search_xml(decode_xml(body, content_type).data, head, document, LinkSource(found, url))
         case "css":
             data, codec = decode_css(body, content_type)
-            css.find_links(data, Source(found, url, codec))
+            css.find_links(data, LinkSource(found, url, codec))
         case "script":
             code = decode_text(body, content_type).data
-            script.find_links(code, Source(found, url))
+            modules.find_links(code, LinkSource(found, url))
             if found.wants_guesses:
-                _guess_in_script(code, Source(found, url), Source(found, document))
+                _guess_in_script(code, LinkSource(found, url), LinkSource(found, document))
         case "json":
             data = decode_text(body, content_type).data
-            if not manifest.find_links(data, Source(found, url)):
+            if not manifest.find_links(data, LinkSource(found, url)):
                 for base in dict.fromkeys((document, url)):  # only its script knows which
-                    literals.find_in_json(data, Source(found, base))
+                    literals.find_in_json(data, LinkSource(found, base))
         case "playlist":
-            playlist.find_links(decode_plain(body, content_type).data, Source(found, url))
+            playlist.find_links(decode_plain(body, content_type).data, LinkSource(found, url))
         case "pdf":
-            pdf.find_links(body, Source(found, url))
+            pdf.find_links(body, LinkSource(found, url))
         case "text":
-            sitemap.find_in_text(decode_text(body, content_type).data, Source(found, url))
+            sitemap.find_in_text(decode_text(body, content_type).data, LinkSource(found, url))
         case None if found.wants_context and is_generic(head.mime) and sniff(head.mime, body) == "text":
-            found.wording = Wording(decode_plain(body, content_type).data.decode(errors="replace"))
+            found.page_text = PageText(decode_plain(body, content_type).data.decode(errors="replace"))
     if announced == "xml" and head.status < 300:
-        sitemap.find_in_other(body, Source(found, url))
+        sitemap.find_in_other(body, LinkSource(found, url))
 
 
-def _read_with_context(page: Page, source: Source) -> None:
+def _read_with_context(page: ParsedPage, source: LinkSource) -> None:
     found = source.found
     with suppress(LimitReachedError):  # a page with too many links is still about something
         html.find_links(page, source)
     if not found.anchors:  # the search may have ended before it came to this
         html.remove_unseen(page)
-    found.wording, found.title = Wording(page).detached(), title_of(page.tree)  # before the marks
+    found.page_text, found.title = PageText(page).detached(), title_of(page.tree)  # before the marks
     found.contexts = contexts_of(page.tree, found.anchors)
 
 
-def _guess_in_script(code: bytes, own: Source, document: Source) -> None:
+def _guess_in_script(code: bytes, own: LinkSource, document: LinkSource) -> None:
     is_foreign = domain_of(host_of(own.base)) != domain_of(host_of(document.base))
     for reference in literals.references_in(code):
         suffix = suffix_of(reference)
@@ -174,9 +163,9 @@ def _guess_in_script(code: bytes, own: Source, document: Source) -> None:
             document.guess(reference)
 
 
-def _search_xml(data: bytes, head: Head, document: str, source: Source) -> None:
-    root = xml.root_of(data)
-    xml.find_stylesheets(data, source)
+def _search_xml(data: bytes, head: Head, document: str, source: LinkSource) -> None:
+    root = scanner.root_of(data)
+    scanner.find_stylesheets(data, source)
     if root.name in sitemap.ROOTS:
         sitemap.find_in_xml(data, root, source)
     elif root.name in feed.ROOTS:
@@ -185,17 +174,17 @@ def _search_xml(data: bytes, head: Head, document: str, source: Source) -> None:
         svg.find_links(data, source)
     elif root.name == "html":
         html.find_links(html.parse(data, source.found, xhtml=True), source)
-    elif root.name in bucket.ROOTS:
-        bucket.find_links(data, source)
+    elif root.name in s3_listing.ROOTS:
+        s3_listing.find_links(data, source)
     elif root.name == "mpd":
-        from archiver.web.extract import dash  # it brings an XML parser
+        from archiver.web.extract.media import dash  # it brings an XML parser
 
         dash.find_links(data, head.get("date"), source)
     elif source.found.wants_guesses:
-        _guess_in_xml(data, Source(source.found, document))
+        _guess_in_xml(data, LinkSource(source.found, document))
 
 
-def _guess_in_xml(data: bytes, source: Source) -> None:
+def _guess_in_xml(data: bytes, source: LinkSource) -> None:
     """The files that a player's or a gallery's settings name."""
     for tag in _XML_TAGS.scan(data, source.found):
         for value in (tag.text, *tag.attributes.values()):

@@ -9,10 +9,10 @@ from typing import TypeVar
 
 from turbohtml import Element
 
-from archiver.web.extract.wording import Wording
 from archiver.web.link import EMBEDS, REDIRECTS, RELATED, RESOURCE, Link
-from archiver.web.suffixes import EMBEDDED, suffix_of
+from archiver.web.markup.text import PageText
 from archiver.web.urls import join, origin_of, resolve, resolve_all
+from archiver.web.urls.suffixes import EMBEDDED, suffix_of
 
 MAX_REFERENCES = 200_000
 MAX_REFERENCE_CHARS = 48 * 1024 * 1024  # of all references together, each with its base
@@ -51,7 +51,7 @@ class Collector:
         self.framed = ""
         self.files: set[str] = set()
         self.notes: list[str] = []
-        self.wording: Wording | None = None
+        self.page_text: PageText | None = None
         self.wants_context = context
         self.anchors: list[tuple[str, Element]] = []  # with their URLs; only kept for their context
         self.title = ""
@@ -99,20 +99,20 @@ class Collector:
         return [link if link.kind in needed else link._replace(nofollow=True) for link in self.links]
 
 
-class Source:
+class LinkSource:
     """A document, or a part of one, whose references share a base URL and an encoding."""
 
     def __init__(self, found: Collector, base: str, codec: CodecInfo | None = None) -> None:
         self.found, self.base, self.codec = found, base, codec
         self._root = origin_of(base) + "/" if base.startswith(_WEB) else base
 
-    def rebased(self, reference: str) -> "Source":
+    def rebased(self, reference: str) -> "LinkSource":
         """The same with another base, as <base href> and xml:base give. A useless one is ignored."""
         self.found.chars_left -= len(self.base)
         base = self.resolve(reference) or join(reference, self.base)
         if not base or base.startswith(("data:", "javascript:")) or len(base) > MAX_URL_CHARS:
             return self
-        return Source(self.found, base, self.codec)
+        return LinkSource(self.found, base, self.codec)
 
     def add(self, reference: str | None, kind: str, text: str = "", nofollow: bool = False) -> None:
         """Record a link, once. An empty reference or a bare fragment loads nothing."""

@@ -3,7 +3,7 @@
 import re
 import sys
 
-from archiver.web.extract.collector import MAX_URL_CHARS, Source
+from archiver.web.extract.collector import MAX_URL_CHARS, LinkSource
 from archiver.web.extract.spans import search
 from archiver.web.link import RESOURCE, STYLESHEET
 
@@ -29,7 +29,7 @@ _VALID_BARE_URL = re.compile(rb"""(?:[^\s"'(\\]++|%s)*+(?=\s*+\Z)""" % _ESCAPE, 
 _ONE_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})(?:\r\n|\s)?|\r\n|[\n\r\f]|(.))", re.ASCII | re.DOTALL)
 
 
-def find_links(data: bytes, source: Source) -> None:
+def find_links(data: bytes, source: LinkSource) -> None:
     depth = 0  # of the parentheses of an image-set(), directly within which a string is a URL
     at = 0
     while token := search(_TOKEN_IN_SET if depth else _TOKEN, data, at):

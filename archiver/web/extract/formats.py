@@ -2,10 +2,10 @@
 
 import re
 
-from archiver.web.extract import bucket, feed, sitemap, xml
-from archiver.web.head import Head
-from archiver.web.sniff import PDF_MAGIC, Format, declared_format, is_generic, is_url_list, sniff
-from archiver.web.suffixes import suffix_of
+from archiver.web.extract.xml import feed, s3_listing, scanner, sitemap
+from archiver.web.http.head import Head
+from archiver.web.http.sniff import PDF_MAGIC, Format, declared_format, is_generic, is_url_list, sniff
+from archiver.web.urls.suffixes import suffix_of
 
 _FORMAT_OF_SUFFIX: dict[str, Format] = {
     "css": "css",
@@ -13,7 +13,7 @@ _FORMAT_OF_SUFFIX: dict[str, Format] = {
     **dict.fromkeys(("json", "webmanifest"), "json"),
     **dict.fromkeys(("m3u", "m3u8"), "playlist"),
 }
-_LISTINGS = feed.ROOTS | sitemap.ROOTS | bucket.ROOTS | {"mpd"}
+_LISTINGS = feed.ROOTS | sitemap.ROOTS | s3_listing.ROOTS | {"mpd"}
 _WHOLE_PAGE = re.compile(rb"\s*<(?:!doctype|html)", re.IGNORECASE)
 _JSON = re.compile(rb'\s*+(?:\[\s*+)?\{\s*+"')
 
@@ -34,7 +34,7 @@ def format_of(url: str, head: Head, body: bytes, announced: Format | None) -> Fo
     sniffed = sniff(mime, body)
     if declared and not is_sitemap:
         # Scripts that write a feed, a sitemap or a playlist often leave the server's default type on it.
-        if declared == "html" and sniffed == "xml" and xml.root_of(body).name in _LISTINGS:
+        if declared == "html" and sniffed == "xml" and scanner.root_of(body).name in _LISTINGS:
             return "xml"
         if declared == "playlist" and (head.status >= 300 or sniffed not in ("text", "playlist")):
             return None
@@ -43,6 +43,6 @@ def format_of(url: str, head: Head, body: bytes, announced: Format | None) -> Fo
         if head.status >= 300:
             return None
         return named or ("text" if is_url_list(body) else None)
-    if sniffed != "xml" and xml.root_of(body).name in _LISTINGS:  # after a comment, say
+    if sniffed != "xml" and scanner.root_of(body).name in _LISTINGS:  # after a comment, say
         return "xml"
     return sniffed if is_sitemap or is_generic(mime) or sniffed != "html" else None

@@ -2,11 +2,12 @@
 
 import re
 
-from archiver.web.extract.collector import Source
+from archiver.web.extract.collector import LinkSource
 from archiver.web.extract.elements import kind_of_relation
-from archiver.web.extract.microsyntax import ROBOTS_TOKEN, forbids_following, refresh_url
-from archiver.web.head import Head
+from archiver.web.extract.microsyntax import refresh_url
+from archiver.web.http.head import Head
 from archiver.web.link import REDIRECT, REFRESH
+from archiver.web.robots import ROBOTS_TOKEN, forbids_following
 
 BAD_REDIRECT = "bad-location"
 
@@ -19,7 +20,7 @@ _DIRECTIVES_WITH_VALUE = ("unavailable_after", "max-snippet", "max-image-preview
 _AGENT = re.compile(r"\s*+([\w.-]++)\s*+:(.*)")
 
 
-def find_links(head: Head, source: Source) -> None:
+def find_links(head: Head, source: LinkSource) -> None:
     if 300 <= head.status < 400 and head.status != _NOT_MODIFIED and (location := head.get("location")):
         if url := source.target(_escape(location)):
             source.add(url, REDIRECT)

@@ -3,14 +3,11 @@
 import re
 from collections.abc import Iterator
 
-ROBOTS_TOKEN = "archiver"
-
 _CANDIDATE = re.compile(r"[^\s,]\S*+(?<!,)((?:[^,(]++|\([^)]*+\)?)*+)|[^\s,]\S*+", re.ASCII)
 _DESCRIPTORS = re.compile(r"(?:\s++(?:\d++[wh]|[\d.]++(?:[eE][+-]?\d++)?x))*+\s*+", re.ASCII)
 _REFRESH = re.compile(
     r"\s*+[\d.]++(?=[\s;,])\s*+[;,]?\s*+(?:url\s*+=\s*+)?(.*)", re.ASCII | re.IGNORECASE | re.DOTALL
 )
-_NOFOLLOW = re.compile(r"(?:^|[\s,;])(?:nofollow|none)(?![^\s,;])")
 _NOT_IN_URL = re.compile(r"""[<>{}"\n]|^[#\[$]""")
 URL_START = ("/", "./", "../", "http://", "https://")
 _FILE_NAME = re.compile(
@@ -35,11 +32,6 @@ def refresh_url(content: str) -> str:
     found = _REFRESH.match(content)
     url = found[1] if found else ""
     return url[1:].partition(url[0])[0] if url.startswith(("'", '"')) else url
-
-
-def forbids_following(directives: str) -> bool:
-    """For the directives of a robots <meta> or an X-Robots-Tag."""
-    return any(_NOFOLLOW.search(part) for part in directives.lower().split(",") if ":" not in part)
 
 
 def looks_like_url(value: str) -> bool:

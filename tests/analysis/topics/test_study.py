@@ -18,7 +18,7 @@ from archiver.collection.links import LinkWriter
 from archiver.errors import ArchiverError
 from archiver.report.model import Table
 from archiver.seeds import read_seeds
-from archiver.web.head import Head
+from archiver.web.http.head import Head
 from support.command import invoke
 
 

@@ -1,0 +1,1 @@
+"""Links in PDFs, playlists and streams."""

@@ -1,0 +1,1 @@
+"""Links in JavaScript and JSON."""

@@ -1,0 +1,1 @@
+"""Links in XML: sitemaps, feeds, SVG and the listings of storage services."""

@@ -1,0 +1,1 @@
+"""Reading a document: its encoding, its tags, its tree and its text."""

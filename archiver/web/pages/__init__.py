@@ -1,0 +1,1 @@
+"""What a page is to a visitor: a placeholder, a wall, or a choice such as a language."""
