@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from archiver.collection.records import Revisit
-from archiver.collection.writer import Position
+from archiver.collection.warc.records import Revisit
+from archiver.collection.writing.writer import Position
 from archiver.frontier.entry import Entry
 from archiver.frontier.messages import Message
 from archiver.frontier.reports import RobotsResult

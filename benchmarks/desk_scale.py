@@ -18,10 +18,10 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from archiver.collection.crawl_log import CrawlLog
 from archiver.collection.layout import Collection
-from archiver.collection.writer import Provenance
-from archiver.crawls.record import FRONTIER
+from archiver.collection.writing.writer import Provenance
+from archiver.crawls.folder import FRONTIER
+from archiver.crawls.log import CrawlLog
 from archiver.frontier import reasons
 from archiver.frontier.entry import ROBOTS
 from archiver.frontier.frontier import Frontier

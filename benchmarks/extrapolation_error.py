@@ -19,7 +19,7 @@ from archiver.analysis.census.extrapolation import NAMES, extrapolate
 from archiver.analysis.database import open_database
 from archiver.analysis.graphs.graph import Graph
 from archiver.analysis.loading import load_graph
-from archiver.collection.link_files import find_link_files
+from archiver.collection.indexes.link_files import find_link_files
 from archiver.errors import ArchiverError
 
 SHARES = (0.05, 0.25, 1)  # of the pages that can be reached

@@ -19,7 +19,7 @@ from pathlib import Path
 from made_up_web import WORDS, Job, Site, response
 
 from archiver.collection.layout import Collection
-from archiver.collection.verify import verify
+from archiver.curation.integrity.verify import verify
 from support.web import Script
 
 SITE_PAGES = 500

@@ -46,8 +46,8 @@ def control(
     """Pause, resume or stop a crawl, add seeds, exclude URLs, or change a delay or quota."""
     import asyncio
 
+    from archiver.crawls.store import open_crawl
     from archiver.curation import control as desk
-    from archiver.curation.target import aim
 
     words, limits = words or [], {"pages": pages, "bytes": size, "depth": depth}
     options = {"host": host, "seed": seed, "domain": domain, "file": file, "undo": undo or None, **limits}
@@ -65,7 +65,7 @@ def control(
             request = desk.Request(action, {})
 
     async def run() -> dict[str, Any]:
-        async with aim(collection, crawl, redis, writes=action != "log") as target:
+        async with open_crawl(collection, crawl, redis, writes=action != "log") as target:
             if action != "log":
                 return await desk.give(target, request, reason, PATIENCE, redis)
             return {"crawl": target.name, "commands": list(map(asdict, (await target.steering()).commands))}

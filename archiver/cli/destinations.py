@@ -12,8 +12,8 @@ def check_outputs(inputs: Iterable[Path], *files: Path | None, folder: Path | No
 
     Call it before the long work. `folder` is one that will get more files.
     """
+    from archiver.collection.indexes.link_files import collection_at
     from archiver.collection.layout import LINKS
-    from archiver.collection.link_files import collection_at
 
     read = {_real(collection.links if (collection := collection_at(path)) else path) for path in inputs}
     written = set()
@@ -44,8 +44,8 @@ def _spare_collections(output: Path) -> None:
 
 
 def _is_own(root: Path, name: str) -> bool:
-    from archiver.collection import catalog
     from archiver.collection.access import OPT_OUTS, TAKEDOWNS
+    from archiver.collection.indexes import catalog
     from archiver.collection.layout import Collection
     from archiver.refresh import state as refresh_state
     from archiver.refresh import view

@@ -15,7 +15,7 @@ def merge(
     as_json: AsJson = False,
 ) -> None:
     """Join the collections of a crawl's workers into one. Running it again adds only what is new."""
-    from archiver.collection.merge import merge as merge_collections
+    from archiver.curation.merge.collections import merge as merge_collections
 
     result = merge_collections(sources, out)
     if as_json:

@@ -38,17 +38,17 @@ def patch(
         raise ArchiverError("--json goes with --dry-run; a patch leaves a summary.json like any crawl")
     harvest = RecordedCrawl.pick(Collection.open(path), crawl)
     order = PatchOrder(harvest, seed, [*(url or ()), *(read_urls(listed) if listed else ())])
-    with closing(order.holdings):
+    with closing(order.results):
         if as_json:
             keys = ("url", "role", "reason", "via", "seed")
-            urls = [{key: getattr(fate, key) for key in keys} for fate in order.targets()]
+            urls = [{key: getattr(result, key) for key in keys} for result in order.targets()]
             print_json({"crawl": harvest.name, "urls": urls})
             return
         count = 0
-        for fate in order.targets():
+        for result in order.targets():
             count += 1
             if dry_run:
-                print(printable(f"{fate.url}  {fate.role}  {fate.reason}"))
+                print(printable(f"{result.url}  {result.role}  {result.reason}"))
         lost = [] if count or order.is_begun else order.lost_seeds()
     if lost:
         print(f"Nothing to fetch: another try would not mend {counted(len(lost), 'seed')} of {harvest.name}.")

@@ -50,8 +50,8 @@ def qa(
 ) -> None:
     """Check that a harvest is complete. Exits with 0 if so, 1 if not, and 2 if it cannot tell."""
     from archiver.collection.layout import Collection
+    from archiver.crawls.outcomes.verdict import OUTCOMES
     from archiver.crawls.recorded import RecordedCrawl
-    from archiver.crawls.verdict import OUTCOMES
     from archiver.curation.qa.check import Thresholds, check
     from archiver.curation.qa.view import qa_report
 

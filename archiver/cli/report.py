@@ -20,10 +20,9 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Write a crawl's report: one page for a browser, with what needs attention first."""
-    from archiver.collection.crawl_files import is_running
     from archiver.collection.layout import Collection
+    from archiver.crawls.folder import is_running, pick_crawl
     from archiver.crawls.report import NAME, CrawlReport
-    from archiver.curation.crawls import pick_crawl
     from archiver.report.csv_files import write_csv
     from archiver.report.html import write_html
 

@@ -35,11 +35,11 @@ def status(
     """Show how a crawl is doing, and what its slowest hosts are waiting for."""
     import asyncio
 
+    from archiver.crawls.store import open_crawl
     from archiver.curation.status.survey import survey
-    from archiver.curation.target import aim
 
     async def look() -> dict[str, Any]:
-        async with aim(collection, crawl, redis) as target:
+        async with open_crawl(collection, crawl, redis) as target:
             return await survey(target)
 
     while True:

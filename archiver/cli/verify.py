@@ -17,7 +17,7 @@ def verify(
 ) -> None:
     """Check every checksum, record, digest, index line and link record of a collection."""
     from archiver.collection.layout import Collection
-    from archiver.collection.verify import verify as verify_collection
+    from archiver.curation.integrity.verify import verify as verify_collection
 
     result = verify_collection(Collection.open(path, allow_unfinished=True), record_checksums)
     if as_json:
@@ -41,7 +41,7 @@ def repair(
 ) -> None:
     """Seal the WARCs that a crash left open, and rebuild wrong or missing indexes and link records."""
     from archiver.collection.layout import Collection
-    from archiver.collection.repair import repair as repair_collection
+    from archiver.curation.integrity.repair import repair as repair_collection
     from archiver.runtime.worker.recovery import committed_lengths
 
     collection = Collection.open(path)

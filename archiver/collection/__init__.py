@@ -1,1 +1,1 @@
-"""The files of a collection on disk."""
+"""A collection on disk: its layout, its WARCs and their indexes, and what it may show."""

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from archiver.collection.crawl_files import CONTROL
+from archiver.crawls.folder import CONTROL
 from archiver.files import descriptor_of, write_json
 from archiver.formats import read_document, refuse_newer
 from archiver.policies.quotas import EVERYWHERE, Quotas

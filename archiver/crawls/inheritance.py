@@ -1,25 +1,17 @@
 """The scope, limits and opt-outs that a refresh takes over from a collection's earlier crawls."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from archiver.collection.crawl_files import (
-    SETTINGS,
-    copies_of,
-    crawls_of,
-    has_older_rules,
-    latest_run,
-    state_of,
-)
 from archiver.collection.layout import Collection
 from archiver.crawls.control import Command, Steering, recorded
-from archiver.crawls.seeding import SeedFile
+from archiver.crawls.folder import SETTINGS, copies_of, crawls_of, has_older_rules, latest_run, state_of
 from archiver.errors import ArchiverError
 from archiver.policies.national import NationalScope
 from archiver.policies.scope import Scope
-from archiver.seeds import read_exclusions
+from archiver.seeds import Seed, read_exclusions, read_seeds
 from archiver.seeds.patterns import is_pattern
 from archiver.web.http.credentials import is_secret
 
@@ -30,7 +22,9 @@ _PAUSES = {
 }
 
 
-class Earlier(NamedTuple):
+class Terms(NamedTuple):
+    """The terms under which a crawl ran."""
+
     folder: Path
     job: dict[str, Any]
     run: dict[str, Any]  # its latest, as in settings.json
@@ -41,6 +35,19 @@ class Earlier(NamedTuple):
     def copy(self, stem: str) -> Path | None:
         """The latest version of an input file."""
         return next(reversed(copies_of(self.folder, stem)), None)
+
+    def seeds(self) -> Iterator[Seed]:
+        """Those that it chose from its seed list."""
+        copy, chosen = self.copy("seeds"), self.job.get("frequency")
+        for seed in read_seeds(copy, is_stored=has_older_rules(copy)) if copy else ():
+            if isinstance(seed, Seed) and (not chosen or seed.frequency in chosen):
+                yield seed
+
+    def scope(self) -> Scope:
+        scope = NationalScope(tuple(tlds.split(","))) if (tlds := self.term("tlds")) else Scope()
+        for seed in self.seeds():
+            scope.add(seed)
+        return scope
 
     def exclusion_files(self) -> list[Path]:
         """The list as it was used, and its original, to which more may have been added since."""
@@ -70,7 +77,7 @@ class Inheritance:
     def __init__(self, collection: Collection | None) -> None:
         self._root = collection.root if collection else None
         crawls = _earlier_crawls(collection) if collection else []
-        latest: dict[str, Earlier] = {}
+        latest: dict[str, Terms] = {}
         for crawl in sorted(crawls, key=lambda crawl: crawl.run["started"]):
             if "refresh" not in crawl.job:
                 latest[json.dumps(crawl.job, sort_keys=True)] = crawl
@@ -135,12 +142,10 @@ class Inheritance:
         suffixes = {suffix for crawl in self._harvests for suffix in crawl.term("tlds").split(",") if suffix}
         scope = NationalScope(tuple(sorted(suffixes))) if suffixes else Scope()
         for crawl in self._harvests:
-            if copy := crawl.copy("seeds"):
-                own = NationalScope(tuple(crawl.term("tlds").split(","))) if crawl.term("tlds") else Scope()
-                SeedFile(copy, own, crawl.job.get("frequency", ()), is_stored=has_older_rules(copy))
-                for url, seed in own.index.seeds.items():
-                    if url not in scope.index.seeds:
-                        scope.index.add(seed, own.index.extents[url])
+            own = crawl.scope().index
+            for url, seed in own.seeds.items():
+                if url not in scope.index.seeds:
+                    scope.index.add(seed, own.extents[url])
         if not (suffixes or scope.index.seeds):
             raise ArchiverError(
                 f"no crawl in {self._root} has left its seed list: give one with -a seeds=FILE"
@@ -152,12 +157,12 @@ def patterns_in(files: Iterable[Path]) -> list[str]:
     return list(dict.fromkeys(text for file in files for text in read_exclusions(file, is_stored=True)))
 
 
-def _earlier_crawls(collection: Collection) -> list[Earlier]:
+def _earlier_crawls(collection: Collection) -> list[Terms]:
     crawls = []
     for folder in crawls_of(collection, SETTINGS):
         state = state_of(folder)
         if state and "patches" not in state["job"]:  # a patch has no terms of its own
             if not (run := latest_run(folder)):
                 raise ArchiverError(f"{folder / SETTINGS} is damaged: it has no runs")
-            crawls.append(Earlier(folder, state["job"], run))
+            crawls.append(Terms(folder, state["job"], run))
     return crawls

@@ -10,10 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from archiver.collection.access import OPT_OUTS
-from archiver.collection.crawl_files import CONTROL
 from archiver.collection.layout import Collection
 from archiver.collection.times import utc_now
 from archiver.crawls.control import INHERITED, Command, Steering, new_id, recorded
+from archiver.crawls.folder import CONTROL
 from archiver.errors import ArchiverError
 from archiver.files import write_atomically
 from archiver.inputs.text import opened, read_lines, visible

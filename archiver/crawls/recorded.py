@@ -5,28 +5,25 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from archiver.collection.crawl_files import (
+from archiver.collection.indexes.bodies import Bodies
+from archiver.collection.layout import Collection
+from archiver.crawls.control import Command, Steering, recorded
+from archiver.crawls.folder import (
     LOG,
     SETTINGS,
     crawls_of,
-    has_older_rules,
     is_running,
     latest_run,
     patched_by,
+    patches_of,
+    pick_crawl,
     state_of,
     summary_of,
 )
-from archiver.collection.layout import Collection
-from archiver.crawls.control import Command, Steering, recorded
-from archiver.crawls.inheritance import Earlier, Inheritance, patterns_in
-from archiver.crawls.outcomes import patches_of
-from archiver.crawls.seeding import SeedFile
-from archiver.curation.crawls import pick_crawl
-from archiver.curation.machines import why_partial
-from archiver.curation.qa.bodies import Bodies
+from archiver.crawls.inheritance import Inheritance, Terms, patterns_in
+from archiver.crawls.machines import why_partial
 from archiver.errors import ArchiverError
 from archiver.policies.limits import Limits
-from archiver.policies.national import NationalScope
 from archiver.policies.recall import Recall
 from archiver.policies.scope import Scope
 from archiver.seeds import Exclusions, Seed
@@ -49,11 +46,11 @@ class RecordedCrawl:
         return cls(collection, folder)
 
     @cached_property
-    def record(self) -> Earlier:
+    def record(self) -> Terms:
         path = self.folder / SETTINGS
         if not (run := latest_run(self.folder)):
             raise ArchiverError(f"{path} is missing or empty, so the terms of that crawl are not known")
-        return Earlier(self.folder, self.job, run)
+        return Terms(self.folder, self.job, run)
 
     @cached_property
     def bodies(self) -> Bodies:
@@ -95,13 +92,8 @@ class RecordedCrawl:
         return [command for command in recorded(self.folder) if command.action.removeprefix("undo-") in kept]
 
     def scope(self) -> Scope:
-        copy, suffixes = self.record.copy("seeds"), self.record.term("tlds")
-        if self.is_refresh and not copy:
-            scope = Inheritance(self.collection).scope()
-        else:
-            scope = NationalScope(tuple(suffixes.split(","))) if suffixes else Scope()
-        if copy:
-            SeedFile(copy, scope, self.job.get("frequency", ()), is_stored=has_older_rules(copy))
+        is_inherited = self.is_refresh and not self.record.copy("seeds")
+        scope = Inheritance(self.collection).scope() if is_inherited else self.record.scope()
         for seed in self._later_seeds():
             if seed.url not in scope.index.seeds:
                 scope.add(seed)

@@ -11,8 +11,8 @@ from collections.abc import AsyncIterator, Container, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from archiver.crawls.counts import Counts
-from archiver.crawls.verdict import UNTRIED
+from archiver.crawls.outcomes.counts import Counts
+from archiver.crawls.outcomes.verdict import UNTRIED
 from archiver.files import replacing
 from archiver.frontier.entry import ROBOTS, WAITING, Entry
 from archiver.frontier.host import Domain

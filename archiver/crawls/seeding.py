@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from archiver.collection.fixity import sha256_of
+from archiver.collection.warc.fixity import sha256_of
 from archiver.errors import ArchiverError
 from archiver.frontier.entry import Entry
 from archiver.frontier.messages import Message, Wake, encode_message

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from archiver.crawls.verdict import OUTCOMES, SOUND
+from archiver.crawls.outcomes.verdict import OUTCOMES, SOUND
 from archiver.report.figures import duration, size
 from archiver.terminal import counted
 

@@ -1,1 +1,1 @@
-"""The curator's desk: watch, steer, check, patch and deliver a harvest."""
+"""A curator's work: watch, steer, check, merge, replay and export a harvest."""

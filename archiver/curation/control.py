@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from archiver.collection.access import OPT_OUTS
-from archiver.collection.crawl_files import MERGED, crawls_of, is_running
 from archiver.collection.layout import Collection
 from archiver.collection.times import utc_now
 from archiver.crawls import opt_outs, seeding
 from archiver.crawls.control import Command, Steering, new_id, record
+from archiver.crawls.folder import MERGED, crawls_of, is_running
 from archiver.crawls.heartbeat import read_heartbeats
 from archiver.crawls.shared_scope import seed_notes
-from archiver.curation.target import Target, aim
+from archiver.crawls.store import OpenCrawl, open_crawl
 from archiver.errors import ArchiverError
 from archiver.frontier import reasons
 from archiver.frontier.store import Batch
@@ -113,7 +113,7 @@ def quota(seed: str | None, domain: str | None, given: dict[str, str | None], un
 
 
 async def give(
-    target: Target, request: Request, reason: str, patience: float, redis: str | None = None
+    target: OpenCrawl, request: Request, reason: str, patience: float, redis: str | None = None
 ) -> dict[str, Any]:
     """Store a command, and wait for the running workers to take it up.
 
@@ -138,7 +138,9 @@ async def give(
         for other in filter(is_running, crawls_of(collection) if collection else ()):
             if other.name != target.name:
                 targets.append(
-                    await stack.enter_async_context(aim(other.parent.parent, other.name, redis, writes=True))
+                    await stack.enter_async_context(
+                        open_crawl(other.parent.parent, other.name, redis, writes=True)
+                    )
                 )
                 if obstacle := targets[-1].obstacle:
                     raise ArchiverError(
@@ -158,7 +160,7 @@ async def give(
     }
 
 
-async def _send(target: Target, command: Command, seeds: Sequence[Seed] = ()) -> None:
+async def _send(target: OpenCrawl, command: Command, seeds: Sequence[Seed] = ()) -> None:
     if store := target.store:
         notes = command.as_note() | seed_notes(seeds) | ({"fed": "yes"} if seeds else {})
         await store.commit(Batch(sent=seeding.mail_for(seeds), notes=notes))
@@ -168,7 +170,7 @@ async def _send(target: Target, command: Command, seeds: Sequence[Seed] = ()) ->
         await seeding.reconsider(store, causes)
 
 
-async def _await_workers(target: Target, command: Command, deadline: float) -> tuple[int, bool]:
+async def _await_workers(target: OpenCrawl, command: Command, deadline: float) -> tuple[int, bool]:
     """How many there are, and whether any has yet to take the command up."""
     if not (workers := await target.workers()):
         return 0, False
@@ -180,12 +182,12 @@ async def _await_workers(target: Target, command: Command, deadline: float) -> t
     return len(workers), bool(late)
 
 
-async def _late(target: Target, commands: int) -> list[str]:
+async def _late(target: OpenCrawl, commands: int) -> list[str]:
     beats = await read_heartbeats(target.need_store())
     return [name for name in await target.workers() if name not in beats or beats[name].commands < commands]
 
 
-async def _check(target: Target, request: Request, steering: Steering, opted_out: list[str]) -> None:
+async def _check(target: OpenCrawl, request: Request, steering: Steering, opted_out: list[str]) -> None:
     details, excluded = request.details, [*steering.exclusions, *opted_out]
     subject = details.get("target") or "the whole crawl"
     match request.action:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from archiver.collection.crawl_log import LogLine
+from archiver.crawls.log import LogLine
 from archiver.web.urls import host_of
 
 KINDS = ("pages", "styles", "images", "redirects", "missing", "other")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from archiver.collection.crawl_log import LogLine
+from archiver.crawls.log import LogLine
 from archiver.demo.sites.house_style import FARM
 from archiver.policies.budgets import LEAST
 from archiver.web.urls import host_of

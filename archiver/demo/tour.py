@@ -10,10 +10,10 @@ from archiver.analysis.extras import require
 from archiver.analysis.topics.plan import Plan
 from archiver.analysis.topics.report import build_report
 from archiver.analysis.topics.study import run_study
-from archiver.collection.crawl_files import LOG, crawls_of, summary_of
-from archiver.collection.crawl_log import LogLine, parse_line
 from archiver.collection.layout import Collection
-from archiver.collection.verify import verify
+from archiver.crawls.folder import LOG, crawls_of, summary_of
+from archiver.crawls.log import LogLine, parse_line
+from archiver.curation.integrity.verify import verify
 from archiver.curation.why import explain
 from archiver.demo.captured import describe_captures
 from archiver.demo.domains import describe_domains

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from archiver.collection.link_files import LinkFiles, find_link_files, unreadable
+from archiver.collection.indexes.link_files import LinkFiles, find_link_files, unreadable
 from archiver.errors import ArchiverError
 from archiver.text.languages import DEFAULT_LANGUAGES
 from archiver.text.terms import Analyzer

@@ -12,7 +12,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from archiver.collection.catalog import Catalog
+from archiver.collection.indexes.catalog import Catalog
 from archiver.frontier import reasons
 from archiver.frontier.entry import EMBED, ROBOTS, SITEMAP, Entry
 from archiver.middlewares.scheduling import SchedulingMiddleware

@@ -5,7 +5,7 @@ from typing import Any
 
 from archiver.collection.statuses import is_redirect, shows_page
 from archiver.component import Component
-from archiver.crawls.repeats import Repeats
+from archiver.crawls.outcomes.repeats import Repeats
 from archiver.frontier.entry import PAGE
 from archiver.frontier.recorder import Fetch
 from archiver.frontier.reports import FetchReport

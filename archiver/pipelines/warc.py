@@ -3,8 +3,8 @@
 import asyncio
 from typing import Any
 
-from archiver.collection.captures import VALIDATORS
-from archiver.collection.records import Provenance, Revisit
+from archiver.collection.indexes.captures import VALIDATORS
+from archiver.collection.warc.records import Provenance, Revisit
 from archiver.component import Component
 from archiver.frontier.entry import Entry
 from archiver.items import Capture

@@ -101,3 +101,11 @@ def _redirect(page: Entry, url: str, sets_cookie: bool) -> Entry:
     return Entry(
         url, host_of(url), page.role, path, page.url, page.seed, page.depth, backlinks=1, extra=extra
     )
+
+
+def depth_of(path: str, role: str) -> int:
+    """A sitemap is one hop from the seed, and its pages are two."""
+    dropped, _, shown = path.rpartition("+")
+    if "M" in shown:
+        return 1 if role == SITEMAP else 2 + shown.rpartition("M")[2].count("L")
+    return int(dropped or 0) + shown.count("L")

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from archiver.collection.catalog import Catalog
+from archiver.collection.indexes.catalog import Catalog
 from archiver.collection.layout import Collection
 from archiver.frontier.entry import PAGE, SITEMAP, Entry
 from archiver.policies.leads import leads_of

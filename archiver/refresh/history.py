@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from archiver.collection.catalog import Catalog, Visit
+from archiver.collection.indexes.catalog import Catalog, Visit
 from archiver.collection.layout import Collection
 from archiver.collection.statuses import is_failure, is_redirect
 from archiver.frontier.entry import ROBOTS

@@ -5,10 +5,10 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from archiver.collection.crawl_files import LOG, crawls_of, state_of
-from archiver.collection.crawl_log import LogLine, parse_line
 from archiver.collection.layout import Collection
 from archiver.collection.times import to_micros
+from archiver.crawls.folder import LOG, crawls_of, state_of
+from archiver.crawls.log import LogLine, parse_line
 from archiver.frontier import reasons
 from archiver.refresh.state import RefreshState
 

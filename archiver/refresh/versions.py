@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from archiver.collection.captures import Visit, stored_head
-from archiver.collection.catalog import Catalog
+from archiver.collection.indexes.captures import Visit, stored_head
+from archiver.collection.indexes.catalog import Catalog
 from archiver.collection.layout import Collection
-from archiver.collection.reader import record_at
 from archiver.collection.statuses import is_redirect
+from archiver.collection.warc.reader import record_at
 from archiver.refresh import signature
 from archiver.refresh.state import RefreshState
 from archiver.web.http.head import Head

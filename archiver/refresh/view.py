@@ -8,12 +8,12 @@ from operator import attrgetter
 from pathlib import Path
 
 from archiver.collection.access import Access
-from archiver.collection.catalog import Catalog, Visit
-from archiver.collection.cdxj import SortedLines
+from archiver.collection.indexes.catalog import Catalog, Visit
+from archiver.collection.indexes.cdxj import SortedLines
 from archiver.collection.layout import Collection
-from archiver.collection.reader import Record, read_records
 from archiver.collection.statuses import is_failure, shows_page
 from archiver.collection.times import timestamp
+from archiver.collection.warc.reader import Record, read_records
 from archiver.errors import ArchiverError
 from archiver.files import remove_abandoned_drafts, write_atomically
 from archiver.formats import refuse_newer

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from archiver.collection.crawl_files import summary_of
+from archiver.crawls.folder import summary_of
 from archiver.errors import ArchiverError
 from archiver.schedule.decisions import current
 from archiver.schedule.jobs import Job

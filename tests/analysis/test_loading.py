@@ -7,7 +7,7 @@ import pytest
 
 from archiver.analysis.graphs.sources import edge_text, reader
 from archiver.analysis.loading import load_graph
-from archiver.collection.links import LinkWriter
+from archiver.collection.indexes.links import LinkWriter
 from archiver.errors import ArchiverError
 from archiver.web.link import Link
 

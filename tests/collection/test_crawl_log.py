@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from archiver.collection.crawl_log import CrawlLog, format_line, parse_line
+from archiver.crawls.log import CrawlLog, format_line, parse_line
 from support.captures import NOON
 
 

@@ -4,10 +4,10 @@ import subprocess
 import pytest
 
 from archiver.collection.layout import Collection
-from archiver.collection.merge import merge
-from archiver.collection.recovery import recover
-from archiver.collection.repair import repair
-from archiver.collection.verify import verify
+from archiver.collection.writing.recovery import recover
+from archiver.curation.integrity.repair import repair
+from archiver.curation.integrity.verify import verify
+from archiver.curation.merge.collections import merge
 from archiver.errors import ArchiverError
 from support.captures import crash, flip, harvest, page
 

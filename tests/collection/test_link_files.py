@@ -1,7 +1,7 @@
 import pytest
 
+from archiver.collection.indexes.link_files import find_link_files
 from archiver.collection.layout import Collection
-from archiver.collection.link_files import find_link_files
 from archiver.errors import ArchiverError
 from support import captures
 

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pytest
 
-from archiver.collection import sorting
 from archiver.collection.access import Access
-from archiver.collection.crawl_log import format_line
 from archiver.collection.layout import Collection
-from archiver.collection.merge import merge
-from archiver.collection.verify import verify
-from archiver.collection.writer import ArchiveWriter
+from archiver.collection.writing.writer import ArchiveWriter
+from archiver.crawls.folder import Crawl
+from archiver.crawls.log import format_line
 from archiver.crawls.opt_outs import OptOuts
-from archiver.crawls.record import Crawl
+from archiver.curation.integrity.verify import verify
+from archiver.curation.merge import sorting
+from archiver.curation.merge.collections import merge
 from archiver.errors import ArchiverError
 from support.captures import NOON, contents, crash, exchange, flip, indexed_pages, page, store
 from support.command import invoke

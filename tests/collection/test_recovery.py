@@ -8,8 +8,8 @@ import signal
 import pytest
 
 from archiver.collection.layout import Collection
-from archiver.collection.recovery import DamagedWarc, recover
-from archiver.collection.verify import verify
+from archiver.collection.writing.recovery import DamagedWarc, recover
+from archiver.curation.integrity.verify import verify
 from archiver.files import WholeWrites
 from support.captures import (
     BINARY,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from archiver.collection.captures import Visit
+from archiver.collection.indexes.captures import Visit
 from archiver.runtime.worker.validators import PROOF_LIFETIME, proven_condition
 
 

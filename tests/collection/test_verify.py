@@ -9,8 +9,8 @@ import pytest
 from typer.testing import CliRunner
 
 from archiver.cli import app
-from archiver.collection.repair import repair
-from archiver.collection.verify import verify
+from archiver.curation.integrity.repair import repair
+from archiver.curation.integrity.verify import verify
 from archiver.web.extract import EXTRACTOR
 from archiver.web.link import Link
 from support.captures import (

@@ -13,11 +13,11 @@ import pyarrow.parquet as pq
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
-from archiver.collection import cdxj, links
-from archiver.collection.reader import parse_fields
-from archiver.collection.recovery import recover
-from archiver.collection.verify import verify
-from archiver.collection.writer import ArchiveWriter, Provenance
+from archiver.collection.indexes import cdxj, links
+from archiver.collection.warc.reader import parse_fields
+from archiver.collection.writing.recovery import recover
+from archiver.collection.writing.writer import ArchiveWriter, Provenance
+from archiver.curation.integrity.verify import verify
 from archiver.errors import ArchiverError
 from support.captures import (
     BINARY,

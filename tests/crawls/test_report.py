@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from archiver.collection.merge import merge
 from archiver.crawls.control import Command, record
 from archiver.crawls.report import announce_report, write_report
+from archiver.curation.merge.collections import merge
 from archiver.errors import ArchiverError
 from archiver.web.http.head import Head
 from archiver.web.markup.text import PageText

@@ -11,11 +11,11 @@ from typer.testing import CliRunner
 
 from archiver.cli import app
 from archiver.collection.layout import Collection
-from archiver.collection.merge import merge
-from archiver.collection.records import Original, Provenance, Revisit
-from archiver.collection.repair import repair
-from archiver.collection.verify import verify
+from archiver.collection.warc.records import Original, Provenance, Revisit
 from archiver.curation.export import exporter, wacz
+from archiver.curation.integrity.repair import repair
+from archiver.curation.integrity.verify import verify
+from archiver.curation.merge.collections import merge
 from archiver.errors import ArchiverError
 from archiver.web.extract import extract_links
 from support.captures import HTML, NOON, contents, crash, digest, exchange, flip, page, writer_for

@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 from archiver.cli import app
 from archiver.collection.layout import Collection
 from archiver.crawls.control import Command, record
-from archiver.curation.crawls import pick_crawl
-from archiver.curation.qa.fates import fate_of
+from archiver.crawls.folder import pick_crawl
+from archiver.crawls.gaps.states import fate_of
 from archiver.errors import ArchiverError
 from support.web import links, response
 

@@ -18,7 +18,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from archiver.cli import app
 from archiver.collection.layout import Collection
-from archiver.collection.records import Original, Provenance, Revisit
+from archiver.collection.warc.records import Original, Provenance, Revisit
 from archiver.curation.replay import index
 from archiver.curation.replay.captures import Captures
 from archiver.curation.replay.endpoint import serving

@@ -11,8 +11,8 @@ from http.client import HTTPConnection
 
 import pytest
 
-from archiver.collection.crawl_log import format_line
 from archiver.collection.layout import Collection
+from archiver.crawls.log import format_line
 from archiver.curation.replay.environment import environment_folder, find_wayback
 from archiver.curation.replay.serve import serve
 from archiver.errors import ArchiverError

@@ -9,10 +9,10 @@ import pytest
 from typer.testing import CliRunner
 
 from archiver.cli import app
-from archiver.collection import records
 from archiver.collection.layout import Collection
-from archiver.collection.records import Original, Provenance, Revisit
-from archiver.collection.verify import verify
+from archiver.collection.warc import records
+from archiver.collection.warc.records import Original, Provenance, Revisit
+from archiver.curation.integrity.verify import verify
 from archiver.errors import ArchiverError
 from archiver.focus.judgements import Judgement, JudgementWriter
 from archiver.focus.providers import AnchorSearch, Backlinks

@@ -7,7 +7,7 @@ from itertools import count
 
 import pytest
 
-from archiver.crawls.verdict import judge
+from archiver.crawls.outcomes.verdict import judge
 from archiver.frontier import signs
 from archiver.node.review import review
 from archiver.schedule.endings import read_ending

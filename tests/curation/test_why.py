@@ -4,9 +4,9 @@ import pytest
 from typer.testing import CliRunner
 
 from archiver.cli import app
-from archiver.collection.crawl_log import format_line
 from archiver.collection.layout import Collection
-from archiver.collection.merge import merge
+from archiver.crawls.log import format_line
+from archiver.curation.merge.collections import merge
 from archiver.curation.why import explain
 from archiver.errors import ArchiverError
 from support.web import links, redirect, response

@@ -13,7 +13,7 @@ import pytest
 import requests
 
 from archiver.collection.layout import Collection
-from archiver.collection.verify import verify
+from archiver.curation.integrity.verify import verify
 from support import captures
 from support.crawl import ARCHIVER, environment
 from support.sites import closed_port, in_turn, leaf, prose

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
+from archiver.collection.indexes.links import LinkWriter
 from archiver.collection.layout import Collection, new_warc_name
-from archiver.collection.links import LinkWriter
 from archiver.errors import ArchiverError
 from archiver.focus.focus import Focus
 from archiver.focus.judgements import Judgement, JudgementWriter

@@ -2,8 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from archiver.collection.indexes.links import LinkWriter
 from archiver.collection.layout import Collection
-from archiver.collection.links import LinkWriter
 from archiver.errors import ArchiverError
 from archiver.focus import providers
 from archiver.focus.topic_file import read_topic

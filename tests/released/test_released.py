@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from archiver.collection.layout import Collection
-from archiver.collection.verify import verify
+from archiver.curation.integrity.verify import verify
 from archiver.curation.why import explain
 from archiver.focus.judgements import read_judgements
 from released import stores

@@ -5,10 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from archiver.collection.crawl_files import worker_locks
-from archiver.collection.crawl_log import CrawlLog
 from archiver.collection.layout import Collection
-from archiver.crawls.record import Crawl
+from archiver.crawls.folder import Crawl, worker_locks
+from archiver.crawls.log import CrawlLog
 from archiver.errors import ArchiverError
 from archiver.frontier.stores.sqlite import SqliteStore
 from archiver.policies.orders import make_policy

@@ -15,7 +15,7 @@ import pytest
 import requests
 
 from archiver.collection.layout import Collection
-from archiver.collection.verify import verify
+from archiver.curation.integrity.verify import verify
 from archiver.schedule.client import Node
 from archiver.schedule.decisions import start_now
 from archiver.schedule.folder import copy_templates, state_path

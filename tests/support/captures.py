@@ -7,8 +7,8 @@ from io import BytesIO
 
 import pyarrow.parquet as pq
 
-from archiver.collection.reader import read_records
-from archiver.collection.writer import ArchiveWriter, Provenance
+from archiver.collection.warc.reader import read_records
+from archiver.collection.writing.writer import ArchiveWriter, Provenance
 from archiver.web.extract import extract_links
 from archiver.web.http.content import read_body
 from archiver.web.http.exchange import Exchange

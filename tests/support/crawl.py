@@ -18,7 +18,7 @@ import time
 from pathlib import Path
 
 from archiver.collection.layout import Collection
-from archiver.collection.verify import verify
+from archiver.curation.integrity.verify import verify
 from archiver.refresh.agenda import LEAST_INTERVAL
 from support.forked import Forked
 from support.harvested import RecordedCrawl

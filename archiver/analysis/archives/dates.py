@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from email.utils import parsedate_to_datetime
 from io import BytesIO
 
-from archiver.collection.captures import stored_head
+from archiver.collection.indexes.captures import stored_head
 from archiver.collection.times import parse_date
 
 _DIGITS = re.compile(r"[0-9]{8,17}")

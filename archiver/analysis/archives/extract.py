@@ -11,9 +11,9 @@ from pathlib import Path
 from archiver.analysis.archives.containers import is_archive, read_archive
 from archiver.analysis.archives.originals import Originals, Repeat
 from archiver.analysis.archives.records import Flaw
-from archiver.collection.captures import StoredCapture, read_captures, stored_head
-from archiver.collection.links import LinkWriter
-from archiver.collection.reader import Record
+from archiver.collection.indexes.captures import StoredCapture, read_captures, stored_head
+from archiver.collection.indexes.links import LinkWriter
+from archiver.collection.warc.reader import Record
 from archiver.web.extract import extract_links
 from archiver.web.http.codings import ABSENT, DAMAGED, Body
 from archiver.web.http.content import read_body

@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from archiver.collection.reader import Record
 from archiver.collection.times import parse_date
+from archiver.collection.warc.reader import Record
 from archiver.web.urls import normalize
 
 

@@ -16,7 +16,7 @@ from archiver.analysis.archives.headers import (
 )
 from archiver.analysis.archives.packings import Read
 from archiver.analysis.archives.stretches import SEARCH_STEP, Stretch, read_stretches
-from archiver.collection.reader import Record
+from archiver.collection.warc.reader import Record
 
 MAX_BLOCK = 64 << 20  # of a larger block only the start is read; the extractor takes less still
 USUAL_HEADER = 2048

@@ -5,16 +5,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from archiver.collection.crawl_files import (
-    LOG,
-    crawls_of,
-    runs_of,
-    state_of,
-    summary_of,
-    worker_locks,
-)
 from archiver.collection.layout import Collection
-from archiver.collection.losses import why_part
+from archiver.crawls.folder import LOG, crawls_of, runs_of, state_of, summary_of, worker_locks
+from archiver.crawls.losses import why_part
 from archiver.errors import ArchiverError, did_you_mean
 
 REFRESH = "refresh"

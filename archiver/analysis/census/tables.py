@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from archiver.analysis.census.crawls import CountedCrawl
 from archiver.analysis.database import cause, literal_paths, one
 from archiver.analysis.extras import require
-from archiver.collection.link_files import find_link_files
+from archiver.collection.indexes.link_files import find_link_files
 from archiver.errors import ArchiverError
 
 if TYPE_CHECKING:

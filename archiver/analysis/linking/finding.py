@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from archiver.analysis.archives.extract import Damage, is_archive
-from archiver.collection.link_files import collection_at
+from archiver.collection.indexes.link_files import collection_at
 from archiver.errors import ArchiverError
 from archiver.inputs.text import clean, opened, read_lines
 

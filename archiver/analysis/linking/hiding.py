@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archiver.collection.access import Access
+from archiver.collection.indexes.links import LinkWriter, read_rows
 from archiver.collection.layout import Collection
-from archiver.collection.links import LinkWriter, read_rows
 from archiver.web.link import ANCHOR, Link
 
 

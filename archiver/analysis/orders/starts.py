@@ -10,7 +10,7 @@ from archiver.analysis.arguments import comma_separated
 from archiver.analysis.extras import require
 from archiver.analysis.graphs.graph import Graph
 from archiver.analysis.graphs.sources.recorded import seed_urls
-from archiver.collection.link_files import collection_at
+from archiver.collection.indexes.link_files import collection_at
 from archiver.errors import ArchiverError
 from archiver.web.urls import normalize
 

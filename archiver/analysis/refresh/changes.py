@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from archiver.collection.access import Access
-from archiver.collection.catalog import Catalog, Visit
-from archiver.collection.crawl_files import crawls_of, patched_by
+from archiver.collection.indexes.catalog import Catalog, Visit
 from archiver.collection.layout import Collection, crawl_of
 from archiver.collection.statuses import is_failure
+from archiver.crawls.folder import crawls_of, patched_by
 from archiver.errors import ArchiverError, did_you_mean
 from archiver.frontier.entry import PAGE
 from archiver.refresh.history import DAY, Page, by_url, load_history, observe

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from archiver.analysis.database import cause, literal_paths, one, records, shown
 from archiver.analysis.extras import require
 from archiver.analysis.topics.plan import Plan
-from archiver.collection.link_files import LinkFiles
+from archiver.collection.indexes.link_files import LinkFiles
 from archiver.errors import ArchiverError
 from archiver.terminal import counted
 

@@ -14,7 +14,7 @@ from archiver.analysis.topics.seed_list import write_seed_list
 from archiver.analysis.topics.sources import load_topics
 from archiver.analysis.topics.subsets import choose_sources, cut_subset
 from archiver.analysis.topics.tables import Json
-from archiver.collection.link_files import find_link_files
+from archiver.collection.indexes.link_files import find_link_files
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -6,12 +6,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from archiver.collection.crawl_files import LOG, REMAINING, state_of, summary_of
-from archiver.collection.losses import why_part
 from archiver.crawls.control import recorded
-from archiver.crawls.counts import counts_of
-from archiver.crawls.outcomes import expected, own_totals
-from archiver.crawls.recount import Recount
+from archiver.crawls.folder import LOG, REMAINING, own_totals, state_of, summary_of
+from archiver.crawls.losses import why_part
+from archiver.crawls.outcomes.counts import counts_of
+from archiver.crawls.outcomes.recount import Recount
+from archiver.crawls.outcomes.seeds import expected
 from archiver.crawls.report.attention import attention, noted
 from archiver.crawls.report.changes import change_section
 from archiver.crawls.report.focus import focus_sections

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
+from archiver.crawls.outcomes.verdict import LIMITS, OUTCOMES
 from archiver.crawls.report.seeds import SeedRow
 from archiver.crawls.report.tally import Tally
-from archiver.crawls.verdict import LIMITS, OUTCOMES
 from archiver.frontier import reasons
 from archiver.report.model import Block, Column, Level, Note, Section, Table, Value
 from archiver.seeds.passwords import address_in, blank_passwords

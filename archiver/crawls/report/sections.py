@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, islice
 
+from archiver.crawls.outcomes.verdict import OUTCOMES
+from archiver.crawls.outcomes.words import CAUSES, answer
 from archiver.crawls.report.heritrix import hosts
 from archiver.crawls.report.seeds import MOST_DOMAINS, SeedRow
 from archiver.crawls.report.tally import Tally
-from archiver.crawls.verdict import OUTCOMES
-from archiver.crawls.words import CAUSES, answer
 from archiver.report.model import Axis, Bars, Column, Plot, Section, Series, Table
 
 BARS = 8

@@ -10,16 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from archiver.collection.access import Access
-from archiver.collection.crawl_files import (
-    DOMAINS,
-    copies_of,
-    has_older_rules,
-)
 from archiver.collection.statuses import is_error
 from archiver.crawls.control import Steering, recorded
-from archiver.crawls.outcomes import outcomes_of
+from archiver.crawls.folder import DOMAINS, copies_of, has_older_rules
+from archiver.crawls.outcomes.seeds import outcomes_of
+from archiver.crawls.outcomes.words import CAUSES, answer
 from archiver.crawls.report.tally import MOST_SEEDS, Tally
-from archiver.crawls.words import CAUSES, answer
 from archiver.errors import ArchiverError
 from archiver.seeds import Seed
 from archiver.seeds.reader import read_seeds

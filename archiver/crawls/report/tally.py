@@ -9,8 +9,8 @@ from itertools import chain, islice
 from pathlib import Path
 from urllib.parse import unquote
 
-from archiver.collection.crawl_log import read_fields
 from archiver.collection.times import parse_date
+from archiver.crawls.log import read_fields
 from archiver.frontier import reasons
 from archiver.frontier.signs import is_guess
 from archiver.web.pages.placeholders import CHALLENGE, PARKED, TITLE

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from archiver import __version__
-from archiver.collection.fixity import record_checksum, sha256_of
 from archiver.collection.layout import Collection, crawl_of
-from archiver.collection.moves import write_moves
-from archiver.collection.sealing import rebuild
-from archiver.collection.text import one_line
 from archiver.collection.times import utc_now
+from archiver.collection.warc.fixity import record_checksum, sha256_of
+from archiver.collection.warc.moves import write_moves
+from archiver.collection.warc.text import one_line
+from archiver.collection.writing.sealing import rebuild
 from archiver.curation.export.inventory import Inventory
 from archiver.curation.export.parts import Part, copy_part
 from archiver.curation.export.provenance import copy_provenance

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from archiver.collection.access import Access
 from archiver.collection.layout import OPEN, Collection
-from archiver.collection.losses import lacks_of
-from archiver.collection.text import one_line
 from archiver.collection.times import iso_date
+from archiver.collection.warc.text import one_line
+from archiver.crawls.losses import lacks_of
 from archiver.curation.export.bag import Field, write_bag
 from archiver.curation.export.delivery import delivering
 from archiver.curation.export.inventory import BASELINE, Inventory

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from archiver.collection.access import Access
-from archiver.collection.captures import StoredCapture, read_captures
-from archiver.collection.checks import check_warc
-from archiver.collection.fixity import fixity_fault
+from archiver.collection.indexes.captures import StoredCapture, read_captures
 from archiver.collection.layout import Collection, crawl_of
-from archiver.collection.reader import Damage, Record, read_records
 from archiver.collection.times import parse_date
+from archiver.collection.warc.fixity import fixity_fault
+from archiver.collection.warc.reader import Damage, Record, read_records
 from archiver.curation.export.requests import own_cookies, read_request, without_origin
+from archiver.curation.integrity.checks import check_warc
 from archiver.errors import ArchiverError
 from archiver.web.urls import resolve
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, NamedTuple
 
-from archiver.collection.fixity import recorded_checksum
 from archiver.collection.layout import WARC
+from archiver.collection.warc.fixity import recorded_checksum
 from archiver.curation.export.inventory import IS_COPIED, Inventory
 
 COPY_SIZE = 1 << 20

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from archiver.collection.access import OPT_OUTS, TAKEDOWNS
-from archiver.collection.crawl_files import (
+from archiver.collection.layout import Collection
+from archiver.crawls.folder import (
     CONTROL,
     FORMAT_VERSION,
     MERGED,
@@ -18,8 +19,7 @@ from archiver.collection.crawl_files import (
     copies_of,
     copy_paths,
 )
-from archiver.collection.layout import Collection
-from archiver.collection.losses import ELSEWHERE, urls_elsewhere
+from archiver.crawls.losses import ELSEWHERE, urls_elsewhere
 from archiver.crawls.opt_outs import OptOuts, write_opt_outs
 from archiver.crawls.report import NAME as REPORT
 from archiver.crawls.report import announce_report

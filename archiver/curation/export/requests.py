@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from archiver.collection.crawl_files import runs_of
-from archiver.collection.reader import Record, parse_fields
+from archiver.collection.warc.reader import Record, parse_fields
+from archiver.crawls.folder import runs_of
 from archiver.web.http.credentials import blank_request, cookie_names
 from archiver.web.http.digests import digest_of
 

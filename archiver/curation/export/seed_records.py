@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from archiver.collection.access import OPT_OUTS, TAKEDOWNS, Access
-from archiver.collection.crawl_files import CONTROL, LOG, SETTINGS, STATE, SUMMARY, copies_of, state_of
-from archiver.collection.crawl_log import read_fields
 from archiver.collection.layout import Collection
-from archiver.crawls.counts import counts_of
+from archiver.crawls.folder import CONTROL, LOG, SETTINGS, STATE, SUMMARY, copies_of, state_of
+from archiver.crawls.log import read_fields
 from archiver.crawls.opt_outs import OptOuts, write_opt_outs
-from archiver.crawls.outcomes import tally_outcomes
-from archiver.crawls.recount import Recount
+from archiver.crawls.outcomes.counts import counts_of
+from archiver.crawls.outcomes.recount import Recount
+from archiver.crawls.outcomes.seeds import tally_outcomes
 from archiver.crawls.report import announce_report
 from archiver.curation.export.inventory import Inventory
 from archiver.curation.export.provenance import next_copy, public_document, replaced, secret_seeds

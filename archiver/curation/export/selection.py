@@ -6,12 +6,10 @@ from itertools import count
 
 import orjson
 
-from archiver.collection.crawl_files import (
-    patched_by,
-)
 from archiver.collection.layout import Collection, parse_warc_name
-from archiver.collection.verify import check_folders
+from archiver.crawls.folder import patched_by
 from archiver.curation.export.inventory import BASELINE, Inventory
+from archiver.curation.integrity.verify import check_folders
 from archiver.errors import ArchiverError
 from archiver.web.link import EMBEDS, REDIRECTS, Link
 from archiver.web.urls import normalize

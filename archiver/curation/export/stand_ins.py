@@ -11,9 +11,9 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
-from archiver.collection.captures import StoredCapture
-from archiver.collection.records import GZIP
+from archiver.collection.indexes.captures import StoredCapture
 from archiver.collection.times import iso_date
+from archiver.collection.warc.records import GZIP
 from archiver.curation.export.inventory import Inventory
 from archiver.curation.export.parts import COPY_SIZE
 from archiver.curation.replay.records import RECORD_END, head_bytes, record_header

@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from archiver import __version__
-from archiver.collection.cdxj import SortedLines
+from archiver.collection.indexes.cdxj import SortedLines
 from archiver.collection.times import timestamp, utc_now
 from archiver.curation.export import stand_ins
 from archiver.curation.export.inventory import Inventory

@@ -6,19 +6,15 @@ from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from archiver.collection.crawl_files import (
-    crawls_of,
-    state_of,
-    summary_of,
-)
-from archiver.collection.losses import urls_elsewhere
-from archiver.crawls.outcomes import expected, outcomes_of
+from archiver.crawls.folder import crawls_of, state_of, summary_of
+from archiver.crawls.gaps.results import UrlResult, UrlResults
+from archiver.crawls.gaps.states import ABSENT, ELSEWHERE, KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
+from archiver.crawls.gaps.unreached import add_unreached
+from archiver.crawls.losses import urls_elsewhere
+from archiver.crawls.machines import is_shared
+from archiver.crawls.outcomes.seeds import expected, outcomes_of
+from archiver.crawls.outcomes.verdict import COMPLETE, INCOMPLETE, OUTCOMES, judge
 from archiver.crawls.recorded import RecordedCrawl
-from archiver.crawls.verdict import COMPLETE, INCOMPLETE, OUTCOMES, judge
-from archiver.curation.machines import is_shared
-from archiver.curation.qa.fates import ABSENT, ELSEWHERE, KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
-from archiver.curation.qa.holdings import Fate, Holdings
-from archiver.curation.qa.unreached import add_unreached
 from archiver.errors import ArchiverError
 from archiver.frontier.entry import EMBED
 from archiver.frontier.signs import UNREAD
@@ -74,17 +70,17 @@ def check(harvest: RecordedCrawl, thresholds: Thresholds, previous: str | None =
     doubts = list(filter(None, map(harvest.unsettled, harvest.crawls)))
     is_partial = bool(doubts) and (is_shared(harvest.folder) or bool(urls_elsewhere(harvest.folder)))
     seeds: dict[str, SeedCheck] = defaultdict(lambda: SeedCheck(Totals(harvest.name)))
-    with closing(Holdings(harvest)) as holdings:
+    with closing(UrlResults(harvest)) as results:
         scope = harvest.scope()
         if not is_partial:  # what other machines fetched would pass for missing
-            add_unreached(holdings, scope)
-        for url, totals in _totals(holdings):
+            add_unreached(results, scope)
+        for url, totals in _totals(results):
             seeds[url].totals = totals
-        listed = _count(holdings, seeds)
+        listed = _count(results, seeds)
         for url in () if harvest.is_refresh or is_partial else scope.index.seeds:
             seeds[url].problem = NEVER_REACHED
         for url, seed in seeds.items():
-            if end := holdings.end_of_seed(url):
+            if end := results.end_of_seed(url):
                 seed.problem = end.reason or None
     if not is_partial:
         _add_previous(harvest, previous, seeds)
@@ -118,12 +114,12 @@ def _take_verdict(seed: SeedCheck, row: dict[str, Any]) -> None:
         seed.outcome, seed.finding, seed.next_step = *verdict, verdict.next_step
 
 
-def _totals(holdings: Holdings) -> Iterator[tuple[str, Totals]]:
-    for seed, urls, size, unsized, errors in holdings.totals():
-        yield seed, Totals(holdings.harvest.name, urls, None if unsized else int(size), errors)
+def _totals(results: UrlResults) -> Iterator[tuple[str, Totals]]:
+    for seed, urls, size, unsized, errors in results.totals():
+        yield seed, Totals(results.harvest.name, urls, None if unsized else int(size), errors)
 
 
-def _count(holdings: Holdings, seeds: dict[str, SeedCheck]) -> dict[str, list[dict[str, str]]]:
+def _count(results: UrlResults, seeds: dict[str, SeedCheck]) -> dict[str, list[dict[str, str]]]:
     listed: dict[str, list[dict[str, str]]] = {
         MISSING: [],
         ABSENT: [],
@@ -131,34 +127,34 @@ def _count(holdings: Holdings, seeds: dict[str, SeedCheck]) -> dict[str, list[di
         ELSEWHERE: [],
         UNREAD: [],
     }
-    for fate in holdings.captured():
-        if fate.state == WHOLE:
-            seeds[fate.seed].embeds += fate.role == EMBED
-            if fate.reason.startswith(UNREAD):
-                _list(listed[UNREAD], fate._replace(reason=fate.reason.partition(":")[2]))
-    for fate in holdings.not_whole():
-        seed = seeds[fate.seed]
-        if fate.state == MISSING:
-            seed.missing_embeds += fate.role == EMBED
-            seed.missing_pages += fate.role != EMBED
-            seed.never_reached += fate.reason == NEVER_REACHED
-        seed.dead_elsewhere += fate.state == ELSEWHERE
-        seed.absent += fate.state == ABSENT
-        seed.kept_out += fate.state == KEPT_OUT
-        _list(listed[fate.state], fate)
+    for result in results.captured():
+        if result.state == WHOLE:
+            seeds[result.seed].embeds += result.role == EMBED
+            if result.reason.startswith(UNREAD):
+                _list(listed[UNREAD], result._replace(reason=result.reason.partition(":")[2]))
+    for result in results.not_whole():
+        seed = seeds[result.seed]
+        if result.state == MISSING:
+            seed.missing_embeds += result.role == EMBED
+            seed.missing_pages += result.role != EMBED
+            seed.never_reached += result.reason == NEVER_REACHED
+        seed.dead_elsewhere += result.state == ELSEWHERE
+        seed.absent += result.state == ABSENT
+        seed.kept_out += result.state == KEPT_OUT
+        _list(listed[result.state], result)
     return listed
 
 
-def _list(rows: list[dict[str, str]], fate: Fate) -> None:
+def _list(rows: list[dict[str, str]], result: UrlResult) -> None:
     if len(rows) < LISTED:
-        rows.append({key: getattr(fate, key) for key in ("url", "role", "reason", "via", "seed")})
+        rows.append({key: getattr(result, key) for key in ("url", "role", "reason", "via", "seed")})
 
 
 def _add_previous(harvest: RecordedCrawl, name: str | None, seeds: dict[str, SeedCheck]) -> None:
     wanted = set(seeds)
     for earlier in _earlier(harvest, name, wanted):
-        with closing(Holdings(earlier)) as holdings:
-            for url, totals in _totals(holdings):
+        with closing(UrlResults(earlier)) as results:
+            for url, totals in _totals(results):
                 if url in wanted:
                     seeds[url].previous = totals
                     wanted.remove(url)

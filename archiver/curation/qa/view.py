@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from archiver.crawls.verdict import OUTCOMES
+from archiver.crawls.gaps.states import ABSENT, ELSEWHERE, KEPT_OUT, MISSING
+from archiver.crawls.outcomes.verdict import OUTCOMES
 from archiver.curation.qa.check import LISTED
-from archiver.curation.qa.fates import ABSENT, ELSEWHERE, KEPT_OUT, MISSING
 from archiver.frontier.signs import UNREAD
 from archiver.report.model import Block, Column, Note, Report, Section, Table, Value
 from archiver.terminal import counted

@@ -13,9 +13,9 @@ from uuid import NAMESPACE_URL, uuid5
 
 from warcio.limitreader import LimitReader
 
-from archiver.collection.captures import stored_head
+from archiver.collection.indexes.captures import stored_head
 from archiver.collection.layout import Collection
-from archiver.collection.reader import MAX_HEADER_SIZE, parse_fields
+from archiver.collection.warc.reader import MAX_HEADER_SIZE, parse_fields
 from archiver.web.http.codings import CUT
 from archiver.web.http.content import MAX_SITEMAP_BYTES, read_body
 from archiver.web.http.framing import MAX_HEAD, iter_payload

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from archiver.collection.crawl_files import LOG
-from archiver.collection.crawl_log import parse_line
 from archiver.collection.layout import Collection
+from archiver.crawls.folder import LOG
+from archiver.crawls.log import parse_line
 from archiver.curation.replay.captures import Captures
 from archiver.curation.replay.endpoint import serving
 from archiver.curation.replay.environment import find_wayback

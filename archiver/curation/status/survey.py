@@ -8,23 +8,18 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from archiver.collection.crawl_files import (
-    STATE,
-    latest_run,
-    summary_of,
-    worker_locks,
-)
-from archiver.collection.losses import ELSEWHERE, why_part
-from archiver.crawls.counts import counts_of
+from archiver.crawls.folder import STATE, latest_run, own_totals, summary_of, worker_locks
 from archiver.crawls.heartbeat import PAUSES_NOTE, Heartbeat, read_heartbeats
-from archiver.crawls.outcomes import outcomes_of, own_totals, seed_outcome
+from archiver.crawls.losses import ELSEWHERE, why_part
+from archiver.crawls.outcomes.counts import counts_of
+from archiver.crawls.outcomes.seeds import outcomes_of, seed_outcome
+from archiver.crawls.store import OpenCrawl
 from archiver.curation.status.hosts import Waits
-from archiver.curation.target import Target
 
 _SEED_KEYS = tuple(seed_outcome("", {}))
 
 
-async def survey(target: Target) -> dict[str, Any]:
+async def survey(target: OpenCrawl) -> dict[str, Any]:
     store, folder, now = target.store, target.folder, time.time()
     workers, steering = await target.workers(), await target.steering()
     summary, settings = (summary_of(folder), latest_run(folder)) if folder else ({}, {})
@@ -78,7 +73,7 @@ async def survey(target: Target) -> dict[str, Any]:
     }
 
 
-def _ending(target: Target, summary: dict[str, Any], pending: int) -> str:
+def _ending(target: OpenCrawl, summary: dict[str, Any], pending: int) -> str:
     if not target.folder:
         return "stopped" if pending else "finished"
     if worker_locks(target.folder) and summary.get("state") != "failed":

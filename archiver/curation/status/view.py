@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from archiver.crawls.verdict import OUTCOMES, SOUND
+from archiver.crawls.outcomes.verdict import OUTCOMES, SOUND
 from archiver.report.model import Block, Column, Figure, Figures, Note, Report, Section, Table
 
 FAR_OFF = 365 * 24 * 3600  # a forecast beyond this says nothing

@@ -2,13 +2,11 @@
 
 import re
 
-from archiver.collection.crawl_files import (
-    MERGED,
-)
-from archiver.collection.crawl_log import LogLine
 from archiver.collection.layout import Collection
-from archiver.collection.text import one_word
 from archiver.collection.times import iso_second
+from archiver.collection.warc.text import one_word
+from archiver.crawls.folder import MERGED
+from archiver.crawls.log import LogLine
 from archiver.curation.why.answer import Answer
 from archiver.curation.why.crawl import CrawlFiles
 from archiver.curation.why.remedies import again, command, control

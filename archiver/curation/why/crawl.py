@@ -5,19 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from archiver.collection.crawl_files import (
-    FRONTIER,
-    LOG,
-    copies_of,
-    latest_run,
-    patched_by,
-    state_of,
-    summary_of,
-)
-from archiver.collection.crawl_log import LogLine
 from archiver.crawls.control import Steering, recorded
-from archiver.curation.crawls import open_store
-from archiver.curation.machines import exceed_log, is_shared, why_partial
+from archiver.crawls.folder import FRONTIER, LOG, copies_of, latest_run, patched_by, state_of, summary_of
+from archiver.crawls.log import LogLine
+from archiver.crawls.machines import exceed_log, is_shared, why_partial
+from archiver.crawls.store import open_store
 from archiver.curation.why.answer import Hop
 from archiver.curation.why.search import Logged, logged, logged_near, mapped
 from archiver.errors import ArchiverError

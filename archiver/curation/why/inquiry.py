@@ -5,14 +5,13 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from archiver.collection.access import Access
-from archiver.collection.crawl_files import crawls_of
-from archiver.collection.crawl_log import LogLine
 from archiver.collection.layout import Collection, crawl_of
 from archiver.collection.statuses import is_error
 from archiver.collection.times import iso_second
 from archiver.crawls.control import Steering
-from archiver.curation.crawls import pick_crawl
-from archiver.curation.machines import MERGE, is_shared
+from archiver.crawls.folder import crawls_of, pick_crawl
+from archiver.crawls.log import LogLine
+from archiver.crawls.machines import MERGE, is_shared
 from archiver.curation.why.address import ancestors, likeliest, readings
 from archiver.curation.why.answer import Answer, Hop
 from archiver.curation.why.causes import Refusal

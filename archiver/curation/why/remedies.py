@@ -2,8 +2,8 @@
 
 import shlex
 
-from archiver.collection.crawl_files import is_running, summary_of
 from archiver.collection.layout import Collection
+from archiver.crawls.folder import is_running, summary_of
 from archiver.curation.why.crawl import CrawlFiles
 
 

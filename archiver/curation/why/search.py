@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from archiver.collection.crawl_log import LogLine, parse_line
 from archiver.collection.layout import INDEX, Collection
-from archiver.collection.text import one_word
 from archiver.collection.times import parse_date
+from archiver.collection.warc.text import one_word
+from archiver.crawls.log import LogLine, parse_line
 from archiver.errors import ArchiverError
 from archiver.web.urls.surt import surt
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from archiver.collection.captures import stored_head
+from archiver.collection.indexes.captures import stored_head
 from archiver.collection.layout import Collection
-from archiver.collection.reader import Record, read_records
+from archiver.collection.warc.reader import Record, read_records
 from archiver.curation.why.search import Indexed, indexed, original_of
 from archiver.web.http.content import read_body
 from archiver.web.robots import MAX_ROBOTS_BYTES, is_allowed, parse_robots

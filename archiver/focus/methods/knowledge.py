@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple, Self
 from urllib.parse import urlsplit
 
+from archiver.collection.indexes.link_files import link_rows
 from archiver.collection.layout import Collection
-from archiver.collection.link_files import link_rows
 from archiver.errors import ArchiverError
 from archiver.focus.hits import hits
 from archiver.focus.judgements import NAME, read_judgements

@@ -6,14 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from archiver.collection.crawl_files import (
-    state_of,
-)
-from archiver.crawls.outcomes import expected, outcomes_of
+from archiver.crawls.folder import state_of
+from archiver.crawls.gaps.results import UrlResult, UrlResults
+from archiver.crawls.gaps.states import ELSEWHERE, KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
+from archiver.crawls.gaps.unreached import add_unreached
+from archiver.crawls.outcomes.seeds import expected, outcomes_of
 from archiver.crawls.recorded import RecordedCrawl
-from archiver.curation.qa.fates import ELSEWHERE, KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
-from archiver.curation.qa.holdings import Fate, Holdings
-from archiver.curation.qa.unreached import add_unreached
 from archiver.errors import ArchiverError
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry
 from archiver.seeds import Duplicate, Seed, read_seeds
@@ -41,10 +39,10 @@ class PatchOrder:
     def __init__(self, harvest: RecordedCrawl, seed: str | None = None, urls: Sequence[str] = ()) -> None:
         if doubt := harvest.unsettled(harvest.folder):
             raise ArchiverError(doubt)
-        self.harvest, self.scope, self.holdings = harvest, harvest.scope(), Holdings(harvest)
-        add_unreached(self.holdings, self.scope)
+        self.harvest, self.scope, self.results = harvest, harvest.scope(), UrlResults(harvest)
+        add_unreached(self.results, self.scope)
         self.seed = self._spelt(seed) if seed else None
-        if self.seed and not (self.seed in self.scope.index.seeds or self.holdings.end_of_seed(self.seed)):
+        if self.seed and not (self.seed in self.scope.index.seeds or self.results.end_of_seed(self.seed)):
             raise ArchiverError(f"{seed} is not a seed of the crawl {harvest.name}")
         self.urls = sorted(set(map(self._spelt, urls)))
         choice = hashlib.sha256(json.dumps([self.seed, self.urls]).encode()).hexdigest()
@@ -56,23 +54,23 @@ class PatchOrder:
         states = map(state_of, self.harvest.patches)
         return any(not state["finished"] and self.job.items() <= state["job"].items() for state in states)
 
-    def targets(self) -> Iterator[Fate]:
+    def targets(self) -> Iterator[UrlResult]:
         if self.urls:
-            return (fate for fate in map(self._given, self.urls) if fate.state != WHOLE)
-        return (fate for fate in self.holdings.missing() if self.seed in (None, fate.seed))
+            return (result for result in map(self._given, self.urls) if result.state != WHOLE)
+        return (result for result in self.results.missing() if self.seed in (None, result.seed))
 
     def lost_seeds(self) -> list[dict[str, Any]]:
         """The verdicts on the seeds that fail QA."""
-        seeds = () if self.urls else [self.seed] if self.seed else list(filter(None, self.holdings.seeds()))
+        seeds = () if self.urls else [self.seed] if self.seed else list(filter(None, self.results.seeds()))
         rows, fine = outcomes_of(self.harvest.folder, seeds), expected(self.harvest.job)
         return [rows[url] for url in seeds if rows[url]["outcome"] not in fine]
 
     def leads(self) -> Iterator[Entry]:
-        for fate in self.targets():
-            lead, seed = fate.lead(), self.scope.index.seeds.get(fate.url)
-            if self.urls or fate.reason != NEVER_REACHED:
+        for result in self.targets():
+            lead, seed = result.lead(), self.scope.index.seeds.get(result.url)
+            if self.urls or result.reason != NEVER_REACHED:
                 lead.note(ADMITTED, True)
-            if fate.state != MISSING or not self.harvest.wants_whole_sites:
+            if result.state != MISSING or not self.harvest.wants_whole_sites:
                 lead.note(LEAF, True)
             if seed and seed.bare and not lead.path:
                 lead.note("bare", True)
@@ -86,23 +84,23 @@ class PatchOrder:
                 lead.note(note, True)
         if lead.get("again"):  # a cookie gate has to be passed
             return True
-        known = self.holdings.get(lead.url)
+        known = self.results.get(lead.url)
         if is_redirect or lead.role == EMBED:
             return not known or known.state in (MISSING, ELSEWHERE, KEPT_OUT)
         if page.role == ROBOTS and (self.urls or not self.harvest.wants_whole_sites):
             return False
         return not (known or page.get(LEAF)) or bool(known and self._is_next(page, known))
 
-    def _is_next(self, page: Entry, known: Fate) -> bool:
+    def _is_next(self, page: Entry, known: UrlResult) -> bool:
         """What is missing anyway is a target, unless the curator chose others."""
         return known.state == MISSING and known.via == page.url and not page.get(LEAF)
 
-    def _given(self, url: str) -> Fate:
-        if known := self.holdings.get(url):
+    def _given(self, url: str) -> UrlResult:
+        if known := self.results.get(url):
             return known
-        fate = Fate(url, PAGE, "L", "", self.seed or "", "", GIVEN)
-        self.scope.cover(lead := fate.lead())
-        return fate._replace(seed=lead.seed)
+        result = UrlResult(url, PAGE, "L", "", self.seed or "", "", GIVEN)
+        self.scope.cover(lead := result.lead())
+        return result._replace(seed=lead.seed)
 
     def _spelt(self, text: str) -> str:
         """Without a scheme, a URL is spelt as the harvest knows it."""
@@ -111,4 +109,4 @@ class PatchOrder:
         except ValueError as error:
             raise ArchiverError(f"{text!r} is not a URL: {error}") from None
         plain = "http" + url.removeprefix("https")
-        return plain if is_bare and url not in self.scope.index.seeds and self.holdings.get(plain) else url
+        return plain if is_bare and url not in self.scope.index.seeds and self.results.get(plain) else url

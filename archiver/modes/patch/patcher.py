@@ -7,12 +7,12 @@ from contextlib import closing
 from typing import Any
 
 from archiver.crawls import seeding
-from archiver.crawls.outcomes import recount_summary
+from archiver.crawls.gaps.results import UrlResults
+from archiver.crawls.gaps.states import NEVER_REACHED
+from archiver.crawls.gaps.unreached import add_unreached
+from archiver.crawls.outcomes.seeds import recount_summary
 from archiver.crawls.recorded import RecordedCrawl
 from archiver.crawls.report import announce_report
-from archiver.curation.qa.fates import NEVER_REACHED
-from archiver.curation.qa.holdings import Holdings
-from archiver.curation.qa.unreached import add_unreached
 from archiver.errors import ArchiverError
 from archiver.frontier import reasons
 from archiver.frontier.entry import EMBED, Entry
@@ -78,10 +78,10 @@ def patch_rules(order: PatchOrder) -> type[CrawlRules]:
     """The harvest's rules, with what it has used of each quota."""
     pages: Counter[str] = Counter()  # by seed and by domain
     sizes: Counter[str] = Counter()
-    for fate in order.holdings.captured():
-        for account in (fate.seed, domain_of(host_of(fate.url))):
-            pages[account] += is_page(fate.role, fate.path, fate.status, ())
-            sizes[account] += fate.size or 0
+    for result in order.results.captured():
+        for account in (result.seed, domain_of(host_of(result.url))):
+            pages[account] += is_page(result.role, result.path, result.status, ())
+            sizes[account] += result.size or 0
 
     class PatchRules(CrawlRules):
         def judge(self, entry: Entry, host: Host) -> str:
@@ -129,12 +129,14 @@ class Patcher:
             await asyncio.sleep(POLL_INTERVAL)
 
     async def conclude(self, is_finished: bool) -> None:
-        self._order.holdings.close()
+        self._order.results.close()
         harvest = RecordedCrawl(
             self._order.harvest.collection, self._order.harvest.folder
         )  # now with this patch
-        with closing(Holdings(harvest)) as holdings:
-            add_unreached(holdings, self._order.scope)
-            left = ((fate.url, fate.seed) for fate in holdings.missing() if fate.reason == NEVER_REACHED)
+        with closing(UrlResults(harvest)) as results:
+            add_unreached(results, self._order.scope)
+            left = (
+                (result.url, result.seed) for result in results.missing() if result.reason == NEVER_REACHED
+            )
             recount_summary(harvest.folder, left)
         self._say(f"The verdicts of {harvest.name} now count this patch. {announce_report(harvest.folder)}")

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from functools import partial
 
-from archiver.collection.catalog import Catalog
+from archiver.collection.indexes.catalog import Catalog
 from archiver.collection.times import iso_second
 from archiver.crawls import seeding
 from archiver.errors import ArchiverError

@@ -10,6 +10,7 @@ from archiver.frontier import reasons
 from archiver.frontier.entry import EMBED, PAGE, SITEMAP, Entry, Role
 from archiver.frontier.host import Host
 from archiver.frontier.rules import Doubt
+from archiver.policies.leads import depth_of
 from archiver.policies.limits import CrawlRules, Limits
 from archiver.policies.scope import Scope
 from archiver.policies.traps.shapes import without_cache_buster
@@ -88,11 +89,3 @@ def is_wanted(scope: Scope, page: Page) -> bool:
     if is_in and page.seed and rule in (EMBED, SITEMAP, "redirect"):
         return bool(scope.cover(Entry(page.seed, host_of(page.seed))))
     return is_in
-
-
-def depth_of(path: str, role: str) -> int:
-    """A sitemap is one hop from the seed, and its pages are two."""
-    dropped, _, shown = path.rpartition("+")
-    if "M" in shown:
-        return 1 if role == SITEMAP else 2 + shown.rpartition("M")[2].count("L")
-    return int(dropped or 0) + shown.count("L")

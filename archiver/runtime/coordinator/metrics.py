@@ -6,7 +6,7 @@ from prometheus_client import CollectorRegistry, start_http_server
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from archiver.crawls.counts import counts_of, under
+from archiver.crawls.outcomes.counts import counts_of, under
 from archiver.errors import ArchiverError
 
 _COUNTERS = {"urls": "URLs captured", "pages": "Pages captured", "bytes": "Bytes of the responses captured"}

@@ -3,17 +3,18 @@
 from contextlib import closing
 from typing import Any
 
-from archiver.collection.crawl_files import (
+from archiver.collection.times import utc_now
+from archiver.crawls.folder import (
     DOMAINS,
     FORMAT_VERSION,
     REMAINING,
     SUMMARY,
     patched_by,
+    patches_of,
 )
-from archiver.collection.times import utc_now
-from archiver.crawls.counts import counts_of, under
-from archiver.crawls.domains import write_domains
-from archiver.crawls.outcomes import outcomes_of, patches_of, recount_summary, seed_outcome, tally_outcomes
+from archiver.crawls.outcomes.counts import counts_of, under
+from archiver.crawls.outcomes.domains import write_domains
+from archiver.crawls.outcomes.seeds import outcomes_of, recount_summary, seed_outcome, tally_outcomes
 from archiver.crawls.remaining import Remaining
 from archiver.crawls.summary import FINAL_REASONS
 from archiver.files import write_json

@@ -10,7 +10,7 @@ import time
 from collections import deque
 from contextlib import closing
 
-from archiver.collection.crawl_log import CrawlLog
+from archiver.crawls.log import CrawlLog
 from archiver.frontier.store import Batch
 from archiver.runtime.coordinator.base import Ending
 from archiver.runtime.coordinator.client import ENVIRONMENT_NAME, Assignment

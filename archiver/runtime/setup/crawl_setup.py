@@ -6,8 +6,8 @@ from dataclasses import replace
 from scrapy.crawler import Crawler
 
 from archiver.collection.layout import Collection, check_crawl_name
+from archiver.crawls.folder import Crawl
 from archiver.crawls.opt_outs import OptOuts
-from archiver.crawls.record import Crawl
 from archiver.crawls.seeding import SeedFile
 from archiver.crawls.shared_scope import SharedScope
 from archiver.errors import ArchiverError

@@ -11,7 +11,7 @@ from scrapy import Spider
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from archiver import __version__
-from archiver.collection.baseline import index_files
+from archiver.collection.indexes.baseline import index_files
 from archiver.errors import ArchiverError
 from archiver.fetch.client import Limits as FetchLimits
 from archiver.fetch.connect_to import parse_connect_to

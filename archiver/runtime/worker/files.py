@@ -5,10 +5,10 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import IO
 
-from archiver.collection.baseline import Baseline, load_baseline
-from archiver.collection.catalog import Catalog
-from archiver.collection.crawl_log import CrawlLog
-from archiver.collection.writer import ArchiveWriter
+from archiver.collection.indexes.baseline import Baseline, load_baseline
+from archiver.collection.indexes.catalog import Catalog
+from archiver.collection.writing.writer import ArchiveWriter
+from archiver.crawls.log import CrawlLog
 from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.runtime.worker.journal import Checkpoint
 from archiver.runtime.worker.originals import Originals

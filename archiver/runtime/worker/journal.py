@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from archiver.collection.crawl_log import format_line
+from archiver.crawls.log import format_line
 from archiver.frontier import reasons
 from archiver.frontier.entry import Entry
 from archiver.frontier.pauses import RETRIES

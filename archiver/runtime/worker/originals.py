@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from archiver.collection.baseline import Baseline
-from archiver.collection.catalog import Catalog, Visit
-from archiver.collection.records import Original
+from archiver.collection.indexes.baseline import Baseline
+from archiver.collection.indexes.catalog import Catalog, Visit
+from archiver.collection.warc.records import Original
 from archiver.runtime.worker.validators import REMEMBERED, Condition, proven_condition
 from archiver.web.http.digests import digest_of
 from archiver.web.http.exchange import Exchange

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
-from archiver.collection.crawl_files import FRONTIER, WORKER_LOCK, worker_locks
-from archiver.collection.crawl_log import CrawlLog
 from archiver.collection.layout import Collection, parse_warc_name
-from archiver.collection.recovery import CommittedLength, recover
-from archiver.crawls.record import Crawl
+from archiver.collection.writing.recovery import CommittedLength, recover
+from archiver.crawls.folder import FRONTIER, WORKER_LOCK, Crawl, worker_locks
+from archiver.crawls.log import CrawlLog
 from archiver.files import claim, try_lock
 from archiver.frontier.store import Batch, Store
 from archiver.frontier.stores.sqlite import SqliteStore

@@ -5,8 +5,8 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping
 from operator import itemgetter
 
-from archiver.collection.link_files import link_rows
-from archiver.crawls.record import Crawl
+from archiver.collection.indexes.link_files import link_rows
+from archiver.crawls.folder import Crawl
 from archiver.frontier.entry import Entry
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.messages import Rescore

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from archiver.collection.captures import Visit
+from archiver.collection.indexes.captures import Visit
 from archiver.web.http.head import Head
 
 REMEMBERED = 40  # captures of a URL

@@ -11,7 +11,7 @@ import pytest
 
 from archiver.analysis.archives.extract import extract_file, is_archive
 from archiver.analysis.archives.packings import zstd
-from archiver.collection.links import read_rows
+from archiver.collection.indexes.links import read_rows
 from support.archives import HEAD, PACKINGS, arc, body, extract, intact, packed, warc
 from support.web import links, redirect, response
 

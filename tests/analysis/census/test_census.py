@@ -10,7 +10,7 @@ import pytest
 from archiver.analysis.census.survey import take_census
 from archiver.analysis.loading import load_graph
 from archiver.cli.census import census
-from archiver.collection.merge import merge
+from archiver.curation.merge.collections import merge
 from archiver.errors import ArchiverError
 from support.command import answered
 from support.crawl import Job

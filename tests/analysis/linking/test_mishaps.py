@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from archiver.collection.link_files import find_link_files
+from archiver.collection.indexes.link_files import find_link_files
 from archiver.errors import ArchiverError
 from support.command import invoke
 from support.linking import COMMAND, allow_mishaps, anchors, summary, warc

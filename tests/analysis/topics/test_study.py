@@ -12,9 +12,9 @@ from archiver.analysis.topics.gaps import SeedOutput
 from archiver.analysis.topics.plan import Plan, Subset, parse_subset
 from archiver.analysis.topics.report import build_report
 from archiver.analysis.topics.study import run_study
-from archiver.collection.cdxj import index_line
+from archiver.collection.indexes.cdxj import index_line
+from archiver.collection.indexes.links import LinkWriter
 from archiver.collection.layout import Collection
-from archiver.collection.links import LinkWriter
 from archiver.errors import ArchiverError
 from archiver.report.model import Table
 from archiver.seeds import read_seeds

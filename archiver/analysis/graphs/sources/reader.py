@@ -13,8 +13,8 @@ from archiver.analysis.graphs.sources.columns import ends_under
 from archiver.analysis.graphs.sources.edge_text import read_text
 from archiver.analysis.graphs.sources.recorded import captures
 from archiver.collection.access import Access
+from archiver.collection.indexes.link_files import check_version, collection_at, parquet_in
 from archiver.collection.layout import LINKS
-from archiver.collection.link_files import check_version, collection_at, parquet_in
 from archiver.web import link
 
 BATCH_ROWS = 1 << 17

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from archiver.collection.access import Access
-from archiver.collection.crawl_files import copies_of, has_older_rules
 from archiver.collection.layout import INDEX, Collection
+from archiver.crawls.folder import copies_of, has_older_rules
 from archiver.errors import ArchiverError
 from archiver.seeds import Seed, read_seeds
 

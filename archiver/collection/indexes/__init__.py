@@ -1,0 +1,1 @@
+"""What is derived from the WARCs, to find captures and their links."""

@@ -1,0 +1,47 @@
+"""Finds the revisit records whose original is not in the collection."""
+
+import sqlite3
+from collections.abc import Iterator
+
+from archiver.collection.indexes.captures import StoredCapture
+from archiver.collection.times import parse_date
+
+
+class RevisitAudit:
+    """Takes every capture, in any order. Its tables are in a temporary file, so memory stays flat."""
+
+    def __init__(self) -> None:
+        self.elsewhere = 0  # revisits of a baseline, which cannot be checked here
+        self._db = sqlite3.connect("")
+        self._db.execute(
+            "CREATE TABLE originals (digest, url, micros, PRIMARY KEY (digest, url, micros)) WITHOUT ROWID"
+        )
+        self._db.execute("CREATE TABLE revisits (digest, url, micros, warc, offset)")
+
+    def add(self, warc: str, capture: StoredCapture) -> None:
+        record = capture.response
+        if record.kind == "response":
+            if "warc-truncated" not in record.fields:
+                row = (capture.digest, record.url, record.micros)
+                self._db.execute("INSERT OR IGNORE INTO originals VALUES (?, ?, ?)", row)
+        elif capture.metadata.get("original") == "baseline":
+            self.elsewhere += 1
+        else:
+            try:
+                micros = parse_date(record.fields.get("warc-refers-to-date", ""))
+            except ValueError:
+                micros = 0
+            url = record.fields.get("warc-refers-to-target-uri", "")
+            self._db.execute(
+                "INSERT INTO revisits VALUES (?, ?, ?, ?, ?)",
+                (capture.digest, url, micros, warc, record.offset),
+            )
+
+    def dangling(self) -> Iterator[tuple[str, int, str]]:
+        """The WARC and offset of each, and the URL that it refers to."""
+        return self._db.execute(
+            "SELECT warc, offset, url FROM revisits WHERE (digest, url, micros) NOT IN originals"
+        )
+
+    def close(self) -> None:
+        self._db.close()

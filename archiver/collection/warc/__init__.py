@@ -1,0 +1,1 @@
+"""The WARC format: writing and reading records, and the files that go with a WARC."""

@@ -1,0 +1,189 @@
+"""A strict WARC reader that names what is damaged, and goes on after it, in flat memory."""
+
+import io
+import os
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO, BinaryIO, NamedTuple
+
+from archiver.collection.times import parse_date
+from archiver.collection.warc.records import GZIP
+
+MAX_HEADER_SIZE = 1 << 20
+MAX_BLOCK_IN_MEMORY = 4 << 20
+_READ_SIZE = 1 << 14
+_INFLATE_SIZE = 1 << 18
+_GZIP_MAGIC = b"\x1f\x8b\x08"
+_BREAK = b"\r\n\r\n"
+_REQUIRED_FIELDS = ("warc-type", "warc-record-id", "warc-date", "content-length")
+
+
+@dataclass(slots=True)
+class Record:
+    offset: int
+    end: int
+    fields: dict[str, str]  # by lower-case name
+    micros: int
+    block: IO[bytes]  # seekable, for as long as the WARC is open
+
+    @property
+    def kind(self) -> str:
+        return self.fields["warc-type"]
+
+    @property
+    def url(self) -> str:
+        return self.fields.get("warc-target-uri", "")
+
+    @property
+    def warcinfo_id(self) -> str | None:
+        return self.fields.get("warc-record-id" if self.kind == "warcinfo" else "warc-warcinfo-id")
+
+
+class Damage(NamedTuple):
+    """A stretch of a file that holds no readable record."""
+
+    offset: int
+    end: int
+    cause: str
+
+
+class _Unreadable(Exception):
+    pass
+
+
+def read_records(file: BinaryIO, offset: int = 0) -> Iterator[Record | Damage]:
+    """Account for every byte of a WARC that has a gzip member per record, from `offset` on."""
+    descriptor = file.fileno()
+    size = os.fstat(descriptor).st_size
+    previous = None
+    while offset < size:
+        item: Record | Damage
+        try:
+            item = previous = _read_record(descriptor, offset)
+        except _Unreadable as error:
+            item = Damage(offset, _find_record(descriptor, offset + 1, previous) or size, str(error))
+        yield item
+        offset = item.end
+
+
+def record_at(file: BinaryIO, offset: int) -> Record | None:
+    """None if it is damaged. Unlike `read_records`, this does not search on for the next."""
+    try:
+        return _read_record(file.fileno(), offset)
+    except _Unreadable:
+        return None
+
+
+def parse_fields(text: str) -> dict[str, str]:
+    lines = (line.partition(":") for line in text.split("\r\n"))
+    return {name.lower(): value.strip() for name, colon, value in lines if colon}
+
+
+def _read_record(descriptor: int, offset: int) -> Record:
+    member = _Member(descriptor, offset)
+    kept, size, tail = bytearray(), 0, b""
+    for data in member:
+        if size < MAX_BLOCK_IN_MEMORY:
+            kept += data
+        size += len(data)
+        tail = (tail + data[-4:])[-4:]
+    header_end = kept.find(_BREAK, 0, MAX_HEADER_SIZE)
+    if not kept.startswith((b"WARC/1.1\r\n", b"WARC/1.0\r\n")) or header_end < 0:
+        raise _Unreadable("the gzip member holds no WARC header")
+    fields = parse_fields(kept[:header_end].decode(errors="replace"))
+    if missing := [name for name in _REQUIRED_FIELDS if name not in fields]:
+        raise _Unreadable(f"the record has no {missing[0]}")
+    start = header_end + len(_BREAK)
+    length = size - start - len(_BREAK)
+    if length < 0 or fields["content-length"] != str(length) or tail != _BREAK:
+        raise _Unreadable("the record does not end where its Content-Length says")
+    try:
+        micros = parse_date(fields["warc-date"])
+    except ValueError:
+        raise _Unreadable("the record's WARC-Date is not a date") from None
+    block: IO[bytes]
+    if len(kept) == size:
+        block = io.BytesIO(memoryview(kept)[start : start + length])
+    else:
+        block = io.BufferedReader(_LargeBlock(member, start, length))
+    return Record(offset, member.end, fields, micros, block)
+
+
+def _find_record(descriptor: int, start: int, previous: Record | None) -> int | None:
+    """The offset of the next readable record.
+
+    An archived .warc.gz does not compress, so its records can lie verbatim inside one of ours. They are
+    told apart by the warcinfo record that they refer to.
+    """
+    while len(window := os.pread(descriptor, _INFLATE_SIZE, start)) >= len(_GZIP_MAGIC):
+        for match in re.finditer(_GZIP_MAGIC, window):
+            try:
+                record = _read_record(descriptor, start + match.start())
+            except _Unreadable:
+                continue
+            if previous is None or record.warcinfo_id == previous.warcinfo_id:
+                return record.offset
+        start += len(window) - len(_GZIP_MAGIC) + 1
+    return None
+
+
+class _Member:
+    """One gzip member. Iterating inflates it, checks its CRC and finds its `end`.
+
+    It uses zlib, so that what isal wrote is checked by another implementation.
+    """
+
+    def __init__(self, descriptor: int, offset: int) -> None:
+        self._descriptor = descriptor
+        self._offset = self.end = offset
+
+    def __iter__(self) -> Iterator[bytes]:
+        inflater = zlib.decompressobj(GZIP)
+        position = self._offset
+        while not inflater.eof:
+            if not (packed := inflater.unconsumed_tail):
+                packed = os.pread(self._descriptor, _READ_SIZE, position)
+                position += len(packed)
+            try:
+                data = inflater.decompress(packed, _INFLATE_SIZE)
+            except zlib.error as error:
+                raise _Unreadable(f"bad gzip data ({str(error).rpartition(': ')[2]})") from None
+            if not packed and not data:
+                raise _Unreadable("the file ends inside a record")
+            yield data
+        self.end = position - len(inflater.unused_data)
+
+
+class _LargeBlock(io.RawIOBase):
+    """A block too large to keep, inflated again as it is read. Seeking back starts from the top."""
+
+    def __init__(self, member: _Member, start: int, length: int) -> None:
+        self._member, self._start, self._length = member, start, length
+        self._position = 0
+        self._chunks, self._chunk, self._chunk_at = iter(member), b"", -start
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self._length)[whence]
+        return self._position
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        if self._position >= self._length:
+            return 0
+        if self._position < self._chunk_at:
+            self._chunks, self._chunk, self._chunk_at = iter(self._member), b"", -self._start
+        while self._position >= self._chunk_at + len(self._chunk):
+            self._chunk_at += len(self._chunk)
+            self._chunk = next(self._chunks)
+        skip = self._position - self._chunk_at
+        data = self._chunk[skip : skip + min(len(buffer), self._length - self._position)]
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)

@@ -1,0 +1,64 @@
+"""The last steps in the life of an open WARC. The caller holds its lock.
+
+The rename comes last. Until then the WARC counts as open, and recovery does all of this again.
+"""
+
+import os
+from contextlib import closing
+from typing import BinaryIO
+
+from archiver.collection.indexes.captures import read_captures
+from archiver.collection.indexes.cdxj import SortedLines
+from archiver.collection.indexes.links import LinkWriter
+from archiver.collection.layout import Collection
+from archiver.collection.warc.fixity import record_checksum, sha256_of
+from archiver.collection.warc.moves import read_moves
+from archiver.collection.warc.reader import read_records
+from archiver.files import sync_folder
+
+
+def rebuild(collection: Collection, warc: str, file: BinaryIO, full_length: int) -> int:
+    """Write the index and link records of every readable capture, and return how many there are.
+
+    `full_length` is the length that the WARC has if nothing is lost.
+    """
+    count, moves = 0, read_moves(collection, warc)
+    with (
+        closing(SortedLines(collection.indexes)) as index,
+        closing(SortedLines(collection.indexes)) as stand_ins,
+        closing(LinkWriter(collection.links_path(warc))) as links,
+    ):
+        for capture in read_captures(read_records(file)):
+            index.add(capture.index_line(warc))
+            links.add(capture.response.url, capture.response.micros, capture.links())
+            for line in capture.stand_in_lines(moves):
+                stand_ins.add(line)
+            count += 1
+        index.publish(collection.index_path(warc))
+        if stand_ins:
+            stand_ins.publish(collection.stand_ins_path(warc))
+        else:
+            collection.stand_ins_path(warc).unlink(missing_ok=True)
+        links.publish(warc, full_length)
+    return count
+
+
+def mark_sealed(collection: Collection, warc: str, file: BinaryIO) -> None:
+    os.fsync(file.fileno())
+    collection.open_path(warc).rename(collection.warc_path(warc))
+    sync_folder(collection.archive)
+
+
+def cut_and_seal(collection: Collection, warc: str, file: BinaryIO, length: int) -> int:
+    """Seal the first `length` bytes and return how many captures they hold. With 0, remove the WARC."""
+    if not length:
+        for path in (*collection.derived_paths(warc), collection.open_path(warc)):
+            if path.exists():
+                path.unlink()
+                sync_folder(path.parent)
+        return 0
+    file.truncate(length)
+    count = rebuild(collection, warc, file, length)
+    record_checksum(collection, warc, sha256_of(collection.open_path(warc)))
+    mark_sealed(collection, warc, file)
+    return count

@@ -1,0 +1,99 @@
+"""What a crawl that ended early had still to fetch. The link records tell, even when its frontier is gone."""
+
+from collections.abc import Iterator
+from itertools import chain, groupby
+from operator import itemgetter
+from pathlib import Path
+
+from archiver.collection.indexes.link_files import link_rows
+from archiver.crawls.control import Steering, recorded
+from archiver.crawls.folder import LOG, state_of, summary_of
+from archiver.crawls.gaps.results import UrlResult, UrlResults
+from archiver.crawls.gaps.states import MISSING, NEVER_REACHED
+from archiver.crawls.log import read_fields
+from archiver.crawls.losses import ELSEWHERE
+from archiver.frontier import reasons
+from archiver.frontier.entry import PAGE, ROBOTS, Entry
+from archiver.frontier.signs import is_guess
+from archiver.policies.leads import leads_of
+from archiver.policies.scope import Scope
+from archiver.web.link import SITEMAP, Link
+from archiver.web.robots import parse_robots
+from archiver.web.urls import host_of, origin_of
+
+REMEMBERED = 100_000
+_LIFTED = (reasons.DEPTH, reasons.QUOTA)
+
+
+def add_unreached(results: UrlResults, scope: Scope) -> None:
+    harvest = results.harvest
+    if harvest.is_refresh:
+        return
+    for lead in _leads(results, scope):
+        result = UrlResult(lead.url, lead.role, lead.path, lead.via, lead.seed, MISSING, NEVER_REACHED)
+        results.add([result])
+
+
+def _leads(results: UrlResults, scope: Scope) -> Iterator[Entry]:
+    harvest = results.harvest
+    for crawl in filter(_ended_early, harvest.crawls):
+        for lead in chain(_linked(results, crawl), _named_in_robots(results, crawl)):
+            is_wanted = harvest.wants_whole_sites or lead.role != PAGE or lead.path.endswith("R")
+            if is_wanted and not is_guess(lead.path) and scope.decide(lead)[0]:
+                yield lead
+    yield from (UrlResult(url, PAGE, "", "", url, "", "").lead() for url in _seeds(results, scope))
+
+
+def _seeds(results: UrlResults, scope: Scope) -> Iterator[str]:
+    """A broad crawl's scope does not keep its seeds, so the commands and the list are read as well."""
+    yield from (url for url in scope.index.seeds if not results.end_of_seed(url))
+    for added in Steering(recorded(results.harvest.folder)).seeds:  # perhaps after the crawl had finished
+        end = results.end_of_seed(added.url)
+        # A limit that kept it out as a link need not hold for a seed.
+        if not end or (end.path.strip("R") and reasons.cause_of(end.reason) in _LIFTED):
+            yield added.url
+    if _ended_early(results.harvest.folder):
+        yield from (seed.url for seed in results.harvest.record.seeds() if not results.end_of_seed(seed.url))
+
+
+def _ended_early(crawl: Path) -> bool:
+    """Or has lost a machine's part, which leaves the same traces."""
+    state = state_of(crawl)
+    is_finished = state.get("finished") and summary_of(crawl).get("stop_reason") == "finished"
+    return not is_finished or bool(state.get(ELSEWHERE))
+
+
+def _named_in_robots(results: UrlResults, crawl: Path) -> Iterator[Entry]:
+    """Sitemaps of which the logs say nothing. A robots.txt has no link records."""
+    harvest = results.harvest
+    if not harvest.wants_whole_sites or (harvest.kinds is not None and SITEMAP not in harvest.kinds):
+        return
+    for _, code, _, url, path, via, _, _, _, _, seed, _ in read_fields(crawl / LOG):
+        if code in ("200", "304") and path.rstrip("R").endswith("P"):
+            read = harvest.bodies.read(url, always=True)
+            named = parse_robots(read[1], url).sitemaps if read else ()
+            prerequisite = Entry(url, host_of(url), ROBOTS, path, via, "" if seed == "-" else seed)
+            for lead in leads_of(prerequisite, (Link(one, SITEMAP) for one in named if not results.get(one))):
+                lead.note("sites", [origin_of(one) for one in (url, via) if "://" in one])
+                yield lead
+
+
+def _linked(results: UrlResults, crawl: Path) -> Iterator[Entry]:
+    """Leads to URLs of which the logs say nothing."""
+    harvest = results.harvest
+    kinds = harvest.kinds
+    for warc in harvest.collection.sealed_warcs(crawl.name):
+        seen: set[str] = set()  # most links are a site's menu
+        for source, rows in groupby(link_rows(harvest.collection, warc), itemgetter(0)):
+            if len(seen) > REMEMBERED:
+                seen.clear()
+            links = []
+            for _, url, _, kind, _, _ in rows:
+                if url in seen or (kinds is not None and kind not in kinds):
+                    continue
+                if results.get(url):
+                    seen.add(url)
+                else:
+                    links.append(Link(url, kind))
+            if links and (page := results.get(source)):
+                yield from leads_of(page.lead(), links)

@@ -1,0 +1,1 @@
+"""What became of each seed and domain."""

@@ -1,0 +1,117 @@
+"""The counts of each seed and domain, taken again from the logs of a harvest and its patches."""
+
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from urllib.parse import unquote
+
+from archiver.crawls.folder import LOG, state_of
+from archiver.crawls.log import read_fields
+from archiver.frontier import reasons, signs
+from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Role
+from archiver.frontier.recorder import names_of_refusal
+from archiver.web.pages.placeholders import CHALLENGE
+from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
+
+_SCHEMA = "CREATE TABLE urls (url TEXT PRIMARY KEY, seed, domain, is_held, of_seed, of_domain, urls, bytes)"
+# The latest word on a URL counts, but a page that is held stays so.
+_ADD = """INSERT INTO urls VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (url) DO UPDATE SET
+urls = urls + excluded.urls, bytes = bytes + excluded.bytes, is_held = max(is_held, excluded.is_held),
+seed = iif(is_held > excluded.is_held, seed, excluded.seed),
+of_seed = iif(is_held > excluded.is_held, of_seed, excluded.of_seed),
+of_domain = iif(is_held > excluded.is_held, of_domain, excluded.of_domain)"""
+
+Row = tuple[str, str, str, bool, str, str, int, int]
+
+
+def role_of(url: str, path: str, notes: Sequence[str]) -> Role:
+    hops = path.rstrip("R")
+    if hops.endswith("E") or "rule:embed" in notes:
+        return EMBED
+    if hops.endswith("P"):
+        return ROBOTS
+    # The log does not say whether a sitemap's entry that failed is a page or another sitemap.
+    is_sitemap = hops.endswith("PM") or (hops.endswith("M") and url.endswith((".xml", ".xml.gz")))
+    return SITEMAP if is_sitemap or "rule:sitemap" in notes else PAGE
+
+
+def is_foreign(url: str, role: str, path: str, via: str, seed: str, is_broad: bool) -> bool:
+    """A broad crawl goes from site to site, so there only an embed can be another party's."""
+    return (
+        role == EMBED and not signs.is_own(url, path, via) if is_broad else not signs.is_own(url, path, seed)
+    )
+
+
+class Recount:
+    """Spills to disk. `unreached` has the URL and the seed of what is still to fetch."""
+
+    def __init__(self, crawls: Sequence[Path], unreached: Iterable[tuple[str, str]] = ()) -> None:
+        is_broad = state_of(crawls[0]).get("job", {}).get("spider") == "nl_broad"
+        self._db = sqlite3.connect("")
+        self._db.execute(_SCHEMA)
+        for crawl in crawls:
+            self._db.executemany(
+                _ADD, filter(None, (_row(line, is_broad) for line in read_fields(crawl / LOG)))
+            )
+        rows = (
+            (url, seed, domain_of(host_of(url)), False, "pending", "pending", 0, 0) for url, seed in unreached
+        )
+        self._db.executemany(_ADD, rows)
+
+    def seeds(self) -> dict[str, Counter[str]]:
+        return defaultdict(Counter, self._by("seed"))
+
+    def domains(self) -> Iterator[tuple[str, Counter[str]]]:
+        return self._by("domain")
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _by(self, key: str) -> Iterator[tuple[str, Counter[str]]]:
+        query = f"SELECT {key}, of_{key}, count(*), sum(urls), sum(bytes) FROM urls GROUP BY 1, 2 ORDER BY 1"
+        with closing(self._db.execute(query)) as rows:
+            for account, group in groupby(rows, itemgetter(0)):
+                counts: Counter[str] = Counter()
+                for _, names, n, urls, size in group:
+                    counts.update(dict.fromkeys(names.split(), n), urls=urls, bytes=size)
+                yield account, counts
+
+
+def _row(fields: list[str], is_broad: bool) -> Row | None:
+    _, code, size, url, path, via, mime, _, _, _, seed, annotations = fields
+    status, notes = int(code), annotations.split(",")
+    path, via, seed = ("" if field == "-" else field for field in (path, via, seed))
+    if "://" not in url or (status <= 0 and "other-scheme" in notes):
+        return None
+    role, domain, hop = role_of(url, path, notes), domain_of(host_of(url)), len(path)
+    if status > 0:
+        found = signs.of_capture(url, role, path, status, mime, notes)
+        names, end = ["pages"] * signs.is_page(role, path, status, notes), f"seed/status/{hop}/{status}"
+    else:
+        reason = unquote(notes[0]).replace(" ", "%20")
+        is_outside = reasons.cause_of(reason) == reasons.SCOPE and not signs.is_own(url, "L", via)
+        if is_outside or reason == f"{reasons.EXCLUDED}:nofollow":
+            return None  # only logged
+        found = signs.of_refusal(url, role, path, seed, reason)
+        names, end = (
+            names_of_refusal(role, path, reason, found),
+            f"seed/held/{hop}/{reasons.cause_of(reason)}",
+        )
+    of_domain = [*names, *(f"sign/{sign}" for sign in found)]
+    if found and is_foreign(url, role, path, via, seed, is_broad):
+        of_seed = [name for name in names if name.startswith(("pages", "held/"))]
+        of_seed += (f"sign/{sign}" for sign in signs.as_foreign(found))
+    else:
+        of_seed = of_domain.copy()
+    if role == PAGE and not path.strip("R"):
+        is_away = path and ("rule:redirect" in notes or (status <= 0 and not signs.is_own(url, "L", seed)))
+        of_seed += [end, f"seed/moved/{hop}/{url if is_away else ''}"]
+        of_seed += (f"seed/sign/{hop}/{sign}" for sign in found[:1])
+    is_held = 0 < status < 400 and not {signs.TRUNCATED, CHALLENGE, signs.LOST_EMBED} & {*found}
+    length = int(size) if status > 0 and size.isdigit() else 0
+    return url, seed, domain, is_held, " ".join(of_seed), " ".join(of_domain), status > 0, length

@@ -1,0 +1,1 @@
+"""`archiver verify` and `archiver repair`."""

@@ -1,0 +1,99 @@
+"""Mends what can be derived again. A damaged WARC keeps all its bytes, and stays a problem."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from typing import NamedTuple
+
+from archiver.collection.indexes.catalog import Catalog
+from archiver.collection.indexes.links import recorded_warc_length
+from archiver.collection.indexes.revisits import RevisitAudit
+from archiver.collection.layout import OPEN, Collection
+from archiver.collection.writing.recovery import CommittedLength, DamagedWarc, recover_warc, remove_drafts
+from archiver.collection.writing.sealing import mark_sealed, rebuild
+from archiver.crawls.folder import STATE, crawls_of, state_of
+from archiver.crawls.losses import ACCEPTED, ELSEWHERE, accepted_losses, lost_captures
+from archiver.curation.integrity.checks import Problem, WarcReport, check_warc
+from archiver.curation.integrity.verify import check_crawls, check_folders, dangling_revisits
+from archiver.errors import ArchiverError, is_disk_full
+from archiver.files import claim, write_json
+from archiver.terminal import counted
+
+BEFORE_REPAIR = ".before-repair"
+
+
+class Repair(NamedTuple):
+    done: list[str]
+    remaining: list[Problem]
+
+
+def repair(collection: Collection, committed_length: CommittedLength, accept_losses: bool = False) -> Repair:
+    Collection.create(collection.root)  # puts back missing folders
+    remove_drafts(collection)
+    done: list[str] = []
+    remaining: list[Problem] = []
+    for warc in collection.open_warcs():
+        try:
+            done += _seal(collection, warc, committed_length)
+        except (OSError, ArchiverError) as error:
+            if is_disk_full(error):
+                raise
+            remaining.append(Problem(f"archive/{warc}{OPEN}", None, f"cannot be sealed: {error}"))
+    audit = RevisitAudit()
+    for warc in collection.sealed_warcs():
+        report = check_warc(collection, warc, audit)
+        if report.index or report.links:
+            try:
+                done += _rebuild(collection, warc, report, committed_length)
+            except (OSError, ArchiverError) as error:
+                if is_disk_full(error):
+                    raise
+                remaining.append(Problem(f"archive/{warc}", None, f"cannot be indexed: {error}"))
+            report = check_warc(collection, warc)
+        if report.warc:  # or its unreadable captures would go on serving as originals
+            with closing(Catalog(collection)) as catalog:
+                catalog.forget(warc)
+        remaining += report.problems
+    if not collection.open_warcs():
+        remaining += dangling_revisits(collection, audit)
+    audit.close()
+    if accept_losses:
+        done += _accept_losses(collection)
+    remaining += check_folders(collection)[0]
+    return Repair(done, remaining + check_crawls(collection, remaining)[0])
+
+
+def _accept_losses(collection: Collection) -> Iterator[str]:
+    for folder in crawls_of(collection):
+        state = state_of(folder)
+        if (lost := lost_captures(collection, folder) + state.get(ELSEWHERE, 0)) > accepted_losses(folder):
+            write_json(folder / STATE, state | {ACCEPTED: lost})
+            yield f"Accepted the loss of {counted(lost, 'URL')} of {folder.name}; `archiver patch` is next."
+
+
+def _seal(collection: Collection, warc: str, committed_length: CommittedLength) -> Iterator[str]:
+    if file := claim(collection.open_path(warc)):
+        with file:
+            committed = committed_length(warc)
+            try:
+                yield recover_warc(collection, warc, file, committed)
+            except DamagedWarc as damage:
+                rebuild(collection, warc, file, committed or os.fstat(file.fileno()).st_size)
+                mark_sealed(collection, warc, file)
+                yield f"{damage}. Sealed it as it is, with its readable captures indexed."
+
+
+def _rebuild(
+    collection: Collection, warc: str, report: WarcReport, committed_length: CommittedLength
+) -> Iterator[str]:
+    # The new link records carry the old length on, or a lost end would go unnoticed from here on.
+    full_length = recorded_warc_length(report.links.path, warc) or committed_length(warc)
+    size = report.counts["bytes"]
+    index = report.index.path
+    old_index = index.with_name(index.name + BEFORE_REPAIR)
+    if (report.warc or size < (full_length or 0)) and index.exists() and not old_index.exists():
+        index.rename(old_index)
+        yield f"Kept the old index, which names the lost captures, as indexes/{old_index.name}."
+    with collection.warc_path(warc).open("rb") as file:
+        rebuild(collection, warc, file, full_length or size)
+    yield f"Rebuilt the index and link records of {warc}."

@@ -1,0 +1,1 @@
+"""`archiver merge`: joins collections."""

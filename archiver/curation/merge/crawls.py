@@ -1,0 +1,129 @@
+"""Joins the folders that several collections have of one crawl: its log, its records and its inputs."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from archiver.collection.layout import Collection
+from archiver.crawls.folder import (
+    CONTROL,
+    DOMAINS,
+    FORMAT_VERSION,
+    FRONTIER,
+    LOG,
+    MERGED,
+    REMAINING,
+    SETTINGS,
+    STATE,
+    SUMMARY,
+    copies_of,
+    copy_paths,
+    own_totals,
+    runs_of,
+    state_of,
+    summary_of,
+    worker_locks,
+)
+from archiver.crawls.losses import ELSEWHERE, unlogged, why_part
+from archiver.curation.merge.drafts import copy_checked, drafting, is_same
+from archiver.curation.merge.sorting import sorted_once
+from archiver.errors import ArchiverError
+from archiver.formats import read_document
+
+# The summary last, as it decides which is the latest.
+_OF_THE_LATEST = ("topic.toml", "judgements.jsonl", REMAINING, DOMAINS, SUMMARY)
+
+
+def plan_crawls(sources: list[Collection], out: Collection) -> dict[str, list[Path]]:
+    """The folders of each crawl, starting with the output's own, which need not exist."""
+    crawls: dict[str, list[Path]] = {}
+    for source in sources:
+        for folder in sorted(source.crawls.glob("[!.]*/")):
+            crawls.setdefault(folder.name, [out.crawl_dir(folder.name)]).append(folder)
+    for name, folders in crawls.items():
+        jobs = [state_of(folder).get("job", {}) for folder in folders]
+        if jobs[0].get("store", MERGED) != MERGED:
+            raise ArchiverError(f"{out.root} has a crawl {name} of its own: merge both into a new collection")
+        if len(spiders := {job["spider"] for job in jobs if job.get("spider")}) > 1:
+            raise ArchiverError(
+                f"the crawls named {name} are of different spiders ({', '.join(sorted(spiders))}): "
+                "merge them into separate collections"
+            )
+        for folder in folders:
+            runs_of(folder)
+            summary_of(folder)
+    return crawls
+
+
+def mark_merged(folders: list[Path], out: Path) -> None:
+    """Comes before anything else of a crawl is added, which would otherwise pass for a new crawl's."""
+    state = {"format_version": FORMAT_VERSION, **state_of(_latest(folders))}
+    if any(map(_is_of_machines, folders)):
+        state.setdefault(ELSEWHERE, 0)
+    out.mkdir(exist_ok=True)
+    _write(out / STATE, state | {"job": {"spider": None, **state.get("job", {}), "store": MERGED}})
+
+
+def join_crawl(folders: list[Path], out: Path) -> Iterator[str]:
+    """Join the folders of one crawl, and yield what its owner should know."""
+    latest = _latest(folders)
+    with drafting(out / LOG) as draft, draft.open("wb") as log:
+        log.writelines(sorted_once(_log_lines(folders), out))  # a line starts with its time
+    runs = {json.dumps(run): run for at in folders for run in runs_of(at)}
+    in_order = sorted(runs.values(), key=lambda run: run.get("started", ""))
+    _write(out / SETTINGS, {"format_version": FORMAT_VERSION, "runs": in_order})
+    records = (read_document(at / CONTROL, FORMAT_VERSION) for at in folders)
+    if given := {c["id"]: c for record in records for c in record.get("commands", ())}:
+        commands = [given[name] for name in sorted(given)]
+        _write(out / CONTROL, {"format_version": FORMAT_VERSION, "commands": commands})
+    for name in _OF_THE_LATEST:
+        if latest != out and (latest / name).exists():
+            with drafting(out / name) as draft:
+                copy_checked(latest / name, draft)
+    if ELSEWHERE in (state := state_of(out)):
+        _write(out / STATE, state | {ELSEWHERE: unlogged(own_totals(summary_of(out)), out)})
+        if why := why_part(out):
+            yield f"Not whole yet, as {why}."
+    for folder in folders[1:]:
+        _keep_inputs(folder, out)
+        if worker_locks(folder):
+            yield f"A worker crashed in {folder}, so crawl.log may lack the lines of its last commit."
+    if len(folders) > 2 and any((folder / FRONTIER).exists() for folder in folders):
+        yield f"The crawls named {out.name} shared no frontier, so summary.json has only the latest's totals."
+
+
+def _is_of_machines(folder: Path) -> bool:
+    """Whether its totals are those of all machines together."""
+    state = state_of(folder)
+    return ELSEWHERE in state or state.get("job", {}).get("store") == "redis"
+
+
+def _latest(folders: list[Path]) -> Path:
+    def progress(folder: Path) -> tuple[str, int, bool]:
+        summary = summary_of(folder)
+        is_marked = (folder / STATE).exists()
+        return summary.get("ended", ""), summary.get("totals", {}).get("urls", 0), is_marked
+
+    return max(folders, key=progress)
+
+
+def _log_lines(folders: list[Path]) -> Iterator[bytes]:
+    for path in (folder / LOG for folder in folders):
+        if path.exists():
+            with path.open("rb") as log:
+                yield from (line for line in log if line.endswith(b"\n"))  # a resume completes a torn one
+
+
+def _keep_inputs(folder: Path, out: Path) -> None:
+    """Keep each version of the seeds and exclusions once, numbered as a crawl numbers them."""
+    for stem in ("seeds", "exclusions"):
+        for original in copies_of(folder, stem):
+            paths = copy_paths(out, stem, original.suffix)
+            with drafting(next(p for p in paths if not p.exists() or is_same(original, p))) as draft:
+                copy_checked(original, draft)
+
+
+def _write(path: Path, document: dict[str, Any]) -> None:
+    with drafting(path) as draft:
+        draft.write_text(json.dumps(document, indent=2) + "\n")
