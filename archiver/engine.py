@@ -25,6 +25,7 @@ from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
 from archiver.errors import ArchiverError
+from archiver.frontier import keys
 from archiver.requests import ENTRY, EXCHANGE, FAILURE, Returned
 from archiver.runtime.context import CrawlContext
 from archiver.runtime.setup.unsupported import REFUSED_META
@@ -157,7 +158,7 @@ class Downloader(downloader.Downloader):
             if isinstance(result, Request):
                 result.errback = result.errback or errback
             if entry.extra:
-                entry.extra.pop("request", None)  # the middleware has answered it
+                entry.pop(keys.REQUEST)  # the middleware has answered it
             self._harvest.drop(entry, "middleware")
         if isinstance(result, Response):
             self._counts["response_received_count"] += 1

@@ -13,6 +13,7 @@ from archiver.fetch.client import SECRETS_NOT_SENT, Client
 from archiver.fetch.garbage import CycleCollector
 from archiver.fetch.headers import RequestHeaders
 from archiver.fetch.large import LARGE_BODY, off_loop
+from archiver.frontier import keys
 from archiver.frontier.entry import ROBOTS, SITEMAP, Entry
 from archiver.requests import BODY_NOTES, ENTRY, EXCHANGE, OWN
 from archiver.runtime.context import CrawlContext
@@ -66,7 +67,7 @@ class WireHandler(Component):
         if SECRETS_NOT_SENT in exchange.notes:
             _warn_unverified(host_of(request.url))
         head = exchange.head
-        is_read = entry.role in (ROBOTS, SITEMAP) or bool(entry.get("request"))
+        is_read = entry.role in (ROBOTS, SITEMAP) or bool(entry.get(keys.REQUEST))
         body = await self._body_of(exchange, is_read) if is_read or may_hold_links(head) else Body(b"")
         request.meta[EXCHANGE], request.meta[BODY_NOTES] = exchange, body.notes
         headers = [

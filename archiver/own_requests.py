@@ -15,7 +15,7 @@ from scrapy.utils.spider import iterate_spider_output
 from twisted.python.failure import Failure
 
 from archiver.errors import ArchiverError
-from archiver.frontier import reasons
+from archiver.frontier import keys, reasons
 from archiver.frontier.entry import Entry
 from archiver.items import Capture
 from archiver.requests import ENTRY, FAILURE, IS_START, OWN, PARENT, no_callback
@@ -66,11 +66,11 @@ class OwnRequests:
         return True
 
     def build(self, entry: Entry) -> Request:
-        saved = entry.get("request")
+        saved = entry.get(keys.REQUEST, {})
         if "errback" not in saved and entry.path.endswith("R"):  # stored in format version 1
             saved = {**saved, "method": "GET", "body": "", "headers": {}}
         request = restore(saved, entry.url, self._spider)
-        if original := self._in_memory.get(saved.get("token")):
+        if original := self._in_memory.get(saved.get("token", "")):
             request = request.replace(
                 callback=original.callback,
                 errback=original.errback,
@@ -103,10 +103,10 @@ class OwnRequests:
     def answered(self, capture: Capture, response: Response) -> None:
         """Hand the request on to its redirect, or end it."""
         entry = capture.entry
-        saved, source = entry.get("request"), entry.url.partition("#")[0]
-        lead = next((lead for lead in capture.leads if lead.get("chain")), None)
+        saved, source = entry.get(keys.REQUEST, {}), entry.url.partition("#")[0]
+        lead = next((lead for lead in capture.leads if lead.get(keys.CHAIN)), None)
         if not self.is_followed(response):
-            self._in_memory.pop(saved.get("token"), None)
+            self._in_memory.pop(saved.get("token", ""), None)
             if lead and not self._harvest.plan.follows_links:
                 lead.reason = f"{reasons.DROPPED}:dont_redirect"
                 capture.leads.remove(lead)
@@ -115,12 +115,12 @@ class OwnRequests:
         if lead:
             saved = redirected(saved, source, lead.url, response.status)
             lead.url = frontier_url(lead.url, saved)
-        if not lead or (lead.url in lead.get("chain") and not lead.get("again")):
+        if not lead or (lead.url in lead.get(keys.CHAIN, ()) and not lead.get(keys.AGAIN)):
             self._ended(entry, "redirect-leads-nowhere")
             return
-        lead.note("request", saved)
+        lead.set(keys.REQUEST, saved)
         if saved.get("dont_filter") or not self._filters:
-            lead.note("again", True)
+            lead.set(keys.AGAIN, True)
         if not (saved.get("dont_filter") or self._is_allowed(lead.host, response.meta)):
             lead.reason = OFFSITE
 
@@ -139,7 +139,7 @@ class OwnRequests:
 
     def _ended(self, entry: Entry, reason: str) -> None:
         """Without a reason it was a duplicate. As in Scrapy, that and an offsite request are no failures."""
-        saved = entry.get("request")
+        saved = entry.get(keys.REQUEST, {})
         if not reason or reason == OFFSITE:
             self._spider.crawler.stats.inc_value("offsite/filtered" if reason else "dupefilter/filtered")
         elif saved.get("errback") or saved.get("token") in self._in_memory:
@@ -150,7 +150,7 @@ class OwnRequests:
             if self._harvest.is_probe:
                 logger.error("%s", message)
             self._fail(request, _ERRORS.get(reasons.cause_of(reason), exceptions.IgnoreRequest)(message))
-        self._in_memory.pop(saved.get("token"), None)
+        self._in_memory.pop(saved.get("token", ""), None)
 
     def _fail(self, request: Request, error: Exception) -> None:
         self._spider.crawler.stats.inc_value("archiver/unanswered")
@@ -175,7 +175,7 @@ class OwnRequests:
             raise ArchiverError(f"{request} is not an http or https URL")
         saved = self._save(request)
         url = frontier_url(url, saved)
-        lead = Entry(url, host_of(url), seed=url, score=request.priority, extra={"request": saved})
+        lead = Entry(url, host_of(url), seed=url, score=request.priority, extra={keys.REQUEST: saved})
         if parent := meta.get(PARENT):
             lead.path, lead.via, lead.seed = parent.path_after("L"), parent.url, parent.seed
             lead.depth, lead.backlinks = parent.depth + 1, 1
@@ -185,7 +185,7 @@ class OwnRequests:
             if (number := self._starts[hash(url)]) > 1:
                 lead.url += f"#{number}"
         elif is_repeatable:
-            lead.note("again", True)
+            lead.set(keys.AGAIN, True)
         if not (is_start or request.dont_filter or self._is_allowed(lead.host, meta)):
             lead.reason = OFFSITE
         for key in filter(meta.get, IGNORED_META):

@@ -6,6 +6,7 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from archiver.frontier import keys
 from archiver.frontier.entry import PAGE, Entry
 
 # Keys of Request.meta
@@ -29,10 +30,10 @@ class Returned(IgnoreRequest):
 
 def build_request(entry: Entry, is_archival: bool) -> Request:
     meta = {ENTRY: entry, "verbatim_url": True}
-    if control := entry.extra and entry.extra.pop("control", None):
+    if control := entry.pop(keys.CONTROL):
         return Request(control, no_callback, meta={**meta, IS_CONTROL: True})
-    is_parsed = is_archival and entry.role == PAGE and not entry.get("recheck")
-    headers = {"Range": entry.get("range")} if entry.get("range") else None
+    is_parsed = is_archival and entry.role == PAGE and not entry.get(keys.RECHECK)
+    headers = {"Range": entry.get(keys.RANGE)} if entry.get(keys.RANGE) else None
     return Request(entry.url, None if is_parsed else no_callback, headers=headers, meta=meta)
 
 

@@ -12,6 +12,7 @@ from twisted.internet.task import LoopingCall
 from twisted.python.failure import Failure
 
 from archiver.engine import Controls
+from archiver.frontier import keys
 from archiver.items import Capture
 from archiver.own_requests import OwnRequests
 from archiver.requests import build_request
@@ -62,7 +63,7 @@ class Scheduler(BaseScheduler):
             return failed
         if not (entry := self._harvest.take()):
             return self._own.next_failure() if self._own.has_failures else None
-        if entry.extra and "request" in entry.extra and "control" not in entry.extra:
+        if entry.extra and keys.REQUEST in entry.extra and keys.CONTROL not in entry.extra:
             with self._harvest.guard():
                 return self._own.build(entry)
             return None

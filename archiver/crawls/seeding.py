@@ -7,6 +7,7 @@ from pathlib import Path
 
 from archiver.collection.warc.fixity import sha256_of
 from archiver.errors import ArchiverError
+from archiver.frontier import keys
 from archiver.frontier.entry import Entry
 from archiver.frontier.messages import Message, Wake, encode_message
 from archiver.frontier.store import Batch, OutgoingMessage, Store
@@ -71,7 +72,7 @@ async def refuse_lost_seeds(seeds: SeedFile, scope: Scope, store: Store) -> None
 
 
 def lead_of(seed: Seed) -> Entry:
-    return Entry(seed.url, host_of(seed.url), seed=seed.url, extra={"bare": True} if seed.bare else None)
+    return Entry(seed.url, host_of(seed.url), seed=seed.url, extra={keys.BARE: True} if seed.bare else None)
 
 
 def mail_for(seeds: Iterable[Seed]) -> list[OutgoingMessage]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from archiver.frontier import keys
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry
 from archiver.seeds import Seed
 from archiver.web.http.credentials import is_secret
@@ -32,7 +33,7 @@ class RequestHeaders:
         """
         headers = dict(self._public)
         headers.setdefault("Accept", _accept(entry))
-        referer = entry.get("referer", entry.via)
+        referer = entry.get(keys.REFERER, entry.via)
         if referer and entry.role != ROBOTS and not _is_downgrade(referer, url):
             headers["Referer"] = referer.partition("#")[0]
         public = list((headers | dict(own)).items())
@@ -55,9 +56,9 @@ class RequestHeaders:
 
 def _accept(entry: Entry) -> str:
     """Image hosts answer a request for HTML with a page around the image, so only pages ask for it."""
-    if entry.role == PAGE or entry.get("frame"):
+    if entry.role == PAGE or entry.get(keys.FRAME):
         return ACCEPT_PAGE
-    if entry.get("stylesheet"):
+    if entry.get(keys.STYLESHEET):
         return _ACCEPT_BY_SUFFIX["css"]
     suffix = entry.url.partition("?")[0].rpartition(".")[2].lower() if entry.role == EMBED else ""
     return _ACCEPT_BY_SUFFIX.get(suffix, "*/*")

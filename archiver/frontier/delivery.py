@@ -1,5 +1,6 @@
 """Hands each message to the part that deals with it, after one read for all that the batch needs."""
 
+from archiver.frontier import keys
 from archiver.frontier.cache import Cache
 from archiver.frontier.entry import PAGE, ROBOTS, Entry
 from archiver.frontier.host import Domain, Host
@@ -65,7 +66,7 @@ class Delivery:
         for message in messages:
             if not isinstance(message, RobotsAnswer) and message.url not in hosts[message.host].queue.entries:
                 wanted.add((message.host, message.url))
-                if isinstance(message, Entry) and (alias := message.get("alias")):
+                if isinstance(message, Entry) and (alias := message.get(keys.ALIAS)):
                     wanted.add((message.host, alias))
         return wanted
 

@@ -6,7 +6,7 @@ A URL is handed out only when its host and its address are both due, and a host 
 import heapq
 import itertools
 
-from archiver.frontier import reasons
+from archiver.frontier import keys, reasons
 from archiver.frontier.cache import Cache
 from archiver.frontier.entry import ROBOTS, TAKEN, Entry
 from archiver.frontier.host import Host
@@ -89,7 +89,7 @@ class Dispatch:
         while entry := host.queue.peek():
             reason = self._intake.judge(entry, host) or self._known_failure(entry, host, now)
             doubt = NO_DOUBT if reason else self._rules.doubt(entry, host)
-            if doubt.tier > entry.get("postponed", 0):
+            if doubt.tier > entry.get(keys.POSTPONED, 0):
                 self._intake.postpone(entry, host, doubt.tier)
             elif reason or doubt.reason:
                 self._intake.hold(entry, host, reason or doubt.reason, now)
@@ -127,7 +127,7 @@ class Dispatch:
         elif reasons.cause_of(robots.error) == reasons.ROBOTS_UNREACHABLE:
             error = robots.error if robots.expires > now and self._rules.obeys_robots(entry) else ""
         else:
-            error = robots.error if robots.expires > now or entry.get("bare") else ""
+            error = robots.error if robots.expires > now or entry.get(keys.BARE) else ""
         return f"{error}:{reasons.GIVEN_UP}" if error and robots and robots.rules is not None else error
 
     def _is_cleared(self, entry: Entry, host: Host, now: float) -> bool:

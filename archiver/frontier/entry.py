@@ -1,10 +1,11 @@
 """A URL as the frontier knows it."""
 
 from dataclasses import dataclass
-from typing import Any, Final, Literal
+from typing import Any, Final, Literal, overload
 
 import orjson
 
+from archiver.frontier.keys import Key, T
 from archiver.web.urls import host_of, origin_of
 
 Role = Literal["page", "embed", "sitemap", "robots"]
@@ -41,7 +42,7 @@ class Entry:
     rank: int = 0  # place in the host's queue, lowest first
     serial: int = 0  # breaks ties in order of discovery
     attempts: int = 0
-    extra: dict[str, Any] | None = None  # what few entries have, as JSON
+    extra: dict[Key[Any], Any] | None = None  # what few entries have; keys.py lists it
 
     @property
     def is_pending(self) -> bool:
@@ -57,11 +58,25 @@ class Entry:
         """Whether no page really asked for this URL, or for the one that redirects to it."""
         return self.path.rstrip("R").endswith("X")
 
-    def get(self, key: str, default: Any = None) -> Any:
+    @overload
+    def get(self, key: Key[T]) -> T | None: ...
+    @overload
+    def get(self, key: Key[T], default: T) -> T: ...
+    def get(self, key: Key[T], default: T | None = None) -> T | None:
         return self.extra.get(key, default) if self.extra else default
 
-    def note(self, key: str, value: Any) -> None:
-        self.extra = {**(self.extra or {}), key: value}
+    def has(self, key: Key[Any]) -> bool:
+        """Whether the key has a value that is not false or empty."""
+        return bool(self.extra and self.extra.get(key))
+
+    def set(self, key: Key[T], value: T) -> None:
+        self.extra = {
+            **(self.extra or {}),
+            key: value,
+        }  # a new dict, which a copy of the entry does not share
+
+    def pop(self, key: Key[T]) -> T | None:
+        return self.extra.pop(key, None) if self.extra else None
 
     def add_evidence(self, lead: "Entry") -> None:
         """Count a further link to this URL."""

@@ -8,7 +8,7 @@ task calls them and `snapshot`, in turn.
 import asyncio
 from collections.abc import Mapping, Sequence
 
-from archiver.frontier import reasons
+from archiver.frontier import keys, reasons
 from archiver.frontier.cache import Cache
 from archiver.frontier.counters import Counters
 from archiver.frontier.delivery import Delivery
@@ -128,17 +128,17 @@ class Frontier:
 
     def refused(self, entry: Entry, now: float) -> bool:
         """The answer was a refusal. True if the entry will be tried again; else it is still the caller's."""
-        refusals, retries = self.host(entry).refusals, entry.get("refused", 0)
+        refusals, retries = self.host(entry).refusals, entry.get(keys.REFUSED, 0)
         refusals.refused(bool(retries))
         if refusals.needs_control:
-            entry.note("control", refusals.control)
+            entry.set(keys.CONTROL, refusals.control)
             self.requeue(entry, now, now)
             return True
         if refusals.is_hopeless:
             self._give_up(entry, now)
         if (wait := refusals.wait_before_retry(retries)) is None:
             return False
-        entry.note("refused", retries + 1)
+        entry.set(keys.REFUSED, retries + 1)
         self.requeue(entry, now + wait * self.pauses.retry_delay, now)
         return True
 
@@ -148,7 +148,7 @@ class Frontier:
         host.refusals.controlled(is_refused)
         if host.refusals.is_banned:
             host.due = max(host.due, now + self.pauses.backoff(host.refusals.ban_pauses))
-            entry.note("control", host.refusals.control)
+            entry.set(keys.CONTROL, host.refusals.control)
         self.requeue(entry, now, now)
 
     def finish(self, report: FetchReport) -> None:
@@ -188,7 +188,7 @@ class Frontier:
             host.strikes += 1
             if host.strikes >= STRIKES_BEFORE_CHECK and origin in host.robots:
                 host.robots[origin].expires = 0.0
-        if not is_retried(cause) or entry.get("bare") or not self.retry(entry, cause, now):
+        if not is_retried(cause) or entry.get(keys.BARE) or not self.retry(entry, cause, now):
             self.skip(entry, cause, now)
 
     def skip(self, entry: Entry, reason: str, now: float) -> None:

@@ -5,8 +5,9 @@ import math
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
-from archiver.frontier import reasons
+from archiver.frontier import keys, reasons
 from archiver.frontier.cache import Cache
 from archiver.frontier.entry import DONE, EMBED, HELD, PAGE, QUEUED, SITEMAP, TAKEN, WAITING, Entry
 from archiver.frontier.host import Host
@@ -47,26 +48,26 @@ class Intake:
         """Compare a lead with what is known of its URL. True if the host's queue may have changed."""
         known = host.queue.entries.get(lead.url)
         if known is None:
-            if alias := lead.extra and lead.extra.get("alias"):
+            if alias := lead.extra and lead.get(keys.ALIAS):
                 self._meet_alias(alias, lead, host)
             self._admit(lead, host, now)
         elif known.state == DONE:
             if lead.extra is None and known.extra is None and lead.path:
                 return False
-            if lead.reason or not lead.get("again"):
+            if lead.reason or not lead.get(keys.AGAIN):
                 self._turn_away(lead, lead.reason)
             self._meet_finished(known, lead, host, now)
-        elif known.state == HELD and lead.path and not lead.reason and known.get("replaced"):
+        elif known.state == HELD and lead.path and not lead.reason and known.get(keys.REPLACED):
             self.wake(known, host, now)  # the other scheme leads back here
         elif known.state == HELD:
-            if lead.reason or not (lead.get("again") or self._may_get_further(lead, known)):
+            if lead.reason or not (lead.get(keys.AGAIN) or self._may_get_further(lead, known)):
                 if lead.extra:
-                    is_duplicate = known.get("request") and not lead.get("again")
+                    is_duplicate = known.get(keys.REQUEST) and not lead.get(keys.AGAIN)
                     self._turn_away(lead, "" if is_duplicate else lead.reason or known.reason)
                 return False
             self._recorder.released(known, host)
             self._admit(_in_place_of(known, lead), host, now, logged=known.reason)
-        elif lead.extra and "request" in lead.extra:
+        elif lead.extra and keys.REQUEST in lead.extra:
             return self._meet_request(known, lead, host, now)
         else:
             return self._meet_pending(known, lead, host)
@@ -77,8 +78,8 @@ class Intake:
             self._enqueue(entry, host)
         elif entry.state == HELD:
             self._recorder.released(entry, host)
-            if entry.extra and entry.extra.pop("replaced", None):
-                entry.extra.pop("bare", None)  # http has had its turn
+            if entry.pop(keys.REPLACED):
+                entry.pop(keys.BARE)  # http has had its turn
             if reasons.cause_of(entry.reason) in reasons.FAILURES:
                 host.forget_failures()
             logged, entry.reason, entry.attempts, entry.cash = entry.reason, "", 0, 0.0
@@ -93,11 +94,11 @@ class Intake:
         return reason
 
     def postpone(self, entry: Entry, host: Host, tier: int) -> None:
-        entry.note("postponed", tier)
+        entry.set(keys.POSTPONED, tier)
         self._enqueue(entry, host)
 
     def vouch(self, entry: Entry, host: Host, now: float) -> None:
-        if not _forget(entry, "doubtful"):
+        if not _forget(entry, keys.DOUBTFUL):
             return
         if entry.is_pending:
             self._rerank(entry, host)
@@ -118,28 +119,30 @@ class Intake:
             self._router.send(Wake(entry.host, entry.url), not_before)
 
     def finish(self, entry: Entry, host: Host, leads: Iterable[Entry]) -> None:
-        links = entry.get("links")
+        links = entry.get(keys.LINKS)
         if entry.depth and not links and self._rules.keeps_links(entry):
             links = [
                 (lead.url, lead.role, lead.path[-1:], lead.seed, lead.depth - entry.depth)
                 for lead in leads
                 if not lead.reason
             ]
-        if entry.extra and entry.extra.pop("wants-recheck", None):
+        if entry.pop(keys.WANTS_RECHECK):
             # It is captured. However the second fetch ends, that ends the entry as done.
-            entry.extra |= {"recheck": True, "unconditional": True, "links": links}
+            entry.set(keys.RECHECK, True)
+            entry.set(keys.UNCONDITIONAL, True)
+            entry.set(keys.LINKS, links)
             entry.attempts = 0
             self._enqueue(entry, host)
         else:
             self._retire(entry, host)
-            entry.state, entry.extra = DONE, {"links": links} if links else None
+            entry.state, entry.extra = DONE, {keys.LINKS: links} if links else None
 
     def hold(self, entry: Entry, host: Host, reason: str, now: float) -> None:
         """End a pending entry without a capture, unless another seed wants it that has other rules."""
-        if entry.get("recheck"):
+        if entry.get(keys.RECHECK):
             self.finish(entry, host, ())
             return
-        if entry.extra and reasons.cause_of(reason) in _BY_SEED and (heir := entry.extra.pop("heir", None)):
+        if entry.extra and reasons.cause_of(reason) in _BY_SEED and (heir := entry.pop(keys.HEIR)):
             seed, entry.seed = entry.seed, heir
             self._move_account(entry, host, seed)
             self._enqueue(entry, host)
@@ -153,21 +156,21 @@ class Intake:
 
     def leave_out(self, entry: Entry, host: Host, reason: str, fetch: Fetch, now: float) -> None:
         """End an entry that was fetched, and is not stored."""
-        if entry.get("recheck"):
+        if entry.get(keys.RECHECK):
             self.finish(entry, host, ())
             return
         self._retire(entry, host)
         entry.state, entry.reason = HELD, reason
         self._recorder.left_out(entry, host, fetch, now)
 
-    def _try_other_scheme(self, entry: Entry, extra: dict[str, object]) -> None:
+    def _try_other_scheme(self, entry: Entry, extra: dict[keys.Key[Any], Any]) -> None:
         """A bare host goes to http as soon as https fails, and back if http never answers either."""
-        if extra.get("bare"):
-            extra["replaced"] = True
+        if extra.get(keys.BARE):
+            extra[keys.REPLACED] = True
             url = "http" + entry.url.removeprefix("https")
-            self._router.send(Entry(url, entry.host, seed=entry.seed, extra={"replaces": entry.url}))
-        elif original := extra.pop("replaces", None):
-            extra["replaced"] = True
+            self._router.send(Entry(url, entry.host, seed=entry.seed, extra={keys.REPLACES: entry.url}))
+        elif original := extra.pop(keys.REPLACES, None):
+            extra[keys.REPLACED] = True
             self._router.send(Wake(entry.host, str(original)))
 
     def _admit(self, entry: Entry, host: Host, now: float, logged: str = "") -> None:
@@ -177,7 +180,7 @@ class Intake:
             entry.state = HELD
             self._cache.change(entry, host)
             self._recorder.held(entry, host, now, is_news=entry.reason != logged)
-            if entry.reason != logged or entry.get("again"):
+            if entry.reason != logged or entry.get(keys.AGAIN):
                 self._turn_away(entry, entry.reason)
             return
         entry.serial = next(self._serials)
@@ -197,28 +200,28 @@ class Intake:
 
     def _rank(self, entry: Entry) -> int:
         extra = entry.extra or {}
-        tier = extra.get("postponed", 0)
+        tier = extra.get(keys.POSTPONED, 0)
         if entry.role == SITEMAP:
             return rank_in_tier(0)  # links show a site's structure, and sitemaps fill in the rest
-        if entry.role == EMBED or entry.path[-1:] == "R" or "recheck" in extra:
+        if entry.role == EMBED or entry.path[-1:] == "R" or keys.RECHECK in extra:
             return URGENT  # what completes a page should be as close to it in time as can be
         if not tier and entry.path and is_signed(entry.url):
             return URGENT
-        if tier and entry.get("doubtful"):
+        if tier and entry.get(keys.DOUBTFUL):
             return rank_in_tier(tier)  # in order of discovery, since depth is what a trap offers
         priority = self._order.priority(entry)
         rank = rank_of(-math.inf if priority != priority else priority)
         return rank_in_tier(tier, rank) if tier else rank
 
     def _turn_away(self, entry: Entry, reason: str) -> None:
-        if entry.extra and "request" in entry.extra:
+        if entry.extra and keys.REQUEST in entry.extra:
             self.unanswered.append((entry, reason))
 
     def _meet_request(self, entry: Entry, lead: Entry, host: Host, now: float) -> bool:
         """A spider asks for a URL that is pending."""
-        if lead.reason or (not lead.get("again") and (entry.get("request") or entry.state == TAKEN)):
+        if lead.reason or (not lead.get(keys.AGAIN) and (entry.has(keys.REQUEST) or entry.state == TAKEN)):
             self._turn_away(lead, lead.reason)
-        elif entry.get("request") or entry.state == TAKEN:  # it needs a fetch of its own
+        elif entry.has(keys.REQUEST) or entry.state == TAKEN:  # it needs a fetch of its own
             lead.url += f"#{next(self._serials)}"
             self._admit(lead, host, now)
             return True
@@ -237,7 +240,7 @@ class Intake:
             self._order.credit(entry, lead)
         if is_confirmed := was_guess and not is_guess:
             entry.role, entry.extra = lead.role, {**(entry.extra or {}), **(lead.extra or {})} or None
-            _forget(entry, "postponed")
+            _forget(entry, keys.POSTPONED)
         is_embedded = lead.role == EMBED and entry.role == PAGE
         if is_confirmed or is_embedded or lead.depth < entry.depth or not lead.path:
             seed = entry.seed
@@ -247,14 +250,14 @@ class Intake:
             self._move_account(entry, host, seed)
             is_changed = True
         if lead.role == EMBED and lead.seed != entry.seed and self._has_other_rules(lead, entry):
-            entry.note("heir", lead.seed)
+            entry.set(keys.HEIR, lead.seed)
             is_changed = True
-        if entry.extra and not lead.get("doubtful"):
-            is_changed |= _forget(entry, "doubtful")
-            is_changed |= not lead.get("marked") and _forget(entry, "marked")
-        if lead.path[-1:] == "M" and not entry.get("mapped"):
-            entry.note("mapped", True)
-            _forget(entry, "postponed")
+        if entry.extra and not lead.get(keys.DOUBTFUL):
+            is_changed |= _forget(entry, keys.DOUBTFUL)
+            is_changed |= not lead.get(keys.MARKED) and _forget(entry, keys.MARKED)
+        if lead.path[-1:] == "M" and not entry.get(keys.MAPPED):
+            entry.set(keys.MAPPED, True)
+            _forget(entry, keys.POSTPONED)
             is_changed = True
         if is_changed:
             self._rerank(entry, host)
@@ -269,7 +272,7 @@ class Intake:
     def _meet_alias(self, alias: str, lead: Entry, host: Host) -> None:
         """Of the URLs that differ only in a session id, all but the first are repeats."""
         if alias in host.queue.entries:
-            lead.note("repeat", True)
+            lead.set(keys.REPEAT, True)
         elif not lead.reason:
             host.queue.entries[alias] = mark = Entry(alias, host.name, state=DONE)
             self._cache.change(mark, host)
@@ -277,12 +280,12 @@ class Intake:
     def _meet_finished(self, entry: Entry, lead: Entry, host: Host, now: float) -> None:
         if not lead.path:
             self._recorder.known_seed(lead)
-        if lead.get("again") and not lead.reason:
+        if lead.get(keys.AGAIN) and not lead.reason:
             self._admit(_in_place_of(entry, lead), host, now)
         elif lead.depth < entry.depth and entry.extra:
             entry.depth, entry.path = lead.depth, lead.path
             self._cache.change(entry, host)
-            for url, role, hop, seed, hops in entry.extra["links"]:
+            for url, role, hop, seed, hops in entry.extra[keys.LINKS]:
                 path, depth = entry.path_after(hop), entry.depth + hops
                 self._router.send(Entry(url, host_of(url), role, path, entry.url, seed, depth))
 
@@ -308,7 +311,7 @@ class Intake:
         if not lead.path or (is_embed and held.role == PAGE):
             return True
         if cause == reasons.TRAP:
-            is_vouched = held.get("doubtful") and not lead.get("doubtful")
+            is_vouched = held.get(keys.DOUBTFUL) and not lead.get(keys.DOUBTFUL)
             return bool(is_vouched or lead.path.endswith("M"))
         if cause == reasons.DEPTH:
             return lead.depth < held.depth or len(lead.path) < len(held.path)
@@ -317,14 +320,14 @@ class Intake:
 
 def _in_place_of(known: Entry, lead: Entry) -> Entry:
     """A revisit is no shorter path to a page."""
-    if lead.get("revisit"):
+    if lead.get(keys.REVISIT):
         lead.depth, lead.seed = known.depth, known.seed or lead.seed
     return lead
 
 
-def _forget(entry: Entry, doubt: str) -> bool:
+def _forget(entry: Entry, doubt: keys.Key[Any]) -> bool:
     """Drop a note that delayed the entry, and so its delay. False if it has no such note."""
     if not entry.extra or entry.extra.pop(doubt, None) is None:
         return False
-    entry.extra.pop("postponed", None)
+    entry.pop(keys.POSTPONED)
     return True

@@ -8,7 +8,7 @@ and worker if need be, and its end sends each waiting origin a RobotsAnswer.
 import math
 from collections.abc import Callable
 
-from archiver.frontier import reasons
+from archiver.frontier import keys, reasons
 from archiver.frontier.entry import ROBOTS, Entry
 from archiver.frontier.host import Host, Robots
 from archiver.frontier.messages import Message, RobotsAnswer
@@ -23,11 +23,11 @@ ROBOTS_PATH = "/robots.txt"
 
 def probe(host: str, origin: str) -> Entry:
     """A prerequisite that no origin waits for, and that only shows whether the network works."""
-    return Entry(origin + ROBOTS_PATH, host, ROBOTS, "P", extra={"origins": [], "redirects": 0})
+    return Entry(origin + ROBOTS_PATH, host, ROBOTS, "P", extra={keys.ORIGINS: [], keys.REDIRECTS: 0})
 
 
 def is_probe(entry: Entry) -> bool:
-    return entry.role == ROBOTS and not entry.get("origins")
+    return entry.role == ROBOTS and not entry.get(keys.ORIGINS, [])
 
 
 class Prerequisites:
@@ -41,16 +41,19 @@ class Prerequisites:
         prerequisite = Entry(
             origin + ROBOTS_PATH, host.name, ROBOTS, entry.path_after("P"), entry.url, entry.seed
         )
-        prerequisite.attempts, prerequisite.extra = robots.failures, {"origins": [origin], "redirects": 0}
+        prerequisite.attempts, prerequisite.extra = (
+            robots.failures,
+            {keys.ORIGINS: [origin], keys.REDIRECTS: 0},
+        )
         host.prerequisites.append(prerequisite)
 
     def receive(self, prerequisite: Entry, host: Host, now: float) -> None:
         """Take over a prerequisite, sparing the fetch where its answer is known or on its way."""
-        origins = prerequisite.get("origins")
+        origins = prerequisite.get(keys.ORIGINS, [])
         for other in host.prerequisites:
             if other.url == prerequisite.url and is_probe(other) == is_probe(prerequisite):
-                other.get("origins").extend(
-                    origin for origin in origins if origin not in other.get("origins")
+                other.get(keys.ORIGINS, []).extend(
+                    origin for origin in origins if origin not in other.get(keys.ORIGINS, [])
                 )
                 return
         origin = origin_of(prerequisite.url)
@@ -66,7 +69,7 @@ class Prerequisites:
 
     def redirect(self, prerequisite: Entry, url: str) -> None:
         """Pass the prerequisite on. Past the limit there are no rules, as RFC 9309 allows."""
-        redirects = prerequisite.get("redirects") + 1
+        redirects = prerequisite.get(keys.REDIRECTS, 0) + 1
         if redirects > MAX_REDIRECTS:
             self.answer(prerequisite)
             return
@@ -74,11 +77,11 @@ class Prerequisites:
             url, host_of(url), ROBOTS, prerequisite.path_after("R"), prerequisite.url, prerequisite.seed
         )
         onward.attempts = prerequisite.attempts
-        onward.extra = {"origins": prerequisite.get("origins"), "redirects": redirects}
+        onward.extra = {keys.ORIGINS: prerequisite.get(keys.ORIGINS, []), keys.REDIRECTS: redirects}
         self._send(onward)
 
     def answer(self, prerequisite: Entry, rules: str = "", delay: float = 0.0, error: str = "") -> None:
-        for origin in prerequisite.get("origins"):
+        for origin in prerequisite.get(keys.ORIGINS, []):
             # What stopped a redirected prerequisite says nothing about the origin's own connection.
             is_own = prerequisite.url == origin + ROBOTS_PATH
             reason = (

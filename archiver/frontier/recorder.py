@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from archiver.frontier import reasons, signs
+from archiver.frontier import keys, reasons, signs
 from archiver.frontier.cache import Cache
 from archiver.frontier.counters import Counters
 from archiver.frontier.entry import PAGE, Entry
@@ -112,7 +112,7 @@ class OutcomeRecorder:
 
     def _count_held(self, entry: Entry, host: Host, amount: int) -> None:
         cause = reasons.cause_of(entry.reason)
-        if entry.get("replaced"):
+        if entry.get(keys.REPLACED):
             return
         found = signs.of_refusal(entry.url, entry.role, entry.path, entry.seed, entry.reason)
         held, *details = names_of_refusal(entry.role, entry.path, entry.reason, found)

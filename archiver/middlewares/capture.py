@@ -15,12 +15,11 @@ from twisted.python.failure import Failure
 
 from archiver.component import Component
 from archiver.fetch.large import LARGE_BODY, off_loop
-from archiver.frontier import reasons
+from archiver.frontier import keys, reasons
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Entry
 from archiver.items import Capture
 from archiver.policies import guesses
-from archiver.policies.leads import STYLESHEET, leads_of
-from archiver.policies.reach import FILE
+from archiver.policies.leads import leads_of
 from archiver.requests import (
     BODY_NOTES,
     CAPTURE,
@@ -125,13 +124,13 @@ class CaptureMiddleware(Component):
         head = replace(unchanged.head, status=200) if unchanged else exchange.head
         is_judged = entry.role == PAGE and self.harvest.plan.focuser is not None
         is_code = entry.role == EMBED and "html" not in head.mime
-        document = (entry.get("referer") or entry.via) if is_code else ""
+        document = (entry.get(keys.REFERER) or entry.via) if is_code else ""
         found = extract_links(
             exchange.url,
             head,
             body,
             sitemap=entry.role == SITEMAP,
-            stylesheet=entry.get(STYLESHEET, False),
+            stylesheet=entry.get(keys.STYLESHEET, False),
             context=is_judged,
             guess=self._guesses and head.status < 300,
             document=document,
@@ -160,7 +159,7 @@ class CaptureMiddleware(Component):
         capture.leads = leads_of(entry, links, "html" in head.mime, "set-cookie" in head.fields)
         for lead in capture.leads if found.files else ():
             if lead.url in found.files:
-                lead.note(FILE, True)
+                lead.set(keys.FILE, True)
         if found.guesses:
             linked = {link.url for link in found.links}
             # A focused crawl chooses its pages by the words around their links, which a guess lacks.
@@ -200,5 +199,5 @@ class CaptureMiddleware(Component):
     def _sitemap_leads(self, prerequisite: Entry, sitemaps: list[str]) -> list[Entry]:
         leads = leads_of(prerequisite, self._followed([Link(url, kinds.SITEMAP) for url in sitemaps]))
         for lead in leads:
-            lead.note("sites", prerequisite.get("origins"))
+            lead.set(keys.SITES, prerequisite.get(keys.ORIGINS, []))
         return leads

@@ -9,6 +9,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from archiver.component import Component
+from archiver.frontier import keys
 from archiver.frontier.entry import ROBOTS, SITEMAP, Entry
 from archiver.handlers import response_class
 from archiver.requests import ENTRY, EXCHANGE, IS_CONTROL, UNCHANGED, Returned
@@ -30,15 +31,15 @@ class ConditionalMiddleware(Component):
 
     async def process_request(self, request: Request) -> None:
         entry: Entry = request.meta[ENTRY]
-        if entry.role == ROBOTS or entry.get("request") or IS_CONTROL in request.meta:
+        if entry.role == ROBOTS or entry.has(keys.REQUEST) or IS_CONTROL in request.meta:
             return
         originals = self.harvest.worker.files.originals
         if originals.baseline and originals.baseline.is_uncompressed(entry.host):
             request.headers.setdefault("Accept-Encoding", "identity")  # or no digest would match
         if (
             self.harvest.options.asks_conditionally
-            and (originals.had_captures or entry.get("again"))
-            and not (entry.get("unconditional") or entry.host in self._doubted)
+            and (originals.had_captures or entry.get(keys.AGAIN))
+            and not (entry.get(keys.UNCONDITIONAL) or entry.host in self._doubted)
             and (condition := originals.condition(entry.url))
         ):
             request.meta[_CONDITION] = condition
@@ -56,7 +57,7 @@ class ConditionalMiddleware(Component):
             self._doubted.add(entry.host)
         if not unchanged:
             exchange.response.close()
-            entry.note("unconditional", True)
+            entry.set(keys.UNCONDITIONAL, True)
             self.harvest.frontier.requeue(entry, 0, time.time())
             raise Returned
         request.meta[UNCHANGED] = unchanged

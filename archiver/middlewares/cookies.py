@@ -15,6 +15,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from archiver.component import Component
+from archiver.frontier import keys
 from archiver.frontier.entry import PAGE, Entry
 from archiver.frontier.host import Domain, Host
 from archiver.requests import ASK_AGAIN, ENTRY, EXCHANGE, IS_CONTROL, OWN
@@ -47,15 +48,15 @@ class CookiesMiddleware(Component):
                 frontier.cache.changed_domains.add(domain)
         if not jar:
             return
-        if IS_CONTROL not in request.meta and _is_switch(entry) and entry.get("choices") is None:
+        if IS_CONTROL not in request.meta and _is_switch(entry) and entry.get(keys.CHOICES) is None:
             jar = [each for each in jar if "source" in each or not is_session(each["name"], each["value"])]
         # Redirects that come back to where they began are a gate, whose cookies the whole site needs.
-        elif entry.get("rounds") and entry.depth and release_choices(jar, entry.get("chain")):
+        elif entry.get(keys.ROUNDS) and entry.depth and release_choices(jar, entry.get(keys.CHAIN, ())):
             frontier.cache.changed_domains.add(domain)
         if header := cookie_header(jar, request.url, time.time(), _applies_to(entry)):
             request.headers.setdefault("Cookie", header.encode("latin-1"))
             if ours := [cookie["name"] for cookie in jar if "is_ours" in cookie]:
-                entry.note("own_cookies", ours)  # which the WARC leaves blank
+                entry.set(keys.OWN_COOKIES, ours)  # which the WARC leaves blank
 
     async def process_response(self, request: Request, response: Response) -> Response:
         exchange = request.meta.get(EXCHANGE)
@@ -68,10 +69,10 @@ class CookiesMiddleware(Component):
             self._jar_of(request, domain), request.url, values, time.time(), _source(entry, domain)
         ):
             frontier.cache.changed_domains.add(domain)
-        if entry.get("choices"):
-            entry.note("choices", [])  # should they not have helped, a later try goes without
+        if entry.get(keys.CHOICES):
+            entry.set(keys.CHOICES, [])  # should they not have helped, a later try goes without
         elif head.status > 300 and (pages := _wanted_by(head, entry, host)):
-            entry.note("choices", pages)
+            entry.set(keys.CHOICES, pages)
             request.meta[ASK_AGAIN] = True
         return response
 
@@ -101,25 +102,25 @@ def _given_cookies(request: Request) -> list[str]:
 def _source(entry: Entry, domain: Domain) -> ChoiceSource | None:
     """None where no link can have made a choice: on first coming to a domain, and for a spider's request."""
     is_seed = entry.is_seed and not entry.depth
-    if entry.get("request") or not (is_seed or domain.counts.get("pages")):
+    if entry.has(keys.REQUEST) or not (is_seed or domain.counts.get("pages")):
         return None
-    referer, seed = entry.get("referer", entry.via), entry.seed if is_seed else ""
+    referer, seed = entry.get(keys.REFERER, entry.via), entry.seed if is_seed else ""
     return ChoiceSource(page=entry.url, referer=referer, seed=seed, is_switch=_names_choice(entry))
 
 
 def _names_choice(entry: Entry, referer: str = "") -> bool:
     """Whether its link's address does, and that of `referer` does not."""
-    if entry.role != PAGE or not entry.depth or entry.get("request"):
+    if entry.role != PAGE or not entry.depth or entry.has(keys.REQUEST):
         return False
-    return is_switch(entry.get("chain", [entry.url])[0], referer)
+    return is_switch(entry.get(keys.CHAIN, [entry.url])[0], referer)
 
 
 def _is_switch(entry: Entry) -> bool:
-    return _names_choice(entry, entry.get("referer", entry.via))
+    return _names_choice(entry, entry.get(keys.REFERER, entry.via))
 
 
 def _applies_to(entry: Entry) -> Callable[[ChoiceSource], bool]:
-    pages = (*entry.get("chain", ()), *entry.get("choices", ()))
+    pages = (*entry.get(keys.CHAIN, ()), *entry.get(keys.CHOICES, ()))
 
     def applies(source: ChoiceSource) -> bool:
         if source["page"] in pages or (entry.seed and source["seed"] == entry.seed):
@@ -132,7 +133,7 @@ def _applies_to(entry: Entry) -> Callable[[ChoiceSource], bool]:
 
 def _wanted_by(head: Head, entry: Entry, host: Host) -> list[str]:
     """The pages whose choices this answer may be missing: it refuses, or leads back to where one was made."""
-    if entry.get("choices") is not None or host.refusals.is_banned:
+    if entry.get(keys.CHOICES) is not None or host.refusals.is_banned:
         return []
     is_sent, jar = _applies_to(entry), host.domain.cookies
     unsent = [source for cookie in jar if (source := cookie.get("source")) and not is_sent(source)]
@@ -140,7 +141,7 @@ def _wanted_by(head: Head, entry: Entry, host: Host) -> list[str]:
         if _is_switch(entry):
             return [entry.url]  # the next try has the session
         # If this is a ban and it ends just now, the page would be archived with the choice.
-        may_be_ban = host.refusals.in_a_row and not entry.get("refused")
+        may_be_ban = host.refusals.in_a_row and not entry.get(keys.REFUSED)
         return [] if may_be_ban else [source["page"] for source in unsent]
     if not (unsent and head.status < 400 and (target := resolve(head.get("location"), entry.url))):
         return []

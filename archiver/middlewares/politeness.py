@@ -10,7 +10,7 @@ from scrapy.http import Response
 
 from archiver.component import Component
 from archiver.fetch.errors import FetchError
-from archiver.frontier import reasons
+from archiver.frontier import keys, reasons
 from archiver.frontier.entry import ROBOTS, Entry
 from archiver.frontier.pauses import RETRIES
 from archiver.frontier.prerequisites import is_probe
@@ -71,14 +71,14 @@ class PolitenessMiddleware(Component):
 
     def _is_refused_for_now(self, entry: Entry, exchange: Exchange, body: bytes, now: float) -> bool:
         """If so, the frontier has taken the entry back."""
-        if entry.role == ROBOTS or entry.get("request"):
+        if entry.role == ROBOTS or entry.has(keys.REQUEST):
             return False
         if _is_refusal(exchange.head, body):
             # Many servers refuse what they do not have.
             return not entry.is_guess and self.harvest.frontier.refused(entry, now)
         if exchange.head.status < 400:
             refusals = self.harvest.frontier.host(entry).refusals
-            refusals.served(bool(entry.get("refused")))
+            refusals.served(bool(entry.get(keys.REFUSED)))
             if _can_be_control(entry, exchange):
                 refusals.control = entry.url
         return False
@@ -111,15 +111,15 @@ def _is_refusal(head: Head, body: bytes) -> bool:
 def _can_be_control(entry: Entry, exchange: Exchange) -> bool:
     """It must be cheap, and be served again: a file with a query may be signed, and expire."""
     head = exchange.head
-    is_lasting = ("?" not in entry.url or "html" in head.mime) and entry.get("choices") is None
+    is_lasting = ("?" not in entry.url or "html" in head.mime) and entry.get(keys.CHOICES) is None
     return head.status in (200, 304) and exchange.size < LARGEST_CONTROL and is_lasting
 
 
 def _widen_range(entry: Entry, head: Head) -> bool:
     """True if another request may get the whole of a file that came in part."""
-    if entry.get("request") or (wider := next_range(head, entry.get("range"))) is None:
+    if entry.has(keys.REQUEST) or (wider := next_range(head, entry.get(keys.RANGE))) is None:
         return False
-    entry.note("range", wider)
+    entry.set(keys.RANGE, wider)
     return True
 
 

@@ -13,12 +13,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from archiver.collection.indexes.catalog import Catalog
-from archiver.frontier import reasons
+from archiver.frontier import keys, reasons
 from archiver.frontier.entry import EMBED, ROBOTS, SITEMAP, Entry
 from archiver.middlewares.scheduling import SchedulingMiddleware
 from archiver.modes.refresh.refresher import UNPAID
-from archiver.modes.refresh.rules import PAID
-from archiver.policies.leads import STYLESHEET
 from archiver.policies.recall import Recall
 from archiver.refresh.finds import Finds
 from archiver.refresh.misses import earlier_cut
@@ -47,15 +45,15 @@ class RefreshMiddleware(SchedulingMiddleware):
 
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
         page: Entry = capture["entry"]
-        if page.role != ROBOTS and not page.get(PAID):
+        if page.role != ROBOTS and not page.get(keys.PAID):
             self.harvest.frontier.counters.add(UNPAID)
         earlier_links = cache(lambda: self._earlier_links(page))
         at_once, finds = [], []
         for lead in (*capture["leads"], *capture["finished"]):
-            if lead.reason or lead.get("again"):
+            if lead.reason or lead.get(keys.AGAIN):
                 at_once.append(lead)
-            elif lead.get("cookie"):  # a gate has to be passed on every visit
-                lead.note("again", lead.url not in lead.get("chain"))
+            elif lead.get(keys.COOKIE):  # a gate has to be passed on every visit
+                lead.set(keys.AGAIN, lead.url not in lead.get(keys.CHAIN, ()))
                 at_once.append(lead)
             elif latest := self._catalog.latest(lead.url):
                 is_link = page.role != ROBOTS and not lead.is_guess
@@ -81,18 +79,20 @@ class RefreshMiddleware(SchedulingMiddleware):
         """An endless calendar stays cut where it was, until a page with something new links on."""
         if not self.harvest.options.trap_patience or self._not_traps.match(lead.url):
             return ""
-        if not (reason := earlier_cut(lead.url, self._refresh_state)) or lead.get("mapped"):
+        if not (reason := earlier_cut(lead.url, self._refresh_state)) or lead.get(keys.MAPPED):
             return ""
         latest = self._catalog.latest(capture["entry"].url)
         is_same = capture["unchanged"] or (latest and latest.digest == capture["exchange"].payload_digest)
-        return reason if is_same or lead.get("doubtful") else ""
+        return reason if is_same or lead.get(keys.DOUBTFUL) else ""
 
     def _earlier_links(self, page: Entry) -> set[str]:
         """Those of the capture before this one, which the catalog does not have yet."""
         latest, is_sitemap = self._catalog.latest(page.url), page.role == SITEMAP
         if not latest or not (read := self._catalog.read(latest, always=is_sitemap)):
             return set()
-        found = extract_links(page.url, *read, sitemap=is_sitemap, stylesheet=page.get(STYLESHEET, False))
+        found = extract_links(
+            page.url, *read, sitemap=is_sitemap, stylesheet=page.get(keys.STYLESHEET, False)
+        )
         return {link.url for link in found.links}
 
     def _close(self) -> None:

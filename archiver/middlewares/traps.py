@@ -7,6 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
+from archiver.frontier import keys
 from archiver.middlewares.scheduling import SchedulingMiddleware
 from archiver.policies.traps import Observation
 from archiver.runtime.context import CrawlContext
@@ -23,7 +24,7 @@ class TrapsMiddleware(SchedulingMiddleware):
         page, worker = capture["entry"], self.harvest.worker
         assert worker.traps
         seen = Observation(page, *(capture[name] for name in ("exchange", "page_text", "links", "leads")))
-        if page.get("recheck"):  # the page is in the WARC already, and its links in the frontier
+        if page.get(keys.RECHECK):  # the page is in the WARC already, and its links in the frontier
             capture["messages"] = worker.traps.learner.compare(seen, worker.frontier.host(page))
             capture.update(left_out="recheck", leads=[], outside=[], finished=[], found=None)
         else:

@@ -6,6 +6,7 @@ from typing import Any
 from archiver.collection.statuses import is_redirect, shows_page
 from archiver.component import Component
 from archiver.crawls.outcomes.repeats import Repeats
+from archiver.frontier import keys
 from archiver.frontier.entry import PAGE
 from archiver.frontier.recorder import Fetch
 from archiver.frontier.reports import FetchReport
@@ -27,7 +28,7 @@ class CommitPipeline(Component):
             digest = item.revisit.original.digest if item.revisit else exchange.payload_digest
             if entry.role == PAGE and (repeat := self._repeat(item, digest)):
                 notes.append(repeat)
-            if entry.get("marked") and (notes or exchange.head.status >= 400):
+            if entry.get(keys.MARKED) and (notes or exchange.head.status >= 400):
                 notes.append(MARKED)
             fetch = Fetch(
                 exchange.head.status,

@@ -6,9 +6,9 @@ from typing import Any
 from archiver.collection.indexes.captures import VALIDATORS
 from archiver.collection.warc.records import Provenance, Revisit
 from archiver.component import Component
+from archiver.frontier import keys
 from archiver.frontier.entry import Entry
 from archiver.items import Capture
-from archiver.policies.leads import STYLESHEET
 from archiver.web.http.credentials import cookie_names
 
 LARGE = 1_000_000  # compressing more than this would hold up the event loop
@@ -20,7 +20,7 @@ class WarcPipeline(Component):
             item.exchange.response.close()
         elif isinstance(item, Capture):
             entry, exchange, worker = item.entry, item.exchange, self.harvest.worker
-            is_stylesheet, cookies = entry.get(STYLESHEET, False), self._own_cookies(entry)
+            is_stylesheet, cookies = entry.get(keys.STYLESHEET, False), self._own_cookies(entry)
             provenance = Provenance(entry.via, entry.path, entry.seed, entry.role, is_stylesheet, cookies)
             with self.harvest.guard(), exchange.response:
                 revisit = item.revisit = await self._revisit(item)
@@ -35,9 +35,9 @@ class WarcPipeline(Component):
 
     def _own_cookies(self, entry: Entry) -> set[str]:
         """The names of those that the operator or the spider has given."""
-        given = (self.harvest.options.headers, entry.get("request", {}).get("headers", {}))
+        given = (self.harvest.options.headers, entry.get(keys.REQUEST, {}).get("headers", {}))
         names = {name for each in given if "Cookie" in each for name in cookie_names(each["Cookie"])}
-        return names.union(entry.get("own_cookies", ()))
+        return names.union(entry.get(keys.OWN_COOKIES, ()))
 
     async def _revisit(self, capture: Capture) -> Revisit | None:
         if unchanged := capture.unchanged:

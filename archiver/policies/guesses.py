@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable
 
+from archiver.frontier import keys
 from archiver.frontier.entry import EMBED, PAGE, SITEMAP, Entry, Role
 from archiver.frontier.host import Host
 from archiver.policies.scope import Scope
@@ -27,7 +28,7 @@ def guessed_leads(page: Entry, guesses: Iterable[Link], document: str) -> list[E
             depth = page.depth + (role == PAGE)
             leads.append(Entry(url, host_of(url), role, page.path_after("X"), page.url, page.seed, depth))
             if document != page.url:
-                leads[-1].note("referer", document)
+                leads[-1].set(keys.REFERER, document)
     return leads
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from archiver.frontier import keys
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Entry, Role
 from archiver.policies import reach
 from archiver.web import link as kinds
@@ -12,17 +13,14 @@ from archiver.web.urls.suffixes import suffix_of
 
 MAX_GATE_ROUNDS = 2
 
-# Notes on a lead
-FRAME = "frame"
-STYLESHEET = "stylesheet"  # where its URL does not say so
-_CARRIED = (
-    "nested",
-    "rounds",
-    "cookie",
-    "part",
-    FRAME,
-    STYLESHEET,
-    *reach.NOTES,
+_CARRIED: tuple[keys.Key[Any], ...] = (
+    keys.NESTED,
+    keys.ROUNDS,
+    keys.COOKIE,
+    keys.PART,
+    keys.FRAME,
+    keys.STYLESHEET,
+    *reach.KEYS,
 )  # along a redirect
 
 
@@ -59,7 +57,7 @@ def leads_of(
         elif (
             kind == kinds.STYLESHEET and url in leads and suffix_of(url) != "css"
         ):  # first named as a preload
-            leads[url].note(STYLESHEET, True)
+            leads[url].set(keys.STYLESHEET, True)
     return list(leads.values())
 
 
@@ -68,12 +66,12 @@ _SPECIAL = kinds.EMBEDS | kinds.REDIRECTS | kinds.SITEMAPS
 
 def _embed(page: Entry, url: str, kind: str, is_document: bool) -> Entry:
     lead = Entry(url, host_of(url), EMBED, page.path_after("E"), page.url, page.seed, page.depth)
-    if nested := page.get("nested", 0) + (is_document and page.role == EMBED):
-        lead.extra = {"nested": nested}
+    if nested := page.get(keys.NESTED, 0) + (is_document and page.role == EMBED):
+        lead.extra = {keys.NESTED: nested}
     if kind == kinds.FRAME:
-        lead.note(FRAME, True)
+        lead.set(keys.FRAME, True)
     elif kind == kinds.STYLESHEET and suffix_of(url) != "css":
-        lead.note(STYLESHEET, True)
+        lead.set(keys.STYLESHEET, True)
     return lead
 
 
@@ -84,19 +82,19 @@ def _mapped(page: Entry, url: str, kind: str) -> Entry:
     lead = Entry(url, host_of(url), role, page.path_after("M"), page.url, page.seed, depth)
     if kind == kinds.LISTING:  # its pages follow each other, and do not nest
         lead.path = page.path if page.path.endswith("M") else lead.path
-        lead.note("part", page.get("part", 1) + 1)
+        lead.set(keys.PART, page.get(keys.PART, 1) + 1)
     return lead
 
 
 def _redirect(page: Entry, url: str, sets_cookie: bool) -> Entry:
     """A chain of redirects that sets a cookie and comes back is a gate: its start is fetched again."""
-    chain = [*page.get("chain", ()), page.url]
-    extra: dict[str, Any] = {"chain": chain, "referer": page.get("referer", page.via)}
+    chain = [*page.get(keys.CHAIN, ()), page.url]
+    extra: dict[keys.Key[Any], Any] = {keys.CHAIN: chain, keys.REFERER: page.get(keys.REFERER, page.via)}
     extra |= {key: page.get(key) for key in _CARRIED if page.get(key)}
     if sets_cookie:
-        extra["cookie"] = True
-    if url in chain and extra.get("cookie") and extra.get("rounds", 0) < MAX_GATE_ROUNDS:
-        extra |= {"again": True, "rounds": extra.get("rounds", 0) + 1, "cookie": False}
+        extra[keys.COOKIE] = True
+    if url in chain and extra.get(keys.COOKIE) and extra.get(keys.ROUNDS, 0) < MAX_GATE_ROUNDS:
+        extra |= {keys.AGAIN: True, keys.ROUNDS: extra.get(keys.ROUNDS, 0) + 1, keys.COOKIE: False}
     path = page.path_after("R")
     return Entry(
         url, host_of(url), page.role, path, page.url, page.seed, page.depth, backlinks=1, extra=extra

@@ -6,19 +6,14 @@ A page hands this on to its leads as notes, so that it holds in every worker and
 import re
 from collections.abc import Callable, Sequence
 
+from archiver.frontier import keys
 from archiver.frontier.entry import EMBED, PAGE, SITEMAP, Entry
 from archiver.policies.seed_index import SeedIndex, spelling_of
 from archiver.web.urls import host_of
 from archiver.web.urls.domains import domain_of
 from archiver.web.urls.suffixes import is_linked_file
 
-# Notes on a lead
-OPENS = "opens"  # it is the frame that is all of a seed's page, or a part of a seed that is a sitemap
-SITE = "site"  # it lies under this prefix, that of the site in such a frame
-LISTED = "listed"  # such a sitemap names it
-AWAY = "away"  # the links from the last page in scope to it, where `via` does not tell
-FILE = "file"  # its page offers it as one
-NOTES = (OPENS, SITE, LISTED, AWAY)
+KEYS = (keys.OPENS, keys.SITE, keys.LISTED, keys.AWAY)
 
 _FRAMED_PATH = re.compile(r"R*E")
 _LISTED_PATH = re.compile(r"R*M[MR]*")
@@ -33,11 +28,11 @@ class Reach:
         """The rule under which a page counts as one of its seed's own."""
         if self.recall:
             self.recall(entry)
-        if entry.get(LISTED):
+        if entry.get(keys.LISTED):
             return "listed"
-        if (site := entry.get(SITE)) and spelling_of(entry.url).startswith(site):
+        if (site := entry.get(keys.SITE)) and spelling_of(entry.url).startswith(site):
             return "framed"
-        if entry.get("known") and self._is_open(entry):  # a revisit, which has only its hops left
+        if entry.get(keys.KNOWN) and self._is_open(entry):  # a revisit, which has only its hops left
             if _LISTED_PATH.fullmatch(entry.path):
                 return "listed"
             return "framed" if _FRAMED_PATH.match(entry.path) else None
@@ -48,7 +43,7 @@ class Reach:
         if not (seed := self._index.seeds.get(entry.seed)):
             return None
         is_file = (
-            self._takes_files and self._is_open(entry) and (entry.get(FILE) or is_linked_file(entry.url))
+            self._takes_files and self._is_open(entry) and (entry.get(keys.FILE) or is_linked_file(entry.url))
         )
         hops = 0 if entry.is_guess else seed.extra_hops or 0
         if not (is_file or hops) or not (away := self._hops_away(entry)):
@@ -63,25 +58,29 @@ class Reach:
             return
         if self.recall:
             self.recall(page)
-        opens = (page.is_seed or page.get(OPENS)) and self._is_open(page)
+        opens = (page.is_seed or page.get(keys.OPENS)) and self._is_open(page)
         if opens and not is_document and page.role in (PAGE, SITEMAP):
             _list(page, leads)
         is_covered = self._index.find(page.url, page.host)
         if opens and page.role == EMBED and is_document and not is_covered:
-            page.note(SITE, _prefix_of(page.url))
-        if opens and framed and not (page.get(SITE) and spelling_of(framed).startswith(page.get(SITE))):
+            page.set(keys.SITE, _prefix_of(page.url))
+        if (
+            opens
+            and framed
+            and not (page.get(keys.SITE) and spelling_of(framed).startswith(page.get(keys.SITE, "")))
+        ):
             for lead in leads:
                 if lead.url == framed:
-                    lead.note(OPENS, True)
+                    lead.set(keys.OPENS, True)
         if is_covered:
             return
         away = self._away_of_links(page)
-        site = page.get(SITE) if away == 1 else None
+        site = page.get(keys.SITE) if away == 1 else None
         for lead in leads if away else ():
             if site and spelling_of(lead.url).startswith(site):
-                lead.note(SITE, site)
+                lead.set(keys.SITE, site)
             elif lead.role == PAGE and not lead.path.endswith("R"):
-                lead.note(AWAY, away)
+                lead.set(keys.AWAY, away)
 
     def _away_of_links(self, page: Entry) -> int:
         """How far from the scope the links of a page outside it lead; 0 if they are not followed."""
@@ -95,11 +94,11 @@ class Reach:
 
     def _hops_away(self, entry: Entry) -> int:
         """0 if no chain of links leads to it from the scope."""
-        if away := entry.get(AWAY):
+        if away := entry.get(keys.AWAY):
             return int(away)
         if not entry.via:
-            return int(bool(entry.get("known")))
-        linker = entry.get("referer") or entry.via  # the same along a chain of redirects
+            return int(bool(entry.get(keys.KNOWN)))
+        linker = entry.get(keys.REFERER) or entry.via  # the same along a chain of redirects
         return int(bool(self._index.find(linker, host_of(linker))))
 
     def _is_open(self, entry: Entry) -> bool:
@@ -114,9 +113,9 @@ def _list(sitemap: Entry, leads: Sequence[Entry]) -> None:
     own = {domain_of(sitemap.host), domain_of(host_of(sitemap.seed))}.intersection(domains) or domains[:1]
     for lead, domain in zip(entries, domains, strict=True):
         if lead.role == SITEMAP:
-            lead.note(OPENS, True)
+            lead.set(keys.OPENS, True)
         elif domain in own:
-            lead.note(LISTED, True)
+            lead.set(keys.LISTED, True)
 
 
 def _prefix_of(url: str) -> str:

@@ -11,9 +11,10 @@ from functools import cached_property
 
 from archiver.collection.indexes.catalog import Catalog
 from archiver.collection.layout import Collection
+from archiver.frontier import keys
 from archiver.frontier.entry import PAGE, SITEMAP, Entry
 from archiver.policies.leads import leads_of
-from archiver.policies.reach import AWAY, FILE, LISTED, OPENS, SITE, Reach
+from archiver.policies.reach import Reach
 from archiver.policies.seed_index import SeedIndex, spelling_of
 from archiver.web.extract import extract_links
 from archiver.web.http.head import Head
@@ -45,20 +46,20 @@ class Recall:
         """Give an entry the notes that it would have been handed."""
         if entry.seed not in self._index.seeds:
             return
-        if entry.get("known") and entry.role == PAGE and self._is_file(entry.url):
-            entry.note(FILE, True)
+        if entry.get(keys.KNOWN) and entry.role == PAGE and self._is_file(entry.url):
+            entry.set(keys.FILE, True)
         if not _MAY_BE_BROUGHT.match(entry.path):
             return
         if not (brought := self._brought.get(entry.seed)):
             brought = self._brought[entry.seed] = self._read(entry.seed)
         if entry.url in brought.opening:
-            entry.note(OPENS, True)
+            entry.set(keys.OPENS, True)
         if entry.url in brought.listed:
-            entry.note(LISTED, True)
+            entry.set(keys.LISTED, True)
         elif site := brought.site_of(entry.url):
-            entry.note(SITE, site)
+            entry.set(keys.SITE, site)
         elif entry.role == PAGE and (entry.via in brought.listed or brought.site_of(entry.via)):
-            entry.note(AWAY, 1)
+            entry.set(keys.AWAY, 1)
 
     @cached_property
     def _catalog(self) -> Catalog:
@@ -85,11 +86,11 @@ class Recall:
             found = extract_links(page.url, *read, sitemap=is_sitemap)
             leads = leads_of(page, found.links)
             reach.hand_on(page, leads, found.framed, found.page_text is not None)
-            brought.sites.update(filter(None, [page.get(SITE)]))
-            brought.listed.update(lead.url for lead in leads if lead.get(LISTED))
-            brought.opening.update(lead.url for lead in leads if lead.get(OPENS))
+            brought.sites.update(filter(None, [page.get(keys.SITE)]))
+            brought.listed.update(lead.url for lead in leads if lead.get(keys.LISTED))
+            brought.opening.update(lead.url for lead in leads if lead.get(keys.OPENS))
             for lead in leads:
-                if (lead.is_seed or lead.get(OPENS)) and lead.url not in seen:
+                if (lead.is_seed or lead.get(keys.OPENS)) and lead.url not in seen:
                     seen.add(lead.url)
                     pending.append(lead)
         return brought

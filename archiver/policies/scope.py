@@ -1,9 +1,11 @@
 """What belongs in a crawl: rules in order, of which the first that applies decides."""
 
-from archiver.frontier import reasons
+from collections.abc import Sequence
+
+from archiver.frontier import keys, reasons
 from archiver.frontier.entry import PAGE, ROBOTS, SITEMAP, Entry
 from archiver.policies.quotas import Quotas
-from archiver.policies.reach import OPENS, Reach
+from archiver.policies.reach import Reach
 from archiver.policies.seed_index import SeedIndex
 from archiver.seeds import Exclusions, Seed
 
@@ -45,7 +47,7 @@ class Scope:
         if entry.role == ROBOTS:
             return True, "prerequisite"
         rule = self.cover(entry) if entry.role == PAGE else None
-        if (sites := entry.extra and entry.extra.get("sites")) and not self._wants_sitemap(entry, sites):
+        if (sites := entry.extra and entry.get(keys.SITES)) and not self._wants_sitemap(entry, sites):
             return False, f"{reasons.SCOPE}:{self.boundary(entry)}"
         if (own := self.index.exclusions.get(entry.seed)) and hop and (pattern := own.match(url)):
             return False, f"{reasons.EXCLUDED}:{pattern}"
@@ -55,15 +57,15 @@ class Scope:
             return True, rule
         if entry.role == SITEMAP and self.reach.recall:
             self.reach.recall(entry)
-        if entry.get("part") and not (entry.get(OPENS) or self.index.find(url, entry.host)):
+        if entry.get(keys.PART) and not (entry.get(keys.OPENS) or self.index.find(url, entry.host)):
             return False, f"{reasons.SCOPE}:{self.boundary(entry)}"  # the listing of another party's bucket
         if entry.role != PAGE:
             return True, entry.role
         if hop == "R" and not entry.is_guess:
-            return True, "request" if entry.get("request") else "redirect"
+            return True, "request" if entry.get(keys.REQUEST) else "redirect"
         if rule := self.reach.outside_rule(entry):
             return True, rule
-        if entry.get("request"):
+        if entry.get(keys.REQUEST):
             return True, "request"
         return False, f"{reasons.SCOPE}:{self.boundary(entry)}"
 
@@ -83,7 +85,7 @@ class Scope:
         """The seed under which to read an origin's sitemaps, or None if its pages are not wanted."""
         return self.index.seed_of_site(origin)
 
-    def _wants_sitemap(self, sitemap: Entry, origins: list[str]) -> bool:
+    def _wants_sitemap(self, sitemap: Entry, origins: Sequence[str]) -> bool:
         for origin in origins:
             if (seed := self.sitemap_seed(origin, sitemap.seed)) is not None:
                 sitemap.seed = seed
@@ -92,9 +94,9 @@ class Scope:
 
 
 def _is_endless(entry: Entry, hop: str) -> bool:
-    if entry.extra and entry.extra.get("nested", 0) > MAX_NESTED_DOCUMENTS:
+    if entry.extra and entry.get(keys.NESTED, 0) > MAX_NESTED_DOCUMENTS:
         return True
-    if entry.get("part", 0) > MAX_LISTING_PAGES:
+    if entry.get(keys.PART, 0) > MAX_LISTING_PAGES:
         return True
     if hop == "M" and entry.role == PAGE:
         return False

@@ -6,6 +6,7 @@ a live page may be found again and again, and then waits twice as long each time
 
 from collections.abc import Collection, Iterable
 
+from archiver.frontier import keys
 from archiver.frontier.entry import Entry
 from archiver.refresh.state import RefreshState
 
@@ -54,4 +55,4 @@ class Finds:
 
 def _name(lead: Entry) -> str:
     """URLs that differ only in a session id are one page."""
-    return str(lead.get("alias", lead.url))
+    return str(lead.get(keys.ALIAS, lead.url))

@@ -12,7 +12,7 @@ from archiver.crawls.gaps.results import UrlResult, UrlResults
 from archiver.crawls.gaps.states import MISSING, NEVER_REACHED
 from archiver.crawls.log import read_fields
 from archiver.crawls.losses import ELSEWHERE
-from archiver.frontier import reasons
+from archiver.frontier import keys, reasons
 from archiver.frontier.entry import PAGE, ROBOTS, Entry
 from archiver.frontier.signs import is_guess
 from archiver.policies.leads import leads_of
@@ -74,7 +74,7 @@ def _named_in_robots(results: UrlResults, crawl: Path) -> Iterator[Entry]:
             named = parse_robots(read[1], url).sitemaps if read else ()
             prerequisite = Entry(url, host_of(url), ROBOTS, path, via, "" if seed == "-" else seed)
             for lead in leads_of(prerequisite, (Link(one, SITEMAP) for one in named if not results.get(one))):
-                lead.note("sites", [origin_of(one) for one in (url, via) if "://" in one])
+                lead.set(keys.SITES, [origin_of(one) for one in (url, via) if "://" in one])
                 yield lead
 
 

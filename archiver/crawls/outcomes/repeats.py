@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import parse_qsl, unquote
 
+from archiver.frontier import keys
 from archiver.frontier.entry import Entry
 from archiver.frontier.signs import BLANK, DETOUR, FUNNEL, LOOP, SAME
 from archiver.web.link import FRAME, IMAGE, MEDIA, OBJECT, REDIRECT, Link
@@ -26,8 +27,8 @@ class Repeats:
 
     def of_redirect(self, entry: Entry, links: Sequence[Link], leads: Sequence[Entry]) -> str:
         target = next((link.url for link in links if link.kind == REDIRECT), entry.url)
-        if target == entry.url or target in entry.get("chain", ()):
-            return "" if any(lead.get("again") for lead in leads) else LOOP
+        if target == entry.url or target in entry.get(keys.CHAIN, ()):
+            return "" if any(lead.get(keys.AGAIN) for lead in leads) else LOOP
         place, _, query = target.partition("?")
         wanted = (entry.url, target_of(entry.url))
         if place == _without_query(entry.url):

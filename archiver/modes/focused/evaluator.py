@@ -10,7 +10,7 @@ from archiver.focus.focus import Focus, Verdict
 from archiver.focus.judgements import Judgement, JudgementWriter
 from archiver.focus.page import Page
 from archiver.focus.reading import read_page
-from archiver.frontier import reasons
+from archiver.frontier import keys, reasons
 from archiver.frontier.entry import EMBED, PAGE, Entry
 from archiver.frontier.messages import Message, Rescore
 from archiver.modes.focused import order
@@ -72,7 +72,7 @@ class PageEvaluator:
             self.examples.unvisited[entry.url] = entry.encode()
             for lead in links:  # they are queued, and held at their turn unless the model has chosen them
                 lead.score = order.UNSCORED
-                lead.note(order.UNFOLLOWED, order.NOT_FOLLOWED)
+                lead.set(keys.UNFOLLOWED, order.NOT_FOLLOWED)
         return Outcome()
 
     def visit_examples(self) -> list[Message]:
@@ -111,9 +111,9 @@ class PageEvaluator:
         return Outcome([*self._review(), *self.advice()], left_out)
 
     def _judge(self, entry: Entry, page: Page) -> Verdict:
-        is_repeat = bool(entry.get(order.REVISIT))
+        is_repeat = bool(entry.get(keys.REVISIT))
         verdict = self.focus.visit(page, linked_as(entry), trail_of(entry), entry.depth, is_repeat)
-        entry.note(order.ANSWERED, True)
+        entry.set(keys.ANSWERED, True)
         self.visits += 1
         if not is_repeat:
             words = Counter(self.focus.topic.analyzer.words(page.text[:TEXT_FOR_TERMS]))
@@ -138,11 +138,12 @@ class PageEvaluator:
 
     def _redirect(self, entry: Entry, lead: Entry) -> None:
         follow(lead, entry.score, trail_of(entry))
-        lead.note(order.LINKED_AS, linked_as(entry))
-        for name in (order.FIRST, order.REVISIT):
-            if value := entry.get(name):
-                lead.note(name, value)
-        entry.note(order.ANSWERED, True)
+        lead.set(keys.LINKED_AS, linked_as(entry))
+        if first := entry.get(keys.FIRST):
+            lead.set(keys.FIRST, first)
+        if entry.get(keys.REVISIT):
+            lead.set(keys.REVISIT, True)
+        entry.set(keys.ANSWERED, True)
         if not self.has_studied:
             self.examples.move(entry.url, lead.url)
 

@@ -3,6 +3,7 @@
 import asyncio
 import time
 
+from archiver.frontier import keys
 from archiver.frontier.entry import HELD, Entry
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.store import fingerprint
@@ -39,7 +40,7 @@ async def _strike_off(examples: ExamplePages, frontier: Frontier) -> bool:
         entry = await _look_up(url, frontier)
         if entry and not entry.is_pending:
             has_news = True
-            if entry.get("replaced") and entry.get("bare"):
+            if entry.get(keys.REPLACED) and entry.get(keys.BARE):
                 examples.move(url, "http" + url.removeprefix("https"))
             elif entry.state == HELD:
                 examples.problems[url] = entry.reason

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
-from archiver.frontier import reasons
+from archiver.frontier import keys, reasons
 from archiver.frontier.entry import PAGE, SITEMAP, Entry
 from archiver.frontier.host import Host
-from archiver.modes.focused.order import TRAIL, UNFOLLOWED, linked_as
+from archiver.modes.focused.order import linked_as
 from archiver.policies.limits import CrawlRules
 from archiver.policies.scope import Decision, Scope
 from archiver.seeds import Seed
@@ -49,9 +49,9 @@ class FocusRules(CrawlRules):
 
     def judge(self, entry: Entry, host: Host) -> str:
         reason = super().judge(entry, host)
-        if reason and entry.get(TRAIL):
+        if reason and entry.has(keys.TRAIL):
             self._evaluator.forget(linked_as(entry))
-        return reason or (entry.get(UNFOLLOWED, "") if self._evaluator.is_open and entry.path else "")
+        return reason or (entry.get(keys.UNFOLLOWED, "") if self._evaluator.is_open and entry.path else "")
 
     def may_overrun(self, entry: Entry, host: Host, fetching: Collection[Host]) -> bool:
         """Ordinary pages also wait until the examples have been studied."""

@@ -13,13 +13,10 @@ from archiver.crawls.gaps.unreached import add_unreached
 from archiver.crawls.outcomes.seeds import expected, outcomes_of
 from archiver.crawls.recorded import RecordedCrawl
 from archiver.errors import ArchiverError
+from archiver.frontier import keys
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry
 from archiver.seeds import Duplicate, Seed, read_seeds
 from archiver.seeds.address import parse_address
-
-# Notes on a lead
-ADMITTED = "admitted"  # the harvest or the curator has let it in, so only exclusions and robots.txt apply
-LEAF = "leaf"  # its links to other pages are not followed
 
 GIVEN = "given"
 
@@ -69,31 +66,31 @@ class PatchOrder:
         for result in self.targets():
             lead, seed = result.lead(), self.scope.index.seeds.get(result.url)
             if self.urls or result.reason != NEVER_REACHED:
-                lead.note(ADMITTED, True)
+                lead.set(keys.ADMITTED, True)
             if result.state != MISSING or not self.harvest.wants_whole_sites:
-                lead.note(LEAF, True)
+                lead.set(keys.LEAF, True)
             if seed and seed.bare and not lead.path:
-                lead.note("bare", True)
+                lead.set(keys.BARE, True)
             yield lead
 
     def follow(self, page: Entry, lead: Entry) -> bool:
         """Whether the patch takes up a link, to which it then hands on the page's notes."""
         is_redirect = lead.path.endswith("R")
-        for note in (LEAF, ADMITTED) if is_redirect else (LEAF,):
+        for note in (keys.LEAF, keys.ADMITTED) if is_redirect else (keys.LEAF,):
             if page.get(note):
-                lead.note(note, True)
-        if lead.get("again"):  # a cookie gate has to be passed
+                lead.set(note, True)
+        if lead.get(keys.AGAIN):  # a cookie gate has to be passed
             return True
         known = self.results.get(lead.url)
         if is_redirect or lead.role == EMBED:
             return not known or known.state in (MISSING, ELSEWHERE, KEPT_OUT)
         if page.role == ROBOTS and (self.urls or not self.harvest.wants_whole_sites):
             return False
-        return not (known or page.get(LEAF)) or bool(known and self._is_next(page, known))
+        return not (known or page.get(keys.LEAF)) or bool(known and self._is_next(page, known))
 
     def _is_next(self, page: Entry, known: UrlResult) -> bool:
         """What is missing anyway is a target, unless the curator chose others."""
-        return known.state == MISSING and known.via == page.url and not page.get(LEAF)
+        return known.state == MISSING and known.via == page.url and not page.get(keys.LEAF)
 
     def _given(self, url: str) -> UrlResult:
         if known := self.results.get(url):

@@ -14,12 +14,12 @@ from archiver.crawls.outcomes.seeds import recount_summary
 from archiver.crawls.recorded import RecordedCrawl
 from archiver.crawls.report import announce_report
 from archiver.errors import ArchiverError
-from archiver.frontier import reasons
+from archiver.frontier import keys, reasons
 from archiver.frontier.entry import EMBED, Entry
 from archiver.frontier.host import Host
 from archiver.frontier.signs import is_page
 from archiver.frontier.store import Batch
-from archiver.modes.patch.order import ADMITTED, PatchOrder
+from archiver.modes.patch.order import PatchOrder
 from archiver.policies.limits import CrawlRules
 from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.runtime.setup.options import Options
@@ -85,13 +85,13 @@ def patch_rules(order: PatchOrder) -> type[CrawlRules]:
 
     class PatchRules(CrawlRules):
         def judge(self, entry: Entry, host: Host) -> str:
-            if not entry.get(ADMITTED):
+            if not entry.get(keys.ADMITTED):
                 return super().judge(entry, host)
             is_in, rule = self._scope.decide(entry)
             return "" if is_in or reasons.cause_of(rule) == reasons.SCOPE else rule
 
         def _pages_left(self, entry: Entry, host: Host) -> float:
-            if entry.get(ADMITTED):
+            if entry.get(keys.ADMITTED):
                 return float("inf")
             seed, _ = self._terms(entry.seed, entry.host)
             account = seed.url if seed and seed.max_pages is not None else host.domain.name

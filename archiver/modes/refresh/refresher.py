@@ -16,10 +16,10 @@ from archiver.collection.times import iso_second
 from archiver.crawls import seeding
 from archiver.errors import ArchiverError
 from archiver.files import try_lock
+from archiver.frontier import keys
 from archiver.frontier.entry import DONE, EMBED, Entry
 from archiver.frontier.store import Batch, fingerprint
-from archiver.modes.refresh.rules import KNOWN, PAID, Sizes, is_wanted, lead_for
-from archiver.policies.leads import STYLESHEET
+from archiver.modes.refresh.rules import Sizes, is_wanted, lead_for
 from archiver.policies.recall import Recall
 from archiver.refresh.agenda import Agenda, Terms
 from archiver.refresh.allowance import Allowance
@@ -151,10 +151,10 @@ class Refresher:
             return False
         leads = await self._not_in_hand([*filter(self._is_new, finds), *revisits])
         for lead in leads:
-            if not lead.get(KNOWN):
+            if not lead.get(keys.KNOWN):
                 self._judge_find(lead, now)
             elif lead.role == EMBED and self._catalog.is_stylesheet(lead.url):
-                lead.note(STYLESHEET, True)
+                lead.set(keys.STYLESHEET, True)
         cost = sum(not lead.reason for lead in leads)
         self._allowance.spend(cost, now)
         self._portion -= cost
@@ -192,7 +192,7 @@ class Refresher:
         """One with a reason costs nothing: the frontier only logs it."""
         is_in, rule = self._setup.scope.decide(lead)
         lead.reason = self._sizes.admit(lead) if is_in else rule
-        lead.extra = {**(lead.extra or {}), "again": True, PAID: True}
+        lead.extra = {**(lead.extra or {}), keys.AGAIN: True, keys.PAID: True}
         if not lead.reason:
             self._admitted.append((now, lead))
 
@@ -202,7 +202,7 @@ class Refresher:
         rows = await self._store.urls([(lead.host, fingerprint(lead.url)) for lead in leads])
         for lead, row in zip(leads, rows, strict=True):
             entry = Entry.decode(row) if row else Entry(lead.url, lead.host)
-            has_had_turn = lead.get(KNOWN) and (entry.state == DONE or entry.get(KNOWN))
+            has_had_turn = lead.get(keys.KNOWN) and (entry.state == DONE or entry.get(keys.KNOWN))
             if not entry.is_pending and (self._terms.is_steady or not has_had_turn):
                 wanted.append(lead)
         return wanted

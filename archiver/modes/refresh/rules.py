@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from copy import copy
 from typing import cast
 
-from archiver.frontier import reasons
+from archiver.frontier import keys, reasons
 from archiver.frontier.entry import EMBED, PAGE, SITEMAP, Entry, Role
 from archiver.frontier.host import Host
 from archiver.frontier.rules import Doubt
@@ -18,25 +18,21 @@ from archiver.refresh.history import Page
 from archiver.web.urls import host_of
 from archiver.web.urls.domains import domain_of
 
-# Notes on a lead
-PAID = "paid"  # the budget has been charged for it
-KNOWN = "known"  # the collection has it
-
 
 class BatchRules(CrawlRules):
     """A page that was let in once is only held to the scope. Page quotas are left to `Sizes`."""
 
     def judge(self, entry: Entry, host: Host) -> str:
-        if not entry.get(KNOWN):
+        if not entry.get(keys.KNOWN):
             return super().judge(entry, host)
         is_in, rule = self._scope.decide(entry)
         return "" if is_in else rule
 
     def doubt(self, entry: Entry, host: Host) -> Doubt:
         """A new page is judged as in a harvest, though it is asked for `again`."""
-        if entry.get("again") and entry.get(PAID) and not entry.get(KNOWN):
+        if entry.get(keys.AGAIN) and entry.get(keys.PAID) and not entry.get(keys.KNOWN):
             entry = copy(entry)
-            entry.note("again", False)
+            entry.set(keys.AGAIN, False)
         return super().doubt(entry, host)
 
     def keeps_links(self, entry: Entry) -> bool:
@@ -76,7 +72,7 @@ class Sizes:
 
 def lead_for(page: Page) -> Entry:
     role = cast(Role, page.role or PAGE)
-    path, extra = page.hop_path, {"again": True, PAID: True, KNOWN: True}
+    path, extra = page.hop_path, {keys.AGAIN: True, keys.PAID: True, keys.KNOWN: True}
     return Entry(page.url, host_of(page.url), role, path, "", page.seed, depth_of(path, role), extra=extra)
 
 

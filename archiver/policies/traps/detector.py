@@ -1,6 +1,8 @@
 """Tells the frontier which URLs can wait, and which can go."""
 
-from archiver.frontier import reasons
+from typing import Any
+
+from archiver.frontier import keys, reasons
 from archiver.frontier.entry import PAGE, Entry
 from archiver.frontier.host import Host
 from archiver.frontier.rules import NO_DOUBT, Doubt
@@ -15,6 +17,7 @@ from archiver.web.urls.signed import is_signed
 UNPROMISING, DOUBTFUL, HOPELESS, CUT = range(1, 5)
 FEW_IDLE, MANY_IDLE = 2, 10  # pages of a shape in a row
 SESSION_PROOF = 3  # repeats in a row that were the same page
+_EXEMPT: tuple[keys.Key[Any], ...] = (keys.MAPPED, keys.RECHECK, keys.AGAIN, keys.REQUEST)
 
 
 class Traps:
@@ -33,9 +36,9 @@ class Traps:
         if is_plain or _is_exempt(entry):
             return NO_DOUBT
         shape = shape_of(entry.url)
-        if entry.get("repeat") and history.repeats(shape) >= SESSION_PROOF:
+        if entry.get(keys.REPEAT) and history.repeats(shape) >= SESSION_PROOF:
             doubt = Doubt(CUT, f"{reasons.TRAP}:session-id")
-        elif entry.get("doubtful"):
+        elif entry.get(keys.DOUBTFUL):
             doubt = self._behind_empty_pages(entry, shape, history)
         else:
             doubt = self._behind_content(entry, shape, history) if entry.role == PAGE else NO_DOUBT
@@ -44,8 +47,8 @@ class Traps:
         return doubt
 
     def _behind_empty_pages(self, entry: Entry, shape: Shape, history: History) -> Doubt:
-        course, is_marked = course_of(entry, shape), entry.get("marked", False)
-        is_near_content = not is_course(entry.get("doubtful")[-1])
+        course, is_marked = course_of(entry, shape), entry.get(keys.MARKED, False)
+        is_near_content = not is_course(entry.get(keys.DOUBTFUL, ())[-1])
         if history.is_spent(course, is_near_content, is_marked):
             name = "*" if history.is_rare(course) else shape.name
             return Doubt(CUT, f"{reasons.TRAP}:{'marked' if is_marked else 'nothing-new'}:{name}")
@@ -53,7 +56,7 @@ class Traps:
         return Doubt(HOPELESS if is_hopeless else DOUBTFUL)
 
     def _behind_content(self, entry: Entry, shape: Shape, history: History) -> Doubt:
-        idle, is_marked = history.idle(shape), entry.get("marked", False)
+        idle, is_marked = history.idle(shape), entry.get(keys.MARKED, False)
         if history.is_disowned(shape, is_marked):
             return Doubt(CUT, f"{reasons.TRAP}:marked:{shape.name}")
         if idle >= MANY_IDLE and ("?" in entry.url or is_marked):
@@ -61,7 +64,7 @@ class Traps:
         if idle >= FEW_IDLE:
             return Doubt(UNPROMISING)
         is_untried = (is_marked or count_arguments(entry.url) > 1) and not history.is_fertile(shape.name)
-        is_suspect = is_untried or self._is_variant(entry) or entry.get("repeat") or entry.is_guess
+        is_suspect = is_untried or self._is_variant(entry) or entry.get(keys.REPEAT) or entry.is_guess
         return Doubt(UNPROMISING) if is_suspect else NO_DOUBT
 
     def _is_variant(self, entry: Entry) -> bool:
@@ -73,4 +76,4 @@ class Traps:
 
 def _is_exempt(entry: Entry) -> bool:
     """Seeds, redirects, and what a sitemap, a spider or a refresh asks for."""
-    return entry.path[-1:] in "RM" or any(map(entry.get, ("mapped", "recheck", "again", "request")))
+    return entry.path[-1:] in "RM" or any(map(entry.has, _EXEMPT))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from archiver.frontier import keys
 from archiver.frontier.entry import EMBED, Entry
 from archiver.policies.traps.content import is_counter_or_picture
 from archiver.policies.traps.history import course_of
@@ -36,22 +37,22 @@ def note_links(seen: Observation) -> None:
         marked -= {url for url, kind, _, nofollow in seen.links if not (nofollow or kind in _UNSEEN)}
         for lead in seen.onward:
             if lead.url in marked:
-                lead.note("marked", True)
+                lead.set(keys.MARKED, True)
     for lead in seen.leads:
         url = lead.url
         if ("=" in url or "(" in url) and lead.path[-1] != "R" and (alias := without_session(url)):
-            lead.note("alias", f"~{alias}")
+            lead.set(keys.ALIAS, f"~{alias}")
 
 
 def pass_doubt(seen: Observation, shape: Shape, is_marked: bool = False) -> None:
     page = seen.entry
-    earlier = page.get("doubtful", ())
+    earlier = page.get(keys.DOUBTFUL, ())
     step = course_of(page, shape) if earlier else shape.name
     trail = [*(other for other in earlier if other != step), step][-MAX_TRAIL:]
     for lead in seen.onward:
-        lead.note("doubtful", trail)
-        if is_marked or page.get("marked"):
-            lead.note("marked", True)
+        lead.set(keys.DOUBTFUL, trail)
+        if is_marked or page.get(keys.MARKED):
+            lead.set(keys.MARKED, True)
     for lead in seen.leads:
         if lead.role == EMBED and (lead.is_guess or is_counter_or_picture(lead.url, page.url)):
-            lead.note("shows", trail)
+            lead.set(keys.SHOWS, trail)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from archiver.frontier import keys
 from archiver.frontier.entry import PAGE, Entry
 from archiver.frontier.host import Host
 from archiver.frontier.messages import Vouch
@@ -99,12 +100,12 @@ class Learner:
             if len(self._first_answers) >= MAX_RECHECKS:
                 del self._first_answers[next(iter(self._first_answers))]
             self._first_answers[page.url] = content, finding
-            page.note("wants-recheck", True)
-        elif seen.exchange.head.status < 400 or page.get("doubtful"):
+            page.set(keys.WANTS_RECHECK, True)
+        elif seen.exchange.head.status < 400 or page.has(keys.DOUBTFUL):
             _record(page, shape, finding, history)
             if mark is Mark.ORIGINAL and "?" not in page.url:
                 history.forget_idleness(shape)  # a copy of it may have come first
-        if not finding.is_sound or page.get("wants-recheck"):
+        if not finding.is_sound or page.get(keys.WANTS_RECHECK):
             pass_doubt(seen, shape, is_marked)
 
     def _judge(self, page: Entry, amount: Yield, is_marked: bool) -> Finding:
@@ -113,12 +114,12 @@ class Learner:
         if is_marked and (is_combination or count_arguments(page.url) > 1):
             least = Yield.TEXT
         else:
-            least = Yield.DETAIL if is_combination or page.get("repeat") else Yield.SELECTION
+            least = Yield.DETAIL if is_combination or page.get(keys.REPEAT) else Yield.SELECTION
         return Finding(amount, least, is_marked, is_combination and "?" in page.url and amount < Yield.TEXT)
 
     def _observe_file(self, seen: Observation, history: History) -> None:
         page, digest = seen.entry, seen.exchange.payload_digest
-        if (trail := page.get("shows")) and self._novelty.is_new_file(page.host, digest):
+        if (trail := page.get(keys.SHOWS)) and self._novelty.is_new_file(page.host, digest):
             history.disprove(trail, is_sound=True)
         if page.role != PAGE:
             return
@@ -126,7 +127,7 @@ class Learner:
         if not seen.exchange.head.mime.endswith(_UNTELLING):
             amount = Yield.DETAIL if self._novelty.is_new_file(page.host, digest) else Yield.NOTHING
             _record(page, shape, self._judge(page, amount, is_marked=False), history)
-        elif page.get("doubtful"):
+        elif page.get(keys.DOUBTFUL):
             pass_doubt(seen, shape)
         else:
             history.add_page(is_sound=False)
@@ -136,22 +137,27 @@ class Learner:
         self, seen: Observation, finding: Finding, is_sampled: bool, history: History
     ) -> bool:
         page = seen.entry
-        if page.role != PAGE or seen.exchange.head.status != 200 or page.get("again") or page.get("request"):
+        if (
+            page.role != PAGE
+            or seen.exchange.head.status != 200
+            or page.get(keys.AGAIN)
+            or page.get(keys.REQUEST)
+        ):
             return False
         used = _TRUST_USED[finding.amount] * (SAMPLE_WEIGHT if is_sampled else 1)
         return history.trust(used) > TRUST * self._patience
 
 
 def _record(page: Entry, shape: Shape, finding: Finding, history: History, fetches: int = 1) -> None:
-    trail = page.get("doubtful")
+    trail = page.get(keys.DOUBTFUL)
     history.add_page(finding.is_sound)
-    if page.get("repeat"):
+    if page.get(keys.REPEAT):
         history.add_repeat(shape, finding.is_empty)
     if finding.is_sound and finding.amount > Yield.SELECTION:
         history.add_content(shape)
     elif not trail:
         is_copy = finding.is_proof and finding.amount < Yield.DETAIL
-        history.add_idle(shape, is_disowned=is_copy and (finding.is_marked or page.get("marked", False)))
+        history.add_idle(shape, is_disowned=is_copy and (finding.is_marked or page.get(keys.MARKED, False)))
     if trail and finding.is_empty:
         history.add_empty(course_of(page, shape), fetches if finding.is_proof else 0)
     elif trail:
@@ -163,13 +169,13 @@ def _record(page: Entry, shape: Shape, finding: Finding, history: History, fetch
 def _observe_redirect(seen: Observation, history: History) -> None:
     page, shape = seen.entry, shape_of(seen.entry.url)
     targets = [link.url for link in seen.links if host_of(link.url) == page.host]
-    for lead in seen.onward if page.get("marked") else ():
-        lead.note("marked", True)
-    if targets and page.get("doubtful"):  # as doubtful as the link to it, until its target proves otherwise
+    for lead in seen.onward if page.get(keys.MARKED) else ():
+        lead.set(keys.MARKED, True)
+    if targets and page.has(keys.DOUBTFUL):  # as doubtful as the link to it, until its target is fetched
         history.add_empty(course_of(page, shape), 1)
         pass_doubt(seen, shape)
     elif page.via in targets and not page.path.endswith("R"):  # a short link, or a switch
-        history.add_idle(shape, is_disowned=page.get("marked", False))
+        history.add_idle(shape, is_disowned=page.get(keys.MARKED, False))
     else:
         history.forget_idleness(shape)
 

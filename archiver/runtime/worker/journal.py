@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from archiver.crawls.log import format_line
-from archiver.frontier import reasons
+from archiver.frontier import keys, reasons
 from archiver.frontier.entry import Entry
 from archiver.frontier.pauses import RETRIES
 from archiver.frontier.recorder import Fetch
@@ -73,7 +73,7 @@ class Journal:
                 via=entry.via,
                 worker=self._number,
                 seed=entry.seed,
-                annotations=(entry.reason, _tries(entry), "other-scheme" if entry.get("replaced") else ""),
+                annotations=(entry.reason, _tries(entry), "other-scheme" if entry.get(keys.REPLACED) else ""),
             )
         )
 
