@@ -10,7 +10,7 @@ from itertools import accumulate, takewhile
 from pathlib import Path
 
 from archiver.errors import ArchiverError
-from archiver.seeds.address import is_address, parse_address
+from archiver.seeds.address import address_as_written, is_address, parse_address
 from archiver.seeds.garbled import GARBLED, is_garbled
 from archiver.seeds.layout import CERTAIN, LIKELY, Key, column_name
 from archiver.seeds.pasted import readings
@@ -212,7 +212,7 @@ def _keys(entry: str) -> list[str]:
     address = text.removesuffix("$").rstrip("*")
     if "*" in address:
         raise ValueError("a * can only come last; write one that is part of the URL as %2A")
-    url = parse_address(address, is_stored=True)[0]
+    url = address_as_written(address)[0]
     key = surt(url)
     if text.endswith("$") and not text.endswith("*$"):
         return [key + EXACT]

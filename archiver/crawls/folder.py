@@ -85,11 +85,6 @@ def copies_of(folder: Path, stem: str) -> list[Path]:
     return [folder / name for _, name in sorted((int(match[1] or 1), match[0]) for match in matches if match)]
 
 
-def has_older_rules(copy: Path) -> bool:
-    """Whether the crawl that kept this seed list took lines that are rejected today."""
-    return bool(state_of(copy.parent).get("seed_rules", 1) < SEED_RULES)
-
-
 def copy_paths(folder: Path, stem: str, suffix: str) -> Iterator[Path]:
     """Where the versions of an input file go, without end."""
     return (folder / f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))

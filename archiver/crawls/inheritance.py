@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 from archiver.collection.layout import Collection
 from archiver.crawls.control import Command, Steering, recorded
-from archiver.crawls.folder import SETTINGS, copies_of, crawls_of, has_older_rules, latest_run, state_of
+from archiver.crawls.folder import SETTINGS, copies_of, crawls_of, latest_run, state_of
+from archiver.crawls.kept_lists import kept_exclusions, kept_seeds
 from archiver.errors import ArchiverError
 from archiver.policies.national import NationalScope
 from archiver.policies.scope import Scope
-from archiver.seeds import Seed, read_exclusions, read_seeds
+from archiver.seeds import Seed
 from archiver.seeds.patterns import is_pattern
 from archiver.web.http.credentials import is_secret
 
@@ -39,7 +40,7 @@ class Terms(NamedTuple):
     def seeds(self) -> Iterator[Seed]:
         """Those that it chose from its seed list."""
         copy, chosen = self.copy("seeds"), self.job.get("frequency")
-        for seed in read_seeds(copy, is_stored=has_older_rules(copy)) if copy else ():
+        for seed in kept_seeds(copy) if copy else ():
             if isinstance(seed, Seed) and (not chosen or seed.frequency in chosen):
                 yield seed
 
@@ -154,7 +155,7 @@ class Inheritance:
 
 
 def patterns_in(files: Iterable[Path]) -> list[str]:
-    return list(dict.fromkeys(text for file in files for text in read_exclusions(file, is_stored=True)))
+    return list(dict.fromkeys(text for file in files for text in kept_exclusions(file)))
 
 
 def _earlier_crawls(collection: Collection) -> list[Terms]:

@@ -16,8 +16,9 @@ from archiver.crawls.control import INHERITED, Command, Steering, new_id, record
 from archiver.crawls.folder import CONTROL
 from archiver.errors import ArchiverError
 from archiver.files import write_atomically
-from archiver.inputs.text import opened, read_lines, visible
-from archiver.seeds.patterns import parse_pattern
+from archiver.inputs.files import opened
+from archiver.inputs.lines import read_lines, visible
+from archiver.seeds.patterns import pattern_as_written
 
 ACTIONS = ("exclude", "undo-exclude")
 _HEADING = "# No crawl of this collection fetches these. Lift one with `archiver control exclude --undo`."
@@ -83,7 +84,7 @@ def _read(path: Path) -> list[str]:
     for number, line in enumerate(lines, 1):
         try:
             if text := _pattern_in(line):
-                parse_pattern(text, is_stored=True)
+                pattern_as_written(text)
         except ValueError as error:
             raise ArchiverError(f"{path}, line {number}: {error}") from None
     return lines

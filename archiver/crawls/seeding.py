@@ -1,7 +1,7 @@
 """From the seed list to the scope and the frontier."""
 
 import itertools
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from archiver.frontier.messages import Message, Wake, encode_message
 from archiver.frontier.store import Batch, OutgoingMessage, Store
 from archiver.policies.scope import Scope
 from archiver.seeds import Duplicate, Rejected, Seed, SeedList
-from archiver.seeds.address import parse_address
+from archiver.seeds.address import address_as_written
 from archiver.terminal import counted
 from archiver.web.urls import host_of
 
@@ -25,13 +25,17 @@ class SeedFile:
     """Read once for the scope, which keeps what it needs, and once more if the seeds must be queued."""
 
     def __init__(
-        self, path: Path, scope: Scope, frequencies: Collection[str] = (), is_stored: bool = False
+        self,
+        path: Path,
+        scope: Scope,
+        frequencies: Collection[str] = (),
+        read: Callable[[Path], SeedList] = SeedList,
     ) -> None:
         self.path, self._frequencies = path, frequencies
         unscheduled = 0
         self.count = self.rejected_count = 0
         self.rejected: list[Rejected] = []
-        self._listed = listed = SeedList(path, is_stored)
+        self._listed = listed = read(path)
         for item in listed:
             if isinstance(item, Seed):
                 unscheduled += not item.frequency
@@ -61,7 +65,7 @@ async def refuse_lost_seeds(seeds: SeedFile, scope: Scope, store: Store) -> None
     lines = {}
     for line in seeds.rejected:
         with suppress(ValueError):
-            lines[parse_address(line.text, is_stored=True)[0]] = line
+            lines[address_as_written(line.text)[0]] = line
     left_out = [url for url in lines if url not in scope.index.seeds]
     counts = await store.tallies(left_out) if left_out else {}
     for url in filter(counts.get, left_out):

@@ -18,6 +18,7 @@ from archiver.crawls import opt_outs, seeding
 from archiver.crawls.control import Command, Steering, new_id, record
 from archiver.crawls.folder import MERGED, crawls_of, is_running
 from archiver.crawls.heartbeat import read_heartbeats
+from archiver.crawls.kept_lists import kept_exclusions
 from archiver.crawls.shared_scope import seed_notes
 from archiver.crawls.store import OpenCrawl, open_crawl
 from archiver.errors import ArchiverError
@@ -26,7 +27,7 @@ from archiver.frontier.store import Batch
 from archiver.inputs.units import parse_count, parse_duration, parse_size
 from archiver.policies.quotas import EVERYWHERE
 from archiver.seeds import Duplicate, Exclusions, Seed, blank_passwords, read_exclusions, read_seeds
-from archiver.seeds.address import parse_address
+from archiver.seeds.address import address_as_written, parse_address
 from archiver.seeds.patterns import parse_pattern
 from archiver.web.urls import host_of
 from archiver.web.urls.domains import domain_of
@@ -68,7 +69,7 @@ def add_seeds(words: Sequence[str]) -> Request:
 
 
 def exclude(words: Sequence[str], file: Path | None, undo: bool) -> Request:
-    if not (patterns := [*words, *(read_exclusions(file, is_stored=undo) if file else ())]):
+    if not (patterns := [*words, *((kept_exclusions if undo else read_exclusions)(file) if file else ())]):
         raise ArchiverError("name a host or a pattern to exclude, such as example.org or /calendar/")
     try:
         for text in () if undo else words:
@@ -213,9 +214,9 @@ async def _check(target: OpenCrawl, request: Request, steering: Steering, opted_
                 )
 
 
-def _address(text: str, what: str, is_stored: bool = False) -> tuple[str, bool]:
+def _address(text: str, what: str, undo: bool = False) -> tuple[str, bool]:
     try:
-        return parse_address(text, is_stored)
+        return address_as_written(text) if undo else parse_address(text)
     except ValueError as error:
         raise ArchiverError(f"{blank_passwords(text)!r} is not {what}: {error}") from None
 

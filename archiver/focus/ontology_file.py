@@ -13,7 +13,8 @@ from rdflib.term import Node
 from archiver.errors import ArchiverError
 from archiver.focus.ontology import Ontology, local_name
 from archiver.focus.rdf import parse_rdf
-from archiver.inputs.text import opened, read_document
+from archiver.inputs.files import opened
+from archiver.inputs.text import read_document
 from archiver.web.markup.charset import decode_xml
 
 MAX_CHARACTERS = 256 << 20

@@ -10,15 +10,8 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from archiver.inputs.text import (
-    COMMA_HEADER,
-    MOST_LINES_IN_A_ROW,
-    Line,
-    clean,
-    opened,
-    read_blocks,
-    read_lines,
-)
+from archiver.inputs.files import opened
+from archiver.inputs.lines import COMMA_HEADER, MOST_LINES_IN_A_ROW, Line, clean, read_blocks, read_lines
 from archiver.inputs.workbook import is_workbook, read_workbook
 
 Row = tuple[int, list[str]]

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from archiver.errors import ArchiverError
-from archiver.inputs.text import opened, read_document, visible
+from archiver.inputs.files import opened
+from archiver.inputs.lines import visible
+from archiver.inputs.text import read_document
 
 MAX_CHARACTERS = 10_000_000
 

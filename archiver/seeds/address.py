@@ -1,6 +1,7 @@
 """A web address as someone types or pastes it."""
 
 import re
+from collections.abc import Callable
 
 from archiver.seeds.garbled import GARBLED, is_garbled
 from archiver.web.urls import host_of, normalize
@@ -16,6 +17,7 @@ FILE_ENDING = re.compile(
     re.IGNORECASE,
 )
 
+_HAS_PASSWORD = "a URL with a password, which the archive would show; write the public address"
 _QUOTES = "\"'“”„‘’«»`<>"
 _HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|\[[0-9a-f:.]+\]")
 _NAME = re.compile(r".+\.(?:[a-z]{2,}|xn--.+)|localhost")
@@ -32,20 +34,34 @@ _SIMPLE_HOST = re.compile(r"(?!.*xn--)(?:(?!-)[a-z0-9-]{1,63}(?<!-)\.){1,3}[a-z]
 _LOOSE_HYPHEN = re.compile(r"(?:(?:^|\.)-[^.]*|-)(?:\.[^.]+)?\.?$")
 
 
-def parse_address(text: str, is_stored: bool = False) -> tuple[str, bool]:
-    """The normalised URL, and whether it came without a scheme. ValueError says why there is none.
-
-    What a crawl has stored must stay readable, so `is_stored` waives the rules that not every release had.
-    """
+def parse_address(text: str) -> tuple[str, bool]:
+    """The normalised URL, and whether it came without a scheme. ValueError says why there is none."""
     if _SIMPLE_HOST.fullmatch(text) and not FILE_ENDING.search(text, len(text) - 5):
         return f"https://{text}/", True
+    if len(text) <= LONGEST_ADDRESS and is_garbled(text):
+        raise ValueError(GARBLED)
+    url, bare = address_as_written(text)
+    if slip := slip_in(text, url, bare):
+        raise ValueError(slip)
+    return url, bare
+
+
+def slip_in(text: str, url: str, bare: bool) -> str | None:
+    """Why an address that could be fetched is still not what a curator means."""
+    if _PASSWORD_PARAMETER.search(text):
+        return _HAS_PASSWORD
+    if _LOOSE_HYPHEN.search(host := host_of(url)) or (bare and host.startswith("-www.")):
+        return "a domain name does not start or end with a hyphen; remove it"
+    return None
+
+
+def address_as_written(text: str) -> tuple[str, bool]:
+    """As `parse_address`, but a slip passes: for an address that a crawl already has."""
     text = unquoted(text)
     if not text:
         raise ValueError("no URL")
     if len(text) > LONGEST_ADDRESS:
         raise ValueError(f"longer than {LONGEST_ADDRESS} characters")
-    if not is_stored and is_garbled(text):
-        raise ValueError(GARBLED)
     scheme = _SCHEME.match(text)
     if scheme and scheme[1].lower() not in ("http", "https"):
         raise ValueError("not an http or https URL")
@@ -53,8 +69,8 @@ def parse_address(text: str, is_stored: bool = False) -> tuple[str, bool]:
     authority = _AUTHORITY.findall(rest)[0]
     if "@" in authority:
         raise ValueError("an e-mail address, or a URL with a user name; write the site's public address")
-    if (password := _PASSWORD_PARAMETER.search(rest)) and (not is_stored or password[1] == BLANK):
-        raise ValueError("a URL with a password, which the archive would show; write the public address")
+    if BLANK in _PASSWORD_PARAMETER.findall(rest):
+        raise ValueError(_HAS_PASSWORD)
     if not scheme and rest.startswith("/") and not rest.startswith("//"):
         raise ValueError("a path without a host; write the whole URL")
 
@@ -62,8 +78,6 @@ def parse_address(text: str, is_stored: bool = False) -> tuple[str, bool]:
     url = normalize(text if scheme else f"{'http' if plain_http else 'https'}://{rest}")
     if url is None or not _HOST.fullmatch(host := host_of(url)) or host in ("http", "https"):
         raise ValueError("not a valid URL" if scheme else "not a URL or host name")
-    if not is_stored and (_LOOSE_HYPHEN.search(host) or (not scheme and host.startswith("-www."))):
-        raise ValueError("a domain name does not start or end with a hyphen; remove it")
     if not scheme:
         name = host.removesuffix(".")  # as in a zone file
         if not (_NAME.fullmatch(name) or _IP_ADDRESS.fullmatch(authority)):
@@ -76,9 +90,9 @@ def parse_address(text: str, is_stored: bool = False) -> tuple[str, bool]:
     return url, not scheme and not plain_http
 
 
-def is_address(text: str, is_stored: bool = False) -> bool:
+def is_address(text: str, parse: Callable[[str], object] = parse_address) -> bool:
     try:
-        parse_address(text, is_stored)
+        parse(text)
     except ValueError:
         return False
     return True

@@ -54,16 +54,20 @@ class Column:
     unit: str = ""  # as in "Max size (MB)"
     inverted: bool = False  # as in "Ignore robots"
 
-    def read(self, text: str, is_stored: bool = False) -> object:
+    def read(self, text: str) -> object:
         """The value of a cell, or None if it sets nothing. ValueError says how to mend it."""
         assert self.option is not None
-        if self.option != "category" and _is_blank(text, self.option):
-            return None
-        if self.option == "exclude":
-            return split_patterns(text, is_stored)
-        if self.option == "max_bytes" and is_stored and not self.unit and text[-1].isdigit():
-            text += " bytes"  # as the crawl may have taken a bare "1,500"
-        return _READERS[self.option](self, text)
+        return None if self.is_blank(text) else _READERS[self.option](self, text)
+
+    def is_blank(self, text: str) -> bool:
+        if self.option in (None, "category"):
+            return False
+        if text in ("-", "–", "—"):
+            return True
+        word = column_name(text) if re.fullmatch(r"\w[\w ./]*", text, re.ASCII) else None
+        if self.option == "extra_hops":
+            return word in _NOTHING or word in ("none", "no", "geen", "nee")
+        return word in _NOTHING or (word in _NO_CAP and str(self.option).startswith(("max_", "exclude")))
 
 
 def recognise(name: str) -> Column:
@@ -79,15 +83,6 @@ def likely_meant(name: str) -> str | None:
     """The option that a metadata column's name is close to."""
     spelt = column_name(name)
     return _RELATED.get(spelt) or next(iter(get_close_matches(spelt, _NAMES, n=1, cutoff=0.75)), None)
-
-
-def _is_blank(text: str, option: str) -> bool:
-    if text in ("-", "–", "—"):
-        return True
-    word = column_name(text) if re.fullmatch(r"\w[\w ./]*", text, re.ASCII) else None
-    if option == "extra_hops":
-        return word in _NOTHING or word in ("none", "no", "geen", "nee")
-    return word in _NOTHING or (word in _NO_CAP and option.startswith(("max_", "exclude")))
 
 
 def _with_unit(column: Column, text: str) -> str:
@@ -115,6 +110,7 @@ _READERS: dict[str, Callable[[Column, str], object]] = {
     "max_depth": lambda _, text: parse_count(text),
     "extra_hops": lambda _, text: parse_count(text) or None,
     "delay": lambda column, text: parse_duration(_with_unit(column, text)),
+    "exclude": lambda _, text: split_patterns(text),
     "robots": _robots,
     "frequency": lambda _, text: _FREQUENCIES.get(column_name(text)),
     "category": lambda _, text: text,

@@ -2,14 +2,20 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from archiver.errors import ArchiverError
 from archiver.seeds.layout import CERTAIN, LIKELY, Key, column_name
 from archiver.seeds.passwords import blank_passwords
-from archiver.seeds.patterns import comparable, parse_pattern, regex_options, split_patterns
+from archiver.seeds.patterns import (
+    Pattern,
+    comparable,
+    parse_pattern,
+    pattern_as_written,
+    regex_options,
+    split_patterns,
+)
 from archiver.seeds.table import Table, open_tables
 
 _NAME_WORDS = (
@@ -29,7 +35,7 @@ class Exclusions:
         found: dict[str, dict[str, str]] = {"host": {}, "prefix": {}, "wildcard": {}, "regex": {}}
         for text in patterns:
             try:
-                kind, value = parse_pattern(text, is_stored=True)  # input is checked where it is read
+                kind, value, _ = pattern_as_written(text)  # input is checked where it is read
             except ValueError as error:
                 raise ArchiverError(f"exclusion {error}") from None
             found[kind].setdefault(value, text)
@@ -98,36 +104,36 @@ class _Expressions:
         return self._patterns[min(found)] if found else None
 
 
-def read_exclusions(path: Path, is_stored: bool = False) -> list[str]:
+def read_exclusions(path: Path, parse: Callable[[str], Pattern] = parse_pattern) -> list[str]:
     """The patterns of every sheet. A bad line is an error, since no opt-out may be ignored."""
-    with open_tables(path, Key(partial(_weigh_cell, is_stored=is_stored), _weigh_name)) as tables:
+    with open_tables(path, Key(_weigh_cell, _weigh_name)) as tables:
         usable = [table for table in tables if table.layout] or tables
-        return list(dict.fromkeys(text for table in usable for text in _patterns(table, path, is_stored)))
+        return list(dict.fromkeys(text for table in usable for text in _patterns(table, path, parse)))
 
 
-def _patterns(table: Table, path: Path, is_stored: bool) -> list[str]:
+def _patterns(table: Table, path: Path, parse: Callable[[str], Pattern]) -> list[str]:
     patterns: list[str] = []
-    for number, cell in _cells(table, is_stored):
+    for number, cell in _cells(table):
         try:
             if not cell:
                 raise ValueError("no pattern in this row; fill it in, or start the row with #")
             for line in filter(None, map(str.strip, cell.splitlines())):
-                patterns += _line_patterns(line, is_stored)
+                patterns += _line_patterns(line, parse)
         except ValueError as error:
             sheet = f", sheet {table.sheet!r}" if table.sheet else ""
             raise ArchiverError(f"{path}{sheet}, line {number}: {blank_passwords(str(error))}") from None
     return patterns
 
 
-def _line_patterns(line: str, is_stored: bool) -> tuple[str, ...]:
+def _line_patterns(line: str, parse: Callable[[str], Pattern]) -> tuple[str, ...]:
     """A URL or a regular expression may hold a comma; anything else with one is several patterns."""
     if re.match(r"re:|https?://[^,;\s]+/(?!.*[,;]https?://)\S*$", line, re.IGNORECASE):
-        parse_pattern(line, is_stored)
+        parse(line)
         return (line,)
-    return split_patterns(line, is_stored)
+    return split_patterns(line, parse)
 
 
-def _cells(table: Table, is_stored: bool) -> list[tuple[int, str]]:
+def _cells(table: Table) -> list[tuple[int, str]]:
     """Every cell that has to be a pattern. Only what is clearly a header, or above one, is passed over."""
     if table.layout is None:
         rows = table.filled
@@ -137,13 +143,13 @@ def _cells(table: Table, is_stored: bool) -> list[tuple[int, str]]:
         return [(number, next(filter(None, cells))) for number, cells in rows]
     column, header = table.layout.key_column, table.layout.header
     above = [(number, "".join(row[column : column + 1])) for number, row in table.titles]
-    cells = [(number, cell) for number, cell in above if _weigh_cell(cell, is_stored)]
+    cells = [(number, cell) for number, cell in above if _weigh_cell(cell)]
     if header and (name := "".join(header[1][column : column + 1])) and not _names_patterns(name, header[1]):
         cells.append((header[0], name))
     for number, key, row in table.body():
         cells.append((number, key))
         if header is None:  # nothing says that the other cells are remarks
-            cells += [(number, cell) for cell in row if cell != key and _weigh_cell(cell, is_stored)]
+            cells += [(number, cell) for cell in row if cell != key and _weigh_cell(cell)]
     return cells
 
 
@@ -155,9 +161,9 @@ def _names_patterns(cell: str, row: list[str]) -> bool:
     return weight == CERTAIN or (sum(map(bool, row)) > 1 and (weight == LIKELY or cell[:1].isupper()))
 
 
-def _weigh_cell(cell: str, is_stored: bool) -> int:
+def _weigh_cell(cell: str) -> int:
     try:
-        if not cell or not _line_patterns(cell.splitlines()[0], is_stored):
+        if not cell or not _line_patterns(cell.splitlines()[0], pattern_as_written):
             return 0
         return 4 if cell.islower() else 1
     except ValueError:

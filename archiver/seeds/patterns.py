@@ -4,10 +4,11 @@ All but regular expressions are compared with a URL's `comparable` form.
 """
 
 import re
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
-from archiver.seeds.address import FILE_ENDING, LONGEST_ADDRESS, is_address, parse_address, unquoted
+from archiver.seeds.address import FILE_ENDING, LONGEST_ADDRESS, address_as_written, slip_in, unquoted
 from archiver.seeds.garbled import GARBLED, is_garbled
 
 REGEX_MEMORY = 256 << 20  # the most that RE2 may use for a whole list; it takes what it needs
@@ -26,6 +27,7 @@ _PATTERN = re.compile(r"(?:\\.|\[[^\][\s]*\]|\{[^{}\s]*\}|\([^()\s]*\)|;(?=\w+=)
 class Pattern(NamedTuple):
     kind: Literal["host", "prefix", "wildcard", "regex"]
     value: str  # for a wildcard, the regular expression that it stands for
+    slip: str | None = None  # in the address that it names
 
 
 def comparable(url: str) -> tuple[str, str]:
@@ -34,8 +36,25 @@ def comparable(url: str) -> tuple[str, str]:
     return site.removeprefix("www.").replace(".:", ":").removesuffix("."), unquote("/" + path).lower()
 
 
-def split_patterns(cell: str, is_stored: bool = False) -> tuple[str, ...]:
-    """The patterns in a seed's `exclude` cell, checked."""
+def parse_pattern(text: str) -> Pattern:
+    """ValueError names the pattern and says what to write instead."""
+    if is_garbled(text[:LONGEST_ADDRESS]):
+        raise ValueError(f"'{text[:200]}' {GARBLED}")
+    if (pattern := pattern_as_written(text)).slip:
+        raise ValueError(f"'{text[:200]}': {pattern.slip}")
+    return pattern
+
+
+def pattern_as_written(text: str) -> Pattern:
+    """As `parse_pattern`, but a slip passes: for a pattern that is in force."""
+    try:
+        return _parse(text if text.startswith("re:") else unquoted(text))
+    except ValueError as error:
+        raise ValueError(f"'{text[:200]}' {error}") from None
+
+
+def split_patterns(cell: str, parse: Callable[[str], Pattern] = parse_pattern) -> tuple[str, ...]:
+    """The patterns in a seed's `exclude` cell, checked by `parse`."""
     if len(cell) > 16 * LONGEST_ADDRESS:
         raise ValueError("too long; put these patterns in an exclusion list")
     patterns: list[str] = []
@@ -43,16 +62,8 @@ def split_patterns(cell: str, is_stored: bool = False) -> tuple[str, ...]:
         pieces = [word] if word.startswith("re:") or _REGEX_SIGN.search(word) else word.split("|")
         patterns += filter(None, pieces)
     for pattern in patterns:
-        parse_pattern(pattern, is_stored)
+        parse(pattern)
     return tuple(patterns)
-
-
-def parse_pattern(text: str, is_stored: bool = False) -> Pattern:
-    """ValueError names the pattern and says what to write instead. `is_stored` is as for an address."""
-    try:
-        return _parse(text if text.startswith("re:") else unquoted(text), is_stored)
-    except ValueError as error:
-        raise ValueError(f"'{text[:200]}' {error}") from None
 
 
 def is_pattern(text: str) -> bool:
@@ -71,11 +82,9 @@ def regex_options() -> Any:
     return options
 
 
-def _parse(text: str, is_stored: bool) -> Pattern:
+def _parse(text: str) -> Pattern:
     if len(text) > LONGEST_ADDRESS:
         raise ValueError(f"is longer than {LONGEST_ADDRESS} characters")
-    if not is_stored and is_garbled(text):
-        raise ValueError(GARBLED)
     if text.startswith("re:"):
         return _regex(text[3:].strip())
     if _REGEX_SIGN.search(text):
@@ -87,25 +96,25 @@ def _parse(text: str, is_stored: bool) -> Pattern:
     if not text.strip("*/$"):
         raise ValueError("would exclude everything; name a host, a path or a file ending")
     if _PARAMETER.fullmatch(text):
-        return _wildcard("*?" + text.lstrip("?&"), is_stored)
+        return _wildcard("*?" + text.lstrip("?&"))
     if text.startswith("."):
         text = "*" + text
     scheme = _SCHEME.match(text)
     rest = text[scheme.end() :] if scheme else text
     if "*" in rest or rest.endswith("$"):
-        return _wildcard(rest, is_stored)
+        return _wildcard(rest)
     if rest.startswith("/"):
         return Pattern("prefix", unquote(rest).lower())
-    site, path = _site_and_path(text if scheme and text[0] in "hH" else rest, is_stored)
-    return Pattern("prefix", site + path) if scheme or "/" in rest or "?" in rest else Pattern("host", site)
+    site, path, slip = _site_and_path(text if scheme and text[0] in "hH" else rest)
+    is_prefix = scheme or "/" in rest or "?" in rest
+    return Pattern("prefix", site + path, slip) if is_prefix else Pattern("host", site, slip)
 
 
-def _site_and_path(text: str, is_stored: bool) -> tuple[str, str]:
+def _site_and_path(text: str) -> tuple[str, str, str | None]:
     try:
-        return comparable(parse_address(text, is_stored)[0])
+        url, bare = address_as_written(text)
+        return *comparable(url), slip_in(text, url, bare)
     except ValueError:
-        if is_address(text, is_stored=True):
-            raise ValueError("has a name that starts or ends with a hyphen; remove the hyphen") from None
         raise ValueError(
             "is not a pattern; write a host (example.nl), a path (/agenda/), "
             "*word* for a word anywhere in the URL, or re: and a regular expression"
@@ -125,7 +134,7 @@ def _regex(expression: str) -> Pattern:
     return Pattern("regex", expression)
 
 
-def _wildcard(text: str, is_stored: bool) -> Pattern:
+def _wildcard(text: str) -> Pattern:
     end = "$" if text.endswith("$") else r"(?:$|[?;/])" if _ENDING.search(text) else ""
     site, slash, path = text.removesuffix("$").partition("/")
     site = site.lower().removeprefix("www.")
@@ -133,15 +142,12 @@ def _wildcard(text: str, is_stored: bool) -> Pattern:
     if not _HOST_WITH_STARS.fullmatch(name) or FILE_ENDING.search(name):
         start = _expression(site, star=".*") if site else "^[^/]*"
         return Pattern("wildcard", start + _expression(slash + path, star=".*") + end)
-    if "*" not in name:
-        host = _site_and_path(name, is_stored)[0]
-        if name != site and not path.strip("*"):
-            return Pattern("host", host)
-    else:
-        host = name
+    host, _, slip = (name, "", None) if "*" in name else _site_and_path(name)
+    if "*" not in name and name != site and not path.strip("*"):
+        return Pattern("host", host, slip)
     subdomains = "" if name == site else r"(?:[^/]*\.)?"
     start = rf"^{subdomains}{_expression(host, star='[^/]*')}(?::\d+)?/"
-    return Pattern("wildcard", start + (_expression(path, star=".*") + end if slash else ""))
+    return Pattern("wildcard", start + (_expression(path, star=".*") + end if slash else ""), slip)
 
 
 def _expression(text: str, *, star: str) -> str:

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from archiver.errors import ArchiverError
-from archiver.seeds.address import BLANK, is_address, parse_address, split_addresses
+from archiver.seeds.address import BLANK, address_as_written, is_address, parse_address, split_addresses
 from archiver.seeds.columns import Column, likely_meant, recognise
 from archiver.seeds.layout import CERTAIN, LIKELY, Key, column_name, is_comment
 from archiver.seeds.passwords import blank_passwords, names_passwords
@@ -22,16 +21,18 @@ _URL_NAME = re.compile(r"(?:seed|start)?ur[li]s?|seeds?")
 _URL_HINT = re.compile(r"url|uri$|seed|site|webadres|webaddress|link|domain|domein|host|homepage")
 
 
-def read_seeds(path: Path, is_stored: bool = False) -> Iterator[Seed | Rejected]:
+def read_seeds(path: Path) -> Iterator[Seed | Rejected]:
     """Streams the list. ArchiverError if it cannot be read, or turns out to hold no seed."""
-    return iter(SeedList(path, is_stored))
+    return iter(SeedList(path))
 
 
 class SeedList:
     """Iterate over it for the seeds. From the first one on, its attributes say how it was understood."""
 
-    def __init__(self, path: Path, is_stored: bool = False) -> None:
-        self.path, self._is_stored = path, is_stored
+    parse_address = staticmethod(parse_address)
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
         self.format = ""
         self.sheet: str | None = None
         self.header_line: int | None = None
@@ -46,10 +47,13 @@ class SeedList:
     @contextmanager
     def tables(self) -> Iterator[tuple[Table, list[Table]]]:
         """The table with the seeds, and the other sheets."""
-        key = Key(partial(_weigh_cell, is_stored=self._is_stored), _weigh_name)
-        with open_tables(self.path, key) as tables:
+        with open_tables(self.path, Key(_weigh_cell, _weigh_name)) as tables:
             table = self._understand(tables)
             yield table, [other for other in tables if other is not table]
+
+    @staticmethod
+    def read_option(column: Column, text: str) -> object:
+        return column.read(text)
 
     def blanked(self, number: int, cells: list[str]) -> list[str]:
         """A row without its passwords."""
@@ -145,7 +149,7 @@ class SeedList:
 
     def _seed(self, number: int, key: str, cells: list[str], width: int) -> tuple[Seed, int]:
         """The seed, and a hash of those of its options that change a crawl."""
-        url, bare = parse_address(key, self._is_stored)
+        url, bare = self.parse_address(key)
         if len(cells) == 1:
             return Seed(url, number, bare), 0
         if is_comment(cells):
@@ -161,7 +165,7 @@ class SeedList:
                 continue
             text = self._blanked(number, index, text)
             try:
-                value = column.option and column.read(text, self._is_stored)
+                value = column.option and self.read_option(column, text)
             except ValueError as error:
                 raise ValueError(f"{column.name}: {error}") from None
             if column.option and value is not None:
@@ -173,10 +177,10 @@ class SeedList:
         return Seed(url, number, bare, **options, metadata=metadata), hash(wishes) if wishes else 0
 
 
-def _weigh_cell(cell: str, is_stored: bool) -> int:
+def _weigh_cell(cell: str) -> int:
     """A name such as "Nu.nl" and a version such as "1.2.0.4" are addresses too, but unlikely ones."""
     cell = split_addresses(cell)[0]
-    if not is_address(cell, is_stored) or _URL_NAME.fullmatch(column_name(cell)):  # as in "seed.url"
+    if not is_address(cell, address_as_written) or _URL_NAME.fullmatch(column_name(cell)):  # as in "seed.url"
         return 0
     if "://" in cell or cell.lower().startswith("www."):
         return 8

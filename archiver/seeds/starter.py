@@ -4,7 +4,7 @@ from pathlib import Path
 
 from archiver.errors import ArchiverError
 
-_PACKAGE = Path(__file__).resolve().parents[2]
+_PACKAGE = Path(__file__).resolve().parents[1]
 _FOLDERS = (_PACKAGE / "starter_seeds", _PACKAGE.parent / "seeds")  # in a wheel, in a checkout
 
 

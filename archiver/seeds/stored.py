@@ -7,7 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TextIO
 
-from archiver.inputs.text import opened, read_blocks
+from archiver.inputs.files import opened
+from archiver.inputs.lines import read_blocks
 from archiver.inputs.workbook import is_workbook
 from archiver.seeds.passwords import blank_passwords, may_hold_passwords, names_passwords
 from archiver.seeds.reader import SeedList
@@ -24,7 +25,7 @@ def without_passwords(path: Path) -> Iterator[Path]:
     with TemporaryDirectory() as folder:
         copy = Path(folder, "seeds.txt")
         with copy.open("w", encoding="utf-8-sig", newline="") as text:
-            has_passwords = _write_blanked(SeedList(path, is_stored=True), text)
+            has_passwords = _write_blanked(SeedList(path), text)
         yield copy if has_passwords else path
 
 

@@ -9,6 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from archiver.cli import app
+from archiver.crawls.kept_lists import kept_exclusions
 from archiver.errors import ArchiverError
 from archiver.seeds import Exclusions, read_exclusions
 from support.sites import tree
@@ -42,7 +43,7 @@ def test_a_loose_hyphen_is_refused_as_input_and_holds_once_stored(tmp_path, patt
     (path := tmp_path / "list.txt").write_text(f"{pattern}\n")
     with pytest.raises(ArchiverError, match=r"line 1: .* hyphen"):
         read_exclusions(path)
-    stored = Exclusions(read_exclusions(path, is_stored=True))
+    stored = Exclusions(kept_exclusions(path))
     assert stored.match(f"http://{pattern.partition('/')[0]}/x.pdf") == pattern
     assert not stored.match("http://example.net/x.pdf")
 

@@ -1,6 +1,7 @@
 import pytest
 
-from archiver.inputs.text import CODE_PAGES, clean
+from archiver.inputs.lines import clean
+from archiver.inputs.text import CODE_PAGES
 from archiver.seeds.garbled import is_garbled
 
 

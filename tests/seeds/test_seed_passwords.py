@@ -80,7 +80,7 @@ def test_a_list_is_read_and_stored_without_its_passwords(tmp_path, write):
     assert "s3cret" not in repr((lines, seeds.notes, seeds.columns))
     with without_passwords(path) as copy:
         assert "s3cret" not in copy.read_text("utf-8")
-        assert list(read_seeds(copy, is_stored=True)) == lines
+        assert list(read_seeds(copy)) == lines
 
 
 def test_a_password_on_another_sheet_is_not_stored(tmp_path):

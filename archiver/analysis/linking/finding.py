@@ -13,7 +13,8 @@ from typing import Any, NamedTuple, Self
 from archiver.analysis.archives.extract import Damage, is_archive
 from archiver.collection.indexes.link_files import collection_at
 from archiver.errors import ArchiverError
-from archiver.inputs.text import clean, opened, read_lines
+from archiver.inputs.files import opened
+from archiver.inputs.lines import clean, read_lines
 
 SAMPLED_BYTES = 1 << 16
 

@@ -12,13 +12,13 @@ from typing import Any
 from archiver.collection.access import Access
 from archiver.collection.statuses import is_error
 from archiver.crawls.control import Steering, recorded
-from archiver.crawls.folder import DOMAINS, copies_of, has_older_rules
+from archiver.crawls.folder import DOMAINS, copies_of
+from archiver.crawls.kept_lists import kept_seeds
 from archiver.crawls.outcomes.seeds import outcomes_of
 from archiver.crawls.outcomes.words import CAUSES, answer
 from archiver.crawls.report.tally import MOST_SEEDS, Tally
 from archiver.errors import ArchiverError
 from archiver.seeds import Seed
-from archiver.seeds.reader import read_seeds
 
 MOST_DOMAINS = 10_000
 _SHARED = ("url", "outcome", "finding", "next_step", "pages", "urls", "bytes", "skipped", "dead_elsewhere")
@@ -63,7 +63,7 @@ def seeds_of(folder: Path, tally: Tally, summary: Mapping[str, Any], is_current:
 def _kept_seeds(folder: Path) -> Iterator[tuple[str, str | None]]:
     for path in copies_of(folder, "seeds")[-1:]:
         with suppress(ArchiverError):  # the log still names those that were tried
-            lines = read_seeds(path, is_stored=has_older_rules(path))
+            lines = kept_seeds(path)
             yield from ((seed.url, seed.category) for seed in lines if isinstance(seed, Seed))
 
 

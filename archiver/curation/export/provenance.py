@@ -78,7 +78,7 @@ def _copy_crawl(folder: Path, target: Path) -> bool:
         with without_passwords(path) as safe:
             shutil.copyfile(safe, next_copy(target, "seeds", safe.suffix))
             if safe != path:
-                rejected = _rejected_rows(read_seeds(safe, is_stored=True))
+                rejected = _rejected_rows(read_seeds(safe))
     documents = {name: public_document(folder / name) for name in (STATE, SETTINGS, SUMMARY, CONTROL)}
     for row in documents[SUMMARY].get("rejected_seeds", ()) if rejected is not None else ():
         row |= (rejected or {}).get(row["line"], {"text": WITHHELD})  # it may have been quoted whole

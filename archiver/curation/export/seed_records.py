@@ -12,6 +12,7 @@ from typing import Any
 from archiver.collection.access import OPT_OUTS, TAKEDOWNS, Access
 from archiver.collection.layout import Collection
 from archiver.crawls.folder import CONTROL, LOG, SETTINGS, STATE, SUMMARY, copies_of, state_of
+from archiver.crawls.kept_lists import kept_exclusions, kept_seeds
 from archiver.crawls.log import read_fields
 from archiver.crawls.opt_outs import OptOuts, write_opt_outs
 from archiver.crawls.outcomes.counts import counts_of
@@ -24,8 +25,8 @@ from archiver.curation.export.selection import on_any_scheme
 from archiver.errors import ArchiverError
 from archiver.files import write_json
 from archiver.policies.quotas import EVERYWHERE
-from archiver.seeds import Exclusions, Seed, blank_passwords, read_exclusions, read_seeds
-from archiver.seeds.patterns import is_pattern, parse_pattern
+from archiver.seeds import Exclusions, Seed, blank_passwords
+from archiver.seeds.patterns import is_pattern, pattern_as_written
 from archiver.web.urls import host_of
 from archiver.web.urls.domains import domain_of
 from archiver.web.urls.surt import surt
@@ -81,7 +82,7 @@ class _Own:
             if own := [seed for seed in _seeds_in(path) if seed.url in self._seeds]:
                 _write_seeds(next_copy(target, "seeds", ".csv"), own)
         for path in copies_of(folder, "exclusions"):
-            patterns = self.matching(read_exclusions(path, is_stored=True))
+            patterns = self.matching(kept_exclusions(path))
             _write_lines(next_copy(target, "exclusions", ".txt"), patterns)
         documents = {name: public_document(folder / name) for name in (STATE, SETTINGS, CONTROL)}
         for run in documents[SETTINGS].get("runs", ()):  # these options name sites
@@ -124,7 +125,7 @@ class _Own:
         return [
             text
             for text in patterns
-            if text in found or parse_pattern(text, is_stored=True).value.partition("/")[0] in hosts
+            if text in found or pattern_as_written(text).value.partition("/")[0] in hosts
         ]
 
     def _rows(self, seeds: Iterable[Json]) -> list[Json]:
@@ -147,7 +148,7 @@ class _Own:
 
 def _seeds_in(path: Path) -> Iterator[Seed]:
     with suppress(ArchiverError):  # the summary still names them
-        yield from (seed for seed in read_seeds(path, is_stored=True) if isinstance(seed, Seed))
+        yield from (seed for seed in kept_seeds(path) if isinstance(seed, Seed))
 
 
 def _write_seeds(path: Path, seeds: Sequence[Seed]) -> None:

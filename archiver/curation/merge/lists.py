@@ -8,7 +8,8 @@ from archiver.collection.layout import Collection
 from archiver.collection.takedowns import read_takedowns
 from archiver.crawls.folder import copy_paths
 from archiver.curation.merge.drafts import copy_checked, drafting, is_same
-from archiver.inputs.text import opened, read_lines
+from archiver.inputs.files import opened
+from archiver.inputs.lines import read_lines
 
 Lists = dict[Path, list[str]]  # the entries of each file
 

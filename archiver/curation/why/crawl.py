@@ -7,6 +7,7 @@ from typing import Any
 
 from archiver.crawls.control import Steering, recorded
 from archiver.crawls.folder import FRONTIER, LOG, copies_of, latest_run, patched_by, state_of, summary_of
+from archiver.crawls.kept_lists import kept_exclusions, kept_seeds
 from archiver.crawls.log import LogLine
 from archiver.crawls.machines import exceed_log, is_shared, why_partial
 from archiver.crawls.store import open_store
@@ -15,7 +16,7 @@ from archiver.curation.why.search import Logged, logged, logged_near, mapped
 from archiver.errors import ArchiverError
 from archiver.frontier.entry import HELD, Entry
 from archiver.frontier.store import fingerprint
-from archiver.seeds import Seed, read_exclusions, read_seeds
+from archiver.seeds import Seed
 from archiver.web.urls import host_of
 
 MAX_SEED_BYTES = 1 << 20  # a registry's list takes too long to read for one answer
@@ -58,7 +59,7 @@ class CrawlFiles:
             paths = [
                 path for path in copies_of(self.folder, "seeds") if path.stat().st_size <= MAX_SEED_BYTES
             ]
-            lines = (line for path in paths for line in read_seeds(path, is_stored=True))
+            lines = (line for path in paths for line in kept_seeds(path))
             return {seed.url: seed for seed in lines if isinstance(seed, Seed)}
         except ArchiverError:
             return {}
@@ -66,7 +67,7 @@ class CrawlFiles:
     @cached_property
     def exclusions(self) -> list[str]:
         copies = copies_of(self.folder, "exclusions")
-        return read_exclusions(copies[-1], is_stored=True) if copies else []
+        return kept_exclusions(copies[-1]) if copies else []
 
     def steering(self, until: float = float("inf")) -> Steering:
         """What `archiver control` had put in force by that time."""
@@ -94,7 +95,7 @@ class CrawlFiles:
             chosen = self.state["job"].get("frequency")
             self._seeds_at[host] = {
                 seed.url
-                for seed in read_seeds(copies[-1], is_stored=True)
+                for seed in kept_seeds(copies[-1])
                 if isinstance(seed, Seed) and host in seed.url and (not chosen or seed.frequency in chosen)
             }
         return url in self._seeds_at[host]

@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from archiver.analysis.graphs.sources.columns import ends_under, named_ends
+from archiver.inputs.lines import visible
 from archiver.inputs.rows import DELIMITERS, ERROR_VALUE, Row, open_blocks, split_rows
-from archiver.inputs.text import visible
 
 SAMPLE_LINES = 200
 BLOCK_CHARACTERS = 2 << 20

@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 
 from archiver.collection.access import Access
 from archiver.collection.layout import INDEX, Collection
-from archiver.crawls.folder import copies_of, has_older_rules
+from archiver.crawls.folder import copies_of
+from archiver.crawls.kept_lists import kept_seeds
 from archiver.errors import ArchiverError
-from archiver.seeds import Seed, read_seeds
+from archiver.seeds import Seed
 
 _ENTRY = pa.schema(dict.fromkeys(("url", "mime", "status", "digest"), pa.large_string()))
 _HTML = ["text/html", "application/xhtml+xml"]
@@ -54,7 +55,7 @@ def seed_urls(collection: Collection) -> Iterator[str]:
     for path in (
         path for crawl in sorted(collection.crawls.glob("*/")) for path in copies_of(crawl, "seeds")
     ):
-        for seed in read_seeds(path, is_stored=has_older_rules(path)):
+        for seed in kept_seeds(path):
             if isinstance(seed, Seed):
                 yield seed.url
                 if seed.bare:

@@ -10,8 +10,8 @@ from archiver.analysis.topics.sources.layout import named_layout
 from archiver.analysis.topics.sources.options import SourceOptions
 from archiver.analysis.topics.sources.tables import read_rows
 from archiver.analysis.topics.sources.tally import Reading, Tally
+from archiver.inputs.lines import LONGEST_LINE
 from archiver.inputs.rows import SAMPLE_ROWS, open_blocks
-from archiver.inputs.text import LONGEST_LINE
 
 BLOCK_CHARACTERS = 8_000_000
 

@@ -1,0 +1,32 @@
+"""Reads the copies that a crawl keeps of its seed list and exclusions, as that crawl read them."""
+
+import re
+from pathlib import Path
+
+from archiver.crawls.folder import SEED_RULES, state_of
+from archiver.seeds import SeedList, read_exclusions
+from archiver.seeds.address import address_as_written
+from archiver.seeds.columns import Column
+from archiver.seeds.patterns import pattern_as_written, split_patterns
+
+
+def kept_seeds(copy: Path) -> SeedList:
+    rules = state_of(copy.parent).get("seed_rules", 1)
+    return SeedList(copy) if rules >= SEED_RULES else _SeedsAsWritten(copy)
+
+
+def kept_exclusions(copy: Path) -> list[str]:
+    return read_exclusions(copy, pattern_as_written)
+
+
+class _SeedsAsWritten(SeedList):
+    """Version 1 of the rules: a slip in an address or a pattern passed, and "1,500" was a size in bytes."""
+
+    parse_address = staticmethod(address_as_written)
+
+    @staticmethod
+    def read_option(column: Column, text: str) -> object:
+        if column.option == "exclude" and not column.is_blank(text):
+            return split_patterns(text, pattern_as_written)
+        is_bytes = column.option == "max_bytes" and not column.unit and re.search(r"\d$", text)
+        return column.read(f"{text} bytes" if is_bytes else text)
