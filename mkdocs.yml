@@ -48,7 +48,6 @@ nav:
       - Run a service:
           - guides/operations.md
           - guides/workers.md
-          - guides/redis-sizing.md
           - guides/heritrix.md
   - Research:
       - research/index.md
@@ -58,7 +57,6 @@ nav:
           - research/topic-sources.md
       - What a crawl covers:
           - research/census.md
-          - research/extrapolation.md
       - Graphs:
           - research/graph.md
           - research/graph-measures.md
@@ -66,7 +64,6 @@ nav:
       - Crawl strategies:
           - research/simulation.md
           - research/focus-methods.md
-          - research/focus-benchmark.md
           - research/refresh-planning.md
   - Reference:
       - reference/settings.md

@@ -95,7 +95,7 @@ def main():
     args = parser.parse_args()
     if not args.data:
         print(
-            "Nothing measured: give the path of the Wikispeedia articles (see docs/research/focus-benchmark.md)."
+            "Nothing measured: give the path of the Wikispeedia articles (see docs/research/focus-methods.md#harvest-rates)."
         )
         return
     web = Encyclopedia(args.data)

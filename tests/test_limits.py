@@ -1,11 +1,11 @@
 """The crawler behaves as docs/reference/limits.md says, just within a limit and just beyond it."""
 
-import gzip
 import html
 import json
 import re
 import subprocess
 import sys
+import zlib
 
 import pytest
 
@@ -27,8 +27,8 @@ def limit(what):
 
 def packed(body, times=1):
     for _ in range(times):
-        body = gzip.compress(body, 1)
-    return response(body, headers=[f"Content-Encoding: {', '.join(['gzip'] * times)}"])
+        body = zlib.compress(body, 1)
+    return response(body, headers=[f"Content-Encoding: {', '.join(['deflate'] * times)}"])
 
 
 def head_of(size):

@@ -6,7 +6,7 @@ from archiver.focus.methods.default.features import Array
 from archiver.focus.methods.default.model import TopicModel
 from archiver.focus.methods.default.pool import LinkPool
 
-# Log odds. docs/research/focus-benchmark.md says how they were fitted.
+# Log odds. docs/research/focus-methods.md#harvest-rates says how they were fitted.
 WEIGHTS = {
     "constant": -3.8,
     "relevant parents": 1.28,
