@@ -3,20 +3,23 @@
 import asyncio
 import logging
 from functools import lru_cache, partial
+from typing import Self
 
 from scrapy import Request
-from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
+from scrapy.crawler import Crawler
+from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 
-from archiver.component import Component
-from archiver.fetch.client import SECRETS_NOT_SENT, Client
+from archiver.fetch.client import SECRETS_NOT_SENT, Client, Limits
 from archiver.fetch.garbage import CycleCollector
 from archiver.fetch.headers import RequestHeaders
 from archiver.fetch.large import LARGE_BODY, off_loop
 from archiver.frontier import keys
 from archiver.frontier.entry import ROBOTS, SITEMAP, Entry
-from archiver.requests import BODY_NOTES, ENTRY, EXCHANGE, OWN
+from archiver.frontier.frontier import Frontier
 from archiver.runtime.context import CrawlContext
+from archiver.runtime.engine.requests import BODY_NOTES, ENTRY, EXCHANGE, HTML_TYPES, OWN, response_class
+from archiver.runtime.worker.current import Current
 from archiver.web.http.codings import CUT
 from archiver.web.http.content import Body, may_hold_links, read_body
 from archiver.web.http.exchange import Exchange
@@ -25,24 +28,42 @@ from archiver.web.urls import host_of
 
 ROBOTS_MAX_SIZE = 2_000_000
 ROBOTS_TIMEOUT = 60.0
-_HTML = ("text/html", "application/xhtml+xml", "")
 
 
-class WireHandler(Component):
+class WireHandler:
     lazy = False
 
-    def __init__(self, harvest: CrawlContext) -> None:
-        super().__init__(harvest)
-        options = harvest.options
-        self._client = Client(harvest.setup.resolver, harvest.setup.crawl.folder)
+    def __init__(
+        self,
+        client: Client,
+        headers: RequestHeaders,
+        limits: Limits,
+        frontier: Current[Frontier],
+        *,
+        only_html: bool,
+        is_probe: bool,
+    ) -> None:
+        self._client, self._headers, self._limits, self._frontier = client, headers, limits, frontier
+        self._only_html, self._is_probe = only_html, is_probe
         self._cycles = CycleCollector()
-        self._headers = RequestHeaders(options.headers, harvest.scope.index.seeds)
-        self._limits = options.fetch_limits
         # Decoding takes turns with the search for links, so that decoded bodies do not pile up before it.
         self._decoding = asyncio.Lock()
         self._robots_limits = self._limits._replace(
             max_size=ROBOTS_MAX_SIZE,
             total_time=min(self._limits.total_time or ROBOTS_TIMEOUT, ROBOTS_TIMEOUT),
+        )
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        context = CrawlContext.of(crawler)
+        setup, options, index = context.setup, context.options, context.scope.index
+        return cls(
+            Client(setup.resolver, setup.crawl.folder),
+            RequestHeaders(options.headers, index.seeds),
+            options.fetch_limits,
+            context.worker.frontier,
+            only_html=context.plan.only_html,
+            is_probe=context.is_probe,
         )
 
     async def download_request(self, request: Request) -> Response:
@@ -52,16 +73,16 @@ class WireHandler(Component):
             for name, values in request.headers.items()
         }
         sent, public = self._headers.of(entry, request.url, own)
-        if self.harvest.is_probe:  # for `scrapy fetch --headers`
+        if self._is_probe:  # for `scrapy fetch --headers`
             request.headers.update(sent)
         exchange = await self._client.fetch(
             request.url,
-            self.harvest.frontier.host(entry).addresses,
+            self._frontier().host(entry).addresses,
             sent,
             self._robots_limits if entry.role == ROBOTS else self._limits,
             method=request.method,
             body=request.body,
-            wanted=_is_html_or_advice if self.harvest.plan.only_html and entry.role != ROBOTS else None,
+            wanted=_is_html_or_advice if self._only_html and entry.role != ROBOTS else None,
             public_headers=public,
         )
         if SECRETS_NOT_SENT in exchange.notes:
@@ -106,13 +127,4 @@ def _warn_unverified(host: str) -> None:
 
 def _is_html_or_advice(head: Head) -> bool:
     """Redirects and errors count whatever their type."""
-    return head.mime in _HTML or head.status >= 300
-
-
-def response_class(head: Head) -> type[Response]:
-    mime = head.mime
-    if mime in _HTML:
-        return HtmlResponse
-    if mime.endswith("xml"):
-        return XmlResponse
-    return TextResponse if mime.startswith("text/") or mime.endswith(("json", "javascript")) else Response
+    return head.mime in HTML_TYPES or head.status >= 300

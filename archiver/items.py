@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from archiver.collection.indexes.originals import Unchanged
 from archiver.collection.warc.records import Revisit
 from archiver.collection.writing.writer import Position
 from archiver.frontier.entry import Entry
 from archiver.frontier.messages import Message
 from archiver.frontier.reports import RobotsResult
-from archiver.runtime.worker.originals import Unchanged
 from archiver.web.extract import Extraction
 from archiver.web.http.exchange import Exchange
 from archiver.web.link import Link

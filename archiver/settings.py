@@ -3,7 +3,7 @@
 BOT_NAME = "archiver"
 SPIDER_MODULES = ["archiver.spiders"]
 COMMANDS_MODULE = "archiver.commands"
-ADDONS = {"archiver.addon.Units": 0}
+ADDONS = {"archiver.extensions.Units": 0}
 
 # Politeness
 ARCHIVER_CONTACT = None
@@ -58,7 +58,7 @@ LOG_LEVEL = "WARNING"
 # How a page travels. Scrapy's own middlewares follow, retry or decode responses before they can be
 # archived, so none of them is on.
 SCHEDULER = "archiver.scheduler.Scheduler"
-DOWNLOADER = "archiver.engine.Downloader"
+DOWNLOADER = "archiver.runtime.engine.downloader.Downloader"
 DOWNLOAD_HANDLERS_BASE: dict[str, str] = {}
 DOWNLOAD_HANDLERS = dict.fromkeys(("http", "https"), "archiver.handlers.WireHandler")
 DOWNLOADER_MIDDLEWARES_BASE = {
@@ -86,9 +86,9 @@ EXTENSIONS_BASE = {
     "archiver.extensions.CloseSpider": 0,
     "scrapy.extensions.logcount.LogCount": 0,
     "scrapy.extensions.spiderstate.SpiderState": 0,
-    "archiver.feeds.FeedExporter": 0,
+    "archiver.extensions.FeedExporter": 0,
 }
-LOG_FORMATTER = "archiver.engine.QuietLogFormatter"
+LOG_FORMATTER = "archiver.runtime.engine.controls.QuietLogFormatter"
 ASYNCIO_EVENT_LOOP = "uvloop.Loop"
 CONCURRENT_ITEMS = 1  # a response is one item, and each slot costs a task
 SCRAPER_SLOT_MAX_ACTIVE_SIZE = 256 << 20  # at Scrapy's 5 MB, no fetch starts while one large page is read

@@ -16,7 +16,6 @@ from scrapy.commands import crawl
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 
-from archiver.command_base import ABOVE_CMDLINE, Checked, refuse
 from archiver.errors import ArchiverError
 from archiver.runtime.context import CrawlContext
 from archiver.runtime.coordinator.base import Coordinator, Ending
@@ -24,6 +23,7 @@ from archiver.runtime.coordinator.client import Assignment, CoordinatorClient
 from archiver.runtime.coordinator.console import Console
 from archiver.runtime.coordinator.local import LocalCoordinator
 from archiver.runtime.coordinator.supervisor import Supervisor
+from archiver.runtime.engine.commands import ABOVE_CMDLINE, Checked, refuse
 from archiver.runtime.failures import EXPECTED, explain
 from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.terminal import printable
@@ -79,25 +79,25 @@ class Command(Checked, crawl.Command):
             _share_limits(crawler)
         else:
             _stop_on_signals(
-                lambda: harvest.coordinator if (harvest := CrawlContext.started_by(crawler)) else None
+                lambda: context.coordinator if (context := CrawlContext.started_by(crawler)) else None
             )
         task = self.crawler_process.crawl(crawler, **arguments)
         assert isinstance(task, asyncio.Task)
         self.crawler_process.start(install_signal_handlers=False)
         task.result()
-        return CrawlContext.of(crawler).failure
+        return CrawlContext.of(crawler).runner.failure
 
     def _supervise(self, crawler: Crawler, arguments: dict[str, Any]) -> str:
         if crawler.settings.getdict("FEEDS"):
             raise ArchiverError(
                 "several processes cannot write one feed: leave out -o, or ARCHIVER_PROCESSES"
             )
-        leader: LocalCoordinator | None = None
-        _stop_on_signals(lambda: leader)
+        coordinator: LocalCoordinator | None = None
+        _stop_on_signals(lambda: coordinator)
         crawler.spider = crawler.spidercls.from_crawler(crawler, **arguments)
         setup = CrawlSetup(crawler)
-        leader = LocalCoordinator(setup, Console.of(crawler.settings))
-        return asyncio.run(Supervisor(setup, leader).run())
+        coordinator = LocalCoordinator(setup, Console.of(crawler.settings))
+        return asyncio.run(Supervisor(setup, coordinator).run())
 
 
 def _share_limits(crawler: Crawler) -> None:

@@ -2,7 +2,7 @@
 
 from scrapy.commands import fetch
 
-from archiver.command_base import Probe
+from archiver.runtime.engine.commands import Probe
 
 
 class Command(Probe, fetch.Command):

@@ -2,7 +2,7 @@
 
 from scrapy.commands import parse
 
-from archiver.command_base import Probe
+from archiver.runtime.engine.commands import Probe
 
 
 class Command(Probe, parse.Command):

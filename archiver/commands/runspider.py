@@ -6,9 +6,8 @@ from scrapy import Spider
 from scrapy.commands import runspider
 from scrapy.utils.spider import iter_spider_classes
 
-from archiver.command_base import refuse
 from archiver.commands import crawl
-from archiver.engine import import_file
+from archiver.runtime.engine.commands import refuse
 
 
 class Command(crawl.Command):
@@ -25,7 +24,7 @@ class Command(crawl.Command):
         if not Path(name).is_file():
             refuse(f"there is no file {name}")
         try:
-            spiders = list(iter_spider_classes(import_file(name)))
+            spiders = list(iter_spider_classes(runspider._import_file(name)))
         except (ImportError, ValueError) as error:
             refuse(f"cannot load {name}: {error}")
         if not spiders:

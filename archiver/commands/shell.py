@@ -7,8 +7,8 @@ from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_f_from_coro_f
 from twisted.internet.threads import blockingCallFromThread
 
-from archiver.command_base import Probe
 from archiver.runtime.context import CrawlContext
+from archiver.runtime.engine.commands import Probe
 
 
 class Command(Probe, shell.Command):

@@ -1,7 +1,7 @@
 """Spider middleware: makes every response a Capture, whatever the spider's callback does with it."""
 
 import logging
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -13,14 +13,16 @@ from scrapy.http import Response
 from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
-from archiver.component import Component
 from archiver.fetch.large import LARGE_BODY, off_loop
 from archiver.frontier import keys, reasons
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Entry
+from archiver.frontier.frontier import Frontier
 from archiver.items import Capture
 from archiver.policies import guesses
 from archiver.policies.leads import leads_of
-from archiver.requests import (
+from archiver.policies.scope import Scope
+from archiver.runtime.context import CrawlContext
+from archiver.runtime.engine.requests import (
     BODY_NOTES,
     CAPTURE,
     ENTRY,
@@ -31,6 +33,10 @@ from archiver.requests import (
     ROBOTS_FOUND,
     UNCHANGED,
 )
+from archiver.runtime.failures import Guard
+from archiver.runtime.setup.options import Options
+from archiver.runtime.setup.plan import CrawlPlan
+from archiver.runtime.worker.current import Current
 from archiver.web import link as kinds
 from archiver.web.extract import extract_links
 from archiver.web.http.exchange import Exchange
@@ -43,14 +49,17 @@ logger = logging.getLogger(__name__)
 _HAS_OUTPUT = "archiver_has_output"
 
 
-class CaptureMiddleware(Component):
-    _crawler: Crawler
+class CaptureMiddleware:
+    def __init__(
+        self, crawler: Crawler, builder: "CaptureBuilder", guard: Guard, stop: Callable[[str], None]
+    ) -> None:
+        self._crawler, self._builder, self._guard, self._stop = crawler, builder, guard, stop
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        middleware = super().from_crawler(crawler)
-        middleware._crawler = crawler
-        return middleware
+        context = CrawlContext.of(crawler)
+        builder = CaptureBuilder(context.worker.frontier, context.scope, context.plan, context.options)
+        return cls(crawler, builder, context.guard, context.coordinator.stop)
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in start:
@@ -74,7 +83,7 @@ class CaptureMiddleware(Component):
         """A callback that fails, or closes the spider, does not cost the page."""
         crawler = self._crawler
         if isinstance(exception, CloseSpider):
-            self.harvest.coordinator.stop(exception.reason)
+            self._stop(exception.reason)
         elif isinstance(exception, HttpError):
             crawler.stats.inc_value("httperror/response_ignored_count")
         else:
@@ -97,32 +106,40 @@ class CaptureMiddleware(Component):
         meta = response.meta
         if (entry := meta.pop(ENTRY, None)) is None:
             return None
-        exchange: Exchange = meta.pop(EXCHANGE)
-        with self.harvest.guard():
-            if entry.role == ROBOTS:
-                robots, sitemaps = meta[ROBOTS_FOUND]
-                meta[CAPTURE] = Capture(
-                    entry, exchange, [], self._sitemap_leads(entry, sitemaps), robots=robots
-                )
-            else:
-                search = partial(self._with_links, entry, exchange, response.body, meta)
-                # A gzip file shows its size only when it is unpacked, and a PDF waits for another process.
-                is_large = len(response.body) > LARGE_BODY or response.body.startswith(
-                    (GZIP_MAGIC, PDF_MAGIC)
-                )
-                meta[CAPTURE] = capture = await off_loop(search) if is_large else search()
-                if own := meta.get(OWN):
-                    own.answered(capture, response)
-                if entry.is_guess:
-                    self._settle_guess(capture)
-                elif capture.page_text is not None and exchange.head.status == 200:
-                    self._add_customary(capture)
+        with self._guard:
+            meta[CAPTURE] = await self._builder.build(entry, meta.pop(EXCHANGE), response)
         return meta.get(CAPTURE)
+
+
+class CaptureBuilder:
+    """Finds a response's links, and makes leads of those that the crawl follows."""
+
+    def __init__(self, frontier: Current[Frontier], scope: Scope, plan: CrawlPlan, options: Options) -> None:
+        self._frontier, self._scope, self._plan = frontier, scope, plan
+        self._obeys_nofollow = options.obeys_nofollow
+        self._guesses = options.guesses_urls and plan.kinds is None
+
+    async def build(self, entry: Entry, exchange: Exchange, response: Response) -> Capture:
+        meta, body = response.meta, response.body
+        if entry.role == ROBOTS:
+            robots, sitemaps = meta[ROBOTS_FOUND]
+            return Capture(entry, exchange, [], self._sitemap_leads(entry, sitemaps), robots=robots)
+        search = partial(self._with_links, entry, exchange, body, meta)
+        # A gzip file shows its size only when it is unpacked, and a PDF waits for another process.
+        is_large = len(body) > LARGE_BODY or body.startswith((GZIP_MAGIC, PDF_MAGIC))
+        capture = await off_loop(search) if is_large else search()
+        if own := meta.get(OWN):
+            own.answered(capture, response)
+        if entry.is_guess:
+            self._settle_guess(capture)
+        elif capture.page_text is not None and exchange.head.status == 200:
+            self._add_customary(capture)
+        return capture
 
     def _with_links(self, entry: Entry, exchange: Exchange, body: bytes, meta: Mapping[str, Any]) -> Capture:
         unchanged, notes = meta.get(UNCHANGED), meta[BODY_NOTES]
         head = replace(unchanged.head, status=200) if unchanged else exchange.head
-        is_judged = entry.role == PAGE and self.harvest.plan.focuser is not None
+        is_judged = entry.role == PAGE and self._plan.focuser is not None
         is_code = entry.role == EMBED and "html" not in head.mime
         document = (entry.get(keys.REFERER) or entry.via) if is_code else ""
         found = extract_links(
@@ -150,7 +167,7 @@ class CaptureMiddleware(Component):
             framed=found.framed,
         )
         links = self._followed(found.links)
-        if self.harvest.options.obeys_nofollow:
+        if self._obeys_nofollow:
             wanted = {link.url for link in links if not link.nofollow or link.kind in kinds.EMBEDS}
             capture.outside = leads_of(entry, (link for link in links if link.url not in wanted))
             links = [link for link in links if link.url in wanted]
@@ -163,9 +180,7 @@ class CaptureMiddleware(Component):
         if found.guesses:
             linked = {link.url for link in found.links}
             # A focused crawl chooses its pages by the words around their links, which a guess lacks.
-            wants_pages = not (
-                self.harvest.plan.focuser or (found.nofollow and self.harvest.options.obeys_nofollow)
-            )
+            wants_pages = not (self._plan.focuser or (found.nofollow and self._obeys_nofollow))
             tried = (
                 one
                 for one in found.guesses
@@ -174,26 +189,22 @@ class CaptureMiddleware(Component):
             capture.leads += guesses.guessed_leads(entry, tried, document or entry.url)
         return capture
 
-    @property
-    def _guesses(self) -> bool:
-        return self.harvest.options.guesses_urls and self.harvest.plan.kinds is None
-
     def _add_customary(self, capture: Capture) -> None:
-        page, harvest = capture.entry, self.harvest
-        if self._guesses and harvest.scope.is_selective and not harvest.plan.source:
-            for lead in guesses.customary_leads(page, harvest.frontier.neighbours(page), harvest.scope):
+        page = capture.entry
+        if self._guesses and self._scope.is_selective and not self._plan.source:
+            for lead in guesses.customary_leads(page, self._frontier().neighbours(page), self._scope):
                 if all(other.url != lead.url for other in capture.leads):
                     capture.leads.append(lead)
 
     def _settle_guess(self, capture: Capture) -> None:
-        frontier, head = self.harvest.frontier, capture.exchange.head
+        frontier, head = self._frontier(), capture.exchange.head
         head = replace(capture.unchanged.head, status=200) if capture.unchanged else head
         capture.leads = guesses.settle(
-            capture.entry, head, capture.leads, frontier.host(capture.entry), self.harvest.scope
+            capture.entry, head, capture.leads, frontier.host(capture.entry), self._scope
         )
 
     def _followed(self, links: list[Link]) -> list[Link]:
-        followed = self.harvest.plan.kinds
+        followed = self._plan.kinds
         return links if followed is None else [link for link in links if link.kind in followed]
 
     def _sitemap_leads(self, prerequisite: Entry, sitemaps: list[str]) -> list[Entry]:

@@ -8,36 +8,40 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from archiver.component import Component
+from archiver.collection.indexes.originals import Originals
 from archiver.frontier import keys
 from archiver.frontier.entry import ROBOTS, SITEMAP, Entry
-from archiver.handlers import response_class
-from archiver.requests import ENTRY, EXCHANGE, IS_CONTROL, UNCHANGED, Returned
+from archiver.frontier.frontier import Frontier
 from archiver.runtime.context import CrawlContext
+from archiver.runtime.engine.requests import ENTRY, EXCHANGE, IS_CONTROL, UNCHANGED, Returned, response_class
+from archiver.runtime.worker.current import Current
 
 _CONDITION = "archiver_condition"
 
 
-class ConditionalMiddleware(Component):
+class ConditionalMiddleware:
+    def __init__(
+        self, originals: Current[Originals], frontier: Current[Frontier], asks_conditionally: bool
+    ) -> None:
+        self._originals, self._frontier, self._asks_conditionally = originals, frontier, asks_conditionally
+        self._doubted: set[str] = set()  # hosts that sent a 304 which was not about our version
+
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if not CrawlContext.of(crawler).options.deduplicates:
+        context = CrawlContext.of(crawler)
+        if not context.options.deduplicates:
             raise NotConfigured
-        return super().from_crawler(crawler)
-
-    def __init__(self, harvest: CrawlContext) -> None:
-        super().__init__(harvest)
-        self._doubted: set[str] = set()  # hosts that sent a 304 which was not about our version
+        return cls(context.worker.originals, context.worker.frontier, context.options.asks_conditionally)
 
     async def process_request(self, request: Request) -> None:
         entry: Entry = request.meta[ENTRY]
         if entry.role == ROBOTS or entry.has(keys.REQUEST) or IS_CONTROL in request.meta:
             return
-        originals = self.harvest.worker.files.originals
+        originals = self._originals()
         if originals.baseline and originals.baseline.is_uncompressed(entry.host):
             request.headers.setdefault("Accept-Encoding", "identity")  # or no digest would match
         if (
-            self.harvest.options.asks_conditionally
+            self._asks_conditionally
             and (originals.had_captures or entry.get(keys.AGAIN))
             and not (entry.get(keys.UNCONDITIONAL) or entry.host in self._doubted)
             and (condition := originals.condition(entry.url))
@@ -49,7 +53,7 @@ class ConditionalMiddleware(Component):
     async def process_response(self, request: Request, response: Response) -> Response:
         if response.status != 304 or not (condition := request.meta.get(_CONDITION)):
             return response
-        entry, originals = request.meta[ENTRY], self.harvest.worker.files.originals
+        entry, originals = request.meta[ENTRY], self._originals()
         exchange, unchanged = request.meta[EXCHANGE], None
         if condition.is_confirmed_by(exchange.head):
             unchanged = await originals.recall(condition.version, exchange.head, entry.role == SITEMAP)
@@ -58,7 +62,7 @@ class ConditionalMiddleware(Component):
         if not unchanged:
             exchange.response.close()
             entry.set(keys.UNCONDITIONAL, True)
-            self.harvest.frontier.requeue(entry, 0, time.time())
+            self._frontier().requeue(entry, 0, time.time())
             raise Returned
         request.meta[UNCHANGED] = unchanged
         headers = {**response.headers, b"Content-Type": unchanged.head.get("content-type").encode("latin-1")}

@@ -14,32 +14,33 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from archiver.component import Component
 from archiver.frontier import keys
 from archiver.frontier.entry import PAGE, Entry
+from archiver.frontier.frontier import Frontier
 from archiver.frontier.host import Domain, Host
-from archiver.requests import ASK_AGAIN, ENTRY, EXCHANGE, IS_CONTROL, OWN
 from archiver.runtime.context import CrawlContext
+from archiver.runtime.engine.requests import ASK_AGAIN, ENTRY, EXCHANGE, IS_CONTROL, OWN
+from archiver.runtime.worker.current import Current
 from archiver.web.cookies import ChoiceSource, Cookie, cookie_header, release_choices, remember_cookies
 from archiver.web.http.head import Head
 from archiver.web.pages.choices import is_session, is_switch
 from archiver.web.urls import resolve
 
 
-class CookiesMiddleware(Component):
-    def __init__(self, harvest: CrawlContext) -> None:
-        super().__init__(harvest)
+class CookiesMiddleware:
+    def __init__(self, frontier: Current[Frontier]) -> None:
+        self._frontier = frontier
         self._named_jars: dict[tuple[str, str], list[Cookie]] = {}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not crawler.settings.getbool("COOKIES_ENABLED"):
             raise NotConfigured
-        return super().from_crawler(crawler)
+        return cls(CrawlContext.of(crawler).worker.frontier)
 
     async def process_request(self, request: Request) -> None:
         entry: Entry = request.meta[ENTRY]
-        frontier = self.harvest.frontier
+        frontier = self._frontier()
         domain = frontier.host(entry).domain
         jar = domain.cookies
         if OWN in request.meta:
@@ -62,7 +63,7 @@ class CookiesMiddleware(Component):
         exchange = request.meta.get(EXCHANGE)
         if not exchange or IS_CONTROL in request.meta:
             return response
-        entry, frontier, head = request.meta[ENTRY], self.harvest.frontier, exchange.head
+        entry, frontier, head = request.meta[ENTRY], self._frontier(), exchange.head
         host = frontier.host(entry)
         domain = host.domain
         if (values := head.get_all("set-cookie")) and remember_cookies(

@@ -1,18 +1,34 @@
-"""The last spider middleware: a capture that another one swallowed would keep its host taken for ever."""
+"""The last spider middleware: a capture that is lost on its way to disk would keep its host taken."""
 
-from collections.abc import AsyncIterator
-from typing import Any
+from collections.abc import AsyncIterator, Callable
+from typing import Any, Self
 
+from scrapy import signals
+from scrapy.crawler import Crawler
 from scrapy.http import Response
+from twisted.python.failure import Failure
 
-from archiver.component import Component
+from archiver.frontier.entry import Entry
 from archiver.items import Capture
-from archiver.requests import CAPTURE, ENTRY
+from archiver.runtime.context import CrawlContext
+from archiver.runtime.engine.requests import CAPTURE, ENTRY
+from archiver.runtime.failures import Guard
 from archiver.web.markup.text import PageText
 from archiver.web.pages.placeholders import MOST_LINKS
 
 
-class CustodyMiddleware(Component):
+class CustodyMiddleware:
+    def __init__(self, drop: Callable[[Entry, str], None], guard: Guard) -> None:
+        self._drop, self._guard = drop, guard
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        context = CrawlContext.of(crawler)
+        middleware = cls(context.worker.drop, context.guard)
+        crawler.signals.connect(middleware._item_dropped, signals.item_dropped)
+        crawler.signals.connect(middleware._item_failed, signals.item_error)
+        return middleware
+
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
@@ -23,12 +39,21 @@ class CustodyMiddleware(Component):
             yield output
         if capture := meta.pop(CAPTURE, None):
             capture.exchange.response.close()
-            self.harvest.drop(capture.entry, "middleware")
+            self._drop(capture.entry, "middleware")
         elif entry := meta.pop(ENTRY, None):
-            self.harvest.drop(entry, "middleware")
+            self._drop(entry, "middleware")
 
     def process_spider_exception(self, response: Response, exception: Exception) -> None:
-        self.harvest.abort(exception)
+        self._guard.abort(exception)
+
+    def _item_dropped(self, item: object) -> None:
+        if isinstance(item, Capture) and not item.position:
+            item.exchange.response.close()
+            self._drop(item.entry, "pipeline")
+
+    def _item_failed(self, item: object, failure: Failure) -> None:
+        if isinstance(item, Capture) and failure.value:
+            self._guard.abort(failure.value)
 
 
 def _drop_tree(capture: Capture) -> None:

@@ -7,6 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from archiver.middlewares.scheduling import SchedulingMiddleware
+from archiver.runtime.context import CrawlContext
 
 
 class PatchMiddleware(SchedulingMiddleware):
@@ -14,7 +15,7 @@ class PatchMiddleware(SchedulingMiddleware):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        middleware = super().from_crawler(crawler)
+        middleware = cls(CrawlContext.of(crawler).guard)
         middleware._spider = crawler.spider
         return middleware
 

@@ -1,21 +1,24 @@
 """Downloader middleware: tells the frontier how a fetch went. The frontier does the waiting."""
 
 import time
+from collections.abc import Callable
 from email.utils import mktime_tz, parsedate_tz
 from traceback import clear_frames
-from typing import Any
+from typing import Any, Self
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from archiver.component import Component
 from archiver.fetch.errors import FetchError
 from archiver.frontier import keys, reasons
 from archiver.frontier.entry import ROBOTS, Entry
+from archiver.frontier.frontier import Frontier
 from archiver.frontier.pauses import RETRIES
 from archiver.frontier.prerequisites import is_probe
-from archiver.requests import ASK_AGAIN, BODY_NOTES, ENTRY, EXCHANGE, IS_CONTROL, Returned
 from archiver.runtime.context import CrawlContext
+from archiver.runtime.engine.requests import ASK_AGAIN, BODY_NOTES, ENTRY, EXCHANGE, IS_CONTROL, Returned
+from archiver.runtime.worker.current import Current
 from archiver.web.http.exchange import Exchange
 from archiver.web.http.head import Head
 from archiver.web.http.ranges import next_range
@@ -31,15 +34,20 @@ PARTIALS_KEPT = 50
 _STARTED = "archiver_started"
 
 
-class PolitenessMiddleware(Component):
-    def __init__(self, harvest: CrawlContext) -> None:
-        super().__init__(harvest)
+class PolitenessMiddleware:
+    def __init__(self, frontier: Current[Frontier], wake: Callable[[], None]) -> None:
+        self._frontier, self._wake = frontier, wake
         self._partial: dict[str, tuple[dict[str, Any], Response]] = {}  # in case no retry brings more
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        context = CrawlContext.of(crawler)
+        return cls(context.worker.frontier, context.runner.wake)
 
     async def process_request(self, request: Request) -> None:
         request.meta[_STARTED] = now = time.time()
-        self.harvest.frontier.started(request.meta[ENTRY], now)
-        self.harvest.wake()
+        self._frontier().started(request.meta[ENTRY], now)
+        self._wake()
 
     async def process_response(self, request: Request, response: Response) -> Response:
         """Only the last attempt at a URL is archived, so that a passing error is never replayed."""
@@ -48,7 +56,7 @@ class PolitenessMiddleware(Component):
             return response
         entry: Entry = request.meta[ENTRY]
         self._partial.pop(entry.url, None)
-        frontier, head, now = self.harvest.frontier, exchange.head, time.time()
+        frontier, head, now = self._frontier(), exchange.head, time.time()
         wait = _retry_after(head, now) if head.status >= 400 else None
         frontier.answered(entry, exchange.duration, now, head.status in BUSY or wait is not None, wait)
         if is_probe(entry):
@@ -75,9 +83,9 @@ class PolitenessMiddleware(Component):
             return False
         if _is_refusal(exchange.head, body):
             # Many servers refuse what they do not have.
-            return not entry.is_guess and self.harvest.frontier.refused(entry, now)
+            return not entry.is_guess and self._frontier().refused(entry, now)
         if exchange.head.status < 400:
-            refusals = self.harvest.frontier.host(entry).refusals
+            refusals = self._frontier().host(entry).refusals
             refusals.served(bool(entry.get(keys.REFUSED)))
             if _can_be_control(entry, exchange):
                 refusals.control = entry.url
@@ -93,9 +101,7 @@ class PolitenessMiddleware(Component):
                 return response.replace(request=request)
             now, cause = time.time(), exception.cause
             duration = now - request.meta[_STARTED]
-            self.harvest.frontier.fail(
-                request.meta[ENTRY], cause, str(exception), exception.local, duration, now
-            )
+            self._frontier().fail(request.meta[ENTRY], cause, str(exception), exception.local, duration, now)
             raise Returned(str(exception))
         return None
 

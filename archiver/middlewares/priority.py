@@ -1,17 +1,33 @@
 """Scheduler middleware: has the crawl's policy appraise a page's links."""
 
+from typing import Self
+
 from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from archiver.frontier.entry import PAGE
 from archiver.middlewares.scheduling import SchedulingMiddleware
+from archiver.policies.policy import Policy
+from archiver.runtime.context import CrawlContext
+from archiver.runtime.failures import Guard
+from archiver.runtime.worker.current import Current
 
 
 class PriorityMiddleware(SchedulingMiddleware):
+    def __init__(self, guard: Guard, policy: Current[Policy]) -> None:
+        super().__init__(guard)
+        self._policy = policy
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        context = CrawlContext.of(crawler)
+        return cls(context.guard, context.worker.policy)
+
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
         pages = [
             lead
             for lead in (*capture["leads"], *capture["finished"], *capture["outside"])
             if lead.role == PAGE
         ]
-        self.harvest.worker.policy.appraise(capture["entry"], pages)
+        self._policy().appraise(capture["entry"], pages)

@@ -37,7 +37,8 @@ class RefreshMiddleware(SchedulingMiddleware):
         return middleware
 
     def __init__(self, harvest: CrawlContext) -> None:
-        super().__init__(harvest)
+        super().__init__(harvest.guard)
+        self.harvest = harvest
         collection = harvest.setup.crawl.collection
         self._catalog, self._refresh_state = Catalog(collection), RefreshState(collection)
         self._not_traps = Exclusions(harvest.options.not_traps)
@@ -46,7 +47,7 @@ class RefreshMiddleware(SchedulingMiddleware):
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
         page: Entry = capture["entry"]
         if page.role != ROBOTS and not page.get(keys.PAID):
-            self.harvest.frontier.counters.add(UNPAID)
+            self.harvest.worker.frontier().counters.add(UNPAID)
         earlier_links = cache(lambda: self._earlier_links(page))
         at_once, finds = [], []
         for lead in (*capture["leads"], *capture["finished"]):
@@ -69,7 +70,7 @@ class RefreshMiddleware(SchedulingMiddleware):
 
     def _refusal(self, lead: Entry, page: Entry) -> str:
         """What would never be fetched must not take a turn."""
-        rules, host = self.harvest.worker.rules, self.harvest.frontier.host(page)
+        rules, host = self.harvest.worker.rules(), self.harvest.worker.frontier().host(page)
         robots = host.robots.get(origin_of(lead.url))
         if robots and robots.rules and not is_allowed(robots.rules, lead.url) and rules.obeys_robots(lead):
             return reasons.DISALLOWED

@@ -1,15 +1,20 @@
 """Downloader middleware: reads robots.txt responses, and vetoes what they forbid (RFC 9309)."""
 
 import time
+from typing import Self
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from archiver.component import Component
 from archiver.frontier import reasons
 from archiver.frontier.entry import ROBOTS, Entry
+from archiver.frontier.frontier import Frontier
 from archiver.frontier.reports import RobotsResult
-from archiver.requests import BODY_NOTES, ENTRY, EXCHANGE, IS_CONTROL, ROBOTS_FOUND, Returned
+from archiver.policies.limits import CrawlRules
+from archiver.runtime.context import CrawlContext
+from archiver.runtime.engine.requests import BODY_NOTES, ENTRY, EXCHANGE, IS_CONTROL, ROBOTS_FOUND, Returned
+from archiver.runtime.worker.current import Current
 from archiver.web.extract import extract_links
 from archiver.web.http.exchange import Exchange
 from archiver.web.link import REDIRECT
@@ -17,14 +22,22 @@ from archiver.web.robots import is_allowed, parse_robots
 from archiver.web.urls import origin_of
 
 
-class RobotsMiddleware(Component):
+class RobotsMiddleware:
+    def __init__(self, frontier: Current[Frontier], rules: Current[CrawlRules]) -> None:
+        self._frontier, self._rules = frontier, rules
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        context = CrawlContext.of(crawler)
+        return cls(context.worker.frontier, context.worker.rules)
+
     async def process_request(self, request: Request) -> None:
         entry: Entry = request.meta[ENTRY]
         if entry.role == ROBOTS or IS_CONTROL in request.meta:
             return
-        frontier = self.harvest.frontier
+        frontier = self._frontier()
         rules = frontier.host(entry).robots[origin_of(entry.url)].rules
-        if rules and not is_allowed(rules, request.url) and self.harvest.worker.rules.obeys_robots(entry):
+        if rules and not is_allowed(rules, request.url) and self._rules().obeys_robots(entry):
             frontier.skip(entry, reasons.DISALLOWED, time.time())
             raise Returned
 
@@ -34,7 +47,7 @@ class RobotsMiddleware(Component):
             result, _ = request.meta[ROBOTS_FOUND] = _interpret(
                 request.meta[EXCHANGE], response.body, request.meta[BODY_NOTES]
             )
-            if result.error and self.harvest.frontier.retry(entry, result.error, time.time()):
+            if result.error and self._frontier().retry(entry, result.error, time.time()):
                 raise Returned
         return response
 

@@ -1,30 +1,47 @@
 """Scheduler middleware: marks the leads that the scope keeps out, with the deciding rule."""
 
+from typing import Self
+
 from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from archiver.frontier import reasons
 from archiver.frontier.entry import DONE, PAGE, ROBOTS, Entry
+from archiver.frontier.frontier import Frontier
 from archiver.middlewares.scheduling import SchedulingMiddleware
+from archiver.policies.scope import Scope
+from archiver.runtime.context import CrawlContext
+from archiver.runtime.failures import Guard
+from archiver.runtime.worker.current import Current
 from archiver.web.urls.domains import domain_of
 
 
 class ScopeMiddleware(SchedulingMiddleware):
+    def __init__(self, guard: Guard, scope: Scope, frontier: Current[Frontier]) -> None:
+        super().__init__(guard)
+        self._scope, self._frontier = scope, frontier
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        context = CrawlContext.of(crawler)
+        return cls(context.guard, context.scope, context.worker.frontier)
+
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
         page: Entry = capture["entry"]
-        decide, outside = self.harvest.scope.decide, capture["outside"]
+        scope, outside = self._scope, capture["outside"]
         is_document = capture["page_text"] is not None
-        self.harvest.scope.reach.hand_on(page, capture["leads"], capture["framed"], is_document)
+        scope.reach.hand_on(page, capture["leads"], capture["framed"], is_document)
         leads, finished = [], []
         # What the page's own domain has outside the scope is remembered, in case the scope is widened.
         own_domain = domain_of(page.host) if page.role in (PAGE, ROBOTS) else None
-        known = self.harvest.frontier.neighbours(page)
+        known = self._frontier().neighbours(page)
         for lead in capture["leads"]:
             # Most links are a site's menu, and the rules have nothing to say about a URL that is done.
             if (entry := known.get(lead.url)) and entry.state == DONE and not (entry.extra or lead.extra):
                 finished.append(lead)
                 continue
-            is_in, rule = decide(lead)
+            is_in, rule = scope.decide(lead)
             if not is_in:
                 lead.reason = rule
                 if reasons.cause_of(rule) == reasons.SCOPE and domain_of(lead.host) != own_domain:

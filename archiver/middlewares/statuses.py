@@ -6,8 +6,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.spidermiddlewares.httperror import HttpErrorMiddleware
 
-from archiver.requests import OWN, no_callback
 from archiver.runtime.context import CrawlContext
+from archiver.runtime.engine.requests import OWN, no_callback
 
 
 class StatusesMiddleware:

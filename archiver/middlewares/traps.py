@@ -8,24 +8,32 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from archiver.frontier import keys
+from archiver.frontier.frontier import Frontier
 from archiver.middlewares.scheduling import SchedulingMiddleware
-from archiver.policies.traps import Observation
+from archiver.policies.traps import Observation, Traps
 from archiver.runtime.context import CrawlContext
+from archiver.runtime.failures import Guard
+from archiver.runtime.worker.current import Current
 
 
 class TrapsMiddleware(SchedulingMiddleware):
+    def __init__(self, guard: Guard, traps: Current[Traps], frontier: Current[Frontier]) -> None:
+        super().__init__(guard)
+        self._traps, self._frontier = traps, frontier
+
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if not CrawlContext.of(crawler).options.trap_patience:
+        context = CrawlContext.of(crawler)
+        if not context.options.trap_patience:
             raise NotConfigured
-        return super().from_crawler(crawler)
+        return cls(context.guard, context.worker.traps, context.worker.frontier)
 
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
-        page, worker = capture["entry"], self.harvest.worker
-        assert worker.traps
+        page, learner = capture["entry"], self._traps().learner
+        host = self._frontier().host(page)
         seen = Observation(page, *(capture[name] for name in ("exchange", "page_text", "links", "leads")))
         if page.get(keys.RECHECK):  # the page is in the WARC already, and its links in the frontier
-            capture["messages"] = worker.traps.learner.compare(seen, worker.frontier.host(page))
+            capture["messages"] = learner.compare(seen, host)
             capture.update(left_out="recheck", leads=[], outside=[], finished=[], found=None)
         else:
-            worker.traps.learner.observe(seen, worker.frontier.host(page))
+            learner.observe(seen, host)

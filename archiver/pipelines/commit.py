@@ -1,10 +1,11 @@
 """Hands a written capture and its leads to the frontier; the next commit makes both durable."""
 
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
 
 from archiver.collection.statuses import is_redirect, shows_page
-from archiver.component import Component
 from archiver.crawls.outcomes.repeats import Repeats
 from archiver.frontier import keys
 from archiver.frontier.entry import PAGE
@@ -12,15 +13,26 @@ from archiver.frontier.recorder import Fetch
 from archiver.frontier.reports import FetchReport
 from archiver.frontier.signs import MARKED
 from archiver.items import Capture
-from archiver.own_requests import OFFSITE
+from archiver.policies.scope import Scope
+from archiver.runtime.context import CrawlContext
+from archiver.runtime.engine.own_requests import OFFSITE
 from archiver.web.pages.walls import FORM
 
 
-class CommitPipeline(Component):
+class CommitPipeline:
+    def __init__(self, finish: Callable[[FetchReport], None], scope: Scope, follows_links: bool) -> None:
+        self._finish, self._scope, self._follows_links = finish, scope, follows_links
+        self._repeats = Repeats()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        context = CrawlContext.of(crawler)
+        return cls(context.worker.finish, context.scope, context.plan.follows_links)
+
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, Capture) and (item.position or item.left_out):
             entry, exchange = item.entry, item.exchange
-            notes = [f"rule:{self.harvest.scope.decide(entry)[1]}", *exchange.notes, *item.notes]
+            notes = [f"rule:{self._scope.decide(entry)[1]}", *exchange.notes, *item.notes]
             if exchange.truncated:
                 notes.append(f"truncated:{exchange.truncated}")
             if item.revisit:
@@ -42,14 +54,10 @@ class CommitPipeline(Component):
                 is_revisit=bool(item.revisit),
                 moved_to=self._moved_to(item) if entry.is_seed else "",
             )
-            self.harvest.worker.finish(
+            self._finish(
                 FetchReport(entry, fetch, item.leads, item.outside, item.robots, item.messages, item.left_out)
             )
         return item
-
-    @cached_property
-    def _repeats(self) -> Repeats:
-        return Repeats()
 
     def _repeat(self, capture: Capture, digest: str) -> str:
         entry, status = capture.entry, capture.exchange.head.status
@@ -64,7 +72,7 @@ class CommitPipeline(Component):
     def _moved_to(self, capture: Capture) -> str:
         """Where a seed's redirects have led so far, if its scope does not go on there."""
         last = next((lead for lead in capture.leads if lead.is_seed), capture.entry)
-        if not self.harvest.plan.follows_links:  # a plain spider's scope is wherever its requests lead
+        if not self._follows_links:  # a plain spider's scope is wherever its requests lead
             return last.url if last.reason == OFFSITE else ""
-        is_home = last.seed == capture.entry.seed and (not last.path or self.harvest.scope.cover(last))
+        is_home = last.seed == capture.entry.seed and (not last.path or self._scope.cover(last))
         return "" if is_home else last.url

@@ -1,41 +1,54 @@
 """Writes a capture's records."""
 
 import asyncio
-from typing import Any
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
 
 from archiver.collection.indexes.captures import VALIDATORS
 from archiver.collection.warc.records import Provenance, Revisit
-from archiver.component import Component
 from archiver.frontier import keys
 from archiver.frontier.entry import Entry
 from archiver.items import Capture
+from archiver.runtime.context import CrawlContext
+from archiver.runtime.failures import Guard
+from archiver.runtime.setup.options import Options
+from archiver.runtime.worker.current import Current
+from archiver.runtime.worker.files import WorkerFiles
 from archiver.web.http.credentials import cookie_names
 
 LARGE = 1_000_000  # compressing more than this would hold up the event loop
 
 
-class WarcPipeline(Component):
+class WarcPipeline:
+    def __init__(self, files: Current[WorkerFiles], guard: Guard, options: Options) -> None:
+        self._files, self._guard = files, guard
+        self._headers, self._deduplicates = options.headers, options.deduplicates
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        context = CrawlContext.of(crawler)
+        return cls(context.worker.files, context.guard, context.options)
+
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, Capture) and item.left_out:
             item.exchange.response.close()
         elif isinstance(item, Capture):
-            entry, exchange, worker = item.entry, item.exchange, self.harvest.worker
+            entry, exchange, files = item.entry, item.exchange, self._files()
             is_stylesheet, cookies = entry.get(keys.STYLESHEET, False), self._own_cookies(entry)
             provenance = Provenance(entry.via, entry.path, entry.seed, entry.role, is_stylesheet, cookies)
-            with self.harvest.guard(), exchange.response:
+            with self._guard, exchange.response:
                 revisit = item.revisit = await self._revisit(item)
-                async with worker.writing:
+                async with files.writing:
                     if exchange.size > LARGE and not revisit:
-                        item.position = await asyncio.to_thread(
-                            worker.files.archive.write, exchange, provenance
-                        )
+                        item.position = await asyncio.to_thread(files.archive.write, exchange, provenance)
                     else:
-                        item.position = worker.files.archive.write(exchange, provenance, revisit)
+                        item.position = files.archive.write(exchange, provenance, revisit)
         return item
 
     def _own_cookies(self, entry: Entry) -> set[str]:
         """The names of those that the operator or the spider has given."""
-        given = (self.harvest.options.headers, entry.get(keys.REQUEST, {}).get("headers", {}))
+        given = (self._headers, entry.get(keys.REQUEST, {}).get("headers", {}))
         names = {name for each in given if "Cookie" in each for name in cookie_names(each["Cookie"])}
         return names.union(entry.get(keys.OWN_COOKIES, ()))
 
@@ -44,8 +57,6 @@ class WarcPipeline(Component):
             last = unchanged.last_version
             inherited = dict(zip(VALIDATORS, (last.content_type, last.etag, last.last_modified), strict=True))
             return Revisit(unchanged.original, capture.links, inherited)
-        if self.harvest.options.deduplicates and (
-            original := await self.harvest.worker.files.originals.find(capture.exchange)
-        ):
+        if self._deduplicates and (original := await self._files().originals.find(capture.exchange)):
             return Revisit(original, capture.links)
         return None

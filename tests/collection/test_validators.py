@@ -3,7 +3,7 @@
 import pytest
 
 from archiver.collection.indexes.captures import Visit
-from archiver.runtime.worker.validators import PROOF_LIFETIME, proven_condition
+from archiver.collection.indexes.validators import PROOF_LIFETIME, proven_condition
 
 
 def visits(history, mime="text/html"):

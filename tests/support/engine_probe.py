@@ -1,4 +1,4 @@
-"""Tries archiver.engine's functions on a stock Scrapy engine, and prints what they say.
+"""Tries archiver.runtime.engine.controls's functions on a stock Scrapy engine, and prints what they say.
 
 It is a program because a reactor runs only once. Its one request is answered by a middleware and never sent.
 """
@@ -11,7 +11,7 @@ from scrapy.core.engine import ExecutionEngine
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import AsyncCrawlerProcess
 
-from archiver.engine import Controls
+from archiver.runtime.engine.controls import Controls
 
 queue, asked, may_answer = [], asyncio.Event(), asyncio.Event()
 

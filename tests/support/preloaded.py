@@ -11,7 +11,7 @@ for package in (archiver.middlewares, archiver.pipelines, archiver.spiders):
     for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
         importlib.import_module(module.name)
 for name in (
-    *("archiver.cli", "archiver.commands.crawl", "archiver.engine", "archiver.feeds", "archiver.scheduler"),
+    *("archiver.cli", "archiver.commands.crawl", "archiver.extensions", "archiver.scheduler"),
     *("archiver.handlers", "scrapy.cmdline", "scrapy.extensions.closespider", "pyarrow.parquet"),
     *("twisted.internet.asyncioreactor", "uvloop", "jinja2", "support.forked"),
 ):

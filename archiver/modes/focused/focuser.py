@@ -101,13 +101,17 @@ class TopicFocuser:
             await self._ask_queries()
             if self.evaluator.visits > self._saved_visits and time.monotonic() > self._next_save:
                 self._save()
-            if not (self._harvest.worker.has_work or self.evaluator.queries):
+            if not (self._harvest.worker.has_work() or self.evaluator.queries):
                 admitted = self._order.admitted
                 await self._send(self.evaluator.advice(is_idle=True))
                 await self._ask_queries()
                 if self._order.admitted == admitted:
                     break
-        if not (self._setup.seeds or self.evaluator.visits or self._harvest.frontier.counters.get("pages")):
+        if not (
+            self._setup.seeds
+            or self.evaluator.visits
+            or self._harvest.worker.frontier().counters.get("pages")
+        ):
             raise RecoverableError("the topic led to no page: give a seed list with -a seeds=FILE")
 
     def close(self, is_sound: bool) -> None:
@@ -139,7 +143,7 @@ class TopicFocuser:
             if not (self._setup.seeds or messages or evaluator.queries):
                 messages += self._own_seeds()
             self._save()
-            self._harvest.frontier.counters.add(begun)
+            self._harvest.worker.frontier().counters.add(begun)
         examples.pages.clear()
         await self._send(messages)
         evaluator.is_open = True
@@ -159,7 +163,7 @@ class TopicFocuser:
             await self._send(leads_to(await asyncio.to_thread(search, queries.popleft())))
 
     async def _send(self, messages: Iterable[Message]) -> None:
-        self._harvest.frontier.router.send_all(messages)
+        self._harvest.worker.frontier().router.send_all(messages)
         await self._harvest.worker.settled().wait()
 
     def _save(self) -> None:

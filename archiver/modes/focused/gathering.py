@@ -18,12 +18,12 @@ POLL_INTERVAL = 0.05
 
 async def gather(examples: ExamplePages, harvest: CrawlContext, patience: float) -> None:
     """Stops waiting when none has arrived for `patience` seconds, if the crawl can do without the rest."""
-    harvest.frontier.router.send_all(map(example_lead, examples.missing()))
+    harvest.worker.frontier().router.send_all(map(example_lead, examples.missing()))
     await harvest.worker.settled().wait()
     last_news = time.monotonic()
     while examples.awaited:
         await asyncio.sleep(POLL_INTERVAL)
-        if await _strike_off(examples, harvest.frontier):
+        if await _strike_off(examples, harvest.worker.frontier()):
             last_news = time.monotonic()
         elif time.monotonic() - last_news > patience and not examples.lack():
             break

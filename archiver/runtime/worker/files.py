@@ -1,50 +1,45 @@
 """The files that one worker writes, and what each step of a commit does to them."""
 
 import asyncio
-from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path
 from typing import IO
 
 from archiver.collection.indexes.baseline import Baseline, load_baseline
 from archiver.collection.indexes.catalog import Catalog
+from archiver.collection.indexes.originals import Originals
 from archiver.collection.writing.writer import ArchiveWriter
+from archiver.crawls.folder import Crawl
 from archiver.crawls.log import CrawlLog
-from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.runtime.worker.journal import Checkpoint
-from archiver.runtime.worker.originals import Originals
-from archiver.runtime.worker.recovery import lock_worker, recover_workers
+from archiver.runtime.worker.recovery import lock_worker
 
 
 class WorkerFiles:
-    def __init__(self, setup: CrawlSetup, worker: str) -> None:
+    def __init__(self, crawl: Crawl, worker: str, warcinfo: dict[str, str], warc_size: int) -> None:
         import_module("pyarrow.parquet")  # or the first link records would hold up the fetches under way
-        self._setup, self._worker, crawl = setup, worker, setup.crawl
-        self.archive = ArchiveWriter(
-            crawl.collection, crawl.name, worker, setup.warcinfo, setup.options.warc_size
-        )
+        self._crawl, self._worker = crawl, worker
+        self.archive = ArchiveWriter(crawl.collection, crawl.name, worker, warcinfo, warc_size)
+        self.writing = asyncio.Lock()  # a large record is written in a thread
         self.log = CrawlLog(crawl.log_path)
         self._catalog = Catalog(crawl.collection)
         self.originals = Originals(self._catalog, None)
         self._lock: IO[bytes] | None = None
 
-    async def recover(self, say: Callable[[str], None]) -> None:
-        """What dead workers on this machine left."""
-        await recover_workers(self._setup.crawl, self._setup.store, self.log, say)
-
-    async def load_originals(self, is_first: bool) -> None:
+    async def load_originals(self, indexes: list[Path], is_first: bool) -> None:
         """The first worker on a machine brings the catalog up to date for all."""
         if is_first:
             await asyncio.to_thread(self._catalog.catch_up)
         baseline = None
-        if files := self._setup.options.baseline:
-            database = self._setup.crawl.folder / "baseline.sqlite"
-            await asyncio.to_thread(load_baseline, files, database)
+        if indexes:
+            database = self._crawl.folder / "baseline.sqlite"
+            await asyncio.to_thread(load_baseline, indexes, database)
             baseline = Baseline(database)
         self.originals = Originals(self._catalog, baseline)
 
     def lock(self) -> None:
         """Shows that the worker lives, so that no other recovers its files."""
-        self._lock = lock_worker(self._setup.crawl, self._worker)
+        self._lock = lock_worker(self._crawl, self._worker)
 
     def sync(self) -> None:
         """Before a commit."""

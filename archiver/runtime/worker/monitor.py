@@ -4,23 +4,23 @@ import os
 import shutil
 import socket
 from collections import deque
+from pathlib import Path
 
 from archiver.crawls.heartbeat import Heartbeat
 from archiver.frontier.frontier import Frontier
 from archiver.runtime.failures import RecoverableError
-from archiver.runtime.setup.crawl_setup import CrawlSetup
 
 RECENT = 60.0  # seconds over which rates are measured
 
 
 class Monitor:
-    def __init__(self, setup: CrawlSetup) -> None:
-        self._setup = setup
+    def __init__(self, root: Path, min_free_bytes: int) -> None:
+        self._root, self._min_free_bytes = root, min_free_bytes
         self._samples: deque[tuple[float, float, float]] = deque()
 
     def heartbeat(self, frontier: Frontier, commands: int, now: float) -> Heartbeat:
         samples, urls, size = self._samples, frontier.counters.get("urls"), frontier.counters.get("bytes")
-        if frontier.router.shards:  # before that, the counters lacks the totals of earlier runs
+        if frontier.router.shards:  # before that, the counters lack the totals of earlier runs
             samples.append((now, urls, size))
         while samples and samples[0][0] < now - RECENT:
             samples.popleft()
@@ -39,7 +39,7 @@ class Monitor:
         )
 
     def check_disk(self) -> RecoverableError | None:
-        root, least = self._setup.crawl.collection.root, self._setup.options.min_free_bytes
+        root, least = self._root, self._min_free_bytes
         if least and (free := self._free_bytes()) < least:
             return RecoverableError(
                 f"only {free / 1e6:,.0f} MB of disk space is left for {root}, "
@@ -48,4 +48,4 @@ class Monitor:
         return None
 
     def _free_bytes(self) -> int:
-        return shutil.disk_usage(self._setup.crawl.collection.root).free
+        return shutil.disk_usage(self._root).free

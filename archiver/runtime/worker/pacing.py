@@ -1,13 +1,15 @@
 """A worker's pauses: those of the settings and the seeds, as changed by a curator's commands."""
 
+from archiver.crawls.shared_scope import SharedScope
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.pauses import Pauses
-from archiver.runtime.setup.crawl_setup import CrawlSetup
+from archiver.policies.seed_index import SeedIndex
+from archiver.runtime.setup.options import Options
 
 
 class Pacing:
-    def __init__(self, setup: CrawlSetup) -> None:
-        self._setup, self.steering, options = setup, setup.shared.steering, setup.options
+    def __init__(self, options: Options, shared: SharedScope, seeds: SeedIndex) -> None:
+        self._shared, self._seeds, self.steering = shared, seeds, shared.steering
         self.pauses = Pauses(
             options.delay,
             options.delay_factor,
@@ -19,7 +21,7 @@ class Pacing:
 
     def follow(self, frontier: Frontier, now: float) -> None:
         """Take up new commands. A new delay also holds for the pauses that have begun."""
-        if (steering := self._setup.shared.steering) is self.steering:
+        if (steering := self._shared.steering) is self.steering:
             return
         hosts = frontier.cache.hosts.values() if steering.delays != self.steering.delays else ()
         before = [(host, self.pauses.least(host)) for host in hosts]
@@ -34,7 +36,7 @@ class Pacing:
                 frontier.bench.place(host, now)
 
     def _delay(self, host: str) -> float | None:
-        own = self._setup.scope.index.delay(host)
+        own = self._seeds.delay(host)
         if not self.steering.commands:
             return own
         commanded = self.steering.delay(host, self.pauses.delay if own is None else own)

@@ -9,7 +9,7 @@ import contextlib
 import math
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from archiver.frontier.counters import Counters
 from archiver.frontier.entry import Entry
@@ -20,7 +20,6 @@ from archiver.frontier.store import Batch, Leases, Receipt
 from archiver.frontier.upkeep import Upkeep
 from archiver.policies.budgets import Star
 from archiver.policies.traps import Traps
-from archiver.runtime.coordinator.base import Coordinator
 from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.runtime.worker.files import WorkerFiles
 from archiver.runtime.worker.journal import NOTE_PREFIX, Checkpoint, Journal
@@ -28,7 +27,7 @@ from archiver.runtime.worker.leases import LeaseManager
 from archiver.runtime.worker.lookups import Lookups
 from archiver.runtime.worker.monitor import Monitor
 from archiver.runtime.worker.pacing import Pacing
-from archiver.runtime.worker.recovery import worker_lock_path
+from archiver.runtime.worker.recovery import recover_workers, worker_lock_path
 from archiver.runtime.worker.reservations import AddressReservations
 from archiver.runtime.worker.reviews import Reviews, recall_graph
 from archiver.seeds import Exclusions
@@ -45,11 +44,13 @@ class Worker:
     def __init__(
         self,
         setup: CrawlSetup,
-        coordinator: Coordinator,
+        number: int,
+        say: Callable[[str], None],
         wake: Callable[[], None],
         abort: Callable[[BaseException], None],
     ) -> None:
-        options, counters = setup.options, Counters()
+        """`number` counts the workers on this machine, from 0."""
+        options, crawl, counters = setup.options, setup.crawl, Counters()
         self.id = secrets.token_hex(4)
         self.traps = (
             Traps(options.trap_patience, Exclusions(options.not_traps)) if options.trap_patience else None
@@ -57,10 +58,11 @@ class Worker:
         make_rules = setup.focuser.rules if setup.focuser else setup.plan.rules
         self.rules = make_rules(setup.scope, options.limits, counters, self.traps)
         self.policy = setup.make_policy(self.rules, counters)
-        self._journal = Journal(coordinator.number)
-        self._pacing, self._monitor = Pacing(setup), Monitor(setup)
+        self._journal = Journal(number)
+        self._pacing = Pacing(options, setup.shared, setup.scope.index)
+        self._monitor = Monitor(crawl.collection.root, options.min_free_bytes)
         budgets = Star(counters) if options.has_budgets else None
-        outage = Outage(enabled=options.outage_limit > 0)
+        self.outage = Outage(enabled=options.outage_limit > 0)
         self.frontier = Frontier(
             setup.store,
             counters,
@@ -70,11 +72,12 @@ class Worker:
             self._pacing.pauses,
             time.time(),
             budgets,
-            outage,
+            self.outage,
         )
-        self.files = WorkerFiles(setup, self.id)
-        self.writing = asyncio.Lock()
-        self._setup, self._coordinator, self._wake, self._abort = setup, coordinator, wake, abort
+        self.files = WorkerFiles(crawl, self.id, setup.warcinfo, options.warc_size)
+        self._options, self._crawl, self._store, self._shared = options, crawl, setup.store, setup.shared
+        self._number, self._say, self._wake, self._abort = number, say, wake, abort
+        self._counters, self._concurrency = counters, setup.concurrency
         self._upkeep = Upkeep(self.frontier)
         self._lease_manager = LeaseManager(
             self.id, self.frontier, self._upkeep, options.lease_seconds, options.processes
@@ -97,14 +100,14 @@ class Worker:
         self._is_hungry, self._is_stopping = True, False
 
     async def recover(self) -> None:
-        await self.files.recover(self._coordinator.say)
+        await recover_workers(self._crawl, self._store, self.files.log, self._say)
 
     async def start(self) -> None:
         """Recover what dead workers on this machine left, and join the crawl."""
         await self.recover()
-        await self.files.load_originals(is_first=self._coordinator.number == 0)
+        await self.files.load_originals(self._options.baseline, is_first=self._number == 0)
         if self._reviews:
-            await asyncio.to_thread(recall_graph, self._setup.crawl, self.policy)
+            await asyncio.to_thread(recall_graph, self._crawl, self.policy)
         self.files.lock()
         self._begin_commit(time.time())
         await self._end_commit()
@@ -124,9 +127,9 @@ class Worker:
         await self._commit
         await asyncio.to_thread(self.files.seal, self._committed)
         note = {NOTE_PREFIX + self.id: Checkpoint(self._committed.warcs).encode()}
-        await self._setup.store.commit(Batch(notes=note))
-        await self._setup.store.dismiss([self.id])
-        worker_lock_path(self._setup.crawl, self.id).unlink()
+        await self._store.commit(Batch(notes=note))
+        await self._store.dismiss([self.id])
+        worker_lock_path(self._crawl, self.id).unlink()
 
     def freeze(self) -> None:
         """Hand out nothing more, and begin no further commit."""
@@ -142,22 +145,28 @@ class Worker:
         if self._commit:
             await asyncio.gather(self._commit, return_exceptions=True)
 
+    def release(self) -> None:
+        self.files.release()
+
+    def totals(self) -> Mapping[str, float]:
+        return self._counters.totals()
+
     # Fetches
 
     def take(self) -> Entry | None:
         frontier, now = self.frontier, time.time()
-        if self._is_stopping or self._setup.shared.steering.pause or now > self._lease_manager.valid_until:
+        if self._is_stopping or self._shared.steering.pause or now > self._lease_manager.valid_until:
             return None
         if self._reservations.due:
             return self._reservations.due.popleft()
         while True:
-            if len(frontier.dispatch.fetching) >= self._setup.concurrency:
+            if len(frontier.dispatch.fetching) >= self._concurrency:
                 return None
             entry = frontier.take(now)
             if not (entry and self._lease_manager.workers > 1 and self._reservations.book(entry)):
                 break
         # A trial of a long list would otherwise spend all its fetches on robots.txt.
-        is_rationed = not self._setup.options.contact and self._lookups.started >= TRIAL_HOSTS
+        is_rationed = not self._options.contact and self._lookups.started >= TRIAL_HOSTS
         if not is_rationed or not (
             frontier.dispatch.fetching or frontier.bench.next_due() < now + TRIAL_WAIT
         ):
@@ -175,7 +184,7 @@ class Worker:
         self.notify()
 
     def settled(self) -> asyncio.Event:
-        """Set when the frontier has taken in what was posted until now."""
+        """Set when the frontier has taken in what was sent until now."""
         self._senders.append(asyncio.Event())
         self.notify()
         return self._senders[-1]
@@ -200,7 +209,8 @@ class Worker:
 
     @property
     def _has_changes(self) -> bool:
-        return bool(self.frontier.cache.changed_hosts) or not self.frontier.router.is_empty
+        frontier = self.frontier
+        return bool(frontier.cache.changed_hosts) or not frontier.router.is_empty
 
     def _set_alarm(self, seconds: float) -> None:
         if self._alarm:
@@ -238,14 +248,14 @@ class Worker:
             await self._commit
 
     def _next_commit(self) -> float:
-        regular = self._last_commit + min(COMMIT_INTERVAL, self._setup.options.lease_seconds / 4)
+        regular = self._last_commit + min(COMMIT_INTERVAL, self._options.lease_seconds / 4)
         if not self.is_idle or self.frontier.bench.next_due() < regular:
             return regular
         soon = self._last_commit + IDLE_COMMIT_INTERVAL
         if self._has_changes:
             return soon
         if self._lease_manager.workers > 1:
-            # Just after its own work, mail or the crawl's end is likely to be near.
+            # Just after its own work, a message or the crawl's end is likely to be near.
             wait = min(POLL_INTERVAL, (self._last_commit - self._last_finish) / 4)
             return min(regular, max(soon, self._last_commit + wait))
         next_message = self._receipt.next_message
@@ -264,9 +274,9 @@ class Worker:
 
     async def _write(self, batch: Batch, checkpoint: Checkpoint) -> tuple[Receipt, Leases | None]:
         await asyncio.to_thread(self.files.sync)
-        receipt = await self._setup.store.commit(batch, self.id, self._lease_manager.owned)
+        receipt = await self._store.commit(batch, self.id, self._lease_manager.owned)
         self._committed = checkpoint
-        self.frontier.counters.refresh(receipt.tallies)
+        self._counters.refresh(receipt.tallies)
         await asyncio.to_thread(self.files.publish, checkpoint)
         return receipt, None if self._is_stopping else await self._lease_manager.renew()
 
@@ -276,8 +286,8 @@ class Worker:
         if leases:
             await self._lease_manager.apply(leases, time.time())
         await self._upkeep.maintain(time.time(), self._is_hungry)
-        await self._setup.shared.refresh()
+        await self._shared.refresh()
         self._pacing.follow(self.frontier, time.time())
         self._receipt, self._commit = receipt, None
-        if hindrance := self._monitor.check_disk():
-            self._abort(hindrance)
+        if error := self._monitor.check_disk():
+            self._abort(error)

@@ -1,13 +1,16 @@
-"""Between the frontier's entries and Scrapy's requests."""
+"""Between the frontier's entries and Scrapy's requests and responses."""
 
 from typing import Any
 
 from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
 
 from archiver.frontier import keys
 from archiver.frontier.entry import PAGE, Entry
+from archiver.web.http.head import Head
+
+HTML_TYPES = ("text/html", "application/xhtml+xml", "")
 
 # Keys of Request.meta
 ENTRY = "archiver_entry"
@@ -39,3 +42,12 @@ def build_request(entry: Entry, is_archival: bool) -> Request:
 
 def no_callback(response: Response, **arguments: Any) -> None:
     """For what a spider did not ask for: embeds, sitemaps, robots.txt and redirects."""
+
+
+def response_class(head: Head) -> type[Response]:
+    mime = head.mime
+    if mime in HTML_TYPES:
+        return HtmlResponse
+    if mime.endswith("xml"):
+        return XmlResponse
+    return TextResponse if mime.startswith("text/") or mime.endswith(("json", "javascript")) else Response

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from archiver.collection.indexes.baseline import Baseline
 from archiver.collection.indexes.catalog import Catalog, Visit
+from archiver.collection.indexes.validators import REMEMBERED, Condition, proven_condition
 from archiver.collection.warc.records import Original
-from archiver.runtime.worker.validators import REMEMBERED, Condition, proven_condition
 from archiver.web.http.digests import digest_of
 from archiver.web.http.exchange import Exchange
 from archiver.web.http.head import Head

@@ -18,10 +18,8 @@ from archiver.errors import ArchiverError
 from archiver.frontier import keys, reasons
 from archiver.frontier.entry import Entry
 from archiver.items import Capture
-from archiver.requests import ENTRY, FAILURE, IS_START, OWN, PARENT, no_callback
-from archiver.runtime.context import CrawlContext
-from archiver.runtime.setup.unsupported import IGNORED_META, REFUSED_META
-from archiver.saved_requests import (
+from archiver.runtime.engine.requests import ENTRY, FAILURE, IS_START, OWN, PARENT, no_callback
+from archiver.runtime.engine.saved_requests import (
     NO_CALL,
     Saved,
     call_of,
@@ -31,6 +29,8 @@ from archiver.saved_requests import (
     redirected,
     restore,
 )
+from archiver.runtime.setup.unsupported import IGNORED_META, REFUSED_META
+from archiver.runtime.worker.current import CurrentWorker
 from archiver.web.urls import host_of, normalize
 
 logger = logging.getLogger("archiver")
@@ -46,8 +46,11 @@ _ERRORS: dict[str, type[Exception]] = {
 
 
 class OwnRequests:
-    def __init__(self, harvest: CrawlContext, spider: Spider) -> None:
-        self._harvest, self._spider = harvest, spider
+    def __init__(
+        self, spider: Spider, worker: CurrentWorker, *, follows_links: bool, is_probe: bool, is_alone: bool
+    ) -> None:
+        self._spider, self._worker, self._stats = spider, worker, spider.crawler.stats
+        self._follows_links, self._is_probe, self._is_alone = follows_links, is_probe, is_alone
         self._filters = "BaseDupeFilter" not in str(spider.settings["DUPEFILTER_CLASS"])
         self._in_memory: dict[str, Request] = {}  # those whose callback or data cannot be stored
         self._starts: Counter[int] = Counter()
@@ -58,7 +61,7 @@ class OwnRequests:
 
     def add(self, request: Request) -> bool:
         try:
-            self._harvest.add(self._lead(request))
+            self._worker.add(self._lead(request))
         except ArchiverError as error:
             logger.error("%s", error)
             self._fail(request, exceptions.NotSupported(str(error)))
@@ -107,7 +110,7 @@ class OwnRequests:
         lead = next((lead for lead in capture.leads if lead.get(keys.CHAIN)), None)
         if not self.is_followed(response):
             self._in_memory.pop(saved.get("token", ""), None)
-            if lead and not self._harvest.plan.follows_links:
+            if lead and not self._follows_links:
                 lead.reason = f"{reasons.DROPPED}:dont_redirect"
                 capture.leads.remove(lead)
                 capture.outside.append(lead)
@@ -128,11 +131,11 @@ class OwnRequests:
 
     @property
     def has_failures(self) -> bool:
-        return bool(self._failed or self._harvest.frontier.unanswered)
+        return bool(self._failed or self._worker.frontier().unanswered)
 
     def next_failure(self) -> Request | None:
         """A request that the downloader only hands to its errback."""
-        unanswered = self._harvest.frontier.unanswered
+        unanswered = self._worker.frontier().unanswered
         while unanswered:
             self._ended(*unanswered.popleft())
         return self._failed.pop() if self._failed else None
@@ -141,29 +144,29 @@ class OwnRequests:
         """Without a reason it was a duplicate. As in Scrapy, that and an offsite request are no failures."""
         saved = entry.get(keys.REQUEST, {})
         if not reason or reason == OFFSITE:
-            self._spider.crawler.stats.inc_value("offsite/filtered" if reason else "dupefilter/filtered")
+            self._stats.inc_value("offsite/filtered" if reason else "dupefilter/filtered")
         elif saved.get("errback") or saved.get("token") in self._in_memory:
             request, message = self.build(entry), f"{entry.url.partition('#')[0]} was not fetched: {reason}"
             del request.meta[ENTRY]
             if request.errback:
                 request.errback = partial(_call_errback, request.errback, entry)
-            if self._harvest.is_probe:
+            if self._is_probe:
                 logger.error("%s", message)
             self._fail(request, _ERRORS.get(reasons.cause_of(reason), exceptions.IgnoreRequest)(message))
         self._in_memory.pop(saved.get("token", ""), None)
 
     def _fail(self, request: Request, error: Exception) -> None:
-        self._spider.crawler.stats.inc_value("archiver/unanswered")
-        if self._harvest.is_probe:  # it has been said, and the shell would add a traceback
+        self._stats.inc_value("archiver/unanswered")
+        if self._is_probe:  # it has been said, and the shell would add a traceback
             error = exceptions.IgnoreRequest(str(error))
         elif not request.errback:
             return
         request.meta[FAILURE] = error
         self._failed.append(request)
 
-    def close(self) -> None:
+    def abandon(self) -> None:
         """The shell would wait for ever for a crawl that has failed."""
-        for request in self._in_memory.values() if self._harvest.is_probe and self._harvest.error else ():
+        for request in self._in_memory.values() if self._is_probe else ():
             if request.errback:
                 request.errback(Failure(exceptions.IgnoreRequest()))  # type: ignore[no-untyped-call]
 
@@ -196,16 +199,15 @@ class OwnRequests:
         return lead
 
     def _save(self, request: Request) -> Saved:
-        harvest = self._harvest
         try:
             saved = message_of(request)
         except ValueError as error:
             raise ArchiverError(f"{request} cannot be stored in the frontier: {error}") from error
-        if not harvest.is_probe:  # the shell gives a request its callback only afterwards
+        if not self._is_probe:  # the shell gives a request its callback only afterwards
             try:
                 return saved | call_of(request, self._spider)
             except (TypeError, ValueError) as error:
-                if harvest.setup.redis or harvest.options.processes > 1:
+                if not self._is_alone:
                     raise ArchiverError(f"{request} cannot be sent to another worker: {error}") from error
                 self._say_once(
                     "Some requests' callbacks or data cannot be stored, and will not survive a stop"

@@ -1,16 +1,19 @@
-"""What the commands that fetch share: checked settings, and errors of one line."""
+"""What the commands that fetch share: checked settings, and errors of one line.
+
+It is not in archiver/commands/, where Scrapy would take it for a command.
+"""
 
 import argparse
 import sys
 import tempfile
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from scrapy import Spider
 from scrapy.commands import ScrapyCommand
-from scrapy.crawler import Crawler
+from scrapy.crawler import Crawler, CrawlerProcessBase
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from archiver.engine import crawls_of, on_new_crawler
 from archiver.errors import ArchiverError, did_you_mean
 from archiver.runtime.context import PROBE, CrawlContext
 from archiver.runtime.coordinator.console import Console
@@ -61,8 +64,8 @@ class Probe(Checked):
         if name := getattr(opts, "spider", None):
             self.need_spider(name)
         self.crawlers: list[Crawler] = []
-        on_new_crawler(self.crawler_process, self.prepare)
-        crawls = crawls_of(self.crawler_process)
+        _on_new_crawler(self.crawler_process, self.prepare)
+        crawls = _crawls_of(self.crawler_process)
         with tempfile.TemporaryDirectory(prefix="archiver-", ignore_cleanup_errors=True) as self._folder:
             try:
                 super().run(args, opts)  # type: ignore[safe-super]
@@ -74,9 +77,9 @@ class Probe(Checked):
             finally:
                 self.close()
         for crawler in self.crawlers:
-            if (harvest := CrawlContext.started_by(crawler)) and harvest.error:
-                refuse(explain(harvest.error), 1)
-            if harvest and crawler.stats.get_value("archiver/unanswered"):
+            if (context := CrawlContext.started_by(crawler)) and (failure := context.runner.error):
+                refuse(explain(failure), 1)
+            if context and crawler.stats.get_value("archiver/unanswered"):
                 self.exitcode = 1
 
     def prepare(self, crawler: Crawler) -> None:
@@ -95,3 +98,26 @@ class Probe(Checked):
 
     def close(self) -> None:
         """Before the collection is removed."""
+
+
+def _on_new_crawler(process: CrawlerProcessBase, prepare: Callable[[Crawler], None]) -> None:
+    """Scrapy's commands each make their crawlers in another way, and all come through here."""
+    create = process._create_crawler
+
+    def create_prepared(spidercls: Any) -> Crawler:
+        prepare(crawler := create(spidercls))
+        return crawler
+
+    process._create_crawler = create_prepared  # type: ignore[method-assign]
+
+
+def _crawls_of(process: CrawlerProcessBase) -> list[Any]:
+    """A list that gets the task of each crawl. Scrapy's commands drop them, and with them their errors."""
+    tasks, crawl = [], process.crawl
+
+    def crawl_kept(*args: Any, **kwargs: Any) -> Any:
+        tasks.append(task := crawl(*args, **kwargs))
+        return task
+
+    process.crawl = crawl_kept  # type: ignore[method-assign]
+    return tasks

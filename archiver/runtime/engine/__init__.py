@@ -1,0 +1,1 @@
+"""Where a crawl meets Scrapy's engine: its downloader, its requests and its commands."""
