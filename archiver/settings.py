@@ -70,9 +70,11 @@ DOWNLOADER_MIDDLEWARES_BASE = {
 SPIDER_MIDDLEWARES_BASE = {
     "archiver.middlewares.custody.CustodyMiddleware": 0,
     "archiver.middlewares.statuses.StatusesMiddleware": 50,
+    "archiver.middlewares.mode.ModeMiddleware": 50,
     "archiver.middlewares.priority.PriorityMiddleware": 100,
     "archiver.middlewares.traps.TrapsMiddleware": 200,
     "archiver.middlewares.scope.ScopeMiddleware": 300,
+    "archiver.middlewares.mode.SelectLeadsMiddleware": 400,
     "archiver.middlewares.capture.CaptureMiddleware": 900,
 }
 ITEM_PIPELINES_BASE = {

@@ -32,24 +32,24 @@ def patch(
     """Fetch what a harvest lacks, or the given URLs, into the same collection."""
     from archiver.collection.layout import Collection
     from archiver.crawls.recorded import RecordedCrawl
-    from archiver.modes.patch.order import PatchOrder, read_urls
+    from archiver.modes.patch.selection import PatchSelection, read_urls
 
     if as_json and not dry_run:
         raise ArchiverError("--json goes with --dry-run; a patch leaves a summary.json like any crawl")
     harvest = RecordedCrawl.pick(Collection.open(path), crawl)
-    order = PatchOrder(harvest, seed, [*(url or ()), *(read_urls(listed) if listed else ())])
-    with closing(order.results):
+    selection = PatchSelection(harvest, seed, [*(url or ()), *(read_urls(listed) if listed else ())])
+    with closing(selection.results):
         if as_json:
             keys = ("url", "role", "reason", "via", "seed")
-            urls = [{key: getattr(result, key) for key in keys} for result in order.targets()]
+            urls = [{key: getattr(result, key) for key in keys} for result in selection.targets()]
             print_json({"crawl": harvest.name, "urls": urls})
             return
         count = 0
-        for result in order.targets():
+        for result in selection.targets():
             count += 1
             if dry_run:
                 print(printable(f"{result.url}  {result.role}  {result.reason}"))
-        lost = [] if count or order.is_begun else order.lost_seeds()
+        lost = [] if count or selection.is_begun else selection.lost_seeds()
     if lost:
         print(f"Nothing to fetch: another try would not mend {counted(len(lost), 'seed')} of {harvest.name}.")
         for row in lost[:SHOWN]:
@@ -57,13 +57,13 @@ def patch(
         command = shlex.join(["archiver", "qa", str(path), "--crawl", harvest.name])
         print(printable(f"For the next steps: {command}"))
         return
-    if not (count or order.is_begun):
-        print(f"Nothing to fetch: {harvest.name} {'has those URLs' if order.urls else 'lacks nothing'}.")
+    if not (count or selection.is_begun):
+        print(f"Nothing to fetch: {harvest.name} {'has those URLs' if selection.urls else 'lacks nothing'}.")
         return
     print(f"{'Would patch' if dry_run else 'Patching'} {harvest.name}, from {counted(count, 'URL')}.")
     if not dry_run:
-        arguments = {"collection": harvest.collection.root, "harvest": harvest.name, "seed": order.seed}
-        _crawl(arguments, order.urls, settings or [])
+        arguments = {"collection": harvest.collection.root, "harvest": harvest.name, "seed": selection.seed}
+        _crawl(arguments, selection.urls, settings or [])
 
 
 def _crawl(arguments: dict[str, object], urls: list[str], settings: list[str]) -> None:

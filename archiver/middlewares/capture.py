@@ -139,7 +139,7 @@ class CaptureBuilder:
     def _with_links(self, entry: Entry, exchange: Exchange, body: bytes, meta: Mapping[str, Any]) -> Capture:
         unchanged, notes = meta.get(UNCHANGED), meta[BODY_NOTES]
         head = replace(unchanged.head, status=200) if unchanged else exchange.head
-        is_judged = entry.role == PAGE and self._plan.focuser is not None
+        is_judged = entry.role == PAGE and self._plan.reads_text
         is_code = entry.role == EMBED and "html" not in head.mime
         document = (entry.get(keys.REFERER) or entry.via) if is_code else ""
         found = extract_links(
@@ -180,7 +180,7 @@ class CaptureBuilder:
         if found.guesses:
             linked = {link.url for link in found.links}
             # A focused crawl chooses its pages by the words around their links, which a guess lacks.
-            wants_pages = not (self._plan.focuser or (found.nofollow and self._obeys_nofollow))
+            wants_pages = not (self._plan.reads_text or (found.nofollow and self._obeys_nofollow))
             tried = (
                 one
                 for one in found.guesses
@@ -191,7 +191,7 @@ class CaptureBuilder:
 
     def _add_customary(self, capture: Capture) -> None:
         page = capture.entry
-        if self._guesses and self._scope.is_selective and not self._plan.source:
+        if self._guesses and self._scope.is_selective and not self._plan.picks_urls:
             for lead in guesses.customary_leads(page, self._frontier().neighbours(page), self._scope):
                 if all(other.url != lead.url for other in capture.leads):
                     capture.leads.append(lead)

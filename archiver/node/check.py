@@ -11,12 +11,9 @@ from scrapy.spiderloader import SpiderLoader
 from scrapy.utils.project import get_project_settings
 
 from archiver.errors import ArchiverError, did_you_mean
-from archiver.focus.strategies import load_strategy
 from archiver.policies.orders import make_policy
 from archiver.runtime.setup.options import read_options
 from archiver.schedule.jobs import Job, read_jobs
-from archiver.spiders.base import REHEARSAL
-from archiver.spiders.focused import FocusedSpider
 
 
 def read_checked_jobs(path: Path) -> list[Job]:
@@ -39,13 +36,7 @@ def _check(job: Job) -> None:
         )
     settings.setdict(dict(job.settings), "cmdline")
     settings.set("ARCHIVER_BASELINE", None, "cmdline")
-    settings.set(REHEARSAL, True, "cmdline")
     crawler = Crawler(loader.load(job.spider), settings)
     spider = crawler.spidercls.from_crawler(crawler, **job.arguments, crawl=job.name)
-    if isinstance(spider, FocusedSpider):
-        spider.topic = None
-        if spider.strategy and "." not in spider.strategy:  # a user's own may be only on the nodes
-            load_strategy(spider.strategy)
-    options = read_options(spider, crawler.settings, has_seeds=False)
-    if hasattr(spider, "plan") and not (plan := spider.plan()).focuser:  # which brings its own order
-        make_policy(options.order or plan.order, options.location_scores)
+    if order := read_options(spider, crawler.settings, has_seeds=False).order:
+        make_policy(order)

@@ -37,7 +37,5 @@ class CrawlContext:
         self.is_probe = crawler.settings.getbool(PROBE)
         console = Console(is_on=False) if self.is_probe else Console.of(crawler.settings)
         self.coordinator: Coordinator = client or LocalCoordinator(setup, console)
-        if setup.focuser:
-            setup.focuser.attach(self)
         self.runner = runner = Runner(setup, self.coordinator, crawler.stats)
         self.worker, self.guard, self.counts = runner.current, runner.guard, runner.counts

@@ -16,7 +16,6 @@ from archiver.report.figures import duration
 from archiver.runtime.coordinator.base import TRIAL_FETCHES, Coordinator, Ending
 from archiver.runtime.failures import EXPECTED, Guard, RecoverableError, explain
 from archiver.runtime.setup.crawl_setup import CrawlSetup
-from archiver.runtime.setup.plan import Focuser
 from archiver.runtime.worker.current import CurrentWorker
 from archiver.runtime.worker.worker import Worker
 
@@ -40,13 +39,14 @@ class Runner:
         self.engine: Engine | None = None
         self.guard = Guard(self._abort)
         self.current = CurrentWorker(self._new_worker(), self.wake)
+        setup.mode.attach(self.current)
         self.error: BaseException | None = None
         self.failure = "the crawl was cut short"  # why the command fails, until `close` says otherwise
         self.counts: Counter[str] = Counter()  # on their way to Scrapy's stats, which are slow to add to
         self._joining: asyncio.Task[None] | None = None
         self._fetches_left = math.inf if self._options.contact else TRIAL_FETCHES // self._options.processes
         self._last_work, self._has_fetched = time.monotonic(), False
-        self._focusing: asyncio.Task[None] | None = None
+        self._mode_task: asyncio.Task[None] | None = None
 
     @property
     def _worker(self) -> Worker:
@@ -64,8 +64,7 @@ class Runner:
         with self.guard:
             await self._coordinator.prepare()
             await self._worker.start()
-            if self._setup.focuser:
-                self._focusing = asyncio.ensure_future(self._follow(self._setup.focuser))
+            self._mode_task = asyncio.ensure_future(self._run_mode())
             gc.freeze()  # what exists now stays, and need not be searched for cycles again
             gc.set_threshold(YOUNG_OBJECTS)
 
@@ -75,8 +74,8 @@ class Runner:
         if reason == "finished" and not self._has_fetched and self._coordinator.stop_reason:
             reason = self._coordinator.stop_reason  # it was stopped while it waited for seeds
         self._coordinator.stop(reason)
-        if self._focusing:
-            self._focusing.cancel()
+        if self._mode_task:
+            self._mode_task.cancel()
         if self._joining:
             await self._joining
         self.engine = None
@@ -89,9 +88,8 @@ class Runner:
         except Exception as error:
             self._abort(error)
         self._worker.release()
-        if self._setup.focuser:
-            with self.guard:
-                self._setup.focuser.close(self._is_sound)
+        with self.guard:
+            self._setup.mode.close(self._is_sound)
         for name, value in self._worker.totals().items():
             self._stats.set_value(f"archiver/{name}", value)
         ending = Ending(reason, explain(self.error) if self.error else "", self._worker.outage.errors)
@@ -100,10 +98,10 @@ class Runner:
         finally:
             await self._setup.close()
 
-    async def _follow(self, focuser: Focuser) -> None:
+    async def _run_mode(self) -> None:
         with self.guard:
-            await focuser.run()
-        self._focusing = None
+            await self._setup.mode.work()
+        self._mode_task = None
         self.wake()
 
     def _new_worker(self) -> Worker:
@@ -133,8 +131,7 @@ class Runner:
             return False
         if self._is_paused:
             return True
-        # A source or a focuser says when it is done.
-        if self._joining or self._worker.has_work or self._setup.plan.source or self._focusing:
+        if self._joining or self._worker.has_work or self._setup.plan.picks_urls or self._mode_task:
             return True
         return time.monotonic() - self._last_work < self._options.idle_time
 

@@ -1,31 +1,13 @@
 """What the archival spiders share."""
 
-from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 from scrapy import Spider
+from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
-from archiver import settings as project_settings
 from archiver.errors import ArchiverError, did_you_mean
 from archiver.runtime.setup.plan import CrawlPlan
-
-REHEARSAL = "_ARCHIVER_REHEARSAL"  # set while a schedule is checked, away from the collection
-_UNSET = object()
-
-
-def suggest(settings: BaseSettings, defaults: Mapping[str, Any]) -> None:
-    """A spider's own defaults. Unlike `custom_settings`, they give way to a user's settings module."""
-    for name, value in defaults.items():
-        current = settings.get(name)
-        current = current.copy_to_dict() if isinstance(current, BaseSettings) else current
-        priority = settings.getpriority(name) or 0
-        is_ours = priority == SETTINGS_PRIORITIES["project"] and current == getattr(
-            project_settings, name, _UNSET
-        )
-        if is_ours or not priority:
-            settings.set(name, value, priority or "addon")
 
 
 class ArchiveSpider(Spider):
@@ -50,7 +32,17 @@ class ArchiveSpider(Spider):
                 raise ArchiverError(f"the argument {argument}= has no value")
         super().__init__(name, **arguments)
 
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        spider.check_arguments()
+        return spider
+
+    def check_arguments(self) -> None:
+        """Refuse what cannot work, and suggest settings. It opens no file: a schedule is checked anywhere."""
+
     def plan(self) -> CrawlPlan:
+        """Called when the crawl starts, so it may open the collection and the files that are named."""
         return CrawlPlan()
 
     def parse(self, response: Response, **kwargs: Any) -> Any:

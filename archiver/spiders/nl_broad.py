@@ -1,23 +1,13 @@
 """A broad crawl of a national domain, by OPIC and within domain budgets."""
 
 from functools import partial
-from typing import Any, Self
-
-from scrapy.crawler import Crawler
 
 from archiver.errors import ArchiverError
 from archiver.policies.national import NationalScope, parse_suffixes
+from archiver.runtime.setup.defaults import HTML_DEFAULTS, HTML_KINDS, suggest
 from archiver.runtime.setup.plan import CrawlPlan
-from archiver.spiders.base import ArchiveSpider, suggest
-from archiver.web import link
+from archiver.spiders.base import ArchiveSpider
 
-# IRLbot's choices (Lee et al., 2008)
-HTML_KINDS = link.REDIRECTS | {link.ANCHOR, link.FRAME}
-HTML_DEFAULTS = {
-    "DOWNLOAD_MAXSIZE": "4 MB",
-    "DOWNLOAD_TIMEOUT": 180,
-    "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html", "Accept-Encoding": "gzip, deflate, br"},
-}
 DEFAULTS = {
     "CONCURRENT_REQUESTS": 200,
     "DOWNLOAD_MAXSIZE": "100 MB",
@@ -35,13 +25,11 @@ class NlBroadSpider(ArchiveSpider):
     tlds = "nl"
     content = "all"
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        spider = super().from_crawler(crawler, *args, **kwargs)
-        if spider.content not in ("all", "html"):
-            raise ArchiverError(f"argument content: {spider.content!r} is neither all nor html")
-        suggest(crawler.settings, DEFAULTS | (HTML_DEFAULTS if spider.content == "html" else {}))
-        return spider
+    def check_arguments(self) -> None:
+        if self.content not in ("all", "html"):
+            raise ArchiverError(f"argument content: {self.content!r} is neither all nor html")
+        parse_suffixes(self.tlds)
+        suggest(self.settings, DEFAULTS | (HTML_DEFAULTS if self.content == "html" else {}))
 
     def plan(self) -> CrawlPlan:
         suffixes, is_html = parse_suffixes(self.tlds), self.content == "html"

@@ -23,7 +23,7 @@ from archiver.errors import ArchiverError
 from archiver.focus.ontology_file import read_ontology
 from archiver.focus.topic_file import read_topic
 from archiver.inputs import workbook
-from archiver.modes.patch.order import read_urls
+from archiver.modes.patch.selection import read_urls
 from archiver.schedule.jobs import read_jobs
 from archiver.seeds import Rejected, read_exclusions, read_seeds
 

@@ -9,31 +9,29 @@ from archiver.frontier.frontier import Frontier
 from archiver.frontier.store import fingerprint
 from archiver.modes.focused.examples import ExamplePages
 from archiver.modes.focused.order import example_lead
-from archiver.runtime.context import CrawlContext
 from archiver.runtime.failures import RecoverableError
+from archiver.runtime.setup.mode import WorkerView
 from archiver.web.urls import host_of
 
 POLL_INTERVAL = 0.05
 
 
-async def gather(examples: ExamplePages, harvest: CrawlContext, patience: float) -> None:
+async def gather(examples: ExamplePages, worker: WorkerView, patience: float) -> None:
     """Stops waiting when none has arrived for `patience` seconds, if the crawl can do without the rest."""
-    harvest.worker.frontier().router.send_all(map(example_lead, examples.missing()))
-    await harvest.worker.settled().wait()
+    worker.frontier().router.send_all(map(example_lead, examples.missing()))
+    await worker.settled().wait()
     last_news = time.monotonic()
     while examples.awaited:
         await asyncio.sleep(POLL_INTERVAL)
-        if await _strike_off(examples, harvest.worker.frontier()):
+        if await _remove_finished(examples, worker.frontier()):
             last_news = time.monotonic()
         elif time.monotonic() - last_news > patience and not examples.lack():
             break
     if lack := examples.lack():
         raise RecoverableError(lack)
-    if warning := examples.warning():
-        harvest.coordinator.say(warning)
 
 
-async def _strike_off(examples: ExamplePages, frontier: Frontier) -> bool:
+async def _remove_finished(examples: ExamplePages, frontier: Frontier) -> bool:
     """Await no longer what has left the queue. True if anything has."""
     has_news = False
     for url in list(examples.awaited):

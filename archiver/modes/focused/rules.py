@@ -1,18 +1,17 @@
 """What is in a focused crawl."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
 
 from archiver.frontier import keys, reasons
+from archiver.frontier.counters import Counters
 from archiver.frontier.entry import PAGE, SITEMAP, Entry
 from archiver.frontier.host import Host
+from archiver.modes.focused.evaluator import PageEvaluator
 from archiver.modes.focused.order import linked_as
-from archiver.policies.limits import CrawlRules
+from archiver.policies.limits import CrawlRules, Limits
 from archiver.policies.scope import Decision, Scope
+from archiver.policies.traps import Traps
 from archiver.seeds import Seed
-
-if TYPE_CHECKING:
-    from archiver.modes.focused.evaluator import PageEvaluator
 
 _LEFT_OUT = f"held/{reasons.DROPPED}"
 
@@ -43,8 +42,10 @@ class OpenScope(Scope):
 
 
 class FocusRules(CrawlRules):
-    def __init__(self, evaluator: "PageEvaluator", *arguments: Any) -> None:
-        super().__init__(*arguments)
+    def __init__(
+        self, evaluator: PageEvaluator, scope: Scope, limits: Limits, counters: Counters, traps: Traps | None
+    ) -> None:
+        super().__init__(scope, limits, counters, traps)
         self._evaluator = evaluator
 
     def judge(self, entry: Entry, host: Host) -> str:

@@ -1,1 +1,1 @@
-"""A run of the refresh spider: what it takes over from earlier crawls, and what it fetches when."""
+"""A refresh: what it takes over from earlier crawls, and what it fetches when."""

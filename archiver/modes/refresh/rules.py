@@ -18,6 +18,8 @@ from archiver.refresh.history import Page
 from archiver.web.urls import host_of
 from archiver.web.urls.domains import domain_of
 
+UNPAID = "refresh/unpaid"  # counts the embeds and redirects that workers fetched unasked
+
 
 class BatchRules(CrawlRules):
     """A page that was let in once is only held to the scope. Page quotas are left to `Sizes`."""

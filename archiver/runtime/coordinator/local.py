@@ -21,11 +21,10 @@ from archiver.frontier.store import Batch
 from archiver.runtime.coordinator.base import TRIAL_FETCHES, Coordinator, Ending
 from archiver.runtime.coordinator.command_watch import CommandWatch
 from archiver.runtime.coordinator.console import Console
-from archiver.runtime.coordinator.seed_feed import FEED_INTERVAL, SeedFeed
+from archiver.runtime.coordinator.redis_seeds import FEED_INTERVAL, RedisSeeds
 from archiver.runtime.coordinator.summary import write_summary
 from archiver.runtime.failures import explain
 from archiver.runtime.setup.crawl_setup import CrawlSetup
-from archiver.runtime.setup.plan import Source
 from archiver.runtime.setup.stores import totals_in
 from archiver.seeds import without_passwords
 from archiver.terminal import counted
@@ -43,11 +42,11 @@ class LocalCoordinator(Coordinator):
         self._seconds_before = 0.0 if state["finished"] else state.get("seconds", 0.0)
         self._started = self._saved = time.monotonic()
         self._totals: Mapping[str, float] = {}
-        self._feeding: asyncio.Task[None] | None = None
+        self._feeding: list[asyncio.Task[None]] = []
         self._is_announced = self._is_prepared = False
         self._commands = CommandWatch(setup, self.say, self.stop)
-        self._source = setup.plan.source(setup, self.say) if setup.plan.source else None
-        self._feed = SeedFeed(setup, setup.redis_store, self.say) if setup.redis_store else None
+        self._redis_seeds = RedisSeeds(setup, setup.redis_store, self.say) if setup.redis_store else None
+        setup.mode.open(setup.crawl, setup.store, self.say)
 
     def say(self, text: str) -> None:
         self._console.say(text)
@@ -62,7 +61,6 @@ class LocalCoordinator(Coordinator):
         return self._seconds_before + time.monotonic() - self._started
 
     async def prepare(self) -> None:
-        """Queue the seeds, and give held URLs a new look if the rules have changed since the last run."""
         setup, store = self._setup, self._setup.store
         await store.open()
         before = await store.notes("rules/")
@@ -76,45 +74,28 @@ class LocalCoordinator(Coordinator):
             self._begin()
         if setup.exclusions is not None:
             await store.commit(Batch(notes=exclusion_notes(setup.exclusions)))
-        if setup.plan.commands:
-            await store.commit(Batch(notes=command_notes(setup.plan.commands)))
+        if setup.commands:
+            await store.commit(Batch(notes=command_notes(setup.commands)))
         await setup.shared.refresh()
         await self._commands.open()
-        rules = before | {
-            "rules/all": self._rules_digest(),
-            "rules/terms": self._terms(),
-            "rules/limits": self._limits(),
-        }
-        if setup.seeds and not self._source and before.get("rules/seeds") != setup.seeds.digest:
-            rules["rules/seeds"] = setup.seeds.digest
-            if setup.redis:
-                await store.commit(Batch(notes=seed_notes(setup.scope.index.seeds.values())))
-            await seeding.post(store, setup.seeds.leads())
-        totals = await totals_in(store)
-        is_retry = setup.options.retries_failed and not self._is_prepared
-        has_begun = self._source or totals.get("seeds/captured") or totals.get("pending")
-        if before and (is_retry or not has_begun):
-            await seeding.reconsider(store, reasons.REVISABLE | reasons.FAILURES)
-        elif before and before != rules and not self._source:
-            await seeding.reconsider(store, reasons.REVISABLE)
-        await store.commit(
-            Batch(notes={name: value for name, value in rules.items() if before.get(name) != value})
-        )
-        if self._source and not self._feeding:
-            await self._source.prepare()
-            self._feeding = asyncio.ensure_future(self._follow(self._source))
+        await self._queue_work(before)
+        is_first = not self._feeding
+        if is_first:
+            await setup.mode.prepare()
+            self._feeding.append(asyncio.ensure_future(self._run_mode()))
         self._is_prepared = True
         await self._share_deadline()
-        if self._feed and not self._feeding:
-            await self._await_seeds(self._feed)
-            self._feeding = asyncio.ensure_future(self._feed.run())
+        if is_first and self._redis_seeds:
+            await self._await_seeds(self._redis_seeds)
+            self._feeding.append(asyncio.ensure_future(self._redis_seeds.run()))
 
     def report(self, totals: Mapping[str, float], remark: str) -> None:
         self._totals = totals
         self._started += self._commands.tick()
-        self._console.progress(totals, self.seconds, remark or (self._source.remark if self._source else ""))
-        if self._feeding and self._feeding.done():
-            self._feeding.result()
+        self._console.progress(totals, self.seconds, remark or self._setup.mode.remark())
+        for task in self._feeding:
+            if task.done():
+                task.result()
         if (limit := self._setup.options.max_duration) and self.seconds >= limit:
             self.stop("time")
         if time.monotonic() - self._saved > SAVE_INTERVAL:
@@ -123,13 +104,10 @@ class LocalCoordinator(Coordinator):
 
     async def conclude(self, ending: Ending) -> str:
         self._console.end_progress()
-        if self._feeding:
-            self._feeding.cancel()
-        setup, reason, failure = (
-            self._setup,
-            "failed" if ending.failure else ending.reason,
-            ending.failure,
-        )
+        for task in self._feeding:
+            task.cancel()
+        setup, failure = self._setup, ending.failure
+        reason = "failed" if failure else ending.reason
         setup.store.hurry(0 if failure else PATIENCE_WHEN_STOPPING)
         outcome: dict[str, Any] = {
             "crawl": setup.crawl.name,
@@ -139,8 +117,7 @@ class LocalCoordinator(Coordinator):
         }
         try:
             if self._is_prepared:
-                if self._source:
-                    await self._source.conclude(reason in FINAL_REASONS)
+                await setup.mode.conclude(reason in FINAL_REASONS)
                 summary = await write_summary(setup, self.seconds, reason, failure)
                 setup.crawl.update(seconds=round(self.seconds, 1), finished=reason in FINAL_REASONS)
                 outcome = {key: summary[key] for key in (*outcome, "totals")}
@@ -153,11 +130,36 @@ class LocalCoordinator(Coordinator):
         self._console.log(f"archiver-summary {json.dumps(outcome)}")  # what a scheduler reads through scrapyd
         return outcome["error"] or ""
 
-    async def _follow(self, source: Source) -> None:
-        await source.run()
-        self.stop("finished")
+    async def _run_mode(self) -> None:
+        await self._setup.mode.feed()
+        if self._setup.plan.picks_urls:
+            self.stop("finished")
 
-    async def _await_seeds(self, feed: SeedFeed) -> None:
+    async def _queue_work(self, before: dict[str, str]) -> None:
+        """Queue the seeds, and give held URLs a new look if the rules have changed since the last run."""
+        setup, store, picks_urls = self._setup, self._setup.store, self._setup.plan.picks_urls
+        rules = before | {
+            "rules/all": self._rules_digest(),
+            "rules/terms": self._terms(),
+            "rules/limits": self._limits(),
+        }
+        if setup.seeds and not picks_urls and before.get("rules/seeds") != setup.seeds.digest:
+            rules["rules/seeds"] = setup.seeds.digest
+            if setup.redis:
+                await store.commit(Batch(notes=seed_notes(setup.scope.index.seeds.values())))
+            await seeding.post(store, setup.seeds.leads())
+        totals = await totals_in(store)
+        is_retry = setup.options.retries_failed and not self._is_prepared
+        has_begun = picks_urls or totals.get("seeds/captured") or totals.get("pending")
+        if before and (is_retry or not has_begun):
+            await seeding.reconsider(store, reasons.REVISABLE | reasons.FAILURES)
+        elif before and before != rules and not picks_urls:
+            await seeding.reconsider(store, reasons.REVISABLE)
+        await store.commit(
+            Batch(notes={name: value for name, value in rules.items() if before.get(name) != value})
+        )
+
+    async def _await_seeds(self, feed: RedisSeeds) -> None:
         store, has_said = self._setup.store, False
         while not self.stop_reason:
             await feed.take()

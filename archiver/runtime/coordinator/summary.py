@@ -44,7 +44,7 @@ async def _write_summary(
         seed_outcome(url, remaining.added_to(tallies.get(url, {}), url), unfinished)
         | {"category": seed.category, "metadata": dict(seed.metadata)}
         for url, seed in setup.scope.index.seeds.items()
-        if url in tallies or not setup.plan.source
+        if url in tallies or not setup.plan.picks_urls
     ]
     if patched_by(crawl.folder):  # a seed has one verdict, which is on all that is held of it
         harvested = outcomes_of(crawl.folder)
@@ -75,7 +75,7 @@ async def _write_summary(
             for line in (listed.rejected if listed else ())
         ],
     }
-    needs_seed = not (setup.plan.source or setup.plan.finds_seeds or (listed and not listed.count))
+    needs_seed = setup.plan.needs_seeds and not (listed and not listed.count)
     if reason in FINAL_REASONS and needs_seed and not totals.get("seeds/captured"):
         failed = counts_of(totals)["failed"].keys()
         hint = ": no name resolves. Is the network down?" if failed and failed <= _UNRESOLVED else ""

@@ -1,7 +1,6 @@
 """What each process of a run holds: the options, the scope, the crawl's folder and its store."""
 
 import socket
-from dataclasses import replace
 
 from scrapy.crawler import Crawler
 
@@ -33,19 +32,19 @@ class CrawlSetup:
 
         Whatever can be refused is checked before anything is written.
         """
-        spider, settings = crawler.spider, crawler.settings
+        spider = crawler.spider
         assert spider
         self.plan: CrawlPlan = spider.plan() if hasattr(spider, "plan") else OWN_REQUESTS
+        settings = self.plan.settings or crawler.settings
         self.redis = redis_settings(settings)
-        has_other_work = bool(self.redis or self.plan.source or self.plan.finds_seeds)
-        self.options = options = read_options(spider, settings, self.plan.follows_links, has_other_work)
+        needs_seeds = self.plan.needs_seeds and not self.redis  # which may hold them
+        self.options = options = read_options(spider, settings, self.plan.follows_links, needs_seeds)
         self.concurrency = min(options.concurrency, most_fetches())
         self.resolver = Resolver(options.allow_networks, options.connect_to)
         if options.crawl:
             check_crawl_name(options.crawl)
         elif self.redis:
             raise ArchiverError("with REDIS_URL, name the crawl that the workers share: -a crawl=NAME")
-        self._check_order(options.order)
         self.exclusions = self.plan.exclusions
         if options.exclusions:
             self.exclusions = read_exclusions(need_file(options.exclusions, "the exclusion list"))
@@ -53,7 +52,8 @@ class CrawlSetup:
         self.seeds: SeedFile | None = None
         if options.seeds:
             self.seeds = SeedFile(need_file(options.seeds, "the seed list"), self.scope, options.frequencies)
-        self.focuser = self.plan.focuser(self) if self.plan.focuser else None
+        self.mode = self.plan.mode(options, self.scope, self.seeds)
+        self._check_order(options.order)
         self.redis_store = (
             redis_store(self.redis, options.spider, options.crawl or "") if self.redis else None
         )
@@ -69,16 +69,14 @@ class CrawlSetup:
         self.crawl = (
             Crawl(collection, joined) if joined else Crawl.acquire(collection, options.crawl, self.job)
         )
-        self.plan = replace(
-            self.plan, commands=[*self.plan.commands, *opt_outs.commands_for(self.crawl.name)]
-        )
+        self.commands = [*self.plan.commands, *opt_outs.commands_for(self.crawl.name)]
         self.order = self._settle_order()
         self.store: Store = self.redis_store or SqliteStore(self.crawl.frontier_path)
         self.shared = SharedScope(self.store, self.scope)
 
     def make_policy(self, rules: CrawlRules, counters: Counters) -> Policy:
-        if self.focuser:
-            policy = self.focuser.policy
+        if self.mode.policy:
+            policy = self.mode.policy
         elif self.order is None and self.plan.order == "dfs":
             policy = DepthFirst(rules.is_capped)
         else:
@@ -114,7 +112,7 @@ class CrawlSetup:
 
     def _check_order(self, order: str | None) -> None:
         order = order or self.plan.order
-        if self.plan.focuser:
+        if self.mode.policy:
             return
         if make_policy(order).needs_graph and (self.redis or self.options.processes > 1):
             raise ArchiverError(

@@ -83,15 +83,16 @@ class Options:
     metrics: tuple[str, int] | None
 
 
-def read_options(spider: Spider, settings: BaseSettings, has_seeds: bool, is_shared: bool = False) -> Options:
+def read_options(
+    spider: Spider, settings: BaseSettings, has_seeds: bool, needs_seeds: bool = True
+) -> Options:
     check_settings(settings)
 
     def argument(name: str, parse: Callable[[str], T]) -> T | None:
-        value = getattr(spider, name, None)
-        return None if value is None else _parsed(f"argument {name}", value, parse)
+        return parse_argument(spider, name, parse)
 
     def setting(name: str, parse: Callable[[str], T]) -> T:
-        return _parsed(f"setting {name}", settings.get(name), parse)
+        return parse_setting(settings, name, parse)
 
     def cap(name: str, parse: Callable[[str], int]) -> int | None:
         return (setting(name, parse) or None) if settings.get(name) not in (None, "") else None
@@ -100,7 +101,7 @@ def read_options(spider: Spider, settings: BaseSettings, has_seeds: bool, is_sha
         "environment variable ARCHIVER_CONTACT", os.environ.get("ARCHIVER_CONTACT"), parse_header_text
     )
     seeds = argument("seeds", parse_path) if has_seeds else None
-    if has_seeds and not seeds and not is_shared:  # a shared crawl has its seeds in Redis
+    if has_seeds and needs_seeds and not seeds:
         seeds = starter_list(spider.name)
     address_delay, network_delays = setting("ARCHIVER_IP_DELAY", parse_address_delays)
     baseline = index_files(parse_path(str(path)) for path in settings.getlist("ARCHIVER_BASELINE") if path)
@@ -158,6 +159,15 @@ def read_options(spider: Spider, settings: BaseSettings, has_seeds: bool, is_sha
         idle_time=setting("MAX_IDLE_TIME_BEFORE_CLOSE", parse_seconds),
         metrics=setting("ARCHIVER_METRICS", parse_listening_address),
     )
+
+
+def parse_argument(spider: Spider, name: str, parse: Callable[[str], T]) -> T | None:
+    value = getattr(spider, name, None)
+    return None if value is None else _parsed(f"argument {name}", value, parse)
+
+
+def parse_setting(settings: BaseSettings, name: str, parse: Callable[[str], T]) -> T:
+    return _parsed(f"setting {name}", settings.get(name), parse)
 
 
 def _plain(value: Any) -> Any:

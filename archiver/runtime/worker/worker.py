@@ -55,8 +55,7 @@ class Worker:
         self.traps = (
             Traps(options.trap_patience, Exclusions(options.not_traps)) if options.trap_patience else None
         )
-        make_rules = setup.focuser.rules if setup.focuser else setup.plan.rules
-        self.rules = make_rules(setup.scope, options.limits, counters, self.traps)
+        self.rules = setup.mode.make_rules(counters, self.traps)
         self.policy = setup.make_policy(self.rules, counters)
         self._journal = Journal(number)
         self._pacing = Pacing(options, setup.shared, setup.scope.index)

@@ -12,15 +12,18 @@ from contextlib import ExitStack, closing
 from functools import partial
 
 from archiver.collection.indexes.catalog import Catalog
+from archiver.collection.layout import Collection
 from archiver.collection.times import iso_second
 from archiver.crawls import seeding
+from archiver.crawls.seeding import SeedFile
 from archiver.errors import ArchiverError
 from archiver.files import try_lock
 from archiver.frontier import keys
 from archiver.frontier.entry import DONE, EMBED, Entry
-from archiver.frontier.store import Batch, fingerprint
-from archiver.modes.refresh.rules import Sizes, is_wanted, lead_for
-from archiver.policies.recall import Recall
+from archiver.frontier.store import Batch, Store, fingerprint
+from archiver.modes.refresh.rules import UNPAID, Sizes, is_wanted, lead_for
+from archiver.policies.limits import Limits
+from archiver.policies.scope import Scope
 from archiver.refresh.agenda import Agenda, Terms
 from archiver.refresh.allowance import Allowance
 from archiver.refresh.finds import Finds
@@ -28,11 +31,9 @@ from archiver.refresh.history import DAY, History, load_history
 from archiver.refresh.state import RefreshState
 from archiver.refresh.versions import MISSING
 from archiver.refresh.view import check_view, publish_view
-from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.runtime.setup.stores import totals_in
 from archiver.terminal import counted
 
-UNPAID = "refresh/unpaid"  # the counters's count of embeds and redirects that workers fetched unasked
 TURN = 0.2  # seconds
 AT_ONCE = 2_000
 # A batch spends a tenth of what is left at a time, so that new embeds are charged before the rest is gone.
@@ -44,17 +45,20 @@ LONGEST_WAY = 3600.0  # how long a new page counts against its quota before the 
 _CHARGED = "refresh/charged"
 
 
-class Refresher:
+class Feeder:
     def __init__(
-        self, terms: Terms, is_inplace: bool, secrets: set[str], setup: CrawlSetup, say: Callable[[str], None]
+        self,
+        collection: Collection,
+        terms: Terms,
+        is_inplace: bool,
+        scope: Scope,
+        limits: Limits,
+        store: Store,
+        say: Callable[[str], None],
     ) -> None:
-        """`secrets` names the headers that the harvests sent, and whose values were not kept."""
-        for name in sorted(secrets - setup.options.headers.keys()):
-            say(f"The harvest sent the header {name}. To send it again, give it in DEFAULT_REQUEST_HEADERS.")
         self.remark = ""
-        self._terms, self._is_inplace, self._setup, self._say = terms, is_inplace, setup, say
-        self._collection, self._store = setup.crawl.collection, setup.store
-        setup.scope.reach.recall = Recall(self._collection, setup.scope.index)
+        self._collection, self._terms, self._is_inplace = collection, terms, is_inplace
+        self._scope, self._limits, self._store, self._say = scope, limits, store, say
         self._files = ExitStack()
         self._asked: dict[str, float] = {}
         self._admitted: list[tuple[float, Entry]] = []
@@ -64,7 +68,7 @@ class Refresher:
         self._is_ending = asyncio.Event()
         self._learning: asyncio.Task[None] | None = None
 
-    async def prepare(self) -> None:
+    async def prepare(self, given: SeedFile | None) -> None:
         collection, terms = self._collection, self._terms
         with ExitStack() as files:
             if not (lock := try_lock(collection.crawls / ".refresh.lock")):
@@ -81,13 +85,10 @@ class Refresher:
                 )
             self._files = files.pop_all()
         now = time.time()
-        self._finds, self._allowance = (
-            Finds(refresh_state),
-            Allowance(refresh_state, terms.budget, terms.is_steady, now),
-        )
+        self._finds = Finds(refresh_state)
+        self._allowance = Allowance(refresh_state, terms.budget, terms.is_steady, now)
         self._charged = int(await self._store.note(_CHARGED) or 0)
-        given, inherited = self._setup.seeds, self._setup.scope.index.seeds.values()
-        seeds = given.leads() if given else map(seeding.lead_of, inherited)
+        seeds = given.leads() if given else map(seeding.lead_of, self._scope.index.seeds.values())
         known = {url for page in (*history.pages, *history.retired) for url in (page.url, page.seed)}
         self._finds.offer((lead for lead in seeds if lead.url not in known), now)
         self._announce(history, now)
@@ -101,7 +102,7 @@ class Refresher:
             if is_over or self._terms.is_steady or await self._is_stalled():
                 share = 1 if self._terms.is_steady else PORTIONS
                 self._portion = math.ceil(self._allowance.available(time.time()) / share)
-            while await self._post_some(time.time()):
+            while await self._send_some(time.time()):
                 is_over = False
                 await asyncio.sleep(0)
             if is_over:
@@ -140,8 +141,8 @@ class Refresher:
 
     # Fetches
 
-    async def _post_some(self, now: float) -> bool:
-        """False if there was nothing to post, or no budget for it."""
+    async def _send_some(self, now: float) -> bool:
+        """False if there was nothing to send, or no budget for it."""
         room = min(self._allowance.available(now), self._portion, AT_ONCE)
         finds, revisits = self._choose(room, now) if room else ([], [])
         if not (finds or revisits):
@@ -190,7 +191,7 @@ class Refresher:
 
     def _judge_find(self, lead: Entry, now: float) -> None:
         """One with a reason costs nothing: the frontier only logs it."""
-        is_in, rule = self._setup.scope.decide(lead)
+        is_in, rule = self._scope.decide(lead)
         lead.reason = self._sizes.admit(lead) if is_in else rule
         lead.extra = {**(lead.extra or {}), keys.AGAIN: True, keys.PAID: True}
         if not lead.reason:
@@ -240,12 +241,11 @@ class Refresher:
         return history
 
     def _study(self) -> tuple[History, Agenda, Sizes, set[str]]:
-        scope, limits = self._setup.scope, self._setup.options.limits
-        history = load_history(self._collection, partial(is_wanted, scope))
+        history = load_history(self._collection, partial(is_wanted, self._scope))
         live = set(history.urls)
         with closing(RefreshState(self._collection)) as refresh_state:
             Finds(refresh_state).forget(live)
-        sizes = Sizes(scope, limits, map(lead_for, history.pages))
+        sizes = Sizes(self._scope, self._limits, map(lead_for, history.pages))
         return history, Agenda(history, self._terms, self._asked), sizes, live
 
 

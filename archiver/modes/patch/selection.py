@@ -30,7 +30,7 @@ def read_urls(path: Path) -> Iterator[str]:
             raise ArchiverError(f"{path}, line {item.line}, {item.text}: {item.reason}")
 
 
-class PatchOrder:
+class PatchSelection:
     """All that is missing, or that of one `seed`, or else the `urls`."""
 
     def __init__(self, harvest: RecordedCrawl, seed: str | None = None, urls: Sequence[str] = ()) -> None:

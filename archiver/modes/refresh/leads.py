@@ -1,4 +1,4 @@
-"""Scheduler middleware of the refresh spider: a link is no reason to fetch a page now.
+"""In a refresh, a link is no reason to fetch a page now.
 
 A URL that the collection has waits until it is due, and a new page waits for the budget. Only what completes
 the page in hand goes at once, and is charged afterwards.
@@ -7,51 +7,39 @@ the page in hand goes at once, and is charged afterwards.
 import time
 from functools import cache
 
-from itemadapter import ItemAdapter
-from scrapy import signals
-from scrapy.crawler import Crawler
-from scrapy.http import Response
-
 from archiver.collection.indexes.catalog import Catalog
+from archiver.collection.layout import Collection
 from archiver.frontier import keys, reasons
 from archiver.frontier.entry import EMBED, ROBOTS, SITEMAP, Entry
-from archiver.middlewares.scheduling import SchedulingMiddleware
-from archiver.modes.refresh.refresher import UNPAID
-from archiver.policies.recall import Recall
+from archiver.items import Capture
+from archiver.modes.refresh.rules import UNPAID
 from archiver.refresh.finds import Finds
 from archiver.refresh.misses import earlier_cut
 from archiver.refresh.state import RefreshState
 from archiver.refresh.versions import MISSING
-from archiver.runtime.context import CrawlContext
+from archiver.runtime.setup.mode import WorkerView
+from archiver.runtime.setup.options import Options
 from archiver.seeds import Exclusions
 from archiver.web.extract import extract_links
 from archiver.web.robots import is_allowed
 from archiver.web.urls import origin_of
 
 
-class RefreshMiddleware(SchedulingMiddleware):
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> "RefreshMiddleware":
-        middleware = cls(CrawlContext.of(crawler))
-        crawler.signals.connect(middleware._close, signals.spider_closed)
-        return middleware
-
-    def __init__(self, harvest: CrawlContext) -> None:
-        super().__init__(harvest.guard)
-        self.harvest = harvest
-        collection = harvest.setup.crawl.collection
+class LeadSorter:
+    def __init__(self, collection: Collection, options: Options, worker: WorkerView) -> None:
         self._catalog, self._refresh_state = Catalog(collection), RefreshState(collection)
-        self._not_traps = Exclusions(harvest.options.not_traps)
-        harvest.scope.reach.recall = Recall(collection, harvest.scope.index)
+        self._cuts_traps, self._not_traps = bool(options.trap_patience), Exclusions(options.not_traps)
+        self._worker = worker
 
-    def process_capture(self, capture: ItemAdapter, response: Response) -> None:
-        page: Entry = capture["entry"]
+    def sort(self, capture: Capture) -> None:
+        """Leave in the capture the leads that go at once, and store the new pages for later."""
+        page = capture.entry
         if page.role != ROBOTS and not page.get(keys.PAID):
-            self.harvest.worker.frontier().counters.add(UNPAID)
+            self._worker.frontier().counters.add(UNPAID)
         earlier_links = cache(lambda: self._earlier_links(page))
         at_once, finds = [], []
-        for lead in (*capture["leads"], *capture["finished"]):
-            if lead.reason or lead.get(keys.AGAIN):
+        for lead in (*capture.leads, *capture.finished):
+            if lead.get(keys.AGAIN) or lead.reason:
                 at_once.append(lead)
             elif lead.get(keys.COOKIE):  # a gate has to be passed on every visit
                 lead.set(keys.AGAIN, lead.url not in lead.get(keys.CHAIN, ()))
@@ -65,25 +53,29 @@ class RefreshMiddleware(SchedulingMiddleware):
             else:
                 lead.reason = self._refusal(lead, page) or self._standing_cut(lead, capture)
                 (at_once if lead.reason else finds).append(lead)
-        capture["leads"] = at_once
+        capture.leads = at_once
         Finds(self._refresh_state).offer(finds, time.time())
+
+    def close(self) -> None:
+        self._catalog.close()
+        self._refresh_state.close()
 
     def _refusal(self, lead: Entry, page: Entry) -> str:
         """What would never be fetched must not take a turn."""
-        rules, host = self.harvest.worker.rules(), self.harvest.worker.frontier().host(page)
+        rules, host = self._worker.rules(), self._worker.frontier().host(page)
         robots = host.robots.get(origin_of(lead.url))
         if robots and robots.rules and not is_allowed(robots.rules, lead.url) and rules.obeys_robots(lead):
             return reasons.DISALLOWED
         return rules.judge(lead, host)
 
-    def _standing_cut(self, lead: Entry, capture: ItemAdapter) -> str:
+    def _standing_cut(self, lead: Entry, capture: Capture) -> str:
         """An endless calendar stays cut where it was, until a page with something new links on."""
-        if not self.harvest.options.trap_patience or self._not_traps.match(lead.url):
+        if not self._cuts_traps or self._not_traps.match(lead.url):
             return ""
         if not (reason := earlier_cut(lead.url, self._refresh_state)) or lead.get(keys.MAPPED):
             return ""
-        latest = self._catalog.latest(capture["entry"].url)
-        is_same = capture["unchanged"] or (latest and latest.digest == capture["exchange"].payload_digest)
+        latest = self._catalog.latest(capture.entry.url)
+        is_same = capture.unchanged or (latest and latest.digest == capture.exchange.payload_digest)
         return reason if is_same or lead.get(keys.DOUBTFUL) else ""
 
     def _earlier_links(self, page: Entry) -> set[str]:
@@ -95,7 +87,3 @@ class RefreshMiddleware(SchedulingMiddleware):
             page.url, *read, sitemap=is_sitemap, stylesheet=page.get(keys.STYLESHEET, False)
         )
         return {link.url for link in found.links}
-
-    def _close(self) -> None:
-        self._catalog.close()
-        self._refresh_state.close()

@@ -19,7 +19,7 @@ AT_ONCE = 1_000
 FEED_INTERVAL = 0.5
 
 
-class SeedFeed:
+class RedisSeeds:
     """A value leaves the key only after its seed is in the frontier, so a crash loses none."""
 
     def __init__(self, setup: CrawlSetup, store: "RedisStore", say: Callable[[str], None]) -> None:

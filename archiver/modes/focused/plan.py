@@ -1,0 +1,56 @@
+"""From the focused spider's arguments to its crawl."""
+
+from functools import partial
+from typing import Any
+
+from archiver.errors import ArchiverError
+from archiver.focus.judges import good_examples
+from archiver.focus.strategies import load_strategy
+from archiver.focus.topic_file import read_topic
+from archiver.inputs.units import parse_duration
+from archiver.modes.focused.mode import Arguments, FocusedMode
+from archiver.modes.focused.rules import OpenScope
+from archiver.runtime.setup.options import parse_argument, parse_setting
+from archiver.runtime.setup.plan import CrawlPlan
+from archiver.runtime.setup.stores import redis_settings
+from archiver.runtime.setup.values import parse_path
+
+
+def read_arguments(spider: Any) -> Arguments:
+    settings = spider.settings
+    if spider.off_topic not in ("keep", "drop"):
+        raise ArchiverError(f"argument off_topic: {spider.off_topic!r} is neither keep nor drop")
+    if spider.order:
+        raise ArchiverError("focused takes no order=: its strategy= decides the order")
+    if (is_shared := redis_settings(settings)) or str(settings["ARCHIVER_PROCESSES"]).strip() != "1":
+        raise ArchiverError(
+            "focused learns from every page in one process, so it cannot be used with "
+            + ("REDIS_URL" if is_shared else "ARCHIVER_PROCESSES")
+        )
+    if not spider.topic:  # whose language decides which words count
+        read_topic(None, spider.keywords)
+    if spider.strategy and "." not in spider.strategy:  # a user's own may exist only where the crawl runs
+        load_strategy(spider.strategy)
+    return Arguments(
+        topic_file=parse_argument(spider, "topic", parse_path),
+        keywords=spider.keywords,
+        strategy=spider.strategy,
+        drops=spider.off_topic == "drop",
+        example_wait=parse_setting(settings, "ARCHIVER_EXAMPLE_WAIT", parse_duration),
+    )
+
+
+def make_plan(spider: Any) -> CrawlPlan:
+    arguments = read_arguments(spider)
+    file = arguments.topic_file
+    topic = read_topic(file, arguments.keywords)
+    has_urls = any(isinstance(example, str) for example in good_examples(topic))
+    return CrawlPlan(
+        mode=partial(FocusedMode, arguments, topic),
+        scope=OpenScope,
+        order="focus",
+        terms=(f"off_topic={spider.off_topic}",),
+        job={"topic": str(file.resolve()) if file else "", "keywords": arguments.keywords or ""},
+        needs_seeds=bool(spider.seeds) or not (has_urls or topic.search or topic.search_url or topic.earlier),
+        reads_text=True,
+    )

@@ -1,0 +1,70 @@
+"""A refresh: the coordinator queues what is due, and the workers set aside the new pages that they find."""
+
+from collections.abc import Callable
+
+from archiver.collection.layout import Collection
+from archiver.crawls.folder import Crawl
+from archiver.crawls.seeding import SeedFile
+from archiver.frontier.counters import Counters
+from archiver.frontier.store import Store
+from archiver.items import Capture
+from archiver.modes.refresh.feeder import Feeder
+from archiver.modes.refresh.leads import LeadSorter
+from archiver.modes.refresh.rules import BatchRules, SteadyRules
+from archiver.policies.limits import CrawlRules
+from archiver.policies.recall import Recall
+from archiver.policies.scope import Scope
+from archiver.policies.traps import Traps
+from archiver.refresh.agenda import Terms
+from archiver.runtime.setup.mode import Mode, WorkerView
+from archiver.runtime.setup.options import Options
+
+
+class RefreshMode(Mode):
+    def __init__(
+        self,
+        collection: Collection,
+        terms: Terms,
+        is_inplace: bool,
+        secrets: set[str],
+        options: Options,
+        scope: Scope,
+        seeds: SeedFile | None,
+    ) -> None:
+        """`secrets` names the headers that the harvests sent, and whose values were not kept."""
+        super().__init__(options, scope, seeds)
+        self._collection, self._terms = collection, terms
+        self._is_inplace, self._secrets = is_inplace, secrets
+        scope.reach.recall = Recall(collection, scope.index)
+
+    def open(self, crawl: Crawl, store: Store, say: Callable[[str], None]) -> None:
+        for name in sorted(self._secrets - self.options.headers.keys()):
+            say(f"The harvest sent the header {name}. To send it again, give it in DEFAULT_REQUEST_HEADERS.")
+        self._feeder = Feeder(
+            self._collection, self._terms, self._is_inplace, self.scope, self.options.limits, store, say
+        )
+
+    async def prepare(self) -> None:
+        await self._feeder.prepare(self.seeds)
+
+    async def feed(self) -> None:
+        await self._feeder.run()
+
+    def remark(self) -> str:
+        return self._feeder.remark
+
+    async def conclude(self, is_finished: bool) -> None:
+        await self._feeder.conclude(is_finished)
+
+    def make_rules(self, counters: Counters, traps: Traps | None) -> CrawlRules:
+        rules = SteadyRules if self._terms.is_steady else BatchRules
+        return rules(self.scope, self.options.limits, counters, traps)
+
+    def attach(self, worker: WorkerView) -> None:
+        self._sorter = LeadSorter(self._collection, self.options, worker)
+
+    def process_capture(self, capture: Capture) -> None:
+        self._sorter.sort(capture)
+
+    def close(self, is_sound: bool) -> None:
+        self._sorter.close()
