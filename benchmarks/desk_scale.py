@@ -25,11 +25,11 @@ from archiver.crawls.log import CrawlLog
 from archiver.frontier import reasons
 from archiver.frontier.entry import ROBOTS
 from archiver.frontier.frontier import Frontier
+from archiver.frontier.maintenance import Maintenance
 from archiver.frontier.pauses import Pauses
 from archiver.frontier.recorder import Fetch
 from archiver.frontier.reports import FetchReport, RobotsResult
 from archiver.frontier.stores.sqlite import SqliteStore
-from archiver.frontier.upkeep import Upkeep
 from archiver.policies.leads import leads_of
 from archiver.policies.limits import CrawlRules, Limits
 from archiver.policies.scope import Scope
@@ -58,7 +58,7 @@ class WrittenRun(DryRun):
             scope.add(Seed(url))
         rules, pauses = CrawlRules(scope, Limits(), self.counters), Pauses(0, 0, 1, 0)
         self.frontier = Frontier(store, self.counters, self.journal, self.policy, rules, pauses, self.now)
-        self.upkeep = Upkeep(self.frontier)
+        self.maintenance = Maintenance(self.frontier)
 
     def _start(self, entry):
         if entry.url.endswith("/private"):

@@ -28,7 +28,7 @@ class Heartbeat(NamedTuple):
 
 async def read_heartbeats(store: Store) -> dict[str, Heartbeat]:
     beats = {}
-    for name, note in (await store.notes(NOTE_PREFIX)).items():
+    for name, note in (await store.values(NOTE_PREFIX)).items():
         version, *fields = json.loads(note)
         refuse_newer("a worker's status", version, FORMAT_VERSION)
         beats[name.removeprefix(NOTE_PREFIX)] = Heartbeat(*fields)

@@ -85,7 +85,7 @@ class Remaining:
         """By host, the pending URLs that are in no queue. A host that sleeps is named too."""
         hosts: Counter[str] = Counter()
         messages: dict[str, Entry | Wake] = {}
-        for letter in await self._store.mail(list(shards), math.inf, ALL):
+        for letter in await self._store.messages(list(shards), math.inf, ALL):
             message = decode_message(letter.body)
             if isinstance(message, Wake):
                 hosts[message.host] += 0

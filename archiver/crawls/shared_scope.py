@@ -37,9 +37,9 @@ class SharedScope:
 
     async def refresh(self) -> None:
         """Call between reading mail and delivering it, so that no seed arrives before its scope."""
-        if (version := await self._store.note(_VERSION)) == self._version:
+        if (version := await self._store.value(_VERSION)) == self._version:
             return
-        self._version, notes = version, await self._store.notes("scope/")
+        self._version, notes = version, await self._store.values("scope/")
         if (patterns := json.loads(notes.get(_EXCLUSIONS, "[]"))) != self.patterns:
             self.patterns, self._scope.exclusions = patterns, Exclusions(patterns) or None
         if (commands := commands_in(notes)) != self.steering.commands:

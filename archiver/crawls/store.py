@@ -33,7 +33,7 @@ class OpenCrawl:
 
     async def steering(self) -> Steering:
         if self.store:
-            return Steering(commands_in(await self.store.notes(NOTE_PREFIX)))
+            return Steering(commands_in(await self.store.values(NOTE_PREFIX)))
         return Steering(recorded(self.folder) if self.folder else ())
 
     async def workers(self) -> list[str]:

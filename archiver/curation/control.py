@@ -164,7 +164,7 @@ async def give(
 async def _send(target: OpenCrawl, command: Command, seeds: Sequence[Seed] = ()) -> None:
     if store := target.store:
         notes = command.as_note() | seed_notes(seeds) | ({"fed": "yes"} if seeds else {})
-        await store.commit(Batch(sent=seeding.mail_for(seeds), notes=notes))
+        await store.commit(Batch(sent=seeding.mail_for(seeds), values=notes))
     if target.folder:
         record(target.folder, [*(await target.steering()).commands, command])
     if store and (causes := _RECONSIDERED.get(command.action)):
@@ -207,7 +207,7 @@ async def _check(target: OpenCrawl, request: Request, steering: Steering, opted_
             raise ArchiverError(f"no command has set a quota for {subject}")
         case "quota" if "/" in subject:
             store = target.need_store()
-            if not (await store.tallies([subject]) or await store.note(f"scope/seed/{subject}")):
+            if not (await store.tallies([subject]) or await store.value(f"scope/seed/{subject}")):
                 raise ArchiverError(
                     f"this crawl counts nothing for a seed {subject}: "
                     "write it as `archiver status` does, or use --domain"

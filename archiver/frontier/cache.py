@@ -88,14 +88,14 @@ class Cache:
                 host.queue.encoded.update(zip(changed, map(_row, changed.values()), strict=True))
                 host.queue.changed = {}
 
-    def snapshot(self, bench: Workbench) -> Batch:
+    def snapshot(self, workbench: Workbench) -> Batch:
         """All changes since the last snapshot."""
         batch = Batch(urls=self._new_backers, tallies=self._counters.drain())
         self.encode_changes()
         for host in self.changed_hosts:
             batch.urls += host.queue.encoded.values()
             host.queue.encoded = {}
-            period, rank = bench.key(host)
+            period, rank = workbench.key(host)
             is_sought = (host.prerequisites or host.first_place() != END) and not host.asleep
             batch.hosts.append(
                 HostRow(host.name, host.domain.shard, host.encode(), period, rank if is_sought else None)

@@ -17,12 +17,12 @@ class Delivery:
     def __init__(
         self,
         cache: Cache,
-        bench: Workbench,
+        workbench: Workbench,
         intake: Intake,
         prerequisites: Prerequisites,
         budgets: Budgets | None,
     ) -> None:
-        self._cache, self._bench, self._budgets = cache, bench, budgets
+        self._cache, self._workbench, self._budgets = cache, workbench, budgets
         self._intake, self._prerequisites = intake, prerequisites
 
     async def deliver(self, messages: list[Message], now: float) -> None:
@@ -44,7 +44,7 @@ class Delivery:
         for host in touched:
             host.used = now
             if not host.asleep:
-                self._bench.place(host, now)
+                self._workbench.place(host, now)
 
     def _attend(self, message: Message, host: Host, now: float) -> None:
         self._cache.changed_hosts.add(host)

@@ -28,7 +28,7 @@ class Dispatch:
     def __init__(
         self,
         *,
-        bench: Workbench,
+        workbench: Workbench,
         cache: Cache,
         router: MessageRouter,
         intake: Intake,
@@ -42,8 +42,8 @@ class Dispatch:
         self.unread: list[Host] = []
         self._unresolved: list[tuple[Key, int, Host]] = []
         self._arrivals = itertools.count()
-        self._bench, self._cache, self._router, self._intake, self._prerequisites = (
-            bench,
+        self._workbench, self._cache, self._router, self._intake, self._prerequisites = (
+            workbench,
             cache,
             router,
             intake,
@@ -52,15 +52,15 @@ class Dispatch:
         self._outage, self._pauses, self._rules, self._budgets = outage, pauses, rules, budgets
 
     def take(self, now: float) -> Entry | None:
-        while len(self.unread) < MAX_UNREAD and (host := self._bench.pop(now)):
+        while len(self.unread) < MAX_UNREAD and (host := self._workbench.pop(now)):
             if host.domain.shard not in self._router.shards:
                 continue  # on its way to another worker
             host.used = now
             self._cache.changed_hosts.add(host)
             entry = self._next_at(host, now)
             if entry is None:
-                self._bench.place(host, now)
-            elif not self._pauses.at_address(host.addresses[0]) or self._bench.claim_address(host, now):
+                self._workbench.place(host, now)
+            elif not self._pauses.at_address(host.addresses[0]) or self._workbench.claim_address(host, now):
                 entry.state, host.taken, host.busy = TAKEN, entry, True
                 self.fetching.add(host)
                 return entry
@@ -76,7 +76,7 @@ class Dispatch:
     def use_payment(self, host: Host, now: float) -> None:
         if host.paid:
             host.paid = False
-            self._bench.open_domain(host, now)
+            self._workbench.open_domain(host, now)
 
     def _next_at(self, host: Host, now: float) -> Entry | None:
         """One step at a host: its next fetch, or None after putting something else in order."""
@@ -141,9 +141,9 @@ class Dispatch:
 
     def _charge(self, host: Host, budgets: Budgets, now: float) -> None:
         domain, host.paid = host.domain, True
-        self._bench.shut_domain(host, now)
-        if domain.period < self._bench.period:
-            domain.period, domain.spent = self._bench.period, 0
+        self._workbench.shut_domain(host, now)
+        if domain.period < self._workbench.period:
+            domain.period, domain.spent = self._workbench.period, 0
         domain.spent += 1
         if domain.spent >= budgets.pages(domain):
             domain.period, domain.spent = domain.period + 1, 0
@@ -153,7 +153,7 @@ class Dispatch:
         if host.resolved_until > now and host.addresses:
             return True
         host.busy = True
-        heapq.heappush(self._unresolved, (self._bench.key(host), next(self._arrivals), host))
+        heapq.heappush(self._unresolved, (self._workbench.key(host), next(self._arrivals), host))
         return False
 
     def _has_robots(self, entry: Entry, host: Host, now: float) -> bool:

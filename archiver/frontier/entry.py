@@ -25,6 +25,11 @@ DONE: Final = "done"
 MAX_HOPS_SHOWN = 50
 
 
+def is_guess(path: str) -> bool:
+    """Whether no page really asked for the URL at the end of a hop path, or for one that redirects to it."""
+    return path.rstrip("R").endswith("X")
+
+
 @dataclass(slots=True, eq=False)
 class Entry:
     url: str
@@ -55,8 +60,7 @@ class Entry:
 
     @property
     def is_guess(self) -> bool:
-        """Whether no page really asked for this URL, or for the one that redirects to it."""
-        return self.path.rstrip("R").endswith("X")
+        return "X" in self.path and is_guess(self.path)  # the quick test first
 
     @overload
     def get(self, key: Key[T]) -> T | None: ...

@@ -1,8 +1,8 @@
 """One worker's view of the frontier.
 
 `take` hands out an entry, and exactly one of `finish`, `requeue`, `retry`, `fail` and `skip` takes it
-back. Those only touch memory. All reading from the store happens in `settle` and Upkeep.tend, and a single
-task calls them and `snapshot`, in turn.
+back. Those only touch memory. All reading from the store happens in `settle` and Maintenance.maintain,
+and a single task calls them and `snapshot`, in turn.
 """
 
 import asyncio
@@ -47,7 +47,7 @@ class Frontier:
     ) -> None:
         self.store, self.counters, self.pauses = store, counters, pauses
         self.outage = outage or Outage()
-        self.cache, self.router, self.bench = (
+        self.cache, self.router, self.workbench = (
             Cache(store, counters),
             MessageRouter(),
             Workbench(order.orders_hosts),
@@ -57,9 +57,9 @@ class Frontier:
         self._recorder = OutcomeRecorder(counters, self.cache, journal, rules.has_account)
         self._intake = Intake(self.cache, self.router, self._recorder, order, rules, now)
         self._prerequisites = Prerequisites(pauses, self.router.send)
-        self._delivery = Delivery(self.cache, self.bench, self._intake, self._prerequisites, budgets)
+        self._delivery = Delivery(self.cache, self.workbench, self._intake, self._prerequisites, budgets)
         self.dispatch = Dispatch(
-            bench=self.bench,
+            workbench=self.workbench,
             cache=self.cache,
             router=self.router,
             intake=self._intake,
@@ -89,7 +89,7 @@ class Frontier:
 
     def unresolved(self, host: Host, cause: str, error: str, local: bool, now: float) -> None:
         was_down = self.outage.since is not None
-        self._note_failure(host, next(iter(host.robots), f"http://{host.name}"), cause, error, local, now)
+        self._count_failure(host, next(iter(host.robots), f"http://{host.name}"), cause, error, local, now)
         # A name that worked before and is gone now may be our own name server's fault.
         is_passing = cause == reasons.DNS or (cause == reasons.NO_SUCH_HOST and host.answered)
         if was_down:
@@ -106,7 +106,7 @@ class Frontier:
 
     def started(self, entry: Entry, now: float) -> None:
         address = self.host(entry).addresses[0]
-        self.bench.open_address(address, now + self.pauses.at_address(address), now)
+        self.workbench.open_address(address, now + self.pauses.at_address(address), now)
         self._started.add(self.host(entry))
 
     def answered(
@@ -178,7 +178,7 @@ class Frontier:
         """No response came."""
         host, origin = self.host(entry), origin_of(entry.url)
         was_down = self.outage.since is not None
-        self._note_failure(host, origin, cause, error, local, now)
+        self._count_failure(host, origin, cause, error, local, now)
         host.ended, host.due = now, now + self.pauses.after(host, duration)
         if was_down or is_probe(entry):
             host.due = max(host.due, now + self.pauses.retry_delay)
@@ -204,7 +204,9 @@ class Frontier:
         if robots := self.host(entry).robots.get(origin_of(entry.url)):
             robots.error, robots.expires = reasons.BUSY, since + FAILURE_LIFETIME
 
-    def _note_failure(self, host: Host, origin: str, cause: str, error: str, local: bool, now: float) -> None:
+    def _count_failure(
+        self, host: Host, origin: str, cause: str, error: str, local: bool, now: float
+    ) -> None:
         if self.outage.failed(host, origin, cause, error, local, now):
             self.router.send_all(probe(*witness) for witness in self.outage.witnesses.values())
 
@@ -213,7 +215,7 @@ class Frontier:
         if host in self._started:
             self._started.remove(host)
         else:
-            self.bench.open_address(host.addresses[0], now, now)
+            self.workbench.open_address(host.addresses[0], now, now)
         if entry.role != ROBOTS:
             self.dispatch.use_payment(host, now)
         host.taken = None
@@ -223,7 +225,7 @@ class Frontier:
     def _free(self, host: Host, now: float) -> None:
         host.busy = False
         self.cache.changed_hosts.add(host)
-        self.bench.place(host, now)
+        self.workbench.place(host, now)
 
     # The store
 
@@ -258,8 +260,8 @@ class Frontier:
 
     def snapshot(self) -> Batch:
         """Everything since the last snapshot, but reports that `settle` has not taken in yet."""
-        batch = self.cache.snapshot(self.bench)
-        self.router.hand_in(batch)
+        batch = self.cache.snapshot(self.workbench)
+        self.router.add_to(batch)
         return batch
 
     async def load_hosts(self, names: Sequence[str] | set[str], now: float) -> None:
@@ -267,7 +269,7 @@ class Frontier:
             host.due = self.pauses.on_loading(host, self.inherited.get(host.domain.shard), now)
             host.used = now
             if not host.asleep:
-                self.bench.place(host, now)
+                self.workbench.place(host, now)
 
     def _is_idle(self, name: str) -> bool:
         """Of another process's host we cannot tell."""

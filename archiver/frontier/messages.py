@@ -1,7 +1,7 @@
 """What one host's owner is told: a lead (an Entry), or one of the messages below.
 
 A message for a domain of this worker is delivered at once. One for another worker, or for later,
-goes through the store as mail.
+goes through the store.
 """
 
 from collections.abc import Callable
@@ -48,19 +48,19 @@ class Vouch(NamedTuple):
 
 Message = Entry | Wake | RobotsAnswer | Rescore | Vouch
 
-_BY_LETTER: dict[str, Callable[..., Message]] = {"W": Wake, "A": RobotsAnswer, "S": Rescore, "V": Vouch}
-_LETTERS = {kind: letter for letter, kind in _BY_LETTER.items()}
+_BY_CODE: dict[str, Callable[..., Message]] = {"W": Wake, "A": RobotsAnswer, "S": Rescore, "V": Vouch}
+_CODES = {kind: code for code, kind in _BY_CODE.items()}
 
 
 def encode_message(message: Message, due: float = 0.0) -> OutgoingMessage:
     if isinstance(message, Entry):
         body = "L" + message.encode()
     else:
-        body = _LETTERS[type(message)] + orjson.dumps(tuple(message)).decode()
+        body = _CODES[type(message)] + orjson.dumps(tuple(message)).decode()
     return OutgoingMessage(shard_of(domain_of(message.host)), due, body)
 
 
 def decode_message(body: str) -> Message:
     if body[0] == "L":
         return Entry.decode(body[1:])
-    return _BY_LETTER[body[0]](*orjson.loads(body[1:]))
+    return _BY_CODE[body[0]](*orjson.loads(body[1:]))

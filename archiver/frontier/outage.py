@@ -36,7 +36,7 @@ class Outage:
         self._witness(host, origin)
 
     def failed(self, host: Host, origin: str, cause: str, error: str, local: bool, now: float) -> bool:
-        """Note a failure; True if it starts an outage."""
+        """Count a failure; True if it starts an outage."""
         self.errors.pop(cause, None)
         self.errors[cause] = error
         if not self._has_answer and len(self._never_reached) < CERTAINLY_OFFLINE:

@@ -1,17 +1,16 @@
-"""Every URL's fate is counted for the crawl, its seed and its domain, and written to the journal."""
+"""Every URL's outcome is counted for the crawl, its seed and its domain, and written to the journal."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from archiver.frontier import keys, reasons, signs
+from archiver.frontier import keys, labels, reasons
 from archiver.frontier.cache import Cache
 from archiver.frontier.counters import Counters
-from archiver.frontier.entry import PAGE, Entry
+from archiver.frontier.entry import PAGE, Entry, is_guess
 from archiver.frontier.host import Host
-from archiver.frontier.signs import is_guess
 
 OUTSIDERS_REMEMBERED = 100_000
-SIGNED = "signed"  # captures whose signs were counted
+LABELLED = "signed"  # captures whose labels were counted
 MAX_COUNTS = 100  # for one domain
 
 
@@ -32,12 +31,12 @@ class Fetch(NamedTuple):
 
 
 def names_of_refusal(role: str, path: str, reason: str, found: Sequence[str]) -> list[str]:
-    """What a URL that was not captured is counted under, beside its signs. A guess is never missed."""
+    """What a URL that was not captured is counted under, beside its labels. A guess is never missed."""
     cause = reasons.cause_of(reason)
     names = [f"held/{reasons.GUESS if is_guess(path) else cause}"]
     if found and role == PAGE and reason.endswith(reasons.GIVEN_UP):
         names.append("given-up")
-    if signs.TRAP in found:
+    if labels.TRAP in found:
         names.append(f"cut/{reason.partition(':')[2].removeprefix('nothing-new:')}")
     return names
 
@@ -69,19 +68,19 @@ class OutcomeRecorder:
         self.count(entry, host, "urls")
         self.count(entry, host, "bytes", fetch.size)
         self._counters.add(f"status/{fetch.status}")
-        self._counters.add(SIGNED)
+        self._counters.add(LABELLED)
         self._counters.add("revisits", fetch.is_revisit)
-        if signs.is_page(entry.role, entry.path, fetch.status, fetch.notes):
+        if labels.is_page(entry.role, entry.path, fetch.status, fetch.notes):
             self.count(entry, host, "pages")
-        if found := signs.of_capture(
+        if found := labels.of_capture(
             entry.url, entry.role, entry.path, fetch.status, fetch.mime, fetch.notes
         ):
-            self._count_signs(entry, host, found, 1)
+            self._count_labels(entry, host, found, 1)
         if entry.is_seed:
             self._counters.add("seeds/captured", not entry.path)
-            self._note_seed(entry, f"status/{len(entry.path)}/{fetch.status}")
+            self._count_for_seed(entry, f"status/{len(entry.path)}/{fetch.status}")
             if fetch.moved_to or entry.path:  # a chain may come back
-                self._note_seed(entry, f"moved/{len(entry.path)}/{fetch.moved_to}")
+                self._count_for_seed(entry, f"moved/{len(entry.path)}/{fetch.moved_to}")
         self._journal.captured(entry, fetch, now)
 
     def held(self, entry: Entry, host: Host, now: float, is_news: bool = True) -> None:
@@ -98,7 +97,7 @@ class OutcomeRecorder:
 
     def known_seed(self, seed: Entry) -> None:
         """A seed that had been captured before it became one."""
-        self._note_seed(seed, "known")
+        self._count_for_seed(seed, "known")
 
     def outside(self, leads: Iterable[Entry], now: float) -> None:
         """Links to other sites are only logged: the frontier would fill with the rest of the web."""
@@ -114,38 +113,38 @@ class OutcomeRecorder:
         cause = reasons.cause_of(entry.reason)
         if entry.get(keys.REPLACED):
             return
-        found = signs.of_refusal(entry.url, entry.role, entry.path, entry.seed, entry.reason)
+        found = labels.of_refusal(entry.url, entry.role, entry.path, entry.seed, entry.reason)
         held, *details = names_of_refusal(entry.role, entry.path, entry.reason, found)
         self.count(entry, host, held, amount)
         if found:
-            self._count_signs(entry, host, found, amount, details)
+            self._count_labels(entry, host, found, amount, details)
         if cause == reasons.TRAP:
             counts, name = host.domain.counts, entry.reason.replace(":", "/", 1)
             name = name if name in counts or len(counts) < MAX_COUNTS else "trap/other"
             counts[name] = counts.get(name, 0) + amount
         if entry.is_seed:
-            self._note_seed(entry, f"held/{len(entry.path)}/{cause}", amount)
+            self._count_for_seed(entry, f"held/{len(entry.path)}/{cause}", amount)
 
-    def _count_signs(
+    def _count_labels(
         self, entry: Entry, host: Host, found: Sequence[str], amount: int, details: Sequence[str] = ()
     ) -> None:
         counts = host.domain.counts
         details = [
             name for name in details if name in counts or name == "given-up" or len(counts) < MAX_COUNTS
         ]
-        names = [*(f"sign/{sign}" for sign in found), *details]
+        names = [*(f"sign/{label}" for label in found), *details]
         for name in names:
             counts[name] = counts.get(name, 0) + amount
-        if signs.ERROR in found:
-            self._counters.add(f"sign/{signs.ERROR}", amount)
+        if labels.ERROR in found:
+            self._counters.add(f"sign/{labels.ERROR}", amount)
         if self._has_account(entry.seed):
-            if not signs.is_own(entry.url, entry.path, entry.seed):
-                names = [f"sign/{sign}" for sign in signs.as_foreign(found)]
+            if not labels.is_own(entry.url, entry.path, entry.seed):
+                names = [f"sign/{label}" for label in labels.as_foreign(found)]
             for name in names:
                 self._counters.add(name, amount, entry.seed)
             if entry.is_seed:
-                self._note_seed(entry, f"sign/{len(entry.path)}/{found[0]}", amount)
+                self._count_for_seed(entry, f"sign/{len(entry.path)}/{found[0]}", amount)
 
-    def _note_seed(self, entry: Entry, what: str, amount: int = 1) -> None:
+    def _count_for_seed(self, entry: Entry, what: str, amount: int = 1) -> None:
         if self._has_account(entry.seed):
             self._counters.add(f"seed/{what}", amount, entry.seed)

@@ -1,4 +1,4 @@
-"""Sorts messages into those for this worker and mail for the store."""
+"""Sorts messages into those for this worker and those that go through the store."""
 
 from collections.abc import Iterable
 
@@ -35,15 +35,15 @@ class MessageRouter:
     def _serves(self, host: str) -> bool:
         return shard_of(domain_of(host)) in self.shards
 
-    def open(self, letters: list[IncomingMessage]) -> None:
-        self._read += letters
-        self.inbox += (decode_message(letter.body) for letter in letters)
+    def receive(self, messages: list[IncomingMessage]) -> None:
+        self._read += messages
+        self.inbox += (decode_message(message.body) for message in messages)
 
     @property
     def is_empty(self) -> bool:
         return not (self.inbox or self._sent or self._read)
 
-    def hand_in(self, batch: Batch) -> None:
-        """Add the mail to a commit, and with it what has not been delivered yet."""
+    def add_to(self, batch: Batch) -> None:
+        """Add the messages sent and read to a commit, with those that have not been delivered yet."""
         batch.sent, batch.read = self._sent + [encode_message(message) for message in self.inbox], self._read
         self.inbox, self._sent, self._read = [], [], []

@@ -50,7 +50,7 @@ class Rules(Protocol):
         """Whether a shorter path to this page, found after its fetch, must reach the pages behind it."""
 
     def has_account(self, seed: str) -> bool:
-        """Whether the counters counts for this seed separately."""
+        """Whether this seed has counters of its own."""
 
 
 class Budgets(Protocol):

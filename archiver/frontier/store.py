@@ -1,8 +1,8 @@
 """What a frontier needs of the place where it is kept.
 
-A store knows nothing of crawling: it keeps records that it does not read, a queue per host, mail,
-counters and leases. Domains are leased in shards. Only a shard's owner writes its URLs, hosts and
-domains; anyone may send it mail.
+A store knows nothing of crawling: it keeps records that it does not read, a queue per host, messages,
+named values, counters and leases. Domains are leased in shards. Only a shard's owner writes its URLs, hosts
+and domains; anyone may send it messages.
 """
 
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
@@ -52,7 +52,7 @@ class OutgoingMessage(NamedTuple):
 
 
 class IncomingMessage(NamedTuple):
-    """Mail that has arrived. It arrives again until a commit lists it as read."""
+    """It arrives again until a commit lists it as read."""
 
     shard: int
     id: int | str
@@ -69,7 +69,7 @@ class Batch:
     sent: list[OutgoingMessage] = field(default_factory=list)
     read: list[IncomingMessage] = field(default_factory=list)
     tallies: Tallies = field(default_factory=dict)
-    notes: dict[str, str] = field(default_factory=dict)
+    values: dict[str, str] = field(default_factory=dict)  # by name: what the workers share, such as the scope
 
 
 class Leases(NamedTuple):
@@ -96,9 +96,9 @@ class Store(Protocol):
     def hurry(self, seconds: float) -> None:
         """From now on, wait no longer than this for a store that is away."""
 
-    async def note(self, name: str) -> str | None: ...
+    async def value(self, name: str) -> str | None: ...
 
-    async def notes(self, prefix: str = "") -> dict[str, str]: ...
+    async def values(self, prefix: str = "") -> dict[str, str]: ...
 
     async def tallies(self, accounts: Collection[str] | None = None) -> Tallies: ...
 
@@ -116,7 +116,7 @@ class Store(Protocol):
     async def best_hosts(self, shards: Collection[int], limit: int) -> tuple[list[str], bool]:
         """About `limit` hosts with the lowest period and rank, and whether there are more."""
 
-    async def mail(self, shards: Collection[int], now: float, limit: int) -> list[IncomingMessage]: ...
+    async def messages(self, shards: Collection[int], now: float, limit: int) -> list[IncomingMessage]: ...
 
     def held(self, causes: Collection[str]) -> AsyncIterator[list[str]]:
         """All entries held for these causes, in batches."""
@@ -146,6 +146,6 @@ class Store(Protocol):
         """Raises Fenced, and writes nothing, unless `worker` still owns all `shards`."""
 
     async def reserve(self, gaps: Mapping[str, float]) -> list[float]:
-        """Book a start at each address, and keep the next a gap away. Returns the seconds until each."""
+        """Reserve a start at each address, and keep the next a gap away. Returns the seconds until each."""
 
     async def close(self) -> None: ...

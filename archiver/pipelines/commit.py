@@ -9,9 +9,9 @@ from archiver.collection.statuses import is_redirect, shows_page
 from archiver.crawls.outcomes.repeats import Repeats
 from archiver.frontier import keys
 from archiver.frontier.entry import PAGE
+from archiver.frontier.labels import MARKED
 from archiver.frontier.recorder import Fetch
 from archiver.frontier.reports import FetchReport
-from archiver.frontier.signs import MARKED
 from archiver.items import Capture
 from archiver.policies.scope import Scope
 from archiver.runtime.context import CrawlContext

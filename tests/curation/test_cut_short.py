@@ -7,7 +7,7 @@ import json
 import pytest
 
 from archiver.collection.layout import Collection
-from archiver.frontier.upkeep import MAIL_AT_ONCE
+from archiver.frontier.maintenance import MESSAGES_PER_READ
 from archiver.web.extract import extract_links
 from archiver.web.extract.collector import MAX_REFERENCES
 from archiver.web.http.head import Head
@@ -85,7 +85,7 @@ def test_a_large_sitemap_is_read_whole(write):
 @pytest.mark.slow
 @pytest.mark.parametrize("store", ["sqlite", "redis"])
 def test_seeds_that_the_time_limit_left_unloaded_are_counted(new_job, tmp_path, store):
-    seeds = [f"http://s{number}.nl/" for number in range(2 * MAIL_AT_ONCE + 500)]
+    seeds = [f"http://s{number}.nl/" for number in range(2 * MESSAGES_PER_READ + 500)]
     job = new_job({}, seeds, spider="nl_broad", crawl="c", max_duration="0.01s", DOWNLOAD_DELAY=60)
     if store == "redis":
         with RedisServer(tmp_path) as redis:

@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 
 from archiver.crawls.outcomes.verdict import judge
-from archiver.frontier import signs
+from archiver.frontier import labels
 from archiver.node.review import review
 from archiver.schedule.endings import read_ending
 from support.command import answered, invoke
@@ -238,5 +238,5 @@ def test_a_job_tells_the_timer_that_a_site_has_shrunk(new_job, tmp_path):
     ],
 )
 def test_what_a_url_that_is_not_held_means(reason, path, outcome):
-    found = signs.of_refusal("http://a.nl/x", "page", path, "http://a.nl/", reason)
+    found = labels.of_refusal("http://a.nl/x", "page", path, "http://a.nl/", reason)
     assert judge({"pages": 5, **{f"sign/{sign}": 1 for sign in found}}).outcome == outcome

@@ -8,16 +8,16 @@ import pytest
 from archiver.crawls.seeding import reconsider
 from archiver.frontier import frontier, reasons
 from archiver.frontier.entry import Entry
+from archiver.frontier.maintenance import CacheLimits
 from archiver.frontier.pauses import Pauses
 from archiver.frontier.queue import URGENT, rank_in_tier, rank_of
-from archiver.frontier.upkeep import Room
 from archiver.policies.budgets import Star
 from archiver.policies.limits import Limits
 from archiver.policies.opic import VIRTUAL, Opic
 from archiver.policies.traversal import BreadthFirst, DepthFirst
 from support.dry_run import DryRun, distances, random_web
 
-TINY = Room(hosts=6, entries=20)
+TINY = CacheLimits(hosts=6, entries=20)
 
 
 def web_and_seeds(seed):
@@ -137,7 +137,7 @@ async def test_a_crowd_at_one_address_does_not_keep_other_hosts_out_of_memory(st
     run = DryRun(
         store,
         {},
-        room=Room(hosts=500, hosts_at_address=40),
+        room=CacheLimits(hosts=500, hosts_at_address=40),
         pauses=Pauses(0, 0, 1, 0.1),
         address_of=lambda host: "shared" if "parked" in host else host,
         concurrency=50,

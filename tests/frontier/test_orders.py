@@ -13,9 +13,9 @@ from archiver.errors import ArchiverError
 from archiver.frontier.counters import Counters
 from archiver.frontier.entry import Entry
 from archiver.frontier.host import Domain
+from archiver.frontier.maintenance import CacheLimits
 from archiver.frontier.pauses import Pauses
 from archiver.frontier.stores.sqlite import SqliteStore
-from archiver.frontier.upkeep import Room
 from archiver.policies.budgets import Star
 from archiver.policies.limits import Limits
 from archiver.policies.opic import Opic
@@ -78,7 +78,7 @@ async def test_scores_survive_a_resume_and_eviction(store, tmp_path, order):
     await other.close()
     committed, now = [], 1000.0
     while len(committed) <= len(whole.pages):
-        run = DryRun(store, web, policy=make_policy(order), room=Room(entries=10), now=now + 1)
+        run = DryRun(store, web, policy=make_policy(order), room=CacheLimits(entries=10), now=now + 1)
         await (await run.join([seed])).run(fetches=40)
         committed, now = committed + run.committed, run.now
     assert committed[1:] == whole.pages

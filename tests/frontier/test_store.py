@@ -21,12 +21,12 @@ async def test_records_come_back_as_written(store):
             urls=[UrlRow("a.nl", -(2**63) + 5, text), UrlRow("a.nl", 7, "3")],
             hosts=[HostRow("a.nl", shard_of("a.nl"), text, 0, None)],
             domains=[("a.nl", text)],
-            notes={"x/1": text, "y": "other"},
+            values={"x/1": text, "y": "other"},
         )
     )
     assert await store.urls([("a.nl", 7), ("b.nl", 7), ("a.nl", -(2**63) + 5)]) == ["3", None, text]
     assert await store.hosts(["b.nl", "a.nl"]) == await store.domains(["b.nl", "a.nl"]) == [None, text]
-    assert await store.notes("x/") == {"x/1": text}
+    assert await store.values("x/") == {"x/1": text}
     assert [row async for rows in store.all_domains() for row in rows] == [("a.nl", text)]
 
 
@@ -58,21 +58,21 @@ async def test_the_best_hosts_are_those_of_the_lowest_period_and_rank(store):
     assert not (await store.commit(Batch(hosts=[row._replace(rank=None) for row in rows]))).has_work
 
 
-async def test_mail_arrives_when_due_until_it_is_read(store):
-    mail = [
+async def test_a_message_arrives_when_due_until_it_is_read(store):
+    sent = [
         OutgoingMessage(3, 50.0, "later"),
         OutgoingMessage(3, 0.0, "a"),
         OutgoingMessage(3, 0.0, "a"),
         OutgoingMessage(3, 0.0, "b"),
         OutgoingMessage(4, 0.0, "other"),
     ]
-    await store.commit(Batch(sent=mail))
-    letters = await store.mail([3], 10.0, 100)
-    assert [letter.body for letter in letters] == ["a", "a", "b"]
-    assert await store.mail([3], 10.0, 100) == letters
-    receipt = await store.commit(Batch(read=letters + await store.mail([4], 10.0, 100)))
+    await store.commit(Batch(sent=sent))
+    messages = await store.messages([3], 10.0, 100)
+    assert [message.body for message in messages] == ["a", "a", "b"]
+    assert await store.messages([3], 10.0, 100) == messages
+    receipt = await store.commit(Batch(read=messages + await store.messages([4], 10.0, 100)))
     assert (receipt.has_work, receipt.next_message) == (True, 50.0)
-    assert [letter.body for letter in await store.mail(ALL, 50.0, 100)] == ["later"]
+    assert [message.body for message in await store.messages(ALL, 50.0, 100)] == ["later"]
 
 
 async def test_tallies_add_up(store):
@@ -105,8 +105,8 @@ async def test_a_silent_worker_loses_its_shards_and_is_fenced(store):
     await store.commit(Batch(), "a", mine)  # nobody has taken over yet
     assert (await store.lease("b", 60)).inherited == mine
     with pytest.raises(Fenced):
-        await store.commit(Batch(notes={"x": "y"}, tallies={"": {"urls": 1}}), "a", mine)
-    assert (await store.notes("x"), await store.tallies()) == ({}, {})
+        await store.commit(Batch(values={"x": "y"}, tallies={"": {"urls": 1}}), "a", mine)
+    assert (await store.values("x"), await store.tallies()) == ({}, {})
 
 
 async def test_shares_are_kept_for_workers_that_are_expected(store):

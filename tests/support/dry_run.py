@@ -9,10 +9,10 @@ from archiver.crawls.seeding import lead_of, post
 from archiver.frontier.counters import Counters
 from archiver.frontier.entry import ROBOTS, Entry
 from archiver.frontier.frontier import Frontier
+from archiver.frontier.maintenance import Maintenance
 from archiver.frontier.pauses import Pauses
 from archiver.frontier.recorder import Fetch
 from archiver.frontier.reports import FetchReport, RobotsResult
-from archiver.frontier.upkeep import Upkeep
 from archiver.policies.leads import leads_of
 from archiver.policies.limits import CrawlRules, Limits
 from archiver.policies.scope import Scope
@@ -49,7 +49,7 @@ class DryRun:
         budgets = budgets and budgets(self.counters)
         pauses = pauses or Pauses(0, 0, 1, 0)
         self.frontier = Frontier(store, self.counters, self, self.policy, rules, pauses, self.now, budgets)
-        self.upkeep, self.has_work = Upkeep(self.frontier, room), True
+        self.maintenance, self.has_work = Maintenance(self.frontier, room), True
         self._numbers, self._next_commit = itertools.count(), 0
 
     def captured(self, entry, fetch, now):
@@ -73,8 +73,10 @@ class DryRun:
         receipt = await self.store.commit(batch, self.name, self.frontier.router.shards)
         self.committed += captured
         self.counters.refresh(receipt.tallies)
-        self.frontier.bench.period = max(self.frontier.bench.period, self.upkeep.lowest_period(self.now) or 0)
-        await self.upkeep.maintain(self.now, is_hungry=len(self._running) < self.concurrency)
+        self.frontier.workbench.period = max(
+            self.frontier.workbench.period, self.maintenance.lowest_period(self.now) or 0
+        )
+        await self.maintenance.maintain(self.now, is_hungry=len(self._running) < self.concurrency)
         self.has_work, self._next_commit = receipt.has_work, self.now + 1
 
     async def run(self, fetches=math.inf):
@@ -95,7 +97,7 @@ class DryRun:
             while host := frontier.dispatch.take_unresolved():
                 frontier.resolved(host, [self.address_of(host.name)], 1e6, self.now)
             await frontier.settle(self.now)
-        due = frontier.bench.next_due() if len(self._running) < self.concurrency else math.inf
+        due = frontier.workbench.next_due() if len(self._running) < self.concurrency else math.inf
         self.now = min(due, self._next_commit, self._running[0][0] if self._running else math.inf)
         while self._running and self._running[0][0] <= self.now:
             self._end(heapq.heappop(self._running)[2])

@@ -21,8 +21,8 @@ from archiver.crawls.losses import indexed_urls, lost_captures
 from archiver.crawls.outcomes.recount import is_foreign, role_of
 from archiver.crawls.recorded import RecordedCrawl
 from archiver.frontier import reasons
-from archiver.frontier.entry import ROBOTS, Entry, Role
-from archiver.frontier.signs import UNREAD, is_guess, unread_notes, unread_of
+from archiver.frontier.entry import ROBOTS, Entry, Role, is_guess
+from archiver.frontier.labels import UNREAD, unread_notes, unread_of
 from archiver.policies.leads import depth_of
 from archiver.web.urls import host_of
 

@@ -13,8 +13,7 @@ from archiver.crawls.gaps.states import MISSING, NEVER_REACHED
 from archiver.crawls.log import read_fields
 from archiver.crawls.losses import ELSEWHERE
 from archiver.frontier import keys, reasons
-from archiver.frontier.entry import PAGE, ROBOTS, Entry
-from archiver.frontier.signs import is_guess
+from archiver.frontier.entry import PAGE, ROBOTS, Entry, is_guess
 from archiver.policies.leads import leads_of
 from archiver.policies.scope import Scope
 from archiver.web.link import SITEMAP, Link

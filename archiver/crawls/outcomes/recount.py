@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from archiver.crawls.folder import LOG, state_of
 from archiver.crawls.log import read_fields
-from archiver.frontier import reasons, signs
+from archiver.frontier import labels, reasons
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Role
 from archiver.frontier.recorder import names_of_refusal
 from archiver.web.pages.placeholders import CHALLENGE
@@ -43,7 +43,9 @@ def role_of(url: str, path: str, notes: Sequence[str]) -> Role:
 def is_foreign(url: str, role: str, path: str, via: str, seed: str, is_broad: bool) -> bool:
     """A broad crawl goes from site to site, so there only an embed can be another party's."""
     return (
-        role == EMBED and not signs.is_own(url, path, via) if is_broad else not signs.is_own(url, path, seed)
+        role == EMBED and not labels.is_own(url, path, via)
+        if is_broad
+        else not labels.is_own(url, path, seed)
     )
 
 
@@ -90,14 +92,14 @@ def _row(fields: list[str], is_broad: bool) -> Row | None:
         return None
     role, domain, hop = role_of(url, path, notes), domain_of(host_of(url)), len(path)
     if status > 0:
-        found = signs.of_capture(url, role, path, status, mime, notes)
-        names, end = ["pages"] * signs.is_page(role, path, status, notes), f"seed/status/{hop}/{status}"
+        found = labels.of_capture(url, role, path, status, mime, notes)
+        names, end = ["pages"] * labels.is_page(role, path, status, notes), f"seed/status/{hop}/{status}"
     else:
         reason = unquote(notes[0]).replace(" ", "%20")
-        is_outside = reasons.cause_of(reason) == reasons.SCOPE and not signs.is_own(url, "L", via)
+        is_outside = reasons.cause_of(reason) == reasons.SCOPE and not labels.is_own(url, "L", via)
         if is_outside or reason == f"{reasons.EXCLUDED}:nofollow":
             return None  # only logged
-        found = signs.of_refusal(url, role, path, seed, reason)
+        found = labels.of_refusal(url, role, path, seed, reason)
         names, end = (
             names_of_refusal(role, path, reason, found),
             f"seed/held/{hop}/{reasons.cause_of(reason)}",
@@ -105,13 +107,13 @@ def _row(fields: list[str], is_broad: bool) -> Row | None:
     of_domain = [*names, *(f"sign/{sign}" for sign in found)]
     if found and is_foreign(url, role, path, via, seed, is_broad):
         of_seed = [name for name in names if name.startswith(("pages", "held/"))]
-        of_seed += (f"sign/{sign}" for sign in signs.as_foreign(found))
+        of_seed += (f"sign/{sign}" for sign in labels.as_foreign(found))
     else:
         of_seed = of_domain.copy()
     if role == PAGE and not path.strip("R"):
-        is_away = path and ("rule:redirect" in notes or (status <= 0 and not signs.is_own(url, "L", seed)))
+        is_away = path and ("rule:redirect" in notes or (status <= 0 and not labels.is_own(url, "L", seed)))
         of_seed += [end, f"seed/moved/{hop}/{url if is_away else ''}"]
         of_seed += (f"seed/sign/{hop}/{sign}" for sign in found[:1])
-    is_held = 0 < status < 400 and not {signs.TRUNCATED, CHALLENGE, signs.LOST_EMBED} & {*found}
+    is_held = 0 < status < 400 and not {labels.TRUNCATED, CHALLENGE, labels.LOST_EMBED} & {*found}
     length = int(size) if status > 0 and size.isdigit() else 0
     return url, seed, domain, is_held, " ".join(of_seed), " ".join(of_domain), status > 0, length

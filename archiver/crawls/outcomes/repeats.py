@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, unquote
 
 from archiver.frontier import keys
 from archiver.frontier.entry import Entry
-from archiver.frontier.signs import BLANK, DETOUR, FUNNEL, LOOP, SAME
+from archiver.frontier.labels import BLANK, DETOUR, FUNNEL, LOOP, SAME
 from archiver.web.link import FRAME, IMAGE, MEDIA, OBJECT, REDIRECT, Link
 from archiver.web.markup.text import PageText
 from archiver.web.urls import target_of

@@ -23,7 +23,7 @@ from archiver.crawls.outcomes.domains import rewrite_domains
 from archiver.crawls.outcomes.recount import Recount
 from archiver.crawls.outcomes.verdict import LIMITS, MERGE_ALL, SOUND, UNMERGED, UNTRIED, Verdict, judge
 from archiver.files import write_json
-from archiver.frontier import signs
+from archiver.frontier import labels
 
 Row = dict[str, Any]
 
@@ -38,7 +38,7 @@ def seed_outcome(url: str, counts: Counts, unfinished: str = "pending") -> Row:
         "stop_reason": verdict.outcome,
         **end_of_seed(counts),
         **counts_of(counts),
-        "dead_elsewhere": int(counts.get(f"sign/{signs.ELSEWHERE}", 0)),
+        "dead_elsewhere": int(counts.get(f"sign/{labels.ELSEWHERE}", 0)),
     }
 
 

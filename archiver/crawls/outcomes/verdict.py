@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from archiver.crawls.outcomes.counts import Counts, end_of_seed, signs_of_seed, under
 from archiver.crawls.outcomes.words import CAUSES, answer
-from archiver.frontier import reasons, signs
+from archiver.frontier import labels, reasons
 from archiver.terminal import counted
 from archiver.web.pages.placeholders import CHALLENGE, PARKED
 from archiver.web.pages.walls import CONSENT, FORM, FORWARD, LOGIN, SHELL
@@ -88,8 +88,8 @@ def judge(counts: Counts, unfinished: str = "pending") -> Verdict:
     for findings in (site.at_the_start, site.on_the_whole, site.gaps) if site.is_notable else ():
         if verdict := next(findings(), None):
             return verdict
-    others = site.count(signs.ELSEWHERE)
-    unread, untried = site.count(signs.UNREAD_FILE), int(counts.get("pending", 0))
+    others = site.count(labels.ELSEWHERE)
+    unread, untried = site.count(labels.UNREAD_FILE), int(counts.get("pending", 0))
     asides = [f"{counted(others, 'file')} of other parties could not be had"] * bool(others)
     asides += [f"{counted(unread, 'file')} could not be searched for links to the end"] * bool(unread)
     asides += [f"the time ran out before {counted(untried, 'guessed URL')}"] * bool(untried)
@@ -109,7 +109,7 @@ class _Site:
         self._counts, self._signs = counts, under(counts, "sign/")
         self._held, self._end = under(counts, "held/"), end_of_seed(counts)
         self._pages = int(counts.get("pages", 0))
-        self._content = self._pages - self.count(*signs.NOT_CONTENT)
+        self._content = self._pages - self.count(*labels.NOT_CONTENT)
         self.is_notable = bool(self._signs or self._held or self._end["redirected_to"])
         self.is_notable |= (self._end["status"] or 0) >= 400
 
@@ -119,10 +119,10 @@ class _Site:
     def closed(self) -> str:
         """The pages that the site keeps to itself fail nothing, but they are not held either."""
         kinds = {
-            "refused": self.count(signs.REFUSED),
-            "behind a login or consent page": self.count(LOGIN, CONSENT, signs.UNAUTHORIZED),
-            "forbidden by robots.txt": self.count(signs.FORBIDDEN),
-            "lost in a loop of redirects": self.count(signs.LOOP),
+            "refused": self.count(labels.REFUSED),
+            "behind a login or consent page": self.count(LOGIN, CONSENT, labels.UNAUTHORIZED),
+            "forbidden by robots.txt": self.count(labels.FORBIDDEN),
+            "lost in a loop of redirects": self.count(labels.LOOP),
         }
         named = [f"{n:,} {kind}" for kind, n in kinds.items() if n]
         return f", apart from {' and '.join(named)}" if named else ""
@@ -142,16 +142,16 @@ class _Site:
             yield Verdict("challenge", "The site asks for proof of a human visitor.")
         if last == PARKED or (self.count(PARKED) and not self._content):
             yield Verdict("parked", "The address shows a placeholder, or is for sale.")
-        if last == signs.UNAUTHORIZED or (last == LOGIN and is_small):
+        if last == labels.UNAUTHORIZED or (last == LOGIN and is_small):
             yield Verdict("wall", "The site asks for a login before it shows anything.")
         if last == CONSENT and is_small:
             yield Verdict("wall", "The site asks for consent before it shows anything.")
         is_sent_to_form = last == FORM and before is not None and self._content <= 1
-        if is_sent_to_form or (before == signs.DETOUR and (moved or self._content <= 1)):
+        if is_sent_to_form or (before == labels.DETOUR and (moved or self._content <= 1)):
             yield Verdict("wall", "The site sends visitors to a login or consent page first.")
-        if last in (signs.REFUSED, signs.THROTTLED):
+        if last in (labels.REFUSED, labels.THROTTLED):
             yield Verdict("blocked", f"The site refuses the crawler: {answer(status)}.")
-        if last == signs.LOOP:
+        if last == labels.LOOP:
             yield Verdict("unreachable", "Its redirects never lead to a page.")
         if (status or 0) >= 400:
             yield Verdict("unreachable", f"Its page gives an error: {answer(status)}.")
@@ -161,7 +161,7 @@ class _Site:
             yield Verdict("moved", f"It redirects outside its scope, to {moved}")
         if problem == reasons.DISALLOWED:
             yield Verdict("robots", "The site's robots.txt forbids it.")
-        if last == signs.BLANK and self._content <= 1:
+        if last == labels.BLANK and self._content <= 1:
             yield Verdict("unreachable", "Its page is blank.")
         if last == SHELL and self._content <= self.count(SHELL):
             yield Verdict("scripts", "Its page is empty until scripts have run.")
@@ -170,68 +170,68 @@ class _Site:
 
     def on_the_whole(self) -> Iterator[Verdict]:
         """What most of its pages show. A few such pages are part of any site."""
-        content, walls = self._content, self.count(LOGIN, CONSENT, signs.UNAUTHORIZED)
-        repeats = self.count(signs.FUNNEL, signs.SAME, signs.SAME_FORM)
+        content, walls = self._content, self.count(LOGIN, CONSENT, labels.UNAUTHORIZED)
+        repeats = self.count(labels.FUNNEL, labels.SAME, labels.SAME_FORM)
         if self._is_most(n := self.count(CHALLENGE)):
             yield Verdict(
                 "challenge", f"The site asked for proof of a human visitor on {counted(n, 'page')}."
             )
-        n = self.count(signs.REFUSED, signs.THROTTLED)
+        n = self.count(labels.REFUSED, labels.THROTTLED)
         if n:  # the rest was not asked for, once the refusals had gone on for long
             n += self._held.get(reasons.BUSY, 0)
         if self._is_most(n) or n >= max(SEVERAL, content - 1) or n >= max(LONG_SPELL, content / 3):
             yield Verdict("blocked", f"The site refused {counted(n, 'page')}, and gave {max(content, 0):,}.")
-        if content <= 1 and (n := self.count(signs.CLOSED_VIEW)) > FEW_PAGES:  # it marks all its links
-            outcome = "blocked" if self.count(signs.ERROR) >= n else "wall"
+        if content <= 1 and (n := self.count(labels.CLOSED_VIEW)) > FEW_PAGES:  # it marks all its links
+            outcome = "blocked" if self.count(labels.ERROR) >= n else "wall"
             yield Verdict(outcome, f"The site kept {counted(n, 'page')} from the crawler: all but the first.")
-        if (n := self.count(signs.REFUSED_EMBED)) >= max(SEVERAL, content / 2):
+        if (n := self.count(labels.REFUSED_EMBED)) >= max(SEVERAL, content / 2):
             yield Verdict("blocked", f"The site refused {counted(n, 'file')} that its pages show.")
-        detours = self.count(signs.DETOUR)
+        detours = self.count(labels.DETOUR)
         if (walls or detours) and self._is_most(n := max(walls, detours) + repeats):
             yield Verdict("wall", f"A login or consent page stands in for {counted(n, 'page')}.")
         if self._is_most(n := self.count(SHELL, FORWARD)):
             yield Verdict("scripts", f"Scripts must run to fill {counted(n, 'page')}.")
         if self._counts.get("given-up"):
             yield Verdict("unreachable", "The site stopped answering.")
-        if self._is_most(n := self.count(signs.FAILING, signs.LOST_PAGE, signs.LOOP)):
+        if self._is_most(n := self.count(labels.FAILING, labels.LOST_PAGE, labels.LOOP)):
             yield Verdict("unreachable", f"The site failed to give {counted(n, 'page')}.")
         # A small site, too, has a few old addresses and other names for its home page.
         is_many = repeats > FEW_PAGES if walls or self.count(FORM) else repeats >= SEVERAL
         if is_many and repeats + 1 >= (2 if self.count(FORM) else 4) * (content - 1):
-            outcome = "unreachable" if self.count(signs.SAME) * 2 > repeats else "wall"
+            outcome = "unreachable" if self.count(labels.SAME) * 2 > repeats else "wall"
             if outcome == "wall" or reasons.TRAP not in self._held:  # a trap explains its own repeats
                 yield Verdict(outcome, f"{repeats + 1:,} addresses all lead to one and the same page.")
-        if (n := self.count(signs.ABSENT)) > 4 * content and (n > 4 or not content):
+        if (n := self.count(labels.ABSENT)) > 4 * content and (n > 4 or not content):
             yield Verdict("unreachable", f"The site does not have {n:,} of {counted(self._pages, 'page')}.")
-        n = self.count(signs.ABSENT_EMBED)
+        n = self.count(labels.ABSENT_EMBED)
         others = self._counts.get("urls", 0) - self._pages - n - CUSTOMARY_FILES
         if n >= max(SEVERAL, content / 2, 4 * others):
             yield Verdict("unreachable", f"The site does not have {counted(n, 'file')} that its pages show.")
-        if (n := self.count(signs.FORBIDDEN)) > FEW_PAGES and content <= 1:
+        if (n := self.count(labels.FORBIDDEN)) > FEW_PAGES and content <= 1:
             yield Verdict("robots", f"The site's robots.txt forbids {counted(n, 'page')}: all but the first.")
 
     def gaps(self) -> Iterator[Verdict]:
-        pages = self.count(signs.LOST_PAGE, signs.FAILING, signs.THROTTLED, signs.TRUNCATED, CHALLENGE)
+        pages = self.count(labels.LOST_PAGE, labels.FAILING, labels.THROTTLED, labels.TRUNCATED, CHALLENGE)
         lost = [
-            counted(n, noun) for n, noun in ((pages, "page"), (self.count(signs.LOST_EMBED), "file")) if n
+            counted(n, noun) for n, noun in ((pages, "page"), (self.count(labels.LOST_EMBED), "file")) if n
         ]
         if lost:
             yield Verdict(INCOMPLETE, f"The site failed to give {' and '.join(lost)}.")
-        if n := self.count(signs.UNREAD):
+        if n := self.count(labels.UNREAD):
             yield Verdict(
                 "unread",
                 f"Links are missing from {counted(n, 'file')} that the crawler could not read whole.",
             )
-        if n := self.count(signs.QUOTA):
+        if n := self.count(labels.QUOTA):
             yield Verdict("quota", f"A quota kept out {counted(n, 'URL')}.")
-        if n := self.count(signs.DEPTH):
+        if n := self.count(labels.DEPTH):
             yield Verdict("depth", f"The depth limit kept out {counted(n, 'URL')}.")
-        if n := self.count(signs.TRAP):
+        if n := self.count(labels.TRAP):
             shapes = under(self._counts, "cut/")
             such = f", such as {max(shapes, key=shapes.__getitem__)}" if shapes else "."
             yield Verdict("trap", f"The crawler took {counted(n, 'URL')} for a trap{such}")
-        is_one_page = self._end["status"] and self._content - self.count(signs.PAGING) <= 1
-        if is_one_page and (n := self.count(signs.OUTSIDE)) > 1:
+        is_one_page = self._end["status"] and self._content - self.count(labels.PAGING) <= 1
+        if is_one_page and (n := self.count(labels.OUTSIDE)) > 1:
             yield Verdict(
                 "narrow", f"All {n:,} links to the site's other pages lead outside the seed's scope."
             )

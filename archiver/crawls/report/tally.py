@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from archiver.collection.times import parse_date
 from archiver.crawls.log import read_fields
 from archiver.frontier import reasons
-from archiver.frontier.signs import is_guess
+from archiver.frontier.entry import is_guess
 from archiver.web.pages.placeholders import CHALLENGE, PARKED, TITLE
 
 BLOCK = 20_000  # lines of log that are added up in memory

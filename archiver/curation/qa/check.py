@@ -17,7 +17,7 @@ from archiver.crawls.outcomes.verdict import COMPLETE, INCOMPLETE, OUTCOMES, jud
 from archiver.crawls.recorded import RecordedCrawl
 from archiver.errors import ArchiverError
 from archiver.frontier.entry import EMBED
-from archiver.frontier.signs import UNREAD
+from archiver.frontier.labels import UNREAD
 from archiver.terminal import counted
 
 LISTED = 10_000  # URLs of each state; the counts are of all

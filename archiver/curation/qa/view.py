@@ -8,7 +8,7 @@ from typing import Any
 from archiver.crawls.gaps.states import ABSENT, ELSEWHERE, KEPT_OUT, MISSING
 from archiver.crawls.outcomes.verdict import OUTCOMES
 from archiver.curation.qa.check import LISTED
-from archiver.frontier.signs import UNREAD
+from archiver.frontier.labels import UNREAD
 from archiver.report.model import Block, Column, Note, Report, Section, Table, Value
 from archiver.terminal import counted
 

@@ -27,7 +27,7 @@ async def survey(target: OpenCrawl) -> dict[str, Any]:
     beats = {name: known[name] for name in workers if name in known}
     outage = max((beat.outage for beat in beats.values()), default="")
     if store:
-        settings |= json.loads(await store.note(PAUSES_NOTE) or "{}")
+        settings |= json.loads(await store.value(PAUSES_NOTE) or "{}")
     has_ended = bool(folder and summary and not workers and not worker_locks(folder))
     tallies = await store.tallies() if store else {}
     # On Redis, other machines may have gone on since the summary was written.

@@ -46,7 +46,7 @@ SILENCE = 8.0  # after which a server that took a request counts as away
 SCAN_ROWS = 2_000
 SHORT_RECORD = 8  # so that a host's finished URLs fit one of Redis's compact hashes
 _HOST_PLACE_LENGTH = 24
-_MAIL_ID_LENGTH = 22
+_MESSAGE_ID_LENGTH = 22
 _FAILOVER_ERRORS = (exceptions.ReadOnlyError, exceptions.MasterDownError)
 _FAILOVER = re.compile(r"\b(READONLY|MASTERDOWN|NOREPLICAS)\b")  # as Redis 6 reports them from a script
 
@@ -100,7 +100,7 @@ class RedisStore:
                 elif not str(error).startswith("BUSY"):  # with another worker's long script
                     raise ArchiverError(f"Redis at {self.address} answers: {error}") from None
             else:
-                self._note_absence(False)
+                self._log_absence(False)
                 return answer
             await asyncio.sleep(RECONNECT_INTERVAL)
 
@@ -110,7 +110,7 @@ class RedisStore:
             raise ArchiverError(
                 f"Redis at {self.address} {trouble}: {str(error).rstrip('.')}{advice}"
             ) from None
-        self._note_absence(True)
+        self._log_absence(True)
 
     async def _await_answer(self, request: Callable[[], Any]) -> Any:
         """In a task of its own, since redis-py can swallow a cancellation, and knows nothing of `hurry`."""
@@ -119,13 +119,13 @@ class RedisStore:
             while not (await asyncio.wait([task], timeout=SILENCE))[0]:
                 if not self._is_open or time.monotonic() >= self._deadline:
                     raise TimeoutError("it does not answer")
-                self._note_absence(True)
+                self._log_absence(True)
             return task.result()
         finally:
             if task.cancel():
                 task.add_done_callback(lambda task: task.cancelled() or task.exception())
 
-    def _note_absence(self, is_away: bool) -> None:
+    def _log_absence(self, is_away: bool) -> None:
         if is_away != self._is_away:
             self._is_away = is_away
             logger.warning("Redis at %s is %s", self.address, "away; waiting for it" if is_away else "back")
@@ -147,11 +147,11 @@ class RedisStore:
 
     # Reading
 
-    async def notes(self, prefix: str = "") -> dict[str, str]:
+    async def values(self, prefix: str = "") -> dict[str, str]:
         scan = self._scan(self.client.hscan, "notes", match=f"{prefix}*")
         return {name: value async for found in scan for name, value in found.items()}
 
-    async def note(self, name: str) -> str | None:
+    async def value(self, name: str) -> str | None:
         return (await self._fields("notes", [name]))[0]
 
     async def tallies(self, accounts: Collection[str] | None = None) -> Tallies:
@@ -188,11 +188,11 @@ class RedisStore:
         names = [member[_HOST_PLACE_LENGTH:] for members in found for member in members]
         return names, any(len(members) == each for members in found)
 
-    async def mail(self, shards: Collection[int], now: float, limit: int) -> list[IncomingMessage]:
+    async def messages(self, shards: Collection[int], now: float, limit: int) -> list[IncomingMessage]:
         in_turn = random.sample(list(shards), len(shards))  # so that a full shard keeps no other waiting
-        found = await self._run(scripts.MAIL, shards=in_turn, now=repr(now), limit=limit)
+        found = await self._run(scripts.MESSAGES, shards=in_turn, now=repr(now), limit=limit)
         return [
-            IncomingMessage(shard, member, member[_MAIL_ID_LENGTH:])
+            IncomingMessage(shard, member, member[_MESSAGE_ID_LENGTH:])
             for shard, members in found
             for member in members
         ]
@@ -222,12 +222,12 @@ class RedisStore:
             urls=[(row.host, _key(row.key), _tag(row), row.data) for row in batch.urls],
             hosts=[(row.name, row.shard, row.data, _host_place(row)) for row in batch.hosts],
             domains=batch.domains,
-            notes=batch.notes,
+            values=batch.values,
             sent=[
                 (shard, repr(due), f"{next(self._message_ids):014x}{self._sender}{body}")
                 for shard, due, body in batch.sent
             ],
-            read=[(letter.shard, letter.id) for letter in batch.read],
+            read=[(message.shard, message.id) for message in batch.read],
             tallies={
                 account: {name: repr(n + 0) for name, n in counts.items()}
                 for account, counts in batch.tallies.items()

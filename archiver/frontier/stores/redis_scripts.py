@@ -9,7 +9,7 @@ that must stay exact are strings.
     x:CAUSE   set    URL key and host of each held URL
     hosts, domains, notes     hash   name -> record
     w:SHARD   zset   period, rank and name of each host with work; `sought` has the member by name
-    m:SHARD   zset   id and body of mail, scored by when it is due
+    m:SHARD   zset   id and body of each message, scored by when it is due
     t:ACCOUNT hash   counters; `accounts` names them
     workers, periods, leases, commits, address:ADDRESS
 """
@@ -59,12 +59,12 @@ for n, shard in ipairs(A.shards) do found[n] = call('ZRANGE', P .. 'w:' .. shard
 return found
 """
 
-MAIL = f"""{_START}
+MESSAGES = f"""{_START}
 local found, left = {{}}, A.limit
 for _, shard in ipairs(A.shards) do
     if left <= 0 then break end
-    local letters = call('ZRANGEBYSCORE', P .. 'm:' .. shard, '-inf', A.now, 'LIMIT', 0, left)
-    if #letters > 0 then found[#found + 1], left = {{shard, letters}}, left - #letters end
+    local messages = call('ZRANGEBYSCORE', P .. 'm:' .. shard, '-inf', A.now, 'LIMIT', 0, left)
+    if #messages > 0 then found[#found + 1], left = {{shard, messages}}, left - #messages end
 end
 return found
 """
@@ -112,7 +112,7 @@ if last < A.number then
         end
     end
     for _, row in ipairs(A.domains) do call('HSET', P .. 'domains', row[1], row[2]) end
-    for name, value in pairs(A.notes) do call('HSET', P .. 'notes', name, value) end
+    for name, value in pairs(A.values) do call('HSET', P .. 'notes', name, value) end
     for _, row in ipairs(A.sent) do call('ZADD', P .. 'm:' .. row[1], row[2], row[3]) end
     for _, row in ipairs(A.read) do call('ZREM', P .. 'm:' .. row[1], row[2]) end
     for account, counts in pairs(A.tallies) do
@@ -121,16 +121,16 @@ if last < A.number then
     end
 end
 
-local next_mail = false
+local next_message = false
 for shard = 0, SHARDS - 1 do
     local due = call('ZRANGE', P .. 'm:' .. shard, 0, 0, 'WITHSCORES')[2]
-    if due and (not next_mail or tonumber(due) < tonumber(next_mail)) then next_mail = due end
+    if due and (not next_message or tonumber(due) < tonumber(next_message)) then next_message = due end
 end
 local totals = {{{{'', call('HGETALL', P .. 't:')}}}}
 for account in pairs(A.tallies) do
     totals[#totals + 1] = {{account, call('HGETALL', P .. 't:' .. account)}}
 end
-return {{call('EXISTS', P .. 'sought'), next_mail, totals}}
+return {{call('EXISTS', P .. 'sought'), next_message, totals}}
 """
 
 TALLIES = f"""{_START}

@@ -155,7 +155,7 @@ class SqliteStore:
         names = [name for (name,) in self._reader.execute(query, (_json(shards), limit))]
         return names, len(names) == limit
 
-    async def mail(self, shards: Collection[int], now: float, limit: int) -> list[IncomingMessage]:
+    async def messages(self, shards: Collection[int], now: float, limit: int) -> list[IncomingMessage]:
         query = (
             f"SELECT shard, id, body FROM mail WHERE due <= ? AND shard {IN_LIST} ORDER BY due, id LIMIT ?"
         )
@@ -175,11 +175,11 @@ class SqliteStore:
             after = rows[-1][0]
             yield rows
 
-    async def notes(self, prefix: str = "") -> dict[str, str]:
+    async def values(self, prefix: str = "") -> dict[str, str]:
         query = "SELECT name, value FROM notes WHERE name >= ?1 AND name < ?1 || char(1114111)"
         return dict(self._reader.execute(query, (prefix,)))
 
-    async def note(self, name: str) -> str | None:
+    async def value(self, name: str) -> str | None:
         return self._lookup("SELECT notes.value FROM notes WHERE name = wanted.value", [name])[0]
 
     async def tallies(self, accounts: Collection[str] | None = None) -> Tallies:
@@ -208,9 +208,9 @@ class SqliteStore:
             (f"REPLACE INTO urls {_rows(6)}", _json(batch.urls)),
             (f"REPLACE INTO hosts {_rows(5)}", _json(batch.hosts)),
             (f"REPLACE INTO domains {_rows(2)}", _json(batch.domains)),
-            (f"DELETE FROM mail WHERE id {IN_LIST}", _json(letter.id for letter in batch.read)),
+            (f"DELETE FROM mail WHERE id {IN_LIST}", _json(message.id for message in batch.read)),
             (f"INSERT INTO mail (shard, due, body) {_rows(3)}", _json(batch.sent)),
-            (f"REPLACE INTO notes {_rows(2)}", _json(batch.notes.items())),
+            (f"REPLACE INTO notes {_rows(2)}", _json(batch.values.items())),
             (
                 f"INSERT INTO tallies {_rows(3)} "
                 "ON CONFLICT (account, name) DO UPDATE SET value = value + excluded.value",

@@ -7,7 +7,7 @@ from archiver.frontier import keys, reasons
 from archiver.frontier.counters import Counters
 from archiver.frontier.entry import EMBED, Entry
 from archiver.frontier.host import Host
-from archiver.frontier.signs import is_page
+from archiver.frontier.labels import is_page
 from archiver.policies.limits import CrawlRules, Limits
 from archiver.policies.scope import Scope
 from archiver.policies.traps import Traps

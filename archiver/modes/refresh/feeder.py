@@ -87,7 +87,7 @@ class Feeder:
         now = time.time()
         self._finds = Finds(refresh_state)
         self._allowance = Allowance(refresh_state, terms.budget, terms.is_steady, now)
-        self._charged = int(await self._store.note(_CHARGED) or 0)
+        self._charged = int(await self._store.value(_CHARGED) or 0)
         seeds = given.leads() if given else map(seeding.lead_of, self._scope.index.seeds.values())
         known = {url for page in (*history.pages, *history.retired) for url in (page.url, page.seed)}
         self._finds.offer((lead for lead in seeds if lead.url not in known), now)
@@ -213,7 +213,7 @@ class Feeder:
         if unpaid > self._charged:
             self._allowance.spend(unpaid - self._charged, time.time())
             self._charged = unpaid
-            await self._store.commit(Batch(notes={_CHARGED: str(unpaid)}))
+            await self._store.commit(Batch(values={_CHARGED: str(unpaid)}))
 
     # Learning
 

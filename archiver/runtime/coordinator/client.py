@@ -48,7 +48,7 @@ class CoordinatorClient(Coordinator):
     async def prepare(self) -> None:
         assert self.setup
         await self.setup.store.open()
-        if not await self.setup.store.note("rules/all"):
+        if not await self.setup.store.value("rules/all"):
             raise ArchiverError(LOST)
         await self.setup.shared.refresh()
 

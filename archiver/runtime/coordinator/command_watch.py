@@ -26,7 +26,7 @@ class CommandWatch:
             "seed_delays": self._setup.scope.index.delays,
             "min_free_bytes": options.min_free_bytes,
         }
-        await self._setup.store.commit(Batch(notes={PAUSES_NOTE: json.dumps(pauses)}))
+        await self._setup.store.commit(Batch(values={PAUSES_NOTE: json.dumps(pauses)}))
         self._listen()
 
     def tick(self) -> float:

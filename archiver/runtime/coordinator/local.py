@@ -63,7 +63,7 @@ class LocalCoordinator(Coordinator):
     async def prepare(self) -> None:
         setup, store = self._setup, self._setup.store
         await store.open()
-        before = await store.notes("rules/")
+        before = await store.values("rules/")
         if self._is_prepared and not before:
             self._is_prepared = False
             raise ArchiverError(LOST)
@@ -73,9 +73,9 @@ class LocalCoordinator(Coordinator):
         if not self._is_announced:
             self._begin()
         if setup.exclusions is not None:
-            await store.commit(Batch(notes=exclusion_notes(setup.exclusions)))
+            await store.commit(Batch(values=exclusion_notes(setup.exclusions)))
         if setup.commands:
-            await store.commit(Batch(notes=command_notes(setup.commands)))
+            await store.commit(Batch(values=command_notes(setup.commands)))
         await setup.shared.refresh()
         await self._commands.open()
         await self._queue_work(before)
@@ -146,7 +146,7 @@ class LocalCoordinator(Coordinator):
         if setup.seeds and not picks_urls and before.get("rules/seeds") != setup.seeds.digest:
             rules["rules/seeds"] = setup.seeds.digest
             if setup.redis:
-                await store.commit(Batch(notes=seed_notes(setup.scope.index.seeds.values())))
+                await store.commit(Batch(values=seed_notes(setup.scope.index.seeds.values())))
             await seeding.post(store, setup.seeds.leads())
         totals = await totals_in(store)
         is_retry = setup.options.retries_failed and not self._is_prepared
@@ -156,7 +156,7 @@ class LocalCoordinator(Coordinator):
         elif before and before != rules and not picks_urls:
             await seeding.reconsider(store, reasons.REVISABLE)
         await store.commit(
-            Batch(notes={name: value for name, value in rules.items() if before.get(name) != value})
+            Batch(values={name: value for name, value in rules.items() if before.get(name) != value})
         )
 
     async def _await_seeds(self, feed: RedisSeeds) -> None:
@@ -165,8 +165,8 @@ class LocalCoordinator(Coordinator):
             await feed.take()
             if (
                 not self._setup.plan.follows_links
-                or await store.note("rules/seeds")
-                or await store.note("fed")
+                or await store.value("rules/seeds")
+                or await store.value("fed")
             ):
                 return
             if not has_said:
@@ -189,8 +189,8 @@ class LocalCoordinator(Coordinator):
         """On Redis, max_duration counts from the start of the first machine, whenever this one joins."""
         store, limit = self._setup.store, self._setup.options.max_duration
         if limit and self._setup.redis:
-            if not (started := await store.note(name := f"started/{limit}")):
-                await store.commit(Batch(notes={name: (started := str(time.time()))}))
+            if not (started := await store.value(name := f"started/{limit}")):
+                await store.commit(Batch(values={name: (started := str(time.time()))}))
             self._seconds_before, self._started = time.time() - float(started), time.monotonic()
             self.report({}, "")
 

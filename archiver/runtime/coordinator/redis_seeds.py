@@ -46,7 +46,7 @@ class RedisSeeds:
                     self._scope.add(seed)
             kept = [known for seed in seeds if (known := self._scope.index.seeds.get(seed.url))]
             notes = (seed_notes(kept) if kept else {}) | {"fed": "yes"}
-            await self._store.commit(Batch(sent=seeding.mail_for(seeds), notes=notes))
+            await self._store.commit(Batch(sent=seeding.mail_for(seeds), values=notes))
         await self._store.call(lambda: self._remove(kind, values))
         return True
 

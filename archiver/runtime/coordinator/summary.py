@@ -19,7 +19,7 @@ from archiver.crawls.remaining import Remaining
 from archiver.crawls.summary import FINAL_REASONS
 from archiver.files import write_json
 from archiver.frontier import reasons
-from archiver.frontier.recorder import SIGNED
+from archiver.frontier.recorder import LABELLED
 from archiver.runtime.setup.crawl_setup import CrawlSetup
 
 _UNRESOLVED = {reasons.DNS, reasons.NO_SUCH_HOST}
@@ -82,5 +82,5 @@ async def _write_summary(
         summary |= {"state": "failed", "error": f"no seed could be captured{hint}"}
     write_json(crawl.folder / SUMMARY, summary)
     # A crawl that an older version began lacks the signs of its first pages, which its log has.
-    lacks_signs = totals.get(SIGNED, 0) < totals.get("urls", 0) and not setup.redis
+    lacks_signs = totals.get(LABELLED, 0) < totals.get("urls", 0) and not setup.redis
     return recount_summary(crawl.folder) if lacks_signs or patches_of(crawl.folder) else summary

@@ -4,8 +4,8 @@ import math
 import time
 
 from archiver.frontier.frontier import Frontier
+from archiver.frontier.maintenance import Maintenance
 from archiver.frontier.store import Fenced, Leases
-from archiver.frontier.upkeep import Upkeep
 
 RENEWAL_INTERVAL = 0.9
 TIME_TO_JOIN = 5.0  # for the other processes of this machine, which start at the same time
@@ -13,12 +13,17 @@ TIME_TO_JOIN = 5.0  # for the other processes of this machine, which start at th
 
 class LeaseManager:
     def __init__(
-        self, worker: str, frontier: Frontier, upkeep: Upkeep, seconds: float, expected: int
+        self, worker: str, frontier: Frontier, maintenance: Maintenance, seconds: float, expected: int
     ) -> None:
         self.owned: frozenset[int] = frozenset()
         self.workers = 1
         self.valid_until = 0.0
-        self._worker, self._frontier, self._upkeep, self._seconds = worker, frontier, upkeep, seconds
+        self._worker, self._frontier, self._maintenance, self._seconds = (
+            worker,
+            frontier,
+            maintenance,
+            seconds,
+        )
         self._expected, self._expected_until = expected, time.time() + TIME_TO_JOIN
         self._renewed = -math.inf
         self._leaving: set[int] = set()
@@ -27,8 +32,8 @@ class LeaseManager:
     def prepare(self, now: float) -> None:
         """Just before a snapshot: see which surplus shards that commit will leave with nothing unsaved."""
         if surplus := self.owned - self._frontier.router.shards:
-            self._leaving = self._upkeep.idle_shards(surplus)
-        self._period = self._upkeep.lowest_period(now)
+            self._leaving = self._maintenance.idle_shards(surplus)
+        self._period = self._maintenance.lowest_period(now)
 
     async def renew(self) -> Leases | None:
         """After that commit. None if the last renewal is recent enough."""
@@ -47,14 +52,14 @@ class LeaseManager:
     async def apply(self, leases: Leases, now: float) -> None:
         frontier = self._frontier
         if self._leaving:
-            self._upkeep.forget(self._leaving)
+            self._maintenance.forget(self._leaving)
         if leases.owned - (self.owned - self._leaving):
             frontier.inherited |= dict.fromkeys(leases.inherited, now)
             frontier.counters.refresh(await frontier.store.tallies())
-            self._upkeep.expect_hosts()
+            self._maintenance.expect_hosts()
         regained = (leases.owned - leases.surplus) - frontier.router.shards
         self.owned, self.workers, self._leaving = leases.owned, leases.workers, set()
         frontier.router.shards = leases.owned - leases.surplus
-        frontier.bench.period = max(frontier.bench.period, leases.period or 0)
+        frontier.workbench.period = max(frontier.workbench.period, leases.period or 0)
         if regained:
-            self._upkeep.resume(regained, now)
+            self._maintenance.resume(regained, now)

@@ -33,7 +33,7 @@ class Pacing:
             host.due = max(host.due, host.ended + new)
             frontier.cache.changed_hosts.add(host)
             if not host.asleep:
-                frontier.bench.place(host, now)
+                frontier.workbench.place(host, now)
 
     def _delay(self, host: str) -> float | None:
         own = self._seeds.delay(host)

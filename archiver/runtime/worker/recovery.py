@@ -50,7 +50,7 @@ async def recover_workers(crawl: Crawl, store: Store, log: CrawlLog, say: Callab
                     log.restore(checkpoint.log, checkpoint.log_size)
                     log.sync()
                     await store.commit(
-                        Batch(notes={NOTE_PREFIX + path.stem: Checkpoint(checkpoint.warcs).encode()})
+                        Batch(values={NOTE_PREFIX + path.stem: Checkpoint(checkpoint.warcs).encode()})
                     )
                 await store.dismiss([path.stem])
                 path.unlink(missing_ok=True)
@@ -70,5 +70,5 @@ async def _committed_length(frontier: Path, worker: str, warc: str) -> int | Non
 
 
 async def _checkpoint(store: Store, worker: str) -> Checkpoint | None:
-    note = await store.note(NOTE_PREFIX + worker)
+    note = await store.value(NOTE_PREFIX + worker)
     return Checkpoint.decode(note) if note else None

@@ -14,10 +14,10 @@ from collections.abc import Callable, Mapping
 from archiver.frontier.counters import Counters
 from archiver.frontier.entry import Entry
 from archiver.frontier.frontier import Frontier
+from archiver.frontier.maintenance import Maintenance
 from archiver.frontier.outage import Outage
 from archiver.frontier.reports import FetchReport
 from archiver.frontier.store import Batch, Leases, Receipt
-from archiver.frontier.upkeep import Upkeep
 from archiver.policies.budgets import Star
 from archiver.policies.traps import Traps
 from archiver.runtime.setup.crawl_setup import CrawlSetup
@@ -77,9 +77,9 @@ class Worker:
         self._options, self._crawl, self._store, self._shared = options, crawl, setup.store, setup.shared
         self._number, self._say, self._wake, self._abort = number, say, wake, abort
         self._counters, self._concurrency = counters, setup.concurrency
-        self._upkeep = Upkeep(self.frontier)
+        self._maintenance = Maintenance(self.frontier)
         self._lease_manager = LeaseManager(
-            self.id, self.frontier, self._upkeep, options.lease_seconds, options.processes
+            self.id, self.frontier, self._maintenance, options.lease_seconds, options.processes
         )
         self._reservations = AddressReservations(self.frontier, wake, self._task_ended)
         self._lookups = Lookups(
@@ -126,7 +126,7 @@ class Worker:
         await self._commit
         await asyncio.to_thread(self.files.seal, self._committed)
         note = {NOTE_PREFIX + self.id: Checkpoint(self._committed.warcs).encode()}
-        await self._store.commit(Batch(notes=note))
+        await self._store.commit(Batch(values=note))
         await self._store.dismiss([self.id])
         worker_lock_path(self._crawl, self.id).unlink()
 
@@ -167,12 +167,12 @@ class Worker:
         # A trial of a long list would otherwise spend all its fetches on robots.txt.
         is_rationed = not self._options.contact and self._lookups.started >= TRIAL_HOSTS
         if not is_rationed or not (
-            frontier.dispatch.fetching or frontier.bench.next_due() < now + TRIAL_WAIT
+            frontier.dispatch.fetching or frontier.workbench.next_due() < now + TRIAL_WAIT
         ):
             self._lookups.start()
         self._is_hungry = entry is None
         if entry is None:
-            self._set_alarm(frontier.bench.next_due() - now)
+            self._set_alarm(frontier.workbench.next_due() - now)
             if not frontier.is_settled or (self.is_idle and self._has_changes):
                 self.notify()
         return entry
@@ -248,7 +248,7 @@ class Worker:
 
     def _next_commit(self) -> float:
         regular = self._last_commit + min(COMMIT_INTERVAL, self._options.lease_seconds / 4)
-        if not self.is_idle or self.frontier.bench.next_due() < regular:
+        if not self.is_idle or self.frontier.workbench.next_due() < regular:
             return regular
         soon = self._last_commit + IDLE_COMMIT_INTERVAL
         if self._has_changes:
@@ -263,8 +263,8 @@ class Worker:
     def _begin_commit(self, now: float) -> None:
         self._lease_manager.prepare(now)
         batch, checkpoint = self.frontier.snapshot(), self._journal.drain(self.files.log.size())
-        batch.notes[NOTE_PREFIX + self.id] = checkpoint.encode()
-        batch.notes |= self._monitor.heartbeat(
+        batch.values[NOTE_PREFIX + self.id] = checkpoint.encode()
+        batch.values |= self._monitor.heartbeat(
             self.frontier, len(self._pacing.steering.commands), now
         ).as_note(self.id)
         self._last_commit = now
@@ -284,7 +284,7 @@ class Worker:
         receipt, leases = await self._commit
         if leases:
             await self._lease_manager.apply(leases, time.time())
-        await self._upkeep.maintain(time.time(), self._is_hungry)
+        await self._maintenance.maintain(time.time(), self._is_hungry)
         await self._shared.refresh()
         self._pacing.follow(self.frontier, time.time())
         self._receipt, self._commit = receipt, None

@@ -1,11 +1,14 @@
-"""What one URL's fate says about its site. A running crawl and a reader of its log count the same signs."""
+"""Labels for how a URL ended, such as refused or truncated, from which a seed's outcome is decided.
+
+A running crawl and a reader of its log count the same labels, as "sign/" and the label.
+"""
 
 import re
 from collections.abc import Sequence
 from urllib.parse import unquote
 
 from archiver.frontier import reasons
-from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP
+from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, is_guess
 from archiver.web.pages.placeholders import CHALLENGE, PARKED
 from archiver.web.pages.walls import CONSENT, FORM, FORWARD, LOGIN, SHELL
 from archiver.web.urls import host_of, target_of
@@ -19,7 +22,7 @@ SAME = "same-page"
 BLANK = "blank-page"  # a seed without text or links
 MARKED = "link:marked"  # the site says that the link leads to no content
 
-# Signs of a page that answered.
+# Labels of a page that answered.
 REFUSED, UNAUTHORIZED, ABSENT, FAILING = "refused", "unauthorized", "absent", "failing"
 THROTTLED = "throttled"
 SAME_FORM = "same-form"
@@ -44,15 +47,15 @@ NOT_CONTENT = (
     SHELL,
     FORWARD,
 )
-# Other signs
-ERROR = "error"  # beside another sign: it counts for a quota, and is no page that is held
+# Other labels
+ERROR = "error"  # beside another label: it counts for a quota, and is no page that is held
 LOST_PAGE, LOST_EMBED = "lost-page", "lost-embed"
 REFUSED_EMBED = "refused-embed"
 ABSENT_EMBED = "absent-embed"
 ELSEWHERE = "elsewhere"  # another party's file that could not be had
 OUTSIDE = "outside"  # a page of the seed's domain that its scope leaves out
 FORBIDDEN = "forbidden"
-UNREAD = "unread"  # beside any other sign: some of its links were not found
+UNREAD = "unread"  # beside any other label: some of its links were not found
 UNREAD_FILE = "unread-file"  # the same of a file whose links no visitor needs, such as a PDF
 QUOTA, DEPTH, TRAP = reasons.QUOTA, reasons.DEPTH, reasons.TRAP
 
@@ -75,10 +78,6 @@ _LOGIN = re.compile(r"(?:log-?in|sign-?in|inloggen|register)(?:\.\w{3,4}|/)?[?&]
 _PAGING = re.compile(r"[/?&](?:pag(?:e|ed|ina)|seite|start|offset)[/=-]?\d+(?:/|\.html)?$")
 
 
-def is_guess(path: str) -> bool:
-    return path.rstrip("R").endswith("X")
-
-
 def is_page(role: str, path: str, status: int, notes: Sequence[str]) -> bool:
     """Whether an answer counts for a quota of pages: any does but a redirect and a wrong guess."""
     if role != PAGE or (300 <= status < 400 and status != 304):
@@ -94,10 +93,10 @@ def is_own(url: str, path: str, seed: str) -> bool:
 
 
 def of_capture(url: str, role: str, path: str, status: int, mime: str, notes: Sequence[str]) -> list[str]:
-    signs = _of_answer(url, role, path, status, mime, notes)
+    labels = _of_answer(url, role, path, status, mime, notes)
     if not _UNREAD.isdisjoint(notes) and (unread := unread_of(role, path, status, mime, notes)):
-        signs.append(unread)
-    return signs
+        labels.append(unread)
+    return labels
 
 
 def unread_notes(notes: Sequence[str]) -> list[str]:
@@ -105,7 +104,7 @@ def unread_notes(notes: Sequence[str]) -> list[str]:
 
 
 def unread_of(role: str, path: str, status: int, mime: str, notes: Sequence[str]) -> str:
-    """The sign of a whole response that was not searched for links to its end, or ""."""
+    """The label of a whole response that was not searched for links to its end, or ""."""
     is_whole = (status < 300 or status == 304) and not any(note.startswith("truncated:") for note in notes)
     if role == ROBOTS or not is_whole or _UNREAD.isdisjoint(notes):
         return ""
@@ -121,7 +120,7 @@ def unread_of(role: str, path: str, status: int, mime: str, notes: Sequence[str]
 
 
 def _of_answer(url: str, role: str, path: str, status: int, mime: str, notes: Sequence[str]) -> list[str]:
-    signs = [_NOTED[note] for note in notes if note in _NOTED]
+    labels = [_NOTED[note] for note in notes if note in _NOTED]
     joined = ",".join(notes)
     if role == ROBOTS or (is_guess(path) and not is_page(role, path, status, notes)):
         return []
@@ -136,25 +135,25 @@ def _of_answer(url: str, role: str, path: str, status: int, mime: str, notes: Se
             else [REFUSED_EMBED] * is_refused + [ABSENT_EMBED] * is_absent
         )
     if f",{CHALLENGE}:" in f",{joined}":
-        signs = [CHALLENGE]
+        labels = [CHALLENGE]
     elif f",{PARKED}:" in f",{joined}":
-        signs = [PARKED]
+        labels = [PARKED]
     elif status >= 400:
         error = _STATUSES.get(status, FAILING if is_failing else ABSENT)
-        signs = [UNAUTHORIZED if error == REFUSED and LOGIN in signs else error]
+        labels = [UNAUTHORIZED if error == REFUSED and LOGIN in labels else error]
     elif is_cut:
-        signs = [TRUNCATED]
-    elif signs == [FORM, SAME]:
-        signs = [SAME_FORM]
-    elif not signs and status < 300:
+        labels = [TRUNCATED]
+    elif labels == [FORM, SAME]:
+        labels = [SAME_FORM]
+    elif not labels and status < 300:
         if "html" not in mime and (is_guess(path) or mime.endswith(("xml", "json", "javascript", "css"))):
-            signs = [DATA]
+            labels = [DATA]
         elif _PAGING.search(url[-30:]):
-            signs = [PAGING]
+            labels = [PAGING]
     # Such as an edit form, for members only.
-    if signs and signs[0] in _CLOSED and (MARKED in notes or _is_action(url, path)):
-        signs = [CLOSED_VIEW] * is_page(role, path, status, notes)
-    return [signs[0], ERROR] if status >= 400 else signs[:1]
+    if labels and labels[0] in _CLOSED and (MARKED in notes or _is_action(url, path)):
+        labels = [CLOSED_VIEW] * is_page(role, path, status, notes)
+    return [labels[0], ERROR] if status >= 400 else labels[:1]
 
 
 def _is_action(url: str, path: str) -> bool:
@@ -190,11 +189,11 @@ def of_refusal(url: str, role: str, path: str, seed: str, reason: str) -> list[s
     return [FORBIDDEN] if cause == reasons.DISALLOWED and role == PAGE else []
 
 
-def as_foreign(signs: Sequence[str]) -> list[str]:
-    """The signs of another party's URL, as they count for the seed that led to it."""
-    if signs and signs[-1] in (UNREAD, UNREAD_FILE):
-        return [*as_foreign(signs[:-1]), UNREAD_FILE]
-    if not signs or signs[0] in (QUOTA, LOGIN, CONSENT, FORM, DETOUR):
-        return list(signs)
-    is_lost = signs[0] in (LOST_PAGE, LOST_EMBED, FAILING, THROTTLED, TRUNCATED, CHALLENGE)
-    return [ELSEWHERE] * is_lost + [DATA] * (signs[0] in NOT_CONTENT) + list(signs[1:])
+def as_foreign(labels: Sequence[str]) -> list[str]:
+    """The labels of another party's URL, as they count for the seed that led to it."""
+    if labels and labels[-1] in (UNREAD, UNREAD_FILE):
+        return [*as_foreign(labels[:-1]), UNREAD_FILE]
+    if not labels or labels[0] in (QUOTA, LOGIN, CONSENT, FORM, DETOUR):
+        return list(labels)
+    is_lost = labels[0] in (LOST_PAGE, LOST_EMBED, FAILING, THROTTLED, TRUNCATED, CHALLENGE)
+    return [ELSEWHERE] * is_lost + [DATA] * (labels[0] in NOT_CONTENT) + list(labels[1:])

@@ -11,20 +11,20 @@ from archiver.frontier.queue import FIRST_READ
 KEPT_SHARE = 0.75  # evicting well below a limit makes it rare
 RECALL_INTERVAL = 10.0
 LONG_WAIT = 30.0
-MAIL_AT_ONCE = 10_000
+MESSAGES_PER_READ = 10_000
 
 
 @dataclass(frozen=True)
-class Room:
+class CacheLimits:
     hosts: int = 20_000
     entries: int = 40_000  # besides the next few of each host
     hosts_at_address: int = 200
 
 
-class Upkeep:
-    def __init__(self, frontier: Frontier, room: Room | None = None) -> None:
-        self._frontier, self._room = frontier, room or Room()
-        self._cache, self._bench = frontier.cache, frontier.bench
+class Maintenance:
+    def __init__(self, frontier: Frontier, limits: CacheLimits | None = None) -> None:
+        self._frontier, self._limits = frontier, limits or CacheLimits()
+        self._cache, self._workbench = frontier.cache, frontier.workbench
         self._has_spilled = True  # the store may hold hosts with work that are not in hand
         self._recalled = 0.0
 
@@ -36,11 +36,11 @@ class Upkeep:
         frontier, shards = self._frontier, self._frontier.router.shards
         self._trim(now)
         if self._has_spilled and (is_hungry or now - self._recalled > RECALL_INTERVAL):
-            limit = int(self._room.hosts * KEPT_SHARE)
+            limit = int(self._limits.hosts * KEPT_SHARE)
             names, self._has_spilled = await frontier.store.best_hosts(shards, limit)
             await frontier.load_hosts(names, now)
             self._recalled = now
-        frontier.router.open(await frontier.store.mail(shards, now, MAIL_AT_ONCE))
+        frontier.router.receive(await frontier.store.messages(shards, now, MESSAGES_PER_READ))
 
     def lowest_period(self, now: float) -> int | None:
         """The budget period that work in hand has reached. Hosts in a long pause hold nobody up."""
@@ -61,7 +61,7 @@ class Upkeep:
         """Go on at the hosts in hand of shards that were not handed over after all."""
         for host in self._cache.hosts.values():
             if host.domain.shard in shards and not host.asleep:
-                self._bench.place(host, now)
+                self._workbench.place(host, now)
 
     def forget(self, shards: Collection[int]) -> None:
         self._evict([host for host in self._cache.hosts.values() if host.domain.shard in shards])
@@ -70,18 +70,18 @@ class Upkeep:
         hosts = self._cache.hosts
         if self._has_spilled:
             self._put_to_sleep(now)
-        if len(hosts) > self._room.hosts:
-            self._evict(self._least_needed(len(hosts) - int(self._room.hosts * KEPT_SHARE)))
-        surplus = sum(len(host.queue.entries) - FIRST_READ for host in hosts.values()) - self._room.entries
+        if len(hosts) > self._limits.hosts:
+            self._evict(self._least_needed(len(hosts) - int(self._limits.hosts * KEPT_SHARE)))
+        surplus = sum(len(host.queue.entries) - FIRST_READ for host in hosts.values()) - self._limits.entries
         if surplus > 0:
-            surplus += int(self._room.entries * (1 - KEPT_SHARE))
+            surplus += int(self._limits.entries * (1 - KEPT_SHARE))
             for host in sorted(hosts.values(), key=lambda host: host.used):
                 surplus -= len(host.queue.entries)
                 host.queue.shrink()
                 host.domain.known_backers.clear()
                 if (surplus := surplus + len(host.queue.entries)) <= 0:
                     break
-        self._bench.tidy(now)
+        self._workbench.tidy(now)
 
     def _least_needed(self, count: int) -> list[Host]:
         changed = self._cache.changed_hosts
@@ -92,29 +92,31 @@ class Upkeep:
         if len(idle) >= count:
             return idle[:count]
         self._has_spilled = True
-        working = sorted((host for host in clean if not host.asleep and host.has_work), key=self._bench.key)
+        working = sorted(
+            (host for host in clean if not host.asleep and host.has_work), key=self._workbench.key
+        )
         return idle + working[len(idle) - count :]
 
     def _evict(self, hosts: list[Host]) -> None:
         for host in hosts:
-            self._bench.remove(host)
+            self._workbench.remove(host)
         self._cache.evict(hosts)
 
     def _put_to_sleep(self, now: float) -> None:
         """Hosts that cannot go for a long time would keep the place of hosts in the store that can."""
-        if len(self._cache.hosts) < self._room.hosts * KEPT_SHARE:
+        if len(self._cache.hosts) < self._limits.hosts * KEPT_SHARE:
             return
         for host in self._cache.hosts.values():
             if len(host.place) == 1 and host.place[0] > now + LONG_WAIT:
                 self._sleep(host, host.place[0])
-        for gate, crowd in self._bench.crowds(self._room.hosts_at_address):
+        for gate, crowd in self._workbench.crowds(self._limits.hosts_at_address):
             for host in crowd:
                 gap = self._frontier.pauses.at_address(host.addresses[0])
-                gate.booked = max(gate.booked, now + gap * self._room.hosts_at_address / 2) + gap
+                gate.booked = max(gate.booked, now + gap * self._limits.hosts_at_address / 2) + gap
                 self._sleep(host, gate.booked)
 
     def _sleep(self, host: Host, until: float) -> None:
         host.asleep = True
-        self._bench.remove(host)
+        self._workbench.remove(host)
         self._cache.changed_hosts.add(host)
         self._frontier.router.send(Wake(host.name), until)
