@@ -1,6 +1,6 @@
 """The error of extrapolating from the first quarter of a crawl's links to all of them.
 
-    python benchmarks/extrapolation_error.py [--edges EDGE_LIST [--start NODE]] [--collection DIR]
+    python -m benchmarks.extrapolation_error [--edges EDGE_LIST [--start NODE]] [--collection DIR]
 
 Always measures breadth-first crawls of a generated (synthetic) web. Prints a Markdown table.
 """

@@ -1,6 +1,6 @@
 """The CPU time of real focused crawls: against nl_broad, and early against late in a crawl.
 
-python benchmarks/focus_cost.py [PAGES]
+python -m benchmarks.focus_cost [PAGES]
 """
 
 import os
@@ -9,7 +9,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from made_up_web import Job, Site, home, routes
+from benchmarks.helpers.generated_web import home, routes
+from support.crawl import Job
+from support.web import Site
 
 SITES, SITE_PAGES, SEEDS = 200, 1000, 20
 WARM_UP = 200  # pages, which bear the cost of starting

@@ -1,6 +1,6 @@
 """Every strategy's harvest rate on the Wikispeedia articles, against their true categories.
 
-python benchmarks/focus_harvest.py articles.jsonl.xz [--draws N] [--strategies NAME ...]
+python -m benchmarks.focus_harvest ARTICLES [--draws N] [--strategies NAME ...]
 """
 
 import argparse
@@ -9,14 +9,13 @@ import math
 from collections import Counter, defaultdict
 from statistics import mean
 
-from wikispeedia import SEEDS, Encyclopedia
-
 from archiver.focus.methods.knowledge import Knowledge
 from archiver.focus.methods.learnable import knowing
 from archiver.focus.ontology import Ontology
 from archiver.focus.strategies import DEFAULT, STRATEGIES, load_strategy
 from archiver.focus.topic import Topic
 from archiver.text.terms import Analyzer
+from benchmarks.helpers.encyclopedia import SEEDS, Encyclopedia
 
 HELD_OUT = {  # the default strategy was tuned on none of these
     "Music": "Music",
@@ -89,15 +88,10 @@ def measure(web, inputs, name, category, draw):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", nargs="?", help="JSON lines with name, title, categories, links and text")
+    parser.add_argument("data", help="the file that benchmarks.prepare.wikispeedia wrote")
     parser.add_argument("--draws", type=int, default=2, help="sets of seeds for each topic")
     parser.add_argument("--strategies", nargs="+", default=[*STRATEGIES, WITH_SEARCH])
     args = parser.parse_args()
-    if not args.data:
-        print(
-            "Nothing measured: give the path of the Wikispeedia articles (see docs/research/focus-methods.md#harvest-rates)."
-        )
-        return
     web = Encyclopedia(args.data)
     inputs = Inputs(web)
     heads = ["Strategy", "Mean", *HELD_OUT, "Precision", "Recall"]

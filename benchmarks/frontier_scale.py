@@ -12,8 +12,6 @@ import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
 from archiver.frontier.entry import QUEUED, Entry
 from archiver.frontier.host import Domain, Host
 from archiver.frontier.queue import rank_of

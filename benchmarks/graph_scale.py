@@ -1,6 +1,6 @@
 """`archiver graph stats` on a generated graph, and on one with ten times the nodes and arcs.
 
-    python benchmarks/graph_scale.py [--arcs N] [--locality SHARE]
+    python -m benchmarks.graph_scale [--arcs N] [--locality SHARE]
 
 Each run is a new process, which reads a Parquet edge list and measures it. CPU time is counted after a first
 tiny graph, so that imports do not flatter the ratio. Memory is the peak of the whole process.

@@ -1,6 +1,6 @@
 """`archiver links` on one core, against a plain script of warcio, lxml and urljoin.
 
-    python benchmarks/links_speed.py [WARC ...]
+    python -m benchmarks.links_speed [WARC ...]
 
 Without arguments it reads a generated WARC. Both write a Parquet file of links. Each round of each is a new
 process, so that no cache is warm, and counts CPU time after the imports and a first tiny file.

@@ -1,4 +1,6 @@
-"""How long one hostile page holds up the event loop of a real crawl: python benchmarks/loop_gaps.py [NAME...]
+"""How long one hostile page holds up the event loop of a real crawl.
+
+    python -m benchmarks.loop_gaps [NAME ...]
 
 A timer asks to run every 5 ms. Gaps are in the crawler's CPU time, so other processes do not count.
 """
@@ -9,10 +11,8 @@ import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
 from archiver.web.http.content import MAX_BODY_BYTES, MAX_SITEMAP_BYTES
-from support.crawl import ROOT, Job
+from support.crawl import Job
 from support.hostile import BODIES
 from support.web import Site
 
@@ -37,12 +37,11 @@ class Timer:
 
 
 def main():
-    path = {"PYTHONPATH": f"{ROOT}:{ROOT / 'benchmarks'}"}
     for name in sys.argv[1:] or BODIES:
         page = BODIES[name].response(MAX_SITEMAP_BYTES if name == "sitemap" else MAX_BODY_BYTES)
         with tempfile.TemporaryDirectory() as folder, Site({"a.nl/": page}) as site:
             job = Job(Path(folder), site, ["http://a.nl/"], CLOSESPIDER_PAGECOUNT=2)
-            run = job.run(env=path, DOWNLOADER_MIDDLEWARES='{"loop_gaps.Timer": 1}')
+            run = job.run(DOWNLOADER_MIDDLEWARES='{"benchmarks.loop_gaps.Timer": 1}')
             assert "http://a.nl/" in [line.url for line in run.log], run.output
             print(f"{name:12} {Path(folder, 'gap.txt').read_text()} s", flush=True)
 

@@ -5,13 +5,9 @@ The real frontier is driven without a network, under OPIC and budgets, on a serv
 
 import asyncio
 import random
-import sys
 import tempfile
 import time
 from collections import Counter
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from scrapy.settings import Settings
 
@@ -23,7 +19,10 @@ from archiver.runtime.setup.stores import redis_store
 from support.dry_run import DryRun
 from support.redis import RedisServer
 
-SHAPES = ((400, 50), (4, 3000))  # hosts, and URLs on each
+SHAPES = {
+    (400, 50): 0.3,
+    (4, 3000): 0.7,
+}  # hosts and the URLs on each; their assumed share of all URLs
 SITES, SITE_PAGES, PAGES = 200, 200, 6000  # the web on which CPU is measured, and how much is fetched
 CONCURRENCY = 40  # makes 400 pages a commit, as a busy worker does
 
@@ -80,12 +79,16 @@ def used_memory(server):
 
 
 async def memory(server, hosts, urls):
+    """Bytes for a URL in each state."""
+    sizes = {}
+
     def show(states):
         server.client.flushall()
         empty = used_memory(server)  # measured last, when the scripts are loaded
         for state, (used, kinds) in states.items():
             parts = ", ".join(f"{kind} {size / total:.1f}" for kind, size in kinds.most_common(5))
-            print(f"{urls:>5,} URLs a host, {state:<8} {(used - empty) / total:6.1f} bytes a URL ({parts})")
+            sizes[state] = (used - empty) / total
+            print(f"{urls:>5,} URLs a host, {state:<8} {sizes[state]:6.1f} bytes a URL ({parts})")
 
     total, run = hosts * urls, await fill(server, hosts, urls)
     queued = await weigh(server, run)
@@ -93,6 +96,7 @@ async def memory(server, hosts, urls):
     assert run.counters.get("pages") == total
     show({"queued": queued, "finished": await weigh(server, run)})
     show({"held": await weigh(server, await fill(server, hosts, urls, limits=Limits(depth=1)))})
+    return sizes
 
 
 async def cpu(server, workers):
@@ -118,8 +122,11 @@ async def cpu(server, workers):
 
 async def main(server):
     print(f"Redis {server.client.info()['redis_version']}, URLs of {len(url(100, 1))} characters")
-    for hosts, urls in SHAPES:
-        await memory(server, hosts, urls)
+    mixed = Counter()
+    for (hosts, urls), share in SHAPES.items():
+        for state, size in (await memory(server, hosts, urls)).items():
+            mixed[state] += share * size
+    print("bytes a URL in that mix:", ", ".join(f"{state} {size:.0f}" for state, size in mixed.items()))
     for workers in (1, 3):
         await cpu(server, workers)
 

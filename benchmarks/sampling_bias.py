@@ -1,6 +1,6 @@
 """Do BFS and OPIC beat sampling by sites, as Becchetti et al. found?
 
-python benchmarks/sampling_bias.py [EDGE_LIST] [--repeats N] [--seed N]
+python -m benchmarks.sampling_bias [EDGE_LIST] [--repeats N] [--seed N]
 
 Without an edge list it generates a web with sites. That web is synthetic: it shows what follows from the
 rules below, and is no evidence about the real one.

@@ -1,6 +1,6 @@
 """A long crawl of a web that keeps failing, by a crawler that keeps being killed.
 
-    python benchmarks/soak.py [PAGES] [SECONDS_BETWEEN_KILLS]
+    python -m benchmarks.soak [PAGES] [SECONDS_BETWEEN_KILLS]
 
 The servers reset connections, cut bodies short, stall and answer 5xx; the name server fails and falls silent;
 the crawler may open few files. At the end every page must be there once and whole, and `verify` content.
@@ -16,11 +16,11 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from made_up_web import WORDS, Job, Site, response
-
 from archiver.collection.layout import Collection
 from archiver.curation.integrity.verify import verify
-from support.web import Script
+from benchmarks.helpers.generated_web import WORDS, FirstVisit
+from support.crawl import Job
+from support.web import Script, Site, response
 
 SITE_PAGES = 500
 OPEN_FILES = 128
@@ -82,11 +82,6 @@ class FlakyWeb:
                 server.sendto(head + question + address, client)
 
 
-class Uncounted(list):
-    def append(self, visit):
-        """The site's list of visits would grow by every page."""
-
-
 def peak_mb(run, seconds):
     """Watches the run for that long, or until it ends."""
     deadline, peak = time.monotonic() + seconds, 0
@@ -104,7 +99,7 @@ def main(pages=500_000, between_kills=60):
     threading.Thread(target=web.serve_names, args=(names,), daemon=True).start()
     command = (sys.executable, "-c", LAUNCH.format(files=OPEN_FILES, port=names.getsockname()[1]))
     with tempfile.TemporaryDirectory() as folder, Site({"*": web.reply}) as site:
-        web.port, site.visits = site.port, Uncounted()
+        web.port, site.visits = site.port, FirstVisit()
         job = Job(
             Path(folder),
             site,

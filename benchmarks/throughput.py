@@ -1,6 +1,6 @@
 """Pages a second of nl_broad: over HTTP and HTTPS, among slow hosts under the default pauses, on real pages.
 
-    python benchmarks/throughput.py [FOLDER_OF_HTML]
+    python -m benchmarks.throughput [FOLDER_OF_HTML]
 
 Each is counted at the server for some seconds in the middle of a crawl. The pause between starts at an
 address is off, as if every host had an address of its own.
@@ -11,9 +11,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from made_up_web import Job, Site, home, response, routes
-
-from support.web import Script
+from benchmarks.helpers.generated_web import home, routes
+from support.crawl import Job
+from support.web import Script, Site, response
 
 WARM_UP, MEASURED = 12, 15  # seconds
 HOSTS, LATENCY, PAUSE = 2000, 0.2, 2.0

@@ -1,6 +1,6 @@
 """Time and peak memory of `archiver topics`, with its default settings, on generated links and topics.
 
-    python benchmarks/topics_scale.py [--links 50000000] [--topics 3000000] [--folder DIR]
+    python -m benchmarks.topics_scale [--links 50000000] [--topics 3000000] [--folder DIR]
 
 Exits with 1 if the command takes more than 4 GB. Data in --folder is kept, and used again.
 """

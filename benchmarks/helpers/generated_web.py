@@ -2,13 +2,10 @@
 
 import os
 import random
-import sys
 import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from support.crawl import Job
 from support.web import Site, response
@@ -42,7 +39,7 @@ def routes(sites, pages):
         prose = "".join(rng.sample(PARAGRAPHS, 10))
         return f"<!doctype html><title>{site} {number}</title><ul>{items}</ul>{prose}"
 
-    return {"*": lambda visit: response("", 404) if visit.target == "/robots.txt" else page(visit)}
+    return {"*": lambda visit: response("", 404) if visit.target.endswith("/robots.txt") else page(visit)}
 
 
 class Measured(NamedTuple):
@@ -51,7 +48,7 @@ class Measured(NamedTuple):
     peak_mb: float
 
 
-class _Forgetful(list):
+class FirstVisit(list):
     """Stands in for the site's list of visits, which would grow by every page served."""
 
     def append(self, visit):
@@ -61,7 +58,7 @@ class _Forgetful(list):
 
 def crawl(sites, pages, **options):
     with tempfile.TemporaryDirectory() as folder, Site(routes(sites, pages)) as site:
-        site.visits = _Forgetful()
+        site.visits = FirstVisit()
         run = Job(Path(folder), site, map(home, range(sites)), spider="nl_broad", **options).start()
         peak = 0
         while not os.waitid(os.P_PID, run.process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):

@@ -1,6 +1,6 @@
 """Times why, status, report and qa on a collection of 100,000 captures from 10,000 seeds.
 
-    python benchmarks/desk_scale.py [FOLDER [SEEDS]]
+    python -m benchmarks.curation_scale [FOLDER [SEEDS]]
 
 FOLDER is filled by the real frontier, writer and log, with tiny pages in place of HTTP. The real crawler
 then ends the crawl, which writes its summary and catalog. A later run uses FOLDER again.
@@ -15,8 +15,6 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from archiver.collection.layout import Collection
 from archiver.collection.writing.writer import Provenance
