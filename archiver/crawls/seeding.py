@@ -79,18 +79,18 @@ def lead_of(seed: Seed) -> Entry:
     return Entry(seed.url, host_of(seed.url), seed=seed.url, extra={keys.BARE: True} if seed.bare else None)
 
 
-def mail_for(seeds: Iterable[Seed]) -> list[OutgoingMessage]:
+def seed_messages(seeds: Iterable[Seed]) -> list[OutgoingMessage]:
     return [encode_message(lead_of(seed)) for seed in seeds]
 
 
-async def post(store: Store, messages: Iterable[Message]) -> None:
-    """Send messages to whichever workers own their hosts. Sending a seed twice does no harm."""
+async def send_messages(store: Store, messages: Iterable[Message]) -> None:
+    """To whichever workers own their hosts. Sending a seed twice does no harm."""
     messages = iter(messages)
-    while mail := [encode_message(message) for message in itertools.islice(messages, BATCH)]:
-        await store.commit(Batch(sent=mail))
+    while encoded := [encode_message(message) for message in itertools.islice(messages, BATCH)]:
+        await store.commit(Batch(sent=encoded))
 
 
 async def reconsider(store: Store, causes: Collection[str]) -> None:
     """Have every URL that was held for these causes judged again."""
     async for rows in store.held(causes):
-        await post(store, (Wake(entry.host, entry.url) for entry in map(Entry.decode, rows)))
+        await send_messages(store, (Wake(entry.host, entry.url) for entry in map(Entry.decode, rows)))

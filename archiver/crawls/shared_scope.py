@@ -15,16 +15,16 @@ _EXCLUSIONS = "scope/exclusions"
 _SEED = "scope/seed/"
 
 
-def seed_notes(seeds: Iterable[Seed]) -> dict[str, str]:
+def seed_values(seeds: Iterable[Seed]) -> dict[str, str]:
     return {_SEED + seed.url: json.dumps(asdict(seed)) for seed in seeds} | {_VERSION: secrets.token_hex(8)}
 
 
-def command_notes(commands: Iterable[Command]) -> dict[str, str]:
-    notes = {name: note for command in commands for name, note in command.as_note().items()}
-    return notes | {_VERSION: secrets.token_hex(8)}
+def command_values(commands: Iterable[Command]) -> dict[str, str]:
+    values = {name: value for command in commands for name, value in command.as_note().items()}
+    return values | {_VERSION: secrets.token_hex(8)}
 
 
-def exclusion_notes(patterns: list[str]) -> dict[str, str]:
+def exclusion_values(patterns: list[str]) -> dict[str, str]:
     return {_EXCLUSIONS: json.dumps(patterns), _VERSION: secrets.token_hex(8)}
 
 
@@ -36,15 +36,15 @@ class SharedScope:
         self._version: str | None = None
 
     async def refresh(self) -> None:
-        """Call between reading mail and delivering it, so that no seed arrives before its scope."""
+        """Call between reading messages and delivering them, so that no seed arrives before its scope."""
         if (version := await self._store.value(_VERSION)) == self._version:
             return
-        self._version, notes = version, await self._store.values("scope/")
-        if (patterns := json.loads(notes.get(_EXCLUSIONS, "[]"))) != self.patterns:
+        self._version, values = version, await self._store.values("scope/")
+        if (patterns := json.loads(values.get(_EXCLUSIONS, "[]"))) != self.patterns:
             self.patterns, self._scope.exclusions = patterns, Exclusions(patterns) or None
-        if (commands := commands_in(notes)) != self.steering.commands:
+        if (commands := commands_in(values)) != self.steering.commands:
             self.steering = steering = Steering(commands)
             self._scope.barred, self._scope.quotas = Exclusions(steering.exclusions) or None, steering.quotas
-        for name, note in sorted(notes.items()):
+        for name, value in sorted(values.items()):
             if name.startswith(_SEED) and name.removeprefix(_SEED) not in self._scope.index.seeds:
-                self._scope.add(stored_seed(json.loads(note)))
+                self._scope.add(stored_seed(json.loads(value)))

@@ -19,7 +19,7 @@ from archiver.crawls.control import Command, Steering, new_id, record
 from archiver.crawls.folder import MERGED, crawls_of, is_running
 from archiver.crawls.heartbeat import read_heartbeats
 from archiver.crawls.kept_lists import kept_exclusions
-from archiver.crawls.shared_scope import seed_notes
+from archiver.crawls.shared_scope import seed_values
 from archiver.crawls.store import OpenCrawl, open_crawl
 from archiver.errors import ArchiverError
 from archiver.frontier import reasons
@@ -163,8 +163,8 @@ async def give(
 
 async def _send(target: OpenCrawl, command: Command, seeds: Sequence[Seed] = ()) -> None:
     if store := target.store:
-        notes = command.as_note() | seed_notes(seeds) | ({"fed": "yes"} if seeds else {})
-        await store.commit(Batch(sent=seeding.mail_for(seeds), values=notes))
+        notes = command.as_note() | seed_values(seeds) | ({"fed": "yes"} if seeds else {})
+        await store.commit(Batch(sent=seeding.seed_messages(seeds), values=notes))
     if target.folder:
         record(target.folder, [*(await target.steering()).commands, command])
     if store and (causes := _RECONSIDERED.get(command.action)):

@@ -14,7 +14,7 @@ from archiver.focus.topic import Topic
 _P = TypeVar("_P", bound=Part)
 
 
-class Verdict(NamedTuple):
+class PageVerdict(NamedTuple):
     visit: Visit
     scores: dict[str, float]  # of the links to follow
     trail: Trail  # for all of them
@@ -49,7 +49,9 @@ class Focus:
             with _blaming(part):
                 part.study(examples)
 
-    def visit(self, page: Page, linked_as: str, trail: Trail, depth: int, is_repeat: bool = False) -> Verdict:
+    def visit(
+        self, page: Page, linked_as: str, trail: Trail, depth: int, is_repeat: bool = False
+    ) -> PageVerdict:
         is_example = page.url in self._examples
         with _blaming(self.judge, page.url):
             relevance = float(self.judge.relevance(page))
@@ -75,7 +77,7 @@ class Focus:
             followed = {page.links[place].url: scores[place] for place in chosen}
         with _blaming(self.scorer, page.url):
             handed_down = Trail(float(self.scorer.inherited(visit)), float(distance or 0))
-        return Verdict(visit, followed, handed_down, distance is not None)
+        return PageVerdict(visit, followed, handed_down, distance is not None)
 
     def review(self) -> Mapping[str, float]:
         with _blaming(self.scorer):

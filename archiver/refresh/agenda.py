@@ -5,7 +5,7 @@ import math
 from collections.abc import MutableMapping
 from typing import NamedTuple
 
-from archiver.refresh.history import DAY, History, Page
+from archiver.refresh.history import DAY, History, KnownPage
 from archiver.refresh.plan import plan
 from archiver.refresh.rates import estimate_rates
 
@@ -15,7 +15,7 @@ LEAST_INTERVAL = 1.0  # seconds, since captures are committed no more often
 EARLIEST_IN_BATCH, EARLIEST_IN_STEADY = 0.9, 0.5
 
 
-class Terms(NamedTuple):
+class RefreshTerms(NamedTuple):
     """What the operator asks for. Intervals are in seconds."""
 
     budget: float  # fetches a day
@@ -30,11 +30,11 @@ class _Turn(NamedTuple):
     last: float
     interval: float
     wait: float
-    page: Page
+    page: KnownPage
 
 
 class Agenda:
-    def __init__(self, history: History, terms: Terms, asked: MutableMapping[str, float]) -> None:
+    def __init__(self, history: History, terms: RefreshTerms, asked: MutableMapping[str, float]) -> None:
         """`asked` says when pages were last handed out, which the history learns only later."""
         self._asked, self._repeats = asked, terms.is_steady
         self._ready: list[_Turn] = []
@@ -72,7 +72,7 @@ class Agenda:
                 heapq.heappush(self._ready, turn._replace(time=turn.last + turn.interval))
         return len(self._ready)
 
-    def take(self, now: float) -> Page | None:
+    def take(self, now: float) -> KnownPage | None:
         if not self.count_due(now):
             return None
         turn = heapq.heappop(self._ready)
@@ -80,7 +80,7 @@ class Agenda:
         self._repeat(turn, now)
         return turn.page
 
-    def _add(self, page: Page, interval: float, wait: float) -> None:
+    def _add(self, page: KnownPage, interval: float, wait: float) -> None:
         self._waiting.append(_Turn(page.last_tried + wait, page.last_tried, interval, wait, page))
 
     def _repeat(self, turn: _Turn, last: float) -> None:

@@ -36,7 +36,7 @@ class Finds:
         query = "SELECT lead FROM finds WHERE is_waiting ORDER BY first LIMIT ?"
         return [Entry.decode(lead) for (lead,) in self._refresh_state.db.execute(query, (count,))]
 
-    def strike(self, leads: Collection[Entry], now: float) -> None:
+    def remove(self, leads: Collection[Entry], now: float) -> None:
         """These have had their turn."""
         if leads:
             with self._refresh_state.transaction() as db:

@@ -25,7 +25,7 @@ LONGEST_GATE = 300  # seconds from a cookie gate's redirect to the page behind i
 State = Literal["live", "gone", "failing"]
 
 
-class Page(NamedTuple):
+class KnownPage(NamedTuple):
     """Times are seconds since the epoch."""
 
     url: str
@@ -43,11 +43,11 @@ class Page(NamedTuple):
 class History(NamedTuple):
     urls: list[str]  # of the live pages
     observations: Observations  # likewise
-    pages: list[Page]  # likewise
-    retired: list[Page]
+    pages: list[KnownPage]  # likewise
+    retired: list[KnownPage]
 
 
-def load_history(collection: Collection, is_wanted: Callable[[Page], bool] | None = None) -> History:
+def load_history(collection: Collection, is_wanted: Callable[[KnownPage], bool] | None = None) -> History:
     """Of every URL but robots.txt, or of those that are wanted."""
     with closing(Catalog(collection)) as catalog, closing(RefreshState(collection)) as refresh_state:
         catalog.catch_up()
@@ -68,7 +68,7 @@ def by_url(catalog: Catalog) -> Iterator[list[Visit]]:
             yield visits
 
 
-def observe(pages: Sequence[Page]) -> Observations:
+def observe(pages: Sequence[KnownPage]) -> Observations:
     hosts: dict[str, int] = {}
     return Observations(
         np.repeat(np.arange(len(pages)), np.array([len(page.intervals) for page in pages], np.intp)),
@@ -78,14 +78,14 @@ def observe(pages: Sequence[Page]) -> Observations:
     )
 
 
-def _page(visits: list[Visit], misses: Sequence[Miss], versions: Versions) -> Page:
+def _page(visits: list[Visit], misses: Sequence[Miss], versions: Versions) -> KnownPage:
     seen = [visit.micros for visit in visits if visit.status not in MISSING and not is_failure(visit.status)]
     troubles = [(visit.micros, visit.status) for visit in visits]
     troubles += [(miss.micros, 0) for miss in misses if miss.is_failure]
     troubles = sorted(trouble for trouble in troubles if not seen or trouble[0] > seen[-1])
     telling = (visit for visit in _without_gates(visits) if visit.is_whole and not is_failure(visit.status))
     nearest = min(reversed(visits), key=lambda visit: visit.hop_path.count("L"))
-    return Page(
+    return KnownPage(
         url=nearest.url,
         role=nearest.role,
         seed=nearest.seed,

@@ -14,7 +14,7 @@ from archiver.web.http.head import Head
 MISSING = (404, 410)
 
 
-class Stored(NamedTuple):
+class StoredVersion(NamedTuple):
     head: Head
     length: int  # of the record in its WARC
 
@@ -23,14 +23,14 @@ def _status_of(visit: Visit) -> int:
     return 200 if visit.status == 304 else visit.status
 
 
-def read_stored(collection: Collection, visit: Visit) -> Stored | None:
+def read_stored(collection: Collection, visit: Visit) -> StoredVersion | None:
     """The capture's own record, also if that is a revisit."""
     for path in (collection.open_path(visit.warc), collection.warc_path(visit.warc)):
         try:
             with path.open("rb") as file:
                 record = record_at(file, visit.offset)
                 if record and record.micros == visit.micros:
-                    return Stored(stored_head(record.block), record.end - record.offset)
+                    return StoredVersion(stored_head(record.block), record.end - record.offset)
         except FileNotFoundError:
             continue
     return None

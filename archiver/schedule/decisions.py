@@ -11,9 +11,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from archiver.schedule.endings import Cause, Ending
+from archiver.schedule.endings import Cause, JobEnding
 from archiver.schedule.jobs import Job
-from archiver.schedule.state import NodeJob, Record, Run, Status
+from archiver.schedule.state import JobRecord, NodeJob, Run, Status
 
 FIRST_LOOK = 60  # a new job is due in its own minute, but does not catch up on the past
 LONGEST_PAUSE = 3600
@@ -28,7 +28,7 @@ class Sighting:
     """What a node showed of a worker's attempt. With neither status nor ending, it has no trace of it."""
 
     status: Status | None = None
-    ending: Ending | None = None
+    ending: JobEnding | None = None
     is_busy: bool = False  # with another attempt or run of the same job
 
 
@@ -43,17 +43,17 @@ def is_id_of(job: Job, job_id: str) -> bool:
     return bool(re.fullmatch(rf"{re.escape(job.name)}-\d{{8}}T\d{{6}}Z-\d+", job_id))
 
 
-def current(job: Job, record: Record | None, now: float) -> Record:
+def current(job: Job, record: JobRecord | None, now: float) -> JobRecord:
     """The record under the job's present calendar. A changed calendar counts from now."""
     calendar = str(job.calendar)
     if record is None:
-        return Record(calendar, now - FIRST_LOOK)
+        return JobRecord(calendar, now - FIRST_LOOK)
     if record.calendar != calendar:
         return replace(record, calendar=calendar, since=max(record.since, now - FIRST_LOOK))
     return record
 
 
-def step(job: Job, record: Record, sightings: Sightings, now: float) -> Record:
+def step(job: Job, record: JobRecord, sightings: Sightings, now: float) -> JobRecord:
     """Follow the open run, or else begin the latest that is due. Look again and repeat until it settles."""
     due, run = job.calendar.latest(record.since, now), record.run
     if not run or not run.status.is_open:
@@ -99,7 +99,7 @@ def refused(job: Job, worker: NodeJob, why: str, now: float) -> NodeJob:
     return _set_back(job, worker, worker.failures + 1, why, now)
 
 
-def start_now(job: Job, record: Record, now: float) -> Record:
+def start_now(job: Job, record: JobRecord, now: float) -> JobRecord:
     """On an operator's word: continue the last run unless it finished, and otherwise begin one."""
     run = record.run
     if not run or run.status is Status.FINISHED or not any(w.node in job.nodes for w in run.workers):
@@ -114,7 +114,7 @@ def start_now(job: Job, record: Record, now: float) -> Record:
     return replace(record, run=replace(run, workers=tuple(map(wake, run.workers)), is_cancelled=False))
 
 
-def cancel(record: Record) -> Record:
+def cancel(record: JobRecord) -> JobRecord:
     run = record.run
     return replace(record, run=replace(run, is_cancelled=True)) if run and run.status.is_open else record
 
@@ -136,13 +136,13 @@ def _follow(job: Job, worker: NodeJob, sighting: Sighting | None, now: float) ->
     if sighting.ending:
         return _ended(job, worker, sighting.ending, now)
     if worker.status is Status.PENDING:
-        return _ended(job, worker, Ending(Cause.CANCELLED, "taken out of scrapyd's queue"), now)
+        return _ended(job, worker, JobEnding(Cause.CANCELLED, "taken out of scrapyd's queue"), now)
     if worker.status is Status.RUNNING:
-        return _ended(job, worker, Ending(Cause.CRASHED, "the node has lost it"), now)
+        return _ended(job, worker, JobEnding(Cause.CRASHED, "the node has lost it"), now)
     return replace(worker, spider=job.spider)
 
 
-def _ended(job: Job, worker: NodeJob, ending: Ending, now: float) -> NodeJob:
+def _ended(job: Job, worker: NodeJob, ending: JobEnding, now: float) -> NodeJob:
     worker = replace(worker, detail=ending.detail, totals=ending.totals or worker.totals)
     if ending.cause in _FINAL:
         return replace(worker, status=_FINAL[ending.cause])

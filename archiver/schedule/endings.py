@@ -28,7 +28,7 @@ class Cause(Enum):
 
 
 @dataclass(frozen=True)
-class Ending:
+class JobEnding:
     cause: Cause
     detail: str = ""
     totals: Mapping[str, Any] = field(default_factory=dict)
@@ -40,27 +40,27 @@ def mark(log: Path, line: str) -> None:
         file.write(f"\n{line}\n")
 
 
-def read_ending(log: str, crawl: str) -> Ending:
+def read_ending(log: str, crawl: str) -> JobEnding:
     lines = log.split("\n")
     summary = last_summary(lines, crawl)
     state, reason = summary.get("state"), str(summary.get("stop_reason"))
     totals = summary.get("totals") or {}
     if state == "finished":
-        return Ending(Cause.FINISHED, "at max_duration" if reason == "time" else "", totals)
+        return JobEnding(Cause.FINISHED, "at max_duration" if reason == "time" else "", totals)
     if CANCELLED_LINE in lines:
-        return Ending(Cause.CANCELLED, "", totals)
+        return JobEnding(Cause.CANCELLED, "", totals)
     if state == "stopped" and reason != "shutdown":
-        return Ending(
+        return JobEnding(
             Cause.LIMIT, "a trial, for lack of ARCHIVER_CONTACT" if reason == "trial" else reason, totals
         )
     if INTERRUPTED_LINE in lines:
-        return Ending(Cause.INTERRUPTED, "scrapyd was stopped", totals)
+        return JobEnding(Cause.INTERRUPTED, "scrapyd was stopped", totals)
     if state == "stopped":
-        return Ending(Cause.CANCELLED, "", totals)
+        return JobEnding(Cause.CANCELLED, "", totals)
     if state:
-        return Ending(Cause.CRASHED, brief(str(summary.get("error"))), totals)
+        return JobEnding(Cause.CRASHED, brief(str(summary.get("error"))), totals)
     errors = _ERROR.findall(log)
-    return Ending(
+    return JobEnding(
         Cause.CRASHED, brief("ended without a summary" + (f", after: {errors[-1]}" if errors else ""))
     )
 

@@ -9,7 +9,7 @@ from archiver.crawls.folder import summary_of
 from archiver.errors import ArchiverError
 from archiver.schedule.decisions import current
 from archiver.schedule.jobs import Job
-from archiver.schedule.state import NodeJob, Record, Run, Status
+from archiver.schedule.state import JobRecord, NodeJob, Run, Status
 from archiver.terminal import counted
 
 
@@ -42,7 +42,7 @@ def _seeds_failed(worker: NodeJob) -> int | None:
     return totals.get("seeds_failed") if worker.status is Status.FINISHED and totals.get("outcomes") else None
 
 
-def describe_job(job: Job, record: Record | None, now: float) -> Iterator[str]:
+def describe_job(job: Job, record: JobRecord | None, now: float) -> Iterator[str]:
     facts = job_facts(job, record, now)
     due = f", due since {facts['due']}" if facts["due"] else ""
     yield f"{job.name}: {job.spider} at {job.calendar}{due}, next {facts['next']}"
@@ -50,7 +50,7 @@ def describe_job(job: Job, record: Record | None, now: float) -> Iterator[str]:
         yield from (f"  {describe_worker(job, run, worker, now)}" for worker in run.workers)
 
 
-def job_facts(job: Job, record: Record | None, now: float) -> dict[str, Any]:
+def job_facts(job: Job, record: JobRecord | None, now: float) -> dict[str, Any]:
     record, calendar = current(job, record, now), job.calendar
     due, upcoming = calendar.latest(record.since, now), next(calendar.after(max(record.since, now)), None)
     return {

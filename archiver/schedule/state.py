@@ -67,7 +67,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Record:
+class JobRecord:
     calendar: str
     since: float  # occurrences up to this moment are dealt with
     run: Run | None = None
@@ -85,7 +85,7 @@ class StateFile:
         except OSError as error:
             raise ArchiverError(f"cannot write to {self.path.parent}: {error.strerror}") from None
 
-    def load(self) -> dict[str, Record]:
+    def load(self) -> dict[str, JobRecord]:
         try:
             document = json.loads(self.path.read_bytes())
             refuse_newer(self.path, int(document["format_version"]), FORMAT_VERSION)
@@ -99,7 +99,7 @@ class StateFile:
                 f"{self.path} is damaged ({error}). Without it the timer starts afresh, and resumes nothing"
             ) from None
 
-    def save(self, records: Mapping[str, Record]) -> None:
+    def save(self, records: Mapping[str, JobRecord]) -> None:
         jobs = {name: asdict(record) for name, record in records.items()}
         try:
             write_json(self.path, {"format_version": FORMAT_VERSION, "jobs": jobs})
@@ -107,8 +107,10 @@ class StateFile:
             raise ArchiverError(f"cannot write {self.path}: {error.strerror}") from None
 
 
-def _record(calendar: str, since: float, run: dict[str, Any] | None) -> Record:
+def _record(calendar: str, since: float, run: dict[str, Any] | None) -> JobRecord:
     if run is None:
-        return Record(calendar, float(since))
+        return JobRecord(calendar, float(since))
     workers = tuple(NodeJob(**worker | {"status": Status(worker["status"])}) for worker in run["workers"])
-    return Record(calendar, float(since), Run(run["crawl"], workers, run["is_cancelled"], run["outlasted"]))
+    return JobRecord(
+        calendar, float(since), Run(run["crawl"], workers, run["is_cancelled"], run["outlasted"])
+    )

@@ -8,19 +8,19 @@ from archiver.schedule.client import Node, NodeError
 from archiver.schedule.decisions import Sighting
 from archiver.schedule.jobs import Job
 from archiver.schedule.report import describe_worker
-from archiver.schedule.state import NodeJob, Record, Run, StateFile
+from archiver.schedule.state import JobRecord, NodeJob, Run, StateFile
 
-Wish = Callable[[Job, Record, float], Record]
+Wish = Callable[[Job, JobRecord, float], JobRecord]
 
 
 class Timer:
     def __init__(self, state: StateFile, say: Callable[[str], None]) -> None:
         self._state, self._say = state, say
-        self._records: dict[str, Record] = {}
+        self._records: dict[str, JobRecord] = {}
         self._silent: set[str] = set()
         self.problems: list[str] = []  # of the last pass
 
-    def tick(self, jobs: Sequence[Job], now: float, wish: Wish | None = None) -> dict[str, Record]:
+    def tick(self, jobs: Sequence[Job], now: float, wish: Wish | None = None) -> dict[str, JobRecord]:
         """`wish` is an operator's change to each of the jobs, made once their records are up to date."""
         known, self.problems, self._silent = self.problems, [], set()
         with self._state.locked():
@@ -81,7 +81,7 @@ class Timer:
         workers = tuple(worker if other.node == worker.node else other for other in record.run.workers)
         self._keep(job, replace(record, run=replace(record.run, workers=workers)), now)
 
-    def _keep(self, job: Job, record: Record, now: float) -> bool:
+    def _keep(self, job: Job, record: JobRecord, now: float) -> bool:
         """Save and tell what has changed, if anything has."""
         before = self._records.get(job.name)
         if record == before:
@@ -95,6 +95,6 @@ class Timer:
         return True
 
 
-def _lines(job: Job, record: Record | None, now: float) -> list[str]:
+def _lines(job: Job, record: JobRecord | None, now: float) -> list[str]:
     run = record.run if record else None
     return [describe_worker(job, run, worker, now) for worker in run.workers] if run else []

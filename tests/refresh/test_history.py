@@ -7,7 +7,7 @@ import pytest
 from archiver.analysis.refresh.changes import report_changes
 from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError
-from archiver.refresh.agenda import Agenda, Terms
+from archiver.refresh.agenda import Agenda, RefreshTerms
 from archiver.refresh.allowance import Allowance
 from archiver.refresh.history import DAY, load_history
 from archiver.refresh.state import RefreshState
@@ -87,7 +87,7 @@ def test_pages_are_retired_and_come_back(collection):
 def test_a_retired_page_is_tried_ever_more_rarely(collection, first, status):
     daily(collection, down=[first, *[status] * 4])
     due = 7 if first == "x" else 8
-    agenda = Agenda(load_history(collection), Terms(100, "uniform", False), {})
+    agenda = Agenda(load_history(collection), RefreshTerms(100, "uniform", False), {})
     assert agenda.take(NOON + (due - 0.1) * DAY) is None
     assert agenda.take(NOON + (due + 0.1) * DAY).url == "http://a.nl/down"
     assert agenda.take(NOON + 1000 * DAY) is None

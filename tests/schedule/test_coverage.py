@@ -3,7 +3,7 @@ import pytest
 from archiver.schedule.coverage import unselected_in
 from archiver.schedule.jobs import read_jobs
 from archiver.schedule.report import describe_job, job_facts
-from archiver.schedule.state import NodeJob, Record, Run, Status
+from archiver.schedule.state import JobRecord, NodeJob, Run, Status
 from support.command import answered
 
 SCHEDULE = """[jobs.daily]
@@ -40,7 +40,7 @@ def test_a_run_that_fails_qa_is_not_simply_finished(folder):
     [job] = read_jobs(folder / "schedule.toml")
     totals = {"urls": 9, "outcomes": {"complete": 1, "wall": 1}, "seeds_failed": 1, "folder": str(folder)}
     worker = NodeJob(job.nodes[0], job.spider, 0, Status.FINISHED, totals=totals)
-    record = Record(str(job.calendar), 0, Run("daily-1", (worker,)))
+    record = JobRecord(str(job.calendar), 0, Run("daily-1", (worker,)))
     assert "finished, but fails qa on 1 seed [1 complete, 1 wall]" in [*describe_job(job, record, 0)][1]
     assert job_facts(job, record, 0)["run"]["verdict"] == "fail"
     (folder / "summary.json").write_text(

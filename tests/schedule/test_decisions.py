@@ -6,7 +6,7 @@ import pytest
 from archiver.schedule import decisions
 from archiver.schedule.calendar import Calendar, parse_zone
 from archiver.schedule.decisions import Sighting
-from archiver.schedule.endings import Cause, Ending
+from archiver.schedule.endings import Cause, JobEnding
 from archiver.schedule.jobs import Job
 from archiver.schedule.state import Status
 
@@ -29,7 +29,7 @@ class World:
             return Sighting(
                 is_busy=any(n == node and isinstance(s, Status) for (n, _), s in self.jobs.items())
             )
-        return Sighting(status=found) if isinstance(found, Status) else Sighting(ending=Ending(found))
+        return Sighting(status=found) if isinstance(found, Status) else Sighting(ending=JobEnding(found))
 
     def tick(self, now, records=True):
         before, self.record = None, decisions.current(self.job, self.record, now)

@@ -7,7 +7,7 @@ from archiver.errors import ArchiverError
 from archiver.inputs.units import parse_duration
 from archiver.node.check import read_checked_jobs
 from archiver.schedule.jobs import read_jobs
-from archiver.schedule.state import NodeJob, Record, Run, StateFile, Status
+from archiver.schedule.state import JobRecord, NodeJob, Run, StateFile, Status
 from support.crawl import ROOT
 
 DEFAULTS = '[defaults]\ntimezone = "Europe/Amsterdam"\nspider = "seeds_deep"\ncron = "@daily"\n'
@@ -111,7 +111,7 @@ def test_the_shipped_schedule_covers_every_frequency_and_is_never_late(monkeypat
 def test_the_state_survives_and_a_newer_or_damaged_one_is_refused(tmp_path):
     state = StateFile(tmp_path / "state.json")
     run = Run("c", (NodeJob("http://a", "seeds_deep", 5, Status.RUNNING, totals={"urls": 1}),), True, 7)
-    state.save(records := {"a": Record("x", 1, run), "b": Record("y", 2)})
+    state.save(records := {"a": JobRecord("x", 1, run), "b": JobRecord("y", 2)})
     assert state.load() == records
     for text, message in ((json.dumps({"format_version": 2}), "upgrade archiver"), ("[", "damaged")):
         state.path.write_text(text)
@@ -144,6 +144,22 @@ def test_what_lies_on_the_nodes_is_not_opened(read, lines):
 def test_a_refresh_is_checked_without_its_collection(read, arguments, message):
     with pytest.raises(ArchiverError, match=message):
         read(f'spider = "refresh"\narguments = {{ {arguments} }}')
+
+
+@pytest.mark.parametrize(
+    ("spider", "arguments", "message"),
+    [
+        ("patch", 'seed = "a.nl"', "which collection"),
+        ("patch", 'collection = "later", seeds = "seeds.txt"', "from its harvest"),
+        ("focused", 'keywords = "the"', "the topic is empty"),
+        ("focused", 'order = "bfs"', "takes no order"),
+        ("nl_broad", 'tlds = "n l/"', "tlds"),
+        ("nl_broad", 'order = "opik"', "did you mean opic"),
+    ],
+)
+def test_each_spider_checks_its_own_arguments(read, spider, arguments, message):
+    with pytest.raises(ArchiverError, match=message):
+        read(f'spider = "{spider}"\narguments = {{ {arguments} }}')
 
 
 def test_a_mistyped_strategy_is_refused(read):

@@ -5,7 +5,7 @@ import itertools
 import math
 from dataclasses import dataclass
 
-from archiver.crawls.seeding import lead_of, post
+from archiver.crawls.seeding import lead_of, send_messages
 from archiver.frontier.counters import Counters
 from archiver.frontier.entry import ROBOTS, Entry
 from archiver.frontier.frontier import Frontier
@@ -63,7 +63,7 @@ class DryRun:
         return [visit.entry.url for visit in self.visits if visit.entry.role != ROBOTS]
 
     async def join(self, seeds=(), workers=1):
-        await post(self.store, [lead_of(Seed(url)) for url in seeds])
+        await send_messages(self.store, [lead_of(Seed(url)) for url in seeds])
         self.frontier.router.shards = (await self.store.lease(self.name, 3600, expected=workers)).owned
         self.counters.refresh(await self.store.tallies())
         return self

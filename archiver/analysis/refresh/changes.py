@@ -15,7 +15,7 @@ from archiver.collection.statuses import is_failure
 from archiver.crawls.folder import crawls_of, patched_by
 from archiver.errors import ArchiverError, did_you_mean
 from archiver.frontier.entry import PAGE
-from archiver.refresh.history import DAY, Page, by_url, load_history, observe
+from archiver.refresh.history import DAY, KnownPage, by_url, load_history, observe
 from archiver.refresh.rates import estimate_rates
 from archiver.refresh.state import RefreshState
 from archiver.refresh.versions import MISSING, Versions
@@ -69,7 +69,7 @@ def _histogram(days: Iterable[float]) -> dict[str, int]:
     return {name: counts[name] for name in SPANS}
 
 
-def _change_intervals(pages: Sequence[Page]) -> dict[str, Any]:
+def _change_intervals(pages: Sequence[KnownPage]) -> dict[str, Any]:
     """The time watched, over the changes seen. Visits cannot show an interval shorter than their own."""
     means = sorted(
         (sum(days for days, _ in page.intervals) / changes, page.url, changes, len(page.intervals) + 1)
@@ -88,7 +88,7 @@ def _change_intervals(pages: Sequence[Page]) -> dict[str, Any]:
     }
 
 
-def _lifetimes(pages: Sequence[Page]) -> dict[str, Any]:
+def _lifetimes(pages: Sequence[KnownPage]) -> dict[str, Any]:
     """From the first sight to the last, so a page that is still there has lived at least that long."""
 
     def spans(are_gone: bool) -> dict[str, int]:
@@ -98,7 +98,7 @@ def _lifetimes(pages: Sequence[Page]) -> dict[str, Any]:
     return {"gone": spans(True), "still_there": spans(False)}
 
 
-def _poisson_fit(pages: Sequence[Page]) -> dict[str, Any] | None:
+def _poisson_fit(pages: Sequence[KnownPage]) -> dict[str, Any] | None:
     """Rates from each page's earlier intervals foretell its later ones, which they have not seen."""
     pages = [page for page in pages if len(page.intervals) >= LEAST_FOR_FIT]
     if not pages:

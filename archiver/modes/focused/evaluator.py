@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from archiver.collection.statuses import shows_page
-from archiver.focus.focus import Focus, Verdict
+from archiver.focus.focus import Focus, PageVerdict
 from archiver.focus.judgements import Judgement, JudgementWriter
 from archiver.focus.page import Page
 from archiver.focus.reading import read_page
@@ -26,7 +26,7 @@ LONGEST_TITLE = 300
 QUERIES_WAITING = 100  # with more, the provider cannot keep up, and the oldest go
 
 
-class Outcome(NamedTuple):
+class Evaluation(NamedTuple):
     messages: Sequence[Message] = ()
     left_out: str = ""
 
@@ -49,7 +49,7 @@ class PageEvaluator:
 
     def see(
         self, entry: Entry, exchange: Exchange, found: Extraction, leads: list[Entry], finished: list[Entry]
-    ) -> Outcome:
+    ) -> Evaluation:
         """Score or hold the `leads` of the response to a page's URL. The `finished` ones are done already."""
         status, links = exchange.head.status, []
         for lead in leads:
@@ -58,7 +58,7 @@ class PageEvaluator:
         is_whole = shows_page(status)
         if not is_whole or found.text is None:
             self._pass_over(entry, links, "" if is_whole else f"status {status}")
-            return Outcome()
+            return Evaluation()
         targets = {lead.url for lead in (*links, *finished) if lead.role == PAGE}
         page = read_page(entry.url, found, self.focus.topic.analyzer, exchange.duration, targets)
         if not self.has_studied:
@@ -73,7 +73,7 @@ class PageEvaluator:
             for lead in links:  # they are queued, and held at their turn unless the model has chosen them
                 lead.score = order.UNSCORED
                 lead.set(keys.UNFOLLOWED, order.NOT_FOLLOWED)
-        return Outcome()
+        return Evaluation()
 
     def visit_examples(self) -> list[Message]:
         """Judge the pages that came before there was a model, and score their links."""
@@ -95,7 +95,7 @@ class PageEvaluator:
             self.queries += advice.queries
         return [*leads_to(advice.seeds), *leads_to(advice.revisits, is_revisit=True)]
 
-    def _visit(self, entry: Entry, page: Page, leads: list[Entry], links: list[Entry]) -> Outcome:
+    def _visit(self, entry: Entry, page: Page, leads: list[Entry], links: list[Entry]) -> Evaluation:
         verdict, scored = self._judge(entry, page), {link.url for link in page.links}
         for lead in links:
             if (score := verdict.scores.get(lead.url)) is not None:
@@ -108,9 +108,9 @@ class PageEvaluator:
         for lead in leads if left_out else ():
             if lead.role == EMBED and not lead.reason:
                 hold(lead, f"{reasons.SCOPE}:embed-of-off-topic-page")
-        return Outcome([*self._review(), *self.advice()], left_out)
+        return Evaluation([*self._review(), *self.advice()], left_out)
 
-    def _judge(self, entry: Entry, page: Page) -> Verdict:
+    def _judge(self, entry: Entry, page: Page) -> PageVerdict:
         is_repeat = bool(entry.get(keys.REVISIT))
         verdict = self.focus.visit(page, linked_as(entry), trail_of(entry), entry.depth, is_repeat)
         entry.set(keys.ANSWERED, True)
@@ -130,7 +130,7 @@ class PageEvaluator:
             )
         return verdict
 
-    def _is_stored(self, entry: Entry, verdict: Verdict) -> bool:
+    def _is_stored(self, entry: Entry, verdict: PageVerdict) -> bool:
         return not self._drops or not entry.depth or bool(verdict.visit.is_relevant)
 
     def _review(self) -> list[Rescore]:

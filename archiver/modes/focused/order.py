@@ -1,4 +1,4 @@
-"""The order of a focused crawl, and the notes on an entry that it rests on."""
+"""The order of a focused crawl, and what it keeps on an entry."""
 
 import math
 from collections.abc import Callable

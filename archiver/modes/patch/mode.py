@@ -44,7 +44,7 @@ class PatchMode(Mode):
 
     async def prepare(self) -> None:
         """A lead that is sent again on a resume does no harm."""
-        await seeding.post(self._store, self._selection.leads())
+        await seeding.send_messages(self._store, self._selection.leads())
 
     async def feed(self) -> None:
         while (await self._store.commit(Batch())).has_work:

@@ -74,7 +74,7 @@ class PatchSelection:
             yield lead
 
     def follow(self, page: Entry, lead: Entry) -> bool:
-        """Whether the patch takes up a link, to which it then hands on the page's notes."""
+        """Whether the patch takes up a link, to which it then hands on the page's marks."""
         is_redirect = lead.path.endswith("R")
         for note in (keys.LEAF, keys.ADMITTED) if is_redirect else (keys.LEAF,):
             if page.get(note):

@@ -24,7 +24,7 @@ from archiver.frontier.store import Batch, Store, fingerprint
 from archiver.modes.refresh.rules import UNPAID, Sizes, is_wanted, lead_for
 from archiver.policies.limits import Limits
 from archiver.policies.scope import Scope
-from archiver.refresh.agenda import Agenda, Terms
+from archiver.refresh.agenda import Agenda, RefreshTerms
 from archiver.refresh.allowance import Allowance
 from archiver.refresh.finds import Finds
 from archiver.refresh.history import DAY, History, load_history
@@ -41,7 +41,7 @@ PORTIONS = 10
 LONGEST_STALL = 10.0  # seconds without progress, after which the next portion does not wait for the last
 LEAST_REST = 1.0
 REST_FACTOR = 9  # learning takes a tenth of the time at most
-LONGEST_WAY = 3600.0  # how long a new page counts against its quota before the history shows it
+LONGEST_UNSEEN = 3600.0  # how long a new page counts against its quota before the history shows it
 _CHARGED = "refresh/charged"
 
 
@@ -49,7 +49,7 @@ class Feeder:
     def __init__(
         self,
         collection: Collection,
-        terms: Terms,
+        terms: RefreshTerms,
         is_inplace: bool,
         scope: Scope,
         limits: Limits,
@@ -150,7 +150,7 @@ class Feeder:
             is_resting = self._terms.is_steady and now + 60 < next_turn < math.inf
             self.remark = f"Next revisit at {_date(next_turn)}" if is_resting else ""
             return False
-        leads = await self._not_in_hand([*filter(self._is_new, finds), *revisits])
+        leads = await self._not_under_way([*filter(self._is_new, finds), *revisits])
         for lead in leads:
             if not lead.get(keys.KNOWN):
                 self._judge_find(lead, now)
@@ -159,8 +159,8 @@ class Feeder:
         cost = sum(not lead.reason for lead in leads)
         self._allowance.spend(cost, now)
         self._portion -= cost
-        await seeding.post(self._store, leads)
-        self._finds.strike(finds, now)
+        await seeding.send_messages(self._store, leads)
+        self._finds.remove(finds, now)
         return True
 
     async def _is_stalled(self) -> bool:
@@ -197,7 +197,7 @@ class Feeder:
         if not lead.reason:
             self._admitted.append((now, lead))
 
-    async def _not_in_hand(self, leads: list[Entry]) -> list[Entry]:
+    async def _not_under_way(self, leads: list[Entry]) -> list[Entry]:
         """Without those that still wait for a slow host, or that an earlier run of this batch has done."""
         wanted = []
         rows = await self._store.urls([(lead.host, fingerprint(lead.url)) for lead in leads])
@@ -234,7 +234,7 @@ class Feeder:
 
     async def _replan(self) -> History:
         history, self._agenda, self._sizes, live = await asyncio.to_thread(self._study)
-        recent = time.time() - LONGEST_WAY
+        recent = time.time() - LONGEST_UNSEEN
         self._admitted = [(at, lead) for at, lead in self._admitted if at > recent and lead.url not in live]
         for _, lead in self._admitted:
             self._sizes.admit(lead)

@@ -15,7 +15,7 @@ from archiver.policies.limits import CrawlRules
 from archiver.policies.recall import Recall
 from archiver.policies.scope import Scope
 from archiver.policies.traps import Traps
-from archiver.refresh.agenda import Terms
+from archiver.refresh.agenda import RefreshTerms
 from archiver.runtime.setup.mode import Mode, WorkerView
 from archiver.runtime.setup.options import Options
 
@@ -24,7 +24,7 @@ class RefreshMode(Mode):
     def __init__(
         self,
         collection: Collection,
-        terms: Terms,
+        terms: RefreshTerms,
         is_inplace: bool,
         secrets: set[str],
         options: Options,

@@ -11,7 +11,7 @@ from archiver.errors import ArchiverError, did_you_mean
 from archiver.inputs.units import parse_count, parse_duration
 from archiver.modes.refresh.mode import RefreshMode
 from archiver.policies.scope import Scope
-from archiver.refresh.agenda import LEAST_INTERVAL, Terms
+from archiver.refresh.agenda import LEAST_INTERVAL, RefreshTerms
 from archiver.refresh.plan import DEFAULT_POLICY, POLICIES
 from archiver.runtime.setup.defaults import HTML_DEFAULTS, HTML_KINDS, editable_copy, suggest
 from archiver.runtime.setup.options import parse_argument
@@ -22,7 +22,7 @@ from archiver.runtime.setup.values import parse_path, positive
 
 class Arguments(NamedTuple):
     collection: Path
-    terms: Terms
+    terms: RefreshTerms
     update: str
 
 
@@ -44,7 +44,7 @@ def read_arguments(spider: Any) -> Arguments:
     least, greatest = _interval(spider, "min_interval", 0), _interval(spider, "max_interval", math.inf)
     if least > greatest:
         raise ArchiverError("min_interval is longer than max_interval")
-    return Arguments(collection, Terms(budget, policy, is_steady, least, greatest), update)
+    return Arguments(collection, RefreshTerms(budget, policy, is_steady, least, greatest), update)
 
 
 def make_plan(spider: Any) -> CrawlPlan:

@@ -14,7 +14,7 @@ from archiver.policies.leads import depth_of
 from archiver.policies.limits import CrawlRules, Limits
 from archiver.policies.scope import Scope
 from archiver.policies.traps.shapes import without_cache_buster
-from archiver.refresh.history import Page
+from archiver.refresh.history import KnownPage
 from archiver.web.urls import host_of
 from archiver.web.urls.domains import domain_of
 
@@ -72,13 +72,13 @@ class Sizes:
         return domain_of(entry.host), self._domain_pages
 
 
-def lead_for(page: Page) -> Entry:
+def lead_for(page: KnownPage) -> Entry:
     role = cast(Role, page.role or PAGE)
     path, extra = page.hop_path, {keys.AGAIN: True, keys.PAID: True, keys.KNOWN: True}
     return Entry(page.url, host_of(page.url), role, path, "", page.seed, depth_of(path, role), extra=extra)
 
 
-def is_wanted(scope: Scope, page: Page) -> bool:
+def is_wanted(scope: Scope, page: KnownPage) -> bool:
     """What is only in scope for another page's sake goes with its seed."""
     lead = lead_for(page)
     if lead.role == EMBED and without_cache_buster(lead.url) != lead.url:

@@ -1,1 +1,1 @@
-"""What happens once on a machine, and the line between its leader and its worker processes."""
+"""What happens once on a machine, and how that reaches the machine's worker processes."""

@@ -1,4 +1,4 @@
-"""Whom a process's worker answers to: the run's LocalCoordinator, or a parent process that has one."""
+"""What a process asks of its coordinator: a LocalCoordinator, or a client of the one in its parent."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""A worker process's side of the line to its parent. Each message is a line of JSON."""
+"""A worker process's connection to the coordinator in its parent. Each message is a line of JSON."""
 
 import contextlib
 import json
@@ -20,7 +20,7 @@ ENVIRONMENT_NAME = "_ARCHIVER_WORKER"
 class Assignment(NamedTuple):
     crawl: str
     number: int
-    line: int  # the descriptor of a socket to the parent
+    descriptor: int  # of a socket to the parent
 
     @classmethod
     def of_this_process(cls) -> "Assignment | None":
@@ -32,10 +32,10 @@ class CoordinatorClient(Coordinator):
     def __init__(self, assignment: Assignment) -> None:
         self.assignment, self.number = assignment, assignment.number
         self.setup: CrawlSetup | None = None
-        self._line = socket.socket(fileno=assignment.line)
+        self._socket = socket.socket(fileno=assignment.descriptor)
         self._remark, self._sending = "", threading.Lock()
         threading.Thread(target=self._listen, daemon=True).start()
-        threading.Thread(target=self._beat, daemon=True).start()
+        threading.Thread(target=self._send_heartbeats, daemon=True).start()
 
     def stop(self, reason: str) -> None:
         super().stop(reason)
@@ -63,9 +63,9 @@ class CoordinatorClient(Coordinator):
 
     def _send(self, **message: object) -> None:
         with self._sending, contextlib.suppress(OSError):
-            self._line.sendall(json.dumps(message).encode() + b"\n")
+            self._socket.sendall(json.dumps(message).encode() + b"\n")
 
-    def _beat(self) -> None:
+    def _send_heartbeats(self) -> None:
         while True:
             self._send()
             time.sleep(1)
@@ -73,6 +73,6 @@ class CoordinatorClient(Coordinator):
     def _listen(self) -> None:
         """No worker outlives its parent. Ending at once is as safe as any crash."""
         with contextlib.suppress(OSError):
-            for reason in self._line.makefile():
+            for reason in self._socket.makefile():
                 self.stop(reason.strip())
         os._exit(1)

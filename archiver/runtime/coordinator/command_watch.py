@@ -14,7 +14,7 @@ from archiver.runtime.setup.crawl_setup import CrawlSetup
 class CommandWatch:
     def __init__(self, setup: CrawlSetup, say: Callable[[str], None], stop: Callable[[str], None]) -> None:
         self._setup, self._say, self._stop = setup, say, stop
-        self._heard: Steering | None = None
+        self._seen: Steering | None = None
         self._ticked = time.monotonic()
 
     async def open(self) -> None:
@@ -27,19 +27,19 @@ class CommandWatch:
             "min_free_bytes": options.min_free_bytes,
         }
         await self._setup.store.commit(Batch(values={PAUSES_NOTE: json.dumps(pauses)}))
-        self._listen()
+        self._check()
 
     def tick(self) -> float:
         """Returns the seconds spent paused since the last call, which do not count as run time."""
-        self._listen()
+        self._check()
         last, self._ticked = self._ticked, time.monotonic()
         return self._ticked - last if self._setup.shared.steering.pause else 0.0
 
-    def _listen(self) -> None:
-        steering, before, crawl = self._setup.shared.steering, self._heard, self._setup.crawl
+    def _check(self) -> None:
+        steering, before, crawl = self._setup.shared.steering, self._seen, self._setup.crawl
         if steering is before:
             return
-        self._heard = steering
+        self._seen = steering
         if steering.commands:
             record(crawl.folder, steering.commands)
         if before:  # a stop from before this run has done its work

@@ -13,7 +13,7 @@ from archiver import __version__
 from archiver.collection.times import utc_now
 from archiver.crawls import seeding
 from archiver.crawls.report import announce_report
-from archiver.crawls.shared_scope import command_notes, exclusion_notes, seed_notes
+from archiver.crawls.shared_scope import command_values, exclusion_values, seed_values
 from archiver.crawls.summary import FINAL_REASONS, describe
 from archiver.errors import ArchiverError
 from archiver.frontier import reasons
@@ -39,14 +39,15 @@ LOST = "Redis has lost this crawl. Turn its persistence on; a worker with the se
 class LocalCoordinator(Coordinator):
     def __init__(self, setup: CrawlSetup, console: Console) -> None:
         self._setup, self._console, state = setup, console, setup.crawl.state
+        self._mode = setup.mode
         self._seconds_before = 0.0 if state["finished"] else state.get("seconds", 0.0)
         self._started = self._saved = time.monotonic()
         self._totals: Mapping[str, float] = {}
-        self._feeding: list[asyncio.Task[None]] = []
+        self._feeds: list[asyncio.Task[None]] = []
         self._is_announced = self._is_prepared = False
         self._commands = CommandWatch(setup, self.say, self.stop)
         self._redis_seeds = RedisSeeds(setup, setup.redis_store, self.say) if setup.redis_store else None
-        setup.mode.open(setup.crawl, setup.store, self.say)
+        self._mode.open(setup.crawl, setup.store, self.say)
 
     def say(self, text: str) -> None:
         self._console.say(text)
@@ -73,27 +74,27 @@ class LocalCoordinator(Coordinator):
         if not self._is_announced:
             self._begin()
         if setup.exclusions is not None:
-            await store.commit(Batch(values=exclusion_notes(setup.exclusions)))
+            await store.commit(Batch(values=exclusion_values(setup.exclusions)))
         if setup.commands:
-            await store.commit(Batch(values=command_notes(setup.commands)))
+            await store.commit(Batch(values=command_values(setup.commands)))
         await setup.shared.refresh()
         await self._commands.open()
         await self._queue_work(before)
-        is_first = not self._feeding
+        is_first = not self._feeds
         if is_first:
-            await setup.mode.prepare()
-            self._feeding.append(asyncio.ensure_future(self._run_mode()))
+            await self._mode.prepare()
+            self._feeds.append(asyncio.ensure_future(self._run_mode()))
         self._is_prepared = True
-        await self._share_deadline()
+        await self._use_shared_start()
         if is_first and self._redis_seeds:
             await self._await_seeds(self._redis_seeds)
-            self._feeding.append(asyncio.ensure_future(self._redis_seeds.run()))
+            self._feeds.append(asyncio.ensure_future(self._redis_seeds.run()))
 
     def report(self, totals: Mapping[str, float], remark: str) -> None:
         self._totals = totals
         self._started += self._commands.tick()
-        self._console.progress(totals, self.seconds, remark or self._setup.mode.remark())
-        for task in self._feeding:
+        self._console.progress(totals, self.seconds, remark or self._mode.remark())
+        for task in self._feeds:
             if task.done():
                 task.result()
         if (limit := self._setup.options.max_duration) and self.seconds >= limit:
@@ -104,7 +105,7 @@ class LocalCoordinator(Coordinator):
 
     async def conclude(self, ending: Ending) -> str:
         self._console.end_progress()
-        for task in self._feeding:
+        for task in self._feeds:
             task.cancel()
         setup, failure = self._setup, ending.failure
         reason = "failed" if failure else ending.reason
@@ -117,7 +118,7 @@ class LocalCoordinator(Coordinator):
         }
         try:
             if self._is_prepared:
-                await setup.mode.conclude(reason in FINAL_REASONS)
+                await self._mode.conclude(reason in FINAL_REASONS)
                 summary = await write_summary(setup, self.seconds, reason, failure)
                 setup.crawl.update(seconds=round(self.seconds, 1), finished=reason in FINAL_REASONS)
                 outcome = {key: summary[key] for key in (*outcome, "totals")}
@@ -131,7 +132,7 @@ class LocalCoordinator(Coordinator):
         return outcome["error"] or ""
 
     async def _run_mode(self) -> None:
-        await self._setup.mode.feed()
+        await self._mode.feed()
         if self._setup.plan.picks_urls:
             self.stop("finished")
 
@@ -146,8 +147,8 @@ class LocalCoordinator(Coordinator):
         if setup.seeds and not picks_urls and before.get("rules/seeds") != setup.seeds.digest:
             rules["rules/seeds"] = setup.seeds.digest
             if setup.redis:
-                await store.commit(Batch(values=seed_notes(setup.scope.index.seeds.values())))
-            await seeding.post(store, setup.seeds.leads())
+                await store.commit(Batch(values=seed_values(setup.scope.index.seeds.values())))
+            await seeding.send_messages(store, setup.seeds.leads())
         totals = await totals_in(store)
         is_retry = setup.options.retries_failed and not self._is_prepared
         has_begun = picks_urls or totals.get("seeds/captured") or totals.get("pending")
@@ -185,7 +186,7 @@ class LocalCoordinator(Coordinator):
         options = self._setup.options
         return repr((self._setup.plan.terms, options.limits, options.trap_patience, options.not_traps))
 
-    async def _share_deadline(self) -> None:
+    async def _use_shared_start(self) -> None:
         """On Redis, max_duration counts from the start of the first machine, whenever this one joins."""
         store, limit = self._setup.store, self._setup.options.max_duration
         if limit and self._setup.redis:
@@ -194,15 +195,15 @@ class LocalCoordinator(Coordinator):
             self._seconds_before, self._started = time.time() - float(started), time.monotonic()
             self.report({}, "")
 
-    async def _check_terms(self, notes: Mapping[str, str]) -> None:
-        if notes.get("rules/limits", self._limits()) != self._limits():
+    async def _check_terms(self, before: Mapping[str, str]) -> None:
+        if before.get("rules/limits", self._limits()) != self._limits():
             if self._setup.redis and await self._setup.store.live_workers():
                 raise ArchiverError(
                     f"the workers of the crawl {self._setup.crawl.name} have another scope or limits: "
                     "join with the same arguments and settings, or stop them first"
                 )
             self.say("The scope or the limits differ from the last run's, and now hold for the whole crawl.")
-        if (terms := notes.get("rules/terms", self._terms())) != self._terms():
+        if (terms := before.get("rules/terms", self._terms())) != self._terms():
             raise ArchiverError(
                 f"the crawl {self._setup.crawl.name} was started with {terms}: join it that way"
             )

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from archiver.crawls import seeding
-from archiver.crawls.shared_scope import seed_notes
+from archiver.crawls.shared_scope import seed_values
 from archiver.frontier.store import Batch
 from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.seeds import Seed
@@ -45,8 +45,8 @@ class RedisSeeds:
                 if seed.url not in self._scope.index.seeds:
                     self._scope.add(seed)
             kept = [known for seed in seeds if (known := self._scope.index.seeds.get(seed.url))]
-            notes = (seed_notes(kept) if kept else {}) | {"fed": "yes"}
-            await self._store.commit(Batch(sent=seeding.mail_for(seeds), values=notes))
+            stored = (seed_values(kept) if kept else {}) | {"fed": "yes"}
+            await self._store.commit(Batch(sent=seeding.seed_messages(seeds), values=stored))
         await self._store.call(lambda: self._remove(kind, values))
         return True
 

@@ -1,4 +1,4 @@
-"""ARCHIVER_PROCESSES: this process leads, and runs its own command again for each worker."""
+"""ARCHIVER_PROCESSES: this process coordinates, and runs its own command again for each worker."""
 
 import asyncio
 import json
@@ -27,9 +27,9 @@ LEAST_PATIENCE = 15.0  # a process takes a while to start
 
 
 class Supervisor:
-    def __init__(self, setup: CrawlSetup, leader: LocalCoordinator) -> None:
-        self._setup, self._coordinator = setup, leader
-        self._lines: dict[int, asyncio.StreamWriter] = {}
+    def __init__(self, setup: CrawlSetup, coordinator: LocalCoordinator) -> None:
+        self._setup, self._coordinator = setup, coordinator
+        self._sockets: dict[int, asyncio.StreamWriter] = {}
         self._remarks: dict[int, str] = {}
         self._endings: list[Ending] = []
         self._totals: dict[str, float] = {}
@@ -62,7 +62,7 @@ class Supervisor:
             # Seeds have come in while the workers were leaving.
 
     async def _run_workers(self) -> None:
-        workers = asyncio.gather(*map(self._keep_worker, range(self._setup.options.processes)))
+        workers = asyncio.gather(*map(self._keep_running, range(self._setup.options.processes)))
         counting = asyncio.ensure_future(self._count())
         while not workers.done():
             await asyncio.wait([workers], timeout=WATCH_INTERVAL)
@@ -70,8 +70,8 @@ class Supervisor:
                 self._coordinator.report(self._totals, max(self._remarks.values(), default=""))
             except EXPECTED as error:
                 self._fail(explain(error))
-            while self._coordinator.stop_reason and self._lines:
-                self._lines.popitem()[1].write(f"{self._coordinator.stop_reason}\n".encode())
+            while self._coordinator.stop_reason and self._sockets:
+                self._sockets.popitem()[1].write(f"{self._coordinator.stop_reason}\n".encode())
         counting.cancel()
         await asyncio.gather(counting, return_exceptions=True)
         workers.result()
@@ -91,7 +91,7 @@ class Supervisor:
         self._endings.append(Ending("failed", failure))
         self._coordinator.stop("failed")
 
-    async def _keep_worker(self, number: int) -> None:
+    async def _keep_running(self, number: int) -> None:
         deaths: deque[float] = deque(maxlen=MAX_DEATHS)
         while not self._coordinator.stop_reason:
             ending, status = await self._run_worker(number)
@@ -120,7 +120,7 @@ class Supervisor:
             )
         reader, writer = await asyncio.open_connection(sock=ours, limit=1 << 24)
         patience = max(self._setup.options.lease_seconds, LEAST_PATIENCE)
-        self._lines[number], ending = writer, None
+        self._sockets[number], ending = writer, None
         try:
             while line := await asyncio.wait_for(reader.readline(), patience):
                 message = json.loads(line) if line.endswith(b"\n") else {}
@@ -134,7 +134,7 @@ class Supervisor:
             process.kill()
         except ConnectionError:
             pass
-        self._lines.pop(number, None)
+        self._sockets.pop(number, None)
         self._remarks.pop(number, None)
         status = await asyncio.to_thread(process.wait)
         writer.close()

@@ -1,4 +1,4 @@
-"""What each process of a run holds: the options, the scope, the crawl's folder and its store."""
+"""What each process of a run holds: the options, scope and mode, the crawl's folder and its store."""
 
 import socket
 
@@ -70,7 +70,7 @@ class CrawlSetup:
             Crawl(collection, joined) if joined else Crawl.acquire(collection, options.crawl, self.job)
         )
         self.commands = [*self.plan.commands, *opt_outs.commands_for(self.crawl.name)]
-        self.order = self._settle_order()
+        self.order = self._stored_order()
         self.store: Store = self.redis_store or SqliteStore(self.crawl.frontier_path)
         self.shared = SharedScope(self.store, self.scope)
 
@@ -120,7 +120,7 @@ class CrawlSetup:
                 f"{'REDIS_URL' if self.redis else 'ARCHIVER_PROCESSES'}: use opic, backlinks, bfs or dfs"
             )
 
-    def _settle_order(self) -> str | None:
+    def _stored_order(self) -> str | None:
         """The order that was asked for, if any. Queued URLs are ranked by it, so it cannot change."""
         order: str | None = self.crawl.state.get("order", self.options.order)
         if self.options.order not in (None, order or self.plan.order):
