@@ -131,6 +131,6 @@ def _exchange(
 
 
 def _is_leftover(recording: Recording) -> bool:
-    """Whether a reused connection gave the tail of its last response, or the server's farewell to it."""
+    """Whether a reused connection gave the tail of its last response, or the server's notice of closing."""
     head = recording.head
     return head is None or not head.version or head.status == 408

@@ -6,7 +6,7 @@ Python's collector counts objects, not bytes, and would let gigabytes of bodies 
 import gc
 import weakref
 
-SLACK = 32 << 20  # bytes of bodies; a spider's parsed trees are several times that
+MAX_GARBAGE = 32 << 20  # bytes of bodies; a spider's parsed trees are several times that
 
 
 class CycleCollector:
@@ -18,7 +18,7 @@ class CycleCollector:
         """Without cycles nothing piles up, and this collects only when more is in use than before."""
         self._sizes[weakref.ref(holder, self._forget)] = size
         self._held += size
-        if self._held > self._in_use + SLACK:
+        if self._held > self._in_use + MAX_GARBAGE:
             gc.collect()
             self._in_use = self._held
 

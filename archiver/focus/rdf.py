@@ -41,7 +41,8 @@ def _parse_turtle(text: str, graph: Graph) -> None:
         # Its own count of lines runs ahead whenever it backtracks.
         place, reason = parser.startOfLine, "a statement is unfinished or malformed"
         if isinstance(error, BadSyntax):
-            place, reason = error._i if error._i >= 0 else place, error._why
+            *_, offset, reason = error.args
+            place = offset if offset >= 0 else place
         raise _malformed("Turtle", text.count("\n", 0, min(place, len(text) - 1)) + 1, reason) from None
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from copy import copy
 
 import xxhash
-from turbohtml import Document, Element, Text
 
 from archiver.web.extract import html
 from archiver.web.extract.collector import Collector
 from archiver.web.markup.charset import decode_html, decode_text
+from archiver.web.markup.tree import Document, Element, Text
 
 VERSION = 3  # raise it when signatures come out differently, and the stored ones are made again
 SHORT_LINE = 120  # characters; a longer line is prose, whose dates and numbers count

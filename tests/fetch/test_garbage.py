@@ -3,7 +3,7 @@ import weakref
 
 import pytest
 
-from archiver.fetch.garbage import SLACK, CycleCollector
+from archiver.fetch.garbage import MAX_GARBAGE, CycleCollector
 
 
 class Holder:
@@ -27,7 +27,7 @@ def test_bodies_do_not_pile_up_and_only_cycles_cost_a_collection(collections, ha
         holder = Holder()
         holder.itself = has_cycle and holder
         alive.add(holder)
-        cycles.watch(holder, SLACK // 5)
+        cycles.watch(holder, MAX_GARBAGE // 5)
         most = max(most, len(alive))
     assert most <= 7
     assert bool(collections) == has_cycle

@@ -8,7 +8,7 @@ from archiver.focus.methods.taxonomy import TaxonomyJudge
 from archiver.focus.page import Outlink, Visit
 from archiver.focus.parts import Scorer, Strategy
 from archiver.focus.topic import Topic
-from archiver.web.extract.html.context import WORDS_A_SIDE
+from archiver.web.extract.html.anchors import WORDS_A_SIDE
 
 MAX_OFFSET = 5  # terms on either side of the anchor, whose own terms have offset 0
 ANCHOR_TERMS = 10

@@ -6,15 +6,12 @@ from contextlib import suppress
 from types import MappingProxyType
 from typing import NamedTuple
 
-import turbohtml
-
-from archiver.web.extract import css, headers, html
+from archiver.web.extract import css, headers, html, scripts, xml
 from archiver.web.extract.collector import Collector, LimitReachedError, LinkSource
 from archiver.web.extract.formats import format_of
-from archiver.web.extract.html.context import contexts_of, title_of
+from archiver.web.extract.html.anchors import contexts_of
 from archiver.web.extract.media import pdf, playlist
-from archiver.web.extract.scripts import literals, manifest, modules
-from archiver.web.extract.xml import feed, s3_listing, scanner, sitemap, svg
+from archiver.web.extract.xml import sitemap
 from archiver.web.http.codings import decode
 from archiver.web.http.content import MAX_SITEMAP_BYTES
 from archiver.web.http.head import Head
@@ -28,15 +25,10 @@ from archiver.web.http.sniff import (
 from archiver.web.link import Link
 from archiver.web.markup.charset import decode_css, decode_html, decode_plain, decode_text, decode_xml
 from archiver.web.markup.text import PageText
-from archiver.web.markup.tree import ParsedPage
-from archiver.web.urls import host_of
-from archiver.web.urls.domains import domain_of
-from archiver.web.urls.suffixes import LINKED, suffix_of
+from archiver.web.markup.tree import PARSER, ParsedPage
 
 # Link records name what made them. Raise the number when the same response gives other links.
-EXTRACTOR = f"5 turbohtml/{turbohtml.__version__}"
-
-_XML_TAGS = scanner.Scanner(rb"[\w.-]++")
+EXTRACTOR = f"6 {PARSER}"
 
 
 class _Found(NamedTuple):
@@ -109,28 +101,24 @@ def _search_body(
     match format_of(url, head, body, announced):
         case "html":
             is_xhtml = head.mime == XHTML
-            data, codec = (decode_xml if is_xhtml else decode_html)(body, content_type)
+            data, encoding = (decode_xml if is_xhtml else decode_html)(body, content_type)
             page = html.parse(data, found, xhtml=is_xhtml)
             if found.wants_context:
-                _read_with_context(page, LinkSource(found, url, codec))
+                _read_with_context(page, LinkSource(found, url, encoding))
             else:
-                html.find_links(page, LinkSource(found, url, codec))
+                html.find_links(page, LinkSource(found, url, encoding))
                 found.page_text = PageText(page)
         case "xml":
-            _search_xml(decode_xml(body, content_type).data, head, document, LinkSource(found, url))
+            xml.find_links(
+                decode_xml(body, content_type).data, head.get("date"), document, LinkSource(found, url)
+            )
         case "css":
-            data, codec = decode_css(body, content_type)
-            css.find_links(data, LinkSource(found, url, codec))
+            data, encoding = decode_css(body, content_type)
+            css.find_links(data, LinkSource(found, url, encoding))
         case "script":
-            code = decode_text(body, content_type).data
-            modules.find_links(code, LinkSource(found, url))
-            if found.wants_guesses:
-                _guess_in_script(code, LinkSource(found, url), LinkSource(found, document))
+            scripts.find_in_script(decode_text(body, content_type).data, document, LinkSource(found, url))
         case "json":
-            data = decode_text(body, content_type).data
-            if not manifest.find_links(data, LinkSource(found, url)):
-                for base in dict.fromkeys((document, url)):  # only its script knows which
-                    literals.find_in_json(data, LinkSource(found, base))
+            scripts.find_in_json(decode_text(body, content_type).data, document, LinkSource(found, url))
         case "playlist":
             playlist.find_links(decode_plain(body, content_type).data, LinkSource(found, url))
         case "pdf":
@@ -149,44 +137,5 @@ def _read_with_context(page: ParsedPage, source: LinkSource) -> None:
         html.find_links(page, source)
     if not found.anchors:  # the search may have ended before it came to this
         html.remove_unseen(page)
-    found.page_text, found.title = PageText(page).detached(), title_of(page.tree)  # before the marks
+    found.page_text, found.title = PageText(page).detached(), html.title_of(page.tree)  # before the marks
     found.contexts = contexts_of(page.tree, found.anchors)
-
-
-def _guess_in_script(code: bytes, own: LinkSource, document: LinkSource) -> None:
-    is_foreign = domain_of(host_of(own.base)) != domain_of(host_of(document.base))
-    for reference in literals.references_in(code):
-        suffix = suffix_of(reference)
-        if suffix in ("js", "css", "wasm") and reference.startswith("./"):  # a bundle's other parts
-            own.guess(reference)
-        elif suffix or not is_foreign:  # the paths that another party names are those of its own service
-            document.guess(reference)
-
-
-def _search_xml(data: bytes, head: Head, document: str, source: LinkSource) -> None:
-    root = scanner.root_of(data)
-    scanner.find_stylesheets(data, source)
-    if root.name in sitemap.ROOTS:
-        sitemap.find_in_xml(data, root, source)
-    elif root.name in feed.ROOTS:
-        feed.find_links(data, source)
-    elif root.name == "svg":
-        svg.find_links(data, source)
-    elif root.name == "html":
-        html.find_links(html.parse(data, source.found, xhtml=True), source)
-    elif root.name in s3_listing.ROOTS:
-        s3_listing.find_links(data, source)
-    elif root.name == "mpd":
-        from archiver.web.extract.media import dash  # it brings an XML parser
-
-        dash.find_links(data, head.get("date"), source)
-    elif source.found.wants_guesses:
-        _guess_in_xml(data, LinkSource(source.found, document))
-
-
-def _guess_in_xml(data: bytes, source: LinkSource) -> None:
-    """The files that a player's or a gallery's settings name."""
-    for tag in _XML_TAGS.scan(data, source.found):
-        for value in (tag.text, *tag.attributes.values()):
-            if suffix_of(value) in LINKED:
-                literals.find_in_value(value, source)

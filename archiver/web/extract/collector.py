@@ -1,16 +1,14 @@
 """Where the extractors put what they find. Resolving references and bounding the result happen here."""
 
 import re
-from codecs import CodecInfo
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import TypeVar
 
-from turbohtml import Element
-
 from archiver.web.link import EMBEDS, REDIRECTS, RELATED, RESOURCE, Link
 from archiver.web.markup.text import PageText
+from archiver.web.markup.tree import Element
 from archiver.web.urls import join, origin_of, resolve, resolve_all
 from archiver.web.urls.suffixes import EMBEDDED, suffix_of
 
@@ -102,8 +100,8 @@ class Collector:
 class LinkSource:
     """A document, or a part of one, whose references share a base URL and an encoding."""
 
-    def __init__(self, found: Collector, base: str, codec: CodecInfo | None = None) -> None:
-        self.found, self.base, self.codec = found, base, codec
+    def __init__(self, found: Collector, base: str, encoding: str | None = None) -> None:
+        self.found, self.base, self.encoding = found, base, encoding
         self._root = origin_of(base) + "/" if base.startswith(_WEB) else base
 
     def rebased(self, reference: str) -> "LinkSource":
@@ -112,7 +110,7 @@ class LinkSource:
         base = self.resolve(reference) or join(reference, self.base)
         if not base or base.startswith(("data:", "javascript:")) or len(base) > MAX_URL_CHARS:
             return self
-        return LinkSource(self.found, base, self.codec)
+        return LinkSource(self.found, base, self.encoding)
 
     def add(self, reference: str | None, kind: str, text: str = "", nofollow: bool = False) -> None:
         """Record a link, once. An empty reference or a bare fragment loads nothing."""
@@ -150,8 +148,8 @@ class LinkSource:
             # A site's menu means the same on each of its pages, so the page's path stays out of the key.
             if reference.startswith(("/", "http://", "https://")):
                 base = self._root
-            return _resolve_cached(reference, base, self.codec)
-        url = resolve(reference, base, self.codec)
+            return _resolve_cached(reference, base, self.encoding)
+        url = resolve(reference, base, self.encoding)
         if url and len(url) > MAX_URL_CHARS:
             found.note(URL_TOO_LONG)
             return None
@@ -162,7 +160,7 @@ class LinkSource:
         found = self.found
         size = sum(map(len, filter(None, references))) + len(references) * len(self.base)
         if len(references) <= found.references_left and size <= min(found.chars_left, MAX_BATCH_CHARS):
-            urls = resolve_all(references, self.base, self.codec)
+            urls = resolve_all(references, self.base, self.encoding)
             if max(map(len, filter(None, urls)), default=0) <= MAX_URL_CHARS:
                 found.references_left -= len(references)
                 found.chars_left -= size

@@ -3,8 +3,7 @@
 import re
 
 from archiver.web.extract.collector import LinkSource
-from archiver.web.extract.elements import kind_of_relation
-from archiver.web.extract.microsyntax import refresh_url
+from archiver.web.extract.elements import kind_of_relation, refresh_url
 from archiver.web.http.head import Head
 from archiver.web.link import REDIRECT, REFRESH
 from archiver.web.robots import ROBOTS_TOKEN, forbids_following

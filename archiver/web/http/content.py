@@ -3,7 +3,7 @@
 from io import BytesIO
 from typing import IO
 
-from archiver.web.http.codings import CUT, DECODERS, Body, decode
+from archiver.web.http.codings import ABSENT, CUT, DECODERS, Body, decode
 from archiver.web.http.framing import iter_payload
 from archiver.web.http.head import Head
 from archiver.web.http.sniff import SNIFFED_BYTES, declared_format, is_url_list, sniff
@@ -38,6 +38,8 @@ def read_body(head: Head, response: IO[bytes], *, always: bool = False, limit: i
         if found == "gzip":  # of all gzip files, only sitemaps are of use
             start = decode(start, "gzip", 2 * SNIFFED_BYTES).data
             found = "xml" if sniff("", start) == "xml" or is_url_list(start) else None
+        if not found and len(_codings(head)) > MAX_CODINGS:
+            return Body(b"", (CUT,))
     if not found:
         return Body(b"")
     return _read(head, response, min(limit, _LIMITS.get(found, MAX_BODY_BYTES)))
@@ -45,9 +47,12 @@ def read_body(head: Head, response: IO[bytes], *, always: bool = False, limit: i
 
 def _read(head: Head, response: IO[bytes], limit: int) -> Body:
     data, notes = _read_payload(head, response, limit)
-    for coding in reversed(_codings(head)[-MAX_CODINGS:]):
+    codings = _codings(head)
+    for coding in reversed(codings[-MAX_CODINGS:]):
         data, more = decode(data, coding, limit)
         notes += more
+    if len(codings) > MAX_CODINGS and data and ABSENT not in notes:  # the inner ones stay
+        notes += (CUT,)
     return Body(data, (CUT,) if CUT in notes else tuple(dict.fromkeys(notes)))
 
 

@@ -14,7 +14,7 @@ from archiver.web.pages.walls import wall_of
 CHALLENGE, PARKED, TITLE = "challenge", "parked", "title"
 MOST_LINKS = 40  # a page with more is a site's own
 MOST_TEXT = 1_500  # characters
-MOST_PLEA = 400  # characters, when only the wording gives a page away
+MOST_CHALLENGE_TEXT = 400  # characters, when only the wording gives a page away
 LOOKED_AT = 64 * 1024  # bytes
 LARGEST_SHELL = 1 << 20  # bytes; its scripts may be inline
 LONGEST_TITLE = 150
@@ -39,7 +39,7 @@ _MARKUP = {
     b"/parking-lander/": "parked:godaddy",
     b'location.href="/lander"': "parked:godaddy",
 }
-_PLEA = re.compile(
+_CHALLENGE_WORDS = re.compile(
     r"(?:verify|verifying|confirm|prove) (?:that )?you(?: are|'re) (?:a )?(?:human|not a (?:ro)?bot)"
     r"|checking your browser|making sure you're not a bot|are you a (?:robot|human)|pardon our interruption"
     r"|enable javascript and cookies to continue|incapsula incident id|errors\.edgesuite\.net"
@@ -47,14 +47,14 @@ _PLEA = re.compile(
     r"|(?:bevestig|verifieer|controleren) (?:dat|of) (?:je|u) (?:een mens|geen robot) bent"
 )
 _NAME = r"(?:\b(?:this|the|dit|deze|de) dom[ae]in(?: name|naam)?(?: \S+\.\w+)?|(?:^|: )[\w.-]+\.[a-z]{2,})"
-_OFFER = re.compile(
+_PARKED_WORDS = re.compile(
     rf"{_NAME} (?:(?:is|may be|might be|has been|staat) )?(?:mogelijk |currently |reeds |al )?"
     r"(?:for sale|parked|te koop|geparkeerd|gereserveerd|geregistreerd (?:door|voor|in opdracht van) een)"
     r"|buy this domain|koop (?:dit|deze) domein|(?:page|domain) is parked|domein(?:naam)? gereserveerd"
     r"|^\s*(?:welcome to nginx|it works!\s*$|iis windows server\s*$)"  # a web server without a site
 )
-_OFFER_WORDS: tuple[str, ...] = ("sale", "parked", "buy this", "koop", "geparkeerd", "gereserveerd")
-_OFFER_WORDS += ("geregistreerd", "nginx", "it works!", "iis windows")
+_PARKED_HINTS: tuple[str, ...] = ("sale", "parked", "buy this", "koop", "geparkeerd", "gereserveerd")
+_PARKED_HINTS += ("geregistreerd", "nginx", "it works!", "iis windows")
 _TITLE = re.compile(rb"<title\b[^<>]*+>(.{0,1000}?)</title", re.IGNORECASE | re.DOTALL)
 _FORM_OR_STORY = re.compile(rb"<(?:textarea|article)|type=[\"']?(?:email|password)", re.IGNORECASE)
 
@@ -75,9 +75,17 @@ def placeholder_of(head: Head, body: bytes, page_text: PageText | None, links: S
             return note
     if not words.strip() and len(body) < MOST_TEXT and b"_Incapsula_Resource" in start:
         return f"{CHALLENGE}:imperva"
-    if len(words) <= MOST_PLEA and _PLEA.search(words) and not _FORM_OR_STORY.search(start):
+    if (
+        len(words) <= MOST_CHALLENGE_TEXT
+        and _CHALLENGE_WORDS.search(words)
+        and not _FORM_OR_STORY.search(start)
+    ):
         return f"{CHALLENGE}:captcha"
-    if any(word in words for word in _OFFER_WORDS) and _OFFER.search(words) and b"<article" not in start:
+    if (
+        any(word in words for word in _PARKED_HINTS)
+        and _PARKED_WORDS.search(words)
+        and b"<article" not in start
+    ):
         return f"{PARKED}:notice"
     if len(body) > LARGEST_SHELL or any(link.kind == REFRESH for link in links):
         return ""

@@ -5,10 +5,8 @@ They are known by their structure: what is left once forms, menus and headings a
 
 import re
 
-import turbohtml
-from turbohtml import Document, Element, Text
-
 from archiver.web.markup.charset import decode_html
+from archiver.web.markup.tree import Document, Element, Text, parse_page
 
 LOGIN, CONSENT, SHELL = "wall:login", "wall:consent", "shell"
 FORWARD = "shell:forward"  # nothing but a script that sends the visitor on
@@ -17,12 +15,12 @@ FORM = "wall:form"  # little but a form, which is a wall only if visitors are se
 MOST_AROUND_FORM = 160  # characters of prose
 MOST_AROUND_BANNER = 20
 MOST_IN_SHELL = 40
-MOST_THIN_TEXT = 600  # with its title, menus and plea for scripts
+MOST_THIN_TEXT = 600  # with its title, menus and request for scripts
 MOST_ANCHORS = 12
 MOST_TAGS = 2_000
 
 _UNSEEN = "head, script, style, template, noscript, svg"
-_FURNITURE = "nav, header, footer, label, select"
+_MENUS_AND_LABELS = "nav, header, footer, label, select"
 _CONTROLS = "button, input[type=submit], input[type=button], input[type=image], [role=button]"
 _MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-view], [ui-view], router-view"
 _CONTENT = "img, video, audio, iframe, frame, object, embed, applet"
@@ -51,7 +49,7 @@ def wall_of(markup: bytes, content_type: str, words: str) -> str:
     may_ask = may_ask or bool(_HAS_CONTROL.search(lowered) and (is_short or _CONSENT.search(words)))
     if not (may_be_shell or may_ask) or lowered.count(b"<") > MOST_TAGS:
         return ""
-    tree = turbohtml.parse(decode_html(markup, content_type).data.decode(errors="replace"))
+    tree = parse_page(decode_html(markup, content_type).data).tree
     has_bundle = tree.select_one("script[src], script[type=module]") is not None
     tree.remove(_UNSEEN)
     is_bare = not _has_content(tree)
@@ -68,8 +66,10 @@ def wall_of(markup: bytes, content_type: str, words: str) -> str:
 
 def _has_content(tree: Document) -> bool:
     """A picture or a list of links is content, however few words come with it."""
-    shown = (element for element in tree.select(_CONTENT) if not element.closest(f"{_FURNITURE}, form"))
-    anchors = (element for element in tree.select("a[href]") if not element.closest(_FURNITURE))
+    shown = (
+        element for element in tree.select(_CONTENT) if not element.closest(f"{_MENUS_AND_LABELS}, form")
+    )
+    anchors = (element for element in tree.select("a[href]") if not element.closest(_MENUS_AND_LABELS))
     return any(not _DECORATION.search(element.html) for element in shown) or len([*anchors]) > MOST_ANCHORS
 
 
@@ -83,7 +83,7 @@ def _texts(tree: Document) -> list[tuple[str, Element]]:
 
 
 def _prose(tree: Document, *without: str) -> list[str]:
-    around = ", ".join([_FURNITURE, _CONTROLS, "a, h1, h2", *without])
+    around = ", ".join([_MENUS_AND_LABELS, _CONTROLS, "a, h1, h2", *without])
     return [text for text, parent in _texts(tree) if not parent.closest(around)]
 
 
@@ -99,7 +99,7 @@ def _asks_consent(tree: Document, words: str) -> bool:
         if isinstance(node, Element):
             has_button = has_button or (has_asked and node.matches(buttons))
         elif isinstance(node, Text) and isinstance(parent := node.parent, Element):
-            if parent.closest(f"{_FURNITURE}, {_CONTROLS}, a"):
+            if parent.closest(f"{_MENUS_AND_LABELS}, {_CONTROLS}, a"):
                 continue
             if _CONSENT.search(node.text):
                 has_asked = True
@@ -111,10 +111,10 @@ def _asks_consent(tree: Document, words: str) -> bool:
 
 def _is_shell(tree: Document, has_bundle: bool) -> bool:
     mount = tree.select_one(_MOUNTS)
-    has_links = any(not anchor.closest(_FURNITURE) for anchor in tree.select("a[href]"))
+    has_links = any(not anchor.closest(_MENUS_AND_LABELS) for anchor in tree.select("a[href]"))
     if _has_content(tree) or (has_links and (not mount or mount.select_one("a[href]"))):
         return False
-    texts = [(text, parent) for text, parent in _texts(tree) if not parent.closest(f"{_FURNITURE}, a")]
+    texts = [(text, parent) for text, parent in _texts(tree) if not parent.closest(f"{_MENUS_AND_LABELS}, a")]
     texts = [(text, parent) for text, parent in texts if not _WAITING.search(text)]
     if not texts:
         return True

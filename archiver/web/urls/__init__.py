@@ -3,14 +3,12 @@
 A normalised URL is http(s) and ASCII, has a path, and has neither userinfo nor a fragment.
 """
 
-import atexit
 import re
-from codecs import CodecInfo, register_error
+from codecs import register_error
 from collections.abc import Sequence
-from functools import lru_cache
 from urllib.parse import quote_from_bytes
 
-import can_ada
+import ada_url
 
 _SCHEMES = ("http://", "https://")
 _CONTROLS_AND_SPACE = "".join(map(chr, range(0x21)))
@@ -26,22 +24,19 @@ _PATH = rf"(?:{_SEGMENT}/?+)*+(?:\?[\w.~,=+%&/:;-]*+)?+"
 _HOST = r"(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++"
 _match_plain = re.compile(rf"(?:(/)|https?://{_HOST}/|(?=[\w-])()|(?=#)()){_PATH}(?![^#])", re.ASCII).match
 
-_parse_base = lru_cache(maxsize=64)(can_ada.parse)
-atexit.register(_parse_base.cache_clear)  # or can_ada reports its objects as leaked
-
 
 def normalize(text: str) -> str | None:
     """The normalised form of an absolute http(s) URL, or None if `text` is not one."""
     return resolve(text, None)
 
 
-def resolve(reference: str, base: str | None, codec: CodecInfo | None = None) -> str | None:
+def resolve(reference: str, base: str | None, encoding: str | None = None) -> str | None:
     """The normalised URL that `reference` means in a document at `base`, or None if it is not http(s).
 
-    `codec` is the document's encoding, where that is not UTF-8: browsers use it for the query.
+    `encoding` is the document's encoding, where that is not UTF-8: browsers use it for the query.
     """
-    if codec and not reference.isascii():
-        reference = _encode_query(reference, codec)
+    if encoding and not reference.isascii():
+        reference = _encode_query(reference, encoding)
     url = join(reference, base)
     if url is None or not url.startswith(_SCHEMES):
         return None
@@ -54,33 +49,24 @@ def resolve(reference: str, base: str | None, codec: CodecInfo | None = None) ->
     return url
 
 
-def resolve_all(
-    references: Sequence[str | None], base: str, codec: CodecInfo | None = None
-) -> list[str | None]:
+def resolve_all(references: Sequence[str | None], base: str, encoding: str | None = None) -> list[str | None]:
     """`resolve` for each, from a normalised `base` or one of another scheme. None stays None."""
     origin = origin_of(base) if base.startswith(_SCHEMES) else ""
     starts = ("", origin, base[: base.partition("?")[0].rfind("/") + 1], base)
     return [
         starts[plain.lastindex or 0] + plain[0]
         if text and origin and (plain := _match_plain(text))
-        else (None if text is None else resolve(text, base, codec))
+        else (None if text is None else resolve(text, base, encoding))
         for text in references
     ]
 
 
 def join(reference: str, base: str | None) -> str | None:
     """The standard's URL parser, for any scheme; None for a failure."""
-    # can_ada is three times as fast as ada_url, but lags behind the standard on IDNA and on "^".
-    if reference.isascii() and "^" not in reference:
-        try:
-            return (can_ada.parse(reference) if base is None else _parse_base(base) + reference).href
-        except ValueError:
-            pass
-    import ada_url
-
-    reference = _SURROGATE.sub("\ufffd", reference)
+    if not reference.isascii():
+        reference = _SURROGATE.sub("\ufffd", reference)
     try:
-        return ada_url.URL(reference, base).href
+        return ada_url.URL(reference).href if base is None else ada_url.join_url(base, reference)
     except ValueError:
         return None
 
@@ -103,18 +89,22 @@ def host_of(url: str) -> str:
     return authority.rpartition(":")[0]
 
 
-def _encode_query(reference: str, codec: CodecInfo) -> str:
+def _encode_query(reference: str, encoding: str) -> str:
     reference = _TAB_OR_NEWLINE.sub("", reference.strip(_CONTROLS_AND_SPACE))
     path, mark, query = reference.partition("#")[0].partition("?")
     if not mark:
         return reference
-    return f"{path}?{quote_from_bytes(codec.encode(query, 'url-query')[0], _KEPT_IN_QUERY)}"
+    return f"{path}?{quote_from_bytes(query.encode(encoding, 'url-query'), _KEPT_IN_QUERY)}"
 
 
 def _escape_unencodable(error: UnicodeError) -> tuple[str, int]:
-    """A character that the encoding lacks goes into a query as a percent-encoded "&#9829;"."""
+    """A character that the encoding lacks goes into a query as a percent-encoded "&#9829;".
+
+    A control character stands for a byte that Python's code page leaves undefined, and goes as that byte.
+    """
     assert isinstance(error, UnicodeEncodeError)
-    return "".join(f"%26%23{ord(char)}%3B" for char in error.object[error.start : error.end]), error.end
+    codes = map(ord, error.object[error.start : error.end])
+    return "".join(f"%{code:02X}" if code < 0xA0 else f"%26%23{code}%3B" for code in codes), error.end
 
 
 register_error("url-query", _escape_unencodable)

@@ -138,6 +138,35 @@ def test_encodings(start, charset, encoding, query):
     assert (link.url, link.text) == (f"http://a.nl/%C3%A9?{query}", "é€")
 
 
+@pytest.mark.parametrize(
+    ("label", "written", "text"),
+    [
+        ("shift_jis", b"\x95\x5c\x87\x40", "表①"),
+        ("euc-jp", b"\xc9\xbd\xad\xa1", "表①"),
+        ("iso-2022-jp", b"\x1b$BI=\x1b(B", "表"),
+        ("gb2312", b"\xd6\xd0\x81\x30\x8a\x31", "中ä"),
+        ("big5", b"\xa4\xa4\xa3\xe1", "中€"),
+        ("ks_c_5601-1987", b"\x8c\x63", "똠"),
+        ("koi8-r", b"\xc4\xc1", "да"),
+        ("ISO_8859-9:1989", b"\x80\xfd", "€ı"),
+    ],
+)
+def test_legacy_encodings_are_read_as_browsers_read_them(label, written, text):
+    anchor, meta = b"<a href=/x>%s</a>" % written, f"<meta charset={label}>".encode()
+    late = b"<body><p>" + b"x" * 2000 + meta
+    for start, charset in [(b"", f"; charset={label}"), (meta, ""), (late, "")]:
+        assert [link.text for link in extract(start + anchor, "text/html" + charset).links] == [text]
+
+
+@pytest.mark.parametrize("padding", [2 << 20, 5 << 20])
+def test_a_large_import_map_is_read(padding):
+    imports = '{"/key.js": "/a.js", "%s" : "\\/b.js"}' % ("x" * padding)
+    assert found(f'<script type=importmap>{{"imports": {imports}}}</script>') == [
+        "script /a.js",
+        "script /b.js",
+    ]
+
+
 def test_every_byte_of_a_windows_1252_query_survives():
     assert found(b"<a href='/?\xd1\x81'>", "text/html; charset=latin1") == ["a /?%D1%81"]
 

@@ -83,6 +83,20 @@ def test_a_bomb_is_cut_within_bounded_memory(coding):
     assert peak < 1.4 * MAX_BODY_BYTES
 
 
+@pytest.mark.parametrize("content_type", ["text/html", "text/css", "application/octet-stream", ""])
+@pytest.mark.parametrize("coding", PACKERS)
+def test_too_many_codings_are_noted(coding, content_type):
+    packed = [PAGE[:900]]
+    for _ in range(5):
+        packed.append(PACKERS[coding](packed[-1]))
+    assert read_body(*respond(packed[4], ",".join([coding] * 4), content_type)) == (PAGE[:900], ())
+    assert read_body(*respond(packed[5], ",".join([coding] * 5), content_type)).notes == ("body-limit",)
+
+
+def test_a_coding_that_is_only_named_too_often_is_no_limit():
+    assert read_body(*respond(gzip.compress(PAGE), "gzip," * 6)) == (PAGE, ("coding-absent",))
+
+
 def test_a_sitemap_may_be_larger():
     response = respond(zstd.compress(bytes(2 * MAX_BODY_BYTES)), "zstd")
     assert len(read_body(*response, always=True).data) == MAX_SITEMAP_BYTES

@@ -1,4 +1,3 @@
-import codecs
 import json
 import re
 from pathlib import Path
@@ -66,7 +65,7 @@ def test_normalize(text, expected):
     ],
 )
 def test_the_query_is_in_the_documents_encoding(encoding, reference, target):
-    assert resolve(reference, "http://a.nl/", codecs.lookup(encoding)) == "http://a.nl" + target
+    assert resolve(reference, "http://a.nl/", encoding) == "http://a.nl" + target
 
 
 @pytest.mark.parametrize(

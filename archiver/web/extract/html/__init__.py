@@ -1,11 +1,6 @@
 """Links in HTML. `parse` builds the tree and `find_links` reads it, so other readers can share one parse."""
 
 import re
-from typing import cast
-
-import turbohtml
-from stringzilla import translate
-from turbohtml import Comment, DocumentFragment, Element, Text
 
 from archiver.web.extract import css
 from archiver.web.extract.collector import LINKS_CAPPED, Collector, LinkSource, collapse
@@ -17,22 +12,28 @@ from archiver.web.extract.elements import (
     SVG_KINDS,
     WITH_BACKGROUND,
     kind_of_relation,
-)
-from archiver.web.extract.html import downloads, plugins
-from archiver.web.extract.html.anchors import add_anchors, part_words
-from archiver.web.extract.html.attributes import guess_links, values_of
-from archiver.web.extract.html.flat import flatten, is_tame, is_too_deep
-from archiver.web.extract.html.frames import framed_site
-from archiver.web.extract.microsyntax import (
     looks_like_url,
     refresh_url,
     relations,
     srcset_urls,
 )
+from archiver.web.extract.html import downloads, plugins
+from archiver.web.extract.html.anchors import add_anchors, separate_words
+from archiver.web.extract.html.attributes import guess_links, values_of
+from archiver.web.extract.html.flat import flatten, is_small, is_too_deep
+from archiver.web.extract.html.frames import framed_site
 from archiver.web.extract.scripts import literals, modules
 from archiver.web.extract.spans import cut_before
 from archiver.web.link import AREA, IMAGE, OBJECT, REFRESH, Link
-from archiver.web.markup.tree import ParsedPage
+from archiver.web.markup.tree import (
+    Document,
+    Element,
+    ParsedPage,
+    Text,
+    comments_of,
+    is_in_template,
+    parse_page,
+)
 from archiver.web.robots import ROBOTS_TOKEN, forbids_following
 from archiver.web.urls.suffixes import LINKED, suffix_of
 
@@ -42,7 +43,6 @@ MAX_CONDITIONAL_CHARS = 64 * 1024
 
 FLATTENED = "markup-flattened"
 
-_LOWER_CASE = bytes(range(256)).lower()
 _SVG_SPELLINGS = ("feImage", "linearGradient", "radialGradient", "textPath")
 _WITH_LINKS = frozenset((*ELEMENT_NAMES, *_SVG_SPELLINGS, "style")) - {"a", "base"}
 _META_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image"})
@@ -52,15 +52,15 @@ _EMPTY_XHTML_ELEMENT = re.compile(
 
 
 def parse(data: bytes, found: Collector, *, xhtml: bool = False) -> ParsedPage:
-    """The tree of a page in UTF-8. Scripting is off, so <noscript> holds elements."""
+    """The tree of a page in UTF-8. One that is too large or too deep is flattened first."""
     if xhtml:  # HTML would take the rest of the page for the content of <script/>
         data = b"".join(
             _EMPTY_XHTML_ELEMENT.sub(rb"<\1\3\2></\1\3>", span) for span in cut_before(b"<", data)
         )
-    if is_tame(data) and not is_too_deep((page := _parse(data)).tree):
+    if is_small(data) and not is_too_deep((page := parse_page(data)).tree):
         return page
     found.note(FLATTENED)
-    return _parse(flatten(data, found))
+    return parse_page(flatten(data, found))
 
 
 def find_links(page: ParsedPage, source: LinkSource) -> None:
@@ -73,8 +73,8 @@ def find_links(page: ParsedPage, source: LinkSource) -> None:
             source.found.note(LINKS_CAPPED)
         for data, parent in pending[:room]:
             room -= 1
-            # Flattened whatever they hold: many that are each tame would still add up.
-            srcdocs += _search(_parse(flatten(data, source.found)), parent)
+            # Flattened whatever they hold: many that are each small would still add up.
+            srcdocs += _search(parse_page(flatten(data, source.found)), parent)
     if srcdocs:
         source.found.note(LINKS_CAPPED)
 
@@ -84,9 +84,14 @@ def links_in_fragment(markup: str, source: LinkSource) -> list[Link]:
     inner = Collector()
     inner.notes = source.found.notes
     inner.references_left, inner.chars_left = source.found.references_left, source.found.chars_left
-    _search(_parse(flatten(markup.encode(), inner)), LinkSource(inner, source.base, source.codec))
+    _search(parse_page(flatten(markup.encode(), inner)), LinkSource(inner, source.base, source.encoding))
     source.found.references_left, source.found.chars_left = inner.references_left, inner.chars_left
     return inner.links
+
+
+def title_of(tree: Document) -> str:
+    title = tree.select_one("head > title") or tree.select_one("title:not(svg *)")
+    return collapse(title.text) if title else ""
 
 
 def remove_unseen(page: ParsedPage) -> None:
@@ -95,18 +100,11 @@ def remove_unseen(page: ParsedPage) -> None:
             page.tree.remove(name)
 
 
-def _parse(data: bytes) -> ParsedPage:
-    tree = turbohtml.parse(
-        data.decode(errors="replace"), positions=False, allow_declarative_shadow_roots=False
-    )
-    return ParsedPage(tree, cast(bytes, translate(data, _LOWER_CASE)))
-
-
 def _search(page: ParsedPage, source: LinkSource, is_inline: bool = True) -> list[tuple[bytes, LinkSource]]:
     """Returns the documents that the page's iframes hold inline. The content of a <template> counts."""
     tree, srcdocs = page.tree, []
     for base in tree.select("base[href]") if page.mentions("<base") else ():
-        if not any(type(outer) is DocumentFragment for outer in base.ancestors):
+        if not is_in_template(base):
             source = source.rebased(base.attr("href") or "")
             break
     for node in tree.iter_elements(_WITH_LINKS):
@@ -124,7 +122,7 @@ def _search(page: ParsedPage, source: LinkSource, is_inline: bool = True) -> lis
     anchors, has_relations = tree.select("a"), page.mentions("nofollow")
     downloads.find_downloads(page, source)
     remove_unseen(page)
-    part_words(tree)
+    separate_words(tree)
     add_anchors(anchors, has_relations, len(page.lowered), source)
     if not is_inline and (framed := framed_site(page, len(anchors))):
         source.found.framed = source.resolve(framed) or ""
@@ -137,7 +135,7 @@ def _search(page: ParsedPage, source: LinkSource, is_inline: bool = True) -> lis
 
 def _guess_conditional(page: ParsedPage, source: LinkSource) -> None:
     """What only Internet Explorer loaded is often long gone, so these are guesses."""
-    comments = (node.data for node in cast(list[Comment], page.tree.xpath("//comment()")))
+    comments = comments_of(page.tree)
     markup = "".join(text.partition(">")[2] for text in comments if text.lstrip()[:3].lower() == "[if")
     for link in links_in_fragment(markup[:MAX_CONDITIONAL_CHARS], source):
         source.guess(link.url, link.kind)
@@ -146,10 +144,8 @@ def _guess_conditional(page: ParsedPage, source: LinkSource) -> None:
 def _search_code(tag: str, media_type: str, code: bytes, source: LinkSource) -> None:
     if tag == "style":
         css.find_links(code, source)
-    else:
-        modules.find_inline(
-            code, media_type, LinkSource(source.found, source.base)
-        )  # specifiers are always UTF-8
+    else:  # a specifier is always UTF-8
+        modules.find_inline(code, media_type, LinkSource(source.found, source.base))
 
 
 def _search_element(tag: str, node: Element, source: LinkSource) -> None:

@@ -4,13 +4,10 @@ import re
 from itertools import islice
 from urllib.parse import unquote
 
-from turbohtml import Document
-
 from archiver.web.extract.collector import LINKS_CAPPED, Collector, LinkSource
-from archiver.web.extract.elements import LAZY_SRCSETS, LAZY_URLS
-from archiver.web.extract.microsyntax import srcset_urls
+from archiver.web.extract.elements import LAZY_SRCSETS, LAZY_URLS, srcset_urls
 from archiver.web.extract.scripts import literals
-from archiver.web.markup.tree import ParsedPage
+from archiver.web.markup.tree import Document, ParsedPage
 
 MAX_ATTRIBUTE_CHARS = 48 * 1024 * 1024  # of one name; a formatting element that is left open is repeated
 MAX_ATTRIBUTE_NAMES = 100

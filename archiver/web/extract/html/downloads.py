@@ -1,9 +1,7 @@
 """Links that lead to a file by what the page says of them, though their address does not show it."""
 
-from turbohtml import Element
-
 from archiver.web.extract.collector import LinkSource
-from archiver.web.markup.tree import ParsedPage
+from archiver.web.markup.tree import Element, ParsedPage
 from archiver.web.urls import origin_of, target_of
 from archiver.web.urls.suffixes import suffix_of
 

@@ -8,8 +8,6 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from turbohtml import Document
-
 from archiver.web.extract.collector import LINKS_CAPPED, Collector
 from archiver.web.extract.elements import (
     ELEMENT_NAMES,
@@ -28,6 +26,7 @@ from archiver.web.markup.tags import (
     TAG_END,
     any_of,
 )
+from archiver.web.markup.tree import Document
 
 MAX_TAGS = 20_000
 MAX_DEPTH = 400  # a tree can be shallower than the elements that were open
@@ -38,7 +37,7 @@ MAX_FLAT_TAGS = 200_000  # an anchor takes two
 MAX_FLAT_TEXT_BYTES = 16 * 1024  # between two tags that are kept
 
 
-def is_tame(data: bytes) -> bool:
+def is_small(data: bytes) -> bool:
     """Whether the parser's work on a page is sure to be modest."""
     size = len(data)
     return size <= len(b"<p>") * MAX_TAGS or (size <= MAX_TREE_INPUT_BYTES and data.count(b"<") <= MAX_TAGS)

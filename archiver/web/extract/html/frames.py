@@ -2,9 +2,7 @@
 
 import re
 
-from turbohtml import Element
-
-from archiver.web.markup.tree import ParsedPage
+from archiver.web.markup.tree import Element, ParsedPage
 
 MAX_OWN_ANCHORS = 3
 MAX_OWN_CHARS = 200

@@ -2,12 +2,11 @@
 
 from urllib.parse import parse_qsl
 
-from turbohtml import Element
-
 from archiver.web.extract.collector import LinkSource
-from archiver.web.extract.microsyntax import looks_like_url
+from archiver.web.extract.elements import looks_like_url
 from archiver.web.extract.scripts import literals
 from archiver.web.link import OBJECT
+from archiver.web.markup.tree import Element
 from archiver.web.urls.suffixes import suffix_of
 
 MAX_PARAMETERS = 200

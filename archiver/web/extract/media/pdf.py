@@ -37,7 +37,7 @@ def find_links(data: bytes, source: LinkSource) -> None:
 def _read(data: bytes, text_pages: int) -> tuple[list[list[str]], bool]:
     """What the reader found, and whether it got through the file."""
     if _reader(os.getpid()).poll() is not None:
-        _dismiss()
+        _stop_reader()
     reader = _reader(os.getpid())
     assert reader.stdin and reader.stdout
     rows: list[list[str]] = []
@@ -49,15 +49,15 @@ def _read(data: bytes, text_pages: int) -> tuple[list[list[str]], bool]:
             if (row := json.loads(reader.stdout.readline()))[0] == "end":
                 return rows, not row[1]
             rows.append(row)
-    _dismiss()
+    _stop_reader()
     return rows, False
 
 
 @cache
 def _reader(owner: int) -> "subprocess.Popen[bytes]":
     """It serves one file after another. A forked process is another `owner`, and gets its own."""
-    atexit.unregister(_dismiss)
-    atexit.register(_dismiss)
+    atexit.unregister(_stop_reader)
+    atexit.register(_stop_reader)
     return subprocess.Popen(
         [sys.executable, "-P", Path(__file__).with_name("pdf_reader.py"), str(MAX_MEMORY_BYTES)],
         stdin=subprocess.PIPE,
@@ -67,8 +67,8 @@ def _reader(owner: int) -> "subprocess.Popen[bytes]":
     )
 
 
-def _dismiss() -> None:
+def _stop_reader() -> None:
     with suppress(BrokenPipeError), _reader(os.getpid()) as reader:
         reader.kill()
     _reader.cache_clear()
-    atexit.unregister(_dismiss)
+    atexit.unregister(_stop_reader)

@@ -29,14 +29,14 @@ def _answer(data: bytes, text_pages: int) -> None:
     try:
         with closing(pypdfium2.PdfDocument(data)) as document:
             for page in _pages(document, len(document)):
-                _say("link", *_linked(document, page))
+                _send("link", *_linked(document, page))
             for page in _pages(document, text_pages):
-                _say("text", *_written(page))
+                _send("text", *_written(page))
     except pypdfium2.PdfiumError:  # cut short or damaged, but what is not compressed can still be read
-        _say("link", *(uri.decode() for uri in _PLAIN_URI.findall(data)))
-        _say("end", "damaged")
+        _send("link", *(uri.decode() for uri in _PLAIN_URI.findall(data)))
+        _send("end", "damaged")
     else:
-        _say("end", "")
+        _send("end", "")
 
 
 def _pages(document: Any, limit: int) -> Iterator[Any]:
@@ -63,7 +63,7 @@ def _written(page: Any) -> Iterator[str]:
         raw.FPDFLink_CloseWebLinks(links)
 
 
-def _say(kind: str, *values: str) -> None:
+def _send(kind: str, *values: str) -> None:
     for value in values:
         print(json.dumps([kind, value]), flush=True)
 

@@ -10,7 +10,7 @@ from itertools import chain, islice
 import orjson
 
 from archiver.web.extract.collector import LinkSource
-from archiver.web.extract.microsyntax import URL_START
+from archiver.web.extract.elements import URL_START
 from archiver.web.extract.spans import cut_before
 from archiver.web.urls import suffixes
 

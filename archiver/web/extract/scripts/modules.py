@@ -2,15 +2,15 @@
 
 import json
 import re
+from contextlib import suppress
 
 from archiver.web.extract.collector import MAX_URL_CHARS, LinkSource
-from archiver.web.extract.microsyntax import URL_START
+from archiver.web.extract.elements import URL_START
 from archiver.web.extract.scripts import literals
 from archiver.web.extract.spans import search
 from archiver.web.http.sniff import declared_format
 from archiver.web.link import SCRIPT
 
-MAX_IMPORT_MAP_BYTES = 1024 * 1024
 LOOKBEHIND_BYTES = 64
 
 _COMMENT = rb"//[^\n\r]*+|/\*.*?(?:\*/|\Z)"
@@ -37,6 +37,8 @@ _SPECIFIER = {
     ),
     b"export": re.compile((rb"%(gap)s(?=[*{])" + _FROM) % _PIECES, re.DOTALL),
 }
+_ANY_STRING = re.compile(_STRING)
+_AFTER_KEY = re.compile(rb"\s*+:")
 _PART_OF_NAME = re.compile(rb"(?<=[\w$#.])(?<!\.\.\.)")
 _TEMPLATE_TEXT = re.compile(rb"(?:[^`\\$]++|\\.|\$(?!\{))*+(?:(\$\{)|`)?", re.DOTALL)
 _REGEX_REST = re.compile(rb"(?:[^/\\\[\n]++|\\.|\[(?:[^\]\\\n]++|\\.)*+\]?)*+/?")
@@ -92,19 +94,15 @@ def find_inline(code: bytes, script_type: str, source: LinkSource) -> None:
 
 
 def _search_import_map(code: bytes, source: LinkSource) -> None:
-    try:
-        import_map = json.loads(code[:MAX_IMPORT_MAP_BYTES])
-    except (ValueError, RecursionError):
-        return
-    sections = _as_dict(import_map)
-    for mapping in (sections.get("imports"), *_as_dict(sections.get("scopes")).values()):
-        for address in _as_dict(mapping).values():
-            if isinstance(address, str) and not address.endswith("/"):  # that would be a prefix
+    """Its addresses are the strings that are not keys. Unlike parsing, this needs no limit on its size."""
+    at = 0
+    while string := search(_ANY_STRING, code, at):
+        source.found.count_token()
+        at = string.end()
+        with suppress(ValueError):
+            address = "" if _AFTER_KEY.match(code, at) else json.loads(string[0])
+            if not address.endswith("/"):  # that would be a prefix
                 _add(address, source)
-
-
-def _as_dict(value: object) -> dict[str, object]:
-    return value if isinstance(value, dict) else {}
 
 
 def _add(specifier: str, source: LinkSource) -> None:
