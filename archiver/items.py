@@ -34,5 +34,10 @@ class Capture:
     framed: str = ""  # the URL in the frame, if the page is nothing else
     left_out: str = ""  # the reason not to store it; its leads count all the same
 
+    def discard(self) -> None:
+        """Free the response's bytes, which will not be written."""
+        self.exchange.response.close()
+
     def __repr__(self) -> str:
-        return f"<Capture {self.exchange.head.status} {self.entry.url}>"
+        head = self.exchange.head
+        return f"<Capture {head.status} {self.entry.url}>"

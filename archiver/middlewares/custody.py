@@ -38,7 +38,7 @@ class CustodyMiddleware:
                 _drop_tree(meta.pop(CAPTURE))
             yield output
         if capture := meta.pop(CAPTURE, None):
-            capture.exchange.response.close()
+            capture.discard()
             self._drop(capture.entry, "middleware")
         elif entry := meta.pop(ENTRY, None):
             self._drop(entry, "middleware")
@@ -48,7 +48,7 @@ class CustodyMiddleware:
 
     def _item_dropped(self, item: object) -> None:
         if isinstance(item, Capture) and not item.position:
-            item.exchange.response.close()
+            item.discard()
             self._drop(item.entry, "pipeline")
 
     def _item_failed(self, item: object, failure: Failure) -> None:

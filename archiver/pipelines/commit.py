@@ -31,13 +31,13 @@ class CommitPipeline:
 
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, Capture) and (item.position or item.left_out):
-            entry, exchange = item.entry, item.exchange
+            entry, exchange, revisit = item.entry, item.exchange, item.revisit
             notes = [f"rule:{self._scope.decide(entry)[1]}", *exchange.notes, *item.notes]
             if exchange.truncated:
                 notes.append(f"truncated:{exchange.truncated}")
-            if item.revisit:
+            if revisit:
                 notes.append("duplicate:server-not-modified" if item.unchanged else "duplicate:digest")
-            digest = item.revisit.original.digest if item.revisit else exchange.payload_digest
+            digest = revisit.original.digest if revisit else exchange.payload_digest
             if entry.role == PAGE and (repeat := self._repeat(item, digest)):
                 notes.append(repeat)
             if entry.get(keys.MARKED) and (notes or exchange.head.status >= 400):
@@ -51,7 +51,7 @@ class CommitPipeline:
                 exchange.duration,
                 tuple(notes),
                 *(item.position or ("", 0)),
-                is_revisit=bool(item.revisit),
+                is_revisit=bool(revisit),
                 moved_to=self._moved_to(item) if entry.is_seed else "",
             )
             self._finish(
@@ -60,10 +60,10 @@ class CommitPipeline:
         return item
 
     def _repeat(self, capture: Capture, digest: str) -> str:
-        entry, status = capture.entry, capture.exchange.head.status
-        if is_redirect(status) and status != 300:  # which is a page of choices
+        entry, head = capture.entry, capture.exchange.head
+        if is_redirect(head.status) and head.status != 300:  # which is a page of choices
             return self._repeats.of_redirect(entry, capture.links, capture.leads)
-        if shows_page(status) and "html" in capture.exchange.head.mime:
+        if shows_page(head.status) and "html" in head.mime:
             return self._repeats.of_page(
                 entry, digest, capture.page_text, capture.links, FORM in capture.notes
             )

@@ -22,6 +22,7 @@ class LinksPipeline:
 
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, Capture) and item.position:
+            archive = self._files().archive
             with self._guard:
-                self._files().archive.add_links(item.position, item.exchange, item.links)
+                archive.add_links(item.position, item.exchange, item.links)
         return item

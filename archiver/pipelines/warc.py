@@ -6,6 +6,7 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 
 from archiver.collection.indexes.captures import VALIDATORS
+from archiver.collection.indexes.originals import Originals
 from archiver.collection.warc.records import Provenance, Revisit
 from archiver.frontier import keys
 from archiver.frontier.entry import Entry
@@ -32,13 +33,13 @@ class WarcPipeline:
 
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, Capture) and item.left_out:
-            item.exchange.response.close()
+            item.discard()
         elif isinstance(item, Capture):
             entry, exchange, files = item.entry, item.exchange, self._files()
             is_stylesheet, cookies = entry.get(keys.STYLESHEET, False), self._own_cookies(entry)
             provenance = Provenance(entry.via, entry.path, entry.seed, entry.role, is_stylesheet, cookies)
             with self._guard, exchange.response:
-                revisit = item.revisit = await self._revisit(item)
+                revisit = item.revisit = await self._revisit(item, files.originals)
                 async with files.writing:
                     if exchange.size > LARGE and not revisit:
                         item.position = await asyncio.to_thread(files.archive.write, exchange, provenance)
@@ -52,11 +53,11 @@ class WarcPipeline:
         names = {name for each in given if "Cookie" in each for name in cookie_names(each["Cookie"])}
         return names.union(entry.get(keys.OWN_COOKIES, ()))
 
-    async def _revisit(self, capture: Capture) -> Revisit | None:
+    async def _revisit(self, capture: Capture, originals: Originals) -> Revisit | None:
         if unchanged := capture.unchanged:
             last = unchanged.last_version
             inherited = dict(zip(VALIDATORS, (last.content_type, last.etag, last.last_modified), strict=True))
             return Revisit(unchanged.original, capture.links, inherited)
-        if self._deduplicates and (original := await self._files().originals.find(capture.exchange)):
+        if self._deduplicates and (original := await originals.find(capture.exchange)):
             return Revisit(original, capture.links)
         return None

@@ -1,19 +1,20 @@
-"""Tries archiver.runtime.engine.controls's functions on a stock Scrapy engine, and prints what they say.
+"""Tries our Controls on a stock Scrapy engine, and prints what happens.
 
-It is a program because a reactor runs only once. Its one request is answered by a middleware and never sent.
+It is a program because a reactor runs only once. Its requests are answered by a middleware and never sent.
 """
 
 import asyncio
 import json
 
 import scrapy
+from scrapy import signals
 from scrapy.core.engine import ExecutionEngine
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import AsyncCrawlerProcess
 
 from archiver.runtime.engine.controls import Controls
 
-queue, asked, may_answer = [], asyncio.Event(), asyncio.Event()
+queue, events, asked, may_answer = [], [], asyncio.Event(), asyncio.Event()
 
 
 class Scheduler(BaseScheduler):
@@ -21,16 +22,18 @@ class Scheduler(BaseScheduler):
         return True
 
     def enqueue_request(self, request):
-        return False
+        queue.append(request)
+        return True
 
     def next_request(self):
         return queue.pop() if queue else None
 
 
-class SlowAnswer:
+class Answer:
     async def process_request(self, request):
-        asked.set()
-        await may_answer.wait()
+        if request.url == "data:,slow":
+            asked.set()
+            await may_answer.wait()
         return scrapy.http.Response(request.url)
 
 
@@ -38,26 +41,59 @@ class Probe(scrapy.Spider):
     name = "probe"
 
     async def start(self):
-        self.task = asyncio.ensure_future(probe(self.crawler.engine))
+        self.crawler.signals.connect(self.scraped, signals.item_scraped)
+        self.crawler.signals.connect(self.failed, signals.spider_error)
+        self.task = asyncio.ensure_future(probe(self.crawler.engine, self))
         return
         yield
 
     def parse(self, response):
         pass
 
+    def a_list(self, response):
+        return [{"n": 1}, None, {"n": 2}, scrapy.Request("data:,", self.a_generator)]
 
-async def probe(engine):
+    def a_generator(self, response):
+        yield {"n": 3}
+        yield scrapy.Request("data:,", self.a_faulty_one)
+
+    async def a_faulty_one(self, response):
+        yield {"n": 4}
+        raise KeyError
+
+    def scraped(self, item):
+        events.append(str(item["n"]))
+
+    def failed(self, failure):
+        events.append(failure.type.__name__)
+
+
+async def output_of(engine, spider):
+    events.clear()
+    engine.crawl(scrapy.Request("data:,", spider.a_list))
+    while not {"4", "KeyError"} <= set(events):
+        await asyncio.sleep(0.01)
+    await asyncio.sleep(0.2)  # for the engine to fall asleep
+    return sorted(events)
+
+
+async def probe(engine, spider):
     seen = {}
     try:
-        await asyncio.sleep(0.2)
-        queue.append(scrapy.Request("data:,"))
-        controls = Controls(engine)
-        controls.wake()
-        await asyncio.wait_for(asked.wait(), 20)
-        seen["running"] = controls.is_closing
+        async with asyncio.timeout(20):
+            seen["stock output"] = await output_of(engine, spider)
+            controls = Controls(engine)
+            seen["our output"] = await output_of(engine, spider)
+            queue.append(scrapy.Request("data:,slow"))
+            await asyncio.sleep(0.1)
+            seen["asked while asleep"] = asked.is_set()
+            controls.wake()
+            await asked.wait()
+            seen["asked when woken"] = True
+        seen["closing while it runs"] = controls.is_closing
         closing = asyncio.ensure_future(engine.close_spider_async())
         await asyncio.sleep(0.05)
-        seen["waiting for a download"] = controls.is_closing and not closing.done()
+        seen["closing while it waits"] = controls.is_closing and not closing.done()
     except Exception as error:
         seen["error"] = repr(error)
     print(json.dumps(seen))
@@ -66,9 +102,8 @@ async def probe(engine):
 
 
 if __name__ == "__main__":
-    assert ExecutionEngine._SLOT_HEARTBEAT_INTERVAL
-    ExecutionEngine._SLOT_HEARTBEAT_INTERVAL = 3600  # so that only the waker makes the engine ask again
-    settings = {"SCHEDULER": Scheduler, "DOWNLOADER_MIDDLEWARES": {SlowAnswer: 1}, "EXTENSIONS_BASE": {}}
-    process = AsyncCrawlerProcess({**settings, "LOG_LEVEL": "ERROR"})
+    ExecutionEngine._SLOT_HEARTBEAT_INTERVAL = 3600  # so that only `wake` makes the engine ask again
+    settings = {"SCHEDULER": Scheduler, "DOWNLOADER_MIDDLEWARES": {Answer: 1}, "EXTENSIONS_BASE": {}}
+    process = AsyncCrawlerProcess({**settings, "CONCURRENT_ITEMS": 1, "LOG_LEVEL": "CRITICAL"})
     process.crawl(Probe)
     process.start()

@@ -51,6 +51,7 @@ class OwnRequests:
     ) -> None:
         self._spider, self._worker, self._stats = spider, worker, spider.crawler.stats
         self._follows_links, self._is_probe, self._is_alone = follows_links, is_probe, is_alone
+        self._redirects = spider.settings.getbool("REDIRECT_ENABLED")
         self._filters = "BaseDupeFilter" not in str(spider.settings["DUPEFILTER_CLASS"])
         self._in_memory: dict[str, Request] = {}  # those whose callback or data cannot be stored
         self._starts: Counter[int] = Counter()
@@ -97,7 +98,7 @@ class OwnRequests:
         return (
             response.status in REDIRECTS
             and b"Location" in response.headers
-            and self._spider.settings.getbool("REDIRECT_ENABLED")
+            and self._redirects
             and not (meta.get("dont_redirect") or meta.get("handle_httpstatus_all"))
             and response.status not in meta.get("handle_httpstatus_list", ())
             and response.status not in getattr(self._spider, "handle_httpstatus_list", ())

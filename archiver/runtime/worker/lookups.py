@@ -15,11 +15,12 @@ class Lookups:
         self, resolver: Resolver, frontier: Frontier, limit: int, done: Callable[[asyncio.Task[None]], None]
     ):
         self._resolver, self._frontier, self._limit, self._done = resolver, frontier, limit, done
+        self._dispatch = frontier.dispatch
         self.under_way: set[asyncio.Task[None]] = set()
         self.started = 0
 
     def start(self) -> None:
-        while len(self.under_way) < self._limit and (host := self._frontier.dispatch.take_unresolved()):
+        while len(self.under_way) < self._limit and (host := self._dispatch.take_unresolved()):
             task = asyncio.ensure_future(self._resolve(host))
             self.started += 1
             self.under_way.add(task)

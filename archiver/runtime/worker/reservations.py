@@ -14,13 +14,14 @@ class AddressReservations:
     ):
         self.due: deque[Entry] = deque()
         self._frontier, self._wake, self._done = frontier, wake, done
+        self._pauses, self._store = frontier.pauses, frontier.store
         self._unbooked: dict[str, Entry] = {}  # the frontier hands out one URL at a time for an address
         self._task: asyncio.Task[None] | None = None
 
     def book(self, entry: Entry) -> bool:
         """False if its address needs no pause, and the entry can go at once."""
         address = self._frontier.host(entry).addresses[0]
-        if not self._frontier.pauses.at_address(address):
+        if not self._pauses.at_address(address):
             return False
         self._unbooked[address] = entry
         if not self._task or self._task.done():
@@ -35,8 +36,8 @@ class AddressReservations:
     async def _book_all(self) -> None:
         while self._unbooked:
             entries, self._unbooked = self._unbooked, {}
-            gaps = {address: self._frontier.pauses.at_address(address) for address in entries}
-            for entry, wait in zip(entries.values(), await self._frontier.store.reserve(gaps), strict=True):
+            gaps = {address: self._pauses.at_address(address) for address in entries}
+            for entry, wait in zip(entries.values(), await self._store.reserve(gaps), strict=True):
                 asyncio.get_running_loop().call_later(wait, self._release, entry)
 
     def _release(self, entry: Entry) -> None:

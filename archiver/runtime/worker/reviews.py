@@ -8,8 +8,8 @@ from operator import itemgetter
 from archiver.collection.indexes.link_files import link_rows
 from archiver.crawls.folder import Crawl
 from archiver.frontier.entry import Entry
-from archiver.frontier.frontier import Frontier
 from archiver.frontier.messages import Rescore
+from archiver.frontier.router import MessageRouter
 from archiver.policies.policy import Policy
 from archiver.policies.scope import Scope
 from archiver.web.link import EMBEDS
@@ -19,8 +19,10 @@ SCORES_AT_ONCE = 2_000
 
 
 class Reviews:
-    def __init__(self, policy: Policy, frontier: Frontier, scope: Scope, notify: Callable[[], None]) -> None:
-        self._policy, self._frontier, self._scope, self._notify = policy, frontier, scope, notify
+    def __init__(
+        self, policy: Policy, router: MessageRouter, scope: Scope, notify: Callable[[], None]
+    ) -> None:
+        self._policy, self._router, self._scope, self._notify = policy, router, scope, notify
         self._job: asyncio.Task[Mapping[str, float]] | None = None
         self._scores: Iterator[tuple[str, float]] = iter(())
 
@@ -30,7 +32,7 @@ class Reviews:
             self._scores, self._job = iter(self._job.result().items()), None
         if scores := list(itertools.islice(self._scores, SCORES_AT_ONCE)):
             news = (Rescore(host_of(url), url, score) for url, score in scores)
-            self._frontier.router.send_all(new for new in news if self._scope.cover(Entry(new.url, new.host)))
+            self._router.send_all(new for new in news if self._scope.cover(Entry(new.url, new.host)))
             self._notify()
         elif not self._job and (compute := self._policy.review()):
             self._job = asyncio.ensure_future(asyncio.to_thread(compute))

@@ -86,7 +86,9 @@ class Worker:
             setup.resolver, self.frontier, max(options.concurrency, LEAST_LOOKUPS), self._task_ended
         )
         self._reviews = (
-            Reviews(self.policy, self.frontier, setup.scope, self.notify) if self.policy.needs_graph else None
+            Reviews(self.policy, self.frontier.router, setup.scope, self.notify)
+            if self.policy.needs_graph
+            else None
         )
         self._notified = asyncio.Event()
         self._senders: list[asyncio.Event] = []
