@@ -41,10 +41,10 @@ class WireHandler:
         frontier: Current[Frontier],
         *,
         only_html: bool,
-        is_probe: bool,
+        is_tryout: bool,
     ) -> None:
         self._client, self._headers, self._limits, self._frontier = client, headers, limits, frontier
-        self._only_html, self._is_probe = only_html, is_probe
+        self._only_html, self._is_tryout = only_html, is_tryout
         self._cycles = CycleCollector()
         # Decoding takes turns with the search for links, so that decoded bodies do not pile up before it.
         self._decoding = asyncio.Lock()
@@ -63,7 +63,7 @@ class WireHandler:
             options.fetch_limits,
             context.worker.frontier,
             only_html=context.plan.only_html,
-            is_probe=context.is_probe,
+            is_tryout=context.is_tryout,
         )
 
     async def download_request(self, request: Request) -> Response:
@@ -73,7 +73,7 @@ class WireHandler:
             for name, values in request.headers.items()
         }
         sent, public = self._headers.of(entry, request.url, own)
-        if self._is_probe:  # for `scrapy fetch --headers`
+        if self._is_tryout:  # for `scrapy fetch --headers`
             request.headers.update(sent)
         exchange = await self._client.fetch(
             request.url,

@@ -29,7 +29,7 @@ class Capture:
     unchanged: Unchanged | None = None  # after a 304
     revisit: Revisit | None = None  # if it is stored as one
     position: Position | None = None  # where its records end, once written
-    found: Extraction | None = None  # with the title and the words around links, in a focused crawl
+    found: Extraction | None = None  # with the title and the words around links, if the plan reads text
     messages: Sequence[Message] = ()  # for the frontier, after the leads
     framed: str = ""  # the URL in the frame, if the page is nothing else
     left_out: str = ""  # the reason not to store it; its leads count all the same

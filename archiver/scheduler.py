@@ -36,7 +36,7 @@ class Scheduler(BaseScheduler):
             crawler.spider,
             context.worker,
             follows_links=follows_links,
-            is_probe=context.is_probe,
+            is_tryout=context.is_tryout,
             is_alone=not context.setup.redis and context.options.processes == 1,
         )
         return cls(crawler, context.runner, own, follows_links)

@@ -68,7 +68,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "archiver.middlewares.cookies.CookiesMiddleware": 950,
 }
 SPIDER_MIDDLEWARES_BASE = {
-    "archiver.middlewares.custody.CustodyMiddleware": 0,
+    "archiver.middlewares.lost_captures.LostCapturesMiddleware": 0,
     "archiver.middlewares.statuses.StatusesMiddleware": 50,
     "archiver.middlewares.mode.ModeMiddleware": 50,
     "archiver.middlewares.priority.PriorityMiddleware": 100,

@@ -2,8 +2,8 @@
 
 from scrapy.commands import check
 
-from archiver.runtime.engine.commands import Probe
+from archiver.runtime.engine.commands import Tryout
 
 
-class Command(Probe, check.Command):
+class Command(Tryout, check.Command):
     pass

@@ -2,8 +2,8 @@
 
 from scrapy.commands import fetch
 
-from archiver.runtime.engine.commands import Probe
+from archiver.runtime.engine.commands import Tryout
 
 
-class Command(Probe, fetch.Command):
+class Command(Tryout, fetch.Command):
     pass

@@ -2,8 +2,8 @@
 
 from scrapy.commands import parse
 
-from archiver.runtime.engine.commands import Probe
+from archiver.runtime.engine.commands import Tryout
 
 
-class Command(Probe, parse.Command):
+class Command(Tryout, parse.Command):
     pass

@@ -8,10 +8,10 @@ from scrapy.utils.defer import deferred_f_from_coro_f
 from twisted.internet.threads import blockingCallFromThread
 
 from archiver.runtime.context import CrawlContext
-from archiver.runtime.engine.commands import Probe
+from archiver.runtime.engine.commands import Tryout
 
 
-class Command(Probe, shell.Command):
+class Command(Tryout, shell.Command):
     def prepare(self, crawler: Crawler) -> None:
         super().prepare(crawler)
         crawler.spider = crawler.spidercls.from_crawler(crawler)  # the shell's would come after the engine

@@ -2,8 +2,8 @@
 
 from scrapy.commands import view
 
-from archiver.runtime.engine.commands import Probe
+from archiver.runtime.engine.commands import Tryout
 
 
-class Command(Probe, view.Command):
+class Command(Tryout, view.Command):
     pass

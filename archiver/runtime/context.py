@@ -11,7 +11,7 @@ from archiver.runtime.coordinator.local import LocalCoordinator
 from archiver.runtime.runner import Runner
 from archiver.runtime.setup.crawl_setup import CrawlSetup
 
-PROBE = "_ARCHIVER_PROBE"  # set by `scrapy shell` and its like, whose crawl is not kept
+TRYOUT = "_ARCHIVER_TRYOUT"  # set by `scrapy shell` and its like, whose crawl is not kept
 
 
 class CrawlContext:
@@ -34,8 +34,8 @@ class CrawlContext:
         self.options, self.plan, self.scope = setup.options, setup.plan, setup.scope
         if client:
             client.setup = setup
-        self.is_probe = crawler.settings.getbool(PROBE)
-        console = Console(is_on=False) if self.is_probe else Console.of(crawler.settings)
+        self.is_tryout = crawler.settings.getbool(TRYOUT)
+        console = Console(is_on=False) if self.is_tryout else Console.of(crawler.settings)
         self.coordinator: Coordinator = client or LocalCoordinator(setup, console)
         self.runner = runner = Runner(setup, self.coordinator, crawler.stats)
         self.worker, self.guard, self.counts = runner.current, runner.guard, runner.counts

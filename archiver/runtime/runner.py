@@ -35,7 +35,8 @@ class Engine(Protocol):
 class Runner:
     def __init__(self, setup: CrawlSetup, coordinator: Coordinator, stats: StatsCollector) -> None:
         self._setup, self._coordinator, self._stats = setup, coordinator, stats
-        self._options, self._shared = setup.options, setup.shared
+        self._options, self._plan, self._mode = setup.options, setup.plan, setup.mode
+        self._shared = setup.shared
         self.engine: Engine | None = None
         self.guard = Guard(self._abort)
         self.current = CurrentWorker(self._new_worker(), self.wake)
@@ -89,7 +90,7 @@ class Runner:
             self._abort(error)
         self._worker.release()
         with self.guard:
-            self._setup.mode.close(self._is_sound)
+            self._mode.close(self._is_sound)
         for name, value in self._worker.totals().items():
             self._stats.set_value(f"archiver/{name}", value)
         ending = Ending(reason, explain(self.error) if self.error else "", self._worker.outage.errors)
@@ -100,7 +101,7 @@ class Runner:
 
     async def _run_mode(self) -> None:
         with self.guard:
-            await self._setup.mode.work()
+            await self._mode.work()
         self._mode_task = None
         self.wake()
 
@@ -131,7 +132,7 @@ class Runner:
             return False
         if self._is_paused:
             return True
-        if self._joining or self._worker.has_work or self._setup.plan.picks_urls or self._mode_task:
+        if self._joining or self._worker.has_work or self._plan.picks_urls or self._mode_task:
             return True
         return time.monotonic() - self._last_work < self._options.idle_time
 
@@ -139,7 +140,7 @@ class Runner:
         if self.error or self._joining or self._coordinator.stop_reason:
             return None
         try:
-            entry = self.current.worker.take()
+            entry = self._worker.take()
         except Exception as error:
             self._abort(error)
             return None

@@ -15,7 +15,7 @@ from scrapy.crawler import Crawler, CrawlerProcessBase
 from scrapy.settings import SETTINGS_PRIORITIES
 
 from archiver.errors import ArchiverError, did_you_mean
-from archiver.runtime.context import PROBE, CrawlContext
+from archiver.runtime.context import TRYOUT, CrawlContext
 from archiver.runtime.coordinator.console import Console
 from archiver.runtime.failures import EXPECTED, explain
 from archiver.runtime.setup.plan import OWN_REQUESTS
@@ -56,7 +56,7 @@ class Checked(ScrapyCommand):
                 Console.of(crawler.settings).say(remark)
 
 
-class Probe(Checked):
+class Tryout(Checked):
     """A command that tries out a URL. It runs a small crawl, in a collection that is thrown away."""
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
@@ -87,7 +87,7 @@ class Probe(Checked):
         crawler.settings.setdict({"ARCHIVER_RETRY_DELAY": 0.5, "ARCHIVER_MIN_FREE_BYTES": 0}, "spider")
         alone = {"ARCHIVER_PROCESSES": 1, "REDIS_URL": "", "REDIS_HOST": None, "ARCHIVER_METRICS": None}
         quick = {"ARCHIVER_OUTAGE_LIMIT": 0, "MAX_IDLE_TIME_BEFORE_CLOSE": 0, "ARCHIVER_BASELINE": None}
-        crawler.settings.setdict({PROBE: True, **alone, **quick}, ABOVE_CMDLINE)
+        crawler.settings.setdict({TRYOUT: True, **alone, **quick}, ABOVE_CMDLINE)
         parts: dict[str, Any] = {
             "plan": lambda _: OWN_REQUESTS,
             "collection": f"{self._folder}/{len(self.crawlers)}",

@@ -47,10 +47,10 @@ _ERRORS: dict[str, type[Exception]] = {
 
 class OwnRequests:
     def __init__(
-        self, spider: Spider, worker: CurrentWorker, *, follows_links: bool, is_probe: bool, is_alone: bool
+        self, spider: Spider, worker: CurrentWorker, *, follows_links: bool, is_tryout: bool, is_alone: bool
     ) -> None:
         self._spider, self._worker, self._stats = spider, worker, spider.crawler.stats
-        self._follows_links, self._is_probe, self._is_alone = follows_links, is_probe, is_alone
+        self._follows_links, self._is_tryout, self._is_alone = follows_links, is_tryout, is_alone
         self._redirects = spider.settings.getbool("REDIRECT_ENABLED")
         self._filters = "BaseDupeFilter" not in str(spider.settings["DUPEFILTER_CLASS"])
         self._in_memory: dict[str, Request] = {}  # those whose callback or data cannot be stored
@@ -151,14 +151,14 @@ class OwnRequests:
             del request.meta[ENTRY]
             if request.errback:
                 request.errback = partial(_call_errback, request.errback, entry)
-            if self._is_probe:
+            if self._is_tryout:
                 logger.error("%s", message)
             self._fail(request, _ERRORS.get(reasons.cause_of(reason), exceptions.IgnoreRequest)(message))
         self._in_memory.pop(saved.get("token", ""), None)
 
     def _fail(self, request: Request, error: Exception) -> None:
         self._stats.inc_value("archiver/unanswered")
-        if self._is_probe:  # it has been said, and the shell would add a traceback
+        if self._is_tryout:  # it has been said, and the shell would add a traceback
             error = exceptions.IgnoreRequest(str(error))
         elif not request.errback:
             return
@@ -167,7 +167,7 @@ class OwnRequests:
 
     def abandon(self) -> None:
         """The shell would wait for ever for a crawl that has failed."""
-        for request in self._in_memory.values() if self._is_probe else ():
+        for request in self._in_memory.values() if self._is_tryout else ():
             if request.errback:
                 request.errback(Failure(exceptions.IgnoreRequest()))  # type: ignore[no-untyped-call]
 
@@ -204,7 +204,7 @@ class OwnRequests:
             saved = message_of(request)
         except ValueError as error:
             raise ArchiverError(f"{request} cannot be stored in the frontier: {error}") from error
-        if not self._is_probe:  # the shell gives a request its callback only afterwards
+        if not self._is_tryout:  # the shell gives a request its callback only afterwards
             try:
                 return saved | call_of(request, self._spider)
             except (TypeError, ValueError) as error:

@@ -18,12 +18,8 @@ class LeaseManager:
         self.owned: frozenset[int] = frozenset()
         self.workers = 1
         self.valid_until = 0.0
-        self._worker, self._frontier, self._maintenance, self._seconds = (
-            worker,
-            frontier,
-            maintenance,
-            seconds,
-        )
+        self._worker, self._seconds, self._maintenance = worker, seconds, maintenance
+        self._frontier, self._router, self._store = frontier, frontier.router, frontier.store
         self._expected, self._expected_until = expected, time.time() + TIME_TO_JOIN
         self._renewed = -math.inf
         self._leaving: set[int] = set()
@@ -31,7 +27,7 @@ class LeaseManager:
 
     def prepare(self, now: float) -> None:
         """Just before a snapshot: see which surplus shards that commit will leave with nothing unsaved."""
-        if surplus := self.owned - self._frontier.router.shards:
+        if surplus := self.owned - self._router.shards:
             self._leaving = self._maintenance.idle_shards(surplus)
         self._period = self._maintenance.lowest_period(now)
 
@@ -41,9 +37,7 @@ class LeaseManager:
         if not self._leaving and started < self._renewed + min(RENEWAL_INTERVAL, self._seconds / 4):
             return None
         expected = self._expected if started < self._expected_until else 1
-        leases = await self._frontier.store.lease(
-            self._worker, self._seconds, self._leaving, self._period, expected
-        )
+        leases = await self._store.lease(self._worker, self._seconds, self._leaving, self._period, expected)
         if not self.owned - self._leaving <= leases.owned:
             raise Fenced("its lease has run out")
         self._renewed, self.valid_until = started, started + self._seconds
@@ -55,11 +49,11 @@ class LeaseManager:
             self._maintenance.forget(self._leaving)
         if leases.owned - (self.owned - self._leaving):
             frontier.inherited |= dict.fromkeys(leases.inherited, now)
-            frontier.counters.refresh(await frontier.store.tallies())
+            frontier.counters.refresh(await self._store.tallies())
             self._maintenance.expect_hosts()
-        regained = (leases.owned - leases.surplus) - frontier.router.shards
+        regained = (leases.owned - leases.surplus) - self._router.shards
         self.owned, self.workers, self._leaving = leases.owned, leases.workers, set()
-        frontier.router.shards = leases.owned - leases.surplus
+        self._router.shards = leases.owned - leases.surplus
         frontier.workbench.period = max(frontier.workbench.period, leases.period or 0)
         if regained:
             self._maintenance.resume(regained, now)

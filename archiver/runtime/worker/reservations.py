@@ -1,4 +1,4 @@
-"""An address can span workers, so when there are several, each start at it is booked in the store."""
+"""An address can span workers, so when there are several, each start at it is reserved in the store."""
 
 import asyncio
 from collections import deque
@@ -15,17 +15,17 @@ class AddressReservations:
         self.due: deque[Entry] = deque()
         self._frontier, self._wake, self._done = frontier, wake, done
         self._pauses, self._store = frontier.pauses, frontier.store
-        self._unbooked: dict[str, Entry] = {}  # the frontier hands out one URL at a time for an address
+        self._waiting: dict[str, Entry] = {}  # the frontier hands out one URL at a time for an address
         self._task: asyncio.Task[None] | None = None
 
-    def book(self, entry: Entry) -> bool:
+    def reserve(self, entry: Entry) -> bool:
         """False if its address needs no pause, and the entry can go at once."""
         address = self._frontier.host(entry).addresses[0]
         if not self._pauses.at_address(address):
             return False
-        self._unbooked[address] = entry
+        self._waiting[address] = entry
         if not self._task or self._task.done():
-            self._task = asyncio.ensure_future(self._book_all())
+            self._task = asyncio.ensure_future(self._reserve_all())
             self._task.add_done_callback(self._done)
         return True
 
@@ -33,9 +33,9 @@ class AddressReservations:
         if self._task:
             self._task.cancel()
 
-    async def _book_all(self) -> None:
-        while self._unbooked:
-            entries, self._unbooked = self._unbooked, {}
+    async def _reserve_all(self) -> None:
+        while self._waiting:
+            entries, self._waiting = self._waiting, {}
             gaps = {address: self._pauses.at_address(address) for address in entries}
             for entry, wait in zip(entries.values(), await self._store.reserve(gaps), strict=True):
                 asyncio.get_running_loop().call_later(wait, self._release, entry)

@@ -92,13 +92,13 @@ class Worker:
         )
         self._notified = asyncio.Event()
         self._senders: list[asyncio.Event] = []
-        self._alarm: asyncio.TimerHandle | None = None
+        self._timer: asyncio.TimerHandle | None = None
         self._receipt = Receipt({}, has_work=True, next_message=None)
         self._commit: asyncio.Task[tuple[Receipt, Leases | None]] | None = None
-        self._pump: asyncio.Task[None] | None = None
+        self._commit_loop: asyncio.Task[None] | None = None
         self._committed = Checkpoint({})
         self._last_commit = self._last_finish = 0.0
-        self._is_hungry, self._is_stopping = True, False
+        self._is_out_of_urls, self._is_stopping = True, False
 
     async def recover(self) -> None:
         await recover_workers(self._crawl, self._store, self.files.log, self._say)
@@ -113,15 +113,15 @@ class Worker:
         self._begin_commit(time.time())
         await self._end_commit()
         await self.frontier.settle(time.time())
-        self._pump = asyncio.ensure_future(self._run())
-        self._pump.add_done_callback(self._task_ended)
+        self._commit_loop = asyncio.ensure_future(self._keep_committing())
+        self._commit_loop.add_done_callback(self._task_ended)
 
     async def stop(self) -> None:
         """Commit what is finished, seal the WARCs, and leave the crawl."""
         await self.halt()
-        if not self._pump:
+        if not self._commit_loop:
             return
-        self._pump.result()
+        self._commit_loop.result()
         await self.frontier.settle(time.time())
         self._begin_commit(time.time())
         assert self._commit
@@ -141,8 +141,8 @@ class Worker:
 
     async def halt(self) -> None:
         self.freeze()
-        if self._pump:
-            await asyncio.wait([self._pump])
+        if self._commit_loop:
+            await asyncio.wait([self._commit_loop])
         if self._commit:
             await asyncio.gather(self._commit, return_exceptions=True)
 
@@ -164,7 +164,7 @@ class Worker:
             if len(frontier.dispatch.fetching) >= self._concurrency:
                 return None
             entry = frontier.take(now)
-            if not (entry and self._lease_manager.workers > 1 and self._reservations.book(entry)):
+            if not (entry and self._lease_manager.workers > 1 and self._reservations.reserve(entry)):
                 break
         # A trial of a long list would otherwise spend all its fetches on robots.txt.
         is_rationed = not self._options.contact and self._lookups.started >= TRIAL_HOSTS
@@ -172,9 +172,9 @@ class Worker:
             frontier.dispatch.fetching or frontier.workbench.next_due() < now + TRIAL_WAIT
         ):
             self._lookups.start()
-        self._is_hungry = entry is None
+        self._is_out_of_urls = entry is None
         if entry is None:
-            self._set_alarm(frontier.workbench.next_due() - now)
+            self._wake_after(frontier.workbench.next_due() - now)
             if not frontier.is_settled or (self.is_idle and self._has_changes):
                 self.notify()
         return entry
@@ -213,11 +213,11 @@ class Worker:
         frontier = self.frontier
         return bool(frontier.cache.changed_hosts) or not frontier.router.is_empty
 
-    def _set_alarm(self, seconds: float) -> None:
-        if self._alarm:
-            self._alarm.cancel()
-        if seconds < math.inf:  # the loop's clock counts whole milliseconds, and may ring early
-            self._alarm = asyncio.get_running_loop().call_later(max(seconds, 0) + 0.001, self._wake)
+    def _wake_after(self, seconds: float) -> None:
+        if self._timer:
+            self._timer.cancel()
+        if seconds < math.inf:  # the loop's clock counts whole milliseconds, and may fire early
+            self._timer = asyncio.get_running_loop().call_later(max(seconds, 0) + 0.001, self._wake)
 
     def _task_ended(self, task: asyncio.Task[None]) -> None:
         if not task.cancelled() and (error := task.exception()):
@@ -226,7 +226,7 @@ class Worker:
 
     # Commits
 
-    async def _run(self) -> None:
+    async def _keep_committing(self) -> None:
         while not self._is_stopping:
             self._notified.clear()
             if self._commit and self._commit.done():
@@ -286,7 +286,7 @@ class Worker:
         receipt, leases = await self._commit
         if leases:
             await self._lease_manager.apply(leases, time.time())
-        await self._maintenance.maintain(time.time(), self._is_hungry)
+        await self._maintenance.maintain(time.time(), self._is_out_of_urls)
         await self._shared.refresh()
         self._pacing.follow(self.frontier, time.time())
         self._receipt, self._commit = receipt, None

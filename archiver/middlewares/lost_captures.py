@@ -17,7 +17,7 @@ from archiver.web.markup.text import PageText
 from archiver.web.pages.placeholders import MOST_LINKS
 
 
-class CustodyMiddleware:
+class LostCapturesMiddleware:
     def __init__(self, drop: Callable[[Entry, str], None], guard: Guard) -> None:
         self._drop, self._guard = drop, guard
 
