@@ -5,7 +5,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 REPLAYWEBPAGE := 2.5.3
 
-.PHONY: demo test test-slow test-spark lint install up bench redis replaywebpage
+.PHONY: demo test test-slow test-spark lint docs install up bench redis replaywebpage
 
 demo: $(READY)
 	$(BIN)/archiver demo
@@ -13,8 +13,13 @@ demo: $(READY)
 up: $(READY)
 	$(BIN)/archiver schedule up
 
+# The others need data, or take long: see benchmarks/README.md.
+BENCHMARKS := $(filter-out __init__ soak focus_harvest crawl_orders,$(basename $(notdir $(wildcard benchmarks/*.py))))
 bench: $(READY)-dev
-	set -e; for benchmark in $(filter-out %/made_up_web.py %/wikispeedia.py %/soak.py,$(wildcard benchmarks/*.py)); do echo "$$benchmark"; $(BIN)/python $$benchmark; done
+	set -e; for name in $(BENCHMARKS); do echo "$$name"; $(BIN)/python -m benchmarks.$$name; done
+
+docs: $(READY)-dev
+	$(BIN)/mkdocs build --strict
 
 test: $(READY)-dev redis
 	$(BIN)/pytest -n $(WORKERS) --dist loadfile --no-loadscope-reorder
