@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from archiver.cli.output import AsJson, CollectionPath, print_lines
-from archiver.errors import ArchiverError
 from archiver.terminal import counted, print_json
 
 
@@ -45,12 +44,6 @@ def export(
     from archiver.curation.export.exporter import export as export_collection
 
     as_bag = kind is Format.BAGIT if kind else out.suffix.lower() != ".wacz"
-    if info and not as_bag:
-        raise ArchiverError("--info is for bag-info.txt, which only --format bagit has")
-    if takedown and as_bag:
-        raise ArchiverError(
-            "--takedown is for a WACZ: a bag keeps everything, with the collection's own list"
-        )
     result = export_collection(
         Collection.open(path),
         out,

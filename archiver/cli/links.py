@@ -2,24 +2,17 @@
 
 import re
 import sys
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from archiver.cli.output import AsJson, print_lines
-from archiver.collection.unfinished import UNFINISHED
 from archiver.errors import ArchiverError
-from archiver.terminal import counted, print_json
+from archiver.terminal import print_json
 
-if TYPE_CHECKING:
-    from archiver.analysis.linking.run import Summary
-
-SHOWN = 20
 INTERRUPTED = 130
 
 
@@ -57,6 +50,7 @@ def links(
     """Write the links in WARC, ARC and WACZ files as Parquet. A rerun skips the files that are done."""
     from archiver.analysis.linking.finding import read_path_list
     from archiver.analysis.linking.local import LocalEngine
+    from archiver.analysis.linking.report import describe
     from archiver.analysis.linking.run import write_links
     from archiver.analysis.linking.spark import SparkEngine
 
@@ -76,43 +70,4 @@ def links(
     if as_json:
         print_json({**asdict(summary), "passed_over": [entry._asdict() for entry in summary.passed_over]})
     else:
-        print_lines(_lines(summary))
-
-
-def _lines(summary: "Summary") -> Iterator[str]:
-    from archiver.analysis.linking.output import Output
-
-    skipped = f" ({summary.skipped:,} done before)" if summary.skipped else ""
-    yield (
-        f"{counted(summary.files, 'file')}{skipped}: {counted(summary.records, 'record')}, "
-        f"{counted(summary.pages, 'page')}, {counted(summary.links, 'link')}, "
-        f"of which {counted(summary.anchors, 'anchor')}."
-    )
-    yield f"The link records are in {summary.out}."
-    if summary.taken_down:
-        yield f"Left out {counted(summary.taken_down, 'link')} from or to pages that are taken down."
-    if summary.unread:
-        yield (
-            f"Other commands refuse that folder, as it lacks {counted(len(summary.unread), 'file')}, such as "
-            f"{summary.unread[0]}. Name it in another run, or do without it: "
-            f"delete {Path(summary.out, UNFINISHED)}"
-        )
-    if summary.other_files:
-        yield f"Not counted, but also there: those of {counted(summary.other_files, 'file')} of earlier runs."
-    if summary.revisits_without_original:
-        revisits = counted(summary.revisits_without_original, "revisit")
-        yield f"No page links from {revisits}: the original is not in the same file."
-    if summary.corrupt_bodies:
-        captures = counted(summary.corrupt_bodies, "capture")
-        yield f"Links may be missing from {captures}: the Content-Encoding is corrupt or cut off."
-    by_reason = defaultdict(list)
-    for file, reason in summary.passed_over:
-        by_reason[reason].append(file)
-    for reason, (first, *more) in by_reason.items():
-        yield f"Passed over ({reason}): {first}" + (f" and {len(more):,} more" if more else "")
-    if summary.damaged:
-        kept = Output(Path(summary.out)).damage_path
-        yield f"Damage in {counted(len(summary.damaged), 'place')}, all listed in {kept}:"
-    for damage in summary.damaged[:SHOWN]:
-        place = "" if damage.offset is None else f", offset {damage.offset}"
-        yield f"  {damage.file}{place}: {damage.cause}"
+        print_lines(describe(summary))

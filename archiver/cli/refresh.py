@@ -1,21 +1,15 @@
 """`archiver refresh`: how often to revisit each page, and how well that would work."""
 
-import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from archiver.analysis.arguments import comma_separated
 from archiver.cli.destinations import check_outputs
 from archiver.cli.output import AsJson, PlotFile, spinner
-from archiver.errors import ArchiverError, did_you_mean
+from archiver.errors import ArchiverError
 from archiver.inputs.units import parse_duration
 from archiver.terminal import print_json
-
-if TYPE_CHECKING:
-    from archiver.analysis.refresh.files import Rates
-    from archiver.refresh.trace import Trace
 
 refresh = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Plan and simulate revisits.")
 
@@ -66,25 +60,15 @@ def plan_command(
     """Share a budget of fetches between pages, and show the freshness and age to expect."""
     import orjson
 
-    from archiver.analysis.refresh.files import write_plan
-    from archiver.analysis.refresh.report import plan_document, plan_lines, plan_title
-    from archiver.refresh.plan import DEFAULT_POLICY, check_policy, plan
+    from archiver.analysis.refresh.report import plan_lines
+    from archiver.analysis.refresh.studies import pages_to_plan, plan_revisits
+    from archiver.refresh.plan import DEFAULT_POLICY, check_policy
 
     check_policy(policy := policy or DEFAULT_POLICY)
     _check_plot(plot)
     check_outputs(filter(None, (collection, rates)), out, plot)
-    pages = _pages(collection, rates)
-    chosen, uniform = (
-        plan(pages.rates, budget, name, pages.weights, min_interval, max_interval)
-        for name in (policy, "uniform")
-    )
-    document = plan_document(pages, budget, policy, chosen, uniform)
-    if out:
-        write_plan(out, pages, chosen.frequencies)
-    if plot:
-        from archiver.analysis.refresh.plot import draw_plan
-
-        draw_plan(plot, f"Revisits for {plan_title(document)}", policy, pages.rates, chosen.frequencies)
+    pages = pages_to_plan(collection, rates)
+    document = plan_revisits(pages, budget, policy, min_interval, max_interval, out, plot)
     if as_json:  # orjson, as the standard library takes seconds over a million numbers
         print(orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_INDENT_2).decode())
     else:
@@ -118,12 +102,11 @@ def simulate_command(
     as_json: AsJson = False,
 ) -> None:
     """Compare policies, batch with steady and shadow with in place, on Poisson pages or a trace."""
-    from archiver.analysis.refresh.report import outcome_document, simulation_lines, simulation_title
-    from archiver.refresh.simulation import MODES, POLICIES, Setting, simulate
+    from archiver.analysis.refresh import studies
+    from archiver.analysis.refresh.report import simulation_lines
+    from archiver.refresh.simulation import Setting
 
-    names = list(filter(None, comma_separated(policy or ()))) or POLICIES
-    if unknown := next((name for name in names if name not in POLICIES), None):
-        raise ArchiverError(f"there is no refresh policy {unknown!r}{did_you_mean(unknown, POLICIES)}")
+    names = studies.policies_named(policy or ())
     _at_most_one(trace=trace, rates=rates, pages=pages)
     _at_most_one(trace=trace, days=days)
     _at_most_one(budget=budget, every=every)
@@ -132,7 +115,9 @@ def simulate_command(
     if start and not trace:
         raise ArchiverError("--start needs --trace")
     changes, truth = (
-        _recorded(trace, start) if trace else _poisson(rates, pages or PAGES, days or DAYS, random_seed)
+        studies.recorded_changes(trace, start)
+        if trace
+        else studies.poisson_changes(rates, pages or PAGES, days or DAYS, random_seed)
     )
     setting = Setting(
         budget=budget,
@@ -145,22 +130,8 @@ def simulate_command(
         known_rates=truth.rates if known_rates else None,
         seed=random_seed,
     )
-    results: dict[str, dict[str, Any]] = {name: {} for name in names}
     with spinner("Simulating") as show_step:
-        for name, modes in results.items():
-            show_step(f"Simulating {name}")
-            modes |= {mode: outcome_document(simulate(changes, name, mode, setting)) for mode in MODES}
-    document: dict[str, Any] = {
-        "pages": len(changes.births),
-        "changes": changes.changes,
-        "days": changes.days,
-    }
-    document |= {"budget": budget, "every": setting.every if budget is None else None}
-    document |= {"cycle": cycle, "batch": batch, "known_rates": known_rates, "policies": results}
-    if plot:
-        from archiver.analysis.refresh.plot import draw_scores
-
-        draw_scores(plot, f"Refresh policies on {simulation_title(document)}", results)
+        document = studies.compare_policies(changes, names, setting, plot, show_step)
     if as_json:
         print_json(document)
     else:
@@ -177,43 +148,3 @@ def _check_plot(path: Path | None) -> None:
         from archiver.analysis.plotting import check_plot
 
         check_plot(path)
-
-
-def _pages(collection: Path | None, rates: Path | None) -> "Rates":
-    from archiver.analysis.refresh.files import Rates, read_rates
-
-    if rates and not collection:
-        return read_rates(rates)
-    if rates or not collection:
-        raise ArchiverError("give either a collection or --rates CSV")
-    if collection.is_file():
-        raise ArchiverError(f"{collection} is not a collection; put --rates before a file of rates")
-
-    from archiver.collection.layout import Collection
-    from archiver.refresh.history import load_history
-    from archiver.refresh.rates import estimate_rates
-
-    history = load_history(Collection.open(collection))
-    if not history.urls:
-        raise ArchiverError(f"{collection} holds no pages to revisit")
-    return Rates(history.urls, estimate_rates(history.observations))
-
-
-def _recorded(path: Path, start: str | None) -> tuple["Trace", "Rates"]:
-    from archiver.analysis.refresh.files import Rates, day_of, read_trace
-
-    try:
-        first_day = day_of(start) if start else -math.inf
-    except ValueError as error:
-        raise ArchiverError(f"--start {start!r} {error}") from error
-    trace = read_trace(path, first_day)
-    return trace, Rates([], trace.true_rates())
-
-
-def _poisson(path: Path | None, pages: int, days: float, seed: int) -> tuple["Trace", "Rates"]:
-    from archiver.analysis.refresh.files import Rates, numbered, read_rates, site_of
-    from archiver.refresh.trace import measured_rates, poisson_trace
-
-    truth = read_rates(path) if path else Rates([], measured_rates(pages))
-    hosts = numbered(map(site_of, truth.urls)) if path else None
-    return poisson_trace(truth.rates, days, seed, hosts), truth

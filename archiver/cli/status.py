@@ -35,15 +35,10 @@ def status(
     """Show how a crawl is doing, and what its slowest hosts are waiting for."""
     import asyncio
 
-    from archiver.crawls.store import open_crawl
-    from archiver.curation.status.survey import survey
-
-    async def look() -> dict[str, Any]:
-        async with open_crawl(collection, crawl, redis) as target:
-            return await survey(target)
+    from archiver.curation.status.document import status_of
 
     while True:
-        document = asyncio.run(look())
+        document = asyncio.run(status_of(collection, crawl, redis))
         crawl = document["crawl"]
         if not as_json:
             _show(document, collection, clears=watch and sys.stdout.isatty())

@@ -26,15 +26,7 @@ def takedown(
         take_down(collection, urls)
     found, unsealed = review(collection, Access.of(collection)), len(collection.open_warcs())
     if as_json:
-        print_json(
-            {
-                "entries": [{"entry": entry.text, "captures": n} for entry, n in found.captures.items()],
-                "unmatched": [entry.text for entry in found.unmatched],
-                "copies": [{"url": url, "hidden": hidden} for url, hidden in found.copies.items()],
-                "redirects": [{"url": url, "hidden": hidden} for url, hidden in found.redirects.items()],
-                "open_warcs": unsealed,
-            }
-        )
+        print_json(found.document() | {"open_warcs": unsealed})
         return
     lines = [f"{entry.text} hides {counted(n, 'capture')}." for entry, n in found.captures.items() if n]
     print_lines([*lines, *found.warnings(most=None)] or ["Nothing is taken down."])

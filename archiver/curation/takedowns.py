@@ -30,6 +30,14 @@ class Review:
     def unmatched(self) -> list[Entry]:
         return [entry for entry, count in self.captures.items() if not count]
 
+    def document(self) -> dict[str, object]:
+        return {
+            "entries": [{"entry": entry.text, "captures": n} for entry, n in self.captures.items()],
+            "unmatched": [entry.text for entry in self.unmatched],
+            "copies": [{"url": url, "hidden": hidden} for url, hidden in self.copies.items()],
+            "redirects": [{"url": url, "hidden": hidden} for url, hidden in self.redirects.items()],
+        }
+
     def warnings(self, most: int | None = NAMED) -> Iterator[str]:
         still = "which is taken down, but has no entry itself."
         for lines in (

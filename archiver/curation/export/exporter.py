@@ -57,6 +57,12 @@ def export(
 
     `info` is for bag-info.txt, and `takedown` is a further list for a WACZ.
     """
+    if info and not as_bag:
+        raise ArchiverError("--info is for bag-info.txt, which only --format bagit has")
+    if takedown and as_bag:
+        raise ArchiverError(
+            "--takedown is for a WACZ: a bag keeps everything, with the collection's own list"
+        )
     if out.resolve().is_relative_to(collection.root.resolve()):
         raise ArchiverError(f"{out} lies in the collection: choose another --out")
     title = one_line(title or collection.root.resolve().name)

@@ -13,13 +13,18 @@ from archiver.crawls.heartbeat import PAUSES_NOTE, Heartbeat, read_heartbeats
 from archiver.crawls.losses import ELSEWHERE, why_part
 from archiver.crawls.outcomes.counts import counts_of
 from archiver.crawls.outcomes.seeds import outcomes_of, seed_outcome
-from archiver.crawls.store import OpenCrawl
+from archiver.crawls.store import OpenCrawl, open_crawl
 from archiver.curation.status.hosts import Waits
 
 _SEED_KEYS = tuple(seed_outcome("", {}))
 
 
-async def survey(target: OpenCrawl) -> dict[str, Any]:
+async def status_of(collection: Path, crawl: str | None = None, redis: str | None = None) -> dict[str, Any]:
+    async with open_crawl(collection, crawl, redis) as target:
+        return await _status(target)
+
+
+async def _status(target: OpenCrawl) -> dict[str, Any]:
     store, folder, now = target.store, target.folder, time.time()
     workers, steering = await target.workers(), await target.steering()
     summary, settings = (summary_of(folder), latest_run(folder)) if folder else ({}, {})
@@ -42,7 +47,7 @@ async def survey(target: OpenCrawl) -> dict[str, Any]:
     if workers and folder:  # the time is saved now and then
         seconds += max(now - (folder / STATE).stat().st_mtime, 0)
     latest = max(beats.values(), default=None)
-    # A worker that has not heard of the pause, such as one of an older version, is still fetching.
+    # A worker that has not heard of the pause is still fetching.
     heard = steering.commands.index(steering.pause) if steering.pause else None
     is_paused = heard is not None and all(name in beats and beats[name].commands > heard for name in workers)
     state = "paused" if is_paused else "outage" if outage else "running"

@@ -7,7 +7,7 @@ import socket
 import time
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -18,22 +18,16 @@ from archiver.crawls import opt_outs, seeding
 from archiver.crawls.control import Command, Steering, new_id, record
 from archiver.crawls.folder import MERGED, crawls_of, is_running
 from archiver.crawls.heartbeat import read_heartbeats
-from archiver.crawls.kept_lists import kept_exclusions
 from archiver.crawls.shared_scope import seed_values
 from archiver.crawls.store import OpenCrawl, open_crawl
+from archiver.curation.control.request import CommandRequest
 from archiver.errors import ArchiverError
 from archiver.frontier import reasons
 from archiver.frontier.store import Batch
-from archiver.inputs.units import parse_count, parse_duration, parse_size
-from archiver.policies.quotas import EVERYWHERE
-from archiver.seeds import Duplicate, Exclusions, Seed, blank_passwords, read_exclusions, read_seeds
-from archiver.seeds.address import address_as_written, parse_address
-from archiver.seeds.patterns import parse_pattern
-from archiver.web.urls import host_of
-from archiver.web.urls.domains import domain_of
+from archiver.seeds import Exclusions, Seed
 
 POLL_INTERVAL = 0.1
-MAX_DELAY = 24 * 3600
+PATIENCE = 15.0  # seconds for the workers to take a command up
 _QUOTAS = {reasons.QUOTA, reasons.DEPTH}
 _RECONSIDERED = {
     "undo-exclude": {reasons.EXCLUDED},
@@ -43,79 +37,17 @@ _RECONSIDERED = {
 }
 
 
-@dataclass(frozen=True)
-class Request:
-    action: str
-    details: dict[str, Any]
-    seeds: Sequence[Seed] = ()
-
-
-def add_seeds(words: Sequence[str]) -> Request:
-    seeds: dict[str, Seed] = {}
-    for word in words:
-        if not os.path.isfile(word):  # noqa: PTH113 (Path.is_file fails on a long URL)
-            url, is_bare = _address(word, "a file or a URL")
-            seeds.setdefault(url, Seed(url, bare=is_bare))
-            continue
-        for item in read_seeds(Path(word)):
-            if isinstance(item, Seed):
-                seeds.setdefault(item.url, item)
-            elif not isinstance(item, Duplicate):
-                raise ArchiverError(f"{word}, line {item.line}: {item.reason}. No seed was added")
-    if not seeds:
-        raise ArchiverError("there is no seed to add")
-    listed = [{name: value for name, value in asdict(s).items() if value is not None} for s in seeds.values()]
-    return Request("add-seeds", {"seeds": listed}, list(seeds.values()))
-
-
-def exclude(words: Sequence[str], file: Path | None, undo: bool) -> Request:
-    if not (patterns := [*words, *((kept_exclusions if undo else read_exclusions)(file) if file else ())]):
-        raise ArchiverError("name a host or a pattern to exclude, such as example.org or /calendar/")
-    try:
-        for text in () if undo else words:
-            parse_pattern(text)
-    except ValueError as error:
-        raise ArchiverError(f"exclusion {error}") from None
-    return Request("undo-exclude" if undo else "exclude", {"patterns": patterns})
-
-
-def delay(seconds: str | None, host: str | None, undo: bool) -> Request:
-    target = EVERYWHERE if host is None else host_of(_address(host, "a host", undo)[0]).removeprefix("www.")
-    if undo == (seconds is not None):
-        raise ArchiverError("give either the seconds to wait or --undo")
-    if seconds is None:
-        return Request("undo-delay", {"target": target})
-    try:
-        if (value := parse_duration(seconds)) > MAX_DELAY:
-            raise ValueError(f"{seconds!r} is more than a day; exclude the host instead")
-    except ValueError as error:
-        raise ArchiverError(f"delay: {error}") from None
-    return Request("delay", {"target": target, "seconds": value})
-
-
-def quota(seed: str | None, domain: str | None, given: dict[str, str | None], undo: bool) -> Request:
-    if seed is not None and domain is not None:
-        raise ArchiverError("give --seed or --domain, not both")
-    target = EVERYWHERE if seed is None else _address(seed, "a seed's URL", undo)[0]
-    if domain is not None:
-        host = host_of(_address(domain, "a domain", undo)[0])
-        if (target := domain_of(host)) != host.removeprefix("www."):
-            raise ArchiverError(f"quotas count whole domains: use --domain {target}, or --seed")
-    limits = {}
-    for kind, text in given.items():
-        try:
-            if text is not None:
-                limits[kind] = parse_size(text) if kind == "bytes" else parse_count(text)
-        except ValueError as error:
-            raise ArchiverError(f"--{kind}: {error}") from None
-    if undo == bool(limits):
-        raise ArchiverError("give either --pages, --bytes or --depth, or else --undo")
-    return Request("undo-quota" if undo else "quota", {"target": target, "limits": limits})
-
-
-async def give(
-    target: OpenCrawl, request: Request, reason: str, patience: float, redis: str | None = None
+async def send(
+    collection: Path, crawl: str | None, request: CommandRequest, reason: str = "", redis: str | None = None
 ) -> dict[str, Any]:
+    """The document that `archiver control --json` prints. The action "log" only lists the commands."""
+    async with open_crawl(collection, crawl, redis, writes=request.action != "log") as target:
+        if request.action != "log":
+            return await _give(target, request, reason, redis)
+        return {"crawl": target.name, "commands": list(map(asdict, (await target.steering()).commands))}
+
+
+async def _give(target: OpenCrawl, request: CommandRequest, reason: str, redis: str | None) -> dict[str, Any]:
     """Store a command, and wait for the running workers to take it up.
 
     An exclusion is the collection's, so it also goes to the other crawls that are running there.
@@ -129,7 +61,7 @@ async def give(
     await _check(target, request, steering, known.patterns if known else [])
     name = new_id([*steering.commands, *(known.commands if known else ())])
     command = Command(name, utc_now(), _who(), request.action, request.details, reason)
-    await _send(target, command, request.seeds)
+    await _store(target, command, request.seeds)
     if collection:
         with collection.locked():
             lifted = request.details["patterns"] if request.action == "undo-exclude" else ()
@@ -147,8 +79,8 @@ async def give(
                     raise ArchiverError(
                         f"it is stored, but has not reached the running crawl {other.name}: {obstacle}"
                     )
-                await _send(targets[-1], command)
-        deadline = time.monotonic() + patience
+                await _store(targets[-1], command)
+        deadline = time.monotonic() + PATIENCE
         heard = [await _await_workers(one, command, deadline) for one in targets]
     workers = sum(count for count, _ in heard)
     return {
@@ -161,7 +93,7 @@ async def give(
     }
 
 
-async def _send(target: OpenCrawl, command: Command, seeds: Sequence[Seed] = ()) -> None:
+async def _store(target: OpenCrawl, command: Command, seeds: Sequence[Seed] = ()) -> None:
     if store := target.store:
         notes = command.as_note() | seed_values(seeds) | ({"fed": "yes"} if seeds else {})
         await store.commit(Batch(sent=seeding.seed_messages(seeds), values=notes))
@@ -188,7 +120,9 @@ async def _late(target: OpenCrawl, commands: int) -> list[str]:
     return [name for name in await target.workers() if name not in beats or beats[name].commands < commands]
 
 
-async def _check(target: OpenCrawl, request: Request, steering: Steering, opted_out: list[str]) -> None:
+async def _check(
+    target: OpenCrawl, request: CommandRequest, steering: Steering, opted_out: list[str]
+) -> None:
     details, excluded = request.details, [*steering.exclusions, *opted_out]
     subject = details.get("target") or "the whole crawl"
     match request.action:
@@ -212,13 +146,6 @@ async def _check(target: OpenCrawl, request: Request, steering: Steering, opted_
                     f"this crawl counts nothing for a seed {subject}: "
                     "write it as `archiver status` does, or use --domain"
                 )
-
-
-def _address(text: str, what: str, undo: bool = False) -> tuple[str, bool]:
-    try:
-        return address_as_written(text) if undo else parse_address(text)
-    except ValueError as error:
-        raise ArchiverError(f"{blank_passwords(text)!r} is not {what}: {error}") from None
 
 
 def _who() -> str:

@@ -35,7 +35,7 @@ _GUESSED = (
 
 def explain(collection: Collection, text: str, crawl: str | None = None) -> Answer:
     """What became of the URL in `text`, in one crawl or in all."""
-    answer = _fate(_Inquiry(collection, crawl), text)
+    answer = _best_answer(_Lookup(collection, crawl), text)
     access = Access.of(collection)
     urls = [answer.url, *(step["url"] for step in answer.details.get("redirects", ()))]
     if hiding := [(url, entry) for url in urls for entry in access.covering(surt(url))]:
@@ -49,26 +49,26 @@ def explain(collection: Collection, text: str, crawl: str | None = None) -> Answ
     return answer
 
 
-def _fate(inquiry: "_Inquiry", text: str) -> Answer:
+def _best_answer(lookup: "_Lookup", text: str) -> Answer:
     urls = readings(text)
     # The same address may have been escaped in another way.
     urls += [
         capture.url
         for url in urls
-        for capture in inquiry.alike(url)
+        for capture in lookup.alike(url)
         if unquote_to_bytes(capture.url) == unquote_to_bytes(url)
     ]
-    answers = [answer for url in dict.fromkeys(urls) if (answer := inquiry.fate(url))]
+    answers = [answer for url in dict.fromkeys(urls) if (answer := lookup.find(url))]
     if not answers:
-        return inquiry.unseen(max(likeliest(text), key=inquiry.knows_site))
+        return lookup.unseen(max(likeliest(text), key=lookup.knows_site))
     answer = min(answers, key=lambda answer: answer.state != "captured")
-    inquiry.follow_redirects(answer)
+    lookup.follow_redirects(answer)
     if [hop.kind for hop in answer.hops if hop.kind != "redirect"][-1:] == ["guess"]:
         answer.notes.append(_GUESSED)
     return answer
 
 
-class _Inquiry:
+class _Lookup:
     def __init__(self, collection: Collection, name: str | None) -> None:
         folders = [pick_crawl(collection, name)] if name else crawls_of(collection)
         self._collection, self._names = collection, {name} if name else None
@@ -83,7 +83,7 @@ class _Inquiry:
         robots = f"{origin_of(url)}/robots.txt"
         return any(found.line.status > 0 for crawl in self._crawls for found in crawl.lines(robots))
 
-    def fate(self, url: str) -> Answer | None:
+    def find(self, url: str) -> Answer | None:
         """None if no crawl has met the URL."""
         lines = [(crawl, found) for crawl in self._crawls for found in crawl.lines(url)]
         lines.sort(key=lambda pair: pair[1].line.time)
@@ -128,7 +128,7 @@ class _Inquiry:
             if target in (answer.url, *chain) or len(chain) > MAX_REDIRECTS:
                 answer.notes.append(f"The redirects go on to {target}, and do not end.")
                 break
-            step = self.fate(target)
+            step = self.find(target)
             chain[target] = step.state if step else "unseen"
             answer.notes.append(
                 f"It redirects to {target}. {step.reason if step else self._unmet('that') + '.'}"
@@ -159,14 +159,14 @@ class _Inquiry:
         answer.details = {"linked_from": links, "near_misses": near, "ancestor": None}
         if self._obstacles:
             answer.details["unasked"] = self._obstacles
-        if above := next(filter(None, map(self.fate, ancestors(url))), None):
+        if above := next(filter(None, map(self.find, ancestors(url))), None):
             answer.notes.append(f"The nearest known page above it is {above.url}. {above.reason}")
             answer.details["ancestor"] = {"url": above.url, "state": above.state}
         return answer
 
     @cached_property
     def _obstacles(self) -> dict[str, str]:
-        """By crawl, why its frontier did not answer. Known once `fate` has asked."""
+        """By crawl, why its frontier did not answer. Known once `find` has asked."""
         return {crawl.name: obstacle for crawl in self._crawls if (obstacle := crawl.obstacle())}
 
     def _unmet(self, what: str) -> str:

@@ -1,0 +1,49 @@
+"""What a run of `archiver links` did, as lines for a terminal."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from archiver.analysis.linking.output import Output
+from archiver.analysis.linking.run import Summary
+from archiver.collection.unfinished import UNFINISHED
+from archiver.terminal import counted
+
+SHOWN = 20
+
+
+def describe(summary: Summary) -> Iterator[str]:
+    skipped = f" ({summary.skipped:,} done before)" if summary.skipped else ""
+    yield (
+        f"{counted(summary.files, 'file')}{skipped}: {counted(summary.records, 'record')}, "
+        f"{counted(summary.pages, 'page')}, {counted(summary.links, 'link')}, "
+        f"of which {counted(summary.anchors, 'anchor')}."
+    )
+    yield f"The link records are in {summary.out}."
+    if summary.taken_down:
+        yield f"Left out {counted(summary.taken_down, 'link')} from or to pages that are taken down."
+    if summary.unread:
+        yield (
+            f"Other commands refuse that folder, as it lacks {counted(len(summary.unread), 'file')}, such as "
+            f"{summary.unread[0]}. Name it in another run, or do without it: "
+            f"delete {Path(summary.out, UNFINISHED)}"
+        )
+    if summary.other_files:
+        yield f"Not counted, but also there: those of {counted(summary.other_files, 'file')} of earlier runs."
+    if summary.revisits_without_original:
+        revisits = counted(summary.revisits_without_original, "revisit")
+        yield f"No page links from {revisits}: the original is not in the same file."
+    if summary.corrupt_bodies:
+        captures = counted(summary.corrupt_bodies, "capture")
+        yield f"Links may be missing from {captures}: the Content-Encoding is corrupt or cut off."
+    by_reason = defaultdict(list)
+    for file, reason in summary.passed_over:
+        by_reason[reason].append(file)
+    for reason, (first, *more) in by_reason.items():
+        yield f"Passed over ({reason}): {first}" + (f" and {len(more):,} more" if more else "")
+    if summary.damaged:
+        kept = Output(Path(summary.out)).damage_path
+        yield f"Damage in {counted(len(summary.damaged), 'place')}, all listed in {kept}:"
+    for damage in summary.damaged[:SHOWN]:
+        place = "" if damage.offset is None else f", offset {damage.offset}"
+        yield f"  {damage.file}{place}: {damage.cause}"
