@@ -12,9 +12,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from archiver.frontier.entry import QUEUED, Entry
+from archiver.frontier.entry import Entry
 from archiver.frontier.host import Domain, Host
 from archiver.frontier.queue import rank_of
+from archiver.frontier.states import QUEUED
 from archiver.frontier.store import Batch, HostRow, UrlRow, fingerprint
 from archiver.frontier.stores.sqlite import SqliteStore
 from archiver.policies.budgets import Star

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from archiver.analysis.graphs.graph import Graph
 from archiver.frontier.counters import Counters
-from archiver.frontier.entry import DONE, PAGE, QUEUED, TAKEN, Entry
+from archiver.frontier.entry import PAGE, Entry
 from archiver.frontier.queue import rank_of
 from archiver.policies.policy import Policy
 from archiver.web.urls import host_of
@@ -39,7 +39,7 @@ class Replay:
             rank, serial, url = heapq.heappop(self._heap)
             if (known := self._queued.get(url)) and known[1].rank == rank and known[1].serial == serial:
                 node, page = self._queued.pop(url)
-                page.state = TAKEN
+                page.move("take")
                 yield node, page
                 self._finish(node, page)
                 self._review()
@@ -52,7 +52,7 @@ class Replay:
         leads = [Entry(urls[n], hosts[n], PAGE, path, via, seed, depth, "", 0.0, 1) for n in targets]
         policy.appraise(page, leads)
         policy.retire(page)
-        page.state = DONE
+        page.move("finish")
         for target, lead in zip(targets, leads, strict=True):
             if known := self._queued.get(lead.url):
                 self._meet(known[1], lead)
@@ -67,7 +67,7 @@ class Replay:
         self._queued[entry.url] = node, entry
         entry.serial = next(self._serials)
         self._policy.admit(entry)
-        entry.state = QUEUED
+        entry.move("admit")
         self._place(entry, self._rank(entry))
 
     def _meet(self, entry: Entry, lead: Entry) -> None:

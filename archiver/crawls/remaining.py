@@ -14,10 +14,11 @@ from typing import TypeVar
 from archiver.crawls.outcomes.counts import Counts
 from archiver.crawls.outcomes.verdict import UNTRIED
 from archiver.files import replacing
-from archiver.frontier.entry import ROBOTS, WAITING, Entry
+from archiver.frontier.entry import ROBOTS, Entry
 from archiver.frontier.host import Domain
 from archiver.frontier.messages import Wake, decode_message
 from archiver.frontier.queue import URGENT
+from archiver.frontier.states import WAITING
 from archiver.frontier.store import SHARDS, Store, fingerprint
 from archiver.report.csv_files import safe_cell
 from archiver.web.urls.domains import domain_of

@@ -7,10 +7,11 @@ has ended, so whatever is not here can be read from the store.
 from collections.abc import Collection, Iterable
 
 from archiver.frontier.counters import Counters
-from archiver.frontier.entry import HELD, QUEUED, TAKEN, Entry
+from archiver.frontier.entry import Entry
 from archiver.frontier.host import Domain, Host
 from archiver.frontier.queue import END
 from archiver.frontier.reasons import cause_of
+from archiver.frontier.states import HELD, QUEUED, STORED_AS
 from archiver.frontier.store import Batch, HostRow, Store, UrlRow, fingerprint
 from archiver.frontier.workbench import Workbench
 from archiver.web.urls.domains import domain_of
@@ -113,6 +114,6 @@ class Cache:
 
 def _row(entry: Entry) -> UrlRow:
     key, data = fingerprint(entry.url), entry.encode()
-    if entry.state in (QUEUED, TAKEN):
+    if STORED_AS.get(entry.state, entry.state) == QUEUED:
         return UrlRow(entry.host, key, data, entry.rank, entry.serial)
     return UrlRow(entry.host, key, data, held=cause_of(entry.reason) if entry.state == HELD else None)

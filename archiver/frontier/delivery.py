@@ -5,6 +5,7 @@ from archiver.frontier.cache import Cache
 from archiver.frontier.entry import PAGE, ROBOTS, Entry
 from archiver.frontier.host import Domain, Host
 from archiver.frontier.intake import Intake
+from archiver.frontier.lifecycle import Lifecycle
 from archiver.frontier.messages import Message, RobotsAnswer, Vouch, Wake
 from archiver.frontier.prerequisites import Prerequisites
 from archiver.frontier.rules import Budgets
@@ -19,11 +20,12 @@ class Delivery:
         cache: Cache,
         workbench: Workbench,
         intake: Intake,
+        lifecycle: Lifecycle,
         prerequisites: Prerequisites,
         budgets: Budgets | None,
     ) -> None:
         self._cache, self._workbench, self._budgets = cache, workbench, budgets
-        self._intake, self._prerequisites = intake, prerequisites
+        self._intake, self._lifecycle, self._prerequisites = intake, lifecycle, prerequisites
 
     async def deliver(self, messages: list[Message], now: float) -> None:
         """Their hosts must be in the cache."""
@@ -55,7 +57,7 @@ class Delivery:
             self._prerequisites.learn(message, host, now)
         elif entry := host.queue.entries.get(message.url):
             if isinstance(message, Wake):
-                self._intake.wake(entry, host, now)
+                self._lifecycle.wake(entry, host, now)
             elif isinstance(message, Vouch):
                 self._intake.vouch(entry, host, now)
             else:

@@ -8,9 +8,9 @@ import itertools
 
 from archiver.frontier import keys, reasons
 from archiver.frontier.cache import Cache
-from archiver.frontier.entry import ROBOTS, TAKEN, Entry
+from archiver.frontier.entry import ROBOTS, Entry
 from archiver.frontier.host import Host
-from archiver.frontier.intake import Intake
+from archiver.frontier.lifecycle import Lifecycle
 from archiver.frontier.outage import Outage
 from archiver.frontier.pauses import Pauses
 from archiver.frontier.prerequisites import ROBOTS_PATH, Prerequisites, is_probe
@@ -31,7 +31,7 @@ class Dispatch:
         workbench: Workbench,
         cache: Cache,
         router: MessageRouter,
-        intake: Intake,
+        lifecycle: Lifecycle,
         prerequisites: Prerequisites,
         outage: Outage,
         pauses: Pauses,
@@ -42,13 +42,8 @@ class Dispatch:
         self.unread: list[Host] = []
         self._unresolved: list[tuple[Key, int, Host]] = []
         self._arrivals = itertools.count()
-        self._workbench, self._cache, self._router, self._intake, self._prerequisites = (
-            workbench,
-            cache,
-            router,
-            intake,
-            prerequisites,
-        )
+        self._workbench, self._cache, self._router = workbench, cache, router
+        self._lifecycle, self._prerequisites = lifecycle, prerequisites
         self._outage, self._pauses, self._rules, self._budgets = outage, pauses, rules, budgets
 
     def take(self, now: float) -> Entry | None:
@@ -61,7 +56,9 @@ class Dispatch:
             if entry is None:
                 self._workbench.place(host, now)
             elif not self._pauses.at_address(host.addresses[0]) or self._workbench.claim_address(host, now):
-                entry.state, host.taken, host.busy = TAKEN, entry, True
+                if entry.role != ROBOTS:
+                    entry.move("take")
+                host.taken, host.busy = entry, True
                 self.fetching.add(host)
                 return entry
         return None
@@ -87,12 +84,13 @@ class Dispatch:
             host.due = now + self._pauses.retry_delay
             return None
         while entry := host.queue.peek():
-            reason = self._intake.judge(entry, host) or self._known_failure(entry, host, now)
+            reason = self._lifecycle.judge(entry, host) or self._known_failure(entry, host, now)
             doubt = NO_DOUBT if reason else self._rules.doubt(entry, host)
             if doubt.tier > entry.get(keys.POSTPONED, 0):
-                self._intake.postpone(entry, host, doubt.tier)
+                entry.set(keys.POSTPONED, doubt.tier)
+                self._lifecycle.requeue(entry, host)
             elif reason or doubt.reason:
-                self._intake.hold(entry, host, reason or doubt.reason, now)
+                self._lifecycle.hold(entry, host, reason or doubt.reason, now)
                 self.use_payment(host, now)
             else:
                 return entry if self._is_cleared(entry, host, now) else None
@@ -161,7 +159,7 @@ class Dispatch:
         robots = host.robots.get(origin)
         if robots and robots.expires > now:
             if entry.url == origin + ROBOTS_PATH and entry.role != ROBOTS and entry.path:
-                self._intake.finish(entry, host, [])  # the prerequisite has just archived it
+                self._lifecycle.finish(entry, host)  # the prerequisite has just archived it
                 return False
             return True
         if not robots or not (robots.asking or robots.retry_at > now):
@@ -173,6 +171,6 @@ class Dispatch:
         elif robots.asking or robots.rules is not None:
             self._prerequisites.block(host, robots)
         else:  # an origin that never answered must not hold up the host's others
-            self._intake.requeue(entry, host, robots.retry_at, now)
+            self._lifecycle.requeue(entry, host, robots.retry_at, now)
             self.use_payment(host, now)
         return False

@@ -6,6 +6,7 @@ from typing import Any, Final, Literal, overload
 import orjson
 
 from archiver.frontier.keys import Key, T
+from archiver.frontier.states import DONE, NEW, PENDING, STORED_AS, TRANSITIONS, Event, State
 from archiver.web.urls import host_of, origin_of
 
 Role = Literal["page", "embed", "sitemap", "robots"]
@@ -13,14 +14,6 @@ PAGE: Final = "page"
 EMBED: Final = "embed"
 SITEMAP: Final = "sitemap"
 ROBOTS: Final = "robots"
-
-State = Literal["new", "queued", "taken", "waiting", "held", "done"]
-NEW: Final = "new"  # a lead: found on a page, not yet compared with what is known
-QUEUED: Final = "queued"
-TAKEN: Final = "taken"  # being fetched; stored as queued, so that a crash fetches it again
-WAITING: Final = "waiting"  # out of the queue until a Wake arrives
-HELD: Final = "held"  # skipped or failed, for `reason`
-DONE: Final = "done"
 
 MAX_HOPS_SHOWN = 50
 
@@ -43,7 +36,7 @@ class Entry:
     cash: float = 0.0
     backlinks: int = 0
     score: float = 0.0
-    state: State = NEW
+    state: Final[State] = NEW  # only `move` changes it
     rank: int = 0  # place in the host's queue, lowest first
     serial: int = 0  # breaks ties in order of discovery
     attempts: int = 0
@@ -51,7 +44,7 @@ class Entry:
 
     @property
     def is_pending(self) -> bool:
-        return self.state in (QUEUED, TAKEN, WAITING)
+        return self.state in PENDING
 
     @property
     def is_seed(self) -> bool:
@@ -61,6 +54,13 @@ class Entry:
     @property
     def is_guess(self) -> bool:
         return "X" in self.path and is_guess(self.path)  # the quick test first
+
+    def move(self, event: Event, start: State | None = None) -> None:
+        """A lead is moved from the `start` NEW, since a user's middleware may copy one from any entry."""
+        try:
+            self.state = TRANSITIONS[start or self.state][event]  # type: ignore[misc]
+        except KeyError:
+            raise RuntimeError(f"the frontier cannot {event} {self.url}, which is {self.state}") from None
 
     @overload
     def get(self, key: Key[T]) -> T | None: ...
@@ -114,7 +114,7 @@ class Entry:
             self.cash,
             self.backlinks,
             self.score,
-            QUEUED if self.state == TAKEN else self.state,
+            STORED_AS.get(self.state, self.state),
             self.rank,
             self.serial,
             self.attempts,

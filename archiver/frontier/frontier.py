@@ -6,7 +6,8 @@ and a single task calls them and `snapshot`, in turn.
 """
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from archiver.frontier import keys, reasons
 from archiver.frontier.cache import Cache
@@ -14,8 +15,9 @@ from archiver.frontier.counters import Counters
 from archiver.frontier.delivery import Delivery
 from archiver.frontier.dispatch import Dispatch
 from archiver.frontier.entry import ROBOTS, Entry
-from archiver.frontier.host import Host
+from archiver.frontier.host import Domain, Host
 from archiver.frontier.intake import Intake
+from archiver.frontier.lifecycle import Lifecycle
 from archiver.frontier.outage import Outage
 from archiver.frontier.pauses import RETRIES, Pauses
 from archiver.frontier.prerequisites import FAILURE_LIFETIME, Prerequisites, is_probe, is_retried, probe
@@ -47,29 +49,29 @@ class Frontier:
     ) -> None:
         self.store, self.counters, self.pauses = store, counters, pauses
         self.outage = outage or Outage()
-        self.cache, self.router, self.workbench = (
-            Cache(store, counters),
-            MessageRouter(),
-            Workbench(order.orders_hosts),
-        )
+        self.cache, self.router = Cache(store, counters), MessageRouter()
+        self.workbench = Workbench(order.orders_hosts)
         self.inherited: dict[int, float] = {}  # when each shard came from another worker, or a crashed run
         self._order = order
         self._recorder = OutcomeRecorder(counters, self.cache, journal, rules.has_account)
-        self._intake = Intake(self.cache, self.router, self._recorder, order, rules, now)
+        self._lifecycle = Lifecycle(self.cache, self.router, self._recorder, order, rules, now)
+        intake = Intake(self._lifecycle, self.cache, self.router, self._recorder, order, rules)
         self._prerequisites = Prerequisites(pauses, self.router.send)
-        self._delivery = Delivery(self.cache, self.workbench, self._intake, self._prerequisites, budgets)
+        self._delivery = Delivery(
+            self.cache, self.workbench, intake, self._lifecycle, self._prerequisites, budgets
+        )
         self.dispatch = Dispatch(
             workbench=self.workbench,
             cache=self.cache,
             router=self.router,
-            intake=self._intake,
+            lifecycle=self._lifecycle,
             prerequisites=self._prerequisites,
             outage=self.outage,
             pauses=pauses,
             rules=rules,
             budgets=budgets,
         )
-        self.take, self.unanswered = self.dispatch.take, self._intake.unanswered
+        self.take, self.unanswered = self.dispatch.take, self._lifecycle.unanswered
         self._reports: list[FetchReport] = []
         self._started: set[Host] = set()
 
@@ -79,6 +81,23 @@ class Frontier:
     def neighbours(self, entry: Entry) -> Mapping[str, Entry]:
         """The entries of its host that are in memory, by URL."""
         return self.host(entry).queue.entries
+
+    def cookies_changed(self, domain: Domain) -> None:
+        self.cache.changed_domains.add(domain)
+
+    @contextmanager
+    def changing_delays(self, now: float) -> Iterator[None]:
+        """Delays that are changed within this block also hold for the pauses that have begun."""
+        before = [(host, self.pauses.least(host)) for host in self.cache.hosts.values()]
+        yield
+        for host, old in before:
+            new = self.pauses.least(host)
+            if new < old and not (host.strikes or host.dns_failures or host.refusals.is_banned):
+                host.due -= old - new
+            host.due = max(host.due, host.ended + new)
+            self.cache.changed_hosts.add(host)
+            if not host.asleep:
+                self.workbench.place(host, now)
 
     # DNS
 
@@ -160,7 +179,7 @@ class Frontier:
         if entry.role == ROBOTS:
             host.due = max(host.due, not_before)
         else:
-            self._intake.requeue(entry, host, not_before, now)
+            self._lifecycle.requeue(entry, host, not_before, now)
         self._release(entry, now)
 
     def retry(self, entry: Entry, reason: str, now: float, limit: int = RETRIES) -> bool:
@@ -197,7 +216,7 @@ class Frontier:
             host.prerequisites.remove(entry)
             self._prerequisites.answer(entry, error=reason)
         else:
-            self._intake.hold(entry, host, reason, now)
+            self._lifecycle.hold(entry, host, reason, now)
         self._release(entry, now)
 
     def _give_up(self, entry: Entry, since: float) -> None:
@@ -281,7 +300,7 @@ class Frontier:
         if not report.left_out:
             self._recorder.captured(entry, host, report.fetch, now)
         if report.left_out:
-            self._intake.leave_out(entry, host, report.left_out, report.fetch, now)
+            self._lifecycle.hold(entry, host, report.left_out, now, report.fetch)
         elif result := report.robots:
             host.prerequisites.remove(entry)
             if result.redirect:
@@ -289,7 +308,7 @@ class Frontier:
             else:
                 self._prerequisites.answer(entry, result.rules, result.delay, result.error)
         else:
-            self._intake.finish(entry, host, report.leads)
+            self._lifecycle.finish(entry, host, report.leads)
             if self.pauses.delay and (wait := self.pauses.for_signed(host, report.leads, self._is_idle)):
                 host.due = max(host.due, now + wait)
         self._recorder.outside(report.outside, now)

@@ -13,17 +13,17 @@ class Key(Generic[T]):
     """Only for the type checker. At run time a key is a plain string, which costs nothing."""
 
 
-# frontier/intake.py: what is queued, and how soon
+# frontier/intake.py and lifecycle.py: what is queued, and how soon
 AGAIN = cast(Key[bool], "again")  # fetch it even if it is done or held; anyone may ask for that
 POSTPONED = cast(Key[int], "postponed")  # the tier of the queue to which a doubt has moved it
 MAPPED = cast(Key[bool], "mapped")  # a sitemap lists it too
-HEIR = cast(Key[str], "heir")  # another seed that embeds it, and takes it if its own seed's rules refuse
+OTHER_SEED = cast(Key[str], "heir")  # it embeds the URL too, and takes it over if its own seed refuses
 REPEAT = cast(Key[bool], "repeat")  # an earlier URL had the same ALIAS
 RECHECK = cast(Key[bool], "recheck")  # it is captured, and queued for the second fetch of WANTS_RECHECK
 # (url, role, hop, seed, added depth) of a finished page's leads, to send again if a shorter path turns up
 LINKS = cast(Key[Sequence[Sequence[Any]] | None], "links")
 
-# frontier/intake.py: a seed that was given without a scheme
+# frontier/lifecycle.py: a seed that was given without a scheme
 BARE = cast(Key[bool], "bare")  # the https URL of such a seed, which gives way to http if it fails
 REPLACES = cast(Key[str], "replaces")  # on the http URL: the https URL that it stands in for
 REPLACED = cast(Key[bool], "replaced")  # it is held, and the other scheme counts in its place

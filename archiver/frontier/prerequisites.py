@@ -108,9 +108,4 @@ class Prerequisites:
 
 def is_retried(reason: str) -> bool:
     """Names are retried by the look-up itself, and the other causes will not change."""
-    return reasons.cause_of(reason) in (
-        reasons.CONNECT,
-        reasons.LOST,
-        reasons.TIMEOUT,
-        reasons.ROBOTS_UNREACHABLE,
-    )
+    return reasons.cause_of(reason) in reasons.UNREACHED

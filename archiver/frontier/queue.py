@@ -9,7 +9,8 @@ import struct
 from collections.abc import Iterable
 from typing import Any
 
-from archiver.frontier.entry import QUEUED, TAKEN, Entry
+from archiver.frontier.entry import Entry
+from archiver.frontier.states import QUEUED, TAKEN
 
 Place = tuple[int, int]  # an entry's rank and serial
 END: Place = (2**63 - 1, 0)

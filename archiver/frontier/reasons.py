@@ -44,6 +44,8 @@ USER_STATUS = -5001  # for a cause that a user's middleware made up
 
 # What a curator can change by continuing the crawl with other seeds, limits or exclusions.
 REVISABLE = frozenset({SCOPE, EXCLUDED, DEPTH, QUOTA, TRAP, DISALLOWED, BLOCKED_ADDRESS})
+BY_SEED = frozenset({EXCLUDED, DISALLOWED, QUOTA})  # the rules of another seed may let it in
+UNREACHED = frozenset({CONNECT, LOST, TIMEOUT, ROBOTS_UNREACHABLE})  # the host has an address, and no answer
 NETWORK = frozenset({DNS, CONNECT, LOST, TIMEOUT})
 FAILURES = NETWORK | {NO_SUCH_HOST, BLOCKED_ADDRESS, BUSY, BAD_URL, ROBOTS_UNREACHABLE}
 CURABLE = FAILURES - {BAD_URL, BLOCKED_ADDRESS}  # another try may bring it

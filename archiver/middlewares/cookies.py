@@ -46,14 +46,14 @@ class CookiesMiddleware:
         if OWN in request.meta:
             jar = self._jar_of(request, domain)
             if remember_cookies(jar, request.url, _given_cookies(request), time.time(), is_ours=True):
-                frontier.cache.changed_domains.add(domain)
+                frontier.cookies_changed(domain)
         if not jar:
             return
         if IS_CONTROL not in request.meta and _is_switch(entry) and entry.get(keys.CHOICES) is None:
             jar = [each for each in jar if "source" in each or not is_session(each["name"], each["value"])]
         # Redirects that come back to where they began are a gate, whose cookies the whole site needs.
         elif entry.get(keys.ROUNDS) and entry.depth and release_choices(jar, entry.get(keys.CHAIN, ())):
-            frontier.cache.changed_domains.add(domain)
+            frontier.cookies_changed(domain)
         if header := cookie_header(jar, request.url, time.time(), _applies_to(entry)):
             request.headers.setdefault("Cookie", header.encode("latin-1"))
             if ours := [cookie["name"] for cookie in jar if "is_ours" in cookie]:
@@ -69,7 +69,7 @@ class CookiesMiddleware:
         if (values := head.get_all("set-cookie")) and remember_cookies(
             self._jar_of(request, domain), request.url, values, time.time(), _source(entry, domain)
         ):
-            frontier.cache.changed_domains.add(domain)
+            frontier.cookies_changed(domain)
         if entry.get(keys.CHOICES):
             entry.set(keys.CHOICES, [])  # should they not have helped, a later try goes without
         elif head.status > 300 and (pages := _wanted_by(head, entry, host)):

@@ -7,8 +7,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from archiver.frontier import reasons
-from archiver.frontier.entry import DONE, PAGE, ROBOTS, Entry
+from archiver.frontier.entry import PAGE, ROBOTS, Entry
 from archiver.frontier.frontier import Frontier
+from archiver.frontier.states import DONE
 from archiver.middlewares.scheduling import SchedulingMiddleware
 from archiver.policies.scope import Scope
 from archiver.runtime.context import CrawlContext

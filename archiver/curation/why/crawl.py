@@ -14,7 +14,8 @@ from archiver.crawls.store import open_store
 from archiver.curation.why.answer import Hop
 from archiver.curation.why.search import Logged, logged, logged_near, mapped
 from archiver.errors import ArchiverError
-from archiver.frontier.entry import HELD, Entry
+from archiver.frontier.entry import Entry
+from archiver.frontier.states import HELD
 from archiver.frontier.store import fingerprint
 from archiver.seeds import Seed
 from archiver.web.urls import host_of

@@ -21,7 +21,7 @@ from archiver.curation.why.search import Indexed, indexed
 from archiver.curation.why.stored import REVISIT, read_response
 from archiver.curation.why.unseen import link_words, links_to, obstacles
 from archiver.frontier import reasons
-from archiver.frontier.entry import DONE
+from archiver.frontier.states import DONE
 from archiver.policies.scope import MAX_REDIRECTS
 from archiver.terminal import counted
 from archiver.web.urls import origin_of

@@ -4,8 +4,9 @@ import asyncio
 import time
 
 from archiver.frontier import keys
-from archiver.frontier.entry import HELD, Entry
+from archiver.frontier.entry import Entry
 from archiver.frontier.frontier import Frontier
+from archiver.frontier.states import HELD
 from archiver.frontier.store import fingerprint
 from archiver.modes.focused.examples import ExamplePages
 from archiver.modes.focused.order import example_lead

@@ -19,7 +19,8 @@ from archiver.crawls.seeding import SeedFile
 from archiver.errors import ArchiverError
 from archiver.files import try_lock
 from archiver.frontier import keys
-from archiver.frontier.entry import DONE, EMBED, Entry
+from archiver.frontier.entry import EMBED, Entry
+from archiver.frontier.states import DONE
 from archiver.frontier.store import Batch, Store, fingerprint
 from archiver.modes.refresh.rules import UNPAID, Sizes, is_wanted, lead_for
 from archiver.policies.limits import Limits

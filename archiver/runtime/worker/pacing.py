@@ -1,5 +1,7 @@
 """A worker's pauses: those of the settings and the seeds, as changed by a curator's commands."""
 
+from contextlib import nullcontext
+
 from archiver.crawls.shared_scope import SharedScope
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.pauses import Pauses
@@ -20,20 +22,11 @@ class Pacing:
         )
 
     def follow(self, frontier: Frontier, now: float) -> None:
-        """Take up new commands. A new delay also holds for the pauses that have begun."""
+        """Take up new commands."""
         if (steering := self._shared.steering) is self.steering:
             return
-        hosts = frontier.cache.hosts.values() if steering.delays != self.steering.delays else ()
-        before = [(host, self.pauses.least(host)) for host in hosts]
-        self.steering = steering
-        for host, old in before:
-            new = self.pauses.least(host)
-            if new < old and not (host.strikes or host.dns_failures or host.refusals.is_banned):
-                host.due -= old - new
-            host.due = max(host.due, host.ended + new)
-            frontier.cache.changed_hosts.add(host)
-            if not host.asleep:
-                frontier.workbench.place(host, now)
+        with frontier.changing_delays(now) if steering.delays != self.steering.delays else nullcontext():
+            self.steering = steering
 
     def _delay(self, host: str) -> float | None:
         own = self._seeds.delay(host)
