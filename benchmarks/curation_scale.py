@@ -29,7 +29,8 @@ from archiver.frontier.recorder import Fetch
 from archiver.frontier.reports import FetchReport, RobotsResult
 from archiver.frontier.stores.sqlite import SqliteStore
 from archiver.policies.leads import leads_of
-from archiver.policies.limits import CrawlRules, Limits
+from archiver.policies.limits import Limits
+from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Scope
 from archiver.runtime.worker.journal import Journal
 from archiver.seeds import Seed

@@ -12,7 +12,7 @@ from typing import Any
 from archiver.crawls.folder import CONTROL
 from archiver.files import descriptor_of, write_json
 from archiver.formats import read_document, refuse_newer
-from archiver.policies.quotas import EVERYWHERE, Quotas
+from archiver.policies.limits import EVERYWHERE, Quotas
 from archiver.seeds import Seed
 
 FORMAT_VERSION = 1

@@ -1,4 +1,4 @@
-"""The hosts, domains and URLs in hand: read from the store on demand, written back by each commit.
+"""The hosts, domains and URLs in memory: read from the store on demand, written back by each commit.
 
 What is here is newer than the store. Nothing is evicted before the commit that holds its last change
 has ended, so whatever is not here can be read from the store.

@@ -67,7 +67,7 @@ RANGE = cast(Key[str], "range")  # the Range header to send, for a file that cam
 CHOICES = cast(Key[Sequence[str]], "choices")  # pages whose cookies to send on a second try; empty after it
 OWN_COOKIES = cast(Key[Sequence[str]], "own_cookies")  # the names of cookies that the WARC leaves blank
 
-# own_requests.py
+# runtime/engine/own_requests.py
 REQUEST = cast(Key[dict[str, Any]], "request")  # a spider's own Request, as saved_requests.py writes it
 
 # modes/focused/

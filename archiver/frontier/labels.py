@@ -59,7 +59,7 @@ UNREAD = "unread"  # beside any other label: some of its links were not found
 UNREAD_FILE = "unread-file"  # the same of a file whose links no visitor needs, such as a PDF
 QUOTA, DEPTH, TRAP = reasons.QUOTA, reasons.DEPTH, reasons.TRAP
 
-_NOTED = {note: note for note in (LOOP, DETOUR, FUNNEL, SAME, BLANK, LOGIN, CONSENT, FORM, SHELL, FORWARD)}
+_FROM_LOG = {note: note for note in (LOOP, DETOUR, FUNNEL, SAME, BLANK, LOGIN, CONSENT, FORM, SHELL, FORWARD)}
 _UNREAD_LISTS = frozenset({"sitemap-unreadable", "playlist-unreadable", "extraction-failed"})
 _UNREAD_ENDS = frozenset({"links-capped", "body-limit", "coding-damaged"})
 _UNREAD = _UNREAD_LISTS | _UNREAD_ENDS | {"pdf-unreadable", "guesses-capped", "link-too-long"}
@@ -120,7 +120,7 @@ def unread_of(role: str, path: str, status: int, mime: str, notes: Sequence[str]
 
 
 def _of_answer(url: str, role: str, path: str, status: int, mime: str, notes: Sequence[str]) -> list[str]:
-    labels = [_NOTED[note] for note in notes if note in _NOTED]
+    labels = [_FROM_LOG[note] for note in notes if note in _FROM_LOG]
     joined = ",".join(notes)
     if role == ROBOTS or (is_guess(path) and not is_page(role, path, status, notes)):
         return []

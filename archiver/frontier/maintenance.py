@@ -1,4 +1,4 @@
-"""Between commits: keep the best hosts in hand, and memory within bounds however large the crawl."""
+"""Between commits: keep the best hosts in the cache, and the cache within bounds however large the crawl."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Maintenance:
     def __init__(self, frontier: Frontier, limits: CacheLimits | None = None) -> None:
         self._frontier, self._limits = frontier, limits or CacheLimits()
         self._cache, self._workbench = frontier.cache, frontier.workbench
-        self._has_spilled = True  # the store may hold hosts with work that are not in hand
+        self._has_spilled = True  # the store may hold hosts with work that are not in memory
         self._recalled = 0.0
 
     def expect_hosts(self) -> None:
@@ -43,7 +43,7 @@ class Maintenance:
         frontier.router.receive(await frontier.store.messages(shards, now, MESSAGES_PER_READ))
 
     def lowest_period(self, now: float) -> int | None:
-        """The budget period that work in hand has reached. Hosts in a long pause hold nobody up."""
+        """The budget period that work in memory has reached. Hosts in a long pause hold nobody up."""
         periods = (
             host.domain.period
             for host in self._cache.hosts.values()
@@ -58,7 +58,7 @@ class Maintenance:
         return set(shards) - {host.domain.shard for host in self._cache.hosts.values() if host.busy}
 
     def resume(self, shards: Collection[int], now: float) -> None:
-        """Go on at the hosts in hand of shards that were not handed over after all."""
+        """Go on at the hosts in memory of shards that were not handed over after all."""
         for host in self._cache.hosts.values():
             if host.domain.shard in shards and not host.asleep:
                 self._workbench.place(host, now)

@@ -11,7 +11,7 @@ from archiver.frontier import reasons
 from archiver.frontier.entry import ROBOTS, Entry
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.reports import RobotsResult
-from archiver.policies.limits import CrawlRules
+from archiver.policies.rules import CrawlRules
 from archiver.runtime.context import CrawlContext
 from archiver.runtime.engine.requests import BODY_NOTES, ENTRY, EXCHANGE, IS_CONTROL, ROBOTS_FOUND, Returned
 from archiver.runtime.worker.current import Current

@@ -1,6 +1,6 @@
-"""What is in a harvest for the way that it was reached, though no seed covers its address.
+"""What is in scope for the way that it was reached, though no seed covers its address.
 
-A page hands this on to its leads as notes, so that it holds in every worker and after a resume.
+A page hands this on to its leads in their `extra`, so that it holds in every worker and after a resume.
 """
 
 import re
@@ -22,7 +22,7 @@ _LISTED_PATH = re.compile(r"R*M[MR]*")
 class Reach:
     def __init__(self, index: SeedIndex, takes_files: bool) -> None:
         self._index, self._takes_files = index, takes_files
-        self.recall: Callable[[Entry], None] | None = None  # restores the notes of an earlier crawl
+        self.recall: Callable[[Entry], None] | None = None  # restores what an earlier crawl handed on
 
     def own_rule(self, entry: Entry) -> str | None:
         """The rule under which a page counts as one of its seed's own."""

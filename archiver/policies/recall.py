@@ -1,6 +1,6 @@
 """What a seed's frame or sitemap brought into an earlier crawl, read again from the collection.
 
-A patch or a refresh starts in the middle of a site, so no page hands it the notes of `reach`.
+A patch or a refresh starts in the middle of a site, so no page hands it the keys of `reach`.
 """
 
 import re
@@ -43,7 +43,7 @@ class Recall:
         self._brought: dict[str, _Brought] = {}
 
     def __call__(self, entry: Entry) -> None:
-        """Give an entry the notes that it would have been handed."""
+        """Give an entry the keys that it would have been handed."""
         if entry.seed not in self._index.seeds:
             return
         if entry.get(keys.KNOWN) and entry.role == PAGE and self._is_file(entry.url):

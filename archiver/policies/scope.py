@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from archiver.frontier import keys, reasons
 from archiver.frontier.entry import PAGE, ROBOTS, SITEMAP, Entry
-from archiver.policies.quotas import Quotas
+from archiver.policies.limits import Quotas
 from archiver.policies.reach import Reach
 from archiver.policies.seed_index import SeedIndex
 from archiver.seeds import Exclusions, Seed

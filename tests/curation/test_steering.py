@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from archiver.cli import app
 from archiver.crawls.control import Command, Steering
 from archiver.errors import ArchiverError
-from archiver.policies.quotas import EVERYWHERE
+from archiver.policies.limits import EVERYWHERE
 from support.redis import RedisServer
 from support.web import links, redirect, response
 

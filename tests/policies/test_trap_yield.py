@@ -13,17 +13,23 @@ from urllib.parse import quote
 
 import pytest
 
+from archiver.frontier import keys
 from archiver.frontier.entry import PAGE, ROBOTS
+from archiver.frontier.frontier import Frontier
+from archiver.frontier.maintenance import Maintenance
+from archiver.frontier.pauses import Pauses
 from archiver.frontier.recorder import Fetch
 from archiver.frontier.reports import FetchReport
 from archiver.frontier.stores.sqlite import SqliteStore
 from archiver.policies.leads import leads_of
+from archiver.policies.limits import Limits
 from archiver.policies.orders import make_policy
+from archiver.policies.rules import CrawlRules
 from archiver.policies.traps import Observation, Traps
 from archiver.web.extract import extract_links
 from archiver.web.http.exchange import Exchange
 from archiver.web.http.framing import parse_head
-from support.dry_run import DryRun
+from support.dry_run import DryRun, Everything
 from support.sites import image, prose
 from support.web import links, redirect, response
 
@@ -44,7 +50,10 @@ class Crawl(DryRun):
 
     def __init__(self, store, site, order):
         super().__init__(store, site, policy=make_policy(order))
-        self.traps = self.frontier.dispatch._rules._traps = Traps(PATIENCE)
+        self.traps = Traps(PATIENCE)
+        rules = CrawlRules(Everything(), Limits(), self.counters, self.traps)
+        self.frontier = Frontier(store, self.counters, self, self.policy, rules, Pauses(0, 0, 1, 0), self.now)
+        self.maintenance = Maintenance(self.frontier)
 
     def _end(self, visit):
         page = visit.entry
@@ -62,7 +71,7 @@ class Crawl(DryRun):
             self.frontier.host(page),
         )
         self.frontier.answered(page, 0, self.now)
-        if page.get("recheck"):
+        if page.get(keys.RECHECK):
             messages = self.traps.learner.compare(seen, host)
             return self.frontier.finish(FetchReport(page, Fetch(200, 0), messages=messages, left_out="again"))
         self.traps.learner.observe(seen, host)

@@ -14,7 +14,8 @@ from archiver.frontier.pauses import Pauses
 from archiver.frontier.recorder import Fetch
 from archiver.frontier.reports import FetchReport, RobotsResult
 from archiver.policies.leads import leads_of
-from archiver.policies.limits import CrawlRules, Limits
+from archiver.policies.limits import Limits
+from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Scope
 from archiver.policies.traversal import BreadthFirst
 from archiver.seeds import Seed

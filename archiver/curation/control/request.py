@@ -9,7 +9,7 @@ from typing import Any
 from archiver.crawls.kept_lists import kept_exclusions
 from archiver.errors import ArchiverError
 from archiver.inputs.units import parse_count, parse_duration, parse_size
-from archiver.policies.quotas import EVERYWHERE
+from archiver.policies.limits import EVERYWHERE
 from archiver.seeds import Duplicate, Seed, blank_passwords, read_exclusions, read_seeds
 from archiver.seeds.address import address_as_written, parse_address
 from archiver.seeds.patterns import parse_pattern

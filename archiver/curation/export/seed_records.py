@@ -24,7 +24,7 @@ from archiver.curation.export.provenance import next_copy, public_document, repl
 from archiver.curation.export.selection import on_any_scheme
 from archiver.errors import ArchiverError
 from archiver.files import write_json
-from archiver.policies.quotas import EVERYWHERE
+from archiver.policies.limits import EVERYWHERE
 from archiver.seeds import Exclusions, Seed, blank_passwords
 from archiver.seeds.patterns import is_pattern, pattern_as_written
 from archiver.web.urls import host_of

@@ -12,7 +12,7 @@ from archiver.curation.why.crawl import CrawlFiles
 from archiver.curation.why.remedies import again, command, control
 from archiver.curation.why.stored import forbidding_line
 from archiver.frontier import reasons
-from archiver.policies.quotas import EVERYWHERE
+from archiver.policies.limits import EVERYWHERE
 from archiver.terminal import counted
 from archiver.web.urls import host_of, origin_of
 from archiver.web.urls.domains import domain_of

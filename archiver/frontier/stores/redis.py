@@ -4,13 +4,10 @@ Each method is one round trip for a whole batch, and can be repeated safely. So 
 call simply waits for it.
 """
 
-import asyncio
 import base64
 import itertools
-import logging
 import math
 import random
-import re
 import secrets
 import time
 from collections import Counter
@@ -19,7 +16,6 @@ from functools import partial
 from typing import Any
 
 import orjson
-from redis import exceptions
 from redis.asyncio import Redis
 
 from archiver.errors import ArchiverError
@@ -38,30 +34,25 @@ from archiver.frontier.store import (
 )
 from archiver.frontier.stores import redis_scripts as scripts
 from archiver.frontier.stores.leases import divide
+from archiver.frontier.stores.redis_connection import RedisConnection
 
-logger = logging.getLogger(__name__)
-
-RECONNECT_INTERVAL = 0.5
-SILENCE = 8.0  # after which a server that took a request counts as away
 SCAN_ROWS = 2_000
 SHORT_RECORD = 8  # so that a host's finished URLs fit one of Redis's compact hashes
 _HOST_PLACE_LENGTH = 24
 _MESSAGE_ID_LENGTH = 22
-_FAILOVER_ERRORS = (exceptions.ReadOnlyError, exceptions.MasterDownError)
-_FAILOVER = re.compile(r"\b(READONLY|MASTERDOWN|NOREPLICAS)\b")  # as Redis 6 reports them from a script
 
 
 class RedisStore:
     def __init__(self, client: Redis, crawl: str, address: str) -> None:
         """`client` must decode responses. `address` names the server in messages."""
         self.client, self.address = client, address
-        self._is_open, self._deadline = False, math.inf
+        self._connection = RedisConnection(client, address)
+        self.call = self._connection.call
         self._prefix = f"archiver:{crawl}:"
         self._scripts: dict[str, Any] = {}
         self._commits: Counter[str] = Counter()
         self._message_ids = itertools.count(time.time_ns() // 1000)
         self._sender = secrets.token_hex(4)
-        self._is_away = False
 
     async def open(self) -> None:
         """Fails at once if the server cannot be used. From then on, calls wait for it."""
@@ -70,7 +61,7 @@ class RedisStore:
         policy = (await self.call(lambda: self.client.info("memory"))).get("maxmemory_policy", "")
         if policy.startswith("allkeys"):
             raise ArchiverError(f"Redis at {self.address} may evict URLs: set maxmemory-policy noeviction")
-        self._is_open = True
+        self._connection.is_open = True
 
     async def exists(self) -> bool:
         """Writes nothing, and refuses a newer format."""
@@ -79,56 +70,10 @@ class RedisStore:
         return bool(version)
 
     def hurry(self, seconds: float) -> None:
-        self._deadline = min(self._deadline, time.monotonic() + seconds)
+        self._connection.hurry(seconds)
 
     async def close(self) -> None:
         await self.client.aclose()
-
-    async def call(self, request: Callable[[], Any]) -> Any:
-        while True:
-            try:
-                answer = await self._await_answer(request)
-            except exceptions.AuthenticationError as error:
-                raise ArchiverError(f"Redis at {self.address} refuses the login: {error}") from None
-            except (exceptions.ConnectionError, exceptions.TimeoutError, OSError) as error:
-                self._wait_unless_hurried("cannot be reached", error)
-            except exceptions.RedisError as error:
-                if isinstance(error, _FAILOVER_ERRORS) or _FAILOVER.search(str(error)):
-                    self._wait_unless_hurried("is a replica, or lacks its replicas", error)
-                    # A new connection may lead to the new primary.
-                    await self.client.connection_pool.disconnect(inuse_connections=False)
-                elif not str(error).startswith("BUSY"):  # with another worker's long script
-                    raise ArchiverError(f"Redis at {self.address} answers: {error}") from None
-            else:
-                self._log_absence(False)
-                return answer
-            await asyncio.sleep(RECONNECT_INTERVAL)
-
-    def _wait_unless_hurried(self, trouble: str, error: Exception) -> None:
-        if not self._is_open or time.monotonic() >= self._deadline:
-            advice = ". The same command continues the crawl" if self._is_open else ""
-            raise ArchiverError(
-                f"Redis at {self.address} {trouble}: {str(error).rstrip('.')}{advice}"
-            ) from None
-        self._log_absence(True)
-
-    async def _await_answer(self, request: Callable[[], Any]) -> Any:
-        """In a task of its own, since redis-py can swallow a cancellation, and knows nothing of `hurry`."""
-        task = asyncio.ensure_future(request())
-        try:
-            while not (await asyncio.wait([task], timeout=SILENCE))[0]:
-                if not self._is_open or time.monotonic() >= self._deadline:
-                    raise TimeoutError("it does not answer")
-                self._log_absence(True)
-            return task.result()
-        finally:
-            if task.cancel():
-                task.add_done_callback(lambda task: task.cancelled() or task.exception())
-
-    def _log_absence(self, is_away: bool) -> None:
-        if is_away != self._is_away:
-            self._is_away = is_away
-            logger.warning("Redis at %s is %s", self.address, "away; waiting for it" if is_away else "back")
 
     async def _run(self, source: str, **arguments: Any) -> Any:
         if source not in self._scripts:

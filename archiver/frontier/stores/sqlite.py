@@ -45,7 +45,7 @@ CREATE TABLE IF NOT EXISTS workers (id TEXT PRIMARY KEY, expires REAL, period IN
 CREATE TABLE IF NOT EXISTS leases (shard INTEGER PRIMARY KEY, worker TEXT);
 """
 STARTS = "addresses.sqlite"
-STARTS_VERSION = 1  # a file without a version has the same table
+STARTS_VERSION = 1
 STARTS_SCHEMA = f"""
 PRAGMA journal_mode = PERSIST; PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS starts (address TEXT PRIMARY KEY, next REAL) WITHOUT ROWID;
@@ -83,6 +83,7 @@ def _open_to_read(path: Path) -> sqlite3.Connection:
 
 
 def _open_to_write(path: Path) -> sqlite3.Connection:
+    """Version 1 has the same tables, so its migration is only the new number."""
     db = open_database(path, FORMAT_VERSION, SCHEMA, PRAGMAS)
     if db.execute("PRAGMA user_version").fetchone()[0] < FORMAT_VERSION:
         db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

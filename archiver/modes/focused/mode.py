@@ -28,7 +28,7 @@ from archiver.modes.focused.gathering import POLL_INTERVAL, gather
 from archiver.modes.focused.order import BestFirst
 from archiver.modes.focused.providers import HttpProvider, backlinks_address, search_address
 from archiver.modes.focused.rules import FocusRules
-from archiver.policies.limits import CrawlRules
+from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Scope
 from archiver.policies.traps import Traps
 from archiver.runtime.failures import RecoverableError

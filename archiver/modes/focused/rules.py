@@ -8,7 +8,8 @@ from archiver.frontier.entry import PAGE, SITEMAP, Entry
 from archiver.frontier.host import Host
 from archiver.modes.focused.evaluator import PageEvaluator
 from archiver.modes.focused.order import linked_as
-from archiver.policies.limits import CrawlRules, Limits
+from archiver.policies.limits import Limits
+from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Decision, Scope
 from archiver.policies.traps import Traps
 from archiver.seeds import Seed

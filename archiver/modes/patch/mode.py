@@ -18,7 +18,7 @@ from archiver.frontier.store import Batch, Store
 from archiver.items import Capture
 from archiver.modes.patch.rules import PatchRules, QuotaUse
 from archiver.modes.patch.selection import PatchSelection
-from archiver.policies.limits import CrawlRules
+from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Scope
 from archiver.policies.traps import Traps
 from archiver.runtime.setup.mode import Mode

@@ -8,7 +8,8 @@ from archiver.frontier.counters import Counters
 from archiver.frontier.entry import EMBED, Entry
 from archiver.frontier.host import Host
 from archiver.frontier.labels import is_page
-from archiver.policies.limits import CrawlRules, Limits
+from archiver.policies.limits import Limits
+from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Scope
 from archiver.policies.traps import Traps
 from archiver.web.urls import host_of

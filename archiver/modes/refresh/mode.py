@@ -11,8 +11,8 @@ from archiver.items import Capture
 from archiver.modes.refresh.feeder import Feeder
 from archiver.modes.refresh.leads import LeadSorter
 from archiver.modes.refresh.rules import BatchRules, SteadyRules
-from archiver.policies.limits import CrawlRules
 from archiver.policies.recall import Recall
+from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Scope
 from archiver.policies.traps import Traps
 from archiver.refresh.agenda import RefreshTerms

@@ -11,7 +11,8 @@ from archiver.frontier.entry import EMBED, PAGE, SITEMAP, Entry, Role
 from archiver.frontier.host import Host
 from archiver.frontier.rules import Doubt
 from archiver.policies.leads import depth_of
-from archiver.policies.limits import CrawlRules, Limits
+from archiver.policies.limits import Limits
+from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Scope
 from archiver.policies.traps.shapes import without_cache_buster
 from archiver.refresh.history import KnownPage

@@ -1,4 +1,4 @@
-"""The notes that a page leaves on its leads."""
+"""What a page tells trap detection about its leads."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class Observation(NamedTuple):
         return [lead for lead in self.leads if lead.host == page.host and lead.role == page.role]
 
 
-def note_links(seen: Observation) -> None:
+def mark_links(seen: Observation) -> None:
     """What the links themselves show, whatever the page holds."""
     if marked := {url for url, kind, _, nofollow in seen.links if nofollow or kind in _UNSEEN}:
         marked -= {url for url, kind, _, nofollow in seen.links if not (nofollow or kind in _UNSEEN)}

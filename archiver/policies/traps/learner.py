@@ -8,7 +8,7 @@ from archiver.frontier.host import Host
 from archiver.frontier.messages import Vouch
 from archiver.policies.traps.content import Content, content_of
 from archiver.policies.traps.history import History, course_of
-from archiver.policies.traps.leads import Observation, note_links, pass_doubt
+from archiver.policies.traps.leads import Observation, mark_links, pass_doubt
 from archiver.policies.traps.marks import Mark, mark_of
 from archiver.policies.traps.novelty import Novelty, Yield
 from archiver.policies.traps.shapes import Shape, count_arguments, shape_of
@@ -55,9 +55,9 @@ class Learner:
         self._first_answers: dict[str, tuple[Content, Finding]] = {}
 
     def observe(self, seen: Observation, host: Host) -> None:
-        """Learn from a response, and leave notes on its leads."""
+        """Learn from a response, and pass on to its leads what that shows."""
         status, history = seen.exchange.head.status, History(host.patterns, self._patience)
-        note_links(seen)
+        mark_links(seen)
         if 300 <= status < 400 and status != 304:
             _observe_redirect(seen, history)
         elif seen.page_text is not None:

@@ -15,9 +15,9 @@ from archiver.fetch.dns import Resolver
 from archiver.frontier.counters import Counters
 from archiver.frontier.store import Store
 from archiver.frontier.stores.sqlite import SqliteStore
-from archiver.policies.limits import CrawlRules
 from archiver.policies.orders import make_policy
 from archiver.policies.policy import Policy
+from archiver.policies.rules import CrawlRules
 from archiver.policies.traversal import DepthFirst
 from archiver.runtime.setup.options import read_options
 from archiver.runtime.setup.plan import OWN_REQUESTS, CrawlPlan

@@ -10,8 +10,8 @@ from archiver.frontier.counters import Counters
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.store import Store
 from archiver.items import Capture
-from archiver.policies.limits import CrawlRules
 from archiver.policies.policy import Policy
+from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Scope
 from archiver.policies.traps import Traps
 from archiver.runtime.setup.options import Options

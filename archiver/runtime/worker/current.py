@@ -14,8 +14,8 @@ from archiver.frontier import reasons
 from archiver.frontier.entry import Entry
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.reports import FetchReport
-from archiver.policies.limits import CrawlRules
 from archiver.policies.policy import Policy
+from archiver.policies.rules import CrawlRules
 from archiver.policies.traps import Traps
 from archiver.runtime.worker.files import WorkerFiles
 from archiver.runtime.worker.worker import Worker
