@@ -9,13 +9,13 @@ from functools import lru_cache
 from itertools import accumulate, takewhile
 from pathlib import Path
 
-from archiver.errors import ArchiverError
+from archiver.inputs.rows import cell_at
+from archiver.inputs.table import Table
 from archiver.seeds.address import address_as_written, is_address, parse_address
 from archiver.seeds.garbled import GARBLED, is_garbled
-from archiver.seeds.layout import CERTAIN, LIKELY, Key, column_name
+from archiver.seeds.keyed import CERTAIN, LIKELY, Key, KeyedTable, column_name, open_keyed
 from archiver.seeds.pasted import readings
 from archiver.seeds.patterns import parse_pattern
-from archiver.seeds.table import Table, open_tables
 from archiver.web.urls.surt import surt
 
 EXACT = "###"
@@ -43,7 +43,6 @@ _MARKDOWN = re.compile(r"\[[^\][]*\]\((\S+)\)")
 _BETWEEN = re.compile(r"[,;|](?=[<\"']?(?:https?://|[\w.-]+\.[a-z]{2,}(?:[/,;|]|$)))", re.IGNORECASE)
 _IN_PROSE = re.compile(r"(?:https?://|www\.)\S+", re.IGNORECASE)
 _FORMS = "write a page's URL, a folder (example.nl/news/), a start (example.nl/news*) or a domain"
-_DELIMITERS = {"comma-separated": ",", "semicolon-separated": ";"}
 
 _PAGE_WORDS = "ur[li]|page|pagina|link|site|dom[ae]in|host|add?res|pattern|patroon|takedown|entry"
 _PAGE_NAME = re.compile(rf"(?:web)?(?:(?:{_PAGE_WORDS})(?:s|e?n|name|naam|list|lijst)?){{1,2}}")
@@ -68,15 +67,14 @@ def page_key(key: str) -> str:
 def read_takedowns(path: Path) -> Entries:
     """Of every sheet. A line that cannot be enforced is an error, or its pages would be shown."""
     entries: Entries = {}
-    with open_tables(path, Key(_weigh_cell, _weigh_name)) as tables:
-        for table in [table for table in tables if table.layout or _has_addresses(table)] or tables:
-            number = table.layout.first_line - 1 if table.layout else 0
+    with open_keyed(path, Key(_weigh_cell, _weigh_name)) as tables:
+        for keyed in [keyed for keyed in tables if keyed.keys or _has_addresses(keyed.table)] or tables:
+            number = keyed.table.first_line - 1
             try:
-                for number, cells, names in _rows(table):  # noqa: B007 (the error names it)
-                    entries |= _row_entries(table, cells, names)
+                for number, cells, names in _rows(keyed):  # noqa: B007 (the error names it)
+                    entries |= _row_entries(keyed, cells, names)
             except ValueError as error:
-                sheet = f", sheet {table.sheet!r}" if table.sheet else ""
-                raise ArchiverError(f"{path}{sheet}, line {number}: {error}") from None
+                raise keyed.table.error(number, error) from None
     return entries
 
 
@@ -84,22 +82,22 @@ def _has_addresses(table: Table) -> bool:
     return any(_IN_PROSE.search(cell) for _, cells in table.filled for cell in cells)
 
 
-def _rows(table: Table) -> Iterator[tuple[int, list[str], list[str]]]:
+def _rows(keyed: KeyedTable) -> Iterator[tuple[int, list[str], list[str]]]:
     """Each row that has to name something, and the names of its columns."""
-    if table.layout is None:
+    table, column, keys = keyed
+    if not keys:
         rows = table.filled
         last = re.split("[,;\t]", "\t".join(rows[-1][1])) if rows else []
         if _has_addresses(table) or not _is_header(last):  # else nothing is below the header yet
             yield from ((number, cells, []) for number, cells in rows)
         return
-    column, header = table.layout.key_column, table.layout.header
     yield from ((n, cells, []) for n, cells in table.titles if any(map(_weigh_cell, cells)))
-    names = header[1] if header else []
+    names = table.header
     if len(names) == 1 and not all(_weigh_name(column_name(n)) for n in re.split("[,;\t]", names[0])):
         raise ValueError("below this header, no column of pages holds an address")
-    if header and not _is_header(names) and (sum(map(bool, names)) < 2 or _is_botched(names[column:][:1])):
-        yield header[0], names, []  # a mistyped entry
-    for number, key, cells in table.body():
+    if names and not _is_header(names) and (sum(map(bool, names)) < 2 or _is_botched(names[column:][:1])):
+        yield table.first_line - 1, names, []  # a mistyped entry
+    for number, key, cells in keyed.rows():
         yield number, [*cells[:column], key, *cells[column + 1 :]], names
 
 
@@ -111,17 +109,16 @@ def _is_botched(cells: list[str]) -> bool:
     return any(re.search(r"[*.:\\?=]\S|^/|/$", cell) for cell in cells)
 
 
-def _row_entries(table: Table, cells: list[str], names: list[str]) -> Entries:
+def _row_entries(keyed: KeyedTable, cells: list[str], names: list[str]) -> Entries:
     """Every column counts, but for those whose name says that they are about something else."""
-    key_column = table.layout.key_column if table.layout else 0
     found: list[Entries] = []
     for index, cell in enumerate(cells):
-        weight = _weigh_name(column_name("".join(names[index : index + 1])))
+        weight = _weigh_name(column_name(cell_at(names, index)))
         if not cell or cell.startswith("#") or not weight:
             continue
-        if index == key_column or (weight == CERTAIN and _is_botched([cell])) or _weigh_cell(cell):
+        if index == keyed.column or (weight == CERTAIN and _is_botched([cell])) or _weigh_cell(cell):
             found.append(
-                cell_entries(cell) | _rejoined(table, cells[index:], max(len(cells) - len(names), 0))
+                cell_entries(cell) | _rejoined(keyed.table, cells[index:], max(len(cells) - len(names), 0))
             )
         else:
             found += (cell_entries(address) for address in _IN_PROSE.findall(cell))
@@ -135,7 +132,7 @@ def _row_entries(table: Table, cells: list[str], names: list[str]) -> Entries:
 def _rejoined(table: Table, cells: list[str], surplus: int) -> Entries:
     """A comma or semicolon without quotes may be part of the URL in the first of these cells."""
     entries: Entries = {}
-    if mark := _DELIMITERS.get(table.format):
+    if (mark := table.delimiter or "") in (",", ";"):
         rest = takewhile(lambda cell: cell and not (" " in cell or _weigh_cell(cell)), cells[1:][:surplus])
         for text in accumulate(rest, lambda start, cell: start + mark + cell, initial=cells[0]):
             if "/" in cells[0] and _weigh_cell(text):

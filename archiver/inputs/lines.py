@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -47,7 +47,11 @@ def read_blocks(file: io.BufferedReader, path: Path, size: int = BLOCK_CHARACTER
 
 
 def read_lines(file: io.BufferedReader, path: Path) -> Iterator[Line]:
-    for number, line in enumerate(chain.from_iterable(map(io.StringIO, read_blocks(file, path))), 1):
+    return lines_in(read_blocks(file, path), path)
+
+
+def lines_in(blocks: Iterable[str], path: Path) -> Iterator[Line]:
+    for number, line in enumerate(chain.from_iterable(map(io.StringIO, blocks)), 1):
         if "\0" in line or len(line) >= LONGEST_LINE:
             raise _not_text(path, number)
         yield number, line

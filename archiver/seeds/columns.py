@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from archiver.inputs.units import parse_count, parse_duration, parse_size
-from archiver.seeds.layout import column_name
+from archiver.seeds.keyed import column_name
 from archiver.seeds.patterns import split_patterns
 
 

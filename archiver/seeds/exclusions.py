@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from archiver.errors import ArchiverError
-from archiver.seeds.layout import CERTAIN, LIKELY, Key, column_name
+from archiver.inputs.rows import cell_at
+from archiver.seeds.keyed import CERTAIN, LIKELY, Key, KeyedTable, column_name, open_keyed
 from archiver.seeds.passwords import blank_passwords
 from archiver.seeds.patterns import (
     Pattern,
@@ -16,7 +17,6 @@ from archiver.seeds.patterns import (
     regex_options,
     split_patterns,
 )
-from archiver.seeds.table import Table, open_tables
 
 _NAME_WORDS = (
     "ur[li]|pattern|patroon|patronen|exclude|exclusion|uitsluiten|uitsluiting|uitgesloten|optout|afmelding"
@@ -106,23 +106,18 @@ class _Expressions:
 
 def read_exclusions(path: Path, parse: Callable[[str], Pattern] = parse_pattern) -> list[str]:
     """The patterns of every sheet. A bad line is an error, since no opt-out may be ignored."""
-    with open_tables(path, Key(_weigh_cell, _weigh_name)) as tables:
-        usable = [table for table in tables if table.layout] or tables
-        return list(dict.fromkeys(text for table in usable for text in _patterns(table, path, parse)))
-
-
-def _patterns(table: Table, path: Path, parse: Callable[[str], Pattern]) -> list[str]:
     patterns: list[str] = []
-    for number, cell in _cells(table):
-        try:
-            if not cell:
-                raise ValueError("no pattern in this row; fill it in, or start the row with #")
-            for line in filter(None, map(str.strip, cell.splitlines())):
-                patterns += _line_patterns(line, parse)
-        except ValueError as error:
-            sheet = f", sheet {table.sheet!r}" if table.sheet else ""
-            raise ArchiverError(f"{path}{sheet}, line {number}: {blank_passwords(str(error))}") from None
-    return patterns
+    with open_keyed(path, Key(_weigh_cell, _weigh_name)) as tables:
+        for keyed in [keyed for keyed in tables if keyed.keys] or tables:
+            for number, cell in _cells(keyed):
+                try:
+                    if not cell:
+                        raise ValueError("no pattern in this row; fill it in, or start the row with #")
+                    for line in filter(None, map(str.strip, cell.splitlines())):
+                        patterns += _line_patterns(line, parse)
+                except ValueError as error:
+                    raise keyed.table.error(number, blank_passwords(str(error))) from None
+    return list(dict.fromkeys(patterns))
 
 
 def _line_patterns(line: str, parse: Callable[[str], Pattern]) -> tuple[str, ...]:
@@ -133,22 +128,21 @@ def _line_patterns(line: str, parse: Callable[[str], Pattern]) -> tuple[str, ...
     return split_patterns(line, parse)
 
 
-def _cells(table: Table) -> list[tuple[int, str]]:
+def _cells(keyed: KeyedTable) -> list[tuple[int, str]]:
     """Every cell that has to be a pattern. Only what is clearly a header, or above one, is passed over."""
-    if table.layout is None:
+    table, column, keys = keyed
+    if not keys:
         rows = table.filled
         names = re.split("[,;\t]", "\t".join(rows[-1][1])) if rows else []
         if any(_weigh_name(column_name(name)) == CERTAIN and _names_patterns(name, names) for name in names):
             return []  # a header with nothing below it yet
         return [(number, next(filter(None, cells))) for number, cells in rows]
-    column, header = table.layout.key_column, table.layout.header
-    above = [(number, "".join(row[column : column + 1])) for number, row in table.titles]
-    cells = [(number, cell) for number, cell in above if _weigh_cell(cell)]
-    if header and (name := "".join(header[1][column : column + 1])) and not _names_patterns(name, header[1]):
-        cells.append((header[0], name))
-    for number, key, row in table.body():
+    cells = [(number, cell) for number, row in table.titles if _weigh_cell(cell := cell_at(row, column))]
+    if (name := cell_at(table.header, column)) and not _names_patterns(name, table.header):
+        cells.append((table.first_line - 1, name))
+    for number, key, row in keyed.rows():
         cells.append((number, key))
-        if header is None:  # nothing says that the other cells are remarks
+        if not table.header:  # nothing says that the other cells are remarks
             cells += [(number, cell) for cell in row if cell != key and _weigh_cell(cell)]
     return cells
 

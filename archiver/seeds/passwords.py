@@ -3,7 +3,7 @@
 import re
 
 from archiver.seeds.address import BLANK, PASSWORD
-from archiver.seeds.layout import column_name
+from archiver.seeds.keyed import column_name
 
 _NOT_A_PORT = r"""(?!\d*(?:[/?#,;|\s"'>)]|$))"""
 _PASSWORDS = re.compile(

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from archiver.errors import ArchiverError
+from archiver.inputs.rows import cell_at, is_comment
 from archiver.seeds.address import BLANK, address_as_written, is_address, parse_address, split_addresses
 from archiver.seeds.columns import Column, likely_meant, recognise
-from archiver.seeds.layout import CERTAIN, LIKELY, Key, column_name, is_comment
+from archiver.seeds.keyed import CERTAIN, LIKELY, Key, KeyedTable, column_name, open_keyed
 from archiver.seeds.passwords import blank_passwords, names_passwords
 from archiver.seeds.repeats import FirstLines
 from archiver.seeds.seed import Duplicate, Rejected, Seed
-from archiver.seeds.table import Table, open_tables
 
 LONGEST_QUOTE = 200  # of a rejected line
 
@@ -41,15 +41,15 @@ class SeedList:
         self._password_columns: set[int] = set()
 
     def __iter__(self) -> Iterator[Seed | Rejected]:
-        with self.tables() as (table, _):
-            yield from self._seeds(table)
+        with self.tables() as (keyed, _):
+            yield from self._seeds(keyed)
 
     @contextmanager
-    def tables(self) -> Iterator[tuple[Table, list[Table]]]:
+    def tables(self) -> Iterator[tuple[KeyedTable, list[KeyedTable]]]:
         """The table with the seeds, and the other sheets."""
-        with open_tables(self.path, Key(_weigh_cell, _weigh_name)) as tables:
-            table = self._understand(tables)
-            yield table, [other for other in tables if other is not table]
+        with open_keyed(self.path, Key(_weigh_cell, _weigh_name)) as tables:
+            keyed = self._understand(tables)
+            yield keyed, [other for other in tables if other is not keyed]
 
     @staticmethod
     def read_option(column: Column, text: str) -> object:
@@ -67,20 +67,19 @@ class SeedList:
         is_pattern = index in self.columns and self.columns[index].option == "exclude"
         return cell if is_pattern else blank_passwords(cell)
 
-    def _understand(self, tables: list[Table]) -> Table:
-        table = max(tables, key=_preference, default=None)
-        if table is None or table.layout is None:
+    def _understand(self, tables: list[KeyedTable]) -> KeyedTable:
+        keyed = max(tables, key=_preference, default=None)
+        if keyed is None or not keyed.keys:
             raise ArchiverError(f"{self.path} holds no seeds: no line or column has a URL or host name")
-        self.format, self.sheet = table.format, table.sheet
-        self.header_line, names = table.layout.header or (None, [])
+        table, key, names = keyed.table, keyed.column, keyed.table.header
+        self.format, self.sheet, self.header_line = table.format, table.sheet, table.header_line
         self.columns = {index: recognise(name) for index, name in enumerate(names) if name}
-        key = table.layout.key_column
         self.columns[key] = Column(self.columns.get(key, _unnamed(key)).name, "url")
         self._password_columns = {index for index, name in enumerate(names) if names_passwords(name)} - {key}
         self.notes = [
-            f"sheet {other.sheet!r} also has URLs, and is not read"
+            f"sheet {other.table.sheet!r} also has URLs, and is not read"
             for other in tables
-            if other.layout and other is not table
+            if other.keys and other is not keyed
         ]
         self.notes += [
             f"line {number} is taken for a title: {self._quote(number, cells)}"
@@ -91,7 +90,7 @@ class SeedList:
                 "there is no header, so the other columns are kept as metadata and set no limits"
             )
         self._check_columns()
-        return table
+        return keyed
 
     def _check_columns(self) -> None:
         setters: dict[str, str] = {}
@@ -109,17 +108,16 @@ class SeedList:
                     f"{column.name!r} both set {column.option}; remove or rename one"
                 )
 
-    def _seeds(self, table: Table) -> Iterator[Seed | Rejected]:
-        layout = table.layout
-        assert layout is not None
+    def _seeds(self, keyed: KeyedTable) -> Iterator[Seed | Rejected]:
+        table = keyed.table
         for number, cells in table.titles:
-            if is_address(key := "".join(cells[layout.key_column : layout.key_column + 1])):
+            if is_address(key := cell_at(cells, keyed.column)):
                 reason = f"stands above the header on line {self.header_line}"
                 yield Rejected(number, self._quote(number, cells, key), reason)
         # In a text file, a cell too many means that a delimiter inside a value has shifted the others.
-        width = len(layout.header[1]) if layout.header and table.sheet is None else 0
+        width = len(table.header) if table.sheet is None else 0
         first_lines, any_seed, first_fault = FirstLines(), False, ""
-        for number, cell, cells in table.body():
+        for number, cell, cells in keyed.rows():
             for key in split_addresses(cell.rstrip(",;") if len(cells) == 1 else cell):
                 try:
                     seed, wishes = self._seed(number, key, cells, width)
@@ -195,11 +193,11 @@ def _weigh_name(name: str) -> int:
     return LIKELY if _URL_HINT.search(name) else 1
 
 
-def _preference(table: Table) -> int:
+def _preference(keyed: KeyedTable) -> int:
     """The sheet with the most URLs, of which a sample may show only the first."""
-    if table.layout is None:
-        return 0
-    return table.layout.keys if table.sheet is None else sum(is_address(key) for _, key, _ in table.body())
+    if not keyed.keys or keyed.table.sheet is None:
+        return keyed.keys
+    return sum(is_address(key) for _, key, _ in keyed.rows())
 
 
 def _unnamed(index: int) -> Column:

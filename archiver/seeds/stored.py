@@ -34,14 +34,14 @@ def _write_blanked(seeds: SeedList, text: TextIO) -> bool:
     has_passwords, line = False, 1
     with seeds.tables() as (chosen, others):
         writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-        for number, cells in chosen.rows:
+        for number, cells in chosen.table.rows:
             blanked = seeds.blanked(number, cells)
             has_passwords |= blanked != cells
             text.write("\n" * (number - line))
-            if chosen.format == "text":
+            if chosen.table.format == "text":
                 print(*blanked, file=text)
             else:
                 writer.writerow(blanked)
             line = max(line, number) + 1 + sum(cell.count("\n") for cell in blanked)
-        elsewhere = (cell for table in others for _, cells in table.rows for cell in cells)
+        elsewhere = (cell for other in others for _, cells in other.table.rows for cell in cells)
         return has_passwords or any(names_passwords(c) or blank_passwords(c) != c for c in elsewhere)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from archiver.analysis.refresh.tables import read_table
 from archiver.errors import ArchiverError
+from archiver.inputs.columns import read_columns
 from archiver.inputs.rows import ERROR_VALUE
 from archiver.refresh import poisson
 from archiver.refresh.history import DAY
@@ -20,13 +20,13 @@ from archiver.report.csv_files import safe_cells
 from archiver.web.urls import host_of, normalize
 
 RATE_COLUMNS = {
-    "url": "url|uri|page",
-    "rate": "(change)?rate(perday)?|changes(per|a)day",
-    "weight": "weights?|importance",
+    "url": r"(url|uri|page)\d*",
+    "rate": r"\d*((change)?rate(perday)?|changes(per|a)day)\d*",
+    "weight": r"\d*(weights?|importance)\d*",
 }
 TRACE_COLUMNS = {
-    "url": "url|uri|page|document",
-    "time": "time|timestamp|date",
+    "url": r"(url|uri|page|document)\d*",
+    "time": r"(time|timestamp|date)\d*",
     "host": "host|service",
     "kind": "kind",
 }
@@ -43,23 +43,23 @@ class Rates(NamedTuple):
 
 
 def read_rates(path: Path) -> Rates:
-    table = read_table(path, RATE_COLUMNS, ("url", "rate"))
-    urls = table.parsed("url", _name)
+    columns = read_columns(path, RATE_COLUMNS, ("url", "rate"))
+    urls = columns.parsed("url", _name)
     if urls[-1].lower().rstrip(":") in TOTALS:
-        raise ArchiverError(f"{path}, line {table.lines[-1]}: this is a total and not a page; remove the row")
-    rates = np.array(table.parsed("rate", _amounts(table.columns["rate"])))
+        raise columns.table.error(columns.lines[-1], "this is a total and not a page; remove the row")
+    rates = np.array(columns.parsed("rate", _amounts(columns.cells["rate"])))
     weights = None
-    if cells := table.columns.get("weight"):
+    if cells := columns.cells.get("weight"):
         cells[:] = (cell or "1" for cell in cells)
-        weights = np.array(table.parsed("weight", _amounts(cells)))
+        weights = np.array(columns.parsed("weight", _amounts(cells)))
     return Rates(urls, rates, weights)
 
 
 def read_trace(path: Path, start: float = -math.inf) -> Trace:
     """A page is known from its first row, or from `start`, in days since 1970. Later rows are changes."""
-    table = read_table(path, TRACE_COLUMNS, ("url", "time"))
-    urls, times = table.parsed("url", _name), np.array(table.parsed("time", _days(table.columns["time"])))
-    sites = table.columns.get("host") or [site_of(url) for url in urls]
+    columns = read_columns(path, TRACE_COLUMNS, ("url", "time"))
+    urls, times = columns.parsed("url", _name), np.array(columns.parsed("time", _days(columns.cells["time"])))
+    sites = columns.cells.get("host") or [site_of(url) for url in urls]
     pages = numbered(zip(sites, urls, strict=True))
     hosts, first = np.zeros(pages.max() + 1, np.intp), np.full(pages.max() + 1, np.inf)
     hosts[pages] = numbered(sites)
@@ -69,7 +69,7 @@ def read_trace(path: Path, start: float = -math.inf) -> Trace:
         raise ArchiverError(f"{path} has no time after the start of the simulation")
     births = np.maximum(first, start)
     is_change = times > births[pages]
-    if kinds := table.columns.get("kind"):
+    if kinds := columns.cells.get("kind"):
         is_change &= [kind.lower() in ("change", "changed", "") for kind in kinds]
     return Trace(pages[is_change], times[is_change] - start, births - start, hosts, times.max() - start)
 

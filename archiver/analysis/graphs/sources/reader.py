@@ -9,8 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from archiver.analysis.graphs.memory import Budget
-from archiver.analysis.graphs.sources.columns import ends_under
-from archiver.analysis.graphs.sources.edge_text import read_text
+from archiver.analysis.graphs.sources.edge_text import ends_under, read_text
 from archiver.analysis.graphs.sources.recorded import captures
 from archiver.collection.access import Access
 from archiver.collection.indexes.link_files import check_version, collection_at, parquet_in

@@ -1,17 +1,15 @@
 """One file, read by what it holds."""
 
 import re
-from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from archiver.analysis.topics.sources import cells, trends, wikimedia
-from archiver.analysis.topics.sources.layout import named_layout
+from archiver.analysis.topics.sources import trends, wikimedia
+from archiver.analysis.topics.sources.columns import choose_table, named_columns
 from archiver.analysis.topics.sources.options import SourceOptions
-from archiver.analysis.topics.sources.tables import read_rows
+from archiver.analysis.topics.sources.tables import COMMENT, read_rows
 from archiver.analysis.topics.sources.tally import Reading, Tally
-from archiver.inputs.lines import LONGEST_LINE
-from archiver.inputs.rows import SAMPLE_ROWS, open_blocks
+from archiver.inputs.table import SAMPLE_ROWS, open_text, tables_in
 
 BLOCK_CHARACTERS = 8_000_000
 
@@ -20,28 +18,20 @@ _COUNT = re.compile(r"^ *(\d+) ", re.MULTILINE)
 
 def read_file(tally: Tally, path: Path, options: SourceOptions) -> Reading | None:
     """None for an empty file. Raises ValueError for one that cannot be understood."""
-    with open_blocks(path, BLOCK_CHARACTERS, lambda rows: named_layout(rows, options)) as blocks:
-        return _read_text(tally, path, blocks, options)
-
-
-def _read_text(tally: Tally, path: Path, blocks: Iterator[str], options: SourceOptions) -> Reading | None:
-    first = next(blocks, "").lstrip("\n")
-    lines = _sample(first)
-    if any(len(line) > LONGEST_LINE for line in lines):
-        raise ValueError(f"it has a line of more than {LONGEST_LINE:,} characters")
-    if not options.own & {"column", "popularity"} and wikimedia.is_dump(lines):
-        return wikimedia.read_dump(tally, path, chain([first], blocks), options)
-    if "column" not in options.own and trends.is_interest(lines):
-        return trends.read_interest(tally, first, options)
-    if trends.is_related_queries(lines):
-        return trends.read_related_queries(tally, first, options)
-    if _is_counted(lines):
-        first = "count\ttopic\n" + _counts_as_cells(first)
-        lines, blocks = _sample(first), map(_counts_as_cells, blocks)
-    if not (found := cells.find_layout(lines, options)):
-        return None
-    layout, delimiter, sample = found
-    return read_rows(tally, cells.batches(first, blocks, layout, delimiter), layout, sample, options)
+    with open_text(path, BLOCK_CHARACTERS, lambda sheet: named_columns(sheet, options)) as text:
+        first = next(text, "")
+        lines = first.lstrip("\n").split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]
+        blocks = chain([first], text)
+        if not options.own & {"column", "popularity"} and wikimedia.is_dump(lines):
+            return wikimedia.read_dump(tally, path, blocks, options)
+        if _is_counted(lines):
+            blocks = chain(["count\ttopic\n"], map(_counts_as_cells, blocks))
+        tables = tables_in(blocks, path, re.compile(COMMENT).match)
+        if not any(any(cells) for _, cells in tables[-1].sample):
+            return None
+        return trends.read_export(tally, tables, options) or read_rows(
+            tally, *choose_table(tables, options), options
+        )
 
 
 def _is_counted(lines: list[str]) -> bool:
@@ -51,7 +41,3 @@ def _is_counted(lines: list[str]) -> bool:
 
 def _counts_as_cells(block: str) -> str:
     return _COUNT.sub("\\1\t", block.replace("\t", " "))
-
-
-def _sample(text: str) -> list[str]:
-    return text.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]

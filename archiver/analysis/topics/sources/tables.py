@@ -1,14 +1,15 @@
 """Topics from the rows of a list, a table or a log."""
 
 import re
-from collections.abc import Iterable
 
 from archiver.analysis.topics.sources import wikimedia
-from archiver.analysis.topics.sources.cells import Batch
-from archiver.analysis.topics.sources.layout import Layout, bare
 from archiver.analysis.topics.sources.options import SourceOptions, listed
-from archiver.analysis.topics.sources.tally import Reading, Tally, is_among, quoted
-from archiver.inputs.rows import ERROR_VALUE, Row
+from archiver.analysis.topics.sources.tally import Reading, Tally, is_among
+from archiver.inputs.columns import heading
+from archiver.inputs.rows import ERROR_VALUE, cell_at
+from archiver.inputs.table import Table
+
+COMMENT = r'"?#(\s|#|$)'  # "#metoo" is a topic
 
 _WIKI_TITLES = ("article", "pagetitle", "page")
 _COUNT_NAME = re.compile(r"view|weergave|volume|count|aantal|searches|hits|visit|bezoek|request|click|tota")
@@ -16,54 +17,65 @@ _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _SHOWS_THOUSANDS = re.compile(r"\d{1,3}([.,]\d{3}){2,}|[\d.,]+\+|[1-9]\d\d")  # 1.234.567, 2,000+ or 950
 
 
-def read_rows(
-    tally: Tally, batches: Iterable[Batch], layout: Layout, sample: list[Row], options: SourceOptions
-) -> Reading:
-    columns = dict(layout.columns)
+def read_rows(tally: Tally, table: Table, found: dict[str, int], options: SourceOptions) -> Reading:
+    columns = dict(found)
     if options.popularity in ("none", "repeats"):
         columns.pop("popularity", None)
     cell = {meaning: _cell(index) for meaning, index in columns.items()}
-    values = {
-        meaning: [cells[index] for number, cells in sample if number >= layout.first_row and cells[index:]]
-        for meaning, index in layout.columns.items()
-    }
+    values = {meaning: table.sampled(index) for meaning, index in found.items()}
     if not any(re.fullmatch(r"[a-z-]{2,3}(\..+)?|.+\.wik.+", code) for code in values.get("project", [])):
         cell.pop("project", None)
-    name = "".join(layout.header[columns["topic"] :][:1])
-    is_wiki = "project" in cell or (bare(name) in _WIKI_TITLES and "popularity" in layout.columns)
+    name = cell_at(table.header, columns["topic"])
+    is_wiki = "project" in cell or (heading(name) in _WIKI_TITLES and "popularity" in found)
     is_timed = any(re.search(r"\d:\d\d", moment) for moment in values.get("date", []))
-    reading = _reading(layout, set(cell), is_wiki, is_timed)
+    reading = _reading(table.header, set(cell), is_wiki, is_timed)
     label = wikimedia.title(cell["topic"]) if is_wiki else cell["topic"]
     conditions, used = _filters(cell, options)
     options.refuse_unused(used | {"column", "popularity", "min_views"}, reading.format)
-    if name:  # files that were joined repeat their header
-        header = [
-            f"{cell[key]} = {quoted(layout.header[columns[key]])}"
-            for key in cell
-            if layout.header[columns[key] :]
-        ]
-        conditions.append(f"NOT ({' AND '.join(header)})")
     if is_wiki:
         conditions.append(wikimedia.is_article(label, cell.get("project", "'en'")))
     weight = "1"
     if "popularity" in cell:
-        is_count = _COUNT_NAME.search(bare("".join(layout.header[columns["popularity"] :][:1])))
+        is_count = _COUNT_NAME.search(heading(cell_at(table.header, columns["popularity"])))
         weight = _number(cell["popularity"], values["popularity"], bool(is_count))
     search = "NULL"
     if {"user", "date", "click"} <= set(cell) and "popularity" not in cell:  # a row for each click
         search = f"hash({cell['user']} || ' ' || {cell['date']})"
     wanted = " AND ".join([f"NOT regexp_full_match({cell['topic']}, '|{ERROR_VALUE}')", *conditions])
-    for rows, parameters in batches:
-        tally.add(f"SELECT {label}, {weight}, {search} FROM ({rows}) WHERE {wanted}", parameters)
+    for block in table.body_text():
+        has_quotes = '"' in block and "click" not in found  # an AOL log has them as people typed them
+        rows = _rows(table.delimiter, has_quotes)
+        tally.add(f"SELECT {label}, {weight}, {search} FROM ({rows}) WHERE {wanted}", {"block": block})
     return reading
+
+
+def _rows(delimiter: str | None, has_quotes: bool) -> str:
+    """SQL for the `cells` of each row in $block. A stray quote or an uneven row costs no other row."""
+    lines = "string_split($block, chr(10))"
+    cells = f"string_split(line, '{delimiter}')" if delimiter else "[line]"
+    if has_quotes:
+        mark = re.escape(delimiter or "\n")
+        # Logs with tabs keep quotes as people typed them, so there a quote never reaches past a tab.
+        inside = '[^"\t]' if delimiter == "\t" else '[^"]'
+        cell = f'(?: *"(?:{inside}|"")*" *|[^{mark}\n]*)'
+        if delimiter:
+            lines = f"regexp_extract_all($block, '(?m)^(?:{cell}{mark})*{cell}$')"
+            split = f"regexp_extract_all(line || '{delimiter}', '({cell}){mark}', 1)"
+        else:
+            split = cells
+        cells = f"""CASE WHEN contains(line, '"') THEN list_transform({split}, lambda cell:
+            CASE WHEN regexp_full_match(cell, ' *"([^"]|"")*" *')
+            THEN replace(trim(cell)[2:-2], '""', '"') ELSE cell END) ELSE {cells} END"""
+    rows = f"SELECT {cells} AS cells FROM (SELECT unnest({lines}) AS line)"
+    return f"{rows} WHERE NOT regexp_matches(line, '^{COMMENT}')"
 
 
 def _cell(index: int) -> str:
     return f"trim(coalesce(cells[{index + 1}], ''), ' \t\n\x1a\xa0\u200b\ufeff')"
 
 
-def _reading(layout: Layout, held: set[str], is_wiki: bool, is_timed: bool) -> Reading:
-    names = set(map(bare, layout.header))
+def _reading(header: list[str], held: set[str], is_wiki: bool, is_timed: bool) -> Reading:
+    names = set(map(heading, header))
     if is_wiki:
         return Reading(wikimedia.FORMAT, "popularity" in held, has_views="popularity" in held)
     if {"trends", "searchvolume"} <= names:
@@ -74,7 +86,7 @@ def _reading(layout: Layout, held: set[str], is_wiki: bool, is_timed: bool) -> R
         return Reading("Google Trends year in search", False)
     if is_timed or {"user", "date"} <= held or names & {"querytime", "timestamp"}:
         return Reading("query log", True)
-    is_list = len(layout.header) < 2
+    is_list = len(header) < 2
     return Reading("list" if is_list else "table", None if held <= {"topic", "date", "user"} else False)
 
 

@@ -1,21 +1,25 @@
-"""Finds, from the first rows of a list, its delimiter, its header and the column that matters.
+"""Lists that are known by one column, their key: URLs in a seed list, patterns in an exclusion list.
 
-That key column holds URLs in a seed list and patterns in an exclusion list.
+The keys show the delimiter and the header, which may be missing or have any names.
 """
 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
 
-from archiver.inputs.rows import Grid, Row
+from archiver.inputs.rows import Row, cell_at, is_comment
+from archiver.inputs.table import Table, open_tables
 from archiver.seeds.address import FILE_ENDING, is_address
 
 CERTAIN, LIKELY = 10_000, 3  # weights of a column name such as "URL", and such as "Website"
 
 _BOTCHED_KEY = re.compile(r"\S*\w[./@]\w\S*$|\S*:/|www\.", re.IGNORECASE)
-_COMMENT = re.compile(r"#(?!\d+$|N/[AB]$|[A-Z/0]+[!?]$)")  # not a row number, or a failed formula
+_REMARK = re.compile(r"\s#.*")
 
 
 @dataclass(frozen=True)
@@ -26,12 +30,40 @@ class Key:
     weigh_name: Callable[[str], int]  # takes a `column_name`; over 1 for a name that announces the key
 
 
-@dataclass(frozen=True)
-class Layout:
-    key_column: int
-    header: Row | None
-    first_line: int  # above it are the header and titles
-    keys: int  # how many of the sampled rows hold one
+class KeyedTable(NamedTuple):
+    table: Table
+    column: int = 0
+    keys: int = 0  # how many of the sampled rows hold one
+
+    def rows(self) -> Iterator[tuple[int, str, list[str]]]:
+        """The line, key and cells of each row below the header, but for comments."""
+        column = self.column
+        for number, cells in self.table.body():
+            key = cells[column] if column < len(cells) else ""
+            if "#" in cells[0] and is_comment(cells) and not (column and key and cells[0][1:2].isalpha()):
+                continue  # but "#name" beside a key may be a hashtag: that is for the caller to judge
+            if "#" in key:
+                if is_comment([key]):
+                    continue
+                key = _REMARK.sub("", key).rstrip()
+            yield number, key, cells
+
+
+@contextmanager
+def open_keyed(path: Path, key: Key) -> Iterator[list[KeyedTable]]:
+    """One table for a text file, which is streamed, and one for each sheet of a workbook."""
+    with open_tables(path) as tables:
+        if all(table.sheet is not None for table in tables):
+            yield [_find_keys(table, key) for table in tables]
+            return
+        # In a pattern, a bar means "or". A plain list keeps its lines: URLs may hold commas and semicolons.
+        split = (_find_keys(table, key) for table in tables if table.delimiter not in (None, "|"))
+        best = max(
+            (keyed for keyed in split if keyed.keys and _is_table(keyed, key)),
+            key=lambda keyed: (keyed.keys, len(keyed.table.header)),
+            default=None,
+        )
+        yield [best or _find_keys(tables[-1], key)]
 
 
 def column_name(cell: str) -> str:
@@ -39,13 +71,11 @@ def column_name(cell: str) -> str:
     return re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", cell).lower())
 
 
-def is_comment(cells: list[str]) -> bool:
-    return _COMMENT.match(cells[0]) is not None
-
-
-def find_layout(sample: Sequence[Row], key: Key) -> Layout | None:
-    """None if no row holds a key."""
-    rows = [row for row in sample if any(row[1])]
+def _find_keys(table: Table, key: Key) -> KeyedTable:
+    rows = table.sample
+    if table.format == "text":
+        rows = [(number, [_REMARK.sub("", cells[0]).rstrip()]) for number, cells in rows]
+    rows = [row for row in rows if any(row[1])]
     weights = {
         number: {column: weight for column, cell in enumerate(cells) if (weight := key.weigh_cell(cell))}
         for number, cells in rows
@@ -53,7 +83,7 @@ def find_layout(sample: Sequence[Row], key: Key) -> Layout | None:
     }
     keyed = [number for number, found in weights.items() if found]
     if not keyed:
-        return None
+        return KeyedTable(table)
     columns = {column for found in weights.values() for column in found}
     header = _find_header(rows, keyed, columns, key)
 
@@ -67,22 +97,12 @@ def find_layout(sample: Sequence[Row], key: Key) -> Layout | None:
     scores = {column: totals[column] * key.weigh_name(names.get(column, "")) for column in sorted(totals)}
     column = max(scores, key=scores.__getitem__, default=0)
     if not scores.get(column):
-        return None
-    first_line = header[0] + 1 if header else 1
-    if header and not names.get(column) and sum(map(bool, header[1])) == 1:
-        header = None  # a title, above a table without a header
-    return Layout(column, header, first_line, sum(column in weights[number] for number in keyed))
-
-
-def choose_grid(grids: Sequence[Grid], key: Key) -> Grid:
-    """Of the ways to split a text. A plain list keeps its lines: URLs may hold commas and semicolons."""
-    ranked: list[tuple[tuple[int, int], Grid]] = []
-    for grid in grids:
-        if grid.delimiter is None or grid.delimiter == "|":  # in a pattern, a bar means "or"
-            continue
-        if (layout := find_layout(grid.sample, key)) and _is_table(grid.sample, layout, grid.delimiter, key):
-            ranked.append(((layout.keys, len(layout.header[1]) if layout.header else 0), grid))
-    return max(ranked, key=lambda pair: pair[0])[1] if ranked else grids[-1]
+        return KeyedTable(table)
+    if header:
+        table = table.under(header)
+        if not names.get(column) and sum(map(bool, table.header)) == 1:
+            table = replace(table, header=[])  # a title, above a table without a header
+    return KeyedTable(table, column, sum(column in weights[number] for number in keyed))
 
 
 def _total(keys: list[tuple[str, int]]) -> int:
@@ -121,19 +141,20 @@ def _find_header(rows: list[Row], keyed: list[int], columns: set[int], key: Key)
     return max(ranked)[1] if ranked else None
 
 
-def _is_table(rows: list[Row], layout: Layout, delimiter: str, key: Key) -> bool:
-    column = layout.key_column
+def _is_table(keyed: KeyedTable, key: Key) -> bool:
+    table, column, _ = keyed
+    rows, delimiter = table.sample, table.delimiter or ""
     body = [
         cells
         for number, cells in rows
-        if number >= layout.first_line and column < len(cells) and key.weigh_cell(cells[column])
+        if number >= table.first_line and key.weigh_cell(cell_at(cells, column))
     ]
     split = [cells for cells in body if len(cells) > 1]
     if delimiter == "\t" and all(sum(map(bool, cells)) < 2 for _, cells in rows):
         return False  # indented
     apart = any(_cannot_be_one_url(cells, delimiter) for cells in split)
-    if layout.header:
-        names = [key.weigh_name(column_name(name)) for name in layout.header[1]]
+    if table.header:
+        names = [key.weigh_name(column_name(name)) for name in table.header]
         if names == [CERTAIN] and delimiter != "\t":
             return False
         if len(names) > 1 and (CERTAIN in names or apart or 2 * len(split) > len(body)):

@@ -1,11 +1,13 @@
 """Whether a file is a list or a table, and what its columns hold, judged by its first rows."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 from archiver.analysis.topics.sources.options import SourceOptions
 from archiver.errors import did_you_mean
-from archiver.inputs.rows import Row
+from archiver.inputs.columns import find_columns, heading
+from archiver.inputs.rows import cell_at
+from archiver.inputs.table import Table
 
 TITLE_ROWS = 20  # a header is looked for among these
 
@@ -31,34 +33,43 @@ _NUMBER = re.compile(r"[\d.,' ]*\d ?[KMB]?\+?", re.IGNORECASE)
 _MOMENT = re.compile(r"\[?\d{4}-\d\d-\d\d([T ]\d\d:\d\d\S*)?\]?")
 _YEAR = re.compile(r"(19|20)\d\d")
 
-
-@dataclass
-class Layout:
-    first_row: int  # the number of the first row below any titles and header
-    columns: dict[str, int]  # by what they hold, a key of NAMES
-    header: list[str] = field(default_factory=list)
+Found = tuple[Table, dict[str, int]]  # and its columns by what they hold, a key of NAMES
 
 
-def bare(name: str) -> str:
-    return re.sub(r"\(.*\)|[\W_]", "", name.lower())
+def choose_table(tables: list[Table], options: SourceOptions) -> Found:
+    for table in tables:
+        if found := named_columns(table, options):
+            return found
+    lines = [cells[0] for _, cells in tables[-1].sample if not tables[-1].delimiter]
+    for table in tables:
+        mark = table.delimiter or ""
+        is_certain = "column" in options.own or mark == "\t"
+        is_prose = not is_certain and lines and all(f"{mark} " in line for line in lines if mark in line)
+        if is_prose or 2 * sum(len(cells) > 1 for _, cells in table.sample) <= len(table.sample):
+            continue
+        if found := _unnamed_columns(table, options, is_certain):
+            return found
+    return _as_list(tables[-1], options)
 
 
-def named_layout(rows: list[Row], options: SourceOptions) -> Layout | None:
-    """The layout under a header of several cells that names the topics."""
+def named_columns(table: Table, options: SourceOptions) -> Found | None:
+    """Under a header of several cells that names the topics."""
+    rows = table.sample
     for index, (number, cells) in enumerate(rows[:TITLE_ROWS]):
         below = [row for _, row in rows[index + 1 :]]
         if sum(map(bool, cells)) < 2 or 2 * sum(len(row) > 1 for row in below) < len(below):
             continue
-        columns = _by_name(cells)
-        is_chosen = options.column and bare(options.column) in map(bare, cells)
+        columns = find_columns(cells, NAMES)
+        is_chosen = options.column and heading(options.column) in map(heading, cells)
         is_data = _has_count(cells) and len(columns) < 2
         if is_chosen or ("topic" in columns and not is_data):
-            return Layout(number + 1, columns | _chosen(cells, options), cells)
+            return table.under((number, cells)), columns | _chosen(cells, options)
     return None
 
 
-def unnamed_layout(rows: list[Row], options: SourceOptions, is_certain: bool) -> Layout | None:
-    """The layout told by the cells. Unless `is_certain`, only numbers or dates make this a table."""
+def _unnamed_columns(table: Table, options: SourceOptions, is_certain: bool) -> Found | None:
+    """Told by the cells. Unless `is_certain`, only numbers or dates make this a table."""
+    rows = table.sample
     body = [cells for _, cells in rows[1:] or rows]
     width = max(map(len, body))
     filled = {index: [row[index] for row in body if row[index:] and row[index]] for index in range(width)}
@@ -68,12 +79,12 @@ def unnamed_layout(rows: list[Row], options: SourceOptions, is_certain: bool) ->
     is_even = all(len(cells) == width for _, cells in rows)
     if len(numeric + textual) < 2 or not (is_certain or (is_even and (numeric or dated) and textual)):
         return None
-    number, first = rows[0]
+    first = rows[0][1]
     looks = dict.fromkeys(numeric, _NUMBER) | dict.fromkeys(dated, _MOMENT)
-    has_header = bool(_by_name(first) and not _has_count(first)) or any(
-        not look.fullmatch("".join(first[i : i + 1])) for i, look in looks.items()
+    has_header = bool(find_columns(first, NAMES) and not _has_count(first)) or any(
+        not look.fullmatch(cell_at(first, i)) for i, look in looks.items()
     )
-    columns = _by_name(first) if has_header else {}
+    columns = find_columns(first, NAMES) if has_header else {}
     if dated:
         columns.setdefault("date", dated[0])
     counts = [index for index in numeric if index not in columns.values() and _are_counts(filled[index])]
@@ -84,38 +95,29 @@ def unnamed_layout(rows: list[Row], options: SourceOptions, is_certain: bool) ->
     columns |= _chosen(first, options)
     if "topic" not in columns:
         raise ValueError(f"which column of {first[:10]} has the topics? Add ?column=NAME or ?column=NUMBER")
-    return Layout(number + has_header, columns, first if has_header else [])
+    return table.under(rows[0]) if has_header else table, columns
 
 
-def list_layout(rows: list[Row], options: SourceOptions) -> Layout:
+def _as_list(table: Table, options: SourceOptions) -> Found:
     """One topic a row, perhaps under a header."""
-    number, cells = rows[0]
+    number, cells = next(row for row in table.sample if any(row[1]))
     column = next(index for index, cell in enumerate(cells) if cell)
     name = cells[column]
-    has_header = "topic" in _by_name([name]) or name.lower() == (options.column or "").lower()
+    has_header = "topic" in find_columns([name], NAMES) or name.lower() == (options.column or "").lower()
     if not has_header:
         _chosen([name], options)
-    return Layout(number + has_header, {"topic": column})
-
-
-def _by_name(header: list[str]) -> dict[str, int]:
-    names = [bare(cell) for cell in header]
-    return {
-        meaning: names.index(found)
-        for meaning, known in NAMES.items()
-        if (found := next((name for name in known.split() if name in names), None))
-    }
+    return replace(table, first_line=number + has_header), {"topic": column}
 
 
 def _chosen(header: list[str], options: SourceOptions) -> dict[str, int]:
     columns = {}
-    names = [bare(cell) for cell in header]
+    names = [heading(cell) for cell in header]
     for meaning, key in ("topic", "column"), ("popularity", "popularity"):
         name = getattr(options, key)
         if not name or (key == "popularity" and name in ("none", "repeats")):
             continue
-        if bare(name) in names:
-            columns[meaning] = names.index(bare(name))
+        if heading(name) in names:
+            columns[meaning] = names.index(heading(name))
         elif name.isdecimal() and 0 < int(name) <= len(header):
             columns[meaning] = int(name) - 1
         elif key in options.own:
