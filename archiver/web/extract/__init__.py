@@ -1,10 +1,9 @@
-"""The links in a response, found and resolved as a browser would. One module per format."""
+"""The links in a response, found and resolved as a browser would. One module or folder per format."""
 
 import logging
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from types import MappingProxyType
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from archiver.web.extract import css, headers, html, scripts, xml
 from archiver.web.extract.collector import Collector, LimitReachedError, LinkSource
@@ -31,23 +30,19 @@ from archiver.web.markup.tree import PARSER, ParsedPage
 EXTRACTOR = f"6 {PARSER}"
 
 
-class _Found(NamedTuple):
+@dataclass(slots=True)
+class Extraction:
     links: list[Link]
-    notes: tuple[str, ...] = ()  # annotations for the crawl log
-    page_text: PageText | None = None  # of an HTML page, without its scripts and styles
-
-
-class Extraction(_Found):
-    """It unpacks as links, notes and page_text. `title` and `contexts` are only there with `context`."""
-
-    invalid: int = 0  # references that are no URL
-    not_http: int = 0  # those with another scheme, such as mailto:
-    guesses: Sequence[Link] = ()  # only with `guess`
-    framed: str = ""  # the URL in the frame, if a page is nothing else
-    files: Collection[str] = ()  # the links that the page offers as files
-    nofollow: bool = False  # said of the whole response
-    title: str = ""
-    contexts: Mapping[str, str] = MappingProxyType({})  # by URL, the words around its anchors
+    notes: tuple[str, ...]  # annotations for the crawl log
+    page_text: PageText | None  # of an HTML page, without its scripts and styles
+    invalid: int  # references that are no URL
+    not_http: int  # those with another scheme, such as mailto:
+    guesses: Sequence[Link]  # only with `guess`
+    framed: str  # the URL in the frame, if a page is nothing else
+    files: Collection[str]  # the links that the page offers as files
+    nofollow: bool  # said of the whole response
+    title: str  # only with `context`
+    contexts: Mapping[str, str]  # by URL, the words around its anchors; only with `context`
 
     @property
     def text(self) -> str | None:
@@ -82,13 +77,19 @@ def extract_links(
     except Exception:  # a fault here must not cost the capture, or stop the crawl at this page for good
         logging.getLogger(__name__).exception("Finding the links of %s failed", url)
         found.note("extraction-failed")
-    extraction = Extraction(found.finish(), tuple(found.notes), found.page_text)
-    extraction.invalid, extraction.not_http = found.invalid, found.not_http
-    extraction.guesses, extraction.framed = list(found.guesses.values()), found.framed
-    extraction.nofollow, extraction.files = found.nofollow, found.files
-    if context:
-        extraction.title, extraction.contexts = found.title, found.contexts
-    return extraction
+    return Extraction(
+        links=found.finish(),
+        notes=tuple(found.notes),
+        page_text=found.page_text,
+        invalid=found.invalid,
+        not_http=found.not_http,
+        guesses=list(found.guesses.values()),
+        framed=found.framed,
+        files=found.files,
+        nofollow=found.nofollow,
+        title=found.title,
+        contexts=found.contexts,
+    )
 
 
 def _search_body(
@@ -97,7 +98,7 @@ def _search_body(
     if body.startswith(GZIP_MAGIC):
         body, notes = decode(body, "gzip", MAX_SITEMAP_BYTES)
         found.note(*notes)
-    content_type = head.get("content-type")
+    content_type, source = head.get("content-type"), LinkSource(found, url)
     match format_of(url, head, body, announced):
         case "html":
             is_xhtml = head.mime == XHTML
@@ -109,26 +110,24 @@ def _search_body(
                 html.find_links(page, LinkSource(found, url, encoding))
                 found.page_text = PageText(page)
         case "xml":
-            xml.find_links(
-                decode_xml(body, content_type).data, head.get("date"), document, LinkSource(found, url)
-            )
+            xml.find_links(decode_xml(body, content_type).data, head.get("date"), document, source)
         case "css":
             data, encoding = decode_css(body, content_type)
             css.find_links(data, LinkSource(found, url, encoding))
         case "script":
-            scripts.find_in_script(decode_text(body, content_type).data, document, LinkSource(found, url))
+            scripts.find_in_script(decode_text(body, content_type).data, document, source)
         case "json":
-            scripts.find_in_json(decode_text(body, content_type).data, document, LinkSource(found, url))
+            scripts.find_in_json(decode_text(body, content_type).data, document, source)
         case "playlist":
-            playlist.find_links(decode_plain(body, content_type).data, LinkSource(found, url))
+            playlist.find_links(decode_plain(body, content_type).data, source)
         case "pdf":
-            pdf.find_links(body, LinkSource(found, url))
+            pdf.find_links(body, source)
         case "text":
-            sitemap.find_in_text(decode_text(body, content_type).data, LinkSource(found, url))
+            sitemap.find_in_text(decode_text(body, content_type).data, source)
         case None if found.wants_context and is_generic(head.mime) and sniff(head.mime, body) == "text":
             found.page_text = PageText(decode_plain(body, content_type).data.decode(errors="replace"))
     if announced == "xml" and head.status < 300:
-        sitemap.find_in_other(body, LinkSource(found, url))
+        sitemap.find_in_other(body, source)
 
 
 def _read_with_context(page: ParsedPage, source: LinkSource) -> None:

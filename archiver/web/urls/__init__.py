@@ -16,13 +16,16 @@ _TAB_OR_NEWLINE = re.compile("[\t\n\r]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _KEPT_IN_QUERY = "!$%&()*+,/:;=?@[\\]^`{|}"
 
-# Most references are written as the standard would write them: in full, from the root (group 1), from the
-# page's folder (group 2), or as a bare fragment (group 3). They have no dot segment, and a host that is
-# neither a number nor punycode. The match ends before a fragment.
+# Most references are written as the standard would write them, and need no parser: in full, from the root,
+# from the page's folder or one of the two above it, or as a bare fragment. Each form has a group, which ends
+# before any fragment. They have no other dot segment, and a host that is neither a number nor punycode.
 _SEGMENT = r"[\w~,=+-][\w.~,=+%-]*+"
 _PATH = rf"(?:{_SEGMENT}/?+)*+(?:\?[\w.~,=+%&/:;-]*+)?+"
 _HOST = r"(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++"
-_match_plain = re.compile(rf"(?:(/)|https?://{_HOST}/|(?=[\w-])()|(?=#)()){_PATH}(?![^#])", re.ASCII).match
+_PLAIN = (
+    rf"(https?://{_HOST}/{_PATH})|(/{_PATH})|(?=[\w-])({_PATH})|\.\./({_PATH})|\.\./\.\./({_PATH})|(?=#)()"
+)
+_match_plain = re.compile(rf"(?:{_PLAIN})(?![^#])", re.ASCII).match
 
 
 def normalize(text: str) -> str | None:
@@ -33,7 +36,7 @@ def normalize(text: str) -> str | None:
 def resolve(reference: str, base: str | None, encoding: str | None = None) -> str | None:
     """The normalised URL that `reference` means in a document at `base`, or None if it is not http(s).
 
-    `encoding` is the document's encoding, where that is not UTF-8: browsers use it for the query.
+    `encoding` is the document's, where that is not UTF-8: browsers use it for the query.
     """
     if encoding and not reference.isascii():
         reference = _encode_query(reference, encoding)
@@ -52,9 +55,11 @@ def resolve(reference: str, base: str | None, encoding: str | None = None) -> st
 def resolve_all(references: Sequence[str | None], base: str, encoding: str | None = None) -> list[str | None]:
     """`resolve` for each, from a normalised `base` or one of another scheme. None stays None."""
     origin = origin_of(base) if base.startswith(_SCHEMES) else ""
-    starts = ("", origin, base[: base.partition("?")[0].rfind("/") + 1], base)
+    folder = base[: base.partition("?")[0].rfind("/") + 1]
+    parent = _parent_of(folder, origin)
+    starts = ("", "", origin, folder, parent, _parent_of(parent, origin), base)  # by group
     return [
-        starts[plain.lastindex or 0] + plain[0]
+        starts[form := plain.lastindex or 0] + plain[form]
         if text and origin and (plain := _match_plain(text))
         else (None if text is None else resolve(text, base, encoding))
         for text in references
@@ -87,6 +92,10 @@ def host_of(url: str) -> str:
     if ":" not in authority or authority[-1] == "]":
         return authority
     return authority.rpartition(":")[0]
+
+
+def _parent_of(folder: str, origin: str) -> str:
+    return folder[: max(folder.rfind("/", 0, -1), len(origin)) + 1]
 
 
 def _encode_query(reference: str, encoding: str) -> str:

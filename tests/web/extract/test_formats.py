@@ -1,4 +1,5 @@
 import gzip
+from operator import attrgetter
 
 import pytest
 from hypothesis import given, settings
@@ -11,6 +12,8 @@ from archiver.web.urls import normalize
 URLSET = (
     '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"><url><loc>http://a.nl/p</loc></url></urlset>'
 )
+
+links_and_notes = attrgetter("links", "notes")
 
 
 def found(body, content_type, *, url="http://a.nl/", status=200, fields=None, sitemap=False):
@@ -44,7 +47,7 @@ def test_headers(status, name, value, expected):
 
 
 def test_a_redirect_that_leaves_the_web_is_noted():
-    assert extract_links("http://a.nl/", Head(302, {"location": ["file:///x"]}), b"")[:2] == (
+    assert links_and_notes(extract_links("http://a.nl/", Head(302, {"location": ["file:///x"]}), b"")) == (
         [],
         ("bad-location",),
     )
@@ -200,6 +203,6 @@ soup = st.lists(st.sampled_from([*PIECES, " ", " ", "\n"]), max_size=40).map("".
 def test_any_input_gives_normalised_links(body, content_type, field, announced):
     fields = {name: [field] for name in ("location", "link", "refresh", "x-robots-tag")}
     head = Head(302, {"content-type": [f"{content_type};{field}"], **fields})
-    links, notes, _ = extract_links("http://a.nl/", head, body, sitemap=announced)
+    links, notes = links_and_notes(extract_links("http://a.nl/", head, body, sitemap=announced))
     assert "extraction-failed" not in notes
     assert all(normalize(link.url) == link.url for link in links)

@@ -1,3 +1,4 @@
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,8 @@ from archiver.web.urls import normalize
 PAGE = "http://a.nl/map/page"
 WARCS = Path(__file__).parents[4] / "shared/data/warc"
 NESTING = "<div>" * 20_000
+
+links_and_notes = attrgetter("links", "notes")
 
 
 def extract(markup, content_type="text/html", url=PAGE):
@@ -197,14 +200,14 @@ HOSTILE = {
 
 @pytest.mark.parametrize("name", HOSTILE)
 def test_hostile_markup_keeps_its_links(name):
-    links, notes, _ = extract(f"<a href=/voor>voor</a>{HOSTILE[name]}<a href=/na>na</a>")
+    links, notes = links_and_notes(extract(f"<a href=/voor>voor</a>{HOSTILE[name]}<a href=/na>na</a>"))
     assert links == [Link("http://a.nl/voor", "a", "voor"), Link("http://a.nl/na", "a", "na")]
     assert notes == (("markup-flattened",) if name == "nesting" else ())
 
 
 def test_a_repeated_style_is_read_up_to_a_limit_and_the_anchors_stand():
     markup = f"<p><b style='background:url(/b.png);{'x' * 100_000}'>{'<p>x' * 1000}<a href=/na>na</a>"
-    links, notes, _ = extract(markup)
+    links, notes = links_and_notes(extract(markup))
     assert ([link.url for link in links], notes) == (
         ["http://a.nl/b.png", "http://a.nl/na"],
         ("links-capped",),
@@ -216,12 +219,12 @@ def test_a_link_after_very_many_attributes():
 
 
 def test_links_are_capped_with_a_note():
-    links, notes, _ = extract(f"<base href=/{'x' * 60_000}/>" + "<a href=y></a>" * 2000)
+    links, notes = links_and_notes(extract(f"<base href=/{'x' * 60_000}/>" + "<a href=y></a>" * 2000))
     assert 500 < len(links) < 2000 and notes == ("links-capped",)
 
 
 def test_an_absurdly_long_link_is_noted():
-    assert extract(f"<a href=/{'x' * 70_000}>")[:2] == ([], ("link-too-long",))
+    assert links_and_notes(extract(f"<a href=/{'x' * 70_000}>")) == ([], ("link-too-long",))
 
 
 @pytest.mark.skipif(not WARCS.exists(), reason="the sample WARCs are absent")
@@ -248,5 +251,5 @@ def test_the_anchors_of_a_real_crawl():
     ],
 )
 def test_links_survive_the_parsers_limit_on_depth(opener, tail, link):
-    links, notes, _ = extract(opener * 600 + tail)
+    links, notes = links_and_notes(extract(opener * 600 + tail))
     assert (links, notes) == ([link], ("markup-flattened",))

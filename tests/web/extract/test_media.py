@@ -2,6 +2,7 @@
 
 import gzip
 import html
+from operator import attrgetter
 
 import pytest
 
@@ -13,6 +14,8 @@ from archiver.web.http.head import Head
 from support.pdf import pdf
 
 HLS, DASH = "application/vnd.apple.mpegurl", "application/dash+xml"
+
+links_and_notes = attrgetter("links", "notes")
 
 
 def extracted(body, mime, url="http://a.nl/", **options):
@@ -121,7 +124,9 @@ def test_pdf(mime):
 
 
 def test_a_pdf_that_is_cut_short_gives_what_is_legible():
-    links, notes, _ = extracted(pdf("http://a.nl/x").partition(b"4 0 obj")[0], "application/pdf")
+    links, notes = links_and_notes(
+        extracted(pdf("http://a.nl/x").partition(b"4 0 obj")[0], "application/pdf")
+    )
     assert ([link.url for link in links], notes) == (["http://a.nl/x"], ("pdf-unreadable",))
 
 

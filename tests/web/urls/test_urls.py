@@ -88,6 +88,8 @@ PIECES = [
     *"/./?#%:@\\a1-_ ^é",
     "//",
     "..",
+    "../",
+    "../../",
     "%2e",
     "http://",
     "https://",
@@ -102,7 +104,15 @@ PIECES = [
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(
     st.lists(st.none() | st.lists(st.sampled_from(PIECES), max_size=7).map("".join), max_size=8),
-    st.sampled_from(["http://a.nl/", "https://a.nl:8443/b/c?d/e", "http://[::1]/b/", "ftp://a.nl/b/"]),
+    st.sampled_from(
+        [
+            "http://a.nl/",
+            "https://a.nl:8443/b/c?d/e",
+            "http://[::1]/b/",
+            "http://a.nl/b//c/d/e",
+            "ftp://a.nl/b/",
+        ]
+    ),
 )
 def test_resolving_many_references_is_resolving_each(references, base):
     assert resolve_all(references, base) == [None if r is None else resolve(r, base) for r in references]
