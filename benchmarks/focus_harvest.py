@@ -17,7 +17,11 @@ from archiver.focus.topic import Topic
 from archiver.text.terms import Analyzer
 from benchmarks.helpers.encyclopedia import SEEDS, Encyclopedia
 
-HELD_OUT = {  # the default strategy was tuned on none of these
+# The default strategy's first weights were fitted, by logistic regression on the true labels, on 22 others:
+# Art, Politics and government, Architecture, Railway transport, Films, Sports, Climate and the weather, Great
+# Britain, Oceania, Countries, Geology, Storms, Ancient history, British history, US presidents, Dinosaurs,
+# Health and medicine, Mammals, Plants, Physics, Astronomy and Business studies.
+HELD_OUT = {
     "Music": "Music",
     "IT": "IT",
     "Religion": "Religion",
