@@ -51,7 +51,7 @@ RESPONSES = {
         lambda n: packed(b"<p>".ljust(n - 33) + b"<a href=http://elsewhere.nl/ id=>"),
         "body-limit",
     ),
-    "Codings on top of each other": (lambda n: packed(LINK.ljust(1000), n), None),
+    "Codings on top of each other": (lambda n: packed(LINK.ljust(1000), n), "body-limit"),
     "`srcdoc` frames inside each other": (in_frames, "links-capped"),
     "One URL": (lambda n: f"<a href={'http://elsewhere.nl/'.ljust(n, 'x')}>x</a>", "link-too-long"),
 }
@@ -86,9 +86,8 @@ def links_of(run, key):
 def test_a_link_is_found_up_to_the_limit_and_its_loss_is_logged(run, what):
     within, beyond, note = site_of(what, 0), site_of(what, 1), RESPONSES[what][1]
     assert (len(links_of(run, within)), len(links_of(run, beyond))) == (1, 0)
-    if note:
-        assert note not in run.logged(within).annotations
-        assert note in run.logged(beyond).annotations
+    assert note not in run.logged(within).annotations
+    assert note in run.logged(beyond).annotations
 
 
 @pytest.mark.parametrize("what", FLATTENED)
