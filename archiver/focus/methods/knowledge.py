@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
-from urllib.parse import urlsplit
 
 from archiver.collection.indexes.link_files import link_rows
 from archiver.collection.layout import Collection
@@ -16,6 +15,7 @@ from archiver.focus.hits import hits
 from archiver.focus.judgements import NAME, read_judgements
 from archiver.focus.page import Visit
 from archiver.web.link import ANCHOR, AREA
+from archiver.web.urls import host_of
 
 MAX_PAGES = 200_000  # the first of the earlier crawl
 MAX_LINKS = 500_000  # between them
@@ -75,7 +75,7 @@ def _recorded_arcs(folder: Path) -> Iterator[Arc]:
 def _hubs_and_authorities(arcs: list[tuple[str, str]], relevance: Mapping[str, float]) -> list[str]:
     """BHITS (Bharat and Henzinger, 1998): links within a host do not count, and a host has one vote."""
     urls = list(dict.fromkeys(url for arc in arcs for url in arc))
-    host = {url: urlsplit(url).netloc for url in urls}
+    host = {url: host_of(url) for url in urls}
     if between := [(source, target) for source, target in arcs if host[source] != host[target]]:
         arcs = between
     else:  # a crawl of one site, where each page speaks for itself

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from urllib.parse import quote, urlsplit
 
 import requests
-import urllib3
 
 from archiver.terminal import printable
 from archiver.web.urls import normalize
@@ -40,7 +39,7 @@ class HttpProvider:
                 return []
             try:
                 urls, self._failures = _urls_in(self._fetch(url)), 0
-            except (OSError, urllib3.exceptions.HTTPError, ValueError, RecursionError) as error:
+            except Exception as error:  # whatever goes wrong with a provider, the crawl goes on
                 urls = []
                 self._report(urlsplit(url).netloc.rpartition("@")[2], error)
             self._due = time.monotonic() + self._pause

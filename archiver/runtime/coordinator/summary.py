@@ -81,6 +81,6 @@ async def _write_summary(
         hint = ": no name resolves. Is the network down?" if failed and failed <= _UNRESOLVED else ""
         summary |= {"state": "failed", "error": f"no seed could be captured{hint}"}
     write_json(crawl.folder / SUMMARY, summary)
-    # A crawl that an older version began lacks the signs of its first pages, which its log has.
-    lacks_signs = totals.get(LABELLED, 0) < totals.get("urls", 0) and not setup.redis
-    return recount_summary(crawl.folder) if lacks_signs or patches_of(crawl.folder) else summary
+    # A crawl that an older version began lacks the labels of its first pages, which its log has.
+    lacks_labels = totals.get(LABELLED, 0) < totals.get("urls", 0) and not setup.redis
+    return recount_summary(crawl.folder) if lacks_labels or patches_of(crawl.folder) else summary
