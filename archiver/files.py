@@ -5,15 +5,17 @@ process dies, so an unfinished file that can be locked belongs to nobody.
 """
 
 import fcntl
+import glob
 import json
 import os
 import re
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import FileIO
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO, Self, TextIO
 
 from archiver.errors import ArchiverError
 
@@ -21,23 +23,39 @@ _DRAFT_NAME = re.compile(r"\..+\.[0-9a-f]{8}\.tmp")
 
 
 class Draft:
-    """A hidden file that takes the place of `path` once it is published."""
+    """A hidden file that takes the place of `path` once it is published. `with` discards it otherwise."""
 
     def __init__(self, path: Path) -> None:
         self._final = path
-        self._path = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+        self._path = self._content = path.with_name(f"{_prefix(path)}{os.urandom(4).hex()}.tmp")
         self.file = create_locked(self._path)
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.discard()
+
+    def new_path(self) -> Path:
+        """In place of `file`, for a folder, a link or a copy. Scratch files may lie beside it."""
+        self._content = _scratch(self._path) / "draft"
+        self._content.parent.mkdir(0o700)
+        return self._content
+
     def publish(self) -> None:
-        os.fsync(self.file.fileno())
-        self._path.replace(self._final)
+        if self._content == self._path:
+            os.fsync(self.file.fileno())
+        else:
+            for path in (*self._content.rglob("*"), self._content):
+                sync_folder(path)  # which serves for a file too
+        self._content.replace(self._final)
         sync_folder(self._final.parent)
-        self.file.close()
+        self.discard()
 
     def discard(self) -> None:
-        """Remove the draft, unless it was published. Never raises."""
+        """Remove what was not published. Never raises."""
         with suppress(OSError):
-            self._path.unlink()
+            _remove_draft(self._path)
         with suppress(OSError):
             self.file.close()
 
@@ -55,14 +73,11 @@ class WholeWrites(FileIO):
 @contextmanager
 def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
     """A reader sees the old file or the new one, never a part. Bytes go to its `buffer`."""
-    draft = Draft(path)
-    try:
+    with Draft(path) as draft:
         descriptor = draft.file.fileno()
         with open(descriptor, "w", -1, encoding, "backslashreplace", newline="", closefd=False) as file:
             yield file
         draft.publish()
-    finally:
-        draft.discard()
 
 
 @contextmanager
@@ -100,11 +115,25 @@ def sync_folder(path: Path) -> None:
         os.fsync(descriptor)
 
 
-def remove_abandoned_drafts(folder: Path) -> None:
-    for path in folder.glob(".*.tmp"):
+def remove_abandoned_drafts(folder: Path, of: Path | None = None) -> None:
+    """In a folder that is not ours, only those `of` one file."""
+    for path in folder.glob(f"{glob.escape(_prefix(of)) if of else '.'}*.tmp"):
         if _DRAFT_NAME.fullmatch(path.name) and (file := claim(path)):
             with file:
-                path.unlink()
+                _remove_draft(path)
+
+
+def _prefix(path: Path) -> str:
+    return f".{path.name[:50]}."  # a name may be as long as the file system allows
+
+
+def _scratch(draft: Path) -> Path:
+    return draft.with_suffix(".scratch")
+
+
+def _remove_draft(draft: Path) -> None:
+    shutil.rmtree(_scratch(draft), ignore_errors=True)
+    draft.unlink()
 
 
 def create_locked(path: Path) -> BinaryIO:

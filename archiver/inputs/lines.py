@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from archiver.errors import ArchiverError
-from archiver.inputs.text import decoded
+from archiver.inputs.text import Text
 
 Line = tuple[int, str]  # numbered as an editor does
 
@@ -31,9 +31,9 @@ _WIDE_SPACE = re.compile("[\u00a0\u2007\u2009\u202f\u3000]")
 _ROW_IN_ONE_CELL = re.compile(r'^"((?:[^"\n]|"")*+)"$', re.MULTILINE)
 
 
-def read_blocks(file: io.BufferedReader, path: Path, size: int = BLOCK_CHARACTERS) -> Iterator[str]:
+def read_blocks(text: Text, path: Path, size: int = BLOCK_CHARACTERS) -> Iterator[str]:
     """A list or table, in whole lines. A block does not end inside a quoted cell."""
-    blocks = _blocks(file, path, size)
+    blocks = _blocks(text, path, size)
     first = next(blocks, "")
     start = first.lstrip()[:BLOCK_CHARACTERS]
     for kind, marks in _NO_LISTS.items():
@@ -47,7 +47,7 @@ def read_blocks(file: io.BufferedReader, path: Path, size: int = BLOCK_CHARACTER
 
 
 def read_lines(file: io.BufferedReader, path: Path) -> Iterator[Line]:
-    return lines_in(read_blocks(file, path), path)
+    return lines_in(read_blocks(Text(file), path), path)
 
 
 def lines_in(blocks: Iterable[str], path: Path) -> Iterator[Line]:
@@ -68,9 +68,9 @@ def clean(cell: str) -> str:
     return (cell if cell.isascii() and "\x1a" not in cell else visible(cell)).strip()
 
 
-def _blocks(file: io.BufferedReader, path: Path, size: int) -> Iterator[str]:
+def _blocks(text: Text, path: Path, size: int) -> Iterator[str]:
     lines = 0
-    with decoded(file) as text:
+    with text:
         while block := text.read(size):
             parts, quotes = [block], block.count('"')
             lines += block.count("\n")

@@ -18,6 +18,7 @@ from archiver.errors import ArchiverError
 from archiver.inputs.files import opened
 from archiver.inputs.lines import COMMA_HEADER, Line, clean, lines_in, read_blocks
 from archiver.inputs.rows import Row, is_comment, split_rows
+from archiver.inputs.text import Text
 from archiver.inputs.workbook import is_workbook, read_workbook
 
 DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar"}
@@ -40,6 +41,7 @@ class Table:
     blocks: Iterable[str] = ()  # the same text, not split
     header: list[str] = field(default_factory=list)
     first_line: int = 1  # above it are the header and titles
+    text: Text | None = None
 
     def under(self, header: Row) -> Self:
         return replace(self, header=header[1], first_line=header[0] + 1)
@@ -104,7 +106,11 @@ class Table:
 @contextmanager
 def open_tables(path: Path) -> Iterator[list[Table]]:
     with opened(path) as file:
-        yield _sheets(file, path) if is_workbook(file) else tables_in(read_blocks(file, path), path)
+        if is_workbook(file):
+            yield _sheets(file, path)
+        else:
+            text = Text(file)
+            yield [replace(table, text=text) for table in tables_in(read_blocks(text, path), path)]
 
 
 @contextmanager
@@ -116,7 +122,7 @@ def open_text(path: Path, size: int, has_header: Callable[[Table], object]) -> I
             named = [sheet for sheet in sheets if has_header(sheet)][:1]
             yield iter([_as_text(max((list(sheet.rows) for sheet in named or sheets), key=len, default=[]))])
         else:
-            yield read_blocks(file, path, size)
+            yield read_blocks(Text(file), path, size)
 
 
 def tables_in(blocks: Iterator[str], path: Path, skip: Callable[[str], object] | None = None) -> list[Table]:

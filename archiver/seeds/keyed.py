@@ -3,6 +3,7 @@
 The keys show the delimiter and the header, which may be missing or have any names.
 """
 
+import logging
 import re
 import unicodedata
 from collections import defaultdict
@@ -15,6 +16,8 @@ from typing import NamedTuple
 from archiver.inputs.rows import Row, cell_at, is_comment
 from archiver.inputs.table import Table, open_tables
 from archiver.seeds.address import FILE_ENDING, is_address
+
+logger = logging.getLogger(__name__)
 
 CERTAIN, LIKELY = 10_000, 3  # weights of a column name such as "URL", and such as "Website"
 
@@ -35,9 +38,12 @@ class KeyedTable(NamedTuple):
     column: int = 0
     keys: int = 0  # how many of the sampled rows hold one
 
-    def rows(self) -> Iterator[tuple[int, str, list[str]]]:
-        """The line, key and cells of each row below the header, but for comments."""
-        column = self.column
+    def rows(self, warn: Callable[[str], object] = logger.warning) -> Iterator[tuple[int, str, list[str]]]:
+        """The line, key and cells of each row below the header, but for comments.
+
+        A few accents do not tell one code page from another, so those in a key get a warning at the end.
+        """
+        column, accented = self.column, []
         for number, cells in self.table.body():
             key = cells[column] if column < len(cells) else ""
             if "#" in cells[0] and is_comment(cells) and not (column and key and cells[0][1:2].isalpha()):
@@ -46,7 +52,15 @@ class KeyedTable(NamedTuple):
                 if is_comment([key]):
                     continue
                 key = _REMARK.sub("", key).rstrip()
+            if not key.isascii() and self.table.text and self.table.text.code_page:
+                accented.append(number)
             yield number, key, cells
+        if accented and self.table.text:
+            lines = ", ".join(map(str, accented[:10])) + (" and more" if accented[10:] else "")
+            warn(
+                f"the accents on line {lines} of {self.table.path.name} were read as "
+                f"{self.table.text.code_page}; check those addresses, or save the list as UTF-8"
+            )
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 """Reads a seed list: each line below the header becomes a seed, or is reported."""
 
+import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ _URL_HINT = re.compile(r"url|uri$|seed|site|webadres|webaddress|link|domain|dome
 
 def read_seeds(path: Path) -> Iterator[Seed | Rejected]:
     """Streams the list. ArchiverError if it cannot be read, or turns out to hold no seed."""
-    return iter(SeedList(path))
+    return iter(SeedList(path, logging.getLogger(__name__).warning))
 
 
 class SeedList:
@@ -31,8 +32,8 @@ class SeedList:
 
     parse_address = staticmethod(parse_address)
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, warn: Callable[[str], object] | None = None) -> None:
+        self.path, self._warn = path, warn  # by default, a warning is one of the `notes`
         self.format = ""
         self.sheet: str | None = None
         self.header_line: int | None = None
@@ -117,7 +118,7 @@ class SeedList:
         # In a text file, a cell too many means that a delimiter inside a value has shifted the others.
         width = len(table.header) if table.sheet is None else 0
         first_lines, any_seed, first_fault = FirstLines(), False, ""
-        for number, cell, cells in keyed.rows():
+        for number, cell, cells in keyed.rows(self._warn or self.notes.append):
             for key in split_addresses(cell.rstrip(",;") if len(cells) == 1 else cell):
                 try:
                     seed, wishes = self._seed(number, key, cells, width)

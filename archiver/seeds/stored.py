@@ -9,6 +9,7 @@ from typing import TextIO
 
 from archiver.inputs.files import opened
 from archiver.inputs.lines import read_blocks
+from archiver.inputs.text import Text
 from archiver.inputs.workbook import is_workbook
 from archiver.seeds.passwords import blank_passwords, may_hold_passwords, names_passwords
 from archiver.seeds.reader import SeedList
@@ -18,7 +19,7 @@ from archiver.seeds.reader import SeedList
 def without_passwords(path: Path) -> Iterator[Path]:
     """The list itself if it holds none, and else a temporary text file with the same seeds."""
     with opened(path) as file:
-        is_suspect = is_workbook(file) or any(map(may_hold_passwords, read_blocks(file, path)))
+        is_suspect = is_workbook(file) or any(map(may_hold_passwords, read_blocks(Text(file), path)))
     if not is_suspect:
         yield path
         return

@@ -17,6 +17,7 @@ from archiver.curation.integrity.repair import repair
 from archiver.curation.integrity.verify import verify
 from archiver.curation.merge.collections import merge
 from archiver.errors import ArchiverError
+from archiver.files import Draft
 from archiver.web.extract import extract_links
 from support.captures import HTML, NOON, contents, crash, digest, exchange, flip, page, writer_for
 from support.harvested import RecordedCrawl
@@ -231,10 +232,13 @@ def test_what_appears_at_the_path_meanwhile_is_kept(source, tmp_path, monkeypatc
 
 
 def test_the_remains_of_a_killed_export_are_removed(source, tmp_path):
-    (left := tmp_path / ".a.wacz.x1.exporting").mkdir()
-    (left / "lock").touch()
+    for name in ("a.wacz", "other"):
+        killed = Draft(tmp_path / name)
+        killed.new_path().touch()
+        killed.file.close()
+    others = set(tmp_path.glob(".other.*"))
     export(source, tmp_path / "a.wacz")
-    assert list(tmp_path.iterdir()) == [tmp_path / "a.wacz"]
+    assert set(tmp_path.iterdir()) == {tmp_path / "a.wacz", *others}
 
 
 @pytest.mark.parametrize(

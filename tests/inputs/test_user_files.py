@@ -14,6 +14,7 @@ import openpyxl
 import pytest
 
 from archiver.analysis.census.reference import read_reference
+from archiver.analysis.graphs.sources import edge_text
 from archiver.analysis.loading import load_graph
 from archiver.analysis.refresh.files import read_rates, read_trace
 from archiver.analysis.topics.normalise import define_normalise
@@ -255,6 +256,12 @@ def test_a_domain_has_no_hyphen_at_either_end(saved, line):
 
 def test_a_bare_subdomain_may_start_with_a_hyphen(saved):
     assert [seed.url for seed in read_seeds(saved("-x.example.org\n"))] == ["https://-x.example.org/"]
+
+
+def test_a_header_may_lie_beyond_the_first_block(saved, monkeypatch):
+    monkeypatch.setattr(edge_text, "BLOCK_CHARACTERS", 20)
+    text = "% a remark on this graph\n" * 5 + "from,to\n1,2\nfrom,to\nfrom,to\n2,3\n"
+    assert edges(saved(text)) == [1, 2, 3]
 
 
 def test_a_quoted_url_keeps_its_comma_and_semicolon(saved):

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from archiver.errors import ArchiverError
-from archiver.seeds import Duplicate, Rejected, Seed, SeedList, read_seeds, starter_list
+from archiver.seeds import Duplicate, Rejected, Seed, SeedList, read_exclusions, read_seeds, starter_list
 
 REAL_LISTS = Path(__file__).parents[3] / "shared/data/seeds"
 A, B, C = "https://a.nl/", "https://b.nl/", "https://c.nl/"
@@ -272,6 +272,27 @@ def test_accents_are_read_however_far_down_they_start(read, encoding, plain_rows
     rows = [f"https://site{n}.nl/;{name}" for n, name in enumerate(["Plain"] * plain_rows + names)]
     seeds = read("\r\n".join(["url;name", *rows]).encode(encoding))
     assert [seed.metadata["name"] for seed in seeds[plain_rows:]] == names
+
+
+@pytest.mark.parametrize("name", ["vóór", "Merk®", "Merk™", "20°", "foto\u2019s", "café…", "Één"])
+def test_one_odd_word_leaves_a_list_in_windows_1252(read, name):
+    [seed] = read(f"url;name\nhttps://a.nl/;{name}\n".encode("cp1252"))
+    assert seed.metadata["name"] == name
+
+
+@pytest.mark.parametrize("encoding", ["mac_roman", "cp850"])
+@pytest.mark.parametrize("word", ["belgië", "ruïne", "coöperatie", "café", "curaçao"])
+def test_an_address_is_not_misread_in_silence(saved, encoding, word):
+    seeds = SeedList(saved(f"{B}\n{A}{word}\n".encode(encoding)))
+    _, line = seeds
+    assert not isinstance(line, Seed) or "accents on line 2" in seeds.notes[0]
+
+
+def test_only_guessed_accents_in_an_address_get_a_warning(saved, caplog):
+    for content in (f"{A}café".encode(), f"url;name\n{A};café".encode("cp1252")):
+        assert list(read_seeds(saved(content))) and not caplog.text
+    assert read_exclusions(saved("/café/".encode("cp1252"))) == ["/café/"]
+    assert "were read as Windows-1252" in caplog.text
 
 
 def test_an_address_with_a_byte_of_another_encoding_is_rejected(read):

@@ -23,7 +23,7 @@ class CountedCrawl:
     part: str  # why this is not the whole crawl, if so
     has_workers: bool  # they run, or they crashed
     run_starts: list[float]
-    link_kinds: list[str] | str | None  # those followed, or "all"; None if that was not recorded
+    link_kinds: list[str] | str  # those followed, or "all"
     summary: dict[str, Any]
 
 
@@ -58,6 +58,6 @@ def _files_of(collection: Collection, name: str) -> CountedCrawl:
         part=why_part(folder),
         has_workers=bool(worker_locks(folder)),
         run_starts=sorted({datetime.fromisoformat(run["started"]).timestamp() for run in runs}),
-        link_kinds=runs[-1].get("link_kinds") if runs else None,
+        link_kinds=(runs or [{}])[-1].get("link_kinds", "all"),
         summary=summary_of(folder),
     )

@@ -41,7 +41,7 @@ _TERM_OF_FATE = {
     **dict.fromkeys(reasons.FAILURES | {"other-scheme"}, "failed"),
     reasons.SCOPE: "out_of_scope",
     f"{reasons.DROPPED}:type": "discarded",
-    reasons.OFF_TOPIC: "discarded",  # an older log has such a page without its response
+    reasons.OFF_TOPIC: "discarded",
 }
 EQUATIONS = (
     ("parsed", ("invalid", "not_http", "valid")),
@@ -66,13 +66,11 @@ def frontier_totals(db: DuckDBPyConnection, crawl: CountedCrawl) -> dict[str, An
 
 def count_funnel(db: DuckDBPyConnection, crawl: CountedCrawl, queued: int | None) -> dict[str, Any]:
     """`queued` is the frontier's own count of pending URLs."""
-    kinds = crawl.link_kinds if crawl.link_kinds is not None or queued != 0 else []
+    kinds = crawl.link_kinds
     is_listed = isinstance(kinds, list)
     unlogged = "deferred" if crawl.spider == REFRESH else "pending"
     db.execute(_URLS, [not is_listed, kinds if is_listed else [], unlogged])
     funnel = _links(db) | _urls(db) | _downloads(db)
-    if kinds is None:
-        funnel["not_followed"] = None
     # The one remainder: no file names a queued seed or sitemap until its turn comes.
     funnel["pending_unnamed"] = None if queued is None else max(queued - funnel["pending"], 0)
     for term in ("pending", "found_otherwise", "urls"):
@@ -83,17 +81,15 @@ def count_funnel(db: DuckDBPyConnection, crawl: CountedCrawl, queued: int | None
 def check_funnel(
     db: DuckDBPyConnection, funnel: dict[str, Any], totals: dict[str, Any] | None
 ) -> list[dict[str, Any]]:
-    """Each equation whose total is known, and the comparisons with the frontier's counts."""
+    """Each equation, and the comparisons with the frontier's counts."""
     sides = {
-        f"{name} = {' + '.join(terms)}": (funnel[name], sum(funnel[term] or 0 for term in terms))
+        f"{name} = {' + '.join(terms)}": (funnel[name], sum(funnel[term] for term in terms))
         for name, terms in EQUATIONS
-        if funnel[name] is not None
     }
     if totals:
         captures = one(db, "SELECT count(*) FROM log WHERE code > 0")
         sides["captures in the summary = in the log"] = totals["urls"], captures
-        if funnel["not_followed"] is not None:
-            sides["pending in the summary = in the funnel"] = totals["pending"], funnel["pending"]
+        sides["pending in the summary = in the funnel"] = totals["pending"], funnel["pending"]
     return [{"check": name, "left": a, "right": b, "ok": a == b} for name, (a, b) in sides.items()]
 
 
@@ -103,13 +99,10 @@ def _links(db: DuckDBPyConnection) -> dict[str, Any]:
         """
         SELECT coalesce(sum(valid + invalid + not_http), 0) AS parsed, coalesce(sum(invalid), 0) AS invalid,
             coalesce(sum(not_http), 0) AS not_http, coalesce(sum(valid), 0) AS valid,
-            coalesce(sum(valid) FILTER (records IS NULL), 0) AS without_records,
-            count(*) FILTER (valid IS NULL) AS uncounted
+            coalesce(sum(valid) FILTER (records IS NULL), 0) AS without_records
         FROM log LEFT JOIN captures USING (url, started) WHERE is_download
         """,
     )
-    if found.pop("uncounted"):
-        return dict.fromkeys(found) | {"valid": one(db, "SELECT count(*) FROM links")}
     return found
 
 

@@ -73,11 +73,7 @@ def _count(
     totals = frontier_totals(db, files)
     funnel = count_funnel(db, files, totals["pending"] if totals else None)
     time = describe_rates(db, files.run_starts)
-    links_on_pages = one(
-        db,
-        """SELECT avg(coalesce(valid + invalid + not_http, records, 0))
-        FROM log LEFT JOIN captures USING (url, started) WHERE is_page""",
-    )
+    links_on_pages = one(db, "SELECT avg(coalesce(valid + invalid + not_http, 0)) FROM log WHERE is_page")
     return {
         "state": files.summary["state"] if totals else "unfinished",
         "funnel": funnel,
@@ -117,9 +113,5 @@ def _notes(files: CountedCrawl, census: dict[str, Any], unreadable: int, others:
         yield f"The graphs and p lack {counted(funnel['without_records'], 'link')}, whose {why}."
     if funnel["pending_unnamed"] is None:
         yield "No summary covers the whole log, so pending seeds and sitemaps are left out."
-    if funnel["parsed"] is None:
-        yield "An older archiver did not count invalid and non-http references, so links per page omit them."
-    if funnel["not_followed"] is None:
-        yield "An older archiver did not record the kinds of link it follows. Others count as pending here."
     if unreadable:
         yield f"Left out {counted(unreadable, 'unreadable line')} of crawl.log."

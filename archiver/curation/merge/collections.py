@@ -15,7 +15,7 @@ from archiver.collection.unfinished import UNFINISHED, left_to_do, mark
 from archiver.crawls.losses import indexed_urls
 from archiver.curation.integrity.verify import check_folders
 from archiver.curation.merge.crawls import join_crawl, mark_merged, plan_crawls
-from archiver.curation.merge.drafts import DRAFT, copy_checked, drafting, is_same
+from archiver.curation.merge.drafts import copy_checked, drafting, is_same
 from archiver.curation.merge.lists import join_lists, plan_lists
 from archiver.curation.merge.sorting import sorted_once
 from archiver.errors import ArchiverError
@@ -52,10 +52,8 @@ def merge(paths: Sequence[Path], target: Path) -> Merge:
                 Collection.open(out.root, allow_unfinished=True)  # a newer format gets no mark
             mark(out.root, "merge", {str(source.root): source.sealed_warcs() for source in sources})
             Collection.create(out.root)
-            remove_abandoned_drafts(out.root)
             for folder in (out.root, *out.warc_folders, *out.crawls.glob("*/")):
-                for draft in folder.glob(f".*{DRAFT}"):
-                    draft.unlink()
+                remove_abandoned_drafts(folder)
             for path, parts in lists.items():
                 join_lists(parts, path)
             for name, folders in crawls.items():

@@ -8,23 +8,16 @@ from filecmp import cmp
 from pathlib import Path
 
 from archiver.errors import ArchiverError
-from archiver.files import sync_folder
-
-DRAFT = ".merging"
+from archiver.files import Draft
 
 
 @contextmanager
 def drafting(path: Path) -> Iterator[Path]:
-    draft = path.with_name(f".{path.name}{DRAFT}")
-    try:
-        yield draft
-        if not (path.exists() and is_same(draft, path)):
-            with draft.open("rb") as file:
-                os.fsync(file.fileno())
-            draft.replace(path)
-            sync_folder(path.parent)
-    finally:
-        draft.unlink(missing_ok=True)
+    """A file that would not change is left alone."""
+    with Draft(path) as draft:
+        yield (new := draft.new_path())
+        if not (path.exists() and is_same(new, path)):
+            draft.publish()
 
 
 def copy_checked(original: Path, draft: Path) -> None:

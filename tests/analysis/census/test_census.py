@@ -143,13 +143,10 @@ def test_a_merged_crawl(run, tmp_path):
     assert_whole(sound_census(tmp_path / "merged"))
 
 
-def test_what_an_older_crawl_did_not_record_is_null(copy):
-    log, settings = copy / "crawls/first/crawl.log", copy / "crawls/first/settings.json"
-    log.write_text(re.sub(r",refs:[\d/]+", "", log.read_text()) + "2025-03-01T12:00:01.250Z 200 51")
-    settings.write_text(settings.read_text().replace("link_kinds", "other"))
-    found = sound_census(copy)
-    assert [found["funnel"][key] for key in ("parsed", "invalid", "valid", "new")] == [None, None, 18, 12]
-    assert "older archiver" in found["notes"][0] and "1 unreadable line" in found["notes"][1]
+def test_a_torn_log_line_is_counted(copy):
+    log = copy / "crawls/first/crawl.log"
+    log.write_text(log.read_text() + "2025-03-01T12:00:01.250Z 200 51")
+    assert "1 unreadable line" in sound_census(copy)["notes"][0]
 
 
 def test_a_lost_log_line_shows(copy):

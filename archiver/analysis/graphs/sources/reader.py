@@ -57,10 +57,10 @@ class Reader:
                 self.arcs += len(sources)
                 yield sources, targets
 
-    def records(self, note: Callable[[Role, Any], object]) -> Batches:
-        """The links between pages. On the way, `note` hears what else is known of arrays of URLs.
+    def records(self, observe: Callable[[Role, Any], object]) -> Batches:
+        """The links between pages. On the way, `observe` is told what else is known of arrays of URLs.
 
-        A style sheet has embeds as a page has, so what is noted as both is no page.
+        A style sheet has embeds as a page has, so what is both is no page.
         """
         for path in self._files():
             with _open_parquet(path) as file:
@@ -72,18 +72,18 @@ class Reader:
                     if sources.null_count or targets.null_count:
                         raise ValueError("a row does not have both a source and a target")
                     is_page = pc.invert(pc.ends_with(sources, "/robots.txt"))
-                    note("fetched", pc.unique(sources))
-                    note(
+                    observe("fetched", pc.unique(sources))
+                    observe(
                         "page",
                         pc.unique(sources.filter(pc.and_not(is_page, pc.is_in(kinds, pa.array(SITEMAPS))))),
                     )
-                    note("stylesheet", pc.unique(targets.filter(pc.equal(kinds, link.STYLESHEET))))
+                    observe("stylesheet", pc.unique(targets.filter(pc.equal(kinds, link.STYLESHEET))))
                     is_arc = pc.and_not(is_page, pc.is_in(kinds, pa.array(NOT_BETWEEN_PAGES)))
                     self.arcs += is_arc.true_count
                     yield sources.filter(is_arc), targets.filter(is_arc)
         for fetched, pages in captures(self._collection, self._access) if self._collection else ():
-            note("fetched", fetched)
-            note("page", pages)
+            observe("fetched", fetched)
+            observe("page", pages)
 
     def _files(self) -> Iterator[Path]:
         whole = self.path
