@@ -9,6 +9,7 @@ from benchmarks.helpers.tables import print_table
 from support.command import answered
 
 ORDERS = "bfs,dfs,backlinks,opic,pagerank"
+SCORES = ("crawl_and_stop", "with_threshold")
 HEADS = ["Order", "Crawl and stop, 10%", "20%", "50%", "With threshold, 10%", "20%", "50%"]
 
 
@@ -16,8 +17,8 @@ def rows(edges, against):
     command = ["simulate", edges, "--against", against, "--json"]
     orders = answered(*command, "--order", ORDERS)["orders"]
     again = answered(*command, "--order", "random", "--random-seed", 1)["orders"]["random"]
-    for name, scores in [*((f"`{name}`", one) for name, one in orders.items()), ("`random`, again", again)]:
-        yield [name, *(f"{score:.1%}" for score in (*scores["crawl_and_stop"], *scores["with_threshold"]))]
+    for name, stops in [*((f"`{name}`", one) for name, one in orders.items()), ("`random`, again", again)]:
+        yield [name, *(f"{stop[score]:.1%}" for score in SCORES for stop in stops)]
 
 
 def main():
