@@ -9,7 +9,7 @@ from typing import TypeVar
 from archiver.web.link import EMBEDS, REDIRECTS, RELATED, RESOURCE, Link
 from archiver.web.markup.text import PageText
 from archiver.web.markup.tree import Element
-from archiver.web.urls import join, origin_of, resolve, resolve_all
+from archiver.web.urls import join, origin_of, resolve, resolve_all, resolve_one
 from archiver.web.urls.suffixes import EMBEDDED, suffix_of
 
 MAX_REFERENCES = 200_000
@@ -31,7 +31,7 @@ URL_TOO_LONG = "link-too-long"
 _T = TypeVar("_T")
 _WEB = ("http://", "https://")
 _has_other_scheme = re.compile(r"[\0- ]*+(?!https?:)[a-z][a-z0-9+.-]*+:", re.ASCII | re.IGNORECASE).match
-_resolve_cached: Callable[..., str | None] = lru_cache(CACHED_REFERENCES)(resolve)
+_resolve_cached: Callable[..., str | None] = lru_cache(CACHED_REFERENCES)(resolve_one)
 
 
 class LimitReachedError(Exception):

@@ -6,6 +6,7 @@ A normalised URL is http(s) and ASCII, has a path, and has neither userinfo nor 
 import re
 from codecs import register_error
 from collections.abc import Sequence
+from functools import lru_cache
 from urllib.parse import quote_from_bytes
 
 import ada_url
@@ -30,7 +31,8 @@ _match_plain = re.compile(rf"(?:{_PLAIN})(?![^#])", re.ASCII).match
 
 def normalize(text: str) -> str | None:
     """The normalised form of an absolute http(s) URL, or None if `text` is not one."""
-    return resolve(text, None)
+    plain = _match_plain(text)
+    return (plain and plain[1]) or resolve(text, None)
 
 
 def resolve(reference: str, base: str | None, encoding: str | None = None) -> str | None:
@@ -52,15 +54,19 @@ def resolve(reference: str, base: str | None, encoding: str | None = None) -> st
     return url
 
 
+def resolve_one(reference: str, base: str, encoding: str | None = None) -> str | None:
+    """A quicker `resolve`, from a normalised `base` or one of another scheme."""
+    if (plain := _match_plain(reference)) and (starts := _starts(base)):
+        return starts[form := plain.lastindex or 0] + plain[form]
+    return resolve(reference, base, encoding)
+
+
 def resolve_all(references: Sequence[str | None], base: str, encoding: str | None = None) -> list[str | None]:
-    """`resolve` for each, from a normalised `base` or one of another scheme. None stays None."""
-    origin = origin_of(base) if base.startswith(_SCHEMES) else ""
-    folder = base[: base.partition("?")[0].rfind("/") + 1]
-    parent = _parent_of(folder, origin)
-    starts = ("", "", origin, folder, parent, _parent_of(parent, origin), base)  # by group
+    """`resolve_one` for each, without the cost of its call. None stays None."""
+    starts = _starts(base)
     return [
         starts[form := plain.lastindex or 0] + plain[form]
-        if text and origin and (plain := _match_plain(text))
+        if text and starts and (plain := _match_plain(text))
         else (None if text is None else resolve(text, base, encoding))
         for text in references
     ]
@@ -92,6 +98,16 @@ def host_of(url: str) -> str:
     if ":" not in authority or authority[-1] == "]":
         return authority
     return authority.rpartition(":")[0]
+
+
+@lru_cache(64)
+def _starts(base: str) -> tuple[str, ...]:
+    """What comes before each group of a plain reference. Empty for a base that is not http(s)."""
+    if not base.startswith(_SCHEMES):
+        return ()
+    origin, folder = origin_of(base), base[: base.partition("?")[0].rfind("/") + 1]
+    parent = _parent_of(folder, origin)
+    return "", "", origin, folder, parent, _parent_of(parent, origin), base
 
 
 def _parent_of(folder: str, origin: str) -> str:

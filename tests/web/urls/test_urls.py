@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from archiver.web.urls import host_of, normalize, origin_of, resolve, resolve_all, target_of
+from archiver.web.urls import host_of, normalize, origin_of, resolve, resolve_all, resolve_one, target_of
 
 CONFORMANCE = Path(__file__).parents[4] / "shared/data/conformance/url"
 needs_data = pytest.mark.skipif(not CONFORMANCE.exists(), reason="the web-platform-tests data is absent")
@@ -116,3 +116,6 @@ PIECES = [
 )
 def test_resolving_many_references_is_resolving_each(references, base):
     assert resolve_all(references, base) == [None if r is None else resolve(r, base) for r in references]
+    for reference in filter(None, references):
+        assert resolve_one(reference, base) == resolve(reference, base)
+        assert normalize(reference) == resolve(reference, None)
