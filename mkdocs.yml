@@ -24,8 +24,10 @@ validation:
   anchors: warn
 
 nav:
+  - Home: index.md
+  - walkthrough.md
   - Guides:
-      - Harvest chosen sites:
+      - Harvest:
           - guides/selective.md
           - guides/seeds.md
           - guides/steering.md
@@ -66,8 +68,13 @@ nav:
           - research/focus-methods.md
           - research/refresh-planning.md
   - Reference:
+      - reference/commands.md
       - reference/settings.md
+      - reference/lists.md
+      - reference/rules.md
+      - reference/schedule.md
       - reference/formats.md
+      - reference/packages.md
       - reference/fetching.md
       - reference/extraction.md
       - reference/limits.md

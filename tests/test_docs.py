@@ -16,7 +16,7 @@ from archiver import settings
 from archiver.cli import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 COMMAND = re.compile(r"(?:^|/bin/)(?:archiver|scrapy(?= crawl)) (.*)", re.M)
 PROJECT_FILE = re.compile(r"[` ]((?:archiver|benchmarks|deploy|tests)/[\w/]+(?:\.\w+)?)[`\s]")
@@ -76,7 +76,10 @@ def test_links_and_their_anchors_resolve(page):
 
 
 def test_the_readme_leads_to_every_page():
-    assert {page.resolve() for page in PAGES[1:]} <= {path for path, _ in links(PAGES[0])}
+    reached = [PAGES[0].resolve()]
+    for page in reached:
+        reached += {path for path, _ in links(page) if path.suffix == ".md"} - set(reached)
+    assert {page.resolve() for page in PAGES} <= set(reached)
 
 
 @each_page
@@ -86,7 +89,7 @@ def test_commands_name_only_what_exists(page):
 
 def test_every_command_has_an_example():
     shown = {line.split()[0] for page in PAGES for line in commands(page)}
-    assert shown >= set(ARCHIVER.commands) - {"demo"}  # which is `make demo`
+    assert shown >= set(ARCHIVER.commands)
 
 
 @each_page
@@ -120,3 +123,13 @@ def test_python_names_can_be_imported(page):
         assert all(hasattr(import_module(module), name) for name in names.split(", ")), module
     for name in re.findall(r"`(archiver\.\w+\.[\w.]+)", text):
         resolve_name(name)
+
+
+@each_page
+def test_python_names_are_promised_by_the_api_page(page):
+    """So the manual shows no internal name, which would then have to stay."""
+    api, text = (ROOT / "docs/api.md").read_text("utf-8"), page.read_text("utf-8")
+    for module, names in re.findall(r"from (archiver\S*) import ([\w, ]+)", text):
+        for name in names.split(", "):
+            assert f"`{module}.{name}`" in api or re.search(rf"`{name}`.* in `{module}`", api), name
+    assert [name for name in re.findall(r"`(archiver\.\w+\.[\w.]+)", text) if f"`{name}" not in api] == []

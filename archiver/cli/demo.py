@@ -10,8 +10,17 @@ def demo(
     collection: Annotated[
         Path, typer.Option(metavar="DIR", help="Where to write. Each run adds a crawl; nothing is deleted.")
     ] = Path("demo-collection"),
+    serve: Annotated[
+        int | None,
+        typer.Option(metavar="PORT", min=0, max=65535, help="Only serve that web, to crawl it yourself."),
+    ] = None,
 ) -> None:
     """Archive a small imaginary Dutch web, served on this machine. Needs no network."""
-    from archiver.demo.tour import run_demo
+    if serve is None:
+        from archiver.demo.tour import run_demo
 
-    run_demo(collection)
+        run_demo(collection)
+    else:
+        from archiver.demo.server import serve_until_stopped
+
+        serve_until_stopped(serve)

@@ -2,13 +2,16 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
+from twisted.internet.error import CannotListenError
 from twisted.internet.selectreactor import SelectReactor
 from twisted.web import resource, server
 
 from archiver.demo.site import Site
+from archiver.demo.sites import all_sites
+from archiver.errors import ArchiverError
 
 
 class _Web(resource.Resource):
@@ -30,15 +33,24 @@ class _Web(resource.Resource):
 
 
 @contextmanager
-def serving(sites: Iterable[Site]) -> Iterator[int]:
+def serving(sites: Iterable[Site], port: int = 0) -> Iterator[int]:
     """Yields the port. The reactor is a private one in a thread, so the caller is free to block."""
     reactor: Any = SelectReactor()
     factory = server.Site(_Web(sites), reactor=reactor)  # type: ignore[no-untyped-call]
-    port = reactor.listenTCP(0, factory, interface="127.0.0.1")
+    try:
+        listener = reactor.listenTCP(port, factory, interface="127.0.0.1")
+    except CannotListenError as error:
+        raise ArchiverError(f"cannot serve on port {port}: {error.socketError.strerror}") from error
     thread = threading.Thread(target=reactor.run, kwargs={"installSignalHandlers": False}, daemon=True)
     thread.start()
     try:
-        yield port.getHost().port
+        yield listener.getHost().port
     finally:
         reactor.callFromThread(reactor.stop)
         thread.join()
+
+
+def serve_until_stopped(port: int) -> None:
+    with serving(all_sites(), port) as bound, suppress(KeyboardInterrupt):
+        print(f"Serving the web of Verzinseldam on 127.0.0.1:{bound}. Press Ctrl-C to stop.", flush=True)
+        threading.Event().wait()
