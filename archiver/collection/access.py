@@ -13,7 +13,7 @@ TAKEDOWNS = "takedown.txt"
 OPT_OUTS = "opt-outs.txt"
 
 
-class Entry(NamedTuple):
+class Takedown(NamedTuple):
     text: str  # as it was written
     path: Path  # of its list
 
@@ -23,13 +23,13 @@ class Access:
         """The `optional` lists count if they exist."""
         lists, optional = list(lists), list(optional)
         self._stamps = {path: _stamp(path) for path in (*optional, *lists)}
-        self.entries: dict[Entry, list[str]] = {
-            Entry(text, path): keys
+        self.entries: dict[Takedown, list[str]] = {
+            Takedown(text, path): keys
             for path in self._stamps
             if path in lists or os.path.lexists(path)
             for text, keys in read_takedowns(path).items()
         }
-        self._by_key: dict[str, list[Entry]] = {}
+        self._by_key: dict[str, list[Takedown]] = {}
         for entry, keys in self.entries.items():
             for key in keys:
                 self._by_key.setdefault(key, []).append(entry)
@@ -75,7 +75,7 @@ class Access:
         hidden = [url for url in pc.unique(urls).to_pylist() if url and self.hides(url)]
         return pc.invert(pc.is_in(urls, pa.array(hidden, urls.type)))
 
-    def covering(self, key: str) -> Iterator[Entry]:
+    def covering(self, key: str) -> Iterator[Takedown]:
         """The entries that hide the URLs with this SURT key."""
         yield from self._by_key.get(page_key(key) + EXACT, ())
         for length in self._lengths:

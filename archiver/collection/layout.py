@@ -18,7 +18,7 @@ MAX_CRAWL_NAME = 150  # leaves room for the rest of a file name within 255 bytes
 WARC = ".warc.gz"
 OPEN = ".open"
 INDEX = ".cdxj"
-STAND_INS = ".304.cdx"
+INDEX_304 = ".304.cdx"
 LINKS = ".parquet"
 CHECKSUM = ".sha256"
 MOVES = ".moved.json"
@@ -110,12 +110,19 @@ class Collection:
     def open_path(self, warc: str) -> Path:
         return self.archive / (warc + OPEN)
 
+    def read_warc(self, warc: str) -> BinaryIO:
+        """Open or sealed. In this order, one that is being sealed is found under one name or the other."""
+        try:
+            return self.open_path(warc).open("rb")
+        except FileNotFoundError:
+            return self.warc_path(warc).open("rb")
+
     def index_path(self, warc: str) -> Path:
         return self.indexes / (warc.removesuffix(WARC) + INDEX)
 
-    def stand_ins_path(self, warc: str) -> Path:
+    def index_304_path(self, warc: str) -> Path:
         """Only a WARC with server-not-modified revisits has this file."""
-        return self.indexes / (warc.removesuffix(WARC) + STAND_INS)
+        return self.indexes / (warc.removesuffix(WARC) + INDEX_304)
 
     def links_path(self, warc: str) -> Path:
         return self.links / (warc.removesuffix(WARC) + LINKS)
@@ -129,7 +136,7 @@ class Collection:
 
     def derived_paths(self, warc: str) -> tuple[Path, ...]:
         """The files that belong to a WARC, with its index last."""
-        kinds = (self.checksum_path, self.moves_path, self.links_path, self.stand_ins_path, self.index_path)
+        kinds = (self.checksum_path, self.moves_path, self.links_path, self.index_304_path, self.index_path)
         return tuple(path_of(warc) for path_of in kinds)
 
     def sealed_warcs(self, crawl: str | None = None) -> list[str]:

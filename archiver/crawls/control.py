@@ -118,15 +118,15 @@ class Steering:
                 self.quotas.pop(details["target"], None)
 
 
-def recorded(folder: Path) -> list[Command]:
+def read_commands(folder: Path) -> list[Command]:
     return [Command(**item) for item in read_document(folder / CONTROL, FORMAT_VERSION).get("commands", ())]
 
 
-def record(folder: Path, commands: Iterable[Command]) -> None:
+def save_commands(folder: Path, commands: Iterable[Command]) -> None:
     """Add to the provenance in a crawl's folder, which the crawl and the command line both write."""
     with descriptor_of(folder) as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        known = {command.id: command for command in recorded(folder)}
+        known = {command.id: command for command in read_commands(folder)}
         if (both := known | {command.id: command for command in commands}) != known:
             document = {"format_version": FORMAT_VERSION, "commands": [asdict(both[n]) for n in sorted(both)]}
             write_json(folder / CONTROL, document)

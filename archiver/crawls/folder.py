@@ -53,6 +53,20 @@ def state_of(folder: Path) -> dict[str, Any]:
     return read_document(folder / STATE, FORMAT_VERSION)
 
 
+def job_of(folder: Path) -> dict[str, Any]:
+    """What makes two commands the same crawl: its spider, seed list and store."""
+    return dict(state_of(folder).get("job", {}))
+
+
+def is_on_redis(folder: Path) -> bool:
+    return job_of(folder).get("store") == "redis"
+
+
+def has_finished(folder: Path) -> bool:
+    """With nothing left to fetch, so not at its time limit."""
+    return bool(state_of(folder).get("finished")) and summary_of(folder).get("stop_reason") == "finished"
+
+
 def patched_by(folder: Path) -> str | None:
     """The harvest that this crawl is a patch of. Its job says so before the state does."""
     state = state_of(folder)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from archiver.collection.layout import Collection
-from archiver.crawls.control import Command, Steering, recorded
+from archiver.crawls.control import Command, Steering, read_commands
 from archiver.crawls.folder import SETTINGS, copies_of, crawls_of, latest_run, state_of
 from archiver.crawls.kept_lists import kept_exclusions, kept_seeds
 from archiver.errors import ArchiverError
@@ -133,7 +133,7 @@ class Inheritance:
         given = [
             c
             for at in self._harvests
-            for c in Steering(recorded(at.folder)).inherited_by_later_crawls(at.folder.name)
+            for c in Steering(read_commands(at.folder)).inherited_by_later_crawls(at.folder.name)
         ]
         delays = sorted((c for c in given if c.action == "delay"), key=lambda c: c.details["seconds"])
         longest = {command.details["target"]: command for command in delays}

@@ -4,12 +4,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from archiver.collection.layout import Collection
-from archiver.crawls.folder import LOG, own_totals, state_of, summary_of
+from archiver.crawls.folder import LOG, is_on_redis, own_totals, state_of, summary_of
 from archiver.crawls.log import read_fields
-from archiver.errors import ArchiverError
 from archiver.terminal import counted
 
 # Keys of crawl.json
@@ -35,17 +32,16 @@ def unlogged(totals: Mapping[str, Any], folder: Path) -> int:
 
 def urls_elsewhere(folder: Path) -> int:
     """How many URLs of a crawl on Redis only other machines have, as far as this folder can tell."""
-    state = state_of(folder)
-    if state.get("job", {}).get("store") == "redis":
+    if is_on_redis(folder):
         return unlogged(own_totals(summary_of(folder)), folder)
-    return int(state.get(ELSEWHERE, 0))
+    return int(state_of(folder).get(ELSEWHERE, 0))
 
 
 def accepted_losses(folder: Path) -> int:
     return int(state_of(folder).get(ACCEPTED, 0))
 
 
-def why_part(folder: Path) -> str:
+def describe_missing_part(folder: Path) -> str:
     """Empty unless the folder is known to have only some machines' work, and what to do if so."""
     if not (lacking := urls_elsewhere(folder)):
         return ""
@@ -76,14 +72,3 @@ def lacks_of(collection: Collection, folder: Path) -> Iterator[str]:
         yield f"{counted(lacking, 'URL')} of the crawl {folder.name}, which another machine has"
     if lost := lost_captures(collection, folder):
         yield f"{counted(lost, 'capture')} of the crawl {folder.name}, of which the WARC is missing"
-
-
-def indexed_urls(collection: Collection, warc: str) -> Iterator[str]:
-    path = collection.index_path(warc)
-    try:
-        with path.open("rb") as index:
-            yield from (str(orjson.loads(line.split(b" ", 2)[2])["url"]) for line in index)
-    except (FileNotFoundError, ValueError, LookupError, TypeError) as error:
-        raise ArchiverError(
-            f"{path} is missing or damaged: run `archiver repair {collection.root}`"
-        ) from error

@@ -12,7 +12,7 @@ from pathlib import Path
 from archiver.collection.access import OPT_OUTS
 from archiver.collection.layout import Collection
 from archiver.collection.times import utc_now
-from archiver.crawls.control import INHERITED, Command, Steering, new_id, recorded
+from archiver.crawls.control import INHERITED, Command, Steering, new_id, read_commands
 from archiver.crawls.folder import CONTROL
 from archiver.errors import ArchiverError
 from archiver.files import write_atomically
@@ -30,7 +30,7 @@ class OptOuts:
         given = [
             (path.parent.name, command)
             for path in sorted(collection.crawls.glob(f"*/{CONTROL}"))
-            for command in recorded(path.parent)
+            for command in read_commands(path.parent)
             if command.action in ACTIONS
         ]
         # Of a command and the copies that other crawls took over, the command itself comes last.

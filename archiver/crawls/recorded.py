@@ -7,17 +7,17 @@ from typing import Any
 
 from archiver.collection.indexes.bodies import Bodies
 from archiver.collection.layout import Collection
-from archiver.crawls.control import Command, Steering, recorded
+from archiver.crawls.control import Command, Steering, read_commands
 from archiver.crawls.folder import (
     LOG,
     SETTINGS,
     crawls_of,
     is_running,
+    job_of,
     latest_run,
     patched_by,
     patches_of,
     pick_crawl,
-    state_of,
     summary_of,
 )
 from archiver.crawls.inheritance import Inheritance, Terms, patterns_in
@@ -32,7 +32,7 @@ from archiver.seeds import Exclusions, Seed
 class RecordedCrawl:
     def __init__(self, collection: Collection, folder: Path) -> None:
         self.collection, self.folder, self.name = collection, folder, folder.name
-        self.job: dict[str, Any] = state_of(folder).get("job", {})
+        self.job: dict[str, Any] = job_of(folder)
         self.patches = patches_of(folder)
         self.crawls = [folder, *self.patches]
 
@@ -89,7 +89,9 @@ class RecordedCrawl:
     def commands(self) -> list[Command]:
         """Those of `archiver control` that set its terms."""
         kept = ("exclude", "delay", "quota")
-        return [command for command in recorded(self.folder) if command.action.removeprefix("undo-") in kept]
+        return [
+            command for command in read_commands(self.folder) if command.action.removeprefix("undo-") in kept
+        ]
 
     def scope(self) -> Scope:
         is_inherited = self.is_refresh and not self.record.copy("seeds")
@@ -104,7 +106,7 @@ class RecordedCrawl:
 
     def _later_seeds(self) -> Iterator[Seed]:
         """Added by a command, or through Redis, of which only the summary knows."""
-        yield from Steering(recorded(self.folder)).seeds
+        yield from Steering(read_commands(self.folder)).seeds
         yield from (Seed(seed["url"]) for seed in summary_of(self.folder).get("seeds", ()))
 
     def unsettled(self, crawl: Path) -> str:

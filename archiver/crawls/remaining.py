@@ -1,6 +1,6 @@
 """What is left in the frontier when a run ends.
 
-The counters know only what a worker has taken in. Seeds and links that are still in the mail are pending too.
+The counters know only what a worker has taken in. Seeds and links on their way to one are pending too.
 """
 
 import csv
@@ -86,8 +86,8 @@ class Remaining:
         """By host, the pending URLs that are in no queue. A host that sleeps is named too."""
         hosts: Counter[str] = Counter()
         messages: dict[str, Entry | Wake] = {}
-        for letter in await self._store.messages(list(shards), math.inf, ALL):
-            message = decode_message(letter.body)
+        for sent in await self._store.messages(list(shards), math.inf, ALL):
+            message = decode_message(sent.body)
             if isinstance(message, Wake):
                 hosts[message.host] += 0
                 messages[message.url] = message

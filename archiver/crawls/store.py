@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from archiver.collection.layout import Collection, check_crawl_name
-from archiver.crawls.control import NOTE_PREFIX, Steering, commands_in, recorded
-from archiver.crawls.folder import FRONTIER, pick_crawl, state_of, worker_locks
+from archiver.crawls.control import NOTE_PREFIX, Steering, commands_in, read_commands
+from archiver.crawls.folder import FRONTIER, job_of, pick_crawl, state_of, worker_locks
 from archiver.errors import ArchiverError
 from archiver.files import is_locked
 from archiver.frontier.store import Store
@@ -34,7 +34,7 @@ class OpenCrawl:
     async def steering(self) -> Steering:
         if self.store:
             return Steering(commands_in(await self.store.values(NOTE_PREFIX)))
-        return Steering(recorded(self.folder) if self.folder else ())
+        return Steering(read_commands(self.folder) if self.folder else ())
 
     async def workers(self) -> list[str]:
         """Those that live. A lock on this machine tells sooner than a lease that runs out."""
@@ -87,7 +87,7 @@ async def _connect(spider: str, crawl: str, redis_url: str | None) -> Store:
 
 async def reach_store(folder: Path, redis_url: str | None = None, *, writes: bool = False) -> Store:
     """The crawl's store, for the caller to close. Raises ArchiverError with why there is none."""
-    job = state_of(folder).get("job", {})
+    job = job_of(folder)
     if job.get("store") == "redis":
         return await _connect(job["spider"], folder.name, redis_url)
     if not (folder / FRONTIER).exists():

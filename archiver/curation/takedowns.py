@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from archiver.collection.access import TAKEDOWNS, Access, Entry
+from archiver.collection.access import TAKEDOWNS, Access, Takedown
+from archiver.collection.indexes.search import Indexed, read_response, starting_with, with_digests
 from archiver.collection.layout import Collection
 from archiver.collection.statuses import is_redirect
 from archiver.collection.takedowns import EXACT, SESSION, TRACKING, cell_entries, page_key, read_takedowns
-from archiver.curation.why.search import Indexed, starting_with, with_digests
-from archiver.curation.why.stored import read_response
 from archiver.errors import ArchiverError
 from archiver.web.http.digests import digest_of
 from archiver.web.urls.surt import surt
@@ -22,12 +21,12 @@ _NO_PAYLOAD = digest_of([]).removeprefix("sha1:")
 
 @dataclass
 class Review:
-    captures: dict[Entry, int]  # how many each entry hides
+    captures: dict[Takedown, int]  # how many each entry hides
     copies: dict[str, str]  # from a URL that is shown to a hidden one with the same payload
     redirects: dict[str, str]  # from a URL that is shown to a hidden one that redirects there
 
     @property
-    def unmatched(self) -> list[Entry]:
+    def unmatched(self) -> list[Takedown]:
         return [entry for entry, count in self.captures.items() if not count]
 
     def document(self) -> dict[str, object]:
@@ -125,5 +124,5 @@ def _starts(key: str) -> list[str]:
     return [page + " ", path + SESSION, f"{path}/{SESSION}", *(f"{path}?{each}" for each in openings)]
 
 
-def _matches_nothing(entry: Entry) -> str:
+def _matches_nothing(entry: Takedown) -> str:
     return f"{entry.text} in {entry.path.name} matches no capture, so it hides nothing yet. Is it mistyped?"

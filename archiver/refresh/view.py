@@ -9,7 +9,7 @@ from pathlib import Path
 
 from archiver.collection.access import Access
 from archiver.collection.indexes.catalog import Catalog, Visit
-from archiver.collection.indexes.cdxj import SortedLines
+from archiver.collection.indexes.sorting import SortedLines
 from archiver.collection.layout import Collection
 from archiver.collection.statuses import is_failure, shows_page
 from archiver.collection.times import timestamp

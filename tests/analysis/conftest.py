@@ -2,6 +2,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from archiver.analysis.database import open_database
 from archiver.analysis.graphs.graph import Graph
 
 
@@ -16,3 +17,9 @@ def graph_of():
         return Graph.from_arcs(sources, targets, pa.array(names), "names", crawled)
 
     return make
+
+
+@pytest.fixture(scope="module")
+def db():
+    with open_database() as db:
+        yield db

@@ -3,12 +3,6 @@ import pytest
 from archiver.analysis.database import LEAST_MEMORY, one, open_database
 
 
-@pytest.fixture(scope="module")
-def db():
-    with open_database() as db:
-        yield db
-
-
 @pytest.mark.parametrize(
     ("url", "expected"),
     [

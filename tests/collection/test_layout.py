@@ -8,6 +8,7 @@ from archiver.collection.layout import Collection, new_warc_name, parse_warc_nam
 from archiver.errors import ArchiverError
 from archiver.files import Draft, claim, is_abandoned, remove_abandoned_drafts, write_atomically
 from support.captures import contents
+from support.collection import full_disk
 
 
 def test_racing_creators_get_one_collection(tmp_path):
@@ -58,7 +59,7 @@ def test_warc_names_give_back_their_writer(crawl):
     assert parse_warc_name(f"{crawl}-1.warc.gz") is None
 
 
-def test_a_failed_atomic_write_keeps_the_old_file(tmp_path, full_disk):
+def test_a_failed_atomic_write_keeps_the_old_file(tmp_path):
     path = tmp_path / "summary.json"
     write_atomically(path, "oud é")
     with full_disk(10_000), pytest.raises(OSError):

@@ -1,9 +1,80 @@
+"""A crawl reads its inputs again: from its store, from its copies, and on a resume."""
+
 import json
+import os
+import sqlite3
+from contextlib import closing
 
 import pytest
 
-from archiver.crawls.kept_lists import kept_seeds
-from archiver.seeds import Seed
+from archiver.crawls.kept_lists import kept_exclusions, kept_seeds
+from archiver.errors import ArchiverError
+from archiver.seeds import Exclusions, Seed, read_exclusions
+from support.command import invoke
+from support.sites import tree
+from support.web import links
+
+
+@pytest.mark.parametrize("name", ["seeds", "exclusions", "ARCHIVER_BASELINE"])
+def test_a_pipe_is_refused_before_anything_is_written(new_job, name):
+    job = new_job({"a.nl/": "Home"}, ["http://a.nl/"])
+    os.mkfifo(pipe := job.folder / "pipe")
+    run = job.start(**{name: pipe}).wait(20)
+    assert run.code == 1 and f"{pipe} must be a file" in run.output
+    assert not job.collection.exists()
+
+
+def test_a_patch_refuses_a_pipe_that_several_processes_would_read(new_job):
+    job = new_job({"a.nl/": "Home"}, ["http://a.nl/"])
+    job.run()
+    os.mkfifo(pipe := job.folder / "pipe")
+    job.spider, job.options = "patch", {"collection": job.collection}
+    run = job.start(urls=pipe, ARCHIVER_PROCESSES=2).wait(20)
+    assert run.code == 1 and f"{pipe} must be a file" in run.output
+
+
+@pytest.mark.parametrize("pattern", ["-example.net", "-example.net/x", "example-.net/*.pdf"])
+def test_a_loose_hyphen_is_refused_as_input_and_holds_once_stored(tmp_path, pattern):
+    (path := tmp_path / "list.txt").write_text(f"{pattern}\n")
+    with pytest.raises(ArchiverError, match=r"line 1: .* hyphen"):
+        read_exclusions(path)
+    stored = Exclusions(kept_exclusions(path))
+    assert stored.match(f"http://{pattern.partition('/')[0]}/x.pdf") == pattern
+    assert not stored.match("http://example.net/x.pdf")
+
+
+def test_a_crawl_that_stored_a_loose_hyphen_goes_on(new_job):
+    web = tree("a.nl", 8) | {"a.nl/": links("/1", "/2"), "a.nl/7": '<img src="http://-example.net/i.png">'}
+    job = new_job(web, ["url,exclude", "http://a.nl/,XXexample.net"], crawl="old", order="bfs")
+    listed = job.write("opt-outs.txt", ["XXexample.net"])
+    job.run(CLOSESPIDER_PAGECOUNT=2, exclusions=listed, ARCHIVER_NOT_TRAPS="XXexample.net")
+    assert invoke("control", job.collection, "exclude", "XXexample.net").exit_code == 0
+    folder = job.collection / "crawls" / "old"
+    # What a release without the rule on hyphens would have left.
+    for path in (listed, *folder.glob("*.json"), *folder.glob("*.txt")):
+        path.write_text(path.read_text().replace("XX", "-"))
+    state = json.loads((folder / "crawl.json").read_text())
+    del state["seed_rules"]
+    (folder / "crawl.json").write_text(json.dumps(state))
+    with closing(sqlite3.connect(folder / "frontier.sqlite")) as db, db:
+        db.execute("UPDATE notes SET value = replace(value, 'XX', '-')")
+
+    assert json.loads(invoke("qa", job.collection, "--json").stdout)["verdict"] == "fail"
+    assert "it would be in the scope" in invoke("why", job.collection, "a.nl/never").stdout
+    assert invoke("control", job.collection, "exclude", "other.net").exit_code == 0
+    with pytest.raises(ArchiverError, match="hyphen"):
+        invoke("control", job.collection, "exclude", "--", "-other.net")
+    job.spider = "patch"
+    job.run(seeds=None, crawl=None, order=None, urls=job.write("urls.txt", ["http://a.nl/6"])).assert_sound()
+    job.spider = "seeds_deep"
+    run = job.run()
+    run.assert_sound()
+    assert run.summary["state"] == "finished" and run.logged("-example.net/i.png").status == -5001
+    assert '"-example.net"' in invoke("why", job.collection, "http://-example.net/i.png").stdout
+    assert invoke("control", job.collection, "exclude", "--undo", "--", "-example.net").exit_code == 0
+    job.spider = "refresh"
+    job.run(seeds=None, crawl=None, order=None, budget=5).assert_sound()
+
 
 LIST = """url;max_bytes;exclude
 https://a.nl/;;

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from archiver.crawls.control import Command, record
+from archiver.crawls.control import Command, save_commands
 from archiver.crawls.report import announce_report, write_report
 from archiver.curation.merge.collections import merge
 from archiver.errors import ArchiverError
@@ -93,7 +93,7 @@ def test_placeholders(markup, text, note):
 
 
 def test_changes_are_listed(tmp_path):
-    record(tmp_path, [Command("1", "2025-03-01T12:00:00Z", "an", "exclude", {"patterns": ["a.nl"]})])
+    save_commands(tmp_path, [Command("1", "2025-03-01T12:00:00Z", "an", "exclude", {"patterns": ["a.nl"]})])
     assert "patterns: a.nl" in write_report(tmp_path).read_text()
 
 

@@ -12,14 +12,11 @@ from archiver.web.extract import extract_links
 from archiver.web.extract.collector import MAX_REFERENCES
 from archiver.web.http.head import Head
 from support.captures import contents
-from support.command import answered, invoke
+from support.command import answered
+from support.curator import qa
 from support.redis import RedisServer
 from support.sites import prose, text
 from support.web import links, response
-
-
-def qa(collection, *words):
-    return json.loads(invoke("qa", collection, "--json", *words).stdout)
 
 
 def sitemap(*paths, end="</urlset>"):

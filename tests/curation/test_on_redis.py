@@ -5,22 +5,16 @@ import os
 import threading
 
 import pytest
-from typer.testing import CliRunner
 
-from archiver.cli import app
 from archiver.errors import ArchiverError
+from support.command import invoke
+from support.curator import answer
 from support.redis import RedisServer
 from support.sites import prose, text, tree
 from support.web import links, response
 
 PAGES = 10
 BROKEN = "a.nl/broken"
-
-
-def answer(*words, code=0):
-    result = CliRunner().invoke(app, [*map(str, words), "--json"])
-    assert result.exit_code == code, (result.output, result.exception)
-    return json.loads(result.stdout)
 
 
 @pytest.fixture
@@ -80,8 +74,9 @@ def assert_unsettled(collection, *words):
     document = answer("qa", collection, code=2)
     assert all(word in document["doubts"][0] for word in (*words, "archiver merge"))
     assert "never-reached" not in json.dumps(document)
-    refusal = CliRunner().invoke(app, ["patch", str(collection), "--dry-run"]).exception
-    assert isinstance(refusal, ArchiverError) and str(refusal) == document["doubts"][0]
+    with pytest.raises(ArchiverError) as refusal:
+        invoke("patch", collection, "--dry-run")
+    assert isinstance(refusal, ArchiverError) and str(refusal.value) == document["doubts"][0]
 
 
 def test_one_machines_part_is_not_checked_or_patched(job, monkeypatch):

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from archiver.analysis.archives.containers import is_archive, read_archive
-from archiver.analysis.archives.originals import Originals, Repeat
+from archiver.analysis.archives.originals import Repeat, RevisitPairs
 from archiver.analysis.archives.records import Flaw
 from archiver.collection.indexes.captures import StoredCapture, read_captures, stored_head
 from archiver.collection.indexes.links import LinkWriter
@@ -23,14 +23,14 @@ from archiver.web.http.sniff import declared_format, is_text
 from archiver.web.link import ANCHOR, Link
 from archiver.web.urls import normalize
 
-__all__ = ["Damage", "FileResult", "extract_file", "is_archive"]
+__all__ = ["DamagedPlace", "FileResult", "extract_file", "is_archive"]
 
 MAX_DAMAGE = 10_000  # places named for one file; the rest are counted
 OBJECTS_PER_COLLECTION = 200_000
 
 
 @dataclass(frozen=True)
-class Damage:
+class DamagedPlace:
     file: str
     offset: int | None
     cause: str
@@ -43,7 +43,7 @@ class FileResult:
     links: int = 0
     anchors: int = 0
     revisits: int = 0
-    damaged: tuple[Damage, ...] = ()
+    damaged: tuple[DamagedPlace, ...] = ()
     revisits_without_original: int = 0  # these give only the links in their HTTP headers
     corrupt_bodies: int = 0  # their content coding broke off, so links may be missing
 
@@ -55,7 +55,7 @@ def extract_file(source: str, target: str) -> FileResult:
     """
     path = Path(target)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _rare_collections(), closing(LinkWriter(path)) as writer, closing(Originals()) as originals:
+    with _rare_collections(), closing(LinkWriter(path)) as writer, closing(RevisitPairs()) as originals:
         extraction = _Extraction(source, writer, originals)
         extraction.read_captures()
         extraction.read_revisits()
@@ -75,10 +75,10 @@ def _rare_collections() -> Iterator[None]:
 
 
 class _Extraction:
-    def __init__(self, source: str, writer: LinkWriter, originals: Originals) -> None:
+    def __init__(self, source: str, writer: LinkWriter, originals: RevisitPairs) -> None:
         self._source, self._writer, self._originals = source, writer, originals
         self._counts = FileResult()
-        self._damage: list[Damage] = []
+        self._damage: list[DamagedPlace] = []
         self._unnamed = 0
 
     def read_captures(self) -> None:
@@ -109,7 +109,7 @@ class _Extraction:
             self._write_repeat(repeat, stored_head(BytesIO(repeat.head)), b"")
 
     def result(self) -> FileResult:
-        rest = [Damage(self._source, None, f"{self._unnamed:,} more places are damaged")]
+        rest = [DamagedPlace(self._source, None, f"{self._unnamed:,} more places are damaged")]
         return replace(self._counts, damaged=tuple(self._damage + rest if self._unnamed else self._damage))
 
     def _counted(self, items: Iterable[Record | Flaw]) -> Iterator[Record]:
@@ -153,7 +153,7 @@ class _Extraction:
 
     def _name(self, offset: int | None, cause: str) -> None:
         if len(self._damage) < MAX_DAMAGE:
-            self._damage.append(Damage(self._source, offset, cause))
+            self._damage.append(DamagedPlace(self._source, offset, cause))
         else:
             self._unnamed += 1
 

@@ -17,8 +17,8 @@ class Repeat(NamedTuple):
     head: bytes  # of its own HTTP response; often empty
 
 
-class Originals:
-    """Note all captures, then `pair` them. Originals go by their number among the file's captures."""
+class RevisitPairs:
+    """Add all captures, then `pair` them. Originals go by their number among the file's captures."""
 
     def __init__(self) -> None:
         self._db = sqlite3.connect("")  # spills to a temporary file

@@ -7,7 +7,7 @@ from typing import Any
 
 from archiver.collection.layout import Collection
 from archiver.crawls.folder import LOG, crawls_of, runs_of, state_of, summary_of, worker_locks
-from archiver.crawls.losses import why_part
+from archiver.crawls.losses import describe_missing_part
 from archiver.errors import ArchiverError, did_you_mean
 
 REFRESH = "refresh"
@@ -55,7 +55,7 @@ def _files_of(collection: Collection, name: str) -> CountedCrawl:
         links=[path for path in links if path.is_file()],
         open_warcs=len(open_warcs),
         spider=job.get("spider"),
-        part=why_part(folder),
+        part=describe_missing_part(folder),
         has_workers=bool(worker_locks(folder)),
         run_starts=sorted({datetime.fromisoformat(run["started"]).timestamp() for run in runs}),
         link_kinds=(runs or [{}])[-1].get("link_kinds", "all"),

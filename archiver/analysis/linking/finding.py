@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from archiver.analysis.archives.extract import Damage, is_archive
+from archiver.analysis.archives.extract import DamagedPlace, is_archive
 from archiver.collection.indexes.link_files import collection_at
 from archiver.errors import ArchiverError
 from archiver.inputs.files import opened
@@ -27,7 +27,7 @@ _PASSED_OVER_BY_NAME = {
 }
 
 
-class Source(NamedTuple):
+class ArchiveFile(NamedTuple):
     """An archive file as it was found. When its size or time differs, it is read again."""
 
     path: str  # absolute, without symbolic links
@@ -56,9 +56,9 @@ class PassedOver(NamedTuple):
 
 @dataclass
 class Found:
-    sources: list[Source] = field(default_factory=list)
+    sources: list[ArchiveFile] = field(default_factory=list)
     passed_over: list[PassedOver] = field(default_factory=list)
-    unreachable: list[Damage] = field(default_factory=list)
+    unreachable: list[DamagedPlace] = field(default_factory=list)
 
 
 def read_path_list(path: Path) -> Iterator[Path]:
@@ -88,7 +88,7 @@ class _Search:
         self._out = Path(os.path.realpath(out))
         self._found = Found()
         self._seen: set[tuple[int, int, tuple[str, ...]]] = set()  # folders
-        self._sources: dict[tuple[int, int], Source] = {}
+        self._sources: dict[tuple[int, int], ArchiveFile] = {}
         self._collections_above = cache(collections_above)
 
     def add(self, path: Path) -> None:
@@ -122,7 +122,9 @@ class _Search:
             try:
                 paths = sorted(folder.iterdir())
             except OSError as error:
-                self._found.unreachable.append(Damage(str(folder), None, f"cannot list it: {error.strerror}"))
+                self._found.unreachable.append(
+                    DamagedPlace(str(folder), None, f"cannot list it: {error.strerror}")
+                )
                 continue
             for path in paths:
                 if path != self._out and (inner := self._visit(path, collections)):
@@ -141,12 +143,12 @@ class _Search:
                     return None
             self._found.passed_over.append(PassedOver(str(path), reason or "not an archive"))
         except OSError as error:
-            self._found.unreachable.append(Damage(str(path), None, f"cannot read it: {error.strerror}"))
+            self._found.unreachable.append(DamagedPlace(str(path), None, f"cannot read it: {error.strerror}"))
         return None
 
     def _take(self, path: Path, status: os.stat_result, collections: tuple[str, ...]) -> None:
         identity = status.st_dev, status.st_ino
-        source = self._sources.get(identity) or Source(
+        source = self._sources.get(identity) or ArchiveFile(
             str(path.resolve()), status.st_size, status.st_mtime_ns
         )
         self._sources[identity] = source._replace(

@@ -14,8 +14,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from archiver.analysis.archives.extract import Damage, FileResult
-from archiver.analysis.linking.finding import Source
+from archiver.analysis.archives.extract import DamagedPlace, FileResult
+from archiver.analysis.linking.finding import ArchiveFile
 from archiver.analysis.linking.hiding import takedowns_of
 from archiver.errors import ArchiverError
 from archiver.files import remove_abandoned_drafts, sync_folder, try_lock, write_atomically, write_json
@@ -30,7 +30,7 @@ _OUR_PARQUET = re.compile(r".*-[0-9a-f]{16}\.parquet")
 
 @dataclass(frozen=True)
 class Receipt:
-    source: Source
+    source: ArchiveFile
     result: FileResult
     output_size: int | None  # None after a failure that another run may not meet
     sample: str = ""
@@ -38,18 +38,18 @@ class Receipt:
     taken_down: int = 0  # links that they removed
 
     @classmethod
-    def of_failure(cls, source: Source, cause: str) -> Self:
-        return cls(source, FileResult(damaged=(Damage(source.path, None, cause),)), None)
+    def of_failure(cls, source: ArchiveFile, cause: str) -> Self:
+        return cls(source, FileResult(damaged=(DamagedPlace(source.path, None, cause),)), None)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         document: dict[str, Any] = json.loads(text)
         refuse_newer("a receipt in the output folder", document["format_version"], FORMAT_VERSION)
-        damaged = tuple(Damage(**damage) for damage in document["result"]["damaged"])
+        damaged = tuple(DamagedPlace(**damage) for damage in document["result"]["damaged"])
         result = FileResult(**{**document["result"], "damaged": damaged})
         hidden = document.get("takedowns", ""), document.get("taken_down", 0)
         return cls(
-            Source.of(document["source"]), result, document["output_size"], document["sample"], *hidden
+            ArchiveFile.of(document["source"]), result, document["output_size"], document["sample"], *hidden
         )
 
     def to_json(self) -> str:
@@ -82,10 +82,10 @@ class Output:
                 for folder in (self.root, self.state, self._receipts):
                     remove_abandoned_drafts(folder)
 
-    def links_path(self, source: Source) -> Path:
+    def links_path(self, source: ArchiveFile) -> Path:
         return self.root / f"{_stem(source)}.parquet"
 
-    def unfiltered_path(self, source: Source) -> Path:
+    def unfiltered_path(self, source: ArchiveFile) -> Path:
         """Where no reader looks, for the links of a source before its takedowns are applied."""
         return self.state / f"{_stem(source)}{_UNFILTERED}"
 
@@ -122,15 +122,15 @@ class Output:
     def record(self, receipt: Receipt) -> None:
         write_atomically(self._receipt_path(receipt.source), receipt.to_json())
 
-    def forget(self, source: Source) -> None:
+    def forget(self, source: ArchiveFile) -> None:
         self.links_path(source).unlink(missing_ok=True)
         self._receipt_path(source).unlink(missing_ok=True)
 
-    def record_damage(self, damaged: Iterable[Damage]) -> None:
+    def record_damage(self, damaged: Iterable[DamagedPlace]) -> None:
         document = {"format_version": FORMAT_VERSION, "damaged": [asdict(damage) for damage in damaged]}
         write_json(self.damage_path, document)
 
-    def _receipt_path(self, source: Source) -> Path:
+    def _receipt_path(self, source: ArchiveFile) -> Path:
         return self._receipts / f"{_stem(source)}.json"
 
     def _refuse_other_parquet(self) -> None:
@@ -139,6 +139,6 @@ class Output:
                 raise ArchiverError(f"{path} would be mixed up with the link records: choose another --out")
 
 
-def _stem(source: Source) -> str:
+def _stem(source: ArchiveFile) -> str:
     name = re.sub(r"[^A-Za-z0-9.-]+", "_", Path(source.path).name).lstrip("._-")[:LONGEST_STEM]
     return f"{name or 'archive'}-{hashlib.sha256(os.fsencode(source.path)).hexdigest()[:16]}"

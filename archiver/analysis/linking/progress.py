@@ -4,13 +4,13 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from archiver.analysis.linking.finding import Source
+from archiver.analysis.linking.finding import ArchiveFile
 
 Advance = Callable[[int, int], None]  # so many more files and bytes are done
 
 
 @contextmanager
-def progress_bar(sources: Sequence[Source]) -> Iterator[Advance]:
+def progress_bar(sources: Sequence[ArchiveFile]) -> Iterator[Advance]:
     from rich import progress
     from rich.console import Console
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from archiver.analysis.archives.extract import Damage
-from archiver.analysis.linking.finding import Found, PassedOver, Source, collections_above, find_archives
+from archiver.analysis.archives.extract import DamagedPlace
+from archiver.analysis.linking.finding import ArchiveFile, Found, PassedOver, collections_above, find_archives
 from archiver.analysis.linking.hiding import takedowns_of
 from archiver.analysis.linking.local import LocalEngine
 from archiver.analysis.linking.output import Output, Receipt
@@ -18,7 +18,7 @@ from archiver.collection.unfinished import left_to_do, mark
 from archiver.errors import ArchiverError
 from archiver.terminal import counted
 
-Engine = Callable[[Sequence[Source], Output, Advance], list[Receipt]]
+Engine = Callable[[Sequence[ArchiveFile], Output, Advance], list[Receipt]]
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Summary:
     anchors: int
     taken_down: int  # links that were left out, as one of their ends is on a takedown list
     unread: list[str]  # files of this run or an earlier one, for want of which readers refuse `out`
-    damaged: list[Damage]
+    damaged: list[DamagedPlace]
     passed_over: list[PassedOver]
 
 
@@ -64,9 +64,9 @@ def write_links(
 
 def _update(found: Found, output: Output, engine: Engine, force: bool) -> Summary:
     named = {source.path: source for source in found.sources}
-    # What an earlier run did not come to stays owed, unless it is gone: it may be here under a new name.
-    owed = {path: None for path in left_to_do(output.root) if path not in named and os.path.lexists(path)}
-    mark(output.root, "links", dict.fromkeys(named) | owed)
+    # What an earlier run did not come to is still to do, unless it is gone: it may be here under a new name.
+    left = {path: None for path in left_to_do(output.root) if path not in named and os.path.lexists(path)}
+    mark(output.root, "links", dict.fromkeys(named) | left)
     others = {
         path: _up_to_date(receipt, named.get(path), output) for path, receipt in output.receipts().items()
     }
@@ -88,7 +88,7 @@ def _update(found: Found, output: Output, engine: Engine, force: bool) -> Summar
         # A list may have changed meanwhile, or be out of an executor's sight.
         done += (_up_to_date(receipt, None, output) for receipt in read)
     output.record_damage([*_damage([*done, *others.values()]), *found.unreachable])
-    unread = [path for path in owed if not (path in others and output.is_whole(others[path]))]
+    unread = [path for path in left if not (path in others and output.is_whole(others[path]))]
     unread += sorted(receipt.source.path for receipt in done if receipt.output_size is None)
     mark(output.root, "links", dict.fromkeys(unread))
     results = [receipt.result for receipt in done]
@@ -111,7 +111,7 @@ def _update(found: Found, output: Output, engine: Engine, force: bool) -> Summar
     )
 
 
-def _up_to_date(receipt: Receipt, found: Source | None, output: Output) -> Receipt:
+def _up_to_date(receipt: Receipt, found: ArchiveFile | None, output: Output) -> Receipt:
     """Apply the takedown lists as they are now to links that were written before, named now or not."""
     source = receipt.source
     collections = tuple(sorted({*source.collections, *(found.collections if found else ())}))
@@ -128,7 +128,7 @@ def _up_to_date(receipt: Receipt, found: Source | None, output: Output) -> Recei
     return output.publish(replace(receipt, source=source), output.links_path(source))
 
 
-def _former_selves(pending: Iterable[Source], others: Iterable[Receipt]) -> Iterator[Source]:
+def _former_selves(pending: Iterable[ArchiveFile], others: Iterable[Receipt]) -> Iterator[ArchiveFile]:
     """Files that were read under another path, and whose links would now be there twice."""
     by_size = defaultdict(list)
     for receipt in others:
@@ -142,7 +142,7 @@ def _former_selves(pending: Iterable[Source], others: Iterable[Receipt]) -> Iter
                         yield old
 
 
-def _damage(receipts: Iterable[Receipt]) -> list[Damage]:
+def _damage(receipts: Iterable[Receipt]) -> list[DamagedPlace]:
     in_order = sorted(receipts, key=lambda receipt: receipt.source)
     return [damage for receipt in in_order for damage in receipt.result.damaged]
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from archiver.analysis.extras import require
-from archiver.analysis.linking.finding import Source
+from archiver.analysis.linking.finding import ArchiveFile
 from archiver.analysis.linking.local import available_cores
 from archiver.analysis.linking.output import Output, Receipt
 from archiver.analysis.linking.progress import Advance
@@ -46,7 +46,7 @@ class SparkEngine:
             raise ArchiverError("Spark's master sets the number of cores, as in local[4]: leave out --jobs")
         self._master = master or (None if is_submitted else f"local[{jobs or available_cores()}]")
 
-    def __call__(self, sources: Sequence[Source], output: Output, advance: Advance) -> list[Receipt]:
+    def __call__(self, sources: Sequence[ArchiveFile], output: Output, advance: Advance) -> list[Receipt]:
         from pyspark.errors import PySparkException
 
         try:
@@ -72,7 +72,7 @@ class SparkEngine:
         return SparkContext(conf=conf)
 
 
-def _run(context: Any, sources: Sequence[Source], output: Output, advance: Advance) -> list[Receipt]:
+def _run(context: Any, sources: Sequence[ArchiveFile], output: Output, advance: Advance) -> list[Receipt]:
     wanted = max(TASKS_PER_CORE * context.defaultParallelism, sum(s.size for s in sources) // TASK_BYTES)
     count = min(wanted, len(sources))
     batches = [sources[first::count] for first in range(count)]
@@ -92,7 +92,7 @@ def _run(context: Any, sources: Sequence[Source], output: Output, advance: Advan
     return [Receipt.from_json(answer) for answer in answers.result()]
 
 
-def _read_batch(root: str, files: Any, size: Any, batch: Iterable[Source]) -> Iterator[str]:
+def _read_batch(root: str, files: Any, size: Any, batch: Iterable[ArchiveFile]) -> Iterator[str]:
     """Runs on an executor."""
     output = Output(Path(root))
     if not output.state.is_dir():

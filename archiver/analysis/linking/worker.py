@@ -15,7 +15,7 @@ from queue import SimpleQueue
 
 import archiver
 from archiver.analysis.archives.extract import extract_file
-from archiver.analysis.linking.finding import Source
+from archiver.analysis.linking.finding import ArchiveFile
 from archiver.analysis.linking.output import Output, Receipt
 from archiver.errors import ArchiverError
 
@@ -31,7 +31,7 @@ class ReaderProcess:
         self._process: subprocess.Popen[bytes] | None = None
         self._is_stopped = False
 
-    def read(self, source: Source) -> Receipt:
+    def read(self, source: ArchiveFile) -> Receipt:
         for _ in range(ATTEMPTS):
             answer = self._ask(source)
             if answer.endswith("\n"):
@@ -60,7 +60,7 @@ class ReaderProcess:
         code = process.returncode
         return f"{signal.strsignal(-code)}" if code < 0 else f"exit status {code}"
 
-    def _ask(self, source: Source) -> str:
+    def _ask(self, source: ArchiveFile) -> str:
         process = self._process or self._start()
         assert process.stdin and process.stdout
         if self._is_stopped:
@@ -89,14 +89,14 @@ def cannot_write(output: Output, cause: object) -> ArchiverError:
     return ArchiverError(f"cannot write to {output.root}: {cause}; mend that, and the same command continues")
 
 
-def _fail(output: Output, source: Source, cause: str) -> Receipt:
+def _fail(output: Output, source: ArchiveFile, cause: str) -> Receipt:
     receipt = Receipt.of_failure(source, cause)
     output.links_path(source).unlink(missing_ok=True)
     output.record(receipt)
     return receipt
 
 
-def _read(output: Output, source: Source) -> Receipt:
+def _read(output: Output, source: ArchiveFile) -> Receipt:
     try:
         sample = source.sample()
     except OSError as error:
@@ -111,11 +111,11 @@ def _read(output: Output, source: Source) -> Receipt:
     return output.publish(Receipt(source, result, None, sample), target)
 
 
-def _listen(sources: SimpleQueue[Source]) -> None:
+def _listen(sources: SimpleQueue[ArchiveFile]) -> None:
     """The input ends when the parent does, however it dies. Leave at once then, also in mid-file."""
     try:
         for line in sys.stdin:
-            sources.put(Source.of(json.loads(line)))
+            sources.put(ArchiveFile.of(json.loads(line)))
     finally:
         os._exit(0)
 
@@ -123,7 +123,7 @@ def _listen(sources: SimpleQueue[Source]) -> None:
 def _serve(output: Output) -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints is no answer
-    sources: SimpleQueue[Source] = SimpleQueue()
+    sources: SimpleQueue[ArchiveFile] = SimpleQueue()
     threading.Thread(target=_listen, args=[sources], daemon=True).start()
     answer = _READY
     while True:

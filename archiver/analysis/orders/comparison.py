@@ -39,15 +39,15 @@ def compare_orders(
     for name in list(policies):
         show_step(f"Replaying {name}")
         curves[name] = simulation.run(policies.pop(name), [*stops, *(PERCENTAGES if plot else ())])
-    yardstick = simulation.yardstick
+    scorer = simulation.scorer
     document = {
         "nodes": graph.nodes,
         "arcs": graph.arcs,
         "pages": int(graph.crawled.sum()),
         "start": {"nodes": graph.labels.take(starts.nodes).to_pylist(), "reason": starts.reason},
-        "reachable": yardstick.pages,
+        "reachable": scorer.pages,
         "against": against,
-        "hot": {"pages": yardstick.hot, "least_importance": yardstick.least_hot},
+        "hot": {"pages": scorer.hot, "least_importance": scorer.least_hot},
         "orders": {name: [curve[stop]._asdict() for stop in stops] for name, curve in curves.items()},
     }
     scores = {name: curve.values() for name, curve in curves.items()}

@@ -14,19 +14,19 @@ PERCENTAGES = tuple(step / 2 for step in range(1, 201))
 
 
 def draw(path: Path, name: str, simulation: Simulation, curves: Mapping[str, Iterable[Score]]) -> None:
-    yardstick, measure = simulation.yardstick, MEASURE_NAMES[simulation.against]
-    title = f"Orders on {name} ({counted(yardstick.pages, 'page')}), against {measure}"
+    scorer, measure = simulation.scorer, MEASURE_NAMES[simulation.against]
+    title = f"Orders on {name} ({counted(scorer.pages, 'page')}), against {measure}"
     with saved_figure(path, title, 11) as figure:
         left, right = figure.subplots(1, 2)
         looks = itertools.cycle(itertools.product(("-", "-."), COLOURS))
         for order, scores in curves.items():
             dashes, colour = ("--", GREY) if order == RANDOM else next(looks)
             pages, stop, threshold = zip(*(score[1:] for score in scores), strict=True)
-            shares = [count / yardstick.pages for count in pages]
+            shares = [count / scorer.pages for count in pages]
             left.plot(shares, stop, dashes, color=colour, label=order, clip_on=False)
             right.plot(shares, threshold, dashes, color=colour, clip_on=False)
         _label(left, "Crawl and stop", "Share of the best K pages, after K fetches")
-        _label(right, "Crawl and stop with threshold", f"Share of the {counted(yardstick.hot, 'hot page')}")
+        _label(right, "Crawl and stop with threshold", f"Share of the {counted(scorer.hot, 'hot page')}")
         figure.legend(loc="outside lower center", ncols=min(len(curves), 7), frameon=False)
 
 

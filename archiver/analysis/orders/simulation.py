@@ -9,7 +9,7 @@ import numpy as np
 
 from archiver.analysis.graphs.graph import Graph
 from archiver.analysis.orders.baseline import RandomOrder
-from archiver.analysis.orders.scoring import Measure, Threshold, Yardstick, importance_of, pages_at
+from archiver.analysis.orders.scoring import Measure, Scorer, Threshold, importance_of, pages_at
 from archiver.analysis.replay import Replay
 from archiver.errors import ArchiverError
 from archiver.policies.orders import make_policy
@@ -32,9 +32,7 @@ def policy_for(order: str, random_seed: int = 0) -> Policy:
 class Simulation:
     def __init__(self, graph: Graph, starts: Sequence[int], against: Measure, threshold: Threshold) -> None:
         self.graph, self.starts, self.against = graph, starts, against
-        self.yardstick = Yardstick(
-            importance_of(graph, against), graph.reach(starts) & graph.crawled, threshold
-        )
+        self.scorer = Scorer(importance_of(graph, against), graph.reach(starts) & graph.crawled, threshold)
 
     def check(self, order: str) -> None:
         if self.graph.naming != "urls" and "location" in re.split(r"[\s+*]", order):
@@ -42,16 +40,16 @@ class Simulation:
 
     def run(self, policy: Policy, percentages: Sequence[float]) -> dict[float, Score]:
         """One crawl, scored as if it had stopped at each percentage."""
-        yardstick = self.yardstick
-        stops = {at: pages_at(at, yardstick.pages) for at in sorted(percentages)}
+        scorer = self.scorer
+        stops = {at: pages_at(at, scorer.pages) for at in sorted(percentages)}
         visits = itertools.islice(Replay(self.graph, policy, self.starts), max(stops.values()))
         fetched = np.fromiter((node for node, _ in visits), np.int32)
         return {
             at: Score(
                 at,
                 pages,
-                yardstick.crawl_and_stop(fetched[:pages]),
-                yardstick.with_threshold(fetched[:pages]),
+                scorer.crawl_and_stop(fetched[:pages]),
+                scorer.with_threshold(fetched[:pages]),
             )
             for at, pages in stops.items()
         }

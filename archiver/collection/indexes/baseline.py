@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archiver.collection.indexes.captures import has_payload, stored_head
-from archiver.collection.layout import STAND_INS, parse_warc_name
+from archiver.collection.layout import INDEX_304, parse_warc_name
 from archiver.collection.warc.reader import record_at
 from archiver.collection.warc.records import Original
 from archiver.errors import ArchiverError
@@ -51,7 +51,7 @@ def index_files(paths: Iterable[Path]) -> list[Path]:
             found = sorted(
                 file
                 for file in folder.iterdir()
-                if file.name.endswith(_SUFFIXES) and not file.name.endswith(STAND_INS)
+                if file.name.endswith(_SUFFIXES) and not file.name.endswith(INDEX_304)
             )
         else:
             found = [path] if path.exists() else []

@@ -5,26 +5,17 @@ import weakref
 from collections.abc import Collection as Names
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
-
-import orjson
 
 from archiver.collection.indexes.captures import stored_head
+from archiver.collection.indexes.cdxj import REVISIT, read_index
 from archiver.collection.layout import Collection, crawl_of
 from archiver.collection.warc.reader import Record, read_records
+from archiver.errors import ArchiverError
 from archiver.web.http.content import read_body
 from archiver.web.http.head import Head
 
 _SCHEMA = """CREATE TABLE captures (url, digest, is_revisit, warc, offset);
 CREATE INDEX by_url ON captures (url); CREATE INDEX originals ON captures (digest) WHERE NOT is_revisit;"""
-
-
-class _Capture(NamedTuple):
-    url: str
-    digest: str
-    is_revisit: bool
-    warc: str
-    offset: int
 
 
 class Bodies:
@@ -34,35 +25,31 @@ class Bodies:
         self._collection = collection
         self._unread = sorted(collection.sealed_warcs(), key=lambda warc: crawl_of(warc) in crawls)
         self._db = sqlite3.connect("", check_same_thread=False)
+        self._db.row_factory = sqlite3.Row
         self._db.executescript(_SCHEMA)
         weakref.finalize(self, self._db.close)
 
     def read(self, url: str, always: bool) -> tuple[Head, bytes] | None:
         """A capture's head and body, as `read_body` gives it; for a revisit, those of its original."""
-        capture = self._find("url = ?", url)
-        if capture and capture.is_revisit:
-            capture = self._find("digest = ? AND NOT is_revisit", capture.digest)
-        if capture:
-            with suppress(OSError), self._collection.warc_path(capture.warc).open("rb") as file:
-                if isinstance(record := next(read_records(file, capture.offset), None), Record):
+        row = self._find("url = ?", url)
+        if row and row["is_revisit"]:
+            row = self._find("digest = ? AND NOT is_revisit", row["digest"])
+        if row:
+            with suppress(OSError), self._collection.warc_path(row["warc"]).open("rb") as file:
+                if isinstance(record := next(read_records(file, row["offset"]), None), Record):
                     head = stored_head(record.block)
                     return head, read_body(head, record.block, always=always).data
         return None
 
-    def _find(self, condition: str, value: str) -> _Capture | None:
+    def _find(self, condition: str, value: str) -> sqlite3.Row | None:
         query = f"SELECT * FROM captures WHERE {condition} ORDER BY rowid LIMIT 1"
         while not (rows := self._db.execute(query, (value,)).fetchall()) and self._unread:
             self._db.executemany("INSERT INTO captures VALUES (?, ?, ?, ?, ?)", self._in(self._unread.pop()))
-        return _Capture(*rows[0]) if rows else None
+        return rows[0] if rows else None
 
-    def _in(self, warc: str) -> Iterator[_Capture]:
-        # Damage is for `verify` to report.
-        with (
-            suppress(OSError, ValueError, LookupError),
-            self._collection.index_path(warc).open("rb") as index,
-        ):
-            for line in index:
-                row = orjson.loads(line.split(b" ", 2)[2])
-                yield _Capture(
-                    row["url"], row["digest"], row["mime"] == "warc/revisit", warc, int(row["offset"])
-                )
+    def _in(self, warc: str) -> Iterator[tuple[object, ...]]:
+        with suppress(OSError, ValueError, ArchiverError):  # damage is for `verify` to report
+            for url, digest, mime, offset in read_index(
+                self._collection, warc, "url", "digest", "mime", "offset"
+            ):
+                yield url, digest, mime == REVISIT, warc, int(offset)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import IO, NamedTuple
 
-from archiver.collection.indexes.cdxj import index_line, stand_in_line
+from archiver.collection.indexes.cdxj import index_line, line_for_304
 from archiver.collection.warc.reader import Damage, Record, parse_fields
 from archiver.web.extract import extract_links
 from archiver.web.http.content import read_body
@@ -70,10 +70,10 @@ class StoredCapture:
             record.url, record.micros, self.head, self.digest, warc, record.offset, length, is_revisit
         )
 
-    def stand_in_lines(self, moves: Mapping[str, str]) -> list[bytes]:
+    def lines_for_304(self, moves: Mapping[str, str]) -> list[bytes]:
         record, place = self.response, self.metadata.get("original", "")
         place = moves.get(place, place)
-        return [stand_in_line(record.url, record.micros, self.digest, place)] if " " in place else []
+        return [line_for_304(record.url, record.micros, self.digest, place)] if " " in place else []
 
     def links(self) -> list[Link]:
         if self.response.kind == "revisit":

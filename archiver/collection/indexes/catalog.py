@@ -6,7 +6,7 @@ deleted, and that `catch_up` fills again from the WARCs.
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -130,10 +130,9 @@ class Catalog:
         visit = self.latest(url)
         if not visit or visit.content_type.startswith(("image/", "audio/", "video/", "font/", "text/css")):
             return False
-        for path in (self._collection.open_path(visit.warc), self._collection.warc_path(visit.warc)):
-            with suppress(OSError), path.open("rb") as file:
-                capture = next(read_captures(read_records(file, visit.offset)), None)
-                return bool(capture and capture.metadata.get("loadedas") == "stylesheet")
+        with suppress(OSError), self._collection.read_warc(visit.warc) as file:
+            capture = next(read_captures(read_records(file, visit.offset)), None)
+            return bool(capture and capture.metadata.get("loadedas") == "stylesheet")
         return False
 
     def read(self, visit: Visit, *, always: bool = False) -> tuple[Head, bytes] | None:
@@ -160,11 +159,6 @@ class Catalog:
 
     @contextmanager
     def _record(self, visit: Visit) -> Iterator[Record | None]:
-        with ExitStack() as files:
-            # In this order, a WARC that is being sealed is found under one name or the other.
-            try:
-                file = files.enter_context(self._collection.open_path(visit.warc).open("rb"))
-            except FileNotFoundError:
-                file = files.enter_context(self._collection.warc_path(visit.warc).open("rb"))
+        with self._collection.read_warc(visit.warc) as file:
             record = record_at(file, visit.offset)
             yield record if record and record.micros == visit.micros else None

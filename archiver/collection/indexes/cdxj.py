@@ -1,20 +1,19 @@
 """The CDXJ index of one WARC, as pywb writes and reads it."""
 
-import heapq
-import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
 from json.encoder import encode_basestring_ascii as _quoted
-from pathlib import Path
-from typing import IO
+from operator import itemgetter
+from typing import Any
 
+import orjson
+
+from archiver.collection.layout import Collection
 from archiver.collection.times import timestamp
-from archiver.files import Draft
+from archiver.errors import ArchiverError
 from archiver.web.http.head import Head
 from archiver.web.urls.surt import surt
 
-RUN_SIZE = 4 << 20  # bytes of lines that are sorted in memory
+REVISIT = "warc/revisit"  # the type that an index gives a revisit
 
 
 def index_line(
@@ -31,13 +30,13 @@ def index_line(
     # What json.dumps gives for a dict of these, in a third of the time.
     return (
         f'{surt(url)} {timestamp(micros)} {{"url": {_quoted(url)}, '
-        f'"mime": {_quoted("warc/revisit" if is_revisit else mime)}, "status": "{head.status}", '
+        f'"mime": {_quoted(REVISIT if is_revisit else mime)}, "status": "{head.status}", '
         f'"digest": {_quoted(digest.removeprefix("sha1:"))}, "length": "{length}", "offset": "{offset}", '
         f'"filename": {_quoted(warc)}}}\n'
     ).encode()
 
 
-def stand_in_line(url: str, micros: int, digest: str, place: str) -> bytes:
+def line_for_304(url: str, micros: int, digest: str, place: str) -> bytes:
     """A CDX line that offers the original, at `place`, for the time of a 304.
 
     pywb would replay the revisit as it is: a 304 without a page. Of two lines for one time it takes this
@@ -48,47 +47,13 @@ def stand_in_line(url: str, micros: int, digest: str, place: str) -> bytes:
     return f"{surt(url)} {timestamp(micros)} {url} unk 200 {digest} - - - {offset} {warc}\n".encode()
 
 
-class SortedLines:
-    """Takes lines in any order and gives them back sorted, in flat memory.
-
-    Sorted runs wait in files without a name in `scratch`, so that a crash leaves nothing behind.
-    """
-
-    def __init__(self, scratch: Path | None = None) -> None:
-        self._scratch = scratch
-        self._lines: list[bytes] = []
-        self._size = 0
-        self._runs: list[IO[bytes]] = []
-
-    def add(self, line: bytes) -> None:
-        self._lines.append(line)
-        self._size += len(line)
-        if self._size >= RUN_SIZE:
-            run = tempfile.TemporaryFile(dir=self._scratch)  # noqa: SIM115
-            self._runs.append(run)
-            run.writelines(sorted(self._lines))
-            run.flush()
-            self._lines, self._size = [], 0
-
-    def __iter__(self) -> Iterator[bytes]:
-        for run in self._runs:
-            run.seek(0)
-        return iter(heapq.merge(sorted(self._lines), *self._runs))
-
-    def __bool__(self) -> bool:
-        return bool(self._lines or self._runs)
-
-    def publish(self, path: Path) -> None:
-        draft = Draft(path)
-        try:
-            lines = iter(self)
-            while batch := b"".join(islice(lines, 1000)):
-                draft.file.write(batch)
-            draft.publish()
-        finally:
-            draft.discard()
-
-    def close(self) -> None:
-        for run in self._runs:
-            with suppress(OSError):
-                run.close()
+def read_index(collection: Collection, warc: str, *keys: str) -> Iterator[Any]:
+    """For each line, the value of one key, or a tuple for several."""
+    path, pick = collection.index_path(warc), itemgetter(*keys)
+    try:
+        with path.open("rb") as index:
+            yield from (pick(orjson.loads(line.split(b" ", 2)[2])) for line in index)
+    except (FileNotFoundError, ValueError, LookupError, TypeError) as error:
+        raise ArchiverError(
+            f"{path} is missing or damaged: run `archiver repair {collection.root}`"
+        ) from error

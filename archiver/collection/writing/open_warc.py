@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from archiver.collection.indexes.captures import Visit, validators
-from archiver.collection.indexes.cdxj import SortedLines, index_line, stand_in_line
+from archiver.collection.indexes.cdxj import index_line, line_for_304
 from archiver.collection.indexes.links import LinkWriter
+from archiver.collection.indexes.sorting import SortedLines
 from archiver.collection.layout import Collection
 from archiver.collection.times import to_micros
 from archiver.collection.warc.fixity import record_checksum
@@ -29,7 +30,7 @@ class OpenWarc:
         self._collection = collection
         self._file = create_locked(collection.open_path(name))
         self._records = RecordWriter(self._file)
-        self._index, self._stand_ins = SortedLines(collection.indexes), SortedLines(collection.indexes)
+        self._index, self._index_304 = SortedLines(collection.indexes), SortedLines(collection.indexes)
         try:
             self._records.write_warcinfo(name, info)
             self._links = LinkWriter(collection.links_path(name))
@@ -43,7 +44,7 @@ class OpenWarc:
         digest = revisit.original.digest if revisit else exchange.payload_digest
         self._index.add(index_line(url, micros, head, digest, self.name, offset, length, bool(revisit)))
         if revisit and revisit.original.place:
-            self._stand_ins.add(stand_in_line(url, micros, digest, revisit.original.place))
+            self._index_304.add(line_for_304(url, micros, digest, revisit.original.place))
         self.length = self._records.length
         return Visit(
             *(url, micros, head.status, digest, self.name, offset),
@@ -75,8 +76,8 @@ class OpenWarc:
                 cut_and_seal(self._collection, self.name, self._file, self.committed)
             else:
                 self._index.publish(self._collection.index_path(self.name))
-                if self._stand_ins:
-                    self._stand_ins.publish(self._collection.stand_ins_path(self.name))
+                if self._index_304:
+                    self._index_304.publish(self._collection.index_304_path(self.name))
                 self._links.publish(self.name, self.length)
                 record_checksum(self._collection, self.name, self._records.sha256)
                 mark_sealed(self._collection, self.name, self._file)
@@ -90,5 +91,5 @@ class OpenWarc:
 
     def _drop_derived(self) -> None:
         self._index.close()
-        self._stand_ins.close()
+        self._index_304.close()
         self._links.close()

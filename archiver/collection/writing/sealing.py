@@ -8,8 +8,8 @@ from contextlib import closing
 from typing import BinaryIO
 
 from archiver.collection.indexes.captures import read_captures
-from archiver.collection.indexes.cdxj import SortedLines
 from archiver.collection.indexes.links import LinkWriter
+from archiver.collection.indexes.sorting import SortedLines
 from archiver.collection.layout import Collection
 from archiver.collection.warc.fixity import record_checksum, sha256_of
 from archiver.collection.warc.moves import read_moves
@@ -25,20 +25,20 @@ def rebuild(collection: Collection, warc: str, file: BinaryIO, full_length: int)
     count, moves = 0, read_moves(collection, warc)
     with (
         closing(SortedLines(collection.indexes)) as index,
-        closing(SortedLines(collection.indexes)) as stand_ins,
+        closing(SortedLines(collection.indexes)) as index_304,
         closing(LinkWriter(collection.links_path(warc))) as links,
     ):
         for capture in read_captures(read_records(file)):
             index.add(capture.index_line(warc))
             links.add(capture.response.url, capture.response.micros, capture.links())
-            for line in capture.stand_in_lines(moves):
-                stand_ins.add(line)
+            for line in capture.lines_for_304(moves):
+                index_304.add(line)
             count += 1
         index.publish(collection.index_path(warc))
-        if stand_ins:
-            stand_ins.publish(collection.stand_ins_path(warc))
+        if index_304:
+            index_304.publish(collection.index_304_path(warc))
         else:
-            collection.stand_ins_path(warc).unlink(missing_ok=True)
+            collection.index_304_path(warc).unlink(missing_ok=True)
         links.publish(warc, full_length)
     return count
 

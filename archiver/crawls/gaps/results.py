@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from archiver.collection.indexes.cdxj import read_index
 from archiver.crawls.folder import LOG, crawls_of
 from archiver.crawls.gaps.states import (
     ELSEWHERE,
@@ -14,10 +15,10 @@ from archiver.crawls.gaps.states import (
     REPLACED,
     WHOLE,
     WRONG_GUESS,
-    fate_of,
+    classify,
 )
 from archiver.crawls.log import read_fields
-from archiver.crawls.losses import indexed_urls, lost_captures
+from archiver.crawls.losses import lost_captures
 from archiver.crawls.outcomes.recount import is_foreign, role_of
 from archiver.crawls.recorded import RecordedCrawl
 from archiver.frontier import reasons
@@ -63,12 +64,12 @@ class UrlResults:
         self._db = sqlite3.connect("")
         self._db.executescript(_SCHEMA)
         for crawl in harvest.crawls:
-            self.add(_fates(crawl, harvest.is_html_only, harvest.job.get("spider") == "nl_broad"))
+            self.add(_results(crawl, harvest.is_html_only, harvest.job.get("spider") == "nl_broad"))
             if lost_captures(harvest.collection, crawl):
                 self._forget_lost(crawl)
 
-    def add(self, fates: Iterable[UrlResult]) -> None:
-        self._db.executemany(_ADD, fates)
+    def add(self, results: Iterable[UrlResult]) -> None:
+        self._db.executemany(_ADD, results)
 
     def get(self, url: str) -> UrlResult | None:
         return next(self._select("url = ?", url), None)
@@ -113,7 +114,7 @@ class UrlResults:
         self._db.execute("CREATE TABLE stored (url TEXT PRIMARY KEY) WITHOUT ROWID")
         for warc in warcs:
             self._db.executemany(
-                "INSERT OR IGNORE INTO stored VALUES (?)", zip(indexed_urls(collection, warc))
+                "INSERT OR IGNORE INTO stored VALUES (?)", zip(read_index(collection, warc, "url"))
             )
         self._db.execute(
             "UPDATE urls SET state = ?, reason = ?, status = 0 WHERE state = ? AND url NOT IN stored",
@@ -136,14 +137,14 @@ class UrlResults:
             )
 
 
-def _fates(crawl: Path, is_html_only: bool, is_broad: bool) -> Iterator[UrlResult]:
+def _results(crawl: Path, is_html_only: bool, is_broad: bool) -> Iterator[UrlResult]:
     for _, code, size, url, path, via, mime, _, _, _, seed, annotations in read_fields(crawl / LOG):
         if code == _OUT_OF_SCOPE:
             continue
         notes, status = annotations.split(","), int(code)
         path, via, seed = ("" if field == "-" else field for field in (path, via, seed))
         if (role := role_of(url, path, notes)) != ROBOTS:
-            state, reason = fate_of(status, notes, is_html_only and "html" not in mime)
+            state, reason = classify(status, notes, is_html_only and "html" not in mime)
             if state != WHOLE and is_guess(path):
                 state = WRONG_GUESS
             elif state == MISSING and is_foreign(url, role, path, via, seed, is_broad):

@@ -19,7 +19,7 @@ LOST_CAPTURE = "warc-missing"
 NOFOLLOW = f"{reasons.EXCLUDED}:nofollow"
 
 
-def fate_of(status: int, notes: list[str], is_unwanted_type: bool = False) -> tuple[str, str]:
+def classify(status: int, notes: list[str], is_unwanted_type: bool = False) -> tuple[str, str]:
     """The state of the URL, and the reason for it."""
     if status <= 0:
         reason = unquote(notes[0])

@@ -6,8 +6,8 @@ from operator import itemgetter
 from pathlib import Path
 
 from archiver.collection.indexes.link_files import link_rows
-from archiver.crawls.control import Steering, recorded
-from archiver.crawls.folder import LOG, state_of, summary_of
+from archiver.crawls.control import Steering, read_commands
+from archiver.crawls.folder import LOG, has_finished, state_of
 from archiver.crawls.gaps.results import UrlResult, UrlResults
 from archiver.crawls.gaps.states import MISSING, NEVER_REACHED
 from archiver.crawls.log import read_fields
@@ -46,7 +46,9 @@ def _leads(results: UrlResults, scope: Scope) -> Iterator[Entry]:
 def _seeds(results: UrlResults, scope: Scope) -> Iterator[str]:
     """A broad crawl's scope does not keep its seeds, so the commands and the list are read as well."""
     yield from (url for url in scope.index.seeds if not results.end_of_seed(url))
-    for added in Steering(recorded(results.harvest.folder)).seeds:  # perhaps after the crawl had finished
+    for added in Steering(
+        read_commands(results.harvest.folder)
+    ).seeds:  # perhaps after the crawl had finished
         end = results.end_of_seed(added.url)
         # A limit that kept it out as a link need not hold for a seed.
         if not end or (end.path.strip("R") and reasons.cause_of(end.reason) in _LIFTED):
@@ -57,9 +59,7 @@ def _seeds(results: UrlResults, scope: Scope) -> Iterator[str]:
 
 def _ended_early(crawl: Path) -> bool:
     """Or has lost a machine's part, which leaves the same traces."""
-    state = state_of(crawl)
-    is_finished = state.get("finished") and summary_of(crawl).get("stop_reason") == "finished"
-    return not is_finished or bool(state.get(ELSEWHERE))
+    return not has_finished(crawl) or bool(state_of(crawl).get(ELSEWHERE))
 
 
 def _named_in_robots(results: UrlResults, crawl: Path) -> Iterator[Entry]:

@@ -9,7 +9,7 @@ from operator import itemgetter
 from pathlib import Path
 from urllib.parse import unquote
 
-from archiver.crawls.folder import LOG, state_of
+from archiver.crawls.folder import LOG, job_of
 from archiver.crawls.log import read_fields
 from archiver.frontier import labels, reasons
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Role
@@ -49,11 +49,16 @@ def is_foreign(url: str, role: str, path: str, via: str, seed: str, is_broad: bo
     )
 
 
+def counts_by_seed(crawls: Sequence[Path]) -> dict[str, Counter[str]]:
+    with closing(Recount(crawls)) as recount:
+        return recount.seeds()
+
+
 class Recount:
     """Spills to disk. `unreached` has the URL and the seed of what is still to fetch."""
 
     def __init__(self, crawls: Sequence[Path], unreached: Iterable[tuple[str, str]] = ()) -> None:
-        is_broad = state_of(crawls[0]).get("job", {}).get("spider") == "nl_broad"
+        is_broad = job_of(crawls[0]).get("spider") == "nl_broad"
         self._db = sqlite3.connect("")
         self._db.execute(_SCHEMA)
         for crawl in crawls:

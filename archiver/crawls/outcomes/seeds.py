@@ -10,6 +10,7 @@ from archiver.crawls.folder import (
     DOMAINS,
     SUMMARY,
     is_running,
+    job_of,
     own_totals,
     patched_by,
     patches_of,
@@ -20,7 +21,7 @@ from archiver.crawls.folder import (
 from archiver.crawls.losses import ELSEWHERE
 from archiver.crawls.outcomes.counts import Counts, counts_of, end_of_seed
 from archiver.crawls.outcomes.domains import rewrite_domains
-from archiver.crawls.outcomes.recount import Recount
+from archiver.crawls.outcomes.recount import Recount, counts_by_seed
 from archiver.crawls.outcomes.verdict import LIMITS, MERGE_ALL, SOUND, UNMERGED, UNTRIED, Verdict, judge
 from archiver.files import write_json
 from archiver.frontier import labels
@@ -60,8 +61,7 @@ def outcomes_of(folder: Path, wanted: Iterable[str] = ()) -> dict[str, Row]:
     folder = folder.with_name(patched_by(folder) or folder.name)
     rows = _outcomes_of(folder, wanted)
     if state_of(folder).get(ELSEWHERE):  # the summary counts what a merge has left out
-        with closing(Recount([folder, *patches_of(folder)])) as recount:
-            counted = recount.seeds()
+        counted = counts_by_seed([folder, *patches_of(folder)])
         for url, row in rows.items():
             if (lacking := row["urls"] - counted[url]["urls"]) > 0:
                 rows[url] = row | _told(judge({UNMERGED: lacking})) | {"next_step": MERGE_ALL}
@@ -83,8 +83,7 @@ def _outcomes_of(folder: Path, wanted: Iterable[str]) -> dict[str, Row]:
     urls = [url for url in dict.fromkeys([*rows, *wanted]) if not (is_current and url in rows)]
     if not urls:
         return rows
-    with closing(Recount([folder, *patches])) as recount:
-        counted = recount.seeds()
+    counted = counts_by_seed([folder, *patches])
     has_ended = bool(summary) and not worker_locks(folder)
     for url in urls:
         counts, row = counted[url], rows.get(url, {})
@@ -117,7 +116,7 @@ def recount_summary(folder: Path, unreached: Iterable[tuple[str, str]] | None = 
     for counts in counted.values():
         total.update({name: n for name, n in counts.items() if not name.startswith("seed/")})
     summary |= {"before_patches": own_totals(summary), "patches": [patch.name for patch in patches]}
-    outcomes = tally_outcomes(summary["seeds"], state_of(folder).get("job", {}))
+    outcomes = tally_outcomes(summary["seeds"], job_of(folder))
     left = {"pending": summary["totals"]["pending"]} if unreached is None else {}
     summary["totals"] = summary["totals"] | counts_of(total) | outcomes | left
     write_json(folder / SUMMARY, summary)

@@ -6,11 +6,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from archiver.crawls.control import recorded
+from archiver.crawls.control import read_commands
 from archiver.crawls.folder import LOG, REMAINING, own_totals, state_of, summary_of
-from archiver.crawls.losses import why_part
+from archiver.crawls.losses import describe_missing_part
 from archiver.crawls.outcomes.counts import counts_of
-from archiver.crawls.outcomes.recount import Recount
+from archiver.crawls.outcomes.recount import counts_by_seed
 from archiver.crawls.outcomes.seeds import expected
 from archiver.crawls.report.attention import attention, noted
 from archiver.crawls.report.changes import change_section
@@ -18,7 +18,7 @@ from archiver.crawls.report.focus import focus_sections
 from archiver.crawls.report.heritrix import write_heritrix
 from archiver.crawls.report.sections import charts, domain_section, seed_section
 from archiver.crawls.report.seeds import largest_domains, seeds_of
-from archiver.crawls.report.tally import Tally
+from archiver.crawls.report.totals import LogTotals
 from archiver.frontier import reasons
 from archiver.report.html import write_html
 from archiver.report.model import Figure, Figures, Note, Report, Section, Table
@@ -38,26 +38,24 @@ class CrawlReport:
     def __init__(self, folder: Path, is_running: bool = False) -> None:
         self._folder, self._record = folder, state_of(folder)
         summary = summary_of(folder)
-        self._tally = tally = Tally(folder / LOG)
-        is_current = (
-            bool(summary) and not is_running and own_totals(summary)["urls"] >= tally.statuses.total()
-        )
+        self._log = log = LogTotals(folder / LOG)
+        is_current = bool(summary) and not is_running and own_totals(summary)["urls"] >= log.statuses.total()
         self._summary = summary if is_current else {}
         self.state = self._summary.get("state", "running" if is_running else "interrupted")
-        self._seeds = seeds_of(folder, tally, summary, is_current)
+        self._seeds = seeds_of(folder, log, summary, is_current)
         # A summary on Redis counts all machines. Once a patch has recounted it, it counts what is here.
-        self._part = "" if summary.get("patches") else why_part(folder)
+        self._part = "" if summary.get("patches") else describe_missing_part(folder)
         self._totals: Mapping[str, Any] = ({} if self._part else self._summary.get("totals")) or {
             "seeds": len(self._seeds),
             "pages": _pages_in(folder) if self._part else sum(seed.pages for seed in self._seeds),
-            "urls": tally.statuses.total(),
-            "bytes": tally.type_bytes.total(),
-            "failed": {cause: n for cause, n in tally.causes.items() if cause in reasons.FAILURES},
+            "urls": log.statuses.total(),
+            "bytes": log.type_bytes.total(),
+            "failed": {cause: n for cause, n in log.causes.items() if cause in reasons.FAILURES},
         }
         self._attention = attention(
             self._seeds, expected(self._record.get("job", {})), self._summary, self._part
         )
-        self._noted = noted(self._seeds, tally, self._summary)
+        self._noted = noted(self._seeds, log, self._summary)
 
     def report(self) -> Report:
         sections = [self._overview(), self._attention, *focus_sections(self._folder)]
@@ -68,9 +66,9 @@ class CrawlReport:
         is_broad = self._record.get("job", {}).get("spider") == "nl_broad" or not self._seeds
         if is_broad and (domains := largest_domains(self._folder)):
             sections.append(domain_section(domains))
-        if commands := recorded(self._folder):
+        if commands := read_commands(self._folder):
             sections.append(change_section(commands))
-        sections.append(charts(self._tally))
+        sections.append(charts(self._log))
         started = self._record.get("started", "")[:16].replace("T", " at ")
         return Report(f"Crawl {self._folder.name}", sections, f"Started on {started} UTC")
 
@@ -82,17 +80,17 @@ class CrawlReport:
             "attention": _tables(self._attention),
             "noted": _tables(self._noted),
             "seeds": [asdict(seed) for seed in self._seeds],
-            "statuses": {str(code): n for code, n in self._tally.statuses.items()},
-            "types": dict(self._tally.types),
+            "statuses": {str(code): n for code, n in self._log.statuses.items()},
+            "types": dict(self._log.types),
         }
 
     def write_heritrix(self) -> None:
         untried = (seed.url for seed in self._seeds if not seed.is_tried)
-        self._tally.add_remaining(self._folder / REMAINING)
-        write_heritrix(self._tally, untried, self._folder / "reports")
+        self._log.add_remaining(self._folder / REMAINING)
+        write_heritrix(self._log, untried, self._folder / "reports")
 
     def close(self) -> None:
-        self._tally.close()
+        self._log.close()
 
     def _overview(self) -> Section:
         totals, notes = self._totals, []
@@ -120,8 +118,7 @@ class CrawlReport:
 
 
 def _pages_in(folder: Path) -> int:
-    with closing(Recount([folder])) as recount:
-        return sum(counts_of(counts)["pages"] for counts in recount.seeds().values())
+    return sum(counts_of(counts)["pages"] for counts in counts_by_seed([folder]).values())
 
 
 def _tables(section: Section) -> dict[str, Any]:

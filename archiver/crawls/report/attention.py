@@ -6,7 +6,7 @@ from typing import Any
 
 from archiver.crawls.outcomes.verdict import LIMITS, OUTCOMES
 from archiver.crawls.report.seeds import SeedRow
-from archiver.crawls.report.tally import Tally
+from archiver.crawls.report.totals import LogTotals
 from archiver.frontier import reasons
 from archiver.report.model import Block, Column, Level, Note, Section, Table, Value
 from archiver.seeds.passwords import address_in, blank_passwords
@@ -69,9 +69,9 @@ def attention(
     return Section("Needs attention", blocks or [Note("Nothing needs attention.", "good")])
 
 
-def noted(seeds: Sequence[SeedRow], tally: Tally, summary: Mapping[str, Any]) -> Section:
+def noted(seeds: Sequence[SeedRow], log: LogTotals, summary: Mapping[str, Any]) -> Section:
     tables = []
-    for name, rows, count in _findings(seeds, tally, summary):
+    for name, rows, count in _findings(seeds, log, summary):
         title, columns, meaning = _NOTED[name]
         if rows:
             more = f" Only {len(rows):,} are listed." if count > len(rows) else ""
@@ -81,14 +81,14 @@ def noted(seeds: Sequence[SeedRow], tally: Tally, summary: Mapping[str, Any]) ->
 
 
 def _findings(
-    seeds: Sequence[SeedRow], tally: Tally, summary: Mapping[str, Any]
+    seeds: Sequence[SeedRow], log: LogTotals, summary: Mapping[str, Any]
 ) -> Iterator[tuple[str, Sequence[Sequence[Value]], int]]:
-    for kind, pages in tally.placeholders.items():
-        yield kind, pages, tally.placeholder_counts[kind]
+    for kind, pages in log.placeholders.items():
+        yield kind, pages, log.placeholder_counts[kind]
     yield "elsewhere", [(seed.url, seed.dead_elsewhere) for seed in seeds if seed.dead_elsewhere], 0
     for cause in (reasons.QUOTA, reasons.TRAP, reasons.DISALLOWED):
         if summary and cause not in summary["totals"]["skipped"]:
             continue  # a later run let them in
         query = "SELECT host, urls, count(*) OVER () FROM hosts WHERE kind = ? ORDER BY urls DESC LIMIT ?"
-        if rows := tally.db.execute(query, (cause, MOST_HOSTS)).fetchall():
+        if rows := log.db.execute(query, (cause, MOST_HOSTS)).fetchall():
             yield cause, [row[:2] for row in rows], rows[0][2]

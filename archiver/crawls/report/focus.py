@@ -28,7 +28,7 @@ class _Mark(NamedTuple):
     seconds: float
 
 
-class _Tally:
+class _Judged:
     def __init__(self, judgements: Iterable[Judgement]) -> None:
         self.end = _Mark(0, 0, 0.0)
         self.marks, self._stride = [self.end], LEAST_STRETCH
@@ -67,8 +67,8 @@ class _Tally:
 
 def focus_sections(crawl: Path) -> list[Section]:
     """Empty for a crawl that judged no page."""
-    tally = _Tally(read_judgements(crawl))
-    pages, relevant, _ = tally.end
+    judged = _Judged(read_judgements(crawl))
+    pages, relevant, _ = judged.end
     if not pages:
         return []
     figures = [
@@ -76,16 +76,16 @@ def focus_sections(crawl: Path) -> list[Section]:
         Figure("On topic", relevant),
         Figure("Harvest rate", relevant / pages, "share"),
         Figure("Loss rate", 1 - relevant / pages, "share"),
-        *([Figure("Left out of the WARC", tally.left_out)] if tally.left_out else []),
+        *([Figure("Left out of the WARC", judged.left_out)] if judged.left_out else []),
     ]
     best = Table(
         "best_pages",
         "Best pages",
         [Column("Page", "url"), Column("Title"), Column("Relevance", "number")],
-        [(url, title, round(relevance, 3)) for relevance, url, title in sorted(tally.best, reverse=True)],
+        [(url, title, round(relevance, 3)) for relevance, url, title in sorted(judged.best, reverse=True)],
     )
-    tables = [best, _hosts(tally), _terms(tally)]
-    return [Section("Topic", [Note(CAVEAT, "warning"), Figures(figures), *_plots(tally.marks), *tables])]
+    tables = [best, _hosts(judged), _terms(judged)]
+    return [Section("Topic", [Note(CAVEAT, "warning"), Figures(figures), *_plots(judged.marks), *tables])]
 
 
 def _plots(marks: list[_Mark]) -> list[Plot]:
@@ -113,24 +113,24 @@ def _plots(marks: list[_Mark]) -> list[Plot]:
     ]
 
 
-def _hosts(tally: _Tally) -> Table:
-    others = tally.hosts[False]
+def _hosts(judged: _Judged) -> Table:
+    others = judged.hosts[False]
     return Table(
         "best_hosts",
         "Best hosts",
         [Column("Host"), Column("On topic", "count"), Column("Pages", "count"), Column("Share", "share")],
         [
             (host, n, n + others[host], n / (n + others[host]))
-            for host, n in tally.hosts[True].most_common(LISTED)
+            for host, n in judged.hosts[True].most_common(LISTED)
         ],
     )
 
 
-def _terms(tally: _Tally) -> Table:
-    pages, relevant, _ = tally.end
+def _terms(judged: _Judged) -> Table:
+    pages, relevant, _ = judged.end
     shares = [
-        (term, n / relevant, tally.terms[False][term] / max(pages - relevant, 1))
-        for term, n in tally.terms[True].items()
+        (term, n / relevant, judged.terms[False][term] / max(pages - relevant, 1))
+        for term, n in judged.terms[True].items()
     ]
     telling = heapq.nsmallest(LISTED, shares, key=lambda row: (row[2] - row[1], row[0]))
     return Table(

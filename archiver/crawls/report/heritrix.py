@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from archiver.crawls.report.tally import FRESH, NOT_MODIFIED, PENDING, SAME_DIGEST, Tally
+from archiver.crawls.report.totals import FRESH, NOT_MODIFIED, PENDING, SAME_DIGEST, LogTotals
 from archiver.files import output_file
 from archiver.frontier import reasons
 
@@ -17,7 +17,7 @@ LEFT JOIN hops next ON next.seed = first.seed AND next.hop = 1 AND first.code BE
 WHERE first.hop = 0 ORDER BY first.code > 0, first.code DESC, first.seed"""
 
 
-def hosts(tally: Tally) -> Iterator[tuple[int, int, str]]:
+def hosts(log: LogTotals) -> Iterator[tuple[int, int, str]]:
     """Rows of the hosts report, largest first."""
 
     def total(column: str, *kinds: str) -> str:
@@ -32,22 +32,22 @@ def hosts(tally: Tally) -> Iterator[tuple[int, int, str]]:
         total("urls", PENDING),
     ]
     columns += (total(column, kind) for kind in stored for column in ("urls", "bytes"))
-    return tally.db.execute(f"SELECT {', '.join(columns)} FROM hosts GROUP BY host ORDER BY 1 DESC, host")
+    return log.db.execute(f"SELECT {', '.join(columns)} FROM hosts GROUP BY host ORDER BY 1 DESC, host")
 
 
-def write_heritrix(tally: Tally, untried: Iterable[str], folder: Path) -> None:
+def write_heritrix(log: LogTotals, untried: Iterable[str], folder: Path) -> None:
     seeds = (
         (code, "CRAWLED" if code > 0 else "NOTCRAWLED", seed, *filter(None, [target]))
-        for code, seed, target in chain(((0, url, None) for url in untried), tally.db.execute(_SEEDS))
+        for code, seed, target in chain(((0, url, None) for url in untried), log.db.execute(_SEEDS))
     )
     reports: dict[str, tuple[str, Iterable[Iterable[object]]]] = {
         "seeds": ("[code] [status] [seed] [redirect]", seeds),
-        "hosts": (HOSTS_HEADER, ((*row, "") for row in hosts(tally))),  # Heritrix ends these with a space
+        "hosts": (HOSTS_HEADER, ((*row, "") for row in hosts(log))),  # Heritrix ends these with a space
         "mimetype": (
             "[#urls] [#bytes] [mime-types]",
-            ((n, tally.type_bytes[mime], mime) for mime, n in tally.types.most_common()),
+            ((n, log.type_bytes[mime], mime) for mime, n in log.types.most_common()),
         ),
-        "responsecode": ("[#urls] [rescode]", ((n, code) for code, n in tally.statuses.most_common())),
+        "responsecode": ("[#urls] [rescode]", ((n, code) for code, n in log.statuses.most_common())),
     }
     for name, (header, rows) in reports.items():
         with output_file(folder / f"{name}-report.txt") as file:

@@ -7,7 +7,7 @@ from archiver.crawls.outcomes.verdict import OUTCOMES
 from archiver.crawls.outcomes.words import CAUSES, answer
 from archiver.crawls.report.heritrix import hosts
 from archiver.crawls.report.seeds import MOST_DOMAINS, SeedRow
-from archiver.crawls.report.tally import Tally
+from archiver.crawls.report.totals import LogTotals
 from archiver.report.model import Axis, Bars, Column, Plot, Section, Series, Table
 
 BARS = 8
@@ -59,19 +59,19 @@ def domain_section(domains: Sequence[Mapping[str, str]]) -> Section:
     )
 
 
-def charts(tally: Tally) -> Section:
-    marks = sorted(tally.marks)
+def charts(log: LogTotals) -> Section:
+    marks = sorted(log.marks)
     progress = Series("Captured", [(time - marks[0][0], urls) for time, urls in marks])
     axes = Axis("Time since the start", "duration"), Axis("Pages and files", "count")
-    causes = ((CAUSES.get(cause, cause), n) for cause, n in tally.causes.most_common())
+    causes = ((CAUSES.get(cause, cause), n) for cause, n in log.causes.most_common())
     blocks: list[Plot | Bars] = [
         Plot("progress", "Progress", *axes, [progress]),
-        _bars("Sites with the most captures", ((row[2], row[0]) for row in hosts(tally) if row[0])),
-        _bars("How sites answered", ((answer(code), n) for code, n in tally.statuses.most_common())),
-        _bars("Most common types of file", tally.types.most_common()),
+        _bars("Sites with the most captures", ((row[2], row[0]) for row in hosts(log) if row[0])),
+        _bars("How sites answered", ((answer(code), n) for code, n in log.statuses.most_common())),
+        _bars("Most common types of file", log.types.most_common()),
     ]
     return Section(
-        "Charts", [*blocks, _bars("Why addresses were not captured", causes)] if tally.causes else blocks
+        "Charts", [*blocks, _bars("Why addresses were not captured", causes)] if log.causes else blocks
     )
 
 

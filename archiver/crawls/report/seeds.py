@@ -11,12 +11,12 @@ from typing import Any
 
 from archiver.collection.access import Access
 from archiver.collection.statuses import is_error
-from archiver.crawls.control import Steering, recorded
+from archiver.crawls.control import Steering, read_commands
 from archiver.crawls.folder import DOMAINS, copies_of
 from archiver.crawls.kept_lists import kept_seeds
 from archiver.crawls.outcomes.seeds import outcomes_of
 from archiver.crawls.outcomes.words import CAUSES, answer
-from archiver.crawls.report.tally import MOST_SEEDS, Tally
+from archiver.crawls.report.totals import MOST_SEEDS, LogTotals
 from archiver.errors import ArchiverError
 from archiver.seeds import Seed
 
@@ -43,7 +43,7 @@ class SeedRow:
     dead_elsewhere: int
 
 
-def seeds_of(folder: Path, tally: Tally, summary: Mapping[str, Any], is_current: bool) -> list[SeedRow]:
+def seeds_of(folder: Path, log: LogTotals, summary: Mapping[str, Any], is_current: bool) -> list[SeedRow]:
     listed = {seed["url"]: seed for seed in summary.get("seeds", ())}
     categories = (
         {}
@@ -52,12 +52,14 @@ def seeds_of(folder: Path, tally: Tally, summary: Mapping[str, Any], is_current:
     )
     categories |= {url: seed["category"] for url, seed in listed.items()}
     if not categories:
-        logged = tally.db.execute("SELECT DISTINCT seed FROM hops LIMIT ?", (MOST_SEEDS,))
+        logged = log.db.execute("SELECT DISTINCT seed FROM hops LIMIT ?", (MOST_SEEDS,))
         categories = dict.fromkeys(url for (url,) in logged)
-    categories |= {s.url: s.category for s in Steering(recorded(folder)).seeds if s.url not in categories}
+    categories |= {
+        s.url: s.category for s in Steering(read_commands(folder)).seeds if s.url not in categories
+    }
     rows = outcomes_of(folder, categories)
     access = Access.around(folder)
-    return [_row(rows[url], category, tally, access) for url, category in categories.items()]
+    return [_row(rows[url], category, log, access) for url, category in categories.items()]
 
 
 def _kept_seeds(folder: Path) -> Iterator[tuple[str, str | None]]:
@@ -67,9 +69,9 @@ def _kept_seeds(folder: Path) -> Iterator[tuple[str, str | None]]:
             yield from ((seed.url, seed.category) for seed in lines if isinstance(seed, Seed))
 
 
-def _row(known: Mapping[str, Any], category: str | None, tally: Tally, access: Access) -> SeedRow:
+def _row(known: Mapping[str, Any], category: str | None, log: LogTotals, access: Access) -> SeedRow:
     query = "SELECT code, url, title FROM hops WHERE seed = ? ORDER BY hop DESC LIMIT 1"
-    code, url, title = tally.db.execute(query, (known["url"],)).fetchone() or (0, "", "")
+    code, url, title = log.db.execute(query, (known["url"],)).fetchone() or (0, "", "")
     status = known["status"] or 0
     return SeedRow(
         category=category or "No category",

@@ -15,7 +15,7 @@ from archiver.collection.access import OPT_OUTS
 from archiver.collection.layout import Collection
 from archiver.collection.times import utc_now
 from archiver.crawls import opt_outs, seeding
-from archiver.crawls.control import Command, Steering, new_id, record
+from archiver.crawls.control import Command, Steering, new_id, save_commands
 from archiver.crawls.folder import MERGED, crawls_of, is_running
 from archiver.crawls.heartbeat import read_heartbeats
 from archiver.crawls.shared_scope import seed_values
@@ -98,7 +98,7 @@ async def _store(target: OpenCrawl, command: Command, seeds: Sequence[Seed] = ()
         notes = command.as_note() | seed_values(seeds) | ({"fed": "yes"} if seeds else {})
         await store.commit(Batch(sent=seeding.seed_messages(seeds), values=notes))
     if target.folder:
-        record(target.folder, [*(await target.steering()).commands, command])
+        save_commands(target.folder, [*(await target.steering()).commands, command])
     if store and (causes := _RECONSIDERED.get(command.action)):
         await seeding.reconsider(store, causes)
 

@@ -12,7 +12,7 @@ from archiver.collection.times import iso_date
 from archiver.collection.warc.text import one_line
 from archiver.crawls.losses import lacks_of
 from archiver.curation.export.bag import Field, write_bag
-from archiver.curation.export.delivery import delivering
+from archiver.curation.export.destination import creating
 from archiver.curation.export.inventory import BASELINE, Inventory
 from archiver.curation.export.parts import Part, plan_parts
 from archiver.curation.export.selection import ORIGINAL, choose, with_patches
@@ -70,7 +70,7 @@ def export(
     try:
         names = with_patches(collection, crawls)
         with (
-            delivering(out.absolute()) as draft,
+            creating(out.absolute()) as draft,
             closing(Inventory(collection, draft.parent, Access() if as_bag else access)) as inventory,
         ):
             left_out = choose(inventory, names if crawls else None, seeds)

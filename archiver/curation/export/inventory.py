@@ -38,7 +38,7 @@ CREATE INDEX by_url ON captures (url, micros);
 CREATE INDEX by_warc ON captures (warc);
 CREATE INDEX by_round ON captures (chosen);
 """
-IS_COPIED = "chosen AND holder IS NULL"  # from its WARC; the others get a stand-in
+IS_COPIED = "chosen AND holder IS NULL"  # from its WARC; the others get a substitute
 BASELINE = "baseline"  # the `place` of an original outside the collection
 
 

@@ -3,7 +3,7 @@
 import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
@@ -16,7 +16,7 @@ from archiver.crawls.kept_lists import kept_exclusions, kept_seeds
 from archiver.crawls.log import read_fields
 from archiver.crawls.opt_outs import OptOuts, write_opt_outs
 from archiver.crawls.outcomes.counts import counts_of
-from archiver.crawls.outcomes.recount import Recount
+from archiver.crawls.outcomes.recount import counts_by_seed
 from archiver.crawls.outcomes.seeds import tally_outcomes
 from archiver.crawls.report import announce_report
 from archiver.curation.export.inventory import Inventory
@@ -98,8 +98,7 @@ class _Own:
         if not (whole := public_document(folder / SUMMARY)):
             return
         target, rows = self._crawls / folder.name, self._rows(whole["seeds"])
-        with closing(Recount([target])) as recount:
-            own = counts_of(sum(recount.seeds().values(), Counter()))
+        own = counts_of(sum(counts_by_seed([target]).values(), Counter()))
         totals = {name: sum(row[name] for row in rows) for name in ("urls", "pages", "bytes", "pending")}
         totals = {
             **totals,

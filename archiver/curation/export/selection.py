@@ -4,8 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-import orjson
-
+from archiver.collection.indexes.cdxj import REVISIT, read_index
 from archiver.collection.layout import Collection, parse_warc_name
 from archiver.crawls.folder import patched_by
 from archiver.curation.export.inventory import BASELINE, Inventory
@@ -153,9 +152,8 @@ def _link_originals(inventory: Inventory) -> None:
 def _payloads(inventory: Inventory, warc: str) -> Iterator[str]:
     """The digests that a WARC holds, by its index, so that only the WARCs with originals are read."""
     try:
-        with inventory.collection.index_path(warc).open("rb") as index:
-            for entry in (orjson.loads(line.split(b" ", 2)[2]) for line in index):
-                if entry["mime"] != "warc/revisit":
-                    yield f"sha1:{entry['digest']}"
-    except (FileNotFoundError, ValueError, LookupError, TypeError) as error:
+        for mime, digest in read_index(inventory.collection, warc, "mime", "digest"):
+            if mime != REVISIT:
+                yield f"sha1:{digest}"
+    except ArchiverError as error:
         raise inventory.refusal(warc, "its index is missing or damaged") from error

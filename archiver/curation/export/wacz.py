@@ -17,9 +17,9 @@ from urllib.parse import urlsplit
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from archiver import __version__
-from archiver.collection.indexes.cdxj import SortedLines
+from archiver.collection.indexes.sorting import SortedLines
 from archiver.collection.times import timestamp, utc_now
-from archiver.curation.export import stand_ins
+from archiver.curation.export import substitutes
 from archiver.curation.export.inventory import Inventory
 from archiver.curation.export.pages import find_seed_pages, other_pages, seed_pages
 from archiver.curation.export.parts import Part, Written, copy_part, write_hashed
@@ -45,9 +45,9 @@ def write_wacz(
         for part in parts:
             with package.open(f"archive/{part.name}") as file:
                 package.files[f"archive/{part.name}"] = copy_part(inventory, part, file)
-        inventory.db.execute("CREATE TABLE stand_ins (id INTEGER PRIMARY KEY, its_offset, its_length)")
-        if stand_ins.needs_stand_ins(inventory):
-            package.add(f"archive/{stand_ins.WARC}", stand_ins.stand_in_records(inventory))
+        inventory.db.execute("CREATE TABLE substitutes (id INTEGER PRIMARY KEY, its_offset, its_length)")
+        if substitutes.are_needed(inventory):
+            package.add(f"archive/{substitutes.WARC}", substitutes.records(inventory))
         _add_index(package, inventory)
         find_seed_pages(inventory, seeds)
         package.add("pages/pages.jsonl", seed_pages(inventory))
@@ -155,7 +155,7 @@ def _index_lines(inventory: Inventory, keys: Sequence[Callable[[str], str]]) -> 
     query = f"""SELECT *, {_HAS_PAYLOAD} AS has_payload, {_HAS_PAYLOAD} AND EXISTS (
         SELECT 1 FROM captures AS later
         WHERE later.url = captures.url AND later.micros > captures.micros AND chosen AND {_HAS_PAYLOAD}
-    ) AS is_superseded FROM captures LEFT JOIN stand_ins USING (id) WHERE chosen"""
+    ) AS is_superseded FROM captures LEFT JOIN substitutes USING (id) WHERE chosen"""
     for row in inventory.db.execute(query):
         if _gives_way(inventory, row):
             continue
@@ -175,6 +175,6 @@ def _index_lines(inventory: Inventory, keys: Sequence[Callable[[str], str]]) -> 
         }
         if row["its_length"]:
             place = {"length": str(row["its_length"]), "offset": str(row["its_offset"])}
-            entry |= {**place, "filename": stand_ins.WARC}
+            entry |= {**place, "filename": substitutes.WARC}
         for key in {key_of(row["url"]) for key_of in keys}:
             yield f"{key} {moment} {json.dumps(entry)}\n".encode()

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archiver.collection.indexes.captures import StoredCapture, read_captures, stored_head
-from archiver.collection.indexes.cdxj import SortedLines
 from archiver.collection.indexes.links import (
     Row,
     UnreadableLinks,
@@ -18,12 +17,13 @@ from archiver.collection.indexes.links import (
     read_rows,
     recorded_warc_length,
 )
-from archiver.collection.indexes.revisits import RevisitAudit
+from archiver.collection.indexes.sorting import SortedLines
 from archiver.collection.layout import Collection
 from archiver.collection.warc.fixity import fixity_fault
 from archiver.collection.warc.moves import read_moves
 from archiver.collection.warc.reader import Damage, Record, read_records
 from archiver.collection.warc.text import one_line
+from archiver.curation.integrity.revisits import RevisitAudit
 from archiver.errors import is_disk_full
 from archiver.web.http.digests import digest_of
 from archiver.web.http.framing import READ_SIZE, iter_payload
@@ -86,13 +86,13 @@ def check_warc(collection: Collection, warc: str, audit: RevisitAudit | None = N
         with (
             in_warc.path.open("rb") as file,
             closing(SortedLines()) as index,
-            closing(SortedLines()) as stand_ins,
+            closing(SortedLines()) as index_304,
         ):
-            links, moves = _LinkBalance(in_links), read_moves(collection, warc)
+            links, moves = _LinkComparison(in_links), read_moves(collection, warc)
             for capture in read_captures(_check_records(read_records(file), in_warc, counts)):
                 index.add(capture.index_line(warc))
-                for line in capture.stand_in_lines(moves):
-                    stand_ins.add(line)
+                for line in capture.lines_for_304(moves):
+                    index_304.add(line)
                 if audit:
                     audit.add(warc, capture)
                 counts.update(captures=1, links=links.expect(capture))
@@ -100,12 +100,12 @@ def check_warc(collection: Collection, warc: str, audit: RevisitAudit | None = N
             if not in_warc and (fault := fixity_fault(collection, warc)):  # else the damage is named already
                 in_warc.add(None, fault)
             _check_index(iter(index), in_index)
-            path = collection.stand_ins_path(warc)
-            if stand_ins or path.exists():
-                _check_index(iter(stand_ins), in_stand_ins := Findings(collection, path))
-                for problem in in_stand_ins:
+            path = collection.index_304_path(warc)
+            if index_304 or path.exists():
+                _check_index(iter(index_304), in_304 := Findings(collection, path))
+                for problem in in_304:
                     in_index.add(None, f"{path.name}: {problem.cause}")
-            counts.update(read_otherwise=links.settle())
+            counts.update(read_otherwise=links.finish())
     except OSError as error:
         if is_disk_full(error):  # which says nothing of the WARC
             raise
@@ -174,20 +174,20 @@ def _text(line: bytes) -> str:
     return line.decode(errors="replace").rstrip("\n")
 
 
-class _LinkBalance:
+class _LinkComparison:
     """Compares link records with a new extraction, whatever the order of their captures.
 
-    Each capture has an account: the hashes of the rows it should have, less those of the rows in the file.
-    The file is read in step with the WARC and settled accounts are dropped, which keeps memory flat.
+    Each capture has a difference: the hashes of the rows it should have, less those of the rows in the file.
+    The file is read in step with the WARC and those that reach 0 are dropped, which keeps memory flat.
     """
 
     def __init__(self, findings: Findings) -> None:
         self._findings = findings
         self._stored = self._read()
         self._readable = True
-        self._accounts: dict[tuple[str, int], int] = {}
+        self._differences: dict[tuple[str, int], int] = {}
         self._offsets: dict[tuple[str, int], int] = {}
-        self._in_file: set[tuple[str, int]] = set()  # the open accounts that have rows there
+        self._in_file: set[tuple[str, int]] = set()  # the captures that differ, and have rows there
 
     def expect(self, capture: StoredCapture) -> int:
         """Return the number of links in the capture."""
@@ -195,17 +195,17 @@ class _LinkBalance:
         rows = [(url, link.url, link.text, link.kind, micros, link.nofollow) for link in capture.links()]
         if rows and self._readable:
             self._offsets[url, micros] = capture.response.offset
-            self._book(rows, 1)
-            self._book(islice(self._stored, len(rows)), -1)
+            self._add(rows, 1)
+            self._add(islice(self._stored, len(rows)), -1)
         return len(rows)
 
-    def settle(self) -> int:
+    def finish(self) -> int:
         """Return the number of captures whose rows differ since another version has made them."""
-        self._book(self._stored, -1)
+        self._add(self._stored, -1)
         excused = set()
-        if self._accounts and has_other_extractor(self._findings.path):
+        if self._differences and has_other_extractor(self._findings.path):
             excused = self._in_file & self._offsets.keys()
-        for key in self._accounts if self._readable else ():
+        for key in self._differences if self._readable else ():
             if key not in self._offsets:
                 self._findings.add(None, f"it has rows that no readable capture accounts for: {key[0]}")
             elif key not in excused:
@@ -213,11 +213,11 @@ class _LinkBalance:
                 self._findings.add(None, f"{cause}: {key[0]}")
         return len(excused)
 
-    def _book(self, rows: Iterable[Row], sign: int) -> None:
+    def _add(self, rows: Iterable[Row], sign: int) -> None:
         for row in rows:
             key = (row[0], row[4])
-            if balance := self._accounts.pop(key, 0) + sign * hash(repr(row)):
-                self._accounts[key] = balance
+            if difference := self._differences.pop(key, 0) + sign * hash(repr(row)):
+                self._differences[key] = difference
                 if sign < 0:
                     self._in_file.add(key)
             else:

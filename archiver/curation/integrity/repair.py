@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from archiver.collection.indexes.catalog import Catalog
 from archiver.collection.indexes.links import recorded_warc_length
-from archiver.collection.indexes.revisits import RevisitAudit
 from archiver.collection.layout import OPEN, Collection
 from archiver.collection.writing.recovery import CommittedLength, DamagedWarc, recover_warc, remove_drafts
 from archiver.collection.writing.sealing import mark_sealed, rebuild
 from archiver.crawls.folder import STATE, crawls_of, state_of
 from archiver.crawls.losses import ACCEPTED, ELSEWHERE, accepted_losses, lost_captures
 from archiver.curation.integrity.checks import Problem, WarcReport, check_warc
+from archiver.curation.integrity.revisits import RevisitAudit
 from archiver.curation.integrity.verify import check_crawls, check_folders, dangling_revisits
 from archiver.errors import ArchiverError, is_disk_full
 from archiver.files import claim, write_json

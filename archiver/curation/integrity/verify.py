@@ -6,13 +6,19 @@ from collections import Counter
 from contextlib import closing
 from typing import NamedTuple
 
-from archiver.collection.indexes.revisits import RevisitAudit
 from archiver.collection.layout import CHECKSUM, INDEX, LINKS, OPEN, WARC, Collection, parse_warc_name
 from archiver.collection.unfinished import UNFINISHED, why_unfinished
 from archiver.collection.warc.fixity import record_checksum, sha256_of
 from archiver.crawls.folder import LOG, state_of
-from archiver.crawls.losses import ELSEWHERE, accepted_losses, lost_captures, urls_elsewhere, why_part
+from archiver.crawls.losses import (
+    ELSEWHERE,
+    accepted_losses,
+    describe_missing_part,
+    lost_captures,
+    urls_elsewhere,
+)
 from archiver.curation.integrity.checks import Findings, Problem, check_warc
+from archiver.curation.integrity.revisits import RevisitAudit
 from archiver.errors import ArchiverError
 from archiver.files import is_abandoned
 from archiver.terminal import counted
@@ -98,13 +104,13 @@ def check_crawls(collection: Collection, known: list[Problem]) -> tuple[list[Pro
         lost = 0 if is_explained else lost_captures(collection, folder)
         elsewhere = urls_elsewhere(folder)
         if elsewhere and not is_merged:
-            notes.append(f"Only part of a crawl was checked, as {why_part(folder)}.")
+            notes.append(f"Only part of a crawl was checked, as {describe_missing_part(folder)}.")
             elsewhere = 0
         if 0 < lost + elsewhere <= accepted_losses(folder):
             notes.append(f"The loss of {counted(lost + elsewhere, 'URL')} of {folder.name} was accepted.")
             continue
         if elsewhere:
-            problems.append(Problem(file, None, why_part(folder)))
+            problems.append(Problem(file, None, describe_missing_part(folder)))
         if lost:
             cause = (
                 f"it names {counted(lost, 'capture')} of which the WARC is missing: restore it from a backup"

@@ -10,14 +10,14 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from archiver.collection.indexes.cdxj import read_index
+from archiver.collection.indexes.sorting import sorted_once
 from archiver.collection.layout import Collection, parse_warc_name
 from archiver.collection.unfinished import UNFINISHED, left_to_do, mark
-from archiver.crawls.losses import indexed_urls
 from archiver.curation.integrity.verify import check_folders
 from archiver.curation.merge.crawls import join_crawl, mark_merged, plan_crawls
 from archiver.curation.merge.drafts import copy_checked, drafting, is_same
 from archiver.curation.merge.lists import join_lists, plan_lists
-from archiver.curation.merge.sorting import sorted_once
 from archiver.errors import ArchiverError
 from archiver.files import descriptor_of, is_abandoned, remove_abandoned_drafts
 
@@ -153,7 +153,7 @@ def _count_captures(out: Collection) -> tuple[int, int, list[str]]:
         nonlocal captures
         for warc in out.sealed_warcs():
             name = parse_warc_name(warc)
-            for url in indexed_urls(out, warc):
+            for url in read_index(out, warc, "url"):
                 captures += 1
                 if name and url.split("/", 3)[3:] != ["robots.txt"]:  # which is fetched again by design
                     yield f"{url} {name.crawl} {name.worker}\n".encode()

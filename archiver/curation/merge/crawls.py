@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from archiver.collection.indexes.sorting import sorted_once
 from archiver.collection.layout import Collection
 from archiver.crawls.folder import (
     CONTROL,
@@ -19,15 +20,16 @@ from archiver.crawls.folder import (
     SUMMARY,
     copies_of,
     copy_paths,
+    is_on_redis,
+    job_of,
     own_totals,
     runs_of,
     state_of,
     summary_of,
     worker_locks,
 )
-from archiver.crawls.losses import ELSEWHERE, unlogged, why_part
+from archiver.crawls.losses import ELSEWHERE, describe_missing_part, unlogged
 from archiver.curation.merge.drafts import copy_checked, drafting, is_same
-from archiver.curation.merge.sorting import sorted_once
 from archiver.errors import ArchiverError
 from archiver.formats import read_document
 
@@ -42,7 +44,7 @@ def plan_crawls(sources: list[Collection], out: Collection) -> dict[str, list[Pa
         for folder in sorted(source.crawls.glob("[!.]*/")):
             crawls.setdefault(folder.name, [out.crawl_dir(folder.name)]).append(folder)
     for name, folders in crawls.items():
-        jobs = [state_of(folder).get("job", {}) for folder in folders]
+        jobs = [job_of(folder) for folder in folders]
         if jobs[0].get("store", MERGED) != MERGED:
             raise ArchiverError(f"{out.root} has a crawl {name} of its own: merge both into a new collection")
         if len(spiders := {job["spider"] for job in jobs if job.get("spider")}) > 1:
@@ -83,7 +85,7 @@ def join_crawl(folders: list[Path], out: Path) -> Iterator[str]:
                 copy_checked(latest / name, draft)
     if ELSEWHERE in (state := state_of(out)):
         _write(out / STATE, state | {ELSEWHERE: unlogged(own_totals(summary_of(out)), out)})
-        if why := why_part(out):
+        if why := describe_missing_part(out):
             yield f"Not whole yet, as {why}."
     for folder in folders[1:]:
         _keep_inputs(folder, out)
@@ -95,8 +97,7 @@ def join_crawl(folders: list[Path], out: Path) -> Iterator[str]:
 
 def _is_of_machines(folder: Path) -> bool:
     """Whether its totals are those of all machines together."""
-    state = state_of(folder)
-    return ELSEWHERE in state or state.get("job", {}).get("store") == "redis"
+    return ELSEWHERE in state_of(folder) or is_on_redis(folder)
 
 
 def _latest(folders: list[Path]) -> Path:

@@ -6,12 +6,11 @@ from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from archiver.crawls.folder import crawls_of, state_of, summary_of
+from archiver.crawls.folder import crawls_of, is_on_redis, state_of, summary_of
 from archiver.crawls.gaps.results import UrlResult, UrlResults
 from archiver.crawls.gaps.states import ABSENT, ELSEWHERE, KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
 from archiver.crawls.gaps.unreached import add_unreached
 from archiver.crawls.losses import urls_elsewhere
-from archiver.crawls.machines import is_shared
 from archiver.crawls.outcomes.seeds import expected, outcomes_of
 from archiver.crawls.outcomes.verdict import COMPLETE, INCOMPLETE, OUTCOMES, judge
 from archiver.crawls.recorded import RecordedCrawl
@@ -68,7 +67,7 @@ class SeedCheck:
 def check(harvest: RecordedCrawl, thresholds: Thresholds, previous: str | None = None) -> dict[str, Any]:
     """The document that `archiver qa --json` prints."""
     doubts = list(filter(None, map(harvest.unsettled, harvest.crawls)))
-    is_partial = bool(doubts) and (is_shared(harvest.folder) or bool(urls_elsewhere(harvest.folder)))
+    is_partial = bool(doubts) and (is_on_redis(harvest.folder) or bool(urls_elsewhere(harvest.folder)))
     seeds: dict[str, SeedCheck] = defaultdict(lambda: SeedCheck(Totals(harvest.name)))
     with closing(UrlResults(harvest)) as results:
         scope = harvest.scope()

@@ -14,8 +14,8 @@ from archiver.collection.access import Access
 from archiver.collection.layout import Collection
 from archiver.collection.statuses import is_redirect, shows_page
 from archiver.collection.times import parse_date, timestamp
-from archiver.curation.replay.index import Capture, Index
-from archiver.curation.replay.records import Stored, read_stored
+from archiver.curation.replay.index import Index, IndexLine
+from archiver.curation.replay.records import StoredResponse, read_stored
 from archiver.errors import ArchiverError
 from archiver.refresh.view import HIDDEN, INDEX
 from archiver.web.http.digests import digest_of
@@ -28,10 +28,10 @@ RETRY_SECONDS = 3600  # a whole capture this near to a truncated one is taken fo
 _EMPTY = digest_of([]).removeprefix("sha1:")
 
 
-class Answer(NamedTuple):
-    capture: Capture
+class Match(NamedTuple):
+    capture: IndexLine
     head: Head
-    content: Stored  # the record with the payload
+    content: StoredResponse  # the record with the payload
 
 
 class Captures:
@@ -57,20 +57,20 @@ class Captures:
         for _, index in self._holders:
             index.merge()
 
-    def between(self, start: str, end: str) -> Iterator[Capture]:
+    def between(self, start: str, end: str) -> Iterator[IndexLine]:
         """By SURT key and time."""
         return filter(self._is_shown(), self._index.between(start, end))
 
-    def answer(self, url: str, time: str) -> Answer | None:
+    def answer(self, url: str, time: str) -> Match | None:
         """From the URL most like this one that shares its key, the capture nearest in time."""
         key, second = surt(url), timestamp_to_sec(time)
         left = list(self.between(key + " ", key + "!"))
         all_of_key, partial = list(left), None
 
-        def distance(capture: Capture) -> int:
+        def distance(capture: IndexLine) -> int:
             return int(abs(timestamp_to_sec(capture.timestamp) - second))
 
-        def rank(capture: Capture) -> tuple[object, ...]:
+        def rank(capture: IndexLine) -> tuple[object, ...]:
             return _unlikeness(url, capture.url), distance(capture), not capture.status.startswith("2")
 
         left.sort(key=rank, reverse=True)
@@ -95,7 +95,7 @@ class Captures:
                 return answer
         return partial
 
-    def _is_shown(self) -> Callable[[Capture], bool]:
+    def _is_shown(self) -> Callable[[IndexLine], bool]:
         """The access rule of this moment. While a list cannot be read, it shows nothing."""
         with self._lock:
             if self._fault or self.access.is_stale:
@@ -110,21 +110,21 @@ class Captures:
             access = self.access
         return lambda capture: not access.hides_key(capture.key)
 
-    def _load(self, capture: Capture, all_of_key: list[Capture]) -> Answer | None:
+    def _load(self, capture: IndexLine, all_of_key: list[IndexLine]) -> Match | None:
         if not (stored := read_stored(self._collection, capture.place())):
             return None
         head = stored.head
         if not stored.is_revisit:
-            return None if head.status == 304 else Answer(capture, head, stored)
+            return None if head.status == 304 else Match(capture, head, stored)
         if not (content := self._original(capture, stored)):
             if head.status == 304 or not (is_redirect(head.status) or capture.digest == _EMPTY):
                 return None
             content = stored  # it needs no payload
         if head.status == 304:
             head = self._confirmed_head(capture, all_of_key) or content.head
-        return Answer(capture, head, content)
+        return Match(capture, head, content)
 
-    def _original(self, capture: Capture, revisit: Stored) -> Stored | None:
+    def _original(self, capture: IndexLine, revisit: StoredResponse) -> StoredResponse | None:
         """It may be another URL's, even a hidden one's: the payload was served under this URL too."""
         if "orig.filename" in capture.fields:
             return read_stored(self._collection, capture.place("orig."))
@@ -140,7 +140,7 @@ class Captures:
                     return stored
         return None
 
-    def _confirmed_head(self, capture: Capture, all_of_key: list[Capture]) -> Head | None:
+    def _confirmed_head(self, capture: IndexLine, all_of_key: list[IndexLine]) -> Head | None:
         """That of the version which a 304 confirms. Its original may have another URL, and another type."""
         for earlier in reversed(all_of_key):
             is_same = (earlier.url, earlier.digest) == (capture.url, capture.digest)
@@ -150,7 +150,7 @@ class Captures:
         return None
 
 
-def _target(answer: Answer) -> str | None:
+def _target(answer: Match) -> str | None:
     location = answer.head.get("location") if is_redirect(answer.head.status) else ""
     return resolve(location, answer.capture.url) if location else None
 

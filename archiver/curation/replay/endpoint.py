@@ -11,8 +11,8 @@ from urllib.parse import parse_qsl, quote
 
 from warcio.timeutils import timestamp_to_iso_date
 
-from archiver.curation.replay.captures import Answer, Captures
-from archiver.curation.replay.index import Capture
+from archiver.curation.replay.captures import Captures, Match
+from archiver.curation.replay.index import IndexLine
 from archiver.curation.replay.records import RECORD_END, UNREADABLE, head_bytes, plain_response, record_header
 from archiver.web.urls.surt import surt
 
@@ -82,12 +82,12 @@ def _lines(captures: Captures, asked: Mapping[str, str]) -> Iterator[bytes]:
         if answer := captures.answer(url, asked.get("closest", "")):
             yield _replay_line(answer.capture)
         return
-    found: Iterator[Capture] = chain(*(captures.between(*keys) for keys in _key_ranges(url, match)))
+    found: Iterator[IndexLine] = chain(*(captures.between(*keys) for keys in _key_ranges(url, match)))
     if "fuzzy" in asked:
         found = islice(found, MAX_GUESSED)
     elif "sifts" not in asked:
         found = islice(found, int(asked.get("most", MAX_LISTED)))
-    lines = map(_replay_line if is_replay else Capture.line, found)
+    lines = map(_replay_line if is_replay else IndexLine.line, found)
     while batch := b"".join(islice(lines, 200)):
         yield batch
 
@@ -100,7 +100,7 @@ def _key_ranges(url: str, match: str) -> list[tuple[str, str]]:
     return [(start, start + "\x7f") for start in starts.get(match, [key + " "])]
 
 
-def _replay_line(capture: Capture) -> bytes:
+def _replay_line(capture: IndexLine) -> bytes:
     """Sends pywb to us for the record, which is never a revisit."""
     name = f"?time={capture.timestamp}&url={quote(capture.url, safe='')}"
     mime = "unk" if capture.is_revisit else capture.fields.get("mime", "unk")
@@ -108,7 +108,7 @@ def _replay_line(capture: Capture) -> bytes:
     return capture._replace(fields=fields).line(filename=name, offset="0")
 
 
-def _record(answer: Answer) -> Iterator[bytes]:
+def _record(answer: Match) -> Iterator[bytes]:
     head, size, body = plain_response(answer.head, answer.content)
     # What a browser has kept, it would go on showing after a takedown.
     fields = {

@@ -25,7 +25,7 @@ _READ_SIZE = 1 << 15
 Stamp = tuple[Path, int, int]  # a file, its size and its time
 
 
-class Capture(NamedTuple):
+class IndexLine(NamedTuple):
     key: str
     timestamp: str
     fields: dict[str, str]
@@ -72,16 +72,16 @@ class Index:
         self._single: list[Stamp] = []
         self._merged: dict[frozenset[Stamp], IO[bytes]] = {}
 
-    def between(self, start: str, end: str) -> Iterator[Capture]:
+    def between(self, start: str, end: str) -> Iterator[IndexLine]:
         """In order, from key `start` up to key `end`. `archiver verify` reports the lines that it skips."""
         single, merged = self._files()
         bounds = start.encode(), end.encode()
         runs = [_lines(path, *bounds) for path, _, _ in single] + [_lines(file, *bounds) for file in merged]
         for line in heapq.merge(*runs):
             with suppress(ValueError, LookupError, TypeError):
-                yield Capture.parse(line)
+                yield IndexLine.parse(line)
 
-    def of(self, key: str) -> Iterator[Capture]:
+    def of(self, key: str) -> Iterator[IndexLine]:
         return self.between(key + " ", key + "!")
 
     def merge(self) -> None:

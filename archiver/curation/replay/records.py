@@ -37,7 +37,7 @@ class Place(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredResponse:
     """Only its start has been read, since it may be a film."""
 
     collection: Collection
@@ -66,30 +66,25 @@ class Stored:
             at += len(data)
 
 
-def read_stored(collection: Collection, place: Place) -> Stored | None:
+def read_stored(collection: Collection, place: Place) -> StoredResponse | None:
     try:
         header, _, block = next(_inflate(collection, place), b"").partition(RECORD_END)
         fields = parse_fields(header.decode(errors="replace"))
         head = stored_head(BytesIO(block[: int(fields["content-length"])]))
     except UNREADABLE:
         return None
-    return Stored(collection, place, fields, head, len(header) + len(RECORD_END))
+    return StoredResponse(collection, place, fields, head, len(header) + len(RECORD_END))
 
 
 def _inflate(collection: Collection, place: Place) -> Iterator[bytes]:
-    name = Path(place.warc).name
-    try:  # in this order, a WARC that is being sealed is found under one name or the other
-        file = collection.open_path(name).open("rb")
-    except FileNotFoundError:
-        file = collection.warc_path(name).open("rb")
-    with file:
+    with collection.read_warc(Path(place.warc).name) as file:
         file.seek(place.offset)
         with GzipFile(fileobj=LimitReader(file, place.length), mode="rb") as member:
             while data := member.read(_READ_SIZE):
                 yield data
 
 
-def plain_response(head: Head, content: Stored) -> tuple[Head, int, Iterator[bytes]]:
+def plain_response(head: Head, content: StoredResponse) -> tuple[Head, int, Iterator[bytes]]:
     """A head, and the size and bytes of its body, free of chunks and compression unless it is too large.
 
     `content` holds the payload, which for a revisit is in another record than the head.

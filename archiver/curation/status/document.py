@@ -10,7 +10,7 @@ from typing import Any
 
 from archiver.crawls.folder import STATE, latest_run, own_totals, summary_of, worker_locks
 from archiver.crawls.heartbeat import PAUSES_NOTE, Heartbeat, read_heartbeats
-from archiver.crawls.losses import ELSEWHERE, why_part
+from archiver.crawls.losses import ELSEWHERE, describe_missing_part
 from archiver.crawls.outcomes.counts import counts_of
 from archiver.crawls.outcomes.seeds import outcomes_of, seed_outcome
 from archiver.crawls.store import OpenCrawl, open_crawl
@@ -57,7 +57,7 @@ async def _status(target: OpenCrawl) -> dict[str, Any]:
         "state": state if workers else _ending(target, summary, totals["pending"]),
         "error": outage or (None if workers else summary.get("error")),
         "store_problem": target.obstacle or None,
-        "partial": why_part(folder) if folder and target.state.get(ELSEWHERE) else None,
+        "partial": describe_missing_part(folder) if folder and target.state.get(ELSEWHERE) else None,
         "started": target.state.get("started"),
         "seconds": seconds or None,
         "totals": totals,

@@ -10,7 +10,7 @@ from archiver.crawls.log import LogLine
 from archiver.curation.why.answer import Answer
 from archiver.curation.why.crawl import CrawlFiles
 from archiver.curation.why.remedies import again, command, control
-from archiver.curation.why.stored import forbidding_line
+from archiver.curation.why.robots import forbidding_line
 from archiver.frontier import reasons
 from archiver.policies.limits import EVERYWHERE
 from archiver.terminal import counted

@@ -5,14 +5,28 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from archiver.crawls.control import Steering, recorded
-from archiver.crawls.folder import FRONTIER, LOG, copies_of, latest_run, patched_by, state_of, summary_of
+from archiver.collection.indexes.search import mapped
+from archiver.crawls.control import Steering, read_commands
+from archiver.crawls.folder import (
+    FRONTIER,
+    LOG,
+    copies_of,
+    has_finished,
+    is_on_redis,
+    job_of,
+    latest_run,
+    patched_by,
+    state_of,
+    summary_of,
+)
+from archiver.crawls.inheritance import Terms
 from archiver.crawls.kept_lists import kept_exclusions, kept_seeds
 from archiver.crawls.log import LogLine
-from archiver.crawls.machines import exceed_log, is_shared, why_partial
+from archiver.crawls.losses import unlogged
+from archiver.crawls.machines import why_partial
 from archiver.crawls.store import open_store
 from archiver.curation.why.answer import Hop
-from archiver.curation.why.search import Logged, logged, logged_near, mapped
+from archiver.curation.why.log_search import Logged, logged, logged_near
 from archiver.errors import ArchiverError
 from archiver.frontier.entry import Entry
 from archiver.frontier.states import HELD
@@ -72,7 +86,7 @@ class CrawlFiles:
 
     def steering(self, until: float = float("inf")) -> Steering:
         """What `archiver control` had put in force by that time."""
-        return Steering(command for command in recorded(self.folder) if command.serial / 1e9 <= until)
+        return Steering(command for command in read_commands(self.folder) if command.serial / 1e9 <= until)
 
     def lines(self, url: str) -> list[Logged]:
         if url not in self._lines:
@@ -87,23 +101,17 @@ class CrawlFiles:
 
     def is_unreached_seed(self, url: str) -> bool:
         """Whether the seed list has it, though the crawl ended before it had taken up all its seeds."""
-        copies, host = copies_of(self.folder, "seeds"), host_of(url)
-        if not copies or self.harvest is not self or "refresh" in self.state["job"]:
-            return False
-        if self.state.get("finished") and summary_of(self.folder).get("stop_reason") == "finished":
+        job, host = job_of(self.folder), host_of(url)
+        if self.harvest is not self or "refresh" in job or has_finished(self.folder):
             return False
         if host not in self._seeds_at:  # the list may be long, so it is read once for each host
-            chosen = self.state["job"].get("frequency")
-            self._seeds_at[host] = {
-                seed.url
-                for seed in kept_seeds(copies[-1])
-                if isinstance(seed, Seed) and host in seed.url and (not chosen or seed.frequency in chosen)
-            }
+            seeds = Terms(self.folder, job, {}).seeds()
+            self._seeds_at[host] = {seed.url for seed in seeds if host in seed.url}
         return url in self._seeds_at[host]
 
     def ended_elsewhere(self, url: str) -> Entry | None:
         """The URL's entry in a shared frontier, if another machine had the last word on it."""
-        if not (self._is_shared and (entry := self._entry(url))) or entry.is_pending:
+        if not (self._is_on_redis and (entry := self._entry(url))) or entry.is_pending:
             return None
         if entry.state == HELD:
             return None if self.lines(url) else entry
@@ -113,9 +121,7 @@ class CrawlFiles:
     def obstacle(self) -> str:
         """Why the frontier could not be asked, unless the log has all that it would have said."""
         if self._obstacle and self.state.get("finished"):
-            return (
-                self._obstacle if exceed_log(summary_of(self.folder).get("totals", {}), self.folder) else ""
-            )
+            return self._obstacle if unlogged(summary_of(self.folder).get("totals", {}), self.folder) else ""
         return self._obstacle
 
     def hops(self, url: str, hop_path: str, via: str, seed: str, offset: int | None = None) -> list[Hop]:
@@ -139,8 +145,8 @@ class CrawlFiles:
         return self.hops(line.url, line.hop_path, line.via, line.seed, found.offset)
 
     @cached_property
-    def _is_shared(self) -> bool:
-        return is_shared(self.folder)
+    def _is_on_redis(self) -> bool:
+        return is_on_redis(self.folder)
 
     @cached_property
     def _has_work_left(self) -> bool:
@@ -149,7 +155,7 @@ class CrawlFiles:
         return not self.state.get("finished") or (is_timed_out and (self.folder / FRONTIER).exists())
 
     def _entry(self, url: str) -> Entry | None:
-        is_worth_asking = not self._obstacle and (self._is_shared or self._has_work_left)
+        is_worth_asking = not self._obstacle and (self._is_on_redis or self._has_work_left)
         if url not in self._entries and is_worth_asking:
             try:
                 self._entries[url] = asyncio.run(self._stored(url))

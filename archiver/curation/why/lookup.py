@@ -5,20 +5,20 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from archiver.collection.access import Access
+from archiver.collection.indexes.cdxj import REVISIT
+from archiver.collection.indexes.search import Indexed, indexed, read_response
 from archiver.collection.layout import Collection, crawl_of
 from archiver.collection.statuses import is_error
 from archiver.collection.times import iso_second
 from archiver.crawls.control import Steering
-from archiver.crawls.folder import crawls_of, pick_crawl
+from archiver.crawls.folder import crawls_of, is_on_redis, pick_crawl
 from archiver.crawls.log import LogLine
-from archiver.crawls.machines import MERGE, is_shared
+from archiver.crawls.machines import MERGE
 from archiver.curation.why.address import ancestors, likeliest, readings
 from archiver.curation.why.answer import Answer, Hop
 from archiver.curation.why.causes import Refusal
 from archiver.curation.why.crawl import CrawlFiles, note_of
 from archiver.curation.why.remedies import command, for_pending
-from archiver.curation.why.search import Indexed, indexed
-from archiver.curation.why.stored import REVISIT, read_response
 from archiver.curation.why.unseen import link_words, links_to, obstacles
 from archiver.frontier import reasons
 from archiver.frontier.states import DONE
@@ -146,7 +146,7 @@ class _Lookup:
         answer = Answer(url, "unseen", "unseen", f"{self._unmet('it')}.")
         if self._obstacles:
             answer.remedy = f"Ask again where the frontier can be reached, or {MERGE} and ask there."
-            if not any(is_shared(crawl.folder) for crawl in self._crawls if crawl.name in self._obstacles):
+            if not any(is_on_redis(crawl.folder) for crawl in self._crawls if crawl.name in self._obstacles):
                 answer.remedy = f"It may be pending where the crawl ran. To fetch it here, run {patch}."
         else:
             answer.reason, answer.remedy = (
@@ -208,7 +208,7 @@ class _Lookup:
 
     def _unreached_seed(self, url: str) -> Answer | None:
         for crawl in reversed(self._crawls):
-            if not (is_shared(crawl.folder) and crawl.name in self._obstacles) and crawl.is_unreached_seed(
+            if not (is_on_redis(crawl.folder) and crawl.name in self._obstacles) and crawl.is_unreached_seed(
                 url
             ):
                 reason = "It is on the seed list, and the crawl has not come to it."

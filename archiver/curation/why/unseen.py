@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from archiver.collection.layout import LINKS, WARC, Collection, crawl_of
 from archiver.crawls.recorded import RecordedCrawl
 from archiver.curation.why.crawl import CrawlFiles
-from archiver.curation.why.stored import forbidding_line
+from archiver.curation.why.robots import forbidding_line
 from archiver.frontier.entry import Entry
 from archiver.web.urls import host_of
 

@@ -5,7 +5,7 @@ import shlex
 import time
 from collections.abc import Callable
 
-from archiver.crawls.control import Steering, record
+from archiver.crawls.control import Steering, save_commands
 from archiver.crawls.heartbeat import PAUSES_NOTE
 from archiver.frontier.store import Batch
 from archiver.runtime.setup.crawl_setup import CrawlSetup
@@ -41,7 +41,7 @@ class CommandWatch:
             return
         self._seen = steering
         if steering.commands:
-            record(crawl.folder, steering.commands)
+            save_commands(crawl.folder, steering.commands)
         if before:  # a stop from before this run has done its work
             for command in steering.commands[len(before.commands) :]:
                 self._say(f"Command from {command.who}: {command.action}.")

@@ -10,7 +10,6 @@ from archiver.analysis.census.discovery import Curve, bin_edges
 from archiver.analysis.census.extrapolation import backtest, extrapolate
 from archiver.analysis.census.growth_fit import Fit, best_fit, r_squared
 from archiver.analysis.census.growth_report import growth_section
-from archiver.analysis.database import open_database
 from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError
 from archiver.report.html import render
@@ -18,12 +17,6 @@ from archiver.report.model import Note, Plot, Report, Table
 from support.captures import harvest, page
 
 T = np.arange(1, 40_001)
-
-
-@pytest.fixture(scope="module")
-def db():
-    with open_database() as db:
-        yield db
 
 
 def records(path, targets, times=None):

@@ -6,9 +6,7 @@ import shutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from typer.testing import CliRunner
 
-from archiver.cli import app
 from archiver.curation.integrity.repair import repair
 from archiver.curation.integrity.verify import verify
 from archiver.web.extract import EXTRACTOR
@@ -26,10 +24,8 @@ from support.captures import (
     store,
     writer_for,
 )
-
-
-def unknown(_):
-    return None
+from support.collection import unknown
+from support.command import invoke
 
 
 @pytest.fixture
@@ -236,15 +232,11 @@ def test_links_that_the_warc_does_not_hold_are_found(collection):
     assert [problem.file.partition("/")[0] for problem in verify(collection).problems] == ["links"]
 
 
-def run(*arguments):
-    return CliRunner().invoke(app, [str(argument) for argument in arguments])
-
-
 def test_the_verify_command(collection, warc):
-    result = run("verify", collection.root)
+    result = invoke("verify", collection.root)
     assert (result.exit_code, result.output) == (0, "Checked 2 WARCs, 4 captures, 12 links. All is sound.\n")
     collection.index_path(warc).unlink()
-    result = run("verify", collection.root, "--json")
+    result = invoke("verify", collection.root, "--json")
     report = json.loads(result.output)
     assert (result.exit_code, report["ok"]) == (1, False)
     file = f"indexes/{collection.index_path(warc).name}"
@@ -253,10 +245,10 @@ def test_the_verify_command(collection, warc):
 
 def test_the_repair_command(collection, warc):
     collection.index_path(warc).unlink()
-    result = run("repair", collection.root)
+    result = invoke("repair", collection.root)
     assert result.exit_code == 0
     assert "Rebuilt" in result.output
     collection.warc_path(warc).unlink()
-    result = run("repair", collection.root, "--json")
+    result = invoke("repair", collection.root, "--json")
     assert result.exit_code == 1
     assert json.loads(result.output)["remaining"][0]["file"] == f"archive/{warc}"

@@ -31,10 +31,10 @@ _ADD_HOST = """INSERT INTO hosts VALUES (?, ?, ?, ?)
 ON CONFLICT (host, kind) DO UPDATE SET urls = urls + excluded.urls, bytes = bytes + excluded.bytes"""
 
 
-class Tally:
+class LogTotals:
     """`hosts` counts captures by how they are stored and other URLs by cause; `hops` has seeds' redirects."""
 
-    def __init__(self, log: Path) -> None:
+    def __init__(self, path: Path) -> None:
         self.db = sqlite3.connect("")
         self.db.executescript(_SCHEMA)
         self.statuses: Counter[int] = Counter()
@@ -46,7 +46,7 @@ class Tally:
         self.marks: list[tuple[float, int]] = []  # times, with the captures until then
         self.last_time = ""
         self._urls, self._stride = 0, 1
-        lines = read_fields(log)
+        lines = read_fields(path)
         for first in lines:
             self._add(chain([first], islice(lines, BLOCK)))
         self._mark(self.last_time)

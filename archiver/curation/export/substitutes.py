@@ -26,12 +26,12 @@ _FRAMING = ("content-length", "content-encoding", "transfer-encoding")
 _WANTED = "chosen AND original IS NOT NULL AND (status = 304 OR holder IS NOT NULL)"
 
 
-def needs_stand_ins(inventory: Inventory) -> bool:
+def are_needed(inventory: Inventory) -> bool:
     return bool(inventory.count(_WANTED))
 
 
-def stand_in_records(inventory: Inventory) -> Iterator[bytes]:
-    """The members of their WARC. The table `stand_ins` gets the place of each."""
+def records(inventory: Inventory) -> Iterator[bytes]:
+    """The members of their WARC. The table `substitutes` gets the place of each."""
     offset = 0
     for row in inventory.db.execute(f"SELECT * FROM captures WHERE {_WANTED}"):
         start, packer = offset, zlib.compressobj(wbits=GZIP)
@@ -40,7 +40,7 @@ def stand_in_records(inventory: Inventory) -> Iterator[bytes]:
             yield data
         yield (data := packer.flush())
         offset += len(data)
-        inventory.db.execute("INSERT INTO stand_ins VALUES (?, ?, ?)", (row["id"], start, offset - start))
+        inventory.db.execute("INSERT INTO substitutes VALUES (?, ?, ?)", (row["id"], start, offset - start))
 
 
 def _record(inventory: Inventory, row: sqlite3.Row) -> Iterator[bytes]:

@@ -26,10 +26,7 @@ from support.captures import (
     store,
     writer_for,
 )
-
-
-def unknown(_):
-    return None
+from support.collection import unknown
 
 
 def test_a_warc_is_cut_to_its_committed_length(collection):

@@ -7,9 +7,7 @@ from pathlib import Path
 from zipfile import ZIP_STORED, ZipFile
 
 import pytest
-from typer.testing import CliRunner
 
-from archiver.cli import app
 from archiver.collection.layout import Collection
 from archiver.collection.warc.records import Original, Provenance, Revisit
 from archiver.curation.export import exporter, wacz
@@ -20,6 +18,7 @@ from archiver.errors import ArchiverError
 from archiver.files import Draft
 from archiver.web.extract import extract_links
 from support.captures import HTML, NOON, contents, crash, digest, exchange, flip, page, writer_for
+from support.curator import answer
 from support.harvested import RecordedCrawl
 from support.validators import assert_valid_bag, assert_valid_wacz
 
@@ -97,8 +96,7 @@ def copy(source, tmp_path):
 
 
 def export(collection, out, *words):
-    words = ["export", str(collection.root), "--out", str(out), "--json", *words]
-    return json.loads(CliRunner().invoke(app, words, catch_exceptions=False).stdout)
+    return answer("export", collection.root, "--out", out, *words)
 
 
 def urls(bag):

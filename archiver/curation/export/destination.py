@@ -11,7 +11,7 @@ from archiver.files import Draft, descriptor_of, remove_abandoned_drafts
 
 
 @contextmanager
-def delivering(out: Path) -> Iterator[Path]:
+def creating(out: Path) -> Iterator[Path]:
     """Gives the path to write to. Its folder is for scratch files, and is removed."""
     _refuse_existing(out)
     out.parent.mkdir(parents=True, exist_ok=True)

@@ -6,20 +6,15 @@ import signal
 from contextlib import ExitStack
 
 import pytest
-from typer.testing import CliRunner
 
-from archiver.cli import app
 from archiver.crawls.control import Command, Steering
 from archiver.errors import ArchiverError
 from archiver.policies.limits import EVERYWHERE
+from support.command import printed
 from support.redis import RedisServer
 from support.web import links, redirect, response
 
 PAGES = {"a.nl/": links("/1", "/2", "/3", "/no"), "b.nl/": "b"} | {f"a.nl/{n}": n for n in ("1", "2", "3")}
-
-
-def archiver(*words):
-    return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False).stdout
 
 
 @pytest.mark.parametrize("kind", ["sqlite", pytest.param("processes", marks=pytest.mark.slow), "redis"])
@@ -32,10 +27,10 @@ def test_commands_steer_a_crawl_and_outlast_its_runs(new_job, tmp_path, kind):
         job = new_job(PAGES, ["http://a.nl/"], crawl="week", DOWNLOAD_DELAY=600, **options)
 
         def status(place=job.collection):
-            return json.loads(archiver("status", place, "--crawl", "week", "--json", *flags))
+            return json.loads(printed("status", place, "--crawl", "week", "--json", *flags))
 
         def control(*words):
-            return json.loads(archiver("control", job.collection, *words, "--json", *flags))
+            return json.loads(printed("control", job.collection, *words, "--json", *flags))
 
         run = job.start().wait_until(lambda: job.site.visits, 20)
         assert control("pause")["taken_up"]
@@ -43,7 +38,7 @@ def test_commands_steer_a_crawl_and_outlast_its_runs(new_job, tmp_path, kind):
         assert seen["state"] == "paused"
         assert "600 s (DOWNLOAD_DELAY)" in seen["slowest_hosts"][0]["waiting_for"]
         assert seen["slowest_hosts"][0]["queued"] >= 1
-        assert "a.nl" in archiver("status", job.collection, *flags)
+        assert "a.nl" in printed("status", job.collection, *flags)
         control("stop")
         assert run.wait(20).code == 0
         assert status()["state"] == "stopped"
@@ -66,22 +61,22 @@ def test_commands_steer_a_crawl_and_outlast_its_runs(new_job, tmp_path, kind):
         job.run().assert_sound()
         assert {"a.nl/1", "a.nl/2", "a.nl/3"} <= set(job.site.asked)
         assert "a.nl/no" not in job.site.asked
-        archiver("merge", job.collection, "--out", tmp_path / "merged")
-        assert json.loads(archiver("control", tmp_path / "merged", "log", "--json")) == control("log")
+        printed("merge", job.collection, "--out", tmp_path / "merged")
+        assert json.loads(printed("control", tmp_path / "merged", "log", "--json")) == control("log")
         assert status(tmp_path / "merged")["totals"] == status()["totals"]
 
 
 def test_a_crawl_is_not_called_paused_while_a_worker_has_not_heard_of_it(new_job):
     job = new_job(PAGES, ["http://b.nl/"], crawl="c")
     job.run()
-    archiver("control", job.collection, "pause")
+    printed("control", job.collection, "pause")
     with (job.collection / "crawls/c/deaf.worker").open("w") as worker:
         fcntl.flock(worker, fcntl.LOCK_EX)
-        assert json.loads(archiver("status", job.collection, "--json"))["state"] == "running"
+        assert json.loads(printed("status", job.collection, "--json"))["state"] == "running"
 
 
 def status_of(collection):
-    return json.loads(archiver("status", collection, "--json"))
+    return json.loads(printed("status", collection, "--json"))
 
 
 @pytest.mark.slow
@@ -89,7 +84,7 @@ def test_a_pause_outlasts_a_kill_and_ctrl_c_and_commands_reach_one_host(new_job)
     job = new_job(PAGES, ["http://a.nl/", "http://b.nl/"], crawl="c", DOWNLOAD_DELAY=600)
 
     def control(*words):
-        return json.loads(archiver("control", job.collection, *words, "--json"))
+        return json.loads(printed("control", job.collection, *words, "--json"))
 
     def start_paused():
         run = job.start()
@@ -124,11 +119,11 @@ def test_a_seed_that_ends_in_an_error_is_not_complete(new_job, tmp_path):
     run = job.run()
     assert [seed["stop_reason"] for seed in run.summary["seeds"]] == ["complete", "unreachable"]
     assert "http://b.nl/ Broken. Its page gives an error: Not found (404)." in run.output
-    archiver("merge", job.collection, "--out", tmp_path / "without-frontier")
+    printed("merge", job.collection, "--out", tmp_path / "without-frontier")
     for collection in (job.collection, tmp_path / "without-frontier"):
         seeds = status_of(collection)["seeds"]
         assert [(s["stop_reason"], s["status"]) for s in seeds] == [("complete", 200), ("unreachable", 404)]
-        assert "404" in archiver("status", collection)
+        assert "404" in printed("status", collection)
 
 
 def test_a_refresh_keeps_to_the_exclusions_and_delays_of_its_harvest(new_job):
@@ -136,7 +131,7 @@ def test_a_refresh_keeps_to_the_exclusions_and_delays_of_its_harvest(new_job):
     job = new_job(web, ["http://a.nl/", "http://b.nl/"])
     job.run()
     for words in ("exclude /1 /2 /new", "exclude /2 --undo", "delay 0", "delay 600 --host b.nl"):
-        archiver("control", job.collection, *words.split())
+        printed("control", job.collection, *words.split())
     web["a.nl/"] = links("/1", "/new")
     job.spider = "refresh"
     run = job.start(seeds=None, budget=10**9, DOWNLOAD_DELAY=0.01)
@@ -147,7 +142,7 @@ def test_a_refresh_keeps_to_the_exclusions_and_delays_of_its_harvest(new_job):
     run.wait_until(lambda: {"a.nl/", "a.nl/2", "a.nl/3"} <= set(run.asked), 30)
     run.wait_until(lambda: "600 s (set with archiver control)" in waits().get("b.nl", ""), 30)
     assert "b.nl/" not in run.asked
-    archiver("control", job.collection, "delay", "--undo", "--host", "b.nl")
+    printed("control", job.collection, "delay", "--undo", "--host", "b.nl")
     run.wait(30).assert_sound()
     assert "b.nl/" in run.asked
     assert not {"a.nl/1", "a.nl/new"} & set(run.asked)
@@ -163,7 +158,7 @@ def test_a_patch_of_an_export_leaves_out_the_headers_that_were_withheld(new_job,
     web = {"a.nl/": links("/1"), "a.nl/1": response("Broken", 500)}
     job = new_job(web, ["http://a.nl/"], DEFAULT_REQUEST_HEADERS='{"X-Key": "secret", "From": "me@a.nl"}')
     job.run()
-    archiver("export", job.collection, "--out", tmp_path / "bag")
+    printed("export", job.collection, "--out", tmp_path / "bag")
     web["a.nl/1"], job.spider = "mended", "patch"
     run = job.run(collection=tmp_path / "bag/data", seeds=None, DEFAULT_REQUEST_HEADERS=None)
     (visit,) = run.visits_to("a.nl/1")

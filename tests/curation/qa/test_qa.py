@@ -2,27 +2,17 @@ import json
 import threading
 
 import pytest
-from typer.testing import CliRunner
 
-from archiver.cli import app
 from archiver.collection.layout import Collection
-from archiver.crawls.control import Command, record
+from archiver.crawls.control import Command, save_commands
 from archiver.crawls.folder import pick_crawl
 from archiver.crawls.gaps.states import fate_of
 from archiver.errors import ArchiverError
+from support.command import invoke
+from support.curator import qa
 from support.web import links, response
 
 BROKEN = response("Broken", 500)
-
-
-def invoke(*words):
-    return CliRunner().invoke(app, list(map(str, words)))
-
-
-def qa(job, *words, code):
-    result = invoke("qa", job.collection, "--json", *words)
-    assert result.exit_code == code, (result.output, result.exception)
-    return json.loads(result.stdout)
 
 
 def start_patch(job, **options):
@@ -69,14 +59,14 @@ def test_revisits_are_no_shrinkage_but_lost_pages_are(new_job):
     job.run(crawl="w0")  # the change after this proves the ETag
     job.run(crawl="w1")
     assert any(line.status == 304 for line in job.run(crawl="w2").log)
-    seed = qa(job, code=0)["seeds"][0]
+    seed = qa(job.collection, code=0)["seeds"][0]
     assert seed["totals"]["bytes"] == seed["previous"]["bytes"] > 300_000
     web["a.nl/"] = web["b.nl/"] = "Empty"
     job.run(crawl="w3")
-    large, tiny = qa(job, code=1)["seeds"]
+    large, tiny = qa(job.collection, code=1)["seeds"]
     assert (large["failures"][0], large["previous"]["crawl"]) == ("URLs fell from 9 to 1", "w2")
     assert tiny["failures"] == []
-    qa(job, "--max-url-drop", "90%", "--max-byte-drop", "100", "--previous", "w1", code=0)
+    qa(job.collection, "--max-url-drop", "90%", "--max-byte-drop", "100", "--previous", "w1", code=0)
     assert invoke("qa", job.collection, "--previous", "w3").exit_code == 2
     assert invoke("qa", job.folder).exit_code == 2
 
@@ -89,16 +79,16 @@ def test_a_patch_fetches_what_was_never_reached_within_the_rules(new_job):
     }
     job = new_job(web, ["http://a.nl/"], DEPTH_LIMIT=2, crawl="first")
     first = job.run(CLOSESPIDER_PAGECOUNT=2, DOWNLOAD_DELAY=0.1, exclusions=job.write("out.txt", ["a.nl/no"]))
-    assert {url["reason"] for url in qa(job, code=1)["missing"]} == {"never-reached"}
+    assert {url["reason"] for url in qa(job.collection, code=1)["missing"]} == {"never-reached"}
     assert "as polite as" in start_patch(job, DOWNLOAD_DELAY=0).wait().output
     patch = start_patch(job).wait()
     assert sorted(pages(first) + pages(patch)) == ["a.nl/", "a.nl/1", "a.nl/2", "a.nl/3", "a.nl/deep"]
     assert all(b.start - a.end >= 0.09 for a, b in zip(patch.visits, patch.visits[1:], strict=False))
-    checked = qa(job, code=1)
+    checked = qa(job.collection, code=1)
     assert checked["crawl"] == pick_crawl(Collection.open(job.collection), None).name == "first"
     assert ([seed["outcome"] for seed in checked["seeds"]], checked["missing"]) == (["depth"], [])
-    qa(job, "--accept", "depth", code=0)
-    qa(job, "--strict", code=1)
+    qa(job.collection, "--accept", "depth", code=0)
+    qa(job.collection, "--strict", code=1)
     assert json.loads(invoke("changes", job.collection, "--json").stdout)["between"] is None
 
 
@@ -108,11 +98,11 @@ def test_a_killed_patch_goes_on_and_keeps_the_path(new_job):
     job.run()
     web |= {"a.nl/x": links("/y"), "a.nl/y": lambda visit: gate.wait(60) and "y"}
     patch = start_patch(job).wait_until(lambda: "a.nl/y" in job.site.asked)
-    assert "still running" in qa(job, code=2)["doubts"][0]
+    assert "still running" in qa(job.collection, code=2)["doubts"][0]
     patch.kill()
     gate.set()
     start_patch(job).wait()
-    (name,) = qa(job, code=0)["patches"]
+    (name,) = qa(job.collection, code=0)["patches"]
     folder = job.collection / "crawls" / name
     assert " http://a.nl/y LL http://a.nl/x " in (folder / "crawl.log").read_text()
     assert json.loads((folder / "crawl.json").read_text())["patches"].startswith("seeds_deep")
@@ -122,12 +112,11 @@ def test_given_urls_and_failed_seeds(new_job):
     web = {"a.nl/": "Home", "a.nl/new": links("/other") + '<img src="/i.png">', "b.nl/": BROKEN}
     job = new_job(web, ["http://a.nl/", "http://b.nl/"])
     job.run()
-    assert qa(job, code=1)["seeds"][0]["failures"][0].endswith("Internal server error (500).")
+    assert qa(job.collection, code=1)["seeds"][0]["failures"][0].endswith("Internal server error (500).")
     assert "lacks nothing" in invoke("patch", job.collection, "--seed", "a.nl").stdout
     assert "http://b.nl/  page  status:500" in invoke("patch", job.collection, "--dry-run").stdout
-    error = invoke("patch", job.collection, "--list", job.write("bad.txt", ["http://a.nl/", "ftp://a.nl/"]))
-    assert isinstance(error.exception, ArchiverError)
-    assert "line 2" in str(error.exception)
+    with pytest.raises(ArchiverError, match="line 2"):
+        invoke("patch", job.collection, "--list", job.write("bad.txt", ["http://a.nl/", "ftp://a.nl/"]))
     patch = start_patch(job, urls=job.write("urls.txt", ["http://a.nl/", "http://a.nl/new"])).wait()
     assert pages(patch) == ["a.nl/i.png", "a.nl/new"]
 
@@ -140,7 +129,7 @@ def test_a_patch_keeps_to_the_commands_that_its_harvest_got(new_job):
         Command("1", "", "curator", "exclude", {"patterns": ["a.nl/no"]}),
         Command("2", "", "curator", "delay", {"target": "a.nl", "seconds": 0.2}),
     ]
-    record(job.collection / "crawls/w", commands)
+    save_commands(job.collection / "crawls/w", commands)
     web["a.nl/x"] = links("/no", "/yes")
     patch = start_patch(job).wait()
     assert pages(patch) == ["a.nl/x", "a.nl/yes"]
@@ -157,18 +146,18 @@ def test_seeds_added_after_the_end_are_missing_until_patched(new_job, spider):
     added = ["http://a.nl/deep", "http://b.org/"]
     assert invoke("control", job.collection, "add-seeds", *added).exit_code == 0
 
-    assert [row["url"] for row in qa(job, code=1)["missing"]] == added
+    assert [row["url"] for row in qa(job.collection, code=1)["missing"]] == added
     assert "archiver patch" in invoke("qa", job.collection).stdout
     assert "from 2 URLs" in invoke("patch", job.collection, "--dry-run").stdout
     assert ": pending" in invoke("why", job.collection, "http://b.org/").stdout
     assert pages(start_patch(job).wait()) == ["a.nl/deep", "b.org/", "b.org/x"]
-    qa(job, code=0)
+    qa(job.collection, code=0)
     assert "lacks nothing" in invoke("patch", job.collection).stdout
 
 
 def test_patch_names_a_failing_seed_that_it_cannot_mend(new_job):
     job = new_job({"a.nl/": "Home"}, ["http://a.nl/", "http://a.nl/gone/"])
     job.run()
-    qa(job, code=1)
+    qa(job.collection, code=1)
     said = invoke("patch", job.collection).stdout
     assert "would not mend 1 seed" in said and "Not found (404)" in said and "archiver qa" in said

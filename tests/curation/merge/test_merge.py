@@ -8,16 +8,17 @@ from pathlib import Path
 import pytest
 
 from archiver.collection.access import Access
+from archiver.collection.indexes import sorting
 from archiver.collection.layout import Collection
 from archiver.collection.writing.writer import ArchiveWriter
 from archiver.crawls.folder import Crawl
 from archiver.crawls.log import format_line
 from archiver.crawls.opt_outs import OptOuts
 from archiver.curation.integrity.verify import verify
-from archiver.curation.merge import sorting
 from archiver.curation.merge.collections import merge
 from archiver.errors import ArchiverError
 from support.captures import NOON, contents, crash, exchange, flip, indexed_pages, page, store
+from support.collection import full_disk
 from support.command import invoke
 from support.crawl import ARCHIVER, environment
 from support.redis import RedisServer
@@ -115,7 +116,7 @@ def test_an_interrupted_merge_is_completed(worker, out, monkeypatch, step):
     assert contents(out) == contents(whole)
 
 
-def test_a_full_disk_leaves_no_part_of_a_warc(worker, out, other_disk, full_disk):
+def test_a_full_disk_leaves_no_part_of_a_warc(worker, out, other_disk):
     a = worker("a", [1], more=[exchange("http://a.example/2", os.urandom(50_000).hex().encode())])
     with full_disk(20_000), pytest.raises(ArchiverError, match="no room"):
         join(out, a)
@@ -123,7 +124,7 @@ def test_a_full_disk_leaves_no_part_of_a_warc(worker, out, other_disk, full_disk
     assert join(out, a).files["copied"] == 1 and verify(out).ok
 
 
-def test_no_command_takes_an_unfinished_merge_for_whole(worker, out, other_disk, full_disk, tmp_path):
+def test_no_command_takes_an_unfinished_merge_for_whole(worker, out, other_disk, tmp_path):
     a, b = worker("a", [1]), worker("b", [2], more=[exchange("http://a.example/3", os.urandom(50_000))])
     with full_disk(20_000), pytest.raises(ArchiverError, match="no room"):
         join(out, a, b)

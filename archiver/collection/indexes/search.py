@@ -1,4 +1,4 @@
-"""Finds one URL in logs and indexes without reading them line by line."""
+"""Finds captures in the indexes without reading those line by line, and reads their responses."""
 
 import json
 import mmap
@@ -10,23 +10,18 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from archiver.collection.indexes.captures import stored_head
 from archiver.collection.layout import INDEX, Collection
 from archiver.collection.times import parse_date
-from archiver.collection.warc.text import one_word
-from archiver.crawls.log import LogLine, parse_line
+from archiver.collection.warc.reader import Record, read_records
 from archiver.errors import ArchiverError
+from archiver.web.http.content import read_body
+from archiver.web.urls import resolve
 from archiver.web.urls.surt import surt
-
-FIRST_WINDOW = 4096  # bytes before a line in which its parent is sought first
 
 _DIGEST = re.compile(rb'"digest": "(\w+)"')
 
 Text = mmap.mmap | bytes
-
-
-class Logged(NamedTuple):
-    offset: int
-    line: LogLine
 
 
 class Indexed(NamedTuple):
@@ -54,29 +49,6 @@ def mapped(path: Path) -> Iterator[Text]:
             yield text
 
 
-def logged(log: Text, url: str, start: int = 0, end: int | None = None) -> list[Logged]:
-    """The lines about a URL, oldest first."""
-    word, end = f" {one_word(url)} ".encode(), len(log) if end is None else end
-    if (first := log.find(word, start, end)) < 0:
-        return []
-    # A seed or a menu page is named on very many lines, in other fields.
-    as_subject = re.compile(re.escape(word) + rb"\S++ \S++ \S++ #")
-    places = [log.rfind(b"\n", 0, match.start()) + 1 for match in as_subject.finditer(log, first, end)]
-    lines = ((place, parse_line(_line_at(log, place).decode(errors="replace"))) for place in places)
-    return [Logged(place, line) for place, line in lines if line]
-
-
-def logged_near(log: Text, url: str, offset: int) -> Logged | None:
-    """The last line about a URL before `offset`, or else the first after it. A long path costs one pass."""
-    end, window = offset, FIRST_WINDOW
-    while end > 0:
-        start = log.rfind(b"\n", 0, max(0, end - window)) + 1
-        if found := logged(log, url, start, end):
-            return found[-1]
-        end, window = start, window * 2
-    return next(iter(logged(log, url, offset)), None)
-
-
 def indexed(collection: Collection, url: str) -> list[Indexed]:
     """The captures that share a URL's index key, oldest first."""
     found = starting_with(collection, f"{surt(url)} ")
@@ -88,8 +60,8 @@ def starting_with(collection: Collection, start: str) -> Iterator[Indexed]:
     key = start.encode()
     for path in collection.indexes.glob(f"*{INDEX}"):
         with mapped(path) as index:
-            place = bisect_left(range(len(index)), key, key=partial(_line_at, index))
-            while (line := _line_at(index, place)).startswith(key):
+            place = bisect_left(range(len(index)), key, key=partial(line_at, index))
+            while (line := line_at(index, place)).startswith(key):
                 yield from _parsed(line)
                 place += len(line) + 1
 
@@ -99,7 +71,7 @@ def with_digests(collection: Collection, digests: Container[str]) -> Iterator[In
         with mapped(path) as index:
             places = [match.start() for match in _DIGEST.finditer(index) if match[1].decode() in digests]
             for place in places:
-                yield from _parsed(_line_at(index, place))
+                yield from _parsed(line_at(index, place))
 
 
 def original_of(collection: Collection, revisit: Indexed) -> Indexed | None:
@@ -108,13 +80,13 @@ def original_of(collection: Collection, revisit: Indexed) -> Indexed | None:
         with mapped(path) as index:
             place = -1
             while (place := index.find(digest, place + 1)) >= 0:
-                for capture in _parsed(_line_at(index, place)):
+                for capture in _parsed(line_at(index, place)):
                     if capture.mime != revisit.mime:
                         return capture
     return None
 
 
-def _line_at(text: Text, place: int) -> bytes:
+def line_at(text: Text, place: int) -> bytes:
     end = text.find(b"\n", place)
     return text[text.rfind(b"\n", 0, place) + 1 : len(text) if end < 0 else end]
 
@@ -132,3 +104,23 @@ def _parsed(line: bytes) -> Iterator[Indexed]:
             row["filename"],
             int(row["offset"]),
         )
+
+
+class Response(NamedTuple):
+    location: str | None = None
+    truncated: str | None = None
+    body: bytes = b""
+
+
+def read_response(collection: Collection, capture: Indexed, with_body: bool = False) -> Response:
+    """Empty if the record cannot be read."""
+    with suppress(OSError), collection.warc_path(capture.warc).open("rb") as file:
+        if isinstance(record := next(read_records(file, capture.offset), None), Record):
+            head = stored_head(record.block)
+            target = head.get("location") if 300 <= head.status < 400 else ""
+            return Response(
+                resolve(target, capture.url) if target else None,
+                record.fields.get("warc-truncated") if record.kind == "response" else None,
+                read_body(head, record.block, always=True).data if with_body else b"",
+            )
+    return Response()

@@ -12,6 +12,7 @@ from archiver.frontier import labels
 from archiver.node.review import review
 from archiver.schedule.endings import read_ending
 from support.command import answered, invoke
+from support.curator import qa
 from support.web import links, redirect, response
 
 STORY = "<p>The bakery on the square has made bread from local grain for three generations. " * 3
@@ -133,10 +134,6 @@ LIMITS = {"http://quota.nl/": "3,", "http://depth.nl/": ",1"}
 def run(new_module_job):
     rows = ["url,max_pages,max_depth", *(f"{url},{LIMITS.get(url, ',')}" for url in EXPECTED)]
     return new_module_job(WEB, rows, ARCHIVER_GUESS_URLS=True).run()
-
-
-def qa(collection, *words):
-    return json.loads(invoke("qa", collection, "--json", *words).stdout)
 
 
 def told(seeds):

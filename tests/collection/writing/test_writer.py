@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
-from archiver.collection.indexes import cdxj, links
+from archiver.collection.indexes import links, sorting
 from archiver.collection.warc.reader import parse_fields
 from archiver.collection.writing.recovery import recover
 from archiver.collection.writing.writer import ArchiveWriter, Provenance
@@ -33,6 +33,7 @@ from support.captures import (
     store,
     writer_for,
 )
+from support.collection import full_disk
 
 CHUNKED = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n"
 GZIPPED = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Encoding: gzip\r\n\r\n"
@@ -156,7 +157,7 @@ def test_a_warc_without_links_has_link_records_too(collection):
 
 @pytest.mark.parametrize(("limit", "value"), [("ROW_GROUP_SIZE", 30), ("ROW_GROUP_TEXT", 1150)])
 def test_the_index_and_links_spill_to_disk(collection, monkeypatch, limit, value):
-    monkeypatch.setattr(cdxj, "RUN_SIZE", 2000)
+    monkeypatch.setattr(sorting, "RUN_SIZE", 2000)
     monkeypatch.setattr(links, limit, value)
     warc = harvest(collection, map(page, random.sample(range(100), 100)))[0].warc
     lines = collection.index_path(warc).read_bytes().splitlines()
@@ -249,7 +250,7 @@ def test_a_failed_sync_is_not_followed_by_a_good_one(collection, monkeypatch):
     writer.abandon()
 
 
-def test_a_full_disk_stops_the_writer_and_keeps_earlier_captures(collection, full_disk):
+def test_a_full_disk_stops_the_writer_and_keeps_earlier_captures(collection):
     writer = writer_for(collection)
     position = store(writer, page(0))
     with full_disk(50_000), pytest.raises(OSError):
@@ -264,7 +265,7 @@ def test_a_full_disk_stops_the_writer_and_keeps_earlier_captures(collection, ful
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("room", [100, 5000])  # not enough for the index, or for the link records
-def test_a_full_disk_while_closing_leaves_the_warc_for_recovery(collection, full_disk, room):
+def test_a_full_disk_while_closing_leaves_the_warc_for_recovery(collection, room):
     writer = writer_for(collection)
     body = "".join(f"<a href=/{uuid.uuid4()}>a</a>" for _ in range(1000))
     position = store(writer, exchange("http://a.example/0", body.encode(), HTML))

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from archiver.crawls.log import CrawlLog, format_line, parse_line
 from support.captures import NOON
+from support.collection import full_disk
 
 
 @pytest.fixture
@@ -70,7 +71,7 @@ def test_writers_do_not_interleave(path):
     assert sorted(path.read_text().splitlines()) == sorted([letter * 20_000 for letter in "abcd"] * 20)
 
 
-def test_an_append_that_fills_the_disk_is_rolled_back(path, log, full_disk):
+def test_an_append_that_fills_the_disk_is_rolled_back(path, log):
     log.append("first\n")
     with full_disk(10_000), pytest.raises(OSError):
         log.append("line\n" * 5000)

@@ -1,29 +1,19 @@
-"""What archived responses say: where they redirect, and the robots.txt line that forbids a URL."""
+"""The line of an archived robots.txt that forbids a URL."""
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
-from archiver.collection.indexes.captures import stored_head
+from archiver.collection.indexes.cdxj import REVISIT
+from archiver.collection.indexes.search import Indexed, indexed, original_of, read_response
 from archiver.collection.layout import Collection
-from archiver.collection.warc.reader import Record, read_records
-from archiver.curation.why.search import Indexed, indexed, original_of
-from archiver.web.http.content import read_body
 from archiver.web.robots import MAX_ROBOTS_BYTES, is_allowed, parse_robots
-from archiver.web.urls import origin_of, resolve
+from archiver.web.urls import origin_of
 
 MAX_ROBOTS_REDIRECTS = 5
-REVISIT = "warc/revisit"
 
 _AGENT = re.compile(rb"\s*user[- ]?agent(?:\s*:|\s)\s*(\*(?!\S)|[\w.-]*)", re.IGNORECASE)
 _RULE = re.compile(rb"\s*(?:allow|diss?all?[oa]w)[\s:]", re.IGNORECASE)
-
-
-class Response(NamedTuple):
-    location: str | None = None
-    truncated: str | None = None
-    body: bytes = b""
 
 
 class RobotsLine(NamedTuple):
@@ -32,20 +22,6 @@ class RobotsLine(NamedTuple):
     number: int
     text: str
     group: str
-
-
-def read_response(collection: Collection, capture: Indexed, with_body: bool = False) -> Response:
-    """Empty if the record cannot be read."""
-    with suppress(OSError), collection.warc_path(capture.warc).open("rb") as file:
-        if isinstance(record := next(read_records(file, capture.offset), None), Record):
-            head = stored_head(record.block)
-            target = head.get("location") if 300 <= head.status < 400 else ""
-            return Response(
-                resolve(target, capture.url) if target else None,
-                record.fields.get("warc-truncated") if record.kind == "response" else None,
-                read_body(head, record.block, always=True).data if with_body else b"",
-            )
-    return Response()
 
 
 def forbidding_line(collection: Collection, url: str, time: float) -> RobotsLine | None:

@@ -1,14 +1,13 @@
 import shlex
 
 import pytest
-from typer.testing import CliRunner
 
-from archiver.cli import app
 from archiver.collection.layout import Collection
 from archiver.crawls.log import format_line
 from archiver.curation.merge.collections import merge
 from archiver.curation.why import explain
 from archiver.errors import ArchiverError
+from support.command import printed
 from support.web import links, redirect, response
 
 TRAP = "/x/x/x/x/x/p"
@@ -99,7 +98,7 @@ def test_the_remedies_work(new_job):
 
 def run_suggested(answer, name):
     line = next(part for part in answer.remedy.split("`") if part.startswith(f"archiver {name} "))
-    return CliRunner().invoke(app, shlex.split(line)[1:], catch_exceptions=False).stdout
+    return printed(*shlex.split(line)[1:])
 
 
 def test_what_a_command_keeps_out_is_let_in_by_the_suggested_command(new_job):
@@ -112,7 +111,7 @@ def test_what_a_command_keeps_out_is_let_in_by_the_suggested_command(new_job):
         "quota --seed http://a.nl/ --depth 0",
         "exclude a.nl/no",
     ):
-        CliRunner().invoke(app, ["control", str(job.collection), *words.split()], catch_exceptions=False)
+        printed("control", job.collection, *words.split())
     job.run()
     collection, urls = Collection.open(job.collection), ("b.nl/1", "a.nl/1", "a.nl/no")
     answers = [explain(collection, url) for url in urls]

@@ -13,10 +13,8 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import brotli
 import pytest
-from typer.testing import CliRunner
 from warcio.archiveiterator import ArchiveIterator
 
-from archiver.cli import app
 from archiver.collection.layout import Collection
 from archiver.collection.warc.records import Original, Provenance, Revisit
 from archiver.curation.replay import index
@@ -27,6 +25,7 @@ from archiver.refresh.view import publish_view
 from archiver.web.http.codings import zstd
 from support.browser import chromium
 from support.captures import NOON, contents, exchange, flip, harvest, index_entries, writer_for
+from support.command import printed
 from support.readers import own_wayback, replaying, replaywebpage
 from support.validators import assert_valid_wacz
 
@@ -367,7 +366,7 @@ def wacz(request, tmp_path_factory):
     revisit(collection, [(copy, hidden) for copy in copies])
     (collection.root / "takedown.txt").write_text(hidden.url)
     path = collection.root.parent / "a.wacz"
-    assert CliRunner().invoke(app, ["export", str(collection.root), "--out", str(path)]).exit_code == 0
+    printed("export", collection.root, "--out", path)
     assert_valid_wacz(path)
     return path
 

@@ -1,0 +1,1 @@
+from support.collection import collection  # noqa: F401

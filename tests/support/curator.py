@@ -1,0 +1,16 @@
+"""A curator's commands, with their JSON read."""
+
+import json
+
+from support.command import invoke
+
+
+def answer(*words, code=0):
+    """With `code=None`, whatever the exit status."""
+    result = invoke(*words, "--json")
+    assert code in (None, result.exit_code), result.output
+    return json.loads(result.stdout)
+
+
+def qa(collection, *words, code=None):
+    return answer("qa", collection, *words, code=code)
