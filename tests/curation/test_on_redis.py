@@ -76,7 +76,7 @@ def assert_unsettled(collection, *words):
     assert "never-reached" not in json.dumps(document)
     with pytest.raises(ArchiverError) as refusal:
         invoke("patch", collection, "--dry-run")
-    assert isinstance(refusal, ArchiverError) and str(refusal.value) == document["doubts"][0]
+    assert str(refusal.value) == document["doubts"][0]
 
 
 def test_one_machines_part_is_not_checked_or_patched(job, monkeypatch):

@@ -134,8 +134,8 @@ def test_the_command_shows_what_the_list_misses_and_adds_to_it(copy):
         answer("takedown", copy, "a.nl/cafÃ©")
     assert not answer("takedown", copy, "<http://a.nl/later>", "a.nl/oud")["copies"]
     assert (copy / "takedown.txt").read_text() == LIST + "<http://a.nl/later>\n"
-    answer = answer("why", copy, "a.nl/weg")
-    assert answer["details"]["takedown"]["url"] == "http://a.nl/zzklacht"
+    reply = answer("why", copy, "a.nl/weg")
+    assert reply["details"]["takedown"]["url"] == "http://a.nl/zzklacht"
 
 
 def test_derived_data_leaves_it_out(copy, tmp_path):

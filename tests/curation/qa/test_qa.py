@@ -6,7 +6,7 @@ import pytest
 from archiver.collection.layout import Collection
 from archiver.crawls.control import Command, save_commands
 from archiver.crawls.folder import pick_crawl
-from archiver.crawls.gaps.states import fate_of
+from archiver.crawls.gaps.states import classify
 from archiver.errors import ArchiverError
 from support.command import invoke
 from support.curator import qa
@@ -38,7 +38,7 @@ def pages(run):
     ],
 )
 def test_fates(status, note, state):
-    assert fate_of(status, [note])[0] == state
+    assert classify(status, [note])[0] == state
 
 
 def test_revisits_are_no_shrinkage_but_lost_pages_are(new_job):
