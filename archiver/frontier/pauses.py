@@ -81,7 +81,7 @@ class Pauses:
         return float(self.retry_delay * 2 ** (failures - 1))
 
     def backoff(self, strikes: int, retry_after: float | None = None) -> float:
-        """The pause of a host in trouble; what it asks for itself comes first."""
+        """The pause after `strikes` answers such as 429 or 503. The host's Retry-After overrules it."""
         if retry_after is not None:
             return min(retry_after, MAX_RETRY_AFTER)
         return self.before_retry(min(strikes, MAX_BACKOFF_DOUBLINGS + 1))

@@ -1,4 +1,4 @@
-"""What became of each seed and domain, with what the report adds to the verdict."""
+"""Gathers the report's facts about each seed and domain. sections.py lays them out as tables."""
 
 import csv
 import heapq

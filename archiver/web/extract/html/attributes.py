@@ -1,4 +1,7 @@
-"""Guesses from a page's attributes: event handlers, javascript: links, data attributes and jump menus."""
+"""Guesses from a page's attributes: event handlers, javascript: links, data attributes and jump menus.
+
+The attributes that are known to be links are listed in web/extract/elements.py.
+"""
 
 import re
 from itertools import islice
