@@ -42,10 +42,7 @@ def read_topic(path: Path | None, keywords: str | None) -> Topic:
                 with _about(f"key {key}"):
                     _read_key(topic, key, document[key], path.absolute().parent)
     if keywords is not None:
-        with _about("keywords"):
-            if not (more := _keywords(topic, split_keywords(keywords))):
-                raise ArchiverError("the topic is empty: give some words, or leave keywords= out")
-        topic.keywords = list(dict.fromkeys([*topic.keywords, *more]))
+        topic.keywords = list(dict.fromkeys([*topic.keywords, *read_keywords(topic, keywords)]))
     if topic.ontology and not topic.keywords:  # so that the strategies that compare words can run too
         labels = (label for entity in topic.ontology.entities for label in topic.ontology.labels[entity])
         with _about(f"{path}: key ontology"):
@@ -56,6 +53,14 @@ def read_topic(path: Path | None, keywords: str | None) -> Topic:
             "an ontology or a predicate"
         )
     return topic
+
+
+def read_keywords(topic: Topic, text: str) -> list[str]:
+    """Those of the argument keywords= that count in the topic's languages."""
+    with _about("keywords"):
+        if not (keywords := _keywords(topic, split_keywords(text))):
+            raise ArchiverError("the topic is empty: give some words, or leave keywords= out")
+    return keywords
 
 
 def split_keywords(text: str) -> list[str]:

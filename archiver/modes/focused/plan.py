@@ -6,7 +6,8 @@ from typing import Any
 from archiver.errors import ArchiverError
 from archiver.focus.judges import good_examples
 from archiver.focus.strategies import load_strategy
-from archiver.focus.topic_file import read_topic
+from archiver.focus.topic import Topic
+from archiver.focus.topic_file import read_keywords, read_topic
 from archiver.inputs.units import parse_duration
 from archiver.modes.focused.mode import Arguments, FocusedMode
 from archiver.modes.focused.rules import OpenScope
@@ -27,8 +28,8 @@ def read_arguments(spider: Any) -> Arguments:
             "focused learns from every page in one process, so it cannot be used with "
             + ("REDIS_URL" if is_shared else "ARCHIVER_PROCESSES")
         )
-    if not spider.topic:  # whose language decides which words count
-        read_topic(None, spider.keywords)
+    if spider.keywords is not None:  # a topic file may name other languages, with other stop words
+        read_keywords(Topic(languages=()) if spider.topic else Topic(), spider.keywords)
     if spider.strategy and "." not in spider.strategy:  # a user's own may exist only where the crawl runs
         load_strategy(spider.strategy)
     return Arguments(
