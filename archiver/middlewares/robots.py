@@ -13,7 +13,15 @@ from archiver.frontier.frontier import Frontier
 from archiver.frontier.reports import RobotsResult
 from archiver.policies.rules import CrawlRules
 from archiver.runtime.context import CrawlContext
-from archiver.runtime.engine.requests import BODY_NOTES, ENTRY, EXCHANGE, IS_CONTROL, ROBOTS_FOUND, Returned
+from archiver.runtime.engine.requests import (
+    BODY_NOTES,
+    ENTRY,
+    EXCHANGE,
+    IS_CONTROL,
+    IS_FORBIDDEN,
+    ROBOTS_FOUND,
+    Returned,
+)
 from archiver.runtime.worker.current import Current
 from archiver.web.extract import extract_links
 from archiver.web.http.exchange import Exchange
@@ -39,6 +47,7 @@ class RobotsMiddleware:
         rules = frontier.host(entry).robots[origin_of(entry.url)].rules
         if rules and not is_allowed(rules, request.url) and self._rules().obeys_robots(entry):
             frontier.skip(entry, reasons.DISALLOWED, time.time())
+            request.meta[IS_FORBIDDEN] = True
             raise Returned
 
     async def process_response(self, request: Request, response: Response) -> Response:

@@ -108,6 +108,16 @@ def test_a_capture_that_a_spider_middleware_swallows_does_not_hold_up_the_crawl(
     assert "dropped:middleware" in run.logged("a.nl/unwanted-output").annotations
 
 
+def test_a_middleware_that_answers_failures_leaves_what_robots_txt_forbids_alone(new_job):
+    closed = [f"/closed-{answer}" for answer in ("response", "request", "refusal")]
+    web = {"a.nl/robots.txt": text("User-agent: *\nDisallow: /closed"), "a.nl/": links(*closed, "/open")}
+    ours = json.dumps({"support.own_code.AnswersFailures": 500})
+    run = new_job(web | {"*": leaf}, ["http://a.nl/"], DOWNLOADER_MIDDLEWARES=ours).run()
+    run.assert_sound()
+    assert run.asked == ["a.nl/robots.txt", "a.nl/", "a.nl/open"]
+    assert [list(line.annotations) for line in run.log if "closed" in line.url] == [["robots"]] * 3
+
+
 @pytest.mark.parametrize("where", ["downloader", "spider-middleware", "pipeline"])
 def test_a_fault_on_the_way_to_disk_fails_the_run_and_leaves_the_page_pending(new_job, where):
     job = new_job({"a.nl/": links(f"/breaks-{where}"), "*": leaf}, ["http://a.nl/"])

@@ -2,6 +2,7 @@
 
 import scrapy
 from scrapy.exceptions import DropItem, IgnoreRequest
+from scrapy.http import Response
 
 from archiver.items import Capture
 from archiver.spiders.seeds_deep import SeedsDeepSpider
@@ -50,6 +51,15 @@ class PickyDownloads:
         if "unwanted-response" in request.url:
             raise IgnoreRequest
         return response
+
+
+class AnswersFailures:
+    def process_exception(self, request, exception):
+        if request.url.endswith("response"):
+            return Response(request.url, status=599)
+        if request.url.endswith("request"):
+            return request.replace(dont_filter=True)
+        raise IgnoreRequest
 
 
 class PickyLeads:

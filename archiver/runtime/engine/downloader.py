@@ -16,7 +16,7 @@ from twisted.internet.defer import Deferred
 from archiver.errors import ArchiverError
 from archiver.frontier import keys
 from archiver.runtime.context import CrawlContext
-from archiver.runtime.engine.requests import ENTRY, EXCHANGE, FAILURE, Returned
+from archiver.runtime.engine.requests import ENTRY, EXCHANGE, FAILURE, IS_FORBIDDEN, Returned
 from archiver.runtime.setup.unsupported import REFUSED_META
 
 
@@ -60,6 +60,7 @@ class Downloader(downloader.Downloader):
         except asyncio.CancelledError:
             raise Returned from None
         except IgnoreRequest:
+            _end_if_forbidden(request)
             self._drop(request.meta[ENTRY], "middleware")
             raise
         except Exception as error:
@@ -68,6 +69,7 @@ class Downloader(downloader.Downloader):
         finally:
             self.active.discard(request)
             self._downloads.discard(task)
+        _end_if_forbidden(request)
         request.errback = errback
         if isinstance(result, Request) or EXCHANGE not in request.meta:
             entry = request.meta.pop(ENTRY)
@@ -95,3 +97,9 @@ class Downloader(downloader.Downloader):
         if exchange := request.meta.get(EXCHANGE):
             self._counts["downloader/response_bytes"] += exchange.size
         return response
+
+
+def _end_if_forbidden(request: Request) -> None:
+    """A user's `process_exception` sees that refusal too, and may have answered it."""
+    if IS_FORBIDDEN in request.meta:
+        raise Returned from None

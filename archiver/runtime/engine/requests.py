@@ -21,6 +21,7 @@ UNCHANGED = "archiver_unchanged"
 ROBOTS_FOUND = "archiver_robots"
 ASK_AGAIN = "archiver_ask_again"  # the answer is not kept, since another request may get a better one
 IS_CONTROL = "archiver_is_control"  # the entry's turn is used to see whether its host has banned us
+IS_FORBIDDEN = "archiver_is_forbidden"  # by robots.txt, and the frontier has its entry back
 PARENT = "archiver_parent"  # on a spider's own request: the entry of the page that yielded it
 IS_START = "archiver_is_start"  # it came from the spider's `start`
 OWN = "archiver_own"  # the OwnRequests that built it
