@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pyarrow as pa
 
@@ -17,6 +17,8 @@ from archiver.web.urls.domains import domain_of
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
+
+Database: TypeAlias = "DuckDBPyConnection"  # by name, as DuckDB is an extra
 
 DEFAULT_MEMORY = 2_000_000_000
 LEAST_MEMORY = 100_000_000
@@ -39,7 +41,7 @@ CREATE MACRO host_tld(host) AS nullif(regexp_extract(host, '\.([^.\]]*[^.\]0-9][
 
 
 @contextmanager
-def open_database(memory: int = DEFAULT_MEMORY, spill: Path | None = None) -> Iterator["DuckDBPyConnection"]:
+def open_database(memory: int = DEFAULT_MEMORY, spill: Path | None = None) -> Iterator[Database]:
     """An empty database. What does not fit in `memory` bytes goes to a passing folder inside `spill`.
 
     Its SQL has url_host(url), NULL unless http(s); url_origin(url); without_www(host); host_tld(host), NULL
@@ -71,7 +73,7 @@ def open_database(memory: int = DEFAULT_MEMORY, spill: Path | None = None) -> It
             raise ArchiverError(cause(error)) from error
 
 
-def shown(db: "DuckDBPyConnection", access: Access, *columns: str) -> str:
+def shown(db: Database, access: Access, *columns: str) -> str:
     """A condition that holds for the rows without a hidden URL in these columns."""
     if not access:
         return "true"
@@ -80,19 +82,19 @@ def shown(db: "DuckDBPyConnection", access: Access, *columns: str) -> str:
     return " AND ".join(f"coalesce({name}({column}::VARCHAR), true)" for column in columns)
 
 
-def one(db: "DuckDBPyConnection", query: str, *parameters: object) -> Any:
+def one(db: Database, query: str, *parameters: object) -> Any:
     """The value of a query that gives one row of one column."""
     [(value,)] = db.execute(query, parameters).fetchall()
     return value
 
 
-def records(db: "DuckDBPyConnection", query: str, *parameters: object) -> list[dict[str, Any]]:
+def records(db: Database, query: str, *parameters: object) -> list[dict[str, Any]]:
     """The rows of a query, by column name."""
     names = [column[0] for column in db.execute(query, parameters).description]
     return [dict(zip(names, row, strict=True)) for row in db.fetchall()]
 
 
-def stream(db: "DuckDBPyConnection", query: str) -> Iterator[tuple[Any, ...]]:
+def stream(db: Database, query: str) -> Iterator[tuple[Any, ...]]:
     """The rows of a query, in flat memory. Run no other query meanwhile."""
     db.execute(query)
     while rows := db.fetchmany(BATCH_ROWS):

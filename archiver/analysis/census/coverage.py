@@ -1,16 +1,12 @@
 """How much of the web a crawl fetched, and how much it saw."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from archiver.analysis.census.tables import counts
-from archiver.analysis.database import one, records, shown
-from archiver.analysis.graphs.sources.reader import NOT_BETWEEN_PAGES, SITEMAPS
+from archiver.analysis.database import Database, one, records, shown
+from archiver.analysis.graphs.sources.reader import NOT_BETWEEN_PAGES
 from archiver.collection.access import Access
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+from archiver.web.link import SITEMAPS
 
 ADDRESS = "(address)"  # stands for the TLD of a host that has none
 
@@ -40,7 +36,7 @@ SELECT count(*) FROM (
 """
 
 
-def describe_coverage(db: DuckDBPyConnection, access: Access) -> dict[str, Any]:
+def describe_coverage(db: Database, access: Access) -> dict[str, Any]:
     """The graphs are those of `archiver graph`, without what is taken down."""
     db.execute(f"{_ARCS} AND {shown(db, access, 'source_url', 'target_url')}", [list(NOT_BETWEEN_PAGES)])
     db.execute(_NODES, [list(SITEMAPS)])
@@ -64,7 +60,7 @@ def describe_coverage(db: DuckDBPyConnection, access: Access) -> dict[str, Any]:
     return {"crawled": crawled, "graphs": graphs}
 
 
-def pages_by_tld(db: DuckDBPyConnection) -> dict[str, int]:
+def pages_by_tld(db: Database) -> dict[str, int]:
     return counts(
         db,
         f"""SELECT coalesce(host_tld(host), '{ADDRESS}') AS tld, count(*)

@@ -3,17 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from archiver.analysis.database import cause, literal_paths, one
+from archiver.analysis.database import Database, cause, literal_paths, one
 from archiver.analysis.extras import require
 from archiver.errors import ArchiverError
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 Counts = NDArray[np.int64]
 
@@ -66,7 +63,7 @@ def bin_edges(links: int) -> Counts:
     return np.unique((links * 2.0 ** (-steps / BINS_PER_DOUBLING)).astype(np.int64))
 
 
-def measure_curves(db: "DuckDBPyConnection", link_files: Sequence[Path]) -> dict[str, Curve]:
+def measure_curves(db: Database, link_files: Sequence[Path]) -> dict[str, Curve]:
     """A curve for each of LEVELS."""
     if not link_files:
         return dict.fromkeys(LEVELS, Curve(bin_edges(0), np.zeros(1, np.int64)))
@@ -82,7 +79,7 @@ def measure_curves(db: "DuckDBPyConnection", link_files: Sequence[Path]) -> dict
     return {level: Curve(edges, _take_counts(db, f"first_{level}", places)) for level in LEVELS}
 
 
-def _take_counts(db: "DuckDBPyConnection", table: str, places: list[int]) -> Counts:
+def _take_counts(db: Database, table: str, places: list[int]) -> Counts:
     """How many rows of the table lie before the first link, and up to each place. Drops the table."""
     counts = ", ".join(f"count_if(place <= {place})" for place in places)
     found = one(db, f"SELECT [count_if(false), {counts}] FROM {table}")

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from archiver.analysis.census.discovery import LEVELS, Curve, measure_curves
 from archiver.analysis.census.growth_fit import Fit, best_fit, fitted_part, r_squared, scatter
+from archiver.analysis.database import Database
 from archiver.errors import ArchiverError
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 NAMES = {"urls": "URLs", "hosts": "hosts", "plds": "PLDs"}
 DEFAULT_RATIOS = (2, 10, 100)
@@ -25,7 +23,7 @@ POOR_BACKTEST = 0.1
 
 
 def extrapolate(
-    db: "DuckDBPyConnection",
+    db: Database,
     link_files: Sequence[Path],
     *,
     pages: int,

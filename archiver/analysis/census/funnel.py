@@ -1,18 +1,13 @@
 """The URL cycle, from references to URLs to downloads. Each total is counted apart from its terms."""
 
-from __future__ import annotations
-
 from collections import Counter
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from archiver.analysis.census.crawls import REFRESH, CountedCrawl
 from archiver.analysis.census.tables import counts
-from archiver.analysis.database import one, records
+from archiver.analysis.database import Database, one, records
 from archiver.frontier import reasons
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 # Of a URL's lines a response counts most, then the latest. But any link may be logged as out of scope,
 # whatever became of its URL as an embed.
@@ -54,7 +49,7 @@ EQUATIONS = (
 )
 
 
-def frontier_totals(db: DuckDBPyConnection, crawl: CountedCrawl) -> dict[str, Any] | None:
+def frontier_totals(db: Database, crawl: CountedCrawl) -> dict[str, Any] | None:
     """What the frontier counted, if the summary was written after all of this log."""
     totals = crawl.summary.get("totals")
     if not totals or crawl.has_workers:
@@ -64,7 +59,7 @@ def frontier_totals(db: DuckDBPyConnection, crawl: CountedCrawl) -> dict[str, An
     return None if is_behind or crawl.part else dict(totals)
 
 
-def count_funnel(db: DuckDBPyConnection, crawl: CountedCrawl, queued: int | None) -> dict[str, Any]:
+def count_funnel(db: Database, crawl: CountedCrawl, queued: int | None) -> dict[str, Any]:
     """`queued` is the frontier's own count of pending URLs."""
     kinds = crawl.link_kinds
     is_listed = isinstance(kinds, list)
@@ -78,9 +73,7 @@ def count_funnel(db: DuckDBPyConnection, crawl: CountedCrawl, queued: int | None
     return funnel
 
 
-def check_funnel(
-    db: DuckDBPyConnection, funnel: dict[str, Any], totals: dict[str, Any] | None
-) -> list[dict[str, Any]]:
+def check_funnel(db: Database, funnel: dict[str, Any], totals: dict[str, Any] | None) -> list[dict[str, Any]]:
     """Each equation, and the comparisons with the frontier's counts."""
     sides = {
         f"{name} = {' + '.join(terms)}": (funnel[name], sum(funnel[term] for term in terms))
@@ -93,7 +86,7 @@ def check_funnel(
     return [{"check": name, "left": a, "right": b, "ok": a == b} for name, (a, b) in sides.items()]
 
 
-def _links(db: DuckDBPyConnection) -> dict[str, Any]:
+def _links(db: Database) -> dict[str, Any]:
     [found] = records(
         db,
         """
@@ -106,7 +99,7 @@ def _links(db: DuckDBPyConnection) -> dict[str, Any]:
     return found
 
 
-def _urls(db: DuckDBPyConnection) -> dict[str, Any]:
+def _urls(db: Database) -> dict[str, Any]:
     [found] = records(
         db,
         """
@@ -127,7 +120,7 @@ def _urls(db: DuckDBPyConnection) -> dict[str, Any]:
     return found | {f"{term}_by_cause": dict(causes[term]) for term in ("blocked", "failed")}
 
 
-def _downloads(db: DuckDBPyConnection) -> dict[str, Any]:
+def _downloads(db: Database) -> dict[str, Any]:
     [found] = records(
         db,
         """

@@ -1,14 +1,9 @@
 """What was downloaded: statuses, types, depths and sizes, and how hosts answered."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from archiver.analysis.census.tables import counts
-from archiver.analysis.database import one, records
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+from archiver.analysis.database import Database, one, records
 
 MOST_TYPES = 100  # servers make them up
 
@@ -41,7 +36,7 @@ FROM (
 """
 
 
-def describe_objects(db: DuckDBPyConnection) -> dict[str, Any]:
+def describe_objects(db: Database) -> dict[str, Any]:
     statuses = counts(db, "SELECT status, count(*) FROM log WHERE is_download GROUP BY status")
     [dynamic] = records(
         db,
@@ -68,7 +63,7 @@ def describe_objects(db: DuckDBPyConnection) -> dict[str, Any]:
     }
 
 
-def describe_servers(db: DuckDBPyConnection) -> dict[str, Any]:
+def describe_servers(db: Database) -> dict[str, Any]:
     return {
         "dns": counts(db, _DNS),
         "robots": counts(db, _ROBOTS),
@@ -78,7 +73,7 @@ def describe_servers(db: DuckDBPyConnection) -> dict[str, Any]:
     }
 
 
-def _types(db: DuckDBPyConnection) -> list[dict[str, Any]]:
+def _types(db: Database) -> list[dict[str, Any]]:
     return records(
         db,
         f"""
@@ -93,7 +88,7 @@ def _types(db: DuckDBPyConnection) -> list[dict[str, Any]]:
     )
 
 
-def _sizes(db: DuckDBPyConnection) -> dict[str, Any]:
+def _sizes(db: Database) -> dict[str, Any]:
     [sizes] = records(
         db,
         """

@@ -1,15 +1,10 @@
 """Rate and bandwidth, on a clock that stands still between runs."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from archiver.analysis.database import records
+from archiver.analysis.database import Database, records
 from archiver.report.figures import ratio
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 MOST_INTERVALS = 200
 LEAST_INTERVAL_MS = 1_000
@@ -32,7 +27,7 @@ FROM log ASOF JOIN runs ON logged >= since GROUP BY number
 """
 
 
-def describe_rates(db: DuckDBPyConnection, run_starts: Sequence[float]) -> dict[str, Any]:
+def describe_rates(db: Database, run_starts: Sequence[float]) -> dict[str, Any]:
     db.execute(_RUNS, [[int(start * 1000) for start in run_starts]])
     [(active, elapsed)] = db.execute(
         "SELECT coalesce(sum(ends - begins), 0), coalesce(max(ends) - min(begins), 0) FROM runs"

@@ -1,10 +1,8 @@
 """Takes the census of a crawl, as one JSON document."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from archiver.analysis.census.coverage import describe_coverage, pages_by_tld, shares_of, tld_table
 from archiver.analysis.census.crawls import CountedCrawl, find_crawl
@@ -14,14 +12,11 @@ from archiver.analysis.census.objects import describe_objects, describe_servers
 from archiver.analysis.census.rates import describe_rates
 from archiver.analysis.census.reference import read_reference
 from archiver.analysis.census.tables import load_links, load_log
-from archiver.analysis.database import DEFAULT_MEMORY, one, open_database
+from archiver.analysis.database import DEFAULT_MEMORY, Database, one, open_database
 from archiver.collection.access import Access
 from archiver.errors import ArchiverError
 from archiver.report.figures import ratio
 from archiver.terminal import counted
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 
 def take_census(
@@ -57,7 +52,7 @@ def take_census(
     return {"crawl": files.name, "spider": files.spider, "notes": notes, **census}
 
 
-def _shares_in(db: DuckDBPyConnection, path: Path) -> dict[str, dict[str, float]]:
+def _shares_in(db: Database, path: Path) -> dict[str, dict[str, float]]:
     if not path.exists():
         raise ArchiverError(f"--compare: {path} is no crawl of this collection, and no file or folder")
     if not path.is_dir():
@@ -67,9 +62,7 @@ def _shares_in(db: DuckDBPyConnection, path: Path) -> dict[str, dict[str, float]
     return {other.name: shares_of(pages_by_tld(db))}
 
 
-def _count(
-    db: DuckDBPyConnection, files: CountedCrawl, compared: dict[str, dict[str, float]]
-) -> dict[str, Any]:
+def _count(db: Database, files: CountedCrawl, compared: dict[str, dict[str, float]]) -> dict[str, Any]:
     totals = frontier_totals(db, files)
     funnel = count_funnel(db, files, totals["pending"] if totals else None)
     time = describe_rates(db, files.run_starts)

@@ -1,18 +1,13 @@
 """Loads a crawl into DuckDB: `log` has a row for each line of crawl.log, and `links` one for each record."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from archiver.analysis.census.crawls import CountedCrawl
-from archiver.analysis.database import cause, literal_paths, one
+from archiver.analysis.database import Database, cause, literal_paths, one
 from archiver.analysis.extras import require
 from archiver.collection.indexes.link_files import find_link_files
 from archiver.errors import ArchiverError
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 LONGEST_LINE = 1_000_000  # a line holds three URLs, each of up to 64 KB
 
@@ -51,13 +46,13 @@ FROM parsed
 """
 
 
-def load_log(db: DuckDBPyConnection, path: Path) -> int:
+def load_log(db: Database, path: Path) -> int:
     """Returns how many lines were left out as unreadable."""
     db.execute(_LOG, [literal_paths([path])])
     return int(one(db, "DELETE FROM log WHERE logged IS NULL OR code IS NULL OR host IS NULL"))
 
 
-def load_links(db: DuckDBPyConnection, crawl: CountedCrawl) -> None:
+def load_links(db: Database, crawl: CountedCrawl) -> None:
     """Also `captures`: for each capture with link records, how many it has."""
     for path in crawl.links:
         find_link_files(path)  # refuses what is damaged or newer
@@ -77,7 +72,7 @@ def load_links(db: DuckDBPyConnection, crawl: CountedCrawl) -> None:
         raise ArchiverError(f"{cause(error)}; `archiver repair` rebuilds link records") from error
 
 
-def counts(db: DuckDBPyConnection, query: str, *parameters: object) -> dict[Any, int]:
+def counts(db: Database, query: str, *parameters: object) -> dict[Any, int]:
     """The rows of a query that gives a key and a count, the largest first."""
     rows = db.execute(query, parameters).fetchall()
     return dict(sorted(rows, key=lambda row: (-row[1], str(row[0]))))

@@ -1,17 +1,13 @@
 """The paper's pipeline: from link records to distinct (source host, target host, anchor text)."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from archiver.analysis.database import cause, literal_paths, one, records, shown
+from archiver.analysis.database import Database, cause, literal_paths, one, records, shown
 from archiver.analysis.extras import require
 from archiver.analysis.topics.plan import Plan
 from archiver.collection.indexes.link_files import LinkFiles
 from archiver.errors import ArchiverError
 from archiver.terminal import counted
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 LONGEST_INDEX_LINE = 1 << 20
 
@@ -32,7 +28,7 @@ class Dataset:
     notes: list[str] = field(default_factory=list)
 
 
-def load_dataset(db: "DuckDBPyConnection", dataset: Dataset, plan: Plan) -> None:
+def load_dataset(db: Database, dataset: Dataset, plan: Plan) -> None:
     duckdb = require("duckdb")
     db.execute(f"CREATE SCHEMA {dataset.id}")
     try:
@@ -70,7 +66,7 @@ def load_dataset(db: "DuckDBPyConnection", dataset: Dataset, plan: Plan) -> None
         dataset.notes.append(f"none of its links was crawled in {plan.year}")
 
 
-def summarise(db: "DuckDBPyConnection", dataset: Dataset) -> None:
+def summarise(db: Database, dataset: Dataset) -> None:
     """The tables that follow from `links`."""
     schema = dataset.id
     db.execute(f"""
@@ -81,7 +77,7 @@ def summarise(db: "DuckDBPyConnection", dataset: Dataset) -> None:
             SELECT anchor, count(*) AS uses FROM {schema}.links WHERE anchor <> '' GROUP BY anchor""")
 
 
-def scan(db: "DuckDBPyConnection", files: LinkFiles) -> tuple[str, list[object]]:
+def scan(db: Database, files: LinkFiles) -> tuple[str, list[object]]:
     """A query for the link records in `files` that are not taken down, and its parameters."""
     if not files.records:
         texts = "'' AS source_url, '' AS target_url, '' AS anchor_text, '' AS kind"
@@ -95,7 +91,7 @@ def scan(db: "DuckDBPyConnection", files: LinkFiles) -> tuple[str, list[object]]
     ]
 
 
-def _reduce(db: "DuckDBPyConnection", files: LinkFiles, plan: Plan) -> None:
+def _reduce(db: Database, files: LinkFiles, plan: Plan) -> None:
     """One pass. A record's `stage` is how many filters it passed: a link, in the year, to another host."""
     query, parameters = scan(db, files)
     in_year = "true"
@@ -124,7 +120,7 @@ def _reduce(db: "DuckDBPyConnection", files: LinkFiles, plan: Plan) -> None:
     )
 
 
-def _find_crawled(db: "DuckDBPyConnection", dataset: Dataset, plan: Plan) -> None:
+def _find_crawled(db: Database, dataset: Dataset, plan: Plan) -> None:
     """A host that gave nothing but its robots.txt was not crawled."""
     db.execute("CREATE TABLE seen AS SELECT DISTINCT source AS host, in_year FROM reduced")
     if dataset.files.indexes:

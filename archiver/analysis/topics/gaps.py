@@ -4,15 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from archiver.analysis.database import one, stream
+from archiver.analysis.database import Database, one, stream
 from archiver.analysis.topics.datasets import Dataset, scan
 from archiver.analysis.topics.plan import Plan
 from archiver.analysis.topics.tables import Json
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 DESCRIBING = 3  # anchors, and topics, that describe a host
 LONGEST_DESCRIPTION = 100  # characters of each
@@ -34,7 +31,7 @@ class SeedOutput:
 class Gaps:
     """A topic is otherwise uncovered if it is the anchor of no link to a host that the archive holds."""
 
-    def __init__(self, db: "DuckDBPyConnection", dataset: Dataset, topics: Sequence[str]) -> None:
+    def __init__(self, db: Database, dataset: Dataset, topics: Sequence[str]) -> None:
         self._db, self._links = db, f"{dataset.id}.links"
         self._archive = dataset
         while self._archive.parent:  # a subset hides hosts that were crawled all the same

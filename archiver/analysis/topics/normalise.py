@@ -1,14 +1,9 @@
 """The one normaliser of anchors and topics, as an SQL macro."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
+from archiver.analysis.database import Database
 from archiver.text.languages import DEFAULT_LANGUAGES, stop_words
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 SHORTEST_TERM = 3
 
@@ -19,7 +14,7 @@ _INVISIBLE = r"[\x{ad}\x{200c}-\x{200f}\x{2060}\x{fe00}-\x{fe0f}\x{feff}]"  # th
 _SPELLINGS = {"’": "''", "ς": "σ", "ĳ": "ij", "ﬁ": "fi", "ﬂ": "fl"}
 
 
-def define_normalise(db: DuckDBPyConnection, languages: Sequence[str] = DEFAULT_LANGUAGES) -> None:
+def define_normalise(db: Database, languages: Sequence[str] = DEFAULT_LANGUAGES) -> None:
     """Define `normalise(text)`: lower case, without stop words and short terms; "" if nothing is left."""
     words = {word.replace("ς", "σ") for word in stop_words(languages)}
     plain = _any_of(word for word in words if word.isalpha() and len(word) >= SHORTEST_TERM)

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
-from archiver.analysis.database import open_database
+from archiver.analysis.database import Database, open_database
 from archiver.analysis.topics import tables
 from archiver.analysis.topics.datasets import Dataset, load_dataset
 from archiver.analysis.topics.gaps import Gaps, SeedOutput
@@ -15,9 +14,6 @@ from archiver.analysis.topics.sources import load_topics
 from archiver.analysis.topics.subsets import choose_sources, cut_subset
 from archiver.analysis.topics.tables import Json
 from archiver.collection.indexes.link_files import find_link_files
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 
 def run_study(
@@ -73,7 +69,7 @@ def _find_datasets(plan: Plan) -> dict[str, Dataset]:
 
 
 def _measure(
-    db: "DuckDBPyConnection", dataset: Dataset, reference: Dataset, topics: Mapping[str, str], plan: Plan
+    db: Database, dataset: Dataset, reference: Dataset, topics: Mapping[str, str], plan: Plan
 ) -> Json:
     coverage = {}
     for name, table in topics.items():

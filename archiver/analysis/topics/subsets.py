@@ -3,30 +3,24 @@
 from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from archiver.analysis.database import BATCH_ROWS
+from archiver.analysis.database import BATCH_ROWS, Database
 from archiver.analysis.topics.datasets import Dataset, summarise
 from archiver.analysis.topics.plan import Plan, Subset
 from archiver.seeds import Duplicate, Seed, read_seeds
 from archiver.terminal import counted
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
-
-def choose_sources(db: "DuckDBPyConnection", dataset: Dataset, subset: Subset, plan: Plan) -> None:
+def choose_sources(db: Database, dataset: Dataset, subset: Subset, plan: Plan) -> None:
     """Reads the subset's seed lists. It needs no links yet, so a bad list is found before the long work."""
     db.execute(f"CREATE SCHEMA {dataset.id}; CREATE TABLE {dataset.id}.seeds (host VARCHAR)")
     for path in subset.seeds:
         _load_seeds(db, dataset, path, plan)
 
 
-def cut_subset(
-    db: "DuckDBPyConnection", dataset: Dataset, subset: Subset, datasets: Mapping[str, Dataset]
-) -> None:
+def cut_subset(db: Database, dataset: Dataset, subset: Subset, datasets: Mapping[str, Dataset]) -> None:
     schema, parent = dataset.id, datasets[subset.of].id
     under_tld = " OR ".join(["ends_with(host, '.' || ?)"] * len(subset.tlds)) or "true"
     in_seeds = f"host IN (FROM {schema}.seeds)" if subset.seeds else "true"
@@ -44,7 +38,7 @@ def cut_subset(
     summarise(db, dataset)
 
 
-def _load_seeds(db: "DuckDBPyConnection", dataset: Dataset, path: Path, plan: Plan) -> None:
+def _load_seeds(db: Database, dataset: Dataset, path: Path, plan: Plan) -> None:
     lines, rejected = read_seeds(path), 0
     while batch := list(islice(lines, BATCH_ROWS)):
         urls = [line.url for line in batch if isinstance(line, Seed)]

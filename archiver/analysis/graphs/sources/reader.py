@@ -14,11 +14,10 @@ from archiver.analysis.graphs.sources.recorded import captures
 from archiver.collection.access import Access
 from archiver.collection.indexes.link_files import check_version, collection_at, parquet_in
 from archiver.collection.layout import LINKS
-from archiver.web import link
+from archiver.web.link import EMBEDS, SITEMAPS, STYLESHEET
 
 BATCH_ROWS = 1 << 17
-SITEMAPS = link.SITEMAPS
-NOT_BETWEEN_PAGES = link.EMBEDS | SITEMAPS
+NOT_BETWEEN_PAGES = EMBEDS | SITEMAPS
 _RECORD_COLUMNS = ["source_url", "target_url", "kind"]
 
 Batches = Iterator[tuple[Any, Any]]
@@ -77,7 +76,7 @@ class Reader:
                         "page",
                         pc.unique(sources.filter(pc.and_not(is_page, pc.is_in(kinds, pa.array(SITEMAPS))))),
                     )
-                    observe("stylesheet", pc.unique(targets.filter(pc.equal(kinds, link.STYLESHEET))))
+                    observe("stylesheet", pc.unique(targets.filter(pc.equal(kinds, STYLESHEET))))
                     is_arc = pc.and_not(is_page, pc.is_in(kinds, pa.array(NOT_BETWEEN_PAGES)))
                     self.arcs += is_arc.true_count
                     yield sources.filter(is_arc), targets.filter(is_arc)

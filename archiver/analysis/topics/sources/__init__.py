@@ -1,21 +1,16 @@
 """Topics from lists, tables, Google Trends exports, Wikimedia dumps and query logs."""
 
-from __future__ import annotations
-
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from archiver.analysis.database import Database, one
 from archiver.analysis.extras import require
 from archiver.analysis.topics.sources.files import find_files
 from archiver.analysis.topics.sources.options import KEYS, SourceOptions, split_spec
 from archiver.analysis.topics.sources.reading import read_file
 from archiver.analysis.topics.sources.tally import Reading, Tally
 from archiver.errors import ArchiverError
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 __all__ = ["SourceInfo", "SourceOptions", "load_topics"]
 
@@ -30,7 +25,7 @@ class SourceInfo:
     weighted: bool
 
 
-def load_topics(db: DuckDBPyConnection, table: str, spec: str, options: SourceOptions) -> SourceInfo:
+def load_topics(db: Database, table: str, spec: str, options: SourceOptions) -> SourceInfo:
     """Create `table`(topic, label, weight) from a file, folder or glob. Call `define_normalise` first."""
     name, options = split_spec(spec, options)
     with closing(Tally(db)) as tally:
@@ -55,8 +50,7 @@ def load_topics(db: DuckDBPyConnection, table: str, spec: str, options: SourceOp
             ) GROUP BY topic
         """).fetchall()
         # As a filter above, this would normalise every label twice.
-        [(empty,)] = db.execute(f"DELETE FROM {table} WHERE topic = ''").fetchall()
-        topics -= empty
+        topics -= one(db, f"DELETE FROM {table} WHERE topic = ''")
     if not topics:
         popular = f"a popularity of {least:,} or more and " if least else ""
         raise ArchiverError(f"{spec} has no topics with {popular}more than stop words and short terms")
@@ -86,7 +80,7 @@ def _kind(tally: Tally, readings: dict[Path, Reading], options: SourceOptions) -
         )
     if set(examples) != {None}:
         return format, True in examples
-    [(distinct,)] = tally.db.execute("SELECT count(*) FROM topic_tally").fetchall()
+    distinct = one(tally.db, "SELECT count(*) FROM topic_tally")
     is_log = tally.rows - distinct >= max(2, REPEATS_IN_A_LOG * tally.rows)
     return "query log" if is_log else format, is_log
 

@@ -1,11 +1,8 @@
 """The sum of all that is read of a source, kept in DuckDB."""
 
-from __future__ import annotations
+from typing import Any, NamedTuple
 
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+from archiver.analysis.database import Database
 
 FIRST_MERGE_AT_ROWS = 5_000_000
 
@@ -21,7 +18,7 @@ class Reading(NamedTuple):
 class Tally:
     """The table `topic_tally`(label, weight, search). Rows with the same `search` count once."""
 
-    def __init__(self, db: DuckDBPyConnection) -> None:
+    def __init__(self, db: Database) -> None:
         self.db = db
         self.rows = 0
         self._held = 0
