@@ -55,10 +55,10 @@ class Crawl(DryRun):
         self.frontier = Frontier(store, self.counters, self, self.policy, rules, Pauses(0, 0, 1, 0), self.now)
         self.maintenance = Maintenance(self.frontier)
 
-    def _end(self, visit):
+    def complete(self, visit):
         page = visit.entry
         if page.role == ROBOTS:
-            return super()._end(visit)
+            return super().complete(visit)
         answer = self.web(page.url.removeprefix("http://a.nl"))
         data = answer if isinstance(answer, bytes) else response(answer)
         head = parse_head(data)

@@ -101,7 +101,7 @@ class DryRun:
         due = frontier.workbench.next_due() if len(self._running) < self.concurrency else math.inf
         self.now = min(due, self._next_commit, self._running[0][0] if self._running else math.inf)
         while self._running and self._running[0][0] <= self.now:
-            self._end(heapq.heappop(self._running)[2])
+            self.complete(heapq.heappop(self._running)[2])
         await frontier.settle(self.now)
 
     def _start(self, entry):
@@ -110,7 +110,7 @@ class DryRun:
         self.visits.append(visit)
         heapq.heappush(self._running, (visit.end, next(self._numbers), visit))
 
-    def _end(self, visit):
+    def complete(self, visit):
         entry = visit.entry
         self.frontier.answered(entry, visit.end - visit.start, self.now)
         if entry.role == ROBOTS:
