@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from archiver.errors import ArchiverError
 
-# An estimate of the peak of `graph stats`, with a margin. docs/research/graph.md compares the two.
+# An estimate of the peak of `graph stats`, with a margin. docs/reference/performance.md has the peaks.
 BASE_BYTES = 250_000_000
 NODE_BYTES = 200
 ARC_BYTES = 60
