@@ -2,12 +2,12 @@
 
 import fcntl
 import json
-import os
 import sqlite3
 from pathlib import Path
 from typing import Any
 
 from archiver.errors import ArchiverError
+from archiver.files import descriptor_of
 
 BUSY_SECONDS = 600  # that a database waits for another process
 
@@ -41,13 +41,10 @@ def open_database(path: Path, known: int, schema: str, pragmas: str, advice: str
         version = db.execute("PRAGMA user_version").fetchone()[0]
         refuse_newer(path, version, known)
         if not version:
-            folder = os.open(path.parent, os.O_RDONLY)
-            try:
+            with descriptor_of(path.parent) as folder:
                 fcntl.flock(folder, fcntl.LOCK_EX)  # SQLite does not wait for another process to turn WAL on
                 db.executescript("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL;")
                 db.executescript(f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = {known}; COMMIT;")
-            finally:
-                os.close(folder)
         db.executescript(pragmas)
     except sqlite3.DatabaseError as error:
         raise ArchiverError(f"cannot open {path}: {error}{advice}") from error

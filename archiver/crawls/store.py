@@ -96,9 +96,9 @@ async def reach_store(folder: Path, redis_url: str | None = None, *, writes: boo
 
 
 @asynccontextmanager
-async def open_store(folder: Path, redis_url: str | None = None) -> AsyncIterator[Store]:
+async def open_store(folder: Path) -> AsyncIterator[Store]:
     """The crawl's store for reading. Raises ArchiverError if it is gone or out of reach."""
-    store = await reach_store(folder, redis_url)
+    store = await reach_store(folder)
     try:
         yield store
     finally:

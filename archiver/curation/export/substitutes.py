@@ -16,13 +16,12 @@ from archiver.collection.times import iso_date
 from archiver.collection.warc.records import GZIP
 from archiver.curation.export.inventory import Inventory
 from archiver.curation.export.parts import COPY_SIZE
-from archiver.curation.replay.records import RECORD_END, head_bytes, record_header
+from archiver.curation.replay.records import FRAMING, RECORD_END, head_bytes, record_header
 from archiver.web.http.digests import digest_of
 from archiver.web.http.head import Head
 
 WARC = "stand-ins.warc.gz"
 _PROFILE = "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest"
-_FRAMING = ("content-length", "content-encoding", "transfer-encoding")
 _WANTED = "chosen AND original IS NOT NULL AND (status = 304 OR holder IS NOT NULL)"
 
 
@@ -76,5 +75,5 @@ def _head(revisit: StoredCapture, content: StoredCapture) -> Head:
         if own_type := revisit.metadata.get("content-type"):
             fields["content-type"] = [own_type]
         head = replace(head, status=200, fields=fields)
-    fields = {name: values for name, values in head.fields.items() if name not in _FRAMING}
-    return replace(head, fields=fields | {name: stored[name] for name in _FRAMING if name in stored})
+    fields = {name: values for name, values in head.fields.items() if name not in FRAMING}
+    return replace(head, fields=fields | {name: stored[name] for name in FRAMING if name in stored})

@@ -25,7 +25,7 @@ MAX_DECODED = MAX_SITEMAP_BYTES  # what `read_body` gives at most
 RECORD_END = b"\r\n\r\n"
 UNREADABLE = (OSError, EOFError, zlib.error, ValueError, LookupError)
 _READ_SIZE = MAX_HEADER_SIZE + MAX_HEAD
-_FRAMING = ("content-length", "content-encoding", "transfer-encoding")
+FRAMING = ("content-length", "content-encoding", "transfer-encoding")
 _TOKEN = re.compile(r"[a-z0-9!#$%&'*+.^_`|~-]+")
 _CONTROLS = re.compile(r"[\0\r\n]")
 
@@ -89,8 +89,8 @@ def plain_response(head: Head, content: StoredResponse) -> tuple[Head, int, Iter
 
     `content` holds the payload, which for a revisit is in another record than the head.
     """
-    framing = {name: values for name, values in content.head.fields.items() if name in _FRAMING}
-    fields = {name: values for name, values in head.fields.items() if name not in _FRAMING}
+    framing = {name: values for name, values in content.head.fields.items() if name in FRAMING}
+    fields = {name: values for name, values in head.fields.items() if name not in FRAMING}
     size, body = content.size - content.head.size, content.read(content.head.size)
     if framing.keys() - {"content-length"} and size <= MAX_DECODED:
         block = BytesIO(b"".join(content.read()))

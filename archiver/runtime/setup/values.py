@@ -17,8 +17,6 @@ from archiver.seeds.patterns import parse_pattern, split_patterns
 
 T = TypeVar("T")
 
-DEFAULT_IP_DELAY = project_settings.ARCHIVER_IP_DELAY
-
 
 def parse_path(text: str) -> Path:
     return Path(text).expanduser()
@@ -146,7 +144,7 @@ def parse_address_delays(text: str) -> tuple[float, dict[Network, float]]:
         ]
     else:
         return parse_seconds(text), {}
-    default, networks = DEFAULT_IP_DELAY, {}
+    default, networks = project_settings.ARCHIVER_IP_DELAY, {}
     for name, delay in pairs:
         if name in ("", "*", "default"):
             default = parse_seconds(delay)
