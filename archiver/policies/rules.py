@@ -91,9 +91,13 @@ class CrawlRules:
     def _is_out_of_bytes(self, entry: Entry, host: Host) -> bool:
         seed, limits = self._terms(entry.seed, entry.host)
         if seed and seed.max_bytes is not None:
-            return self._counters.get("bytes", seed.url) >= seed.max_bytes
+            return self._counters.get("bytes", seed.url) + self._bytes_before(seed.url) >= seed.max_bytes
         limit = limits.domain_bytes
-        if limit is None or host.domain.counts.get("bytes", 0) < limit:
+        if limit is None or host.domain.counts.get("bytes", 0) + self._bytes_before(host.domain.name) < limit:
             return False
         # A shared image or script host is not cut off for the sites that embed from it.
         return entry.role != EMBED or domain_of(host_of(entry.via)) == host.domain.name
+
+    def _bytes_before(self, account: str) -> int:
+        """What a seed or a domain had used of its quota when this crawl began."""
+        return 0

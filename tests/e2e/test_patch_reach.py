@@ -26,3 +26,24 @@ def test_a_patch_reaches_what_the_seed_brought(new_job, seed):
     patch = job.run(**dict.fromkeys(job.options.keys() - {"collection"}))
     assert wanted <= set(job.site.asked), patch.output
     assert "isp.com/other/" not in job.site.asked
+
+
+@pytest.mark.slow
+def test_a_patch_keeps_to_the_bytes_that_its_harvest_left(new_job):
+    def page(visit):
+        return leaf(visit) + f"<!-- {'x' * 100_000} -->"
+
+    hosts, paths = ("own.nl", "shared.nl"), [f"/{n}" for n in range(9)]
+    web = {f"{host}/": links(*paths) for host in hosts}
+    web |= {f"{host}{path}": page for host in hosts for path in paths}
+    job = new_job(web, ["url,max_bytes", "http://own.nl/,450000", "http://shared.nl/,"])
+    settings = {"ARCHIVER_DOMAIN_MAX_BYTES": 550_000, "DOWNLOAD_DELAY": 0.1}
+
+    def held():
+        return [sum(f"{host}{path}" in job.site.asked for path in paths) for host in hosts]
+
+    job.run(CLOSESPIDER_PAGECOUNT=7, **settings)
+    assert 0 < max(held()) < 5
+    job.spider = "patch"
+    job.run(**dict.fromkeys(job.options.keys() - {"collection"}) | settings)
+    assert held() == [5, 6]

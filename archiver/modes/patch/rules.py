@@ -5,7 +5,7 @@ from collections import Counter
 from archiver.crawls.gaps.results import UrlResults
 from archiver.frontier import keys, reasons
 from archiver.frontier.counters import Counters
-from archiver.frontier.entry import EMBED, Entry
+from archiver.frontier.entry import Entry
 from archiver.frontier.host import Host
 from archiver.frontier.labels import is_page
 from archiver.policies.limits import Limits
@@ -48,10 +48,5 @@ class PatchRules(CrawlRules):
         account = seed.url if seed and seed.max_pages is not None else host.domain.name
         return super()._pages_left(entry, host) - self._used.pages[account]
 
-    def _is_out_of_bytes(self, entry: Entry, host: Host) -> bool:
-        seed, limits = self._terms(entry.seed, entry.host)
-        if seed and seed.max_bytes is not None:
-            return self._counters.get("bytes", seed.url) + self._used.sizes[seed.url] >= seed.max_bytes
-        used, limit = host.domain.counts.get("bytes", 0), limits.domain_bytes
-        is_own = entry.role != EMBED or domain_of(host_of(entry.via)) == host.domain.name
-        return limit is not None and is_own and used + self._used.sizes[host.domain.name] >= limit
+    def _bytes_before(self, account: str) -> int:
+        return self._used.sizes[account]
