@@ -1,7 +1,7 @@
 """From the seed list to the scope and the frontier."""
 
 import itertools
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,18 +24,12 @@ REJECTED_KEPT = 1_000
 class SeedFile:
     """Read once for the scope, which keeps what it needs, and once more if the seeds must be queued."""
 
-    def __init__(
-        self,
-        path: Path,
-        scope: Scope,
-        frequencies: Collection[str] = (),
-        read: Callable[[Path], SeedList] = SeedList,
-    ) -> None:
+    def __init__(self, path: Path, scope: Scope, frequencies: Collection[str]) -> None:
         self.path, self._frequencies = path, frequencies
         unscheduled = 0
         self.count = self.rejected_count = 0
         self.rejected: list[Rejected] = []
-        self._listed = listed = read(path)
+        self._listed = listed = SeedList(path)
         for item in listed:
             if isinstance(item, Seed):
                 unscheduled += not item.frequency
