@@ -7,8 +7,6 @@ from typing import Any
 from xml.parsers import expat
 
 from rdflib import Graph
-from rdflib.plugins.parsers.jsonld import to_rdf
-from rdflib.plugins.parsers.notation3 import BadSyntax, RDFSink, SinkParser
 
 from archiver.errors import ArchiverError
 
@@ -34,16 +32,13 @@ def parse_rdf(text: str) -> Graph:
 
 def _parse_turtle(text: str, graph: Graph) -> None:
     text = re.sub(r"\r\n?", "\n", text).rstrip() + "\n"
-    parser = SinkParser(RDFSink(graph), baseURI=BASE, turtle=True)
     try:
-        parser.loadBuf(text)
-    except Exception as error:  # rdflib raises all kinds for bad input
-        # Its own count of lines runs ahead whenever it backtracks.
-        place, reason = parser.startOfLine, "a statement is unfinished or malformed"
-        if isinstance(error, BadSyntax):
-            *_, offset, reason = error.args
-            place = offset if offset >= 0 else place
-        raise _malformed("Turtle", text.count("\n", 0, min(place, len(text) - 1)) + 1, reason) from None
+        graph.parse(data=text, format="turtle", publicID=BASE)
+    except SyntaxError as error:
+        *_, offset, reason = error.args  # its own count of lines runs ahead whenever it backtracks
+        raise _malformed("Turtle", text.count("\n", 0, offset if offset >= 0 else -1) + 1, reason) from None
+    except Exception:  # rdflib raises all kinds for bad input
+        raise _malformed("Turtle", None, "a statement is unfinished or malformed") from None
 
 
 def _parse_xml(text: str, graph: Graph) -> None:
@@ -75,7 +70,10 @@ def _parse_xml(text: str, graph: Graph) -> None:
 
 def _parse_json(text: str, graph: Graph) -> None:
     try:
-        to_rdf(json.loads(text, object_hook=_self_contained), graph, base=BASE)
+        json.loads(text, object_hook=_self_contained)
+        graph.parse(data=text, format="json-ld", publicID=BASE)
+        for named in list(graph.store.contexts()):  # named graphs count too
+            graph += list(named)
     except ArchiverError:
         raise
     except json.JSONDecodeError as error:
