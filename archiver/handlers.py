@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 
-from archiver.fetch.client import SECRETS_NOT_SENT, Client, Limits
+from archiver.fetch.client import SECRETS_NOT_SENT, Client, FetchLimits
 from archiver.fetch.garbage import CycleCollector
 from archiver.fetch.headers import RequestHeaders
 from archiver.fetch.large import LARGE_BODY, off_loop
@@ -37,7 +37,7 @@ class WireHandler:
         self,
         client: Client,
         headers: RequestHeaders,
-        limits: Limits,
+        limits: FetchLimits,
         frontier: Current[Frontier],
         *,
         only_html: bool,

@@ -32,7 +32,7 @@ from archiver.policies.leads import leads_of
 from archiver.policies.limits import Limits
 from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Scope
-from archiver.runtime.worker.journal import Journal
+from archiver.runtime.worker.journal import WorkerJournal
 from archiver.seeds import Seed
 from archiver.web.link import Link
 from archiver.web.robots import parse_robots
@@ -51,7 +51,7 @@ class WrittenRun(DryRun):
 
     def __init__(self, collection, store, urls):
         super().__init__(store, web=None, concurrency=1000, now=time.time() - 3600)
-        self.writer, self.journal = writer_for(collection, CRAWL), Journal(0)
+        self.writer, self.journal = writer_for(collection, CRAWL), WorkerJournal(0)
         scope = Scope()
         for url in urls:
             scope.add(Seed(url))

@@ -10,7 +10,7 @@ from itertools import accumulate, takewhile
 from pathlib import Path
 
 from archiver.inputs.rows import cell_at
-from archiver.inputs.table import Table
+from archiver.inputs.table import InputTable
 from archiver.seeds.address import address_as_written, is_address, parse_address
 from archiver.seeds.garbled import GARBLED, is_garbled
 from archiver.seeds.keyed import CERTAIN, LIKELY, Key, KeyedTable, column_name, open_keyed
@@ -78,7 +78,7 @@ def read_takedowns(path: Path) -> Entries:
     return entries
 
 
-def _has_addresses(table: Table) -> bool:
+def _has_addresses(table: InputTable) -> bool:
     return any(_IN_PROSE.search(cell) for _, cells in table.filled for cell in cells)
 
 
@@ -129,7 +129,7 @@ def _row_entries(keyed: KeyedTable, cells: list[str], names: list[str]) -> Entri
     return {text: keys for entries in found for text, keys in entries.items()}
 
 
-def _rejoined(table: Table, cells: list[str], surplus: int) -> Entries:
+def _rejoined(table: InputTable, cells: list[str], surplus: int) -> Entries:
     """A comma or semicolon without quotes may be part of the URL in the first of these cells."""
     entries: Entries = {}
     if (mark := table.delimiter or "") in (",", ";"):

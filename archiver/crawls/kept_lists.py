@@ -6,7 +6,7 @@ from pathlib import Path
 from archiver.crawls.folder import SEED_RULES, state_of
 from archiver.seeds import SeedList, read_exclusions
 from archiver.seeds.address import address_as_written
-from archiver.seeds.columns import Column
+from archiver.seeds.columns import SeedColumn
 from archiver.seeds.patterns import pattern_as_written, split_patterns
 
 
@@ -25,7 +25,7 @@ class _SeedsAsWritten(SeedList):
     parse_address = staticmethod(address_as_written)
 
     @staticmethod
-    def read_option(column: Column, text: str) -> object:
+    def read_option(column: SeedColumn, text: str) -> object:
         if column.option == "exclude" and not column.is_blank(text):
             return split_patterns(text, pattern_as_written)
         is_bytes = column.option == "max_bytes" and not column.unit and re.search(r"\d$", text)

@@ -47,7 +47,7 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
     return address in _GLOBAL_UNICAST and not any(address in network for network in _RESERVED_V6)
 
 
-class Guard:
+class AddressGuard:
     def __init__(self, allow_networks: Sequence[str]) -> None:
         self._allowed = [_network(text.strip()) for text in map(str, allow_networks) if text.strip()]
 

@@ -20,7 +20,7 @@ from archiver.web.http.ranges import PARTIAL, is_partial
 SECRETS_NOT_SENT = "secrets-not-sent"
 
 
-class Limits(NamedTuple):
+class FetchLimits(NamedTuple):
     """Bytes and seconds; 0 is no limit."""
 
     max_size: int = 0  # of the body as sent
@@ -41,7 +41,7 @@ class Client:
         url: str,
         addresses: Sequence[str],
         headers: Sequence[tuple[str, str]],
-        limits: Limits,
+        limits: FetchLimits,
         *,
         method: str = "GET",
         body: bytes = b"",
@@ -88,7 +88,12 @@ class Client:
         self._pool.close()
 
     async def _record(
-        self, connection: Connection, request: Request, limits: Limits, deadline: float, wanted: Wanted | None
+        self,
+        connection: Connection,
+        request: Request,
+        limits: FetchLimits,
+        deadline: float,
+        wanted: Wanted | None,
     ) -> Recording:
         recording = Recording(request.method, limits.max_size, wanted, self._spool_dir)
         try:

@@ -8,7 +8,7 @@ from ipaddress import ip_address
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
-from archiver.fetch.addresses import Guard
+from archiver.fetch.addresses import AddressGuard
 from archiver.fetch.connect_to import ConnectTo, parse_connect_to
 from archiver.fetch.errors import FetchError
 
@@ -45,7 +45,7 @@ class Resolver:
         connect_to: Mapping[str, str],
         nameservers: Sequence[str] | None = None,
     ) -> None:
-        self._guard = Guard(allow_networks)
+        self._guard = AddressGuard(allow_networks)
         self._connect_to = ConnectTo(connect_to)
         self._nameservers = nameservers
         self._channel: DNSResolver | None = None

@@ -7,13 +7,13 @@ from typing import NamedTuple, TypeVar
 
 from archiver.errors import ArchiverError
 from archiver.inputs.rows import is_comment
-from archiver.inputs.table import Table, open_tables
+from archiver.inputs.table import InputTable, open_tables
 
 T = TypeVar("T")
 
 
 class Columns(NamedTuple):
-    table: Table
+    table: InputTable
     lines: list[int]
     cells: dict[str, list[str]]
 
@@ -53,7 +53,7 @@ def read_columns(path: Path, names: Mapping[str, str], required: tuple[str, ...]
     raise ArchiverError(f"{path} needs a header row with the columns {' and '.join(required)}")
 
 
-def _collect(table: Table, found: dict[str, int]) -> Columns:
+def _collect(table: InputTable, found: dict[str, int]) -> Columns:
     columns, width = Columns(table, [], {name: [] for name in found}), len(table.header)
     wanted = [(columns.cells[name].append, column) for name, column in found.items()]
     for line, cells in table.body():

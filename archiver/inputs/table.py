@@ -30,7 +30,7 @@ _DECLARED_DELIMITER = re.compile(r'"?sep=([,;\t|])"?[,;\t]*\n?', re.IGNORECASE)
 
 
 @dataclass
-class Table:
+class InputTable:
     """Text is streamed, so only one table of a file can be read beyond its sample, and only once."""
 
     path: Path
@@ -104,7 +104,7 @@ class Table:
 
 
 @contextmanager
-def open_tables(path: Path) -> Iterator[list[Table]]:
+def open_tables(path: Path) -> Iterator[list[InputTable]]:
     with opened(path) as file:
         if is_workbook(file):
             yield _sheets(file, path)
@@ -114,7 +114,7 @@ def open_tables(path: Path) -> Iterator[list[Table]]:
 
 
 @contextmanager
-def open_text(path: Path, size: int, has_header: Callable[[Table], object]) -> Iterator[Iterator[str]]:
+def open_text(path: Path, size: int, has_header: Callable[[InputTable], object]) -> Iterator[Iterator[str]]:
     """Blocks of about `size` for `tables_in`. Of a workbook: a sheet that `has_header`, or the longest."""
     with opened(path) as file:
         if is_workbook(file):
@@ -125,7 +125,9 @@ def open_text(path: Path, size: int, has_header: Callable[[Table], object]) -> I
             yield read_blocks(Text(file), path, size)
 
 
-def tables_in(blocks: Iterator[str], path: Path, skip: Callable[[str], object] | None = None) -> list[Table]:
+def tables_in(
+    blocks: Iterator[str], path: Path, skip: Callable[[str], object] | None = None
+) -> list[InputTable]:
     """One for each likely delimiter. The last has whole lines, unless `sep=` decides.
 
     Lines to `skip` are left out of the rows, and stay in the blocks.
@@ -148,7 +150,7 @@ def tables_in(blocks: Iterator[str], path: Path, skip: Callable[[str], object] |
         marks, after = [declared[1]], first.pop(0)[0]
     text = chain(start, blocks)
     return [
-        Table(
+        InputTable(
             path,
             None,
             mark,
@@ -173,13 +175,13 @@ def _first_lines(lines: Iterator[Line]) -> list[Line]:
     return first
 
 
-def _sheets(file: io.BufferedReader, path: Path) -> list[Table]:
+def _sheets(file: io.BufferedReader, path: Path) -> list[InputTable]:
     tables = []
     for name, rows in read_workbook(file, path).items():
         for _, cells in rows:
             cells[:] = map(clean, cells)
         rows = _in_columns(rows)
-        tables.append(Table(path, name, None, rows[:SAMPLE_ROWS], rows))
+        tables.append(InputTable(path, name, None, rows[:SAMPLE_ROWS], rows))
     return tables
 
 

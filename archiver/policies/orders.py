@@ -8,7 +8,7 @@ from archiver.errors import ArchiverError, did_you_mean
 from archiver.policies.location import Location
 from archiver.policies.opic import Opic
 from archiver.policies.policy import Policy
-from archiver.policies.popularity import Backlinks, PageRank
+from archiver.policies.popularity import MostBacklinks, PageRank
 from archiver.policies.traversal import BreadthFirst, DepthFirst
 from archiver.policies.weighted import Weighted
 
@@ -16,7 +16,7 @@ ORDERS: dict[str, type[Policy]] = {
     "dfs": DepthFirst,
     "bfs": BreadthFirst,
     "opic": Opic,
-    "backlinks": Backlinks,
+    "backlinks": MostBacklinks,
     "pagerank": PageRank,
     "location": Location,
 }

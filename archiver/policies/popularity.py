@@ -18,7 +18,7 @@ MAX_ITERATIONS = 100
 GROWTH_BETWEEN_REVIEWS = 1.1  # so that all reviews together cost about ten times the last
 
 
-class Backlinks(Policy):
+class MostBacklinks(Policy):
     def priority(self, entry: Entry) -> float:
         return entry.backlinks if entry.path else float("inf")
 

@@ -48,7 +48,7 @@ _FREQUENCIES = _words(
 
 
 @dataclass(frozen=True)
-class Column:
+class SeedColumn:
     name: str  # as the header has it
     option: str | None = None  # the field of Seed that it sets; None for metadata
     unit: str = ""  # as in "Max size (MB)"
@@ -70,13 +70,15 @@ class Column:
         return word in _NOTHING or (word in _NO_CAP and str(self.option).startswith(("max_", "exclude")))
 
 
-def recognise(name: str) -> Column:
+def recognise(name: str) -> SeedColumn:
     spelt, caps = _AT_MOST.subn("", column_name(name))
     for option, pattern in _NAMES.items():
         if match := re.fullmatch(pattern, "max" + spelt if caps else spelt):
             parts = match.groupdict()
-            return Column(name, option, parts.get("unit") or "", bool(parts.get("not") or parts.get("niet")))
-    return Column(name)
+            return SeedColumn(
+                name, option, parts.get("unit") or "", bool(parts.get("not") or parts.get("niet"))
+            )
+    return SeedColumn(name)
 
 
 def likely_meant(name: str) -> str | None:
@@ -85,17 +87,17 @@ def likely_meant(name: str) -> str | None:
     return _RELATED.get(spelt) or next(iter(get_close_matches(spelt, _NAMES, n=1, cutoff=0.75)), None)
 
 
-def _with_unit(column: Column, text: str) -> str:
+def _with_unit(column: SeedColumn, text: str) -> str:
     return f"{text} {column.unit}" if column.unit and text[-1].isdigit() else text
 
 
-def _scope(_: Column, text: str) -> str:
+def _scope(_: SeedColumn, text: str) -> str:
     if scope := _SCOPES.get(column_name(text)):
         return scope
     raise ValueError(f"{text!r} is not a scope; write page, prefix, host or domain")
 
 
-def _robots(column: Column, text: str) -> str:
+def _robots(column: SeedColumn, text: str) -> str:
     if choice := _ROBOTS.get(column_name(text)):
         return choice
     if answer := _ANSWERS.get(re.sub(r"^([01])[.,]0+$", r"\1", text.lower())):
@@ -103,7 +105,7 @@ def _robots(column: Column, text: str) -> str:
     raise ValueError(f"{text!r} is not a choice; write obey or ignore")
 
 
-_READERS: dict[str, Callable[[Column, str], object]] = {
+_READERS: dict[str, Callable[[SeedColumn, str], object]] = {
     "scope": _scope,
     "max_pages": lambda _, text: parse_count(text) or None,
     "max_bytes": lambda column, text: parse_size(_with_unit(column, text)) or None,

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archiver.inputs.rows import Row, cell_at, is_comment
-from archiver.inputs.table import Table, open_tables
+from archiver.inputs.table import InputTable, open_tables
 from archiver.seeds.address import FILE_ENDING, is_address
 
 logger = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ class Key:
 
 
 class KeyedTable(NamedTuple):
-    table: Table
+    table: InputTable
     column: int = 0
     keys: int = 0  # how many of the sampled rows hold one
 
@@ -85,7 +85,7 @@ def column_name(cell: str) -> str:
     return re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", cell).lower())
 
 
-def _find_keys(table: Table, key: Key) -> KeyedTable:
+def _find_keys(table: InputTable, key: Key) -> KeyedTable:
     rows = table.sample
     if table.format == "text":
         rows = [(number, [_REMARK.sub("", cells[0]).rstrip()]) for number, cells in rows]

@@ -10,7 +10,7 @@ from typing import Any
 from archiver.errors import ArchiverError
 from archiver.inputs.rows import cell_at, is_comment
 from archiver.seeds.address import BLANK, address_as_written, is_address, parse_address, split_addresses
-from archiver.seeds.columns import Column, likely_meant, recognise
+from archiver.seeds.columns import SeedColumn, likely_meant, recognise
 from archiver.seeds.keyed import CERTAIN, LIKELY, Key, KeyedTable, column_name, open_keyed
 from archiver.seeds.passwords import blank_passwords, names_passwords
 from archiver.seeds.repeats import FirstLines
@@ -37,7 +37,7 @@ class SeedList:
         self.format = ""
         self.sheet: str | None = None
         self.header_line: int | None = None
-        self.columns: dict[int, Column] = {}
+        self.columns: dict[int, SeedColumn] = {}
         self.notes: list[str] = []  # what a curator may not have meant
         self._password_columns: set[int] = set()
 
@@ -53,7 +53,7 @@ class SeedList:
             yield keyed, [other for other in tables if other is not keyed]
 
     @staticmethod
-    def read_option(column: Column, text: str) -> object:
+    def read_option(column: SeedColumn, text: str) -> object:
         return column.read(text)
 
     def blanked(self, number: int, cells: list[str]) -> list[str]:
@@ -75,7 +75,7 @@ class SeedList:
         table, key, names = keyed.table, keyed.column, keyed.table.header
         self.format, self.sheet, self.header_line = table.format, table.sheet, table.header_line
         self.columns = {index: recognise(name) for index, name in enumerate(names) if name}
-        self.columns[key] = Column(self.columns.get(key, _unnamed(key)).name, "url")
+        self.columns[key] = SeedColumn(self.columns.get(key, _unnamed(key)).name, "url")
         self._password_columns = {index for index, name in enumerate(names) if names_passwords(name)} - {key}
         self.notes = [
             f"sheet {other.table.sheet!r} also has URLs, and is not read"
@@ -102,7 +102,7 @@ class SeedList:
             elif column.option not in setters:
                 setters[column.option] = column.name
             elif column.option == "category":
-                self.columns[index] = Column(column.name)
+                self.columns[index] = SeedColumn(column.name)
             else:
                 raise ArchiverError(
                     f"{self.path}, line {self.header_line}: the columns {setters[column.option]!r} and "
@@ -201,5 +201,5 @@ def _preference(keyed: KeyedTable) -> int:
     return sum(is_address(key) for _, key, _ in keyed.rows())
 
 
-def _unnamed(index: int) -> Column:
-    return Column(f"column {index + 1}")
+def _unnamed(index: int) -> SeedColumn:
+    return SeedColumn(f"column {index + 1}")

@@ -4,11 +4,11 @@ import time
 import pytest
 import uvloop
 
-from archiver.fetch.client import Client, Limits
+from archiver.fetch.client import Client, FetchLimits
 from archiver.fetch.dns import Resolver, parse_connect_to
 from support.web import Site
 
-PATIENT = Limits(total_time=20)
+PATIENT = FetchLimits(total_time=20)
 
 
 class Fetcher:

@@ -1,7 +1,7 @@
 import pytest
 
 from archiver.errors import ArchiverError
-from archiver.fetch.addresses import Guard
+from archiver.fetch.addresses import AddressGuard
 from archiver.fetch.connect_to import ConnectTo, parse_connect_to
 from archiver.fetch.dns import Resolver
 
@@ -16,11 +16,11 @@ NOT_PUBLIC = """
 
 @pytest.mark.parametrize("address", [*PUBLIC.split(), *NOT_PUBLIC.split()])
 def test_only_public_addresses_pass(address):
-    assert Guard([]).permits(address) is (address in PUBLIC.split())
+    assert AddressGuard([]).permits(address) is (address in PUBLIC.split())
 
 
 def test_allowed_networks_pass_too():
-    guard = Guard(["10.1.2.3/16", " fd00::/8", ""])
+    guard = AddressGuard(["10.1.2.3/16", " fd00::/8", ""])
     addresses = ["10.1.9.9", "::ffff:10.1.0.1", "fd00::1", "145.1.2.3", "10.2.0.1", "64:ff9b::10.1.0.1"]
     assert guard.screen("a.nl", addresses) == tuple(addresses[:4])
 

@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from archiver.fetch.client import Limits
+from archiver.fetch.client import FetchLimits
 from archiver.fetch.dialer import is_local
 from archiver.fetch.errors import FetchError
 from support.odd_responses import sha1
@@ -140,7 +140,7 @@ def test_no_address_answers(fetch, site, neighbour, hangs, reason):
     if hangs:
         neighbour.listen()
     with pytest.raises(FetchError, match=reason) as caught:
-        fetch.start(f"*=127.0.0.2:{site.tls_port}")("https://a.nl/", Limits(connect_time=0.2 * hangs))
+        fetch.start(f"*=127.0.0.2:{site.tls_port}")("https://a.nl/", FetchLimits(connect_time=0.2 * hangs))
     assert (caught.value.cause, caught.value.local) == ("connect", False)
 
 
@@ -149,7 +149,7 @@ def test_running_out_of_files_is_our_own_fault(fetch):
         before = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (3, before[1]))
         try:
-            await fetch.client.fetch("http://a.nl/", (), (), Limits())
+            await fetch.client.fetch("http://a.nl/", (), (), FetchLimits())
         finally:
             resource.setrlimit(resource.RLIMIT_NOFILE, before)
 

@@ -6,7 +6,7 @@ import tracemalloc
 
 import pytest
 
-from archiver.fetch.client import Limits
+from archiver.fetch.client import FetchLimits
 from archiver.fetch.errors import FetchError
 from archiver.web.http.framing import iter_payload
 from support.odd_responses import CHUNKED, FIVE, INTERIM, OK, sha1
@@ -18,8 +18,8 @@ MB = 1 << 20
 @pytest.mark.parametrize("sent", [OK + FIVE, OK + b"\r\nhello"], ids=["length", "until close"])
 def test_max_size_is_exact(fetch, site, sent):
     site.routes["*"] = Script(sent, close=True)
-    assert fetch(limits=Limits(max_size=5)).truncated is None
-    cut = fetch(limits=Limits(max_size=4))
+    assert fetch(limits=FetchLimits(max_size=5)).truncated is None
+    cut = fetch(limits=FetchLimits(max_size=4))
     assert (cut.truncated, cut.response.read(), cut.payload_digest) == ("length", sent[:-1], sha1(b"hell"))
 
 
@@ -39,7 +39,7 @@ def test_endless_bodies_go_to_disk_up_to_the_limit(fetch, site, monkeypatch, sta
     site.routes["*"] = Script(start + filler, itertools.repeat(filler * (65536 // len(filler))))
     tracemalloc.start()
     try:
-        exchange = fetch(limits=Limits(max_size=10 * MB))
+        exchange = fetch(limits=FetchLimits(max_size=10 * MB))
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
@@ -58,7 +58,9 @@ def test_endless_heads_are_given_up(fetch, site, filler):
     assert caught.value.cause == "lost"
 
 
-@pytest.mark.parametrize("limits", [Limits(idle_time=0.05), Limits(total_time=0.2)], ids=["idle", "total"])
+@pytest.mark.parametrize(
+    "limits", [FetchLimits(idle_time=0.05), FetchLimits(total_time=0.2)], ids=["idle", "total"]
+)
 def test_silence_before_the_head_is_a_timeout(fetch, site, limits):
     site.routes["*"] = Script(OK, 60.0)
     with pytest.raises(FetchError) as caught:
@@ -68,13 +70,13 @@ def test_silence_before_the_head_is_a_timeout(fetch, site, limits):
 
 def test_silence_after_the_head_truncates(fetch, site):
     site.routes["*"] = Script(OK + b"\r\nhel", 60.0)
-    exchange = fetch(limits=Limits(idle_time=0.2))
+    exchange = fetch(limits=FetchLimits(idle_time=0.2))
     assert (exchange.truncated, exchange.payload_digest) == ("time", sha1(b"hel"))
 
 
 def test_a_trickle_outlasts_the_idle_limit_but_not_the_total(fetch, site):
     site.routes["*"] = Script(OK + b"\r\n", itertools.cycle([b"x", 0.005]))
-    exchange = fetch(limits=Limits(total_time=0.4, idle_time=0.25))
+    exchange = fetch(limits=FetchLimits(total_time=0.4, idle_time=0.25))
     assert exchange.truncated == "time"
     assert exchange.duration > 0.39
 
@@ -97,7 +99,7 @@ def test_cancelling_closes_connection_and_spool(fetch, site, monkeypatch):
     site.routes["*"] = OK + b"\r\n" + bytes(MB)
 
     async def cancel_midway():
-        task = asyncio.create_task(fetch.client.fetch("http://a.nl/", (), (), Limits()))
+        task = asyncio.create_task(fetch.client.fetch("http://a.nl/", (), (), FetchLimits()))
         while not spool.tell():
             await asyncio.sleep(0.001)
         task.cancel()

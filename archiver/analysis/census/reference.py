@@ -9,7 +9,7 @@ from pathlib import Path
 
 from archiver.errors import ArchiverError
 from archiver.inputs.rows import Row, cell_at
-from archiver.inputs.table import Table, open_tables
+from archiver.inputs.table import InputTable, open_tables
 from archiver.inputs.units import parse_number
 from archiver.web.urls import host_of, normalize
 
@@ -43,12 +43,12 @@ def read_reference(path: Path) -> dict[str, dict[str, float]]:
     return {header[at] if len(columns) > 1 else path.name: _shares(table, body, key, at) for at in columns}
 
 
-def _read(path: Path) -> tuple[Table, list[Row]]:
+def _read(path: Path) -> tuple[InputTable, list[Row]]:
     with open_tables(path) as tables:
         best = max(
             (table.split_at_spaces() for table in tables),
             key=lambda table: sum(_name_column(cells) is not None for _, cells in table.sample),
-            default=Table(path, None, None, [], []),
+            default=InputTable(path, None, None, [], []),
         )
         rows = list(islice(best.body(), MOST_ROWS + 1))
     if len(rows) > MOST_ROWS:
@@ -56,7 +56,7 @@ def _read(path: Path) -> tuple[Table, list[Row]]:
     return best, [row for row in rows if not row[1][0].startswith("# ")]
 
 
-def _under_header(table: Table, above: list[Row]) -> Table:
+def _under_header(table: InputTable, above: list[Row]) -> InputTable:
     """A bad first row of data must not pass for the header."""
     wide = [row for row in above if sum(map(bool, row[1])) > 1]
     named = [row for row in wide if any(_NAME_HEADING.search(cell.lower()) for cell in row[1])]
@@ -92,7 +92,7 @@ def _value_columns(path: Path, header: list[str], body: list[Row], key: int) -> 
     return columns
 
 
-def _shares(table: Table, body: list[Row], key: int, column: int) -> dict[str, float]:
+def _shares(table: InputTable, body: list[Row], key: int, column: int) -> dict[str, float]:
     """Percentages and fractions stay as they are, as a table may list only the largest."""
     path, heading = table.path, cell_at(table.header, column)
     texts = [cell_at(row[1], column) for row in body]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 
 from archiver.analysis.linking.finding import ArchiveFile
-from archiver.analysis.linking.output import Output, Receipt
+from archiver.analysis.linking.output import Output, OutputReceipt
 from archiver.analysis.linking.progress import Advance
 from archiver.analysis.linking.worker import ReaderProcess
 
@@ -20,13 +20,15 @@ def available_cores() -> int:
 class LocalEngine:
     jobs: int | None = None
 
-    def __call__(self, sources: Sequence[ArchiveFile], output: Output, advance: Advance) -> list[Receipt]:
+    def __call__(
+        self, sources: Sequence[ArchiveFile], output: Output, advance: Advance
+    ) -> list[OutputReceipt]:
         workers = [ReaderProcess(output) for _ in range(min(self.jobs or available_cores(), len(sources)))]
         idle: SimpleQueue[ReaderProcess] = SimpleQueue()
         for worker in workers:
             idle.put(worker)
 
-        def read(source: ArchiveFile) -> Receipt:
+        def read(source: ArchiveFile) -> OutputReceipt:
             worker = idle.get()
             try:
                 return worker.read(source)

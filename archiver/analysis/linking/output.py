@@ -29,7 +29,7 @@ _OUR_PARQUET = re.compile(r".*-[0-9a-f]{16}\.parquet")
 
 
 @dataclass(frozen=True)
-class Receipt:
+class OutputReceipt:
     source: ArchiveFile
     result: FileResult
     output_size: int | None  # None after a failure that another run may not meet
@@ -89,7 +89,7 @@ class Output:
         """Where no reader looks, for the links of a source before its takedowns are applied."""
         return self.state / f"{_stem(source)}{_UNFILTERED}"
 
-    def publish(self, receipt: Receipt, links: Path) -> Receipt:
+    def publish(self, receipt: OutputReceipt, links: Path) -> OutputReceipt:
         """Put a file of links in its place, without what is taken down now, and record that."""
         target, takedowns = self.links_path(receipt.source), takedowns_of(receipt.source.collections)
         removed, old = takedowns.apply(links, target), receipt.result
@@ -104,22 +104,22 @@ class Output:
         self.record(receipt)
         return receipt
 
-    def receipts(self) -> dict[str, Receipt]:
+    def receipts(self) -> dict[str, OutputReceipt]:
         """By the source's path. A damaged receipt is as good as none: its source is read again."""
         receipts = {}
         for path in self._receipts.glob("*.json"):
             with suppress(ValueError, LookupError, TypeError):
-                receipt = Receipt.from_json(path.read_bytes())
+                receipt = OutputReceipt.from_json(path.read_bytes())
                 receipts[receipt.source.path] = receipt
         return receipts
 
-    def is_whole(self, receipt: Receipt) -> bool:
+    def is_whole(self, receipt: OutputReceipt) -> bool:
         try:
             return self.links_path(receipt.source).stat().st_size == receipt.output_size
         except FileNotFoundError:
             return False
 
-    def record(self, receipt: Receipt) -> None:
+    def record(self, receipt: OutputReceipt) -> None:
         write_atomically(self._receipt_path(receipt.source), receipt.to_json())
 
     def forget(self, source: ArchiveFile) -> None:

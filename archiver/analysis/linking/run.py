@@ -11,14 +11,14 @@ from archiver.analysis.archives.extract import DamagedPlace
 from archiver.analysis.linking.finding import ArchiveFile, Found, PassedOver, collections_above, find_archives
 from archiver.analysis.linking.hiding import takedowns_of
 from archiver.analysis.linking.local import LocalEngine
-from archiver.analysis.linking.output import Output, Receipt
+from archiver.analysis.linking.output import Output, OutputReceipt
 from archiver.analysis.linking.progress import Advance, progress_bar
 from archiver.analysis.linking.worker import cannot_write
 from archiver.collection.unfinished import left_to_do, mark
 from archiver.errors import ArchiverError
 from archiver.terminal import counted
 
-Engine = Callable[[Sequence[ArchiveFile], Output, Advance], list[Receipt]]
+Engine = Callable[[Sequence[ArchiveFile], Output, Advance], list[OutputReceipt]]
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def _update(found: Found, output: Output, engine: Engine, force: bool) -> Summar
     )
 
 
-def _up_to_date(receipt: Receipt, found: ArchiveFile | None, output: Output) -> Receipt:
+def _up_to_date(receipt: OutputReceipt, found: ArchiveFile | None, output: Output) -> OutputReceipt:
     """Apply the takedown lists as they are now to links that were written before, named now or not."""
     source = receipt.source
     collections = tuple(sorted({*source.collections, *(found.collections if found else ())}))
@@ -128,7 +128,7 @@ def _up_to_date(receipt: Receipt, found: ArchiveFile | None, output: Output) -> 
     return output.publish(replace(receipt, source=source), output.links_path(source))
 
 
-def _former_selves(pending: Iterable[ArchiveFile], others: Iterable[Receipt]) -> Iterator[ArchiveFile]:
+def _former_selves(pending: Iterable[ArchiveFile], others: Iterable[OutputReceipt]) -> Iterator[ArchiveFile]:
     """Files that were read under another path, and whose links would now be there twice."""
     by_size = defaultdict(list)
     for receipt in others:
@@ -142,7 +142,7 @@ def _former_selves(pending: Iterable[ArchiveFile], others: Iterable[Receipt]) ->
                         yield old
 
 
-def _damage(receipts: Iterable[Receipt]) -> list[DamagedPlace]:
+def _damage(receipts: Iterable[OutputReceipt]) -> list[DamagedPlace]:
     in_order = sorted(receipts, key=lambda receipt: receipt.source)
     return [damage for receipt in in_order for damage in receipt.result.damaged]
 

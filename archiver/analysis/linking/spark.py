@@ -15,7 +15,7 @@ from typing import Any
 from archiver.analysis.extras import require
 from archiver.analysis.linking.finding import ArchiveFile
 from archiver.analysis.linking.local import available_cores
-from archiver.analysis.linking.output import Output, Receipt
+from archiver.analysis.linking.output import Output, OutputReceipt
 from archiver.analysis.linking.progress import Advance
 from archiver.analysis.linking.worker import ReaderProcess
 from archiver.errors import ArchiverError
@@ -46,7 +46,9 @@ class SparkEngine:
             raise ArchiverError("Spark's master sets the number of cores, as in local[4]: leave out --jobs")
         self._master = master or (None if is_submitted else f"local[{jobs or available_cores()}]")
 
-    def __call__(self, sources: Sequence[ArchiveFile], output: Output, advance: Advance) -> list[Receipt]:
+    def __call__(
+        self, sources: Sequence[ArchiveFile], output: Output, advance: Advance
+    ) -> list[OutputReceipt]:
         from pyspark.errors import PySparkException
 
         try:
@@ -72,7 +74,9 @@ class SparkEngine:
         return SparkContext(conf=conf)
 
 
-def _run(context: Any, sources: Sequence[ArchiveFile], output: Output, advance: Advance) -> list[Receipt]:
+def _run(
+    context: Any, sources: Sequence[ArchiveFile], output: Output, advance: Advance
+) -> list[OutputReceipt]:
     wanted = max(TASKS_PER_CORE * context.defaultParallelism, sum(s.size for s in sources) // TASK_BYTES)
     count = min(wanted, len(sources))
     batches = [sources[first::count] for first in range(count)]
@@ -89,7 +93,7 @@ def _run(context: Any, sources: Sequence[ArchiveFile], output: Output, advance: 
                 shown = now
         finally:
             context.cancelAllJobs()
-    return [Receipt.from_json(answer) for answer in answers.result()]
+    return [OutputReceipt.from_json(answer) for answer in answers.result()]
 
 
 def _read_batch(root: str, files: Any, size: Any, batch: Iterable[ArchiveFile]) -> Iterator[str]:

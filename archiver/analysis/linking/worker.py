@@ -16,7 +16,7 @@ from queue import SimpleQueue
 import archiver
 from archiver.analysis.archives.extract import extract_file
 from archiver.analysis.linking.finding import ArchiveFile
-from archiver.analysis.linking.output import Output, Receipt
+from archiver.analysis.linking.output import Output, OutputReceipt
 from archiver.errors import ArchiverError
 
 ATTEMPTS = 2  # a worker may be killed for memory that another one took
@@ -31,14 +31,14 @@ class ReaderProcess:
         self._process: subprocess.Popen[bytes] | None = None
         self._is_stopped = False
 
-    def read(self, source: ArchiveFile) -> Receipt:
+    def read(self, source: ArchiveFile) -> OutputReceipt:
         for _ in range(ATTEMPTS):
             answer = self._ask(source)
             if answer.endswith("\n"):
                 if answer.startswith(_CANNOT_WRITE):
                     cause = json.loads(answer.removeprefix(_CANNOT_WRITE))
                     raise cannot_write(self._output, cause)
-                return Receipt.from_json(answer)
+                return OutputReceipt.from_json(answer)
             ending = self.close()
             if self._is_stopped:
                 raise InterruptedError
@@ -89,14 +89,14 @@ def cannot_write(output: Output, cause: object) -> ArchiverError:
     return ArchiverError(f"cannot write to {output.root}: {cause}; mend that, and the same command continues")
 
 
-def _fail(output: Output, source: ArchiveFile, cause: str) -> Receipt:
-    receipt = Receipt.of_failure(source, cause)
+def _fail(output: Output, source: ArchiveFile, cause: str) -> OutputReceipt:
+    receipt = OutputReceipt.of_failure(source, cause)
     output.links_path(source).unlink(missing_ok=True)
     output.record(receipt)
     return receipt
 
 
-def _read(output: Output, source: ArchiveFile) -> Receipt:
+def _read(output: Output, source: ArchiveFile) -> OutputReceipt:
     try:
         sample = source.sample()
     except OSError as error:
@@ -108,7 +108,7 @@ def _read(output: Output, source: ArchiveFile) -> Receipt:
         raise  # a damaged source raises nothing, so this is about the output
     except Exception as error:
         return _fail(output, source, f"reading it failed: {error!r:.300}")
-    return output.publish(Receipt(source, result, None, sample), target)
+    return output.publish(OutputReceipt(source, result, None, sample), target)
 
 
 def _listen(sources: SimpleQueue[ArchiveFile]) -> None:

@@ -8,7 +8,7 @@ from archiver.analysis.arguments import comma_separated, number_or_nan, parse_pe
 from archiver.analysis.loading import load_graph
 from archiver.analysis.orders.plot import PERCENTAGES, draw
 from archiver.analysis.orders.scoring import Measure, Threshold
-from archiver.analysis.orders.simulation import RANDOM, Simulation, policy_for
+from archiver.analysis.orders.simulation import RANDOM, OrderSimulation, policy_for
 from archiver.analysis.orders.starts import choose_starts
 from archiver.analysis.plotting import check_plot
 from archiver.errors import ArchiverError
@@ -33,7 +33,7 @@ def compare_orders(
         check_plot(plot)
     graph = load_graph(path)
     starts = choose_starts(graph, path, start)
-    simulation, curves = Simulation(graph, starts.nodes, against, target), {}
+    simulation, curves = OrderSimulation(graph, starts.nodes, against, target), {}
     for name in policies:
         simulation.check(name)
     for name in list(policies):

@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from archiver.analysis.orders.scoring import MEASURE_NAMES
-from archiver.analysis.orders.simulation import RANDOM, Score, Simulation
+from archiver.analysis.orders.simulation import RANDOM, OrderScore, OrderSimulation
 from archiver.analysis.plotting import COLOURS, GREY, saved_figure
 from archiver.terminal import counted
 
 PERCENTAGES = tuple(step / 2 for step in range(1, 201))
 
 
-def draw(path: Path, name: str, simulation: Simulation, curves: Mapping[str, Iterable[Score]]) -> None:
+def draw(
+    path: Path, name: str, simulation: OrderSimulation, curves: Mapping[str, Iterable[OrderScore]]
+) -> None:
     scorer, measure = simulation.scorer, MEASURE_NAMES[simulation.against]
     title = f"Orders on {name} ({counted(scorer.pages, 'page')}), against {measure}"
     with saved_figure(path, title, 11) as figure:

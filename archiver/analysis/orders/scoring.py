@@ -33,7 +33,7 @@ def pages_at(percentage: float, pages: int) -> int:
     return max(1, int(percentage * pages / 100 + 0.5))
 
 
-class Scorer:
+class OrderScorer:
     """Scores crawls against the best of the pages that they could have reached."""
 
     def __init__(self, importance: Importance, reachable: Mask, threshold: Threshold) -> None:

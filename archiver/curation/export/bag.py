@@ -12,7 +12,7 @@ from archiver.collection.warc.moves import write_moves
 from archiver.collection.warc.text import one_line
 from archiver.collection.writing.sealing import rebuild
 from archiver.curation.export.inventory import Inventory
-from archiver.curation.export.parts import Part, copy_part
+from archiver.curation.export.parts import WarcPart, copy_part
 from archiver.curation.export.provenance import copy_provenance
 from archiver.curation.export.seed_records import copy_seed_records
 from archiver.errors import ArchiverError
@@ -38,7 +38,7 @@ def parse_field(text: str) -> Field:
 def write_bag(
     path: Path,
     inventory: Inventory,
-    parts: Sequence[Part],
+    parts: Sequence[WarcPart],
     crawls: Sequence[str],
     seeds: Sequence[str],
     fields: Sequence[Field],
@@ -74,7 +74,7 @@ def write_bag(
     _write_manifest(path / "tagmanifest-sha256.txt", sorted(filter(Path.is_file, path.iterdir())), {})
 
 
-def _add_warc(payload: Collection, inventory: Inventory, part: Part) -> str:
+def _add_warc(payload: Collection, inventory: Inventory, part: WarcPart) -> str:
     """Returns its SHA-256."""
     moves = inventory.db.execute(
         """SELECT revisit.place, original.new_warc || ' ' || original.new_offset AS new_place

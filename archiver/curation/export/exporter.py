@@ -14,7 +14,7 @@ from archiver.crawls.losses import lacks_of
 from archiver.curation.export.bag import Field, write_bag
 from archiver.curation.export.destination import creating
 from archiver.curation.export.inventory import BASELINE, Inventory
-from archiver.curation.export.parts import Part, plan_parts
+from archiver.curation.export.parts import WarcPart, plan_parts
 from archiver.curation.export.selection import ORIGINAL, choose, with_patches
 from archiver.curation.export.wacz import write_wacz
 from archiver.curation.takedowns import review, unmatched_warnings
@@ -137,7 +137,7 @@ def _secret_notes(inventory: Inventory) -> Iterator[str]:
             )
 
 
-def _notes(collection: Collection, parts: list[Part], left_out: list[str], outside: int) -> Iterator[str]:
+def _notes(collection: Collection, parts: list[WarcPart], left_out: list[str], outside: int) -> Iterator[str]:
     for warc in left_out:
         yield f"Left out archive/{warc}{OPEN}, which is still open. Export again once its crawl has ended."
     if outside:

@@ -13,7 +13,7 @@ COPY_SIZE = 1 << 20
 _FROM_RESPONSE = "end - offset + coalesce(length(metadata), 0)"  # the size of the last two records
 
 
-class Part(NamedTuple):
+class WarcPart(NamedTuple):
     name: str
     source: str
     size: int
@@ -33,13 +33,13 @@ def write_hashed(chunks: Iterable[bytes], file: IO[bytes]) -> Written:
     return Written(digest.hexdigest(), size)
 
 
-def plan_parts(inventory: Inventory) -> list[Part]:
+def plan_parts(inventory: Inventory) -> list[WarcPart]:
     """Also gives each chosen capture its `new_warc` and `new_offset`."""
     warcs = sorted(inventory.preambles)
     return [_plan(inventory, warc) for warc in warcs if inventory.count(f"warc = ? AND {IS_COPIED}", warc)]
 
 
-def copy_part(inventory: Inventory, part: Part, target: IO[bytes]) -> Written:
+def copy_part(inventory: Inventory, part: WarcPart, target: IO[bytes]) -> Written:
     is_whole = part.name == part.source
 
     def chunks() -> Iterator[bytes]:
@@ -57,11 +57,11 @@ def copy_part(inventory: Inventory, part: Part, target: IO[bytes]) -> Written:
     return written
 
 
-def _plan(inventory: Inventory, warc: str) -> Part:
+def _plan(inventory: Inventory, warc: str) -> WarcPart:
     db = inventory.db
     if not inventory.count(f"warc = ? AND (NOT ({IS_COPIED}) OR request IS NOT NULL)", warc):
         db.execute("UPDATE captures SET new_warc = warc, new_offset = offset WHERE warc = ?", (warc,))
-        return Part(warc, warc, inventory.collection.warc_path(warc).stat().st_size)
+        return WarcPart(warc, warc, inventory.collection.warc_path(warc).stat().st_size)
     # Other bytes get another name, so that an extract can never be taken for its source.
     choice, size = hashlib.sha256(warc.encode()), 0
     for request, start, end in _ranges(inventory, warc):
@@ -76,7 +76,7 @@ def _plan(inventory: Inventory, warc: str) -> Part:
         WHERE captures.id = packed.id""",
         {"name": name, "preamble": inventory.preambles[warc], "warc": warc},
     )
-    return Part(name, warc, size)
+    return WarcPart(name, warc, size)
 
 
 def _ranges(inventory: Inventory, warc: str) -> Iterator[tuple[bytes, int, int]]:

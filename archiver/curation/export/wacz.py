@@ -22,7 +22,7 @@ from archiver.collection.times import timestamp, utc_now
 from archiver.curation.export import substitutes
 from archiver.curation.export.inventory import Inventory
 from archiver.curation.export.pages import find_seed_pages, other_pages, seed_pages
-from archiver.curation.export.parts import Part, Written, copy_part, write_hashed
+from archiver.curation.export.parts import WarcPart, Written, copy_part, write_hashed
 from archiver.curation.replay.records import Place, read_stored
 from archiver.web.urls.surt import surt
 
@@ -34,7 +34,7 @@ _HAS_PAYLOAD = "(NOT is_revisit OR holder IS id)"
 def write_wacz(
     path: Path,
     inventory: Inventory,
-    parts: Sequence[Part],
+    parts: Sequence[WarcPart],
     seeds: Sequence[str],
     about: Mapping[str, str],
     texts: Mapping[str, Iterable[bytes]],

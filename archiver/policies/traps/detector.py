@@ -6,7 +6,7 @@ from archiver.frontier import keys, reasons
 from archiver.frontier.entry import PAGE, Entry
 from archiver.frontier.host import Host
 from archiver.frontier.rules import NO_DOUBT, Doubt
-from archiver.policies.traps.history import History, course_of, is_course
+from archiver.policies.traps.history import HostHistory, course_of, is_course
 from archiver.policies.traps.learner import Learner
 from archiver.policies.traps.novelty import Novelty
 from archiver.policies.traps.shapes import Shape, count_arguments, fault_of, shape_of
@@ -31,7 +31,7 @@ class Traps:
         return f"{reasons.TRAP}:{fault}" if fault and not self._is_excepted(entry) else ""
 
     def doubt(self, entry: Entry, host: Host) -> Doubt:
-        history = History(host.patterns, self._patience)
+        history = HostHistory(host.patterns, self._patience)
         is_plain = not (entry.extra or history.has_empty_pages or "?" in entry.url or entry.is_guess)
         if is_plain or _is_exempt(entry):
             return NO_DOUBT
@@ -46,7 +46,7 @@ class Traps:
             return NO_DOUBT  # a signed link would expire while it waits
         return doubt
 
-    def _behind_empty_pages(self, entry: Entry, shape: Shape, history: History) -> Doubt:
+    def _behind_empty_pages(self, entry: Entry, shape: Shape, history: HostHistory) -> Doubt:
         course, is_marked = course_of(entry, shape), entry.get(keys.MARKED, False)
         is_near_content = not is_course(entry.get(keys.DOUBTFUL, ())[-1])
         if history.is_spent(course, is_near_content, is_marked):
@@ -55,7 +55,7 @@ class Traps:
         is_hopeless = self._is_variant(entry) or (is_marked and not history.is_fertile(shape.name))
         return Doubt(HOPELESS if is_hopeless else DOUBTFUL)
 
-    def _behind_content(self, entry: Entry, shape: Shape, history: History) -> Doubt:
+    def _behind_content(self, entry: Entry, shape: Shape, history: HostHistory) -> Doubt:
         idle, is_marked = history.idle(shape), entry.get(keys.MARKED, False)
         if history.is_disowned(shape, is_marked):
             return Doubt(CUT, f"{reasons.TRAP}:marked:{shape.name}")

@@ -41,7 +41,7 @@ def is_course(step: str) -> bool:
     return step.startswith((RISING, FALLING))
 
 
-class History:
+class HostHistory:
     def __init__(self, stored: dict[str, Any], patience: int) -> None:
         self._stored, self._patience = stored, patience
         self._counts: dict[str, int] = stored

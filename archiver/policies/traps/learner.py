@@ -7,7 +7,7 @@ from archiver.frontier.entry import PAGE, Entry
 from archiver.frontier.host import Host
 from archiver.frontier.messages import Vouch
 from archiver.policies.traps.content import Content, content_of
-from archiver.policies.traps.history import History, course_of
+from archiver.policies.traps.history import HostHistory, course_of
 from archiver.policies.traps.leads import Observation, mark_links, pass_doubt
 from archiver.policies.traps.marks import Mark, mark_of
 from archiver.policies.traps.novelty import Novelty, Yield
@@ -56,7 +56,7 @@ class Learner:
 
     def observe(self, seen: Observation, host: Host) -> None:
         """Learn from a response, and pass on to its leads what that shows."""
-        status, history = seen.exchange.head.status, History(host.patterns, self._patience)
+        status, history = seen.exchange.head.status, HostHistory(host.patterns, self._patience)
         mark_links(seen)
         if 300 <= status < 400 and status != 304:
             _observe_redirect(seen, history)
@@ -69,7 +69,7 @@ class Learner:
 
     def compare(self, seen: Observation, host: Host) -> list[Vouch]:
         """Learn from a second fetch what changes by itself, and whether the page had content besides."""
-        page, history = seen.entry, History(host.patterns, self._patience)
+        page, history = seen.entry, HostHistory(host.patterns, self._patience)
         first, finding = self._first_answers.pop(page.url, (None, Finding(Yield.DETAIL)))
         if first and seen.page_text is not None and seen.exchange.head.status == 200:
             second = content_of(page.url, seen.page_text, seen.links)
@@ -85,7 +85,7 @@ class Learner:
         _record(page, shape_of(page.url), finding, history, fetches=2)
         return [Vouch(lead.host, lead.url) for lead in seen.onward if finding.is_sound]
 
-    def _observe_page(self, seen: Observation, page_text: PageText, history: History) -> None:
+    def _observe_page(self, seen: Observation, page_text: PageText, history: HostHistory) -> None:
         page, shape, mark = seen.entry, shape_of(seen.entry.url), _mark_of(seen, history)
         is_marked = mark is Mark.NO_CONTENT
         is_sampled = not is_marked and _is_sampled(page, page_text, history)
@@ -117,7 +117,7 @@ class Learner:
             least = Yield.DETAIL if is_combination or page.get(keys.REPEAT) else Yield.SELECTION
         return Finding(amount, least, is_marked, is_combination and "?" in page.url and amount < Yield.TEXT)
 
-    def _observe_file(self, seen: Observation, history: History) -> None:
+    def _observe_file(self, seen: Observation, history: HostHistory) -> None:
         page, digest = seen.entry, seen.exchange.payload_digest
         if (trail := page.get(keys.SHOWS)) and self._novelty.is_new_file(page.host, digest):
             history.disprove(trail, is_sound=True)
@@ -134,7 +134,7 @@ class Learner:
             history.add_idle(shape, is_disowned=_mark_of(seen, history) is Mark.NO_CONTENT)
 
     def _is_time_to_recheck(
-        self, seen: Observation, finding: Finding, is_sampled: bool, history: History
+        self, seen: Observation, finding: Finding, is_sampled: bool, history: HostHistory
     ) -> bool:
         page = seen.entry
         if (
@@ -148,7 +148,7 @@ class Learner:
         return history.trust(used) > TRUST * self._patience
 
 
-def _record(page: Entry, shape: Shape, finding: Finding, history: History, fetches: int = 1) -> None:
+def _record(page: Entry, shape: Shape, finding: Finding, history: HostHistory, fetches: int = 1) -> None:
     trail = page.get(keys.DOUBTFUL)
     history.add_page(finding.is_sound)
     if page.get(keys.REPEAT):
@@ -166,7 +166,7 @@ def _record(page: Entry, shape: Shape, finding: Finding, history: History, fetch
         history.refund(shape, shape_of(page.via or page.url))
 
 
-def _observe_redirect(seen: Observation, history: History) -> None:
+def _observe_redirect(seen: Observation, history: HostHistory) -> None:
     page, shape = seen.entry, shape_of(seen.entry.url)
     targets = [link.url for link in seen.links if host_of(link.url) == page.host]
     for lead in seen.onward if page.get(keys.MARKED) else ():
@@ -180,10 +180,10 @@ def _observe_redirect(seen: Observation, history: History) -> None:
         history.forget_idleness(shape)
 
 
-def _mark_of(seen: Observation, history: History) -> Mark:
+def _mark_of(seen: Observation, history: HostHistory) -> Mark:
     """A site that marks all its pages has said nothing about any."""
     return mark_of(seen.entry.url, seen.exchange.head, seen.page_text) if history.sound_pages else Mark.NONE
 
 
-def _is_sampled(page: Entry, page_text: PageText, history: History) -> bool:
+def _is_sampled(page: Entry, page_text: PageText, history: HostHistory) -> bool:
     return len(page_text.joined) >= LONG_TEXT and not history.has_empty_pages and "?" not in page.url

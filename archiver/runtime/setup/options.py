@@ -13,7 +13,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from archiver import __version__
 from archiver.collection.indexes.baseline import index_files
 from archiver.errors import ArchiverError
-from archiver.fetch.client import Limits as FetchLimits
+from archiver.fetch.client import FetchLimits
 from archiver.fetch.connect_to import parse_connect_to
 from archiver.frontier.pauses import Network
 from archiver.inputs.units import parse_count, parse_size

@@ -27,7 +27,7 @@ class Checkpoint(NamedTuple):
         return cls(*json.loads(note))
 
 
-class Journal:
+class WorkerJournal:
     def __init__(self, number: int) -> None:
         self._number = number
         self._lines: list[str] = []

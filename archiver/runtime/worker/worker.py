@@ -22,7 +22,7 @@ from archiver.policies.budgets import Star
 from archiver.policies.traps import Traps
 from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.runtime.worker.files import WorkerFiles
-from archiver.runtime.worker.journal import NOTE_PREFIX, Checkpoint, Journal
+from archiver.runtime.worker.journal import NOTE_PREFIX, Checkpoint, WorkerJournal
 from archiver.runtime.worker.leases import LeaseManager
 from archiver.runtime.worker.lookups import Lookups
 from archiver.runtime.worker.monitor import Monitor
@@ -57,7 +57,7 @@ class Worker:
         )
         self.rules = setup.mode.make_rules(counters, self.traps)
         self.policy = setup.make_policy(self.rules, counters)
-        self._journal = Journal(number)
+        self._journal = WorkerJournal(number)
         self._pacing = Pacing(options, setup.shared, setup.scope.index)
         self._monitor = Monitor(crawl.collection.root, options.min_free_bytes)
         budgets = Star(counters) if options.has_budgets else None

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from archiver.analysis.orders.scoring import Scorer, Threshold, importance_of
+from archiver.analysis.orders.scoring import OrderScorer, Threshold, importance_of
 from archiver.errors import ArchiverError
 
 IMPORTANCE = np.array([9, 5, 3, 3, 3, 1, 0, 99], np.float32)
@@ -30,7 +30,7 @@ def test_pagerank_by_hand(graph_of):
     ],
 )
 def test_crawl_and_stop(fetched, expected):
-    assert Scorer(IMPORTANCE, REACHABLE, Threshold(0)).crawl_and_stop(np.array(fetched)) == expected
+    assert OrderScorer(IMPORTANCE, REACHABLE, Threshold(0)).crawl_and_stop(np.array(fetched)) == expected
 
 
 @pytest.mark.parametrize(
@@ -43,10 +43,10 @@ def test_crawl_and_stop(fetched, expected):
     ],
 )
 def test_crawl_and_stop_with_threshold(threshold, hot, expected):
-    scorer = Scorer(IMPORTANCE, REACHABLE, threshold)
+    scorer = OrderScorer(IMPORTANCE, REACHABLE, threshold)
     assert (scorer.hot, scorer.with_threshold(np.array([6, 1, 3, 4]))) == (hot, expected)
 
 
 def test_a_threshold_that_no_page_passes():
     with pytest.raises(ArchiverError, match="the best has 9"):
-        Scorer(IMPORTANCE, REACHABLE, Threshold(9))
+        OrderScorer(IMPORTANCE, REACHABLE, Threshold(9))

@@ -13,7 +13,7 @@ from archiver.analysis.graphs.sampling.sites import Sites
 NODES_PER_RANDOM_START = 1000
 
 
-class Order(NamedTuple):
+class SampleOrder(NamedTuple):
     nodes: Nodes
     unreached: Mask  # nodes that the method did not come to from its starts
 
@@ -31,7 +31,7 @@ class Samplers:
             homes = self._shuffled[graph.crawled[self._shuffled]][: random_starts(graph)]
         self.starts: Nodes = self._rng(1).permutation(homes)
 
-    def order(self, method: str) -> Order:
+    def order(self, method: str) -> SampleOrder:
         by_name = {
             "uniform": self._uniform,
             "sites": self._by_sites,
@@ -48,27 +48,27 @@ class Samplers:
     def _by_breadth(self) -> Nodes:
         return crawls.breadth_first(self._graph, self.starts, self._shuffled)
 
-    def _uniform(self) -> Order:
+    def _uniform(self) -> SampleOrder:
         nodes = self._graph.nodes
-        return Order(self._rng(2).permutation(nodes).astype(np.int32), np.zeros(nodes, bool))
+        return SampleOrder(self._rng(2).permutation(nodes).astype(np.int32), np.zeros(nodes, bool))
 
-    def _by_sites(self) -> Order:
+    def _by_sites(self) -> SampleOrder:
         """Breadth-first within a site, so that the one which a sample cuts short keeps its top."""
         assert self._sites is not None
         turns = self._rng(3).permutation(len(self._sites.hosts))[self._sites.of_node]
         nodes = self._by_breadth[np.argsort(turns[self._by_breadth], kind="stable")]
-        return Order(nodes, np.zeros(len(nodes), bool))
+        return SampleOrder(nodes, np.zeros(len(nodes), bool))
 
-    def _bfs(self) -> Order:
-        return Order(self._by_breadth, ~self._graph.reach(self.starts.tolist()))
+    def _bfs(self) -> SampleOrder:
+        return SampleOrder(self._by_breadth, ~self._graph.reach(self.starts.tolist()))
 
-    def _opic(self) -> Order:
-        return Order(crawls.opic(self._graph, self.starts, self._by_breadth), self._bfs().unreached)
+    def _opic(self) -> SampleOrder:
+        return SampleOrder(crawls.opic(self._graph, self.starts, self._by_breadth), self._bfs().unreached)
 
-    def _walk(self) -> Order:
+    def _walk(self) -> SampleOrder:
         rng = self._rng(4)
         visits = walk.walk(self._graph, self.starts, rng)
-        return Order(walk.resample(self._graph, visits, rng), visits == 0)
+        return SampleOrder(walk.resample(self._graph, visits, rng), visits == 0)
 
 
 def random_starts(graph: Graph) -> int:

@@ -14,7 +14,7 @@ import pyarrow.csv
 from archiver.inputs.columns import find_columns
 from archiver.inputs.lines import visible
 from archiver.inputs.rows import ERROR_VALUE
-from archiver.inputs.table import Table, open_text, tables_in
+from archiver.inputs.table import InputTable, open_text, tables_in
 
 BLOCK_CHARACTERS = 2 << 20
 ENDS = {
@@ -55,7 +55,7 @@ def _is_comment(line: str) -> bool:
     return bool(re.match(COMMENT, line)) and not re.match(ERROR_CELL, line)
 
 
-def _fit(table: Table) -> tuple[int, int]:
+def _fit(table: InputTable) -> tuple[int, int]:
     """URLs may hold commas, and names spaces: the right delimiter gives whole nodes, in even rows."""
     widths = Counter(len(cells) for _, cells in table.sample if len(cells) > 1)
     return sum(_nodes_in(cells) > 1 for _, cells in table.sample), max(widths.values(), default=0)
@@ -65,11 +65,11 @@ def _nodes_in(cells: list[str]) -> int:
     return sum(bool(_NODE.fullmatch(cell)) for cell in cells)
 
 
-def _named_header(table: Table) -> Table | None:
+def _named_header(table: InputTable) -> InputTable | None:
     return next((table.under(row) for row in table.sample if len(find_columns(row[1], ENDS)) == 2), None)
 
 
-def _under_header(table: Table) -> Table:
+def _under_header(table: InputTable) -> InputTable:
     """Above numbers or URLs, any words are a header or a title."""
     if named := _named_header(table):
         return named

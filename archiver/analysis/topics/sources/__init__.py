@@ -9,7 +9,7 @@ from archiver.analysis.extras import require
 from archiver.analysis.topics.sources.files import find_files
 from archiver.analysis.topics.sources.options import KEYS, SourceOptions, split_spec
 from archiver.analysis.topics.sources.reading import read_file
-from archiver.analysis.topics.sources.tally import Reading, Tally
+from archiver.analysis.topics.sources.tally import Reading, TopicTally
 from archiver.errors import ArchiverError
 
 __all__ = ["SourceInfo", "SourceOptions", "load_topics"]
@@ -28,7 +28,7 @@ class SourceInfo:
 def load_topics(db: Database, table: str, spec: str, options: SourceOptions) -> SourceInfo:
     """Create `table`(topic, label, weight) from a file, folder or glob. Call `define_normalise` first."""
     name, options = split_spec(spec, options)
-    with closing(Tally(db)) as tally:
+    with closing(TopicTally(db)) as tally:
         readings = {path: found for path in find_files(name) if (found := _read(tally, path, options))}
         if not tally.rows:
             raise ArchiverError(f"{spec} has no topics{_filters_of(options)}")
@@ -57,7 +57,7 @@ def load_topics(db: Database, table: str, spec: str, options: SourceOptions) -> 
     return SourceInfo(format, tally.rows, topics, weighted)
 
 
-def _read(tally: Tally, path: Path, options: SourceOptions) -> Reading | None:
+def _read(tally: TopicTally, path: Path, options: SourceOptions) -> Reading | None:
     try:
         return read_file(tally, path, options)
     except (ValueError, require("duckdb").InvalidInputException) as error:
@@ -65,7 +65,7 @@ def _read(tally: Tally, path: Path, options: SourceOptions) -> Reading | None:
         raise ArchiverError(f"{path}: {cause}") from error
 
 
-def _kind(tally: Tally, readings: dict[Path, Reading], options: SourceOptions) -> tuple[str, bool]:
+def _kind(tally: TopicTally, readings: dict[Path, Reading], options: SourceOptions) -> tuple[str, bool]:
     """The name of the source's format, and whether it has a popularity."""
     format = ", ".join(sorted({found.format for found in readings.values()}))
     if options.popularity == "none":

@@ -7,7 +7,7 @@ from archiver.analysis.topics.sources.options import SourceOptions
 from archiver.errors import did_you_mean
 from archiver.inputs.columns import find_columns, heading
 from archiver.inputs.rows import cell_at
-from archiver.inputs.table import Table
+from archiver.inputs.table import InputTable
 
 TITLE_ROWS = 20  # a header is looked for among these
 
@@ -33,10 +33,10 @@ _NUMBER = re.compile(r"[\d.,' ]*\d ?[KMB]?\+?", re.IGNORECASE)
 _MOMENT = re.compile(r"\[?\d{4}-\d\d-\d\d([T ]\d\d:\d\d\S*)?\]?")
 _YEAR = re.compile(r"(19|20)\d\d")
 
-Found = tuple[Table, dict[str, int]]  # and its columns by what they hold, a key of NAMES
+Found = tuple[InputTable, dict[str, int]]  # and its columns by what they hold, a key of NAMES
 
 
-def choose_table(tables: list[Table], options: SourceOptions) -> Found:
+def choose_table(tables: list[InputTable], options: SourceOptions) -> Found:
     for table in tables:
         if found := named_columns(table, options):
             return found
@@ -52,7 +52,7 @@ def choose_table(tables: list[Table], options: SourceOptions) -> Found:
     return _as_list(tables[-1], options)
 
 
-def named_columns(table: Table, options: SourceOptions) -> Found | None:
+def named_columns(table: InputTable, options: SourceOptions) -> Found | None:
     """Under a header of several cells that names the topics."""
     rows = table.sample
     for index, (number, cells) in enumerate(rows[:TITLE_ROWS]):
@@ -67,7 +67,7 @@ def named_columns(table: Table, options: SourceOptions) -> Found | None:
     return None
 
 
-def _unnamed_columns(table: Table, options: SourceOptions, is_certain: bool) -> Found | None:
+def _unnamed_columns(table: InputTable, options: SourceOptions, is_certain: bool) -> Found | None:
     """Told by the cells. Unless `is_certain`, only numbers or dates make this a table."""
     rows = table.sample
     body = [cells for _, cells in rows[1:] or rows]
@@ -98,7 +98,7 @@ def _unnamed_columns(table: Table, options: SourceOptions, is_certain: bool) -> 
     return table.under(rows[0]) if has_header else table, columns
 
 
-def _as_list(table: Table, options: SourceOptions) -> Found:
+def _as_list(table: InputTable, options: SourceOptions) -> Found:
     """One topic a row, perhaps under a header."""
     number, cells = next(row for row in table.sample if any(row[1]))
     column = next(index for index, cell in enumerate(cells) if cell)

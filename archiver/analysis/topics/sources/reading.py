@@ -8,7 +8,7 @@ from archiver.analysis.topics.sources import trends, wikimedia
 from archiver.analysis.topics.sources.columns import choose_table, named_columns
 from archiver.analysis.topics.sources.options import SourceOptions
 from archiver.analysis.topics.sources.tables import COMMENT, read_rows
-from archiver.analysis.topics.sources.tally import Reading, Tally
+from archiver.analysis.topics.sources.tally import Reading, TopicTally
 from archiver.inputs.table import SAMPLE_ROWS, open_text, tables_in
 
 BLOCK_CHARACTERS = 8_000_000
@@ -16,7 +16,7 @@ BLOCK_CHARACTERS = 8_000_000
 _COUNT = re.compile(r"^ *(\d+) ", re.MULTILINE)
 
 
-def read_file(tally: Tally, path: Path, options: SourceOptions) -> Reading | None:
+def read_file(tally: TopicTally, path: Path, options: SourceOptions) -> Reading | None:
     """None for an empty file. Raises ValueError for one that cannot be understood."""
     with open_text(path, BLOCK_CHARACTERS, lambda sheet: named_columns(sheet, options)) as text:
         first = next(text, "")

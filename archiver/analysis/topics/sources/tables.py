@@ -4,10 +4,10 @@ import re
 
 from archiver.analysis.topics.sources import wikimedia
 from archiver.analysis.topics.sources.options import SourceOptions, listed
-from archiver.analysis.topics.sources.tally import Reading, Tally, is_among
+from archiver.analysis.topics.sources.tally import Reading, TopicTally, is_among
 from archiver.inputs.columns import heading
 from archiver.inputs.rows import ERROR_VALUE, cell_at
-from archiver.inputs.table import Table
+from archiver.inputs.table import InputTable
 
 COMMENT = r'"?#(\s|#|$)'  # "#metoo" is a topic
 
@@ -17,7 +17,7 @@ _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _SHOWS_THOUSANDS = re.compile(r"\d{1,3}([.,]\d{3}){2,}|[\d.,]+\+|[1-9]\d\d")  # 1.234.567, 2,000+ or 950
 
 
-def read_rows(tally: Tally, table: Table, found: dict[str, int], options: SourceOptions) -> Reading:
+def read_rows(tally: TopicTally, table: InputTable, found: dict[str, int], options: SourceOptions) -> Reading:
     columns = dict(found)
     if options.popularity in ("none", "repeats"):
         columns.pop("popularity", None)

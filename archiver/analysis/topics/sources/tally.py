@@ -15,7 +15,7 @@ class Reading(NamedTuple):
     has_views: bool = False
 
 
-class Tally:
+class TopicTally:
     """The table `topic_tally`(label, weight, search). Rows with the same `search` count once."""
 
     def __init__(self, db: Database) -> None:

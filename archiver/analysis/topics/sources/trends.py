@@ -4,9 +4,9 @@ import re
 
 from archiver.analysis.topics.sources.columns import TITLE_ROWS
 from archiver.analysis.topics.sources.options import SourceOptions
-from archiver.analysis.topics.sources.tally import Reading, Tally
+from archiver.analysis.topics.sources.tally import Reading, TopicTally
 from archiver.inputs.rows import cell_at
-from archiver.inputs.table import Table
+from archiver.inputs.table import InputTable
 
 _CATEGORY = re.compile(r"(Cat[eé]gor\w+|Kategori\w*) ?: ")
 _TOP_SCORE = re.compile(r"100|\+.*%|Breakout")
@@ -17,7 +17,7 @@ _INTEREST = re.compile(r"<?(100|\d{1,2})(?:[.,]0+)?%?")
 _FIRST_COLUMN = re.compile(r"time|tijd|week|day|dag|month|maand|date|datum|region|regio", re.IGNORECASE)
 
 
-def read_export(tally: Tally, tables: list[Table], options: SourceOptions) -> Reading | None:
+def read_export(tally: TopicTally, tables: list[InputTable], options: SourceOptions) -> Reading | None:
     """None if the file is no such export."""
     for table in tables:
         if "column" not in options.own and (interest := _as_interest(table)):
@@ -35,7 +35,7 @@ def read_export(tally: Tally, tables: list[Table], options: SourceOptions) -> Re
     return None
 
 
-def _as_interest(table: Table) -> Table | None:
+def _as_interest(table: InputTable) -> InputTable | None:
     """A column for each term that was compared, and a row for each period or region."""
     filled = [row for row in table.sample if not _CATEGORY.match(row[1][0])]
     for index, (number, (first, *names)) in enumerate(filled[:TITLE_ROWS]):
@@ -51,7 +51,7 @@ def _as_interest(table: Table) -> Table | None:
     return None
 
 
-def _interest(table: Table) -> dict[str, float]:
+def _interest(table: InputTable) -> dict[str, float]:
     terms = {column: _TERM.sub(r"\1", table.header[column]) for column in _scored_columns(table)[0]}
     scores = dict.fromkeys(terms.values(), 0.0)
     for _, cells in table.body():
@@ -61,7 +61,7 @@ def _interest(table: Table) -> dict[str, float]:
     return scores
 
 
-def _scored_columns(table: Table) -> tuple[list[int], list[set[str]]]:
+def _scored_columns(table: InputTable) -> tuple[list[int], list[set[str]]]:
     """The columns that hold scores, and the values of each of the others."""
     scored, others = [], []
     for column in range(1, len(table.header)):
@@ -73,14 +73,14 @@ def _scored_columns(table: Table) -> tuple[list[int], list[set[str]]]:
     return scored, others
 
 
-def _is_related_queries(table: Table) -> bool:
+def _is_related_queries(table: InputTable) -> bool:
     rows = [list(filter(None, cells)) for _, cells in table.sample if any(cells)]
     has_sections = any(cells in (["TOP"], ["RISING"]) for cells in rows[:5])
     has_scores = any(_TOP_SCORE.fullmatch(cell) for _, cells in table.sample for cell in cells[1:])
     return has_scores and (has_sections or bool(_CATEGORY.match(rows[0][0])))
 
 
-def _related_queries(table: Table) -> dict[str, float]:
+def _related_queries(table: InputTable) -> dict[str, float]:
     """TOP gives a score up to 100. RISING gives growth, which is no popularity: such a query weighs 1."""
     scores: dict[str, float] = {}
     section = None

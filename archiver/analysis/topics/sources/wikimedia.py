@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from archiver.analysis.topics.sources.options import SourceOptions, listed
-from archiver.analysis.topics.sources.tally import Reading, Tally, is_among, quoted
+from archiver.analysis.topics.sources.tally import Reading, TopicTally, is_among, quoted
 from archiver.errors import did_you_mean
 
 FORMAT = "Wikimedia page views"
@@ -47,7 +47,7 @@ def is_of_bots(path: Path) -> bool:
     return bool(_OF_BOTS.match(path.name))
 
 
-def read_dump(tally: Tally, path: Path, blocks: Iterable[str], options: SourceOptions) -> Reading:
+def read_dump(tally: TopicTally, path: Path, blocks: Iterable[str], options: SourceOptions) -> Reading:
     options.refuse_unused({"wiki", "project", "year", "min_views"}, "dump")
     reading = Reading(FORMAT, weighted=True, has_views=True)
     if "year" in options.own:
