@@ -1,0 +1,23 @@
+"""What the behaviours need of a browser."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+
+class Page(Protocol):
+    async def frames(self) -> Sequence[str]:
+        """The frames that there are now, the main one first."""
+
+    async def evaluate(self, frame: str, script: str) -> Any:
+        """The script's awaited value, or None if the frame has gone.
+
+        It runs in an isolated world, which lasts as long as the document and which the page cannot change.
+        """
+
+    async def settle(self) -> None:
+        """Waits for the requests that the visitor's last action has started."""
+
+    async def keep_links(self) -> None:
+        """Takes the links that the page has now, since the next action may remove them."""
+
+    def seconds_left(self) -> float: ...
