@@ -5,6 +5,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support.crawl import Job  # noqa: E402
+from support.programs import need_chromium  # noqa: E402
 from support.web import Site  # noqa: E402
 
 OPTIONAL = ("slow", "spark")  # each is a marker, and the option that adds its tests
@@ -20,6 +21,12 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     for name in OPTIONAL:
         config.addinivalue_line("markers", f"{name}: runs only with --{name}")
+    config.addinivalue_line("markers", "chromium: renders pages, so it is skipped without Chromium")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("chromium"):
+        need_chromium()
 
 
 def pytest_collection_modifyitems(config, items):

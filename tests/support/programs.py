@@ -1,6 +1,7 @@
 """Programs that some tests need."""
 
 import os
+import shutil
 
 import pytest
 
@@ -9,3 +10,9 @@ def need(is_there, what):
     """Skips the test without it. CI installs them all, so there it fails."""
     if not is_there:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def need_chromium():
+    """What `@pytest.mark.chromium` does."""
+    is_there = any(map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser")))
+    need(is_there, "Chromium: apt-get install chromium-headless-shell")
