@@ -9,6 +9,7 @@ from archiver.collection.writing.writer import Position
 from archiver.frontier.entry import Entry
 from archiver.frontier.messages import Message
 from archiver.frontier.reports import RobotsResult
+from archiver.policies.rendering import Choice
 from archiver.web.extract import Extraction
 from archiver.web.http.exchange import Exchange
 from archiver.web.link import Link
@@ -33,6 +34,7 @@ class Capture:
     messages: Sequence[Message] = ()  # for the frontier, after the leads
     framed: str = ""  # the URL in the frame, if the page is nothing else
     left_out: str = ""  # the reason not to store it; its leads count all the same
+    render: Choice | None = None  # whether the page is to be rendered
 
     def discard(self) -> None:
         """Free the response's bytes, which will not be written."""

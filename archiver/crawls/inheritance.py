@@ -33,6 +33,10 @@ class Terms(NamedTuple):
     def term(self, name: str) -> str:
         return str(dict(term.partition("=")[::2] for term in self.run.get("terms", ())).get(name, ""))
 
+    @property
+    def render(self) -> str:
+        return str(self.run.get("render", "never"))
+
     def copy(self, stem: str) -> Path | None:
         """The latest version of an input file."""
         return next(reversed(copies_of(self.folder, stem)), None)
@@ -90,6 +94,10 @@ class Inheritance:
     @property
     def is_html_only(self) -> bool:
         return bool(self._harvests) and all(crawl.term("content") == "html" for crawl in self._harvests)
+
+    @property
+    def render(self) -> str:
+        return self._harvests[0].render if self._harvests else "never"
 
     def settings(self) -> dict[str, Any]:
         """The limits and headers of the latest harvest, and of each pause the longest that any had."""

@@ -17,6 +17,7 @@ OPTIONS = (
     "delay",
     "exclude",
     "robots",
+    "render",
     "frequency",
     "category",
 )

@@ -40,6 +40,7 @@ class NationalScope(Scope):
             seed.delay,
             seed.robots,
             seed.extra_hops,
+            seed.render,
         )
         if not self._is_national(host) or seed.exclude or options.count(None) < len(options):
             is_whole = target_of(seed.url) == "/" and host.removeprefix("www.") == domain_of(host)

@@ -26,6 +26,8 @@ _NAMES = {
     "exclude": r"(?:exclude[sd]?|exclusions?|uitsluiten|uitsluiting(?:en)?|uitgesloten)(?:patterns?|urls?)?",
     "robots": r"(?:obey|respect|volg|(?P<not>ignore|negeer))?robots?(?:txt)?"
     r"(?:policy|volgen|respecteren|(?P<niet>negeren))?",
+    "render": r"(?:use|gebruik|met|run|enable)?(?:render(?:ing|en|ed)?|javascript|js|browser)"
+    r"(?:mode|modus|render(?:ing|en)?|pages?|paginas?|javascript|js|uitvoeren|gebruiken)?",
     "frequency": r"(?:crawl|harvest|oogst)?(?:frequency|frequentie)",
     "category": r"category|categorie|rubriek",
 }
@@ -37,6 +39,11 @@ _NO_CAP = {"none", "no", "nolimit", "unlimited", "all", "geen", "nee", "geenlimi
 _SCOPES = _words(page="pagina singlepage", prefix="path pad folder map", host="hostname", domain="domein")
 _ROBOTS = _words(obey="respect follow volg volgen respecteer respecteren", ignore="negeer negeren")
 _ANSWERS = _words(yes="y true 1 ja j waar", no="n false 0 nee onwaar")
+_RENDERING = _words(
+    auto="automatic automatically automatisch ifneeded whenneeded indiennodig zonodig",
+    always="altijd on aan",
+    never="nooit off uit none geen",
+)
 _FREQUENCIES = _words(
     daily="day everyday dagelijks dag elkedag perdag",
     weekly="week everyweek wekelijks elkeweek perweek",
@@ -97,10 +104,22 @@ def _scope(_: SeedColumn, text: str) -> str:
     raise ValueError(f"{text!r} is not a scope; write page, prefix, host or domain")
 
 
+def _answer(text: str) -> str | None:
+    return _ANSWERS.get(re.sub(r"^([01])[.,]0+$", r"\1", text.lower()))
+
+
+def parse_render(text: str) -> str:
+    if choice := _RENDERING.get(column_name(text)):
+        return choice
+    if answer := _answer(text):
+        return "always" if answer == "yes" else "never"
+    raise ValueError(f"{text!r} is not a choice; write auto, always or never")
+
+
 def _robots(column: SeedColumn, text: str) -> str:
     if choice := _ROBOTS.get(column_name(text)):
         return choice
-    if answer := _ANSWERS.get(re.sub(r"^([01])[.,]0+$", r"\1", text.lower())):
+    if answer := _answer(text):
         return "obey" if (answer == "yes") != column.inverted else "ignore"
     raise ValueError(f"{text!r} is not a choice; write obey or ignore")
 
@@ -114,6 +133,7 @@ _READERS: dict[str, Callable[[SeedColumn, str], object]] = {
     "delay": lambda column, text: parse_duration(_with_unit(column, text)),
     "exclude": lambda _, text: split_patterns(text),
     "robots": _robots,
+    "render": lambda _, text: parse_render(text),
     "frequency": lambda _, text: _FREQUENCIES.get(column_name(text)),
     "category": lambda _, text: text,
 }

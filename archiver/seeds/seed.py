@@ -25,6 +25,7 @@ class Seed:
     category: str | None = None
     metadata: Mapping[str, str] = field(default_factory=dict)
     extra_hops: int | None = None
+    render: str | None = None  # auto, always or never
 
 
 @dataclass(slots=True, frozen=True)

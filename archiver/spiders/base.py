@@ -7,7 +7,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from archiver.errors import ArchiverError, did_you_mean
+from archiver.runtime.setup.options import parse_argument
 from archiver.runtime.setup.plan import CrawlPlan
+from archiver.seeds.columns import parse_render
 
 
 class ArchiveSpider(Spider):
@@ -21,6 +23,7 @@ class ArchiveSpider(Spider):
     max_duration: str | None = None
     frequency: str | None = None
     retry: str | None = None
+    render: str | None = None
 
     def __init__(self, name: str | None = None, **arguments: Any) -> None:
         known = [name for name in dir(type(self)) if not hasattr(Spider, name) and not name.startswith("_")]
@@ -35,6 +38,7 @@ class ArchiveSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
+        parse_argument(spider, "render", parse_render)
         spider.check_arguments()
         return spider
 

@@ -64,6 +64,7 @@ def make_plan(spider: Any) -> CrawlPlan:
         mode=partial(PatchMode, selection),
         scope=lambda: selection.scope,
         order="bfs",
+        render=harvest.record.render,
         job=selection.job,
         needs_seeds=False,
         picks_urls=True,

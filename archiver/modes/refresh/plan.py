@@ -60,6 +60,7 @@ def make_plan(spider: Any) -> CrawlPlan:
         mode=partial(RefreshMode, collection, terms, update == "inplace", earlier.secret_headers()),
         scope=Scope if spider.seeds else earlier.scope,
         order="bfs",
+        render=earlier.render,
         terms=tuple(f"{name}={value}" for name, value in (*terms._asdict().items(), ("update", update))),
         job={"refresh": "steady" if terms.is_steady else "batch"},
         needs_seeds=False,

@@ -25,7 +25,8 @@ _EMPTY = "empty"  # whether it has had a page that was empty, marked, or changed
 _TRUSTED = "trusted"  # how much has been believed to be new since a page was fetched twice
 _PASSES = "passes"  # such pages in a row that had content besides what changed
 _FERTILE = "fertile"  # no count, but the shapes and families that last had content, or linked to it
-_OF_HOST = frozenset({_RARE, _ALL, _SOUND, _EMPTY, _TRUSTED, _PASSES, _FERTILE})
+TEMPLATES = "templates"  # no count either: what policies/rendering has learned
+_OF_HOST = frozenset({TEMPLATES, _RARE, _ALL, _SOUND, _EMPTY, _TRUSTED, _PASSES, _FERTILE})
 # Counts by shape or family, each of pages in a row
 _IDLE = "idle "  # with little that is new
 _MARKED = "marked "  # empty, and marked by the site

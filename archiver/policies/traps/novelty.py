@@ -27,7 +27,7 @@ class Yield(IntEnum):
     STORY = 4
 
 
-class _Recent:
+class Recent:
     """A set for each host, which forgets what it has not met for a long time."""
 
     def __init__(self, size: int) -> None:
@@ -55,8 +55,8 @@ class Novelty:
     """Forgetting only makes a page look new, which costs a fetch and loses nothing."""
 
     def __init__(self) -> None:
-        self._pages, self._items = _Recent(PAGES_REMEMBERED), _Recent(ITEMS_REMEMBERED)
-        self._parts, self._restless = _Recent(PARTS_REMEMBERED), _Recent(PARTS_REMEMBERED)
+        self._pages, self._items = Recent(PAGES_REMEMBERED), Recent(ITEMS_REMEMBERED)
+        self._parts, self._restless = Recent(PARTS_REMEMBERED), Recent(PARTS_REMEMBERED)
 
     def is_new_file(self, host: str, digest: str) -> bool:
         return bool(self._pages.add(host, [digest]))

@@ -1,11 +1,12 @@
 """What each process of a run holds: the options, scope and mode, the crawl's folder and its store."""
 
 import socket
+from dataclasses import replace
 
 from scrapy.crawler import Crawler
 
 from archiver.collection.layout import Collection, check_crawl_name
-from archiver.crawls.folder import Crawl
+from archiver.crawls.folder import Crawl, latest_run
 from archiver.crawls.opt_outs import OptOuts
 from archiver.crawls.seeding import SeedFile
 from archiver.crawls.shared_scope import SharedScope
@@ -38,7 +39,9 @@ class CrawlSetup:
         settings = self.plan.settings or crawler.settings
         self.redis = redis_settings(settings)
         needs_seeds = self.plan.needs_seeds and not self.redis  # which may hold them
-        self.options = options = read_options(spider, settings, self.plan.follows_links, needs_seeds)
+        self.options = options = read_options(
+            spider, settings, self.plan.follows_links, needs_seeds, self.plan.render
+        )
         self.concurrency = min(options.concurrency, most_fetches())
         self.resolver = Resolver(options.allow_networks, options.connect_to)
         if options.crawl:
@@ -69,6 +72,10 @@ class CrawlSetup:
         self.crawl = (
             Crawl(collection, joined) if joined else Crawl.acquire(collection, options.crawl, self.job)
         )
+        if not getattr(spider, "render", None):  # a resume goes on as the last run did
+            self.options = replace(
+                options, render=latest_run(self.crawl.folder).get("render", options.render)
+            )
         self.commands = [*self.plan.commands, *opt_outs.commands_for(self.crawl.name)]
         self.order = self._stored_order()
         self.store: Store = self.redis_store or SqliteStore(self.crawl.frontier_path)

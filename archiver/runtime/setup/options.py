@@ -37,6 +37,7 @@ from archiver.runtime.setup.values import (
     positive,
 )
 from archiver.seeds import starter_list
+from archiver.seeds.columns import parse_render
 
 T = TypeVar("T")
 
@@ -50,6 +51,7 @@ class Options:
     collection: Path
     crawl: str | None
     order: str | None
+    render: str  # auto, always or never
     max_duration: float | None
     retries_failed: bool
     contact: str | None
@@ -84,7 +86,7 @@ class Options:
 
 
 def read_options(
-    spider: Spider, settings: BaseSettings, has_seeds: bool, needs_seeds: bool = True
+    spider: Spider, settings: BaseSettings, has_seeds: bool, needs_seeds: bool = True, render: str = "never"
 ) -> Options:
     check_settings(settings)
 
@@ -113,6 +115,7 @@ def read_options(
         collection=argument("collection", parse_path) or Path("collections", spider.name),
         crawl=argument("crawl", str),
         order=argument("order", str),
+        render=argument("render", parse_render) or render,
         max_duration=argument("max_duration", positive(parse_seconds)),
         retries_failed=bool(argument("retry", parse_retry)),
         contact=contact or None,
