@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from archiver.collection.layout import Collection
 from archiver.collection.takedowns import EXACT, page_key, read_takedowns
+from archiver.collection.warc.urns import page_of
 from archiver.web.urls.surt import surt
 
 TAKEDOWNS = "takedown.txt"
@@ -55,7 +56,11 @@ class Access:
         return any(_stamp(path) != stamp for path, stamp in self._stamps.items())
 
     def hides(self, url: str) -> bool:
-        return bool(self.entries) and self.hides_key(surt(url))
+        return bool(self.entries) and self.hides_key(surt(page_of(url)))
+
+    def hides_capture(self, url: str, method: str | None, via: str | None) -> bool:
+        """What a page has posted goes with the page, as no entry could name it alone. A GET has no method."""
+        return self.hides(url) or bool(method and via and self.hides(via))
 
     def hides_key(self, key: str) -> bool:
         return any(self.covering(key))

@@ -12,7 +12,7 @@ from archiver.errors import ArchiverError
 from archiver.files import sync_folder, wait_for_lock, write_atomically
 from archiver.formats import refuse_newer
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # adds POSTs and renderings to version 1, which becomes 2 when it is opened for writing
 MAX_CRAWL_NAME = 150  # leaves room for the rest of a file name within 255 bytes
 
 WARC = ".warc.gz"
@@ -75,7 +75,7 @@ class Collection:
         collection = cls(Path(path).absolute())
         try:
             collection.root.mkdir(parents=True, exist_ok=True)
-            if not collection._marker.exists():
+            if not collection._marker.exists() or collection._check_version() < FORMAT_VERSION:
                 write_atomically(collection._marker, json.dumps({"format_version": FORMAT_VERSION}) + "\n")
             collection._check_version()
             for folder in (*collection.warc_folders, collection.crawls):
@@ -150,7 +150,7 @@ class Collection:
         warcs = (path.name.removesuffix(OPEN) for path in self.archive.glob(f"*{suffix}"))
         return sorted(warc for warc in warcs if crawl is None or crawl_of(warc) == crawl)
 
-    def _check_version(self) -> None:
+    def _check_version(self) -> int:
         try:
             version = json.loads(self._marker.read_bytes())["format_version"]
         except (FileNotFoundError, NotADirectoryError):
@@ -162,3 +162,4 @@ class Collection:
         if type(version) is not int or version < 1:
             raise ArchiverError(f'{self._marker} is damaged: it should hold {{"format_version": NUMBER}}')
         refuse_newer(self.root, version, FORMAT_VERSION)
+        return version

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from archiver.collection.layout import Collection
+from archiver.collection.warc.urns import INDEX_PREFIXES
 from archiver.crawls.folder import LOG, is_on_redis, own_totals, state_of, summary_of
 from archiver.crawls.log import read_fields
 from archiver.terminal import counted
@@ -62,7 +63,7 @@ def lost_captures(collection: Collection, folder: Path) -> int:
         if not path.is_file():
             return 0
         with path.open("rb") as index:
-            logged -= sum(1 for _ in index)
+            logged -= sum(not line.startswith(INDEX_PREFIXES) for line in index)
     return max(logged, 0)
 
 

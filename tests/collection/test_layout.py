@@ -15,7 +15,7 @@ def test_racing_creators_get_one_collection(tmp_path):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(Collection.create, [tmp_path / "a" / "b"] * 16))
     collection = Collection.open(tmp_path / "a" / "b")
-    assert contents(collection) == {"collection.json": b'{"format_version": 1}\n'}
+    assert contents(collection) == {"collection.json": b'{"format_version": 2}\n'}
     assert collection.archive.is_dir()
 
 
@@ -32,7 +32,7 @@ def test_what_is_no_collection_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("marker", "message"),
     [
-        (b'{"format_version": 2}', "upgrade"),
+        (b'{"format_version": 3}', "upgrade"),
         (b'{"format_version": "1"}', "damaged"),
         (b"[]", "damaged"),
         (b"\xff", "damaged"),

@@ -14,6 +14,7 @@ from archiver.analysis.archives.records import Flaw
 from archiver.collection.indexes.captures import StoredCapture, read_captures, stored_head
 from archiver.collection.indexes.links import LinkWriter
 from archiver.collection.warc.reader import Record
+from archiver.collection.warc.urns import is_rendering
 from archiver.web.extract import extract_links
 from archiver.web.http.codings import ABSENT, DAMAGED, Body
 from archiver.web.http.content import read_body
@@ -84,8 +85,11 @@ class _Extraction:
     def read_captures(self) -> None:
         for number, capture in enumerate(_web_captures(self._counted(read_archive(Path(self._source))))):
             record, head = capture.response, capture.head
-            if record.kind != "revisit":
-                self._counts.pages += head.status == 200 and declared_format(head.mime) == "html"
+            if capture.is_rendering:
+                self._write_rendered(capture)
+            elif record.kind != "revisit":
+                is_html = head.status == 200 and declared_format(head.mime) == "html"
+                self._counts.pages += is_html and "call" not in capture.metadata
                 if head.status != 304:
                     self._originals.add_original(number, record)
                 self._write(record.url, record.micros, self._links_of(capture))
@@ -118,7 +122,7 @@ class _Extraction:
                 self._name(item.offset, item.cause)
             else:
                 self._counts.records += 1
-                self._counts.revisits += item.kind == "revisit"
+                self._counts.revisits += item.kind == "revisit" and not is_rendering(item.url)
                 yield item
 
     def _links_of(self, capture: StoredCapture) -> list[Link]:
@@ -128,20 +132,25 @@ class _Extraction:
             return capture.links()
         return extract_links(capture.response.url, capture.head, body.data).links
 
-    def _listed_links(self, revisit: StoredCapture) -> list[Link] | None:
-        """Our own crawler lists the links of a revisit in the metadata record after it."""
-        if not _is_ours(revisit):
+    def _listed_links(self, capture: StoredCapture) -> list[Link] | None:
+        """Our own crawler lists the links of a revisit or a rendering in the metadata record after it."""
+        if not _is_ours(capture):
             return None
         try:
-            links = revisit.links()
+            links, _ = capture.links(), capture.link_source
             for link in links:
                 if tuple(map(type, link)) != (str, str, str, bool):
                     raise TypeError(link)
                 f"{link.url}{link.kind}{link.text}".encode()  # JSON can hold half a character
         except (ValueError, TypeError, RecursionError):
-            self._name(revisit.response.offset, "the links listed for this revisit cannot be read")
+            what = "rendering" if capture.is_rendering else "revisit"
+            self._name(capture.response.offset, f"the links listed for this {what} cannot be read")
             return None
         return links
+
+    def _write_rendered(self, capture: StoredCapture) -> None:
+        if links := self._listed_links(capture):
+            self._write(*capture.link_source, links)
 
     def _write_repeat(self, repeat: Repeat, head: Head, body: bytes) -> None:
         self._write(repeat.url, repeat.micros, extract_links(repeat.url, head, body).links)
@@ -159,9 +168,12 @@ class _Extraction:
 
 
 def _web_captures(records: Iterable[Record]) -> Iterator[StoredCapture]:
-    """The captures of http(s) URLs, each with its URL normalised and with a head, stored or implied."""
+    """Renderings, and the captures of http(s) URLs, normalised and with a head, stored or implied."""
     for capture in read_captures(map(_as_response, records)):
         record = capture.response
+        if capture.is_rendering:
+            yield capture
+            continue
         if not (url := normalize(record.url.strip("<>"))):
             continue
         record.fields["warc-target-uri"] = url

@@ -132,7 +132,7 @@ def _find_crawled(db: Database, dataset: Dataset, plan: Plan) -> None:
                 FROM read_csv(?, columns = {{line: 'VARCHAR'}}, delim = ?, quote = '', escape = '',
                               header = false, auto_detect = false, hive_partitioning = false,
                               max_line_size = {LONGEST_INDEX_LINE})
-            ) WHERE NOT regexp_full_match(url, 'https?://[^/]*/robots[.]txt')
+            ) WHERE NOT regexp_full_match(url, 'https?://[^/]*/robots[.]txt') AND NOT starts_with(url, 'urn:')
                 AND {shown(db, dataset.files.access, "url")}""",
             [literal_paths(dataset.files.indexes), "\x01"],
         )

@@ -105,6 +105,12 @@ class Baseline:
                 return Original(url, micros, digest, is_elsewhere=True)
         return None
 
+    def place(self, digest: str) -> tuple[Path, int] | None:
+        """The WARC and offset of an original, if that is at hand."""
+        query = "SELECT path, offset FROM originals WHERE digest = ? AND path != ''"
+        rows = self._db.execute(query, (digest,)).fetchall()
+        return (Path(rows[0][0]), rows[0][1]) if rows else None
+
     def is_uncompressed(self, host: str) -> bool:
         """Whether another crawler harvested it. Heritrix and wget ask for no compression."""
         return bool(self._db.execute("SELECT 1 FROM uncompressed WHERE site = ?", (_site(host),)).fetchall())
@@ -139,11 +145,7 @@ def _read(path: Path) -> Iterator[Row]:
                     lines += 1
                     if row := _row(fields := _fields(line, legend)):
                         understood += 1
-                        if fields.get("mime") != "warc/revisit" and fields.get("status") not in (
-                            "-",
-                            "206",
-                            "304",
-                        ):
+                        if _is_original(fields):
                             yield row
     except (OSError, EOFError) as error:
         raise ArchiverError(f"cannot read the baseline {path}: {error}") from None
@@ -151,6 +153,11 @@ def _read(path: Path) -> Iterator[Row]:
         raise ArchiverError(
             f"the baseline {path} has no CDX or CDXJ line with a URL, a time and a SHA-1 digest"
         )
+
+
+def _is_original(fields: dict[str, str]) -> bool:
+    is_whole = fields.get("mime") != "warc/revisit" and fields.get("status") not in ("-", "206", "304")
+    return is_whole and fields.get("method", "GET") == "GET"
 
 
 def _fields(line: str, legend: Sequence[str]) -> dict[str, str]:

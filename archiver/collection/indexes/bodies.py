@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from archiver.collection.indexes.captures import stored_head
-from archiver.collection.indexes.cdxj import REVISIT, read_index
+from archiver.collection.indexes.cdxj import REVISIT, is_plain, read_entries
 from archiver.collection.layout import Collection, crawl_of
 from archiver.collection.warc.reader import Record, read_records
 from archiver.errors import ArchiverError
@@ -48,8 +48,6 @@ class Bodies:
         return rows[0] if rows else None
 
     def _in(self, warc: str) -> Iterator[tuple[object, ...]]:
-        with suppress(OSError, ValueError, ArchiverError):  # damage is for `verify` to report
-            for url, digest, mime, offset in read_index(
-                self._collection, warc, "url", "digest", "mime", "offset"
-            ):
-                yield url, digest, mime == REVISIT, warc, int(offset)
+        with suppress(OSError, ValueError, LookupError, ArchiverError):  # damage is for `verify` to report
+            for entry in filter(is_plain, read_entries(self._collection, warc, dict)):
+                yield entry["url"], entry["digest"], entry["mime"] == REVISIT, warc, int(entry["offset"])

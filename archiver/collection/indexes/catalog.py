@@ -27,6 +27,7 @@ ROWS_AT_ONCE = 5_000
 
 _COLUMNS = ", ".join(Visit._fields)
 _IS_ORIGINAL = "is_whole AND NOT is_revisit"
+_IS_GET = "NOT instr(url, '#') AND url NOT GLOB 'urn:*'"
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS visits ({_COLUMNS});
 CREATE UNIQUE INDEX IF NOT EXISTS by_url ON visits (url, micros);
@@ -101,8 +102,9 @@ class Catalog:
             self._writer.execute("UPDATE visits SET is_whole = 0 WHERE url = ? AND micros = ?", visit[:2])
 
     def visits(self) -> Iterator[Visit]:
-        """All of them, by URL and then by time."""
-        return map(Visit._make, self._reader.execute(f"SELECT {_COLUMNS} FROM visits ORDER BY url, micros"))
+        """Those of all GETs, by URL and then by time."""
+        query = f"SELECT {_COLUMNS} FROM visits WHERE {_IS_GET} ORDER BY url, micros"
+        return map(Visit._make, self._reader.execute(query))
 
     def is_empty(self) -> bool:
         return not self._reader.execute("SELECT 1 FROM visits LIMIT 1").fetchall()

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from archiver.collection.access import Access
-from archiver.collection.indexes.links import Row, UnreadableLinks, read_rows
-from archiver.collection.layout import FORMAT_VERSION, INDEX, LINKS, Collection
+from archiver.collection.indexes.links import FORMAT_VERSION, Row, UnreadableLinks, read_rows
+from archiver.collection.layout import INDEX, LINKS, Collection
 from archiver.collection.unfinished import refuse_unfinished
 from archiver.errors import ArchiverError
 from archiver.formats import refuse_newer

@@ -5,11 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from archiver.collection.layout import FORMAT_VERSION
 from archiver.files import Draft
 from archiver.web.extract import EXTRACTOR
 from archiver.web.link import Link
 
+FORMAT_VERSION = 1
 ROW_GROUP_SIZE = 32_768
 ROW_GROUP_TEXT = 8 << 20  # characters; ends a row group of very long URLs early
 COLUMNS = ("source_url", "target_url", "anchor_text", "kind", "crawl_time", "nofollow")

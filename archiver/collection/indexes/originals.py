@@ -44,6 +44,8 @@ class Originals:
         """An earlier capture of this payload, which has just been read and found whole."""
         if exchange.truncated or not exchange.has_plain_framing or exchange.payload_digest == _EMPTY:
             return None
+        if not exchange.request.startswith(b"GET "):  # readers pair a revisit with its original by URL alone
+            return None
         if exchange.size <= LARGE:
             return self._find(exchange)
         if not (self.baseline or self._catalog.original(exchange.payload_digest)):

@@ -5,11 +5,12 @@ import os
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, BinaryIO, NamedTuple
 
 from archiver.collection.times import parse_date
-from archiver.collection.warc.records import GZIP
+from archiver.collection.warc.members import GZIP
 
 MAX_HEADER_SIZE = 1 << 20
 MAX_BLOCK_IN_MEMORY = 4 << 20
@@ -74,6 +75,14 @@ def record_at(file: BinaryIO, offset: int) -> Record | None:
         return _read_record(file.fileno(), offset)
     except _Unreadable:
         return None
+
+
+def stated_length(file: BinaryIO, offset: int) -> int:
+    """Of the block of the record there, without reading that. 0 if it is damaged."""
+    with suppress(_Unreadable, KeyError, ValueError):
+        header = next(iter(_Member(file.fileno(), offset))).partition(_BREAK)[0]
+        return int(parse_fields(header.decode(errors="replace"))["content-length"])
+    return 0
 
 
 def parse_fields(text: str) -> dict[str, str]:

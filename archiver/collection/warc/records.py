@@ -1,6 +1,5 @@
 """Writes WARC records through warcio, a gzip member each."""
 
-import hashlib
 import json
 import os
 import time
@@ -8,25 +7,21 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from io import BytesIO
 from typing import IO, BinaryIO, Literal, NamedTuple
 
-from isal import isal_zlib
 from warcio.recordloader import ArcWarcRecord
-from warcio.statusandheaders import StatusAndHeaders
-from warcio.warcwriter import WARCWriter
 
 from archiver import __version__
 from archiver.collection.times import iso_date, to_micros
+from archiver.collection.warc.members import Fields, GzipMembers, Header, RawWriter
 from archiver.collection.warc.text import one_line, one_word
+from archiver.collection.warc.urns import RENDERING
 from archiver.web.http.credentials import blank_request
 from archiver.web.http.digests import digest_of
 from archiver.web.http.exchange import Exchange
+from archiver.web.http.methods import Call
 from archiver.web.link import Link
 
 Role = Literal["page", "embed", "sitemap", "robots"]
-Fields = list[tuple[str, str]]
 
-GZIP = 31  # zlib's `wbits` for a gzip member
-_LEVEL = 2
-_BUFFER_SIZE = 1 << 18
 _WARC_FIELDS = "application/warc-fields"
 _PROFILES = "http://netpreserve.org/warc/1.1/revisit/"
 _SPECIFICATION = "https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/"
@@ -61,12 +56,44 @@ class Revisit(NamedTuple):
     inherited: Mapping[str, str] = {}  # header fields of the last version that a 304 need not repeat
 
 
+class Resource(NamedTuple):
+    """Something that we made of a page, such as its screenshot."""
+
+    name: str
+    content_type: str
+    payload: bytes
+    about: Mapping[str, str]  # for its metadata record
+    original: Original | None = None  # then it is stored as a revisit
+
+
+class RenderingRecords(NamedTuple):
+    resources: Sequence[Resource]  # the page info comes last
+    micros: int
+    page: str  # without a fragment
+    page_micros: int  # of the capture that was rendered, whose link records get `links`
+    links: Sequence[Link]  # those that it did not have
+
+    @property
+    def digest(self) -> str:
+        return digest_of([self.resources[-1].payload])
+
+    @property
+    def size(self) -> int:
+        return sum(len(resource.payload) for resource in self.resources)
+
+
+class Written(NamedTuple):
+    offset: int  # of the response
+    length: int
+    call: Call | None  # unless it was a GET
+
+
 class RecordWriter:
     """Fills one WARC. All of a capture has reached the operating system when `write_capture` returns."""
 
     def __init__(self, file: BinaryIO) -> None:
-        self._members = _GzipMembers(file)
-        self._warcio = _RawWriter(self._members, gzip=False)
+        self._members = GzipMembers(file)
+        self._warcio = RawWriter(self._members, gzip=False)
         self._warcinfo_id = _record_id()
 
     @property
@@ -96,8 +123,8 @@ class RecordWriter:
 
     def write_capture(
         self, exchange: Exchange, provenance: Provenance, revisit: Revisit | None = None
-    ) -> tuple[int, int]:
-        """Write the request, response and metadata records. Return the response's offset and length."""
+    ) -> Written:
+        """Write the request, response and metadata records."""
         request_id, response_id = _record_id(), _record_id()
         shared = [
             ("WARC-Target-URI", one_word(exchange.url)),
@@ -115,7 +142,7 @@ class RecordWriter:
             ]
 
         request = fields("request", request_id, response_id, "application/http; msgtype=request")
-        sent, blanked = blank_request(exchange.request, provenance.own_cookies)
+        sent, blanked = _without_secrets(exchange.request, provenance)
         if blanked:
             request.append(("Archiver-Withheld", ", ".join(blanked)))
         self._write_bytes(request, sent)
@@ -149,6 +176,8 @@ class RecordWriter:
             ("fetchTimeMs", str(round(exchange.duration * 1000))),
             ("annotations", ",".join(exchange.notes)),
         ]
+        if call := Call.sent(sent):
+            metadata.append(("call", json.dumps(call)))
         if revisit:
             metadata.append(
                 ("original", "baseline" if revisit.original.is_elsewhere else revisit.original.place)
@@ -159,7 +188,31 @@ class RecordWriter:
             )
         self._write_bytes(fields("metadata", _record_id(), response_id, _WARC_FIELDS), _field_block(metadata))
         self._members.drain()
-        return offset, length
+        return Written(offset, length, call)
+
+    def write_resource(self, resource: Resource, micros: int, provenance: Provenance) -> Written:
+        """Write its record, and a metadata record, with which every capture ends."""
+        record_id, offset, original = _record_id(), self.length, resource.original
+        shared = [
+            ("WARC-Target-URI", resource.name),
+            ("WARC-Date", iso_date(micros)),
+            ("WARC-Warcinfo-ID", self._warcinfo_id),
+        ]
+        fields = [
+            ("WARC-Type", "revisit" if original else "resource"),
+            ("WARC-Record-ID", record_id),
+            *shared,
+            ("Content-Type", resource.content_type),
+            *(_reference(original) if original else [("WARC-Payload-Digest", digest_of([resource.payload]))]),
+        ]
+        self._write_bytes(fields, b"" if original else resource.payload)
+        length = self.length - offset
+        fields = [("WARC-Type", "metadata"), ("WARC-Record-ID", _record_id()), *shared]
+        fields += [("WARC-Concurrent-To", record_id), ("Content-Type", _WARC_FIELDS)]
+        about = {"hopsFromSeed": provenance.hop_path, "seed": provenance.seed, "role": RENDERING}
+        self._write_bytes(fields, _field_block({**about, **resource.about}.items()))
+        self._members.drain()
+        return Written(offset, length, None)
 
     def _write_response(self, fields: Fields, exchange: Exchange) -> None:
         if exchange.truncated:
@@ -174,61 +227,19 @@ class RecordWriter:
         self._write(fields, BytesIO(block), len(block), digest_of([block]))
 
     def _write(self, fields: Fields, block: IO[bytes], size: int, digest: str) -> None:
-        header = _Header([*fields, ("WARC-Block-Digest", digest), ("Content-Length", str(size))])
+        header = Header([*fields, ("WARC-Block-Digest", digest), ("Content-Length", str(size))])
         # Without parsed HTTP headers warcio copies the block as it is; with them it re-encodes them.
         # It goes by the type given here, not in the header, and would leave out the block of a revisit.
         self._warcio.write_record(ArcWarcRecord("warc", "resource", header, block, None, None, size))
 
 
-class _Header(StatusAndHeaders):  # type: ignore[misc]
-    """warcio's own would convert every field, and join them one by one."""
-
-    def __init__(self, fields: Fields) -> None:
-        self.headers = fields
-
-    def to_bytes(self, filter_func: None = None, encoding: str = "utf-8") -> bytes:
-        return "\r\n".join(["WARC/1.1", *map(": ".join, self.headers), "\r\n"]).encode(encoding)
-
-
-class _RawWriter(WARCWriter):  # type: ignore[misc]
-    def ensure_digest(self, record: ArcWarcRecord, block: bool = True, payload: bool = True) -> None:
-        """Records come with their digests. warcio would take a whole raw block for the payload."""
-
-
-class _GzipMembers:
-    """warcio's output, compressed by isal. warcio flushes after each record, which ends the member."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self.length = 0
-        self.hash = hashlib.sha256()
-        self._file = file
-        self._plain = bytearray()
-        self._packed = bytearray()
-        self._stream: isal_zlib.Compress | None = None  # for a record that outgrew the buffer
-
-    def write(self, data: bytes) -> None:
-        self._plain += data
-        if len(self._plain) >= _BUFFER_SIZE:
-            self._stream = self._stream or isal_zlib.compressobj(_LEVEL, wbits=GZIP)
-            self._emit(self._stream.compress(self._plain))
-            self.drain()
-
-    def flush(self) -> None:
-        if self._stream:
-            self._emit(self._stream.compress(self._plain) + self._stream.flush())
-            self._stream = None
-        else:
-            self._emit(isal_zlib.compress(self._plain, _LEVEL, GZIP))
-
-    def drain(self) -> None:
-        packed, self._packed = self._packed, bytearray()
-        self._file.write(packed)
-        self.hash.update(packed)
-
-    def _emit(self, packed: bytes) -> None:
-        self._plain.clear()
-        self._packed += packed
-        self.length += len(packed)
+def _without_secrets(request: bytes, provenance: Provenance) -> tuple[bytes, list[str]]:
+    """What a page's script posts is the site's own, and a replay finds the answer by it."""
+    if provenance.role != "embed":
+        return blank_request(request, provenance.own_cookies)
+    head, gap, body = request.partition(b"\r\n\r\n")
+    head, blanked = blank_request(head + gap, provenance.own_cookies)
+    return head + body, blanked
 
 
 def _reference(original: Original) -> Fields:

@@ -4,17 +4,19 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from archiver.collection.indexes.captures import Visit, validators
+from archiver.collection.indexes.captures import Visit, resource_head, validators
 from archiver.collection.indexes.cdxj import index_line, line_for_304
 from archiver.collection.indexes.links import LinkWriter
 from archiver.collection.indexes.sorting import SortedLines
 from archiver.collection.layout import Collection
 from archiver.collection.times import to_micros
 from archiver.collection.warc.fixity import record_checksum
-from archiver.collection.warc.records import Provenance, RecordWriter, Revisit
-from archiver.collection.warc.text import one_word
+from archiver.collection.warc.records import Provenance, RecordWriter, RenderingRecords, Revisit
+from archiver.collection.warc.text import one_line, one_word
+from archiver.collection.warc.urns import RENDERING
 from archiver.collection.writing.sealing import cut_and_seal, mark_sealed
 from archiver.files import create_locked, sync_folder
+from archiver.web.http.digests import digest_of
 from archiver.web.http.exchange import Exchange
 from archiver.web.link import Link
 
@@ -39,23 +41,45 @@ class OpenWarc:
             raise
 
     def write(self, exchange: Exchange, provenance: Provenance, revisit: Revisit | None) -> Visit:
-        offset, length = self._records.write_capture(exchange, provenance, revisit)
+        offset, length, call = self._records.write_capture(exchange, provenance, revisit)
         url, micros, head = one_word(exchange.url), to_micros(exchange.started), exchange.head
         digest = revisit.original.digest if revisit else exchange.payload_digest
-        self._index.add(index_line(url, micros, head, digest, self.name, offset, length, bool(revisit)))
+        place, via = (self.name, offset, length), one_line(provenance.via or "").strip()
+        self._index.add(index_line(url, micros, head, digest, *place, bool(revisit), call, via))
         if revisit and revisit.original.place:
             self._index_304.add(line_for_304(url, micros, digest, revisit.original.place))
         self.length = self._records.length
         return Visit(
-            *(url, micros, head.status, digest, self.name, offset),
+            *(call.id(url) if call else url, micros, head.status, digest, self.name, offset),
             *(
                 bool(revisit),
-                bool(revisit) or (exchange.has_plain_framing and not exchange.truncated),
+                not call and (bool(revisit) or (exchange.has_plain_framing and not exchange.truncated)),
                 head.is_chunked,
             ),
             *(provenance.role, provenance.seed or "", provenance.hop_path),
             *validators(head, revisit.inherited if revisit else {}),
         )
+
+    def write_rendering(self, rendering: RenderingRecords, provenance: Provenance) -> list[Visit]:
+        visits, micros = [], rendering.micros
+        for resource in rendering.resources:
+            offset, length, _ = self._records.write_resource(resource, micros, provenance)
+            name, head, is_revisit = (
+                resource.name,
+                resource_head(resource.content_type),
+                bool(resource.original),
+            )
+            digest = digest_of([resource.payload])
+            self._index.add(index_line(name, micros, head, digest, self.name, offset, length, is_revisit))
+            visits.append(
+                Visit(
+                    *(name, micros, head.status, digest, self.name, offset, is_revisit, False, False),
+                    *(RENDERING, provenance.seed or "", provenance.hop_path, *validators(head, {})),
+                )
+            )
+        self._links.add(rendering.page, rendering.page_micros, rendering.links)
+        self.length = self._records.length
+        return visits
 
     def add_links(self, exchange: Exchange, links: Sequence[Link]) -> None:
         self._links.add(one_word(exchange.url), to_micros(exchange.started), links)

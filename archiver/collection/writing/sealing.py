@@ -30,10 +30,10 @@ def rebuild(collection: Collection, warc: str, file: BinaryIO, full_length: int)
     ):
         for capture in read_captures(read_records(file)):
             index.add(capture.index_line(warc))
-            links.add(capture.response.url, capture.response.micros, capture.links())
+            links.add(*capture.link_source, capture.links())
             for line in capture.lines_for_304(moves):
                 index_304.add(line)
-            count += 1
+            count += not capture.is_rendering
         index.publish(collection.index_path(warc))
         if index_304:
             index_304.publish(collection.index_304_path(warc))

@@ -8,12 +8,12 @@ committed. So a capture's links must be added before the commit that covers it.
 import re
 import threading
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from archiver.collection.indexes.captures import Visit
 from archiver.collection.layout import Collection, WarcName, check_crawl_name, new_warc_name, parse_warc_name
-from archiver.collection.warc.records import Provenance, Revisit, Role
+from archiver.collection.warc.records import Provenance, RenderingRecords, Revisit, Role
 from archiver.collection.writing.open_warc import OpenWarc
 from archiver.errors import ArchiverError
 from archiver.web.http.exchange import Exchange
@@ -50,18 +50,35 @@ class ArchiveWriter:
         self._current: OpenWarc | None = None
         self._warcs: dict[str, OpenWarc] = {}
         self._visits: deque[Visit] = deque()
+        self._taken: list[Visit] = []
+        self._uncataloged: dict[str, Visit] = {}
+        self._listing = threading.Lock()
         self._finishing = threading.RLock()  # no file is closed while it is synced or sealed
         self._no_writes: str | None = None  # why not
         self._no_syncs: str | None = None
 
     def write(self, exchange: Exchange, provenance: Provenance, revisit: Revisit | None = None) -> Position:
         """Append a capture. It is safe from a power cut after the next `sync`."""
+        return self._append(lambda warc: [warc.write(exchange, provenance, revisit)])
+
+    def write_rendering(self, rendering: RenderingRecords, provenance: Provenance) -> Position:
+        """The same for a rendering, with its links."""
+        return self._append(lambda warc: warc.write_rendering(rendering, provenance))
+
+    def uncataloged(self, url: str) -> Visit | None:
+        """The latest capture of a URL, if the catalog may not have it yet."""
+        return self._uncataloged.get(url)
+
+    def _append(self, write: Callable[[OpenWarc], list[Visit]]) -> Position:
         _refuse(self._no_writes)
         warc = self._current
         try:
             if warc is None or warc.length >= self._max_size:
                 warc = self._start_warc()
-            self._visits.append(warc.write(exchange, provenance, revisit))
+            for visit in write(warc):
+                with self._listing:
+                    self._uncataloged[visit.url] = visit
+                self._visits.append(visit)
         except BaseException as error:
             self._spoil(warc, error)
             raise
@@ -78,7 +95,11 @@ class ArchiveWriter:
 
     def take_visits(self, committed: Mapping[str, int]) -> list[Visit]:
         """The captures within these lengths that have not been taken yet, for the catalog."""
-        visits = []
+        with self._listing:
+            for visit in self._taken:  # which the catalog has by now
+                if self._uncataloged.get(visit.url) is visit:
+                    del self._uncataloged[visit.url]
+        visits = self._taken = []
         while self._visits and self._visits[0].offset < committed.get(self._visits[0].warc, 0):
             visits.append(self._visits.popleft())
         return visits

@@ -95,7 +95,7 @@ def check_warc(collection: Collection, warc: str, audit: RevisitAudit | None = N
                     index_304.add(line)
                 if audit:
                     audit.add(warc, capture)
-                counts.update(captures=1, links=links.expect(capture))
+                counts.update(captures=int(not capture.is_rendering), links=links.expect(capture))
             _check_length(counts["bytes"], recorded_warc_length(in_links.path, warc), in_warc)
             if not in_warc and (fault := fixity_fault(collection, warc)):  # else the damage is named already
                 in_warc.add(None, fault)
@@ -191,7 +191,7 @@ class _LinkComparison:
 
     def expect(self, capture: StoredCapture) -> int:
         """Return the number of links in the capture."""
-        url, micros = capture.response.url, capture.response.micros
+        url, micros = capture.link_source
         rows = [(url, link.url, link.text, link.kind, micros, link.nofollow) for link in capture.links()]
         if rows and self._readable:
             self._offsets[url, micros] = capture.response.offset

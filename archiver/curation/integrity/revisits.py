@@ -20,7 +20,7 @@ class RevisitAudit:
 
     def add(self, warc: str, capture: StoredCapture) -> None:
         record = capture.response
-        if record.kind == "response":
+        if record.kind != "revisit":
             if "warc-truncated" not in record.fields:
                 row = (capture.digest, record.url, record.micros)
                 self._db.execute("INSERT OR IGNORE INTO originals VALUES (?, ?, ?)", row)

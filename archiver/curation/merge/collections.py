@@ -10,10 +10,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from archiver.collection.indexes.cdxj import read_index
+from archiver.collection.indexes.cdxj import is_plain, read_entries
 from archiver.collection.indexes.sorting import sorted_once
 from archiver.collection.layout import Collection, parse_warc_name
 from archiver.collection.unfinished import UNFINISHED, left_to_do, mark
+from archiver.collection.warc.urns import is_rendering
 from archiver.curation.integrity.verify import check_folders
 from archiver.curation.merge.crawls import join_crawl, mark_merged, plan_crawls
 from archiver.curation.merge.drafts import copy_checked, drafting, is_same
@@ -153,9 +154,9 @@ def _count_captures(out: Collection) -> tuple[int, int, list[str]]:
         nonlocal captures
         for warc in out.sealed_warcs():
             name = parse_warc_name(warc)
-            for url in read_index(out, warc, "url"):
-                captures += 1
-                if name and url.split("/", 3)[3:] != ["robots.txt"]:  # which is fetched again by design
+            for url, is_get in read_entries(out, warc, lambda entry: (entry["url"], is_plain(entry))):
+                captures += not is_rendering(url)
+                if name and is_get and url.split("/", 3)[3:] != ["robots.txt"]:  # fetched again by design
                     yield f"{url} {name.crawl} {name.worker}\n".encode()
 
     for key, workers in groupby(sorted_once(holders(), out.root), lambda line: line.rpartition(b" ")[0]):

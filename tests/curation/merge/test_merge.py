@@ -188,7 +188,7 @@ def test_the_same_name_with_other_content_is_refused(worker, out):
         (lambda b: crash(b, [page(5)]), "archiver repair"),
         (lambda b: b.index_path(b.sealed_warcs()[0]).unlink(), "archiver repair"),
         (lambda b: Crawl.acquire(b, "test", JOB), "is running"),
-        (lambda b: (b.root / "collection.json").write_text('{"format_version": 2}'), "upgrade"),
+        (lambda b: (b.root / "collection.json").write_text('{"format_version": 3}'), "upgrade"),
         (lambda b: (b.crawls / "test/summary.json").write_text('{"format_version": 2}'), "upgrade"),
         (lambda b: (b.crawls / "test/settings.json").write_text("{"), "damaged"),
         (lambda b: Crawl(b, "test").update(job=JOB | {"spider": "other"}), "different spiders"),

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from archiver.collection.access import Access
+from archiver.collection.indexes.cdxj import is_plain
 from archiver.collection.layout import INDEX, Collection
 from archiver.crawls.folder import copies_of
 from archiver.crawls.kept_lists import kept_seeds
@@ -42,7 +43,7 @@ def _index_entries(collection: Collection) -> Iterator[Any]:
         try:
             with index.open("rb") as lines:
                 while rows := [orjson.loads(line.split(b" ", 2)[2]) for line in islice(lines, _BATCH_LINES)]:
-                    entries = pa.RecordBatch.from_pylist(rows, _ENTRY)
+                    entries = pa.RecordBatch.from_pylist(list(filter(is_plain, rows)), _ENTRY)
                     if entries["url"].null_count:
                         raise LookupError("url")
                     yield entries

@@ -1,0 +1,1 @@
+"""What a browser needs from a collection, and what it leaves there."""

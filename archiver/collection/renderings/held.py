@@ -1,0 +1,128 @@
+"""What a running crawl holds, for its browser. All but `find` read WARCs, so they belong in a thread."""
+
+import time
+from collections.abc import Container, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
+from typing import BinaryIO
+
+from archiver.collection.indexes.baseline import Baseline
+from archiver.collection.indexes.captures import StoredCapture, Visit, read_captures
+from archiver.collection.indexes.catalog import Catalog
+from archiver.collection.layout import Collection, crawl_of
+from archiver.collection.renderings.records import Asked, content_type_in, resources_of
+from archiver.collection.times import to_micros
+from archiver.collection.warc.reader import read_records, stated_length
+from archiver.collection.warc.records import Original, RenderingRecords
+from archiver.collection.warc.text import one_word
+from archiver.collection.warc.urns import VIEW
+from archiver.collection.writing.writer import ArchiveWriter
+from archiver.web.http.codings import CUT
+from archiver.web.http.content import read_body
+from archiver.web.http.digests import digest_of
+from archiver.web.http.framing import MAX_HEAD
+from archiver.web.http.head import Head
+from archiver.web.http.methods import request_id
+from archiver.web.link import EMBEDS, Link
+from archiver.web.rendering import PageRequest, PageResponse, Rendering
+
+LOOKED_BACK = 40  # captures of a URL
+PAGES_REMEMBERED = 64  # with their links, which the routes of a page mostly share
+_FRAMING = ("content-length", "content-encoding", "transfer-encoding")
+
+
+class Held:
+    def __init__(self, collection: Collection, catalog: Catalog, writer: ArchiveWriter) -> None:
+        self._collection, self._catalog, self._writer = collection, catalog, writer
+        self.baseline: Baseline | None = None
+        self._recorded_links = lru_cache(PAGES_REMEMBERED)(self._plain_links)
+
+    def find(self, request: PageRequest, crawls: Container[str] | None = None) -> Visit | None:
+        """The latest capture in these crawls: any that is committed, or that this worker has written."""
+        content_type = content_type_in(request.headers.items())
+        return self._latest(
+            request_id(one_word(request.url), request.method, content_type, request.body), crawls
+        )
+
+    def response(
+        self, request: PageRequest, limit: int, crawls: Container[str] | None = None
+    ) -> PageResponse | None:
+        visit = self.find(request, crawls)
+        return self.read(visit.warc, visit.offset, limit) if visit else None
+
+    def read(self, warc: str, offset: int, limit: int) -> PageResponse | None:
+        """None if its payload is not to be had, or is larger than `limit`. A 304 gives the page."""
+        with suppress(OSError), ExitStack() as files:
+            capture = content = _capture_at(
+                files.enter_context(self._collection.read_warc(warc)), offset, limit
+            )
+            if capture and capture.response.kind == "revisit":
+                content = files.enter_context(self._original(capture.digest, limit))
+            if capture and content:
+                body = read_body(content.head, content.response.block, always=True, limit=limit)
+                if CUT not in body.notes:
+                    return _response(capture.head, content.head, body.data)
+        return None
+
+    def prepare(self, rendering: Rendering, asked: Iterable[Asked]) -> RenderingRecords:
+        """For `ArchiveWriter.write_rendering`, which has to follow: its links count as recorded from now."""
+        page, now = one_word(rendering.url.partition("#")[0]), to_micros(time.time())
+        visit = self._latest(page)
+        recorded, links = self._recorded_links(visit) if visit else set(), []
+        for link in rendering.links:
+            if (key := _link_key(link)) not in recorded:
+                recorded.add(key)
+                links.append(link._replace(text=link.text.encode(errors="replace").decode()))
+        captured = visit.micros if visit else now
+        resources = resources_of(rendering, asked, captured, links, self._same_screenshot(rendering))
+        return RenderingRecords(resources, now, page, captured, links)
+
+    def _latest(self, name: str, crawls: Container[str] | None = None) -> Visit | None:
+        fresh = self._writer.uncataloged(name)  # first, since it may move to the catalog meanwhile
+        visits = [*filter(None, [fresh]), *self._catalog.recent(name, LOOKED_BACK)]
+        wanted = (visit for visit in visits if crawls is None or crawl_of(visit.warc) in crawls)
+        return max(wanted, key=lambda visit: visit.micros, default=None)
+
+    @contextmanager
+    def _original(self, digest: str, limit: int) -> Iterator[StoredCapture | None]:
+        if visit := self._catalog.original(digest):
+            with self._collection.read_warc(visit.warc) as file:
+                yield _capture_at(file, visit.offset, limit)
+        elif self.baseline and (place := self.baseline.place(digest)):
+            with place[0].open("rb") as file:
+                yield _capture_at(file, place[1], limit)
+        else:
+            yield None
+
+    def _plain_links(self, visit: Visit) -> set[tuple[str, bool]]:
+        with suppress(OSError), self._collection.read_warc(visit.warc) as file:
+            if capture := _capture_at(file, visit.offset):
+                return set(map(_link_key, capture.links()))
+        return set()
+
+    def _same_screenshot(self, rendering: Rendering) -> Original | None:
+        digest = digest_of([rendering.screenshot])
+        for visit in self._catalog.recent(VIEW + one_word(rendering.url), LOOKED_BACK):
+            if visit.digest == digest and not visit.is_revisit and self._catalog.is_sound(visit):
+                return Original(visit.url, visit.micros, digest)
+        return None
+
+
+def _capture_at(file: BinaryIO, offset: int, limit: int | None = None) -> StoredCapture | None:
+    """A record that is far over the limit is not even inflated."""
+    if limit is not None and stated_length(file, offset) > 2 * limit + MAX_HEAD:
+        return None
+    capture = next(read_captures(read_records(file, offset)), None)
+    return capture if capture and capture.response.offset == offset else None
+
+
+def _link_key(link: Link) -> tuple[str, bool]:
+    return link.url, link.kind in EMBEDS
+
+
+def _response(head: Head, original: Head, body: bytes) -> PageResponse:
+    status, fields = head.status, head.fields
+    if status == 304:  # whose own type is often a default
+        news = {name: fields[name] for name in fields if name not in (*_FRAMING, "content-type")}
+        status, fields = original.status, original.fields | {"set-cookie": []} | news
+    return PageResponse(status, [(name, value) for name in fields for value in fields[name]], body)
