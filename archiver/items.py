@@ -1,4 +1,4 @@
-"""The one item that each response becomes."""
+"""The one item that each response becomes, and its counterpart for a render."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,6 +14,7 @@ from archiver.web.extract import Extraction
 from archiver.web.http.exchange import Exchange
 from archiver.web.link import Link
 from archiver.web.markup.text import PageText
+from archiver.web.rendering import PageResponse, Rendering
 
 
 @dataclass(slots=True, repr=False)
@@ -43,3 +44,21 @@ class Capture:
     def __repr__(self) -> str:
         head = self.exchange.head
         return f"<Capture {head.status} {self.entry.url}>"
+
+
+@dataclass(slots=True, repr=False)
+class Rendered:
+    """Each spider middleware's `process_rendering` is given this, in the order that a capture takes."""
+
+    entry: Entry  # the page's
+    render: Entry
+    rendering: Rendering
+    page: PageResponse  # as its server sent it
+    is_final: bool  # if not, it still waits for a request, and will come again
+    links: list[Link]
+    new_links: Sequence[Link]  # those that the page lacks without its scripts
+    leads: list[Entry]
+    outside: list[Entry] = field(default_factory=list)
+    finished: list[Entry] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)

@@ -14,7 +14,7 @@ from archiver.frontier.reasons import cause_of
 from archiver.frontier.states import HELD, QUEUED, STORED_AS
 from archiver.frontier.store import Batch, HostRow, Store, UrlRow, fingerprint
 from archiver.frontier.workbench import Workbench
-from archiver.web.urls.domains import domain_of
+from archiver.web.urls.domains import RENDER_MARK, domain_of
 
 
 class Cache:
@@ -45,7 +45,7 @@ class Cache:
             domain = self.domains[domain_of(name)]
             self.hosts[name] = Host.decode(name, domain, data) if data else Host(name, domain)
             if not data:
-                self._counters.add("hosts")
+                self._counters.add("hosts", name[0] != RENDER_MARK)
                 self.changed_hosts.add(self.hosts[name])
         return [self.hosts[name] for name in missing]
 

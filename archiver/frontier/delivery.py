@@ -2,16 +2,19 @@
 
 from archiver.frontier import keys
 from archiver.frontier.cache import Cache
-from archiver.frontier.entry import PAGE, ROBOTS, Entry
+from archiver.frontier.entry import PAGE, RENDER, ROBOTS, Entry
 from archiver.frontier.host import Domain, Host
 from archiver.frontier.intake import Intake
 from archiver.frontier.lifecycle import Lifecycle
-from archiver.frontier.messages import Message, RobotsAnswer, Vouch, Wake
+from archiver.frontier.messages import Await, Ended, Message, Relay, RenderAfterAll, RobotsAnswer, Vouch, Wake
 from archiver.frontier.prerequisites import Prerequisites
 from archiver.frontier.rules import Budgets
+from archiver.frontier.waiting import Waiting
 from archiver.frontier.workbench import Workbench
 from archiver.web.urls import host_of
 from archiver.web.urls.domains import domain_of
+
+_WITHOUT_URL = (RobotsAnswer, RenderAfterAll, Relay)
 
 
 class Delivery:
@@ -22,8 +25,10 @@ class Delivery:
         intake: Intake,
         lifecycle: Lifecycle,
         prerequisites: Prerequisites,
+        waiting: Waiting,
         budgets: Budgets | None,
     ) -> None:
+        self._waiting = waiting
         self._cache, self._workbench, self._budgets = cache, workbench, budgets
         self._intake, self._lifecycle, self._prerequisites = intake, lifecycle, prerequisites
 
@@ -37,7 +42,7 @@ class Delivery:
         touched = set()
         for message in messages:
             host = hosts[message.host]
-            if isinstance(message, Entry) and message.role != ROBOTS:
+            if isinstance(message, Entry) and message.role not in (ROBOTS, RENDER):
                 if self._intake.receive(message, host, now):
                     touched.add(host)
             else:
@@ -52,7 +57,15 @@ class Delivery:
         self._cache.changed_hosts.add(host)
         host.asleep = False
         if isinstance(message, Entry):
-            self._prerequisites.receive(message, host, now)
+            (self._waiting if message.role == RENDER else self._prerequisites).receive(message, host, now)
+        elif isinstance(message, Await):
+            self._waiting.attend(message, host, now)
+        elif isinstance(message, Ended):
+            self._waiting.ended(message, host, now)
+        elif isinstance(message, RenderAfterAll):
+            self._waiting.render_after_all(message, host)
+        elif isinstance(message, Relay):
+            self._waiting.news.append(message)
         elif isinstance(message, RobotsAnswer):
             self._prerequisites.learn(message, host, now)
         elif entry := host.queue.entries.get(message.url):
@@ -66,7 +79,7 @@ class Delivery:
     def _unknown_urls(self, messages: list[Message]) -> set[tuple[str, str]]:
         hosts, wanted = self._cache.hosts, set()
         for message in messages:
-            if not isinstance(message, RobotsAnswer) and message.url not in hosts[message.host].queue.entries:
+            if not isinstance(message, _WITHOUT_URL) and message.url not in hosts[message.host].queue.entries:
                 wanted.add((message.host, message.url))
                 if isinstance(message, Entry) and (alias := message.get(keys.ALIAS)):
                     wanted.add((message.host, alias))

@@ -11,6 +11,7 @@ from archiver.frontier.cache import Cache
 from archiver.frontier.entry import ROBOTS, Entry
 from archiver.frontier.host import Host
 from archiver.frontier.lifecycle import Lifecycle
+from archiver.frontier.messages import Wake
 from archiver.frontier.outage import Outage
 from archiver.frontier.pauses import Pauses
 from archiver.frontier.prerequisites import ROBOTS_PATH, Prerequisites, is_probe
@@ -63,6 +64,25 @@ class Dispatch:
                 return entry
         return None
 
+    def take_render(self, now: float) -> Entry | None:
+        while queue := self._workbench.pop_renders():
+            if queue.domain.shard not in self._router.shards:
+                continue
+            queue.used = queue.ended = now
+            self._cache.changed_hosts.add(queue)
+            if render := queue.queue.peek():
+                render.move("take")
+                queue.rendering += (render,)
+                if before := render.pop(keys.PASSED_BEFORE):
+                    self._router.send(Wake(queue.name, before))
+                    self._cache.change(render, queue)
+                self._workbench.place(queue, now)
+                return render
+            if queue.queue.needs_reading:
+                queue.busy = True
+                self.unread.append(queue)
+        return None
+
     def take_unresolved(self) -> Host | None:
         return heapq.heappop(self._unresolved)[2] if self._unresolved else None
 
@@ -85,7 +105,7 @@ class Dispatch:
             return None
         while entry := host.queue.peek():
             reason = self._lifecycle.judge(entry, host) or self._known_failure(entry, host, now)
-            doubt = NO_DOUBT if reason else self._rules.doubt(entry, host)
+            doubt = NO_DOUBT if reason or entry.has(keys.WAITERS) else self._rules.doubt(entry, host)
             if doubt.tier > entry.get(keys.POSTPONED, 0):
                 entry.set(keys.POSTPONED, doubt.tier)
                 self._lifecycle.requeue(entry, host)

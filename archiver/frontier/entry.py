@@ -8,12 +8,14 @@ import orjson
 from archiver.frontier.keys import Key, T
 from archiver.frontier.states import DONE, NEW, PENDING, STORED_AS, TRANSITIONS, Event, State
 from archiver.web.urls import host_of, origin_of
+from archiver.web.urls.domains import RENDER_MARK
 
-Role = Literal["page", "embed", "sitemap", "robots"]
+Role = Literal["page", "embed", "sitemap", "robots", "render"]
 PAGE: Final = "page"
 EMBED: Final = "embed"
 SITEMAP: Final = "sitemap"
 ROBOTS: Final = "robots"
+RENDER: Final = "render"  # no fetch: see renders.py
 
 MAX_HOPS_SHOWN = 50
 
@@ -128,7 +130,7 @@ class Entry:
         if data[0] != "[":
             return cls(url, host, depth=int(data), state=DONE)
         fields = orjson.loads(data)
-        fields.insert(1, host or host_of(fields[0]))
+        fields.insert(1, host or RENDER_MARK * (fields[1] == RENDER) + host_of(fields[0]))
         entry = cls(*fields)
         origin = origin_of(entry.url)
         if entry.via[:1] == "/":

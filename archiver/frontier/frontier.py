@@ -14,7 +14,7 @@ from archiver.frontier.cache import Cache
 from archiver.frontier.counters import Counters
 from archiver.frontier.delivery import Delivery
 from archiver.frontier.dispatch import Dispatch
-from archiver.frontier.entry import ROBOTS, Entry
+from archiver.frontier.entry import RENDER, ROBOTS, Entry
 from archiver.frontier.host import Domain, Host
 from archiver.frontier.intake import Intake
 from archiver.frontier.lifecycle import Lifecycle
@@ -26,6 +26,7 @@ from archiver.frontier.reports import FetchReport
 from archiver.frontier.router import MessageRouter
 from archiver.frontier.rules import Budgets, Order, Rules
 from archiver.frontier.store import Batch, Store
+from archiver.frontier.waiting import Waiting
 from archiver.frontier.workbench import Workbench
 from archiver.web.urls import origin_of
 
@@ -57,8 +58,9 @@ class Frontier:
         self._lifecycle = Lifecycle(self.cache, self.router, self._recorder, order, rules, now)
         intake = Intake(self._lifecycle, self.cache, self.router, self._recorder, order, rules)
         self._prerequisites = Prerequisites(pauses, self.router.send)
+        self.waiting = Waiting(self.cache, self.router, intake, self._lifecycle)
         self._delivery = Delivery(
-            self.cache, self.workbench, intake, self._lifecycle, self._prerequisites, budgets
+            self.cache, self.workbench, intake, self._lifecycle, self._prerequisites, self.waiting, budgets
         )
         self.dispatch = Dispatch(
             workbench=self.workbench,
@@ -178,6 +180,8 @@ class Frontier:
         host = self.host(entry)
         if entry.role == ROBOTS:
             host.due = max(host.due, not_before)
+        elif entry.role == RENDER and entry.has(keys.AWAITED):
+            self._lifecycle.suspend(entry, host)
         else:
             self._lifecycle.requeue(entry, host, not_before, now)
         self._release(entry, now)
@@ -231,6 +235,11 @@ class Frontier:
 
     def _release(self, entry: Entry, now: float) -> None:
         host = self.host(entry)
+        if entry.role == RENDER:
+            host.rendering = tuple(other for other in host.rendering if other is not entry)
+            self.cache.changed_hosts.add(host)
+            self.workbench.place(host, now)
+            return
         if host in self._started:
             self._started.remove(host)
         else:
@@ -297,7 +306,9 @@ class Frontier:
 
     def _absorb(self, report: FetchReport, now: float) -> None:
         entry, host = report.entry, self.host(report.entry)
-        if not report.left_out:
+        if entry.role == RENDER:
+            self._recorder.rendered(entry, host, report.fetch, now)
+        elif not report.left_out:
             self._recorder.captured(entry, host, report.fetch, now)
         if report.left_out:
             self._lifecycle.hold(entry, host, report.left_out, now, report.fetch)
@@ -307,6 +318,8 @@ class Frontier:
                 self._prerequisites.redirect(entry, result.redirect)
             else:
                 self._prerequisites.answer(entry, result.rules, result.delay, result.error)
+        elif entry.role == RENDER:
+            self._lifecycle.finish(entry, host)
         else:
             self._lifecycle.finish(entry, host, report.leads)
             if self.pauses.delay and (wait := self.pauses.for_signed(host, report.leads, self._is_idle)):

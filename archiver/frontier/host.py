@@ -75,6 +75,7 @@ class Host:
     used: float = 0.0
     ticket: int = 0  # names its one valid place on the workbench
     place: tuple[float, ...] = ()
+    rendering: tuple[Entry, ...] = ()  # a queue of renders has several taken at once, without being busy
 
     @property
     def has_work(self) -> bool:
@@ -92,6 +93,8 @@ class Host:
     def first_place(self) -> Place:
         """Where its queue starts in the store, which still counts a taken entry as queued."""
         best, taken = self.queue.best(), self.taken
+        if self.rendering:
+            return min(best, *((render.rank, render.serial) for render in self.rendering))
         return min(best, (taken.rank, taken.serial)) if taken and taken not in self.prerequisites else best
 
     def encode(self) -> str:

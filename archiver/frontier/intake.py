@@ -70,7 +70,8 @@ class Intake:
     def _meet_done(self, entry: Entry, lead: Entry, host: Host, now: float) -> None:
         if not lead.path:
             self._recorder.known_seed(lead)
-        if lead.get(keys.AGAIN) and not lead.reason:
+        is_unseen_page = entry.has(keys.AS_DATA) and lead.role == PAGE and not lead.is_guess
+        if (lead.get(keys.AGAIN) or is_unseen_page) and not lead.reason:
             self._lifecycle.readmit(entry, lead, host, now)
             return
         self._lifecycle.leave_unanswered(lead, lead.reason)

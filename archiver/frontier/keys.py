@@ -36,6 +36,20 @@ REDIRECTS = cast(Key[int], "redirects")  # how many it has followed
 REFUSED = cast(Key[int], "refused")  # how often this URL was refused and queued again
 CONTROL = cast(Key[str], "control")  # a URL to fetch in its next turn, to see whether we are banned
 
+# frontier/renders.py and waiting.py: a pending render
+SIGNATURE = cast(Key[str], "signature")  # of the pages that are built like its own
+CHOICE = cast(Key[Sequence[Any]], "choice")  # why policies/rendering wants it
+PASSED_BEFORE = cast(Key[str], "passed_before")  # the render that was last passed over under that signature
+AWAITED = cast(Key[Sequence[str]], "awaited")  # the entries that must end before its next round
+HAS_SHOWN = cast(Key[bool], "has_shown")  # a round has passed on its links, so it can wait for retries
+WAITERS = cast(Key[Sequence[str]], "waiters")  # on such an entry: the renders that wait for it
+
+# runtime/rendering/
+PROGRESS = cast(Key[dict[str, Any]], "progress")  # on a render: what its rounds so far have left
+SCRIPTED = cast(Key[dict[str, Any]], "scripted")  # a rendered page's request, as requests.py writes it
+AS_DATA = cast(Key[bool], "as_data")  # done, but with a script's own headers: a link to it is still fetched
+IS_LONG = cast(Key[bool], "is_long")  # a script's request that was cut off as a stream, and is a file
+
 # policies/leads.py: how a page names it
 FRAME = cast(Key[bool], "frame")  # as a frame
 STYLESHEET = cast(Key[bool], "stylesheet")  # as a stylesheet, where its URL does not say so

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from archiver.frontier import keys, reasons
 from archiver.frontier.cache import Cache
-from archiver.frontier.entry import EMBED, SITEMAP, Entry
+from archiver.frontier.entry import EMBED, RENDER, SITEMAP, Entry
 from archiver.frontier.host import Host
-from archiver.frontier.messages import Wake
+from archiver.frontier.messages import Ended, Wake
 from archiver.frontier.queue import URGENT, rank_in_tier, rank_of
 from archiver.frontier.recorder import Fetch, OutcomeRecorder
 from archiver.frontier.router import MessageRouter
@@ -40,7 +40,8 @@ class Lifecycle:
     def admit(self, lead: Entry, host: Host, now: float, logged: str = "") -> None:
         """Queue a lead, or hold it. `logged` is the reason that the log already has for its URL."""
         host.queue.entries[lead.url] = lead
-        lead.reason = lead.reason or self._rules.judge(lead, host)
+        if not (lead.reason or lead.role == RENDER):  # its page has passed the rules
+            lead.reason = self._rules.judge(lead, host)
         if lead.reason:
             lead.move("hold", NEW)
             self._cache.change(lead, host)
@@ -50,7 +51,8 @@ class Lifecycle:
         else:
             lead.serial = next(self.serials)
             self._recorder.count(lead, host, "pending")
-            self._order.admit(lead)
+            if lead.role != RENDER:
+                self._order.admit(lead)
             lead.move("admit", NEW)
             self._enqueue(lead, host)
 
@@ -62,6 +64,12 @@ class Lifecycle:
             entry.move("wait")
             self._cache.change(entry, host)
             self._router.send(Wake(entry.host, entry.url), not_before)
+            self._tell_waiters(entry, is_delayed=True)
+
+    def suspend(self, render: Entry, queue: Host) -> None:
+        """It waits for what it lists as AWAITED."""
+        render.move("wait")
+        self._cache.change(render, queue)
 
     def wake(self, entry: Entry, host: Host, now: float) -> None:
         """A Wake may come late or twice, so it does nothing in other states."""
@@ -96,10 +104,12 @@ class Lifecycle:
             entry.set(keys.UNCONDITIONAL, True)
             entry.set(keys.LINKS, links)
             entry.attempts = 0
+            self._tell_waiters(entry)
             self.requeue(entry, host)
         else:
             self._end(entry, host, "finish")
-            entry.extra = {keys.LINKS: links} if links else None
+            is_data = entry.extra and entry.get(keys.SCRIPTED, {}).get("is_special") and "#" not in entry.url
+            entry.extra = {keys.LINKS: links} if links else {keys.AS_DATA: True} if is_data else None
 
     def hold(self, entry: Entry, host: Host, reason: str, now: float, fetch: Fetch | None = None) -> None:
         """End a pending entry without a capture. With a `fetch`, a response came and is not stored."""
@@ -155,9 +165,16 @@ class Lifecycle:
     def _end(self, entry: Entry, host: Host, event: Event, reason: str = "") -> None:
         entry.move(event)
         self._recorder.count(entry, host, "pending", -1)
-        self._order.retire(entry)
+        if entry.role != RENDER:
+            self._order.retire(entry)
         entry.reason = reason
         self._cache.change(entry, host)
+        if entry.extra:
+            self._tell_waiters(entry)
+
+    def _tell_waiters(self, entry: Entry, is_delayed: bool = False) -> None:
+        for render in (entry.get(keys.WAITERS) if is_delayed else entry.pop(keys.WAITERS)) or ():
+            self._router.send(Ended.of(render, entry.url, entry.reason, is_delayed))
 
     def _reopen(self, entry: Entry, host: Host) -> str:
         """Returns the reason for which it was held, if it was."""
@@ -180,6 +197,10 @@ class Lifecycle:
     def _rank(self, entry: Entry) -> int:
         extra = entry.extra or {}
         tier = extra.get(keys.POSTPONED, 0)
+        if entry.role == RENDER:
+            return rank_of(0)  # in order of discovery, so one that has begun goes on first
+        if keys.WAITERS in extra:
+            return URGENT
         if entry.role == SITEMAP:
             return rank_in_tier(0)  # links show a site's structure, and sitemaps fill in the rest
         if entry.role == EMBED or entry.path[-1:] == "R" or keys.RECHECK in extra:

@@ -7,6 +7,7 @@ from archiver.frontier.frontier import Frontier
 from archiver.frontier.host import Host
 from archiver.frontier.messages import Wake
 from archiver.frontier.queue import FIRST_READ
+from archiver.web.urls.domains import RENDER_MARK
 
 KEPT_SHARE = 0.75  # evicting well below a limit makes it rare
 RECALL_INTERVAL = 10.0
@@ -47,7 +48,10 @@ class Maintenance:
         periods = (
             host.domain.period
             for host in self._cache.hosts.values()
-            if host.place and host.due - host.ended <= LONG_WAIT and host.blocked_until <= now
+            if host.place
+            and host.due - host.ended <= LONG_WAIT
+            and host.blocked_until <= now
+            and host.name[0] != RENDER_MARK
         )
         return min(
             (*periods, *(host.domain.period for host in self._frontier.dispatch.fetching)), default=None
@@ -55,7 +59,7 @@ class Maintenance:
 
     def idle_shards(self, shards: Collection[int]) -> set[int]:
         """Those of these shards in which nothing is under way."""
-        return set(shards) - {host.domain.shard for host in self._cache.hosts.values() if host.busy}
+        return set(shards) - {host.domain.shard for host in self._cache.hosts.values() if _is_in_use(host)}
 
     def resume(self, shards: Collection[int], now: float) -> None:
         """Go on at the hosts in memory of shards that were not handed over after all."""
@@ -85,7 +89,7 @@ class Maintenance:
 
     def _least_needed(self, count: int) -> list[Host]:
         changed = self._cache.changed_hosts
-        clean = [host for host in self._cache.hosts.values() if not host.busy and host not in changed]
+        clean = [host for host in self._cache.hosts.values() if not _is_in_use(host) and host not in changed]
         idle = sorted(
             (host for host in clean if host.asleep or not host.has_work), key=lambda host: host.used
         )
@@ -120,3 +124,7 @@ class Maintenance:
         self._workbench.remove(host)
         self._cache.changed_hosts.add(host)
         self._frontier.router.send(Wake(host.name), until)
+
+
+def _is_in_use(host: Host) -> bool:
+    return host.busy or bool(host.rendering)

@@ -5,13 +5,14 @@ goes through the store.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
 from archiver.frontier.entry import Entry
 from archiver.frontier.store import OutgoingMessage, shard_of
-from archiver.web.urls.domains import domain_of
+from archiver.web.urls import host_of
+from archiver.web.urls.domains import RENDER_MARK, domain_of
 
 
 class Wake(NamedTuple):
@@ -46,9 +47,47 @@ class Vouch(NamedTuple):
     url: str
 
 
-Message = Entry | Wake | RobotsAnswer | Rescore | Vouch
+class RenderAfterAll(NamedTuple):
+    """For a queue of renders: wake those that were passed over under this signature."""
+
+    host: str
+    signature: str
+
+
+class Await(NamedTuple):
+    """A render wants an Ended for this URL. The encoded `lead`, if any, is taken in first."""
+
+    host: str
+    url: str
+    render: str
+    lead: str = ""
+
+
+class Ended(NamedTuple):
+    """For the render at `url`: its `request` is done, is held for a `reason`, or waits for a retry."""
+
+    host: str
+    url: str
+    request: str
+    reason: str = ""
+    is_delayed: bool = False
+
+    @classmethod
+    def of(cls, render: str, request: str, reason: str = "", is_delayed: bool = False) -> "Ended":
+        return cls(RENDER_MARK + host_of(render), render, request, reason, is_delayed)
+
+
+class Relay(NamedTuple):
+    """Between the renderers of two workers, which may not share a disk. The frontier only carries it."""
+
+    host: str
+    content: dict[str, Any]
+
+
+Message = Entry | Wake | RobotsAnswer | Rescore | Vouch | RenderAfterAll | Await | Ended | Relay
 
 _BY_CODE: dict[str, Callable[..., Message]] = {"W": Wake, "A": RobotsAnswer, "S": Rescore, "V": Vouch}
+_BY_CODE |= {"P": RenderAfterAll, "Q": Await, "E": Ended, "R": Relay}
 _CODES = {kind: code for code, kind in _BY_CODE.items()}
 
 

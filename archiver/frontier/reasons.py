@@ -9,6 +9,7 @@ TRAP = "trap"
 DISALLOWED = "robots"
 DROPPED = "dropped"  # by a user's middleware or pipeline
 GUESS = "guess"  # only in counts: a guessed URL that was not captured, for any reason
+UNRENDERED = "unrendered"  # of a render, whose page is captured
 # Failed: it was tried.
 NO_SUCH_HOST = "no-such-host"
 DNS = "dns"
@@ -37,8 +38,10 @@ STATUS = {
     BLOCKED_ADDRESS: -5001,
     DROPPED: -5001,
     QUOTA: -5003,
+    UNRENDERED: -5004,
     DISALLOWED: -9998,
 }
+RENDERED = 2
 RETRIES_SPENT = -8
 USER_STATUS = -5001  # for a cause that a user's middleware made up
 
@@ -52,6 +55,9 @@ CURABLE = FAILURES - {BAD_URL, BLOCKED_ADDRESS}  # another try may bring it
 PROVEN_TRAPS = (f"{TRAP}:marked", f"{TRAP}:session-id")  # no judgement of ours, so nothing is lost
 GIVEN_UP = "given-up"  # ends the reason of URLs that were never tried, as their site had stopped answering
 OFF_TOPIC = f"{DROPPED}:off-topic"  # fetched by a focused crawl, and left out of the WARC
+PASSED_OVER = f"{UNRENDERED}:passed-over"
+NO_BROWSER = f"{UNRENDERED}:no-browser"
+RENDER_FAILED = f"{UNRENDERED}:failed"
 
 
 def cause_of(reason: str) -> str:

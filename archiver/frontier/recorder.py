@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from archiver.frontier import keys, labels, reasons
 from archiver.frontier.cache import Cache
 from archiver.frontier.counters import Counters
-from archiver.frontier.entry import PAGE, Entry, is_guess
+from archiver.frontier.entry import PAGE, RENDER, Entry, is_guess
 from archiver.frontier.host import Host
 
 OUTSIDERS_REMEMBERED = 100_000
@@ -83,6 +83,10 @@ class OutcomeRecorder:
                 self._count_for_seed(entry, f"moved/{len(entry.path)}/{fetch.moved_to}")
         self._journal.captured(entry, fetch, now)
 
+    def rendered(self, render: Entry, queue: Host, fetch: Fetch, now: float) -> None:
+        self.count(render, queue, "render/done")
+        self._journal.captured(render, fetch, now)
+
     def held(self, entry: Entry, host: Host, now: float, is_news: bool = True) -> None:
         self._count_held(entry, host, 1)
         if is_news:
@@ -111,6 +115,9 @@ class OutcomeRecorder:
 
     def _count_held(self, entry: Entry, host: Host, amount: int) -> None:
         cause = reasons.cause_of(entry.reason)
+        if entry.role == RENDER:
+            self.count(entry, host, f"render/{entry.reason.split(':')[1]}", amount)
+            return
         if entry.get(keys.REPLACED):
             return
         found = labels.of_refusal(entry.url, entry.role, entry.path, entry.seed, entry.reason)

@@ -10,8 +10,8 @@ from typing import Final, Literal
 State = Literal["new", "queued", "taken", "waiting", "held", "done"]
 NEW: Final = "new"  # a lead: the rules have yet to judge it
 QUEUED: Final = "queued"
-TAKEN: Final = "taken"  # being fetched
-WAITING: Final = "waiting"  # out of the queue until a Wake arrives
+TAKEN: Final = "taken"  # being fetched, or rendered
+WAITING: Final = "waiting"  # out of the queue until a Wake arrives, or a render's requests have ended
 HELD: Final = "held"  # skipped or failed, for the entry's `reason`
 DONE: Final = "done"  # its records are on disk
 
@@ -25,13 +25,13 @@ TRANSITIONS: Final[dict[State, dict[Event, State]]] = {
     QUEUED: {
         "take": TAKEN,
         "requeue": QUEUED,  # it looks like a trap and goes further back, or another seed takes it over
-        "wait": WAITING,  # for another try at its origin's robots.txt
+        "wait": WAITING,  # for another try at its origin's robots.txt, or for its page's embeds
         "hold": HELD,  # at its turn a rule keeps it out, or its host is known to fail
         "finish": DONE,  # it is the robots.txt that has just been archived, or a recheck that cannot go
     },
     TAKEN: {
         "requeue": QUEUED,  # to be fetched again without a wait
-        "wait": WAITING,  # for a retry
+        "wait": WAITING,  # for a retry, or for its page's requests
         "hold": HELD,  # the last try failed, or the response is not stored
         "finish": DONE,
     },

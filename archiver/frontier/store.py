@@ -15,7 +15,7 @@ from archiver.errors import ArchiverError
 from archiver.frontier.counters import Tallies
 from archiver.frontier.queue import Place
 
-FORMAT_VERSION = 2  # only adds to version 1, which becomes 2 when it is opened for writing
+FORMAT_VERSION = 3  # each only adds to the one before, which becomes this when it is opened for writing
 SHARDS = 256
 
 

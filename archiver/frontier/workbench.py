@@ -15,6 +15,7 @@ from typing import TypeVar
 
 from archiver.frontier.host import Host
 from archiver.frontier.queue import URGENT
+from archiver.web.urls.domains import RENDER_MARK
 
 Key = tuple[int, int]  # budget period, then rank
 
@@ -36,6 +37,7 @@ class Workbench:
         self._orders_hosts = orders_hosts
         self._waiting: list[tuple[float, int, Host | Gate]] = []
         self._ready: list[tuple[Key, int, Host | Gate]] = []
+        self._renders: list[tuple[float, int, Host]] = []  # queues of renders, which take turns
         self._addresses: dict[str, Gate] = {}
         self._domains: dict[str, Gate] = {}
         self._tickets = itertools.count(1)
@@ -51,6 +53,10 @@ class Workbench:
         due = host.due if host.prerequisites else max(host.due, host.blocked_until)
         if host.busy or due == math.inf or not host.has_work:
             self.remove(host)
+        elif host.name[0] == RENDER_MARK:
+            if not host.place:
+                host.place, host.ticket = self.key(host), next(self._tickets)
+                heapq.heappush(self._renders, (host.ended, host.ticket, host))
         elif due > now:
             if host.place != (due,):
                 host.place, host.ticket = (due,), next(self._tickets)
@@ -82,6 +88,14 @@ class Workbench:
                     self.remove(item)
                     return item
                 self.place(item, now)
+        return None
+
+    def pop_renders(self) -> Host | None:
+        while self._renders:
+            _, ticket, queue = heapq.heappop(self._renders)
+            if queue.ticket == ticket:
+                self.remove(queue)
+                return queue
         return None
 
     def next_due(self) -> float:
@@ -172,6 +186,7 @@ class Workbench:
     def tidy(self, now: float) -> None:
         """Drop outdated items, which would keep evicted hosts in memory, and gates that no longer matter."""
         self._waiting, self._ready = _valid(self._waiting), _valid(self._ready)
+        self._renders = _valid(self._renders)
         for gates in (self._addresses, self._domains):
             for name, gate in list(gates.items()):
                 gate.hosts = _valid(gate.hosts) if gate.hosts else gate.hosts

@@ -9,7 +9,7 @@ from archiver.collection.indexes.captures import VALIDATORS
 from archiver.collection.indexes.originals import Originals
 from archiver.collection.warc.records import Provenance, Revisit
 from archiver.frontier import keys
-from archiver.frontier.entry import Entry
+from archiver.frontier.entry import RENDER, Entry
 from archiver.items import Capture
 from archiver.runtime.context import CrawlContext
 from archiver.runtime.failures import Guard
@@ -37,6 +37,7 @@ class WarcPipeline:
         elif isinstance(item, Capture):
             entry, exchange, files = item.entry, item.exchange, self._files()
             is_stylesheet, cookies = entry.get(keys.STYLESHEET, False), self._own_cookies(entry)
+            assert entry.role != RENDER
             provenance = Provenance(entry.via, entry.path, entry.seed, entry.role, is_stylesheet, cookies)
             with self._guard, exchange.response:
                 revisit = item.revisit = await self._revisit(item, files.originals)

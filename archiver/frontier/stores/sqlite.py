@@ -83,7 +83,7 @@ def _open_to_read(path: Path) -> sqlite3.Connection:
 
 
 def _open_to_write(path: Path) -> sqlite3.Connection:
-    """Version 1 has the same tables, so its migration is only the new number."""
+    """Earlier versions have the same tables, so their migration is only the new number."""
     db = open_database(path, FORMAT_VERSION, SCHEMA, PRAGMAS)
     if db.execute("PRAGMA user_version").fetchone()[0] < FORMAT_VERSION:
         db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

@@ -4,9 +4,11 @@ import asyncio
 from collections.abc import Callable
 from typing import Protocol
 
+from archiver.collection.indexes.captures import Visit
 from archiver.crawls.folder import Crawl
 from archiver.crawls.seeding import SeedFile
 from archiver.frontier.counters import Counters
+from archiver.frontier.entry import Entry
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.store import Store
 from archiver.items import Capture
@@ -15,6 +17,7 @@ from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Scope
 from archiver.policies.traps import Traps
 from archiver.runtime.setup.options import Options
+from archiver.web.rendering import PageRequest
 
 
 class WorkerView(Protocol):
@@ -79,6 +82,10 @@ class Mode:
 
     def process_capture(self, capture: Capture) -> None:
         """After the scope, the traps and the order, and before the capture is written."""
+
+    def serves(self, request: PageRequest, visit: Visit, page: Entry) -> bool:
+        """Whether this capture of an earlier crawl answers a rendered page's request, and spares a fetch."""
+        return False
 
     def close(self, is_sound: bool) -> None:
         """After the last commit. Without `is_sound`, what is in memory may be half changed."""

@@ -38,6 +38,7 @@ from archiver.runtime.setup.values import (
 )
 from archiver.seeds import starter_list
 from archiver.seeds.columns import parse_render
+from archiver.web.rendering import RenderLimits
 
 T = TypeVar("T")
 
@@ -69,6 +70,9 @@ class Options:
     connect_to: dict[str, str]
     concurrency: int
     fetch_limits: FetchLimits
+    chromium: str | None
+    browsers: int
+    render_limits: RenderLimits
     limits: Limits
     trap_patience: int
     not_traps: list[str]
@@ -140,6 +144,13 @@ def read_options(
             setting("DOWNLOAD_TIMEOUT", parse_seconds),
             setting("ARCHIVER_IDLE_TIMEOUT", parse_seconds),
             setting("ARCHIVER_CONNECT_TIMEOUT", parse_seconds),
+        ),
+        chromium=settings.get("ARCHIVER_CHROMIUM") or None,
+        browsers=setting("ARCHIVER_BROWSERS", positive(parse_whole)),
+        render_limits=RenderLimits(
+            setting("ARCHIVER_RENDER_TIMEOUT", positive(parse_seconds)),
+            setting("ARCHIVER_RENDER_MEMORY", positive(parse_size)),
+            setting("ARCHIVER_RENDER_REQUESTS", positive(parse_count)),
         ),
         limits=Limits(
             depth=cap("DEPTH_LIMIT", parse_count),

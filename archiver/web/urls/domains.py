@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from tldextract import TLDExtract
 
 CACHED_HOSTS = 65_536
+RENDER_MARK = "#"  # before a host's name, which cannot have it: the frontier's queue of its renders
 
 
 @lru_cache(maxsize=CACHED_HOSTS)
@@ -15,6 +16,7 @@ def domain_of(host: str) -> str:
 
     An address, a public suffix and a name under an unknown suffix are their own domain.
     """
+    host = host.removeprefix(RENDER_MARK)
     name = host.rstrip(".") or host
     return _suffix_list()(name).top_domain_under_public_suffix or name
 
