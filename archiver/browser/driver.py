@@ -1,0 +1,83 @@
+"""A browser that renders one page at a time, and starts and ends Chromium as needed."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from archiver.browser.process import CONFINEMENTS, Process
+from archiver.browser.protocol import BrowserError
+from archiver.browser.visit import Visit
+from archiver.web.cookies import Cookie
+from archiver.web.rendering import Answer, Rendering, RenderLimits
+
+RENDERS_PER_PROCESS = 100
+IDLE_SECONDS = 30.0
+
+
+class Browser:
+    def __init__(
+        self, path: Path, limits: RenderLimits, user_agent: str = "", idle_seconds: float = IDLE_SECONDS
+    ) -> None:
+        self.confinement = ""  # a sentence for the log, if the system did not allow the usual one
+        self._path, self._limits, self._user_agent = path, limits, user_agent
+        self._idle_seconds = idle_seconds
+        self._process: Process | None = None
+        self._renders = 0
+        self._turn = asyncio.Lock()
+        self._idle: asyncio.Task[None] | None = None
+
+    async def render(
+        self, url: str, answer: Answer, cookies: Sequence[Cookie] = (), *, seed: int = 0, behave: bool = True
+    ) -> Rendering:
+        """Open `url`, and with `behave` scroll and click as a visitor would.
+
+        `seed` starts Math.random. Replay uses the time of the page's capture, in Unix seconds.
+        A page that passes a limit or crashes gives what was found until then, with a note.
+        """
+        async with self._turn:
+            if self._idle:
+                self._idle.cancel()
+            process = await self._running()
+            visit = Visit(process, url, answer, self._limits, seed)
+            self._renders += 1
+            try:
+                return await visit.run(cookies, behave)
+            finally:
+                self._idle = asyncio.create_task(self._end_when_idle())
+                if not visit.has_left_nothing or self._renders >= RENDERS_PER_PROCESS:
+                    await self._end()
+
+    async def close(self) -> None:
+        """Waits for the renders that were asked for. Cancel them first to end at once."""
+        async with self._turn:
+            if self._idle:
+                self._idle.cancel()
+            await self._end()
+
+    async def _running(self) -> Process:
+        if self._process and self._process.connection.lost.is_set():
+            await self._end()
+        if not self._process:
+            self._process, self._renders = await self._start(), 0
+        return self._process
+
+    async def _start(self) -> Process:
+        for confinement in CONFINEMENTS:
+            try:
+                process = await Process.start(self._path, self._user_agent, confinement)
+            except BrowserError as error:
+                failure = error
+            else:
+                self.confinement = confinement.remark
+                return process
+        raise failure
+
+    async def _end_when_idle(self) -> None:
+        await asyncio.sleep(self._idle_seconds)
+        async with self._turn:
+            await self._end()
+
+    async def _end(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            await process.end()

@@ -1,0 +1,106 @@
+"""An open page: waiting until it is done, and reading what it shows."""
+
+import asyncio
+import time
+from base64 import b64decode
+from typing import Any
+
+from archiver.browser.findings import Findings
+from archiver.browser.protocol import Connection, Json
+from archiver.browser.tab import Frame, Tab
+from archiver.browser.traffic import Traffic
+
+MAX_TEXT_CHARS = 1_000_000
+WORKER_SECONDS = 1.0  # a worker may compute or block for good, and the page be none the worse
+PAUSE = 0.02
+
+
+class Page:
+    def __init__(
+        self, connection: Connection, tab: Tab, traffic: Traffic, findings: Findings, seconds: float
+    ) -> None:
+        self._connection, self._tab, self._traffic, self._findings = connection, tab, traffic, findings
+        self._deadline = traffic.clock() + seconds
+
+    @property
+    def requests(self) -> int:
+        return self._traffic.count
+
+    def seconds_left(self) -> float:
+        return self._deadline - self._traffic.clock()
+
+    def frames(self) -> list[Frame]:
+        return self._tab.frames()
+
+    async def evaluate(self, frame: Frame, script: str) -> Any:
+        return await self._tab.evaluate(frame, script)
+
+    async def click(self, x: float, y: float) -> None:
+        for step in ("mousePressed", "mouseReleased"):
+            await self._connection.call(
+                "Input.dispatchMouseEvent",
+                self._tab.session,
+                type=step,
+                x=x,
+                y=y,
+                button="left",
+                clickCount=1,
+            )
+
+    async def settle(self, patience: float = 1.0) -> None:
+        """Wait for what the visitor's last action set off."""
+        self._traffic.polling.visitor_acted()
+        await self.wait(patience)
+
+    async def wait(self, patience: float) -> None:
+        """Until no request is open and nothing changes. Timers and animations get `patience` seconds."""
+        traffic, start = self._traffic, time.monotonic()
+        until = traffic.clock() + patience
+        while True:
+            await traffic.answered()
+            count, frames = traffic.count, self.frames()
+            was_quiet = traffic.is_quiet(start)
+            states = await asyncio.gather(
+                *map(self._state, frames), *map(self._worker_state, self._tab.workers.values())
+            )
+            left = until - traffic.clock()
+            timers = [state["timer"] / 1000 for state in states if state.get("timer") is not None]
+            if not (was_quiet and traffic.is_quiet(start)) or count != traffic.count:
+                continue
+            if left > 0 and (frames != self.frames() or any(state.get("isBusy") for state in states)):
+                await asyncio.sleep(PAUSE)
+            elif timers and min(timers) < left:
+                await asyncio.sleep(min(timers) + PAUSE)
+            else:
+                return
+
+    async def read(self) -> None:
+        """Take the text and the links of all frames."""
+        shown = await asyncio.gather(*(self._ask(frame, "contents") for frame in self.frames()))
+        if shown and shown[0]:
+            text = "\n".join(filter(None, (contents.get("text") for contents in shown)))
+            self._findings.show(shown[0]["title"], text[:MAX_TEXT_CHARS])
+
+    async def photograph(self) -> None:
+        picture = await self._connection.call(
+            "Page.captureScreenshot", self._tab.session, optimizeForSpeed=True
+        )
+        self._findings.rendering.screenshot = b64decode(picture.get("data", ""))
+
+    async def _state(self, frame: Frame) -> Json:
+        return await self._ask(frame, "state")
+
+    async def _worker_state(self, worker: Frame) -> Json:
+        try:
+            return await asyncio.wait_for(self._state(worker), WORKER_SECONDS)
+        except TimeoutError:
+            self._tab.workers.pop(worker.session, None)
+            return {}
+
+    async def _ask(self, frame: Frame, name: str) -> Json:
+        found: Json = await self.evaluate(frame, f"__archiver.{name}()") or {}
+        for base, markup, *_ in found.get("markup", ()):
+            self._findings.add_markup(base, markup)
+        for route in found.get("routes", ()):
+            self._findings.add_route(route)
+        return found

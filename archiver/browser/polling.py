@@ -1,0 +1,78 @@
+"""Telling a page that keeps asking from one that needs much."""
+
+import re
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+from archiver.web.link import RESOURCE
+from archiver.web.rendering import PageRequest
+
+AT_ONCE = 0.025  # seconds within which a request follows from another, and not from a timer
+BURST_COST = 0.01
+CHAIN_COST = 0.2
+ALLOWED_PER_ACTION = 3
+MAX_CHARS = 4096
+
+_NUMBERED = re.compile(r"\b(?=\w*?\d)\w+")
+_TIME_OR_RANDOM = re.compile(r"(?<![\d.])(?:0\.\d{9,}|(\d{10})(?:\d{3})?(?:\.\d+)?)(?!\d)")
+
+
+@dataclass(slots=True)
+class _Series:
+    cost: float = 0
+    open: int = 0
+    asked: float = -1
+    answered: float = -1
+
+
+class Polling:
+    """Requests of one shape cost by their rhythm.
+
+    A gallery or a map asks for many at once, which is nearly free. A list asks for each part when it has
+    the last, which is cheap. What a timer asks for costs in full, as does asking for the same again.
+    """
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._series: dict[str, _Series] = {}
+        self._repeats: Counter[int] = Counter()
+
+    def allows(self, request: PageRequest, part: str, now: float) -> bool:
+        """`part` is the range of bytes asked for. An allowed request is `answered` later."""
+        same = hash((_TIME_OR_RANDOM.sub(_blank, f"{request.url} {request.body.decode('latin-1')}"), part))
+        self._repeats[same] += request.method != "OPTIONS"
+        series = self._series.setdefault(_shape(request), _Series())
+        if self._repeats[same] > self._limit or series.cost >= self._limit:
+            return False
+        if now - series.answered < AT_ONCE and not series.open:
+            series.cost += CHAIN_COST
+        else:
+            series.cost += BURST_COST if now - max(series.asked, series.answered) < AT_ONCE else 1
+        series.asked = now
+        series.open += 1
+        return True
+
+    def answered(self, request: PageRequest, now: float) -> None:
+        series = self._series[_shape(request)]
+        series.answered = now
+        series.open -= 1
+
+    def visitor_acted(self) -> None:
+        """Scrolling or a click may rightly ask for more of a shape, unless that proved to be polling."""
+        for series in self._series.values():
+            if series.cost < self._limit:
+                series.cost = max(0, series.cost - ALLOWED_PER_ACTION)
+
+
+def _blank(number: re.Match[str]) -> str:
+    return "" if not number[1] or abs(int(number[1]) - time.time()) < 3600 else number[0]
+
+
+def _shape(request: PageRequest) -> str:
+    """Images, scripts and the like with a path of their own are never alike."""
+    path, _, query = request.url[:MAX_CHARS].partition("?")
+    if request.kind == RESOURCE:
+        path = _NUMBERED.sub("*", path)
+    names = re.sub("(^|=)[^&=]*(?=&|$)", "", query)
+    return f"{request.method} {path}?{names} {_NUMBERED.sub('*', request.body[:MAX_CHARS].decode('latin-1'))}"

@@ -1,0 +1,138 @@
+"""One render from start to end, in a browser context of its own and within its limits."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+
+from archiver.browser.cookies import for_browser, set_by_scripts
+from archiver.browser.findings import Findings
+from archiver.browser.page import Page
+from archiver.browser.process import Process
+from archiver.browser.protocol import BrowserLostError, Json
+from archiver.browser.tab import Tab
+from archiver.browser.traffic import Traffic
+from archiver.web.cookies import Cookie
+from archiver.web.rendering import Answer, Rendering, RenderLimits
+
+PATIENCE = 3.0  # seconds for the timers of a page that has just loaded
+CHECK_SECONDS = 0.25
+OPEN_SECONDS = 30
+LAST_SECONDS = 5  # to read a page that was stopped, and again to close it
+
+TIME_LIMIT, MEMORY_LIMIT, CRASHED, NOT_LOADED = "time-limit", "memory-limit", "page-crashed", "not-loaded"
+
+
+class Visit:
+    def __init__(self, process: Process, url: str, answer: Answer, limits: RenderLimits, seed: int) -> None:
+        self.has_left_nothing = False  # so that the process is fit for another page
+        self._process, self._connection, self._url, self._limits = process, process.connection, url, limits
+        self._findings = Findings(url)
+        self._tab = Tab(self._connection, seed)
+        self._traffic = Traffic(self._connection, answer, limits, self._findings, self._end)
+        self._ending: asyncio.Future[str | BaseException] = asyncio.Future()
+
+    async def run(self, cookies: Sequence[Cookie], behave: bool) -> Rendering:
+        self._connection.listener = self._on_event
+        try:
+            before = await self._open(cookies)
+            page = Page(self._connection, self._tab, self._traffic, self._findings, self._limits.seconds)
+            ending = await self._supervise(page, behave)
+            self._findings.note(*filter(None, [ending]))
+            if ending != MEMORY_LIMIT:
+                await self._leave(page, ending, before)
+            return self._findings.finish()
+        finally:
+            self._connection.listener = None
+            await self._traffic.close()
+
+    async def _open(self, cookies: Sequence[Cookie]) -> list[Json]:
+        try:
+            async with asyncio.timeout(OPEN_SECONDS):
+                await self._tab.open()
+                self._traffic.main_frame = self._tab.main_frame
+                for cookie in cookies:  # one by one, since Chromium refuses them all for one that is faulty
+                    self._connection.send("Network.setCookie", self._tab.session, **for_browser(cookie))
+                return await self._cookies() if cookies else []
+        except TimeoutError:
+            raise BrowserLostError("Chromium does not respond") from None
+
+    async def _supervise(self, page: Page, behave: bool) -> str:
+        """Browse until that is done or must end. Returns the note that says why it had to."""
+        browsing = asyncio.create_task(self._browse(page, behave))
+        try:
+            while True:
+                await asyncio.wait(
+                    [browsing, self._ending], timeout=CHECK_SECONDS, return_when="FIRST_COMPLETED"
+                )
+                if self._ending.done():
+                    if isinstance(ending := self._ending.result(), BaseException):
+                        raise ending
+                    return ending
+                if browsing.done():
+                    return browsing.result()
+                if self._connection.lost.is_set():
+                    raise BrowserLostError("Chromium ended unexpectedly")
+                if self._process.memory() > self._limits.memory:
+                    return MEMORY_LIMIT
+                if page.seconds_left() <= 0:
+                    return TIME_LIMIT
+        finally:
+            browsing.cancel()
+            await asyncio.gather(browsing, return_exceptions=True)
+
+    async def _browse(self, page: Page, behave: bool) -> str:
+        outcome = await self._connection.call("Page.navigate", self._tab.session, url=self._url)
+        if not outcome or outcome.get("errorText") or outcome.get("isDownload"):
+            return NOT_LOADED
+        self._connection.send(
+            "Page.resetNavigationHistory", self._tab.session
+        )  # so that there is no way back
+        await page.wait(PATIENCE)
+        await page.photograph()
+        await page.read()
+        if behave:
+            self._findings.has_acted = True
+        return ""
+
+    async def _leave(self, page: Page, ending: str, cookies_before: list[Json]) -> None:
+        await self._traffic.close()
+        if ending == TIME_LIMIT:
+            self._tab.stop_scripts()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(LAST_SECONDS):
+                    await page.read()
+                    if not self._findings.rendering.screenshot:
+                        await page.photograph()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(LAST_SECONDS):
+                found = set_by_scripts(cookies_before, await self._cookies(), self._traffic.set_cookies)
+                self._findings.rendering.cookies = found
+                await self._connection.call(
+                    "Target.disposeBrowserContext", browserContextId=self._tab.context
+                )
+                self.has_left_nothing = ending in ("", NOT_LOADED)
+
+    async def _cookies(self) -> list[Json]:
+        held = await self._connection.call("Storage.getCookies", browserContextId=self._tab.context)
+        return list(held.get("cookies", ()))
+
+    def _end(self, cause: str | BaseException) -> None:
+        if not self._ending.done():
+            self._ending.set_result(cause)
+
+    def _on_event(self, method: str, event: Json, session: str) -> None:
+        self._tab.on_event(method, event, session)
+        self._traffic.on_event(method, event)
+        match method:
+            case "Inspector.targetCrashed" if session == self._tab.session:
+                self._end(CRASHED)
+            case "Page.windowOpen":
+                self._findings.add_address(event["url"])
+            case "Runtime.bindingCalled":
+                kind, _, address = event["payload"].partition(" ")
+                if kind == "leave":
+                    self._findings.went_to(address)
+                else:
+                    self._findings.add_address(address)
+                if kind == "address":
+                    self._findings.address = address
