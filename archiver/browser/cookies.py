@@ -1,13 +1,21 @@
 """The crawl's cookies into a browser context, and those that scripts set out of it."""
 
+import time
 from collections.abc import Sequence
 from email.utils import formatdate
 
 from archiver.browser.protocol import Json
-from archiver.web.cookies import Cookie
+from archiver.web.cookies import Cookie, remember_cookies
 
 
-def for_browser(cookie: Cookie) -> Json:
+def for_browser(url: str, field: str) -> list[Json]:
+    """The cookie that `url` sets with this Set-Cookie field, if it is valid."""
+    jar: list[Cookie] = []
+    remember_cookies(jar, url, [field], time.time())
+    return list(map(_described, jar))
+
+
+def _described(cookie: Cookie) -> Json:
     given: Json = {key: cookie[key] for key in ("name", "value", "path", "secure")}
     if cookie["host_only"]:
         given["url"] = _url(cookie["domain"], "/", cookie["secure"])

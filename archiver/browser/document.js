@@ -6,7 +6,7 @@
   const LINKING = "a[href], area[href], img, source, iframe[src], video, audio";
   const { wrap } = archiver, { stringify } = JSON, nextFrame = requestAnimationFrame.bind(self), Promise_ = Promise;
   const send = self.__archiverReport, report = (kind, url) => send?.(`${kind} ${url}`.slice(0, 10000));
-  const shadows = new Set(), seen = new Set();
+  const seen = new Set();
   let markup = new Map(), routes = [], hasChanged = false;
 
   // A list may show a link only while it is on the screen, so each is noted when it appears.
@@ -38,14 +38,13 @@
     root.addEventListener("submit", (event) => event.preventDefault(), true);
   };
   watch(document);
-  wrap(Element.prototype, "attachShadow", (original, host, options) => {
-    const root = original.apply(host, options);
-    shadows.add(root);
+  wrap(Element.prototype, "attachShadow", (original, host, [options]) => {
+    const root = original.call(host, { ...options, mode: "open" }); // so that it can be read and scrolled
     watch(root);
     return root;
   });
   archiver.roots = () => {
-    const roots = new Set([document, ...[...shadows].filter((root) => root.isConnected)]);
+    const roots = new Set([document]);
     for (const root of roots) for (const { shadowRoot } of root.querySelectorAll("*")) if (shadowRoot) roots.add(shadowRoot);
     return [...roots];
   };
@@ -86,7 +85,7 @@
     const found = drain(), inShadows = roots.slice(1), page = document.documentElement;
     const shown = (root) => [...root.children].filter((child) => child.checkVisibility()).map((child) => child.innerText);
     const whole = (page?.outerHTML ?? "") + inShadows.map((root) => root.innerHTML).join("");
-    found.markup.unshift([document.baseURI, whole.slice(0, MAX_MARKUP), true]);
+    found.markup.unshift([document.baseURI, whole.slice(0, MAX_MARKUP)]);
     const isShown = innerWidth > 1 && innerHeight > 1;
     const text = isShown ? [document.body?.innerText, ...inShadows.flatMap(shown)].filter(Boolean).join("\n") : "";
     return { ...found, title: document.title, text: text.slice(0, MAX_TEXT) };

@@ -7,7 +7,6 @@ from pathlib import Path
 from archiver.browser.process import CONFINEMENTS, Process
 from archiver.browser.protocol import BrowserError
 from archiver.browser.visit import Visit
-from archiver.web.cookies import Cookie
 from archiver.web.rendering import Answer, Rendering, RenderLimits
 
 RENDERS_PER_PROCESS = 100
@@ -27,16 +26,21 @@ class Browser:
         self._idle: asyncio.Task[None] | None = None
 
     async def render(
-        self, url: str, answer: Answer, cookies: Sequence[Cookie] = (), *, seed: int = 0, behave: bool = True
+        self,
+        url: str,
+        answer: Answer,
+        cookies: Sequence[tuple[str, str]] = (),
+        *,
+        seed: int = 0,
+        behave: bool = True,
     ) -> Rendering:
         """Open `url`, and with `behave` scroll and click as a visitor would.
 
+        `cookies` are pairs of a URL and a Set-Cookie field.
         `seed` starts Math.random. Replay uses the time of the page's capture, in Unix seconds.
         A page that passes a limit or crashes gives what was found until then, with a note.
         """
         async with self._turn:
-            if self._idle:
-                self._idle.cancel()
             process = await self._running()
             visit = Visit(process, url, answer, self._limits, seed)
             self._renders += 1
@@ -47,14 +51,23 @@ class Browser:
                 if not visit.has_left_nothing or self._renders >= RENDERS_PER_PROCESS:
                     await self._end()
 
+    async def start(self) -> None:
+        """Only needed to learn early, by a BrowserError, that Chromium does not work."""
+        async with self._turn:
+            await self._running()
+            self._idle = asyncio.create_task(self._end_when_idle())
+
     async def close(self) -> None:
-        """Waits for the renders that were asked for. Cancel them first to end at once."""
+        """A render that is under way ends with BrowserLostError."""
+        await self._end()
         async with self._turn:
             if self._idle:
                 self._idle.cancel()
             await self._end()
 
     async def _running(self) -> Process:
+        if self._idle:
+            self._idle.cancel()
         if self._process and self._process.connection.lost.is_set():
             await self._end()
         if not self._process:

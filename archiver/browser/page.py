@@ -7,7 +7,7 @@ from typing import Any
 
 from archiver.browser.findings import Findings
 from archiver.browser.protocol import Connection, Json
-from archiver.browser.tab import Frame, Tab
+from archiver.browser.tab import ISOLATED, Realm, Tab
 from archiver.browser.traffic import Traffic
 
 MAX_TEXT_CHARS = 1_000_000
@@ -22,30 +22,18 @@ class Page:
         self._connection, self._tab, self._traffic, self._findings = connection, tab, traffic, findings
         self._deadline = traffic.clock() + seconds
 
-    @property
-    def requests(self) -> int:
-        return self._traffic.count
-
     def seconds_left(self) -> float:
         return self._deadline - self._traffic.clock()
 
-    def frames(self) -> list[Frame]:
-        return self._tab.frames()
+    async def frames(self) -> list[str]:
+        return list(self._tab.frames(ISOLATED))
 
-    async def evaluate(self, frame: Frame, script: str) -> Any:
-        return await self._tab.evaluate(frame, script)
+    async def evaluate(self, frame: str, script: str) -> Any:
+        realm = self._tab.frames(ISOLATED).get(frame)
+        return await self._tab.evaluate(realm, script, is_gesture=True) if realm else None
 
-    async def click(self, x: float, y: float) -> None:
-        for step in ("mousePressed", "mouseReleased"):
-            await self._connection.call(
-                "Input.dispatchMouseEvent",
-                self._tab.session,
-                type=step,
-                x=x,
-                y=y,
-                button="left",
-                clickCount=1,
-            )
+    async def keep_links(self) -> None:
+        """Nothing is left to do: a frame notes each link when it appears, and hands it over in `wait`."""
 
     async def settle(self, patience: float = 1.0) -> None:
         """Wait for what the visitor's last action set off."""
@@ -58,7 +46,7 @@ class Page:
         until = traffic.clock() + patience
         while True:
             await traffic.answered()
-            count, frames = traffic.count, self.frames()
+            count, frames = traffic.count, self._frames()
             was_quiet = traffic.is_quiet(start)
             states = await asyncio.gather(
                 *map(self._state, frames), *map(self._worker_state, self._tab.workers.values())
@@ -67,7 +55,7 @@ class Page:
             timers = [state["timer"] / 1000 for state in states if state.get("timer") is not None]
             if not (was_quiet and traffic.is_quiet(start)) or count != traffic.count:
                 continue
-            if left > 0 and (frames != self.frames() or any(state.get("isBusy") for state in states)):
+            if left > 0 and (frames != self._frames() or any(state.get("isBusy") for state in states)):
                 await asyncio.sleep(PAUSE)
             elif timers and min(timers) < left:
                 await asyncio.sleep(min(timers) + PAUSE)
@@ -76,7 +64,7 @@ class Page:
 
     async def read(self) -> None:
         """Take the text and the links of all frames."""
-        shown = await asyncio.gather(*(self._ask(frame, "contents") for frame in self.frames()))
+        shown = await asyncio.gather(*(self._ask(frame, "contents") for frame in self._frames()))
         if shown and shown[0]:
             text = "\n".join(filter(None, (contents.get("text") for contents in shown)))
             self._findings.show(shown[0]["title"], text[:MAX_TEXT_CHARS])
@@ -87,19 +75,22 @@ class Page:
         )
         self._findings.rendering.screenshot = b64decode(picture.get("data", ""))
 
-    async def _state(self, frame: Frame) -> Json:
+    def _frames(self) -> list[Realm]:
+        return list(self._tab.frames().values())
+
+    async def _state(self, frame: Realm) -> Json:
         return await self._ask(frame, "state")
 
-    async def _worker_state(self, worker: Frame) -> Json:
+    async def _worker_state(self, worker: Realm) -> Json:
         try:
             return await asyncio.wait_for(self._state(worker), WORKER_SECONDS)
         except TimeoutError:
             self._tab.workers.pop(worker.session, None)
             return {}
 
-    async def _ask(self, frame: Frame, name: str) -> Json:
-        found: Json = await self.evaluate(frame, f"__archiver.{name}()") or {}
-        for base, markup, *_ in found.get("markup", ()):
+    async def _ask(self, frame: Realm, name: str) -> Json:
+        found: Json = await self._tab.evaluate(frame, f"__archiver.{name}()") or {}
+        for base, markup in found.get("markup", ()):
             self._findings.add_markup(base, markup)
         for route in found.get("routes", ()):
             self._findings.add_route(route)

@@ -8,6 +8,7 @@ from archiver.browser.chromium import HEIGHT, WIDTH
 from archiver.browser.protocol import Connection, Json
 
 REPORT = "__archiverReport"
+ISOLATED = "archiver"  # the name of a world that the page's scripts cannot reach
 ATTACH: Json = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 
 _SCOPE, _DOCUMENT = (
@@ -15,21 +16,20 @@ _SCOPE, _DOCUMENT = (
 )
 
 
-class Frame(NamedTuple):
-    """A document or a worker in which scripts can be run."""
+class Realm(NamedTuple):
+    """Where a script can be run: a frame's world, or a worker."""
 
     session: str
-    context: int
-    url: str  # its origin
+    context: int = 0
 
 
 class Tab:
     def __init__(self, connection: Connection, seed: int) -> None:
         self.context = self.session = self.main_frame = ""
-        self.workers: dict[str, Frame] = {}  # by session
+        self.workers: dict[str, Realm] = {}  # by session
         self._connection = connection
         self._scope = f"({_SCOPE})({seed:d});"
-        self._frames: dict[str, Frame] = {}  # by the frame's id
+        self._realms: dict[tuple[str, str], Realm] = {}  # by frame and world
         self._sessions: set[str] = set()
         self._is_open = asyncio.Event()
 
@@ -43,20 +43,21 @@ class Tab:
         await self._is_open.wait()
         await call("Runtime.runIfWaitingForDebugger", self.session)
 
-    def frames(self) -> list[Frame]:
-        return [
-            frame for _, frame in sorted(self._frames.items(), key=lambda item: item[0] != self.main_frame)
-        ]
+    def frames(self, world: str = "") -> dict[str, Realm]:
+        """By the frames' ids, the main one first."""
+        found = [(frame, realm) for (frame, name), realm in self._realms.items() if name == world]
+        return dict(sorted(found, key=lambda item: item[0] != self.main_frame))
 
-    async def evaluate(self, frame: Frame, script: str) -> Any:
+    async def evaluate(self, realm: Realm, script: str, is_gesture: bool = False) -> Any:
         """The value of an expression; None if it throws, or if the frame is gone."""
         outcome = await self._connection.call(
             "Runtime.evaluate",
-            frame.session,
+            realm.session,
+            userGesture=is_gesture,
             expression=script,
             awaitPromise=True,
             returnByValue=True,
-            **({"contextId": frame.context} if frame.context else {}),
+            **({"contextId": realm.context} if realm.context else {}),
         )
         return None if "exceptionDetails" in outcome else outcome.get("result", {}).get("value")
 
@@ -73,9 +74,9 @@ class Tab:
                 self._forget(event["sessionId"])
                 self._sessions.discard(event["sessionId"])
                 self.workers.pop(event["sessionId"], None)
-            case "Runtime.executionContextCreated" if event["context"].get("auxData", {}).get("isDefault"):
-                context = event["context"]
-                self._frames[context["auxData"]["frameId"]] = Frame(session, context["id"], context["origin"])
+            case "Runtime.executionContextCreated" if "auxData" in (context := event["context"]):
+                world = "" if context["auxData"]["isDefault"] else context["name"] or "other"
+                self._realms[context["auxData"]["frameId"], world] = Realm(session, context["id"])
             case "Runtime.executionContextDestroyed":
                 self._forget(session, event["executionContextId"])
             case "Runtime.executionContextsCleared":
@@ -84,9 +85,9 @@ class Tab:
                 self._connection.send("Page.handleJavaScriptDialog", session, accept=False)
 
     def _forget(self, session: str, context: int = 0) -> None:
-        for name, frame in list(self._frames.items()):
-            if frame.session == session and context in (0, frame.context):
-                del self._frames[name]
+        for name, realm in list(self._realms.items()):
+            if realm.session == session and context in (0, realm.context):
+                del self._realms[name]
 
     def _prepare(self, session: str, target: Json) -> None:
         send, kind = self._connection.send, target["type"]
@@ -109,8 +110,9 @@ class Tab:
             send("Runtime.enable", session)
             send("Runtime.addBinding", session, name=REPORT)
             send("Page.addScriptToEvaluateOnNewDocument", session, source=f"{self._scope}({_DOCUMENT})()")
+            send("Page.addScriptToEvaluateOnNewDocument", session, source="", worldName=ISOLATED)
         elif kind in ("worker", "shared_worker"):
-            self.workers[session] = Frame(session, 0, target["url"])
+            self.workers[session] = Realm(session)
             send("Runtime.evaluate", session, expression=self._scope)
         if kind != "page":
             send("Runtime.runIfWaitingForDebugger", session)

@@ -3,7 +3,10 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain, starmap
+from typing import Any
 
+from archiver.browser.behaviours import act
 from archiver.browser.cookies import for_browser, set_by_scripts
 from archiver.browser.findings import Findings
 from archiver.browser.page import Page
@@ -11,7 +14,6 @@ from archiver.browser.process import Process
 from archiver.browser.protocol import BrowserLostError, Json
 from archiver.browser.tab import Tab
 from archiver.browser.traffic import Traffic
-from archiver.web.cookies import Cookie
 from archiver.web.rendering import Answer, Rendering, RenderLimits
 
 PATIENCE = 3.0  # seconds for the timers of a page that has just loaded
@@ -31,27 +33,37 @@ class Visit:
         self._traffic = Traffic(self._connection, answer, limits, self._findings, self._end)
         self._ending: asyncio.Future[str | BaseException] = asyncio.Future()
 
-    async def run(self, cookies: Sequence[Cookie], behave: bool) -> Rendering:
+    async def run(self, cookies: Sequence[tuple[str, str]], behave: bool) -> Rendering:
         self._connection.listener = self._on_event
+        ending = ""
         try:
             before = await self._open(cookies)
             page = Page(self._connection, self._tab, self._traffic, self._findings, self._limits.seconds)
             ending = await self._supervise(page, behave)
             self._findings.note(*filter(None, [ending]))
+            if ending == TIME_LIMIT:
+                await self._salvage(page)
             if ending != MEMORY_LIMIT:
-                await self._leave(page, ending, before)
+                with suppress(TimeoutError):
+                    after = await asyncio.wait_for(self._cookies(), LAST_SECONDS)
+                    self._findings.rendering.cookies = set_by_scripts(
+                        before, after, self._traffic.set_cookies
+                    )
             return self._findings.finish()
         finally:
-            self._connection.listener = None
             await self._traffic.close()
+            self._connection.listener = None
+            if self._tab.session and ending in ("", NOT_LOADED):
+                await self._close()
 
-    async def _open(self, cookies: Sequence[Cookie]) -> list[Json]:
+    async def _open(self, cookies: Sequence[tuple[str, str]]) -> list[Json]:
         try:
             async with asyncio.timeout(OPEN_SECONDS):
                 await self._tab.open()
                 self._traffic.main_frame = self._tab.main_frame
-                for cookie in cookies:  # one by one, since Chromium refuses them all for one that is faulty
-                    self._connection.send("Network.setCookie", self._tab.session, **for_browser(cookie))
+                # One by one, since Chromium refuses them all for one that it dislikes.
+                for cookie in chain.from_iterable(starmap(for_browser, cookies)):
+                    self._connection.send("Network.setCookie", self._tab.session, **cookie)
                 return await self._cookies() if cookies else []
         except TimeoutError:
             raise BrowserLostError("Chromium does not respond") from None
@@ -59,11 +71,10 @@ class Visit:
     async def _supervise(self, page: Page, behave: bool) -> str:
         """Browse until that is done or must end. Returns the note that says why it had to."""
         browsing = asyncio.create_task(self._browse(page, behave))
+        either: list[asyncio.Future[Any]] = [browsing, self._ending]
         try:
             while True:
-                await asyncio.wait(
-                    [browsing, self._ending], timeout=CHECK_SECONDS, return_when="FIRST_COMPLETED"
-                )
+                await asyncio.wait(either, timeout=CHECK_SECONDS, return_when="FIRST_COMPLETED")
                 if self._ending.done():
                     if isinstance(ending := self._ending.result(), BaseException):
                         raise ending
@@ -88,29 +99,29 @@ class Visit:
             "Page.resetNavigationHistory", self._tab.session
         )  # so that there is no way back
         await page.wait(PATIENCE)
-        await page.photograph()
-        await page.read()
         if behave:
             self._findings.has_acted = True
+            self._findings.note(*await act(page))
+        await page.read()
+        await page.photograph()
+        await self._traffic.answered()
         return ""
 
-    async def _leave(self, page: Page, ending: str, cookies_before: list[Json]) -> None:
+    async def _salvage(self, page: Page) -> None:
         await self._traffic.close()
-        if ending == TIME_LIMIT:
-            self._tab.stop_scripts()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(LAST_SECONDS):
-                    await page.read()
-                    if not self._findings.rendering.screenshot:
-                        await page.photograph()
+        self._tab.stop_scripts()
         with suppress(TimeoutError):
             async with asyncio.timeout(LAST_SECONDS):
-                found = set_by_scripts(cookies_before, await self._cookies(), self._traffic.set_cookies)
-                self._findings.rendering.cookies = found
+                await page.read()
+                await page.photograph()
+
+    async def _close(self) -> None:
+        with suppress(TimeoutError, BrowserLostError):
+            async with asyncio.timeout(LAST_SECONDS):
                 await self._connection.call(
                     "Target.disposeBrowserContext", browserContextId=self._tab.context
                 )
-                self.has_left_nothing = ending in ("", NOT_LOADED)
+                self.has_left_nothing = True
 
     async def _cookies(self) -> list[Json]:
         held = await self._connection.call("Storage.getCookies", browserContextId=self._tab.context)
