@@ -9,6 +9,10 @@ class ArchiverError(Exception):
     """Shown as one line without a traceback, so the message names the cause and, where it can, the fix."""
 
 
+class RecoverableError(ArchiverError):
+    """A nearly full disk, or no network. Unlike after other failures, a worker can still close its files."""
+
+
 def is_disk_full(error: Exception) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 

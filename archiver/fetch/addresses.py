@@ -1,5 +1,6 @@
 """The address guard: a page on the web must not lead the crawler into the network it runs in."""
 
+import re
 from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
@@ -34,6 +35,11 @@ _RESERVED_V6 = [
     IPv6Network("3fff::/20"),  # documentation
 ]
 _NAT64 = IPv6Network("64:ff9b::/96")
+
+# A name without a dot, one that is kept for private use, or an address in a form like 0x7f.1
+_PRIVATE_NAME = re.compile(
+    r"[^.]*|.*\.(localhost|localdomain|local|internal|intranet|private|corp|home|lan|arpa|\d+|0x[0-9a-f]*)"
+)
 
 
 def is_public(address: IPv4Address | IPv6Address) -> bool:
@@ -72,6 +78,17 @@ class AddressGuard:
             f"{host} is at {addresses[0]}, which is not a public address; "
             "to crawl it, add its network to ARCHIVER_ALLOW_NETWORKS.",
         )
+
+    def screen_for_proxy(self, host: str, addresses: Sequence[str]) -> None:
+        """A proxy may pick any of the addresses. Where none is known, there is only the name to go by."""
+        for address in addresses:
+            self.screen(host, [address])
+        if not addresses and _PRIVATE_NAME.fullmatch(host):
+            raise FetchError(
+                "blocked-address",
+                f"{host} is a name on a private network; "
+                "to crawl it, put it in the hosts file and add its network to ARCHIVER_ALLOW_NETWORKS.",
+            )
 
 
 def _network(text: str) -> IPv4Network | IPv6Network:

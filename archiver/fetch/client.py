@@ -12,12 +12,15 @@ from archiver.fetch.dialer import Dialer
 from archiver.fetch.dns import Resolver
 from archiver.fetch.errors import FetchError
 from archiver.fetch.pool import Pool
+from archiver.fetch.proxies import Proxy
+from archiver.fetch.proxy_dialer import ProxyDialer, addressed_to, is_proxys_own
 from archiver.fetch.recording import Recording, Wanted
-from archiver.fetch.request import Request, build_request
+from archiver.fetch.request import Origin, Request, build_request
 from archiver.web.http.exchange import Exchange
 from archiver.web.http.ranges import PARTIAL, is_partial
 
 SECRETS_NOT_SENT = "secrets-not-sent"
+NOT_FROM_CACHE = ("Cache-Control", "no-cache")
 
 
 class FetchLimits(NamedTuple):
@@ -33,7 +36,7 @@ class Client:
     def __init__(self, resolver: Resolver, spool_dir: Path, max_idle_connections: int = 512) -> None:
         spool_dir.mkdir(parents=True, exist_ok=True)
         self._resolver, self._spool_dir = resolver, spool_dir
-        self._dialer = Dialer()
+        self._dialer, self._proxy_dialer = Dialer(), ProxyDialer()
         self._pool = Pool(max_idle_connections)
 
     async def fetch(
@@ -55,6 +58,10 @@ class Client:
         """
         request = build_request(url, method, headers, body)
         loop, origin = asyncio.get_running_loop(), request.origin
+        proxy = self._resolver.proxy(origin.host, origin.port, origin.secure)
+        relay = None if origin.secure else proxy  # it reads and answers the request, which a tunnel does not
+        if relay and not any(name.lower() == "cache-control" for name, _ in headers):
+            request = build_request(url, method, [*headers, NOT_FROM_CACHE], body)
         started, clock = time.time(), time.monotonic()
         deadline = loop.time() + (limits.total_time or math.inf)
         key = (origin, *addresses)  # a host that moves is not followed on its old connection
@@ -64,28 +71,36 @@ class Client:
         if method in ("GET", "HEAD") and (idle := self._pool.take(key)):
             sent = public if idle.is_unverified else request
             try:
-                recording = await self._record(idle, sent, limits, deadline, wanted)
+                recording = await self._record(idle, sent, limits, deadline, wanted, relay)
             except FetchError as error:
                 if error.cause != "lost" or error.local:
                     raise
             else:
                 if not _is_leftover(recording):
                     self._pool.put(key, idle)
-                    return _exchange(sent, idle, recording, started, clock, sent is not request)
+                    return _exchange(sent, idle, recording, started, clock, sent is not request, proxy)
                 recording.discard()
                 idle.close()
 
-        addresses, port = await self._resolver.route(origin.host, origin.port, addresses)
         limit = min(limits.connect_time or math.inf, max(deadline - loop.time(), 0))
-        connection = await self._dialer.connect(origin, addresses, port, limit)
+        connection = await self._connect(origin, addresses, proxy, limit)
         sent = public if connection.is_unverified else request
-        recording = await self._record(connection, sent, limits, deadline, wanted)
+        recording = await self._record(connection, sent, limits, deadline, wanted, relay)
         self._pool.put(key, connection)
-        return _exchange(sent, connection, recording, started, clock, sent is not request)
+        return _exchange(sent, connection, recording, started, clock, sent is not request, proxy)
 
     def close(self) -> None:
         """Close idle connections. Fetches under way finish, and the resolver is its owner's to close."""
         self._pool.close()
+
+    async def _connect(
+        self, origin: Origin, addresses: Sequence[str], proxy: Proxy | None, limit: float
+    ) -> Connection:
+        if proxy:
+            await self._resolver.screen_for_proxy(origin.host, addresses)
+            return await self._proxy_dialer.connect(proxy, origin, limit)
+        addresses, port = await self._resolver.route(origin.host, origin.port, addresses)
+        return await self._dialer.connect(origin, addresses, port, limit)
 
     async def _record(
         self,
@@ -94,10 +109,15 @@ class Client:
         limits: FetchLimits,
         deadline: float,
         wanted: Wanted | None,
+        relay: Proxy | None,
     ) -> Recording:
         recording = Recording(request.method, limits.max_size, wanted, self._spool_dir)
         try:
-            await connection.exchange(request.data, recording, deadline, limits.idle_time)
+            data = addressed_to(relay, request) if relay else request.data
+            await connection.exchange(data, recording, deadline, limits.idle_time)
+            if relay and recording.head and is_proxys_own(recording.head):
+                limit = limits.connect_time or math.inf
+                raise await self._proxy_dialer.explain(relay, request.origin, recording.head, limit)
             recording.file.seek(0)  # flushes too, so that a full disk shows here
         except BaseException:
             recording.discard()
@@ -113,6 +133,7 @@ def _exchange(
     started: float,
     clock: float,
     is_public: bool,
+    proxy: Proxy | None,
 ) -> Exchange:
     assert recording.head and recording.body
     unwanted = ["unwanted-type"] if recording.unwanted else []
@@ -120,7 +141,7 @@ def _exchange(
     withheld = [SECRETS_NOT_SENT] if is_public else []
     return Exchange(
         url=request.url,
-        address=connection.address,
+        address="" if proxy else connection.address,  # only the proxy knows it
         started=started,
         duration=time.monotonic() - clock,
         request=request.data,

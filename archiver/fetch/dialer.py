@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 
 from archiver.fetch.connection import Connection
 from archiver.fetch.errors import NO_NETWORK, OUT_OF_RESOURCES, FetchError, describe
 from archiver.fetch.request import Origin
-from archiver.fetch.tls import Tls
+from archiver.fetch.tls import NO_HANDSHAKE_LIMIT, Tls
 
 HEAD_START = 1.0  # seconds that an address has to itself, before the next is tried beside it
 
@@ -63,11 +64,19 @@ class Dialer:
     async def _attempt(
         self, origin: Origin, address: str, port: int, failures: dict[str, OSError]
     ) -> Connection | None:
+        connect = partial(
+            asyncio.get_running_loop().create_connection, lambda: Connection(address), address, port
+        )
         try:
-            if origin.secure:
-                return await self._tls.connect(origin.host, address, port)
-            loop = asyncio.get_running_loop()
-            return (await loop.create_connection(lambda: Connection(address), address, port))[1]
+            if not origin.secure:
+                connection: Connection = (await connect())[1]
+                return connection
+            return await self._tls.connect(
+                (origin.host, address, port),
+                lambda context: connect(
+                    ssl=context, server_hostname=origin.host, ssl_handshake_timeout=NO_HANDSHAKE_LIMIT
+                ),
+            )
         except OSError as error:
             failures[address] = error
             return None

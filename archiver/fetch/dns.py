@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import time
 from collections.abc import Mapping, Sequence
 from functools import partial
 from ipaddress import ip_address
@@ -11,6 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from archiver.fetch.addresses import AddressGuard
 from archiver.fetch.connect_to import ConnectTo, parse_connect_to
 from archiver.fetch.errors import FetchError
+from archiver.fetch.proxies import Proxies, Proxy
+from archiver.web.urls.domains import domain_of
 
 if TYPE_CHECKING:
     from aiodns import DNSResolver
@@ -32,6 +35,8 @@ _AI_NOSORT = 1 << 7
 
 
 class Resolved(NamedTuple):
+    """A name that only the proxy can resolve has its domain for an address, to share that pause."""
+
     addresses: tuple[str, ...]  # IPv4 and IPv6 in turn, in an order that does not vary between look-ups
     ttl: float
 
@@ -44,7 +49,10 @@ class Resolver:
         allow_networks: Sequence[str],
         connect_to: Mapping[str, str],
         nameservers: Sequence[str] | None = None,
+        proxies: Proxies | None = None,
     ) -> None:
+        self._proxies = proxies or Proxies()
+        self._no_name_server_until = 0.0
         self._guard = AddressGuard(allow_networks)
         self._connect_to = ConnectTo(connect_to)
         self._nameservers = nameservers
@@ -56,13 +64,26 @@ class Resolver:
         host = bare_host(host)
         if address := self._connect_to.address(host):
             return Resolved((address,), MAX_TTL)
+        if self._proxies.to(host, secure=True) or self._proxies.to(host, secure=False):
+            return await self._look_up_for_proxy(host)
         return await self._look_up(host)
+
+    def proxy(self, host: str, port: int, secure: bool) -> Proxy | None:
+        proxy = self._proxies.to(host, secure)
+        return None if proxy is None or self._connect_to.target(host, port) else proxy
+
+    async def screen_for_proxy(self, host: str, addresses: Sequence[str]) -> None:
+        if self._connect_to.address(host):  # `addresses` came from a rule for another port
+            await self._look_up_for_proxy(host)
+        else:
+            self._guard.screen_for_proxy(host, list(filter(_is_address, addresses)))
 
     async def route(self, host: str, port: int, addresses: Sequence[str]) -> tuple[Sequence[str], int]:
         """Where to connect for a host that resolved to `addresses`. Nothing gets past but by the guard."""
         if target := self._connect_to.target(host, port):
             return target[:1], target[1]
-        if self._connect_to.address(host):  # `addresses` came from a rule for another port
+        # `addresses` may have come from a rule for another port, or have been left to a proxy.
+        if self._connect_to.address(host) or tuple(addresses) == (domain_of(host),):
             return (await self._look_up(host)).addresses, port
         return self._guard.screen(host, addresses), port
 
@@ -74,10 +95,21 @@ class Resolver:
             await channel.close()
 
     async def _look_up(self, host: str) -> Resolved:
+        return self._screened(host, *await self._query(host))
+
+    async def _look_up_for_proxy(self, host: str) -> Resolved:
+        """Behind a proxy there is often no name server, or one that knows only the local names."""
+        now = time.monotonic()
         try:
-            addresses, ttl = {str(ip_address(host))}, MAX_TTL
-        except ValueError:
-            addresses, ttl = await self._query(host)
+            addresses, ttl = await (self._query if now > self._no_name_server_until else _in_hosts_file)(host)
+        except FetchError as error:
+            addresses, ttl = set(), MIN_TTL
+            if error.local:  # or every host would wait for its look-up to time out
+                self._no_name_server_until = now + MIN_TTL
+        self._guard.screen_for_proxy(host, sorted(addresses))
+        return self._screened(host, addresses, ttl) if addresses else Resolved((domain_of(host),), ttl)
+
+    def _screened(self, host: str, addresses: set[str], ttl: float) -> Resolved:
         permitted = self._guard.screen(host, sorted(addresses))
         families = ([address for address in permitted if (":" in address) == v6] for v6 in (False, True))
         in_turn = tuple(filter(None, chain.from_iterable(zip_longest(*families))))
@@ -86,6 +118,8 @@ class Resolver:
     async def _query(self, host: str) -> tuple[set[str], float]:
         from aiodns.error import ARES_ENODATA, DNSError
 
+        if _is_address(host):
+            return {str(ip_address(host))}, MAX_TTL
         if not (host.isascii() and host.isprintable() and host):
             raise FetchError("no-such-host", f"{host!r} is not a host name.")
         if self._channel is None or self._lookups >= LOOKUPS_PER_CHANNEL:
@@ -154,6 +188,26 @@ class Resolver:
         finally:
             await channel.close()
         return True
+
+
+async def _in_hosts_file(host: str) -> tuple[set[str], float]:
+    """Also reads a literal address."""
+    import aiodns
+
+    async with aiodns.DNSResolver(lookups="f") as channel:
+        try:
+            answer = await channel.getaddrinfo(host, type=socket.SOCK_STREAM, flags=_AI_NOSORT)
+        except aiodns.error.DNSError:
+            return set(), MIN_TTL
+    return {node.addr[0].decode() for node in answer.nodes}, MIN_TTL
+
+
+def _is_address(text: str) -> bool:
+    try:
+        ip_address(text)
+    except ValueError:
+        return False
+    return True
 
 
 def bare_host(host: str) -> str:

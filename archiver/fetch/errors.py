@@ -5,7 +5,7 @@ import os
 import ssl
 from typing import Literal
 
-Cause = Literal["no-such-host", "dns", "blocked-address", "connect", "lost", "timeout", "bad-url"]
+Cause = Literal["no-such-host", "dns", "blocked-address", "connect", "lost", "timeout", "bad-url", "proxy"]
 
 OUT_OF_RESOURCES = frozenset({errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM})
 NO_NETWORK = frozenset({errno.ENETDOWN, errno.ENETUNREACH, errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT})

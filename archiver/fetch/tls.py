@@ -8,6 +8,7 @@ import asyncio
 import os
 import ssl
 import time
+from collections.abc import Awaitable, Callable, Hashable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from archiver.fetch.connection import Connection
 MAX_REMEMBERED = 20_000
 REMEMBER_FOR = 3600.0  # so that a renewed certificate is noticed
 
-_NO_HANDSHAKE_LIMIT = 1e6  # the caller has its own, and asyncio would impose 60 s
+NO_HANDSHAKE_LIMIT = 1e6  # the caller has its own, and asyncio would impose 60 s
 _OP_LEGACY_SERVER_CONNECT = 0x4  # `ssl` names it from Python 3.12
 
 _CERTIFICATE_NOTES = {  # by OpenSSL's X509_V_ERR_* code
@@ -40,6 +41,9 @@ _HANDSHAKE_NOTES = {
 _VERSION_NOTES = {"SSLv3": "ssl-3.0", "TLSv1": "tls-1.0", "TLSv1.1": "tls-1.1"}
 
 
+Handshake = Callable[[ssl.SSLContext], Awaitable[tuple[asyncio.BaseTransport, Connection]]]
+
+
 class _Leniency(NamedTuple):
     context: ssl.SSLContext
     notes: tuple[str, ...]
@@ -48,10 +52,11 @@ class _Leniency(NamedTuple):
 
 class Tls:
     def __init__(self) -> None:
-        self._remembered: dict[tuple[str, str, int], _Leniency] = {}  # oldest first
+        self._remembered: dict[Hashable, _Leniency] = {}  # oldest first
 
-    async def connect(self, host: str, address: str, port: int) -> Connection:
-        key, now = (host, address, port), time.monotonic()
+    async def connect(self, key: Hashable, handshake: Handshake) -> Connection:
+        """`key` names the server, and `handshake` makes a new connection to it."""
+        now = time.monotonic()
         known = self._remembered.get(key)
         if known is None or known.until < now:
             self._remembered.pop(key, None)
@@ -59,14 +64,7 @@ class Tls:
         context, notes, until = known
         while True:
             try:
-                transport, connection = await asyncio.get_running_loop().create_connection(
-                    lambda: Connection(address),
-                    address,
-                    port,
-                    ssl=context,
-                    server_hostname=host,
-                    ssl_handshake_timeout=_NO_HANDSHAKE_LIMIT,
-                )
+                transport, connection = await handshake(context)
                 break
             except ssl.SSLCertVerificationError as error:
                 context = self._unverified

@@ -2,6 +2,7 @@
 
 import ipaddress
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 
 from archiver.frontier.entry import Entry
@@ -87,7 +88,7 @@ class Pauses:
         return self.before_retry(min(strikes, MAX_BACKOFF_DOUBLINGS + 1))
 
     def _at_address(self, address: str) -> float:
-        if self._networks:
+        with suppress(ValueError):  # behind a proxy, a domain may stand in for the address
             parsed = ipaddress.ip_address(address)
             for network, delay in self._networks:
                 if parsed in network:

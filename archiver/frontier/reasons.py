@@ -17,6 +17,7 @@ BLOCKED_ADDRESS = "blocked-address"
 CONNECT = "connect"
 LOST = "lost"
 TIMEOUT = "timeout"
+PROXY = "proxy"
 BUSY = "busy"
 BAD_URL = "bad-url"
 ROBOTS_UNREACHABLE = "robots-unreachable"
@@ -26,6 +27,7 @@ STATUS = {
     NO_SUCH_HOST: -1,
     DNS: -1,
     CONNECT: -2,
+    PROXY: -2,
     LOST: -3,
     TIMEOUT: -4,
     BAD_URL: -7,
@@ -48,8 +50,8 @@ USER_STATUS = -5001  # for a cause that a user's middleware made up
 # What a curator can change by continuing the crawl with other seeds, limits or exclusions.
 REVISABLE = frozenset({SCOPE, EXCLUDED, DEPTH, QUOTA, TRAP, DISALLOWED, BLOCKED_ADDRESS})
 BY_SEED = frozenset({EXCLUDED, DISALLOWED, QUOTA})  # the rules of another seed may let it in
-UNREACHED = frozenset({CONNECT, LOST, TIMEOUT, ROBOTS_UNREACHABLE})  # the host has an address, and no answer
-NETWORK = frozenset({DNS, CONNECT, LOST, TIMEOUT})
+UNREACHED = frozenset({CONNECT, LOST, TIMEOUT, PROXY, ROBOTS_UNREACHABLE})  # it has an address, and no answer
+NETWORK = frozenset({DNS, CONNECT, LOST, TIMEOUT, PROXY})
 FAILURES = NETWORK | {NO_SUCH_HOST, BLOCKED_ADDRESS, BUSY, BAD_URL, ROBOTS_UNREACHABLE}
 CURABLE = FAILURES - {BAD_URL, BLOCKED_ADDRESS}  # another try may bring it
 PROVEN_TRAPS = (f"{TRAP}:marked", f"{TRAP}:session-id")  # no judgement of ours, so nothing is lost

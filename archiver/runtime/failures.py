@@ -9,10 +9,6 @@ from archiver.errors import ArchiverError
 EXPECTED = (ArchiverError, OSError, sqlite3.OperationalError)  # these need no traceback
 
 
-class RecoverableError(ArchiverError):
-    """A nearly full disk, or no network. Unlike after other failures, a worker can still close its files."""
-
-
 class Guard:
     """Any error in a `with` block ends the block, and aborts the crawl.
 

@@ -10,11 +10,12 @@ from typing import Protocol
 
 from scrapy.statscollectors import StatsCollector
 
+from archiver.errors import RecoverableError
 from archiver.frontier.entry import Entry
 from archiver.frontier.store import Fenced
 from archiver.report.figures import duration
 from archiver.runtime.coordinator.base import TRIAL_FETCHES, Coordinator, Ending
-from archiver.runtime.failures import EXPECTED, Guard, RecoverableError, explain
+from archiver.runtime.failures import EXPECTED, Guard, explain
 from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.runtime.worker.current import CurrentWorker
 from archiver.runtime.worker.worker import Worker

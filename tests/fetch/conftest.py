@@ -18,8 +18,10 @@ class Fetcher:
         self.run, self.spool = runner.run, spool
         self._opened = []
 
-    def start(self, connect_to="", allow=(), **options):
-        self.client = Client(Resolver(allow, parse_connect_to(connect_to)), self.spool, **options)
+    def start(self, connect_to="", allow=(), proxies=None, **options):
+        self.client = Client(
+            Resolver(allow, parse_connect_to(connect_to), proxies=proxies), self.spool, **options
+        )
         self._opened.append(self.client)
         return self
 

@@ -8,6 +8,7 @@ import pytest
 
 from archiver.fetch.dns import MAX_ADDRESSES, MAX_TTL, MIN_TTL, PARTIAL_TTL, QUERY_TRIES, Resolver
 from archiver.fetch.errors import FetchError
+from archiver.fetch.proxies import Proxies
 
 SERVFAIL, NXDOMAIN, REFUSED, SILENCE = 2, 3, 5, None
 ZONE = {
@@ -165,3 +166,25 @@ def test_look_ups_survive_the_change_of_channel(runner, resolver, monkeypatch):
         return await asyncio.gather(*(resolver.resolve("brief.nl") for _ in range(7)))
 
     assert runner.run(many()) == [(("145.0.0.1",), MIN_TTL)] * 7
+
+
+@pytest.mark.parametrize("has_name_server", [True, False])
+def test_behind_a_proxy_the_guard_holds_as_far_as_names_resolve(runner, server, has_name_server):
+    resolver = Resolver([], {}, [server.address], Proxies("proxy.test:3128"))
+    if not has_name_server:
+        server.transport.close()
+
+    def resolve(host):
+        return runner.run(resolver.resolve(host)).addresses
+
+    assert resolve("www.unknown.nl") == resolve("shop.unknown.nl") == ("unknown.nl",)
+    assert resolve("145.0.0.9") == ("145.0.0.9",)
+    assert resolve("both.nl") == (("145.0.0.1", "2a00:1::1") if has_name_server else ("both.nl",))
+    private = ["10.0.0.1", "[fd00::1]", "127.0.0.1", "localhost", "wiki", "db.internal", "0x7f.1", "a.local."]
+    for host in private + ["inside.nl", "mixed.nl"] * has_name_server:
+        assert failure(resolve, host) == ("blocked-address", False), host
+    runner.run(resolver.close())
+
+
+def test_a_name_left_to_a_proxy_is_looked_up_for_a_direct_connection(runner, resolver):
+    assert runner.run(resolver.route("both.nl", 80, ["both.nl"])) == (("145.0.0.1", "2a00:1::1"), 80)

@@ -3,8 +3,11 @@ from functools import partial
 
 import pytest
 
+from archiver.fetch.proxies import Proxies
 from archiver.modes.focused.providers import FAILURES_IN_A_ROW, HttpProvider, backlinks_address
 from support.web import Site, response
+
+DEAD_PROXY = {"http_proxy": "http://127.0.0.1:1"}  # a provider on this machine is asked directly
 
 
 def ask(reply, times=1):
@@ -14,7 +17,11 @@ def ask(reply, times=1):
         address = site.connect_to.partition(",")[0].partition("=")[2]
         site.routes.update({f"{host}/to*": reply for host in (address, "127.0.0.1")})
         provider = HttpProvider(
-            partial(backlinks_address, f"http://{address}/to"), "archiver", 0, said.append
+            partial(backlinks_address, f"http://{address}/to"),
+            "archiver",
+            0,
+            said.append,
+            Proxies("", DEAD_PROXY),
         )
         return (
             [provider("http://a.nl/?b&c") for _ in range(times)],
@@ -46,3 +53,12 @@ def test_search_engines_that_refuse_are_a_failure_unless_another_answers():
     answers, said, _ = ask(response(json.dumps({"results": [{"url": "http://b.nl/"}], **refusals})))
     assert (answers, said) == ([["http://b.nl/"]], [])
     assert ask(response(json.dumps({"results": [], "unresponsive_engines": []})))[1] == []
+
+
+def test_a_provider_is_asked_through_the_crawls_proxy():
+    with Site({"*": '["http://b.nl/"]'}) as proxy:
+        proxies = Proxies(f"http://kb:a%2Fb@127.0.0.1:{proxy.port}")
+        provider = HttpProvider(lambda _: "http://search.test/to", "archiver", 0, print, proxies)
+        assert provider("x") == ["http://b.nl/"]
+    (visit,) = proxy.visits
+    assert (visit.target, visit.header("proxy-authorization")) == ("http://search.test/to", "Basic a2I6YS9i")

@@ -17,6 +17,7 @@ CAUSES = {
     "connect": "No connection to the site",
     "lost": "The connection broke",
     "timeout": "No answer in time",
+    "proxy": "The proxy could not or would not fetch it",
     "busy": "The site was too busy",
     "bad-url": "Not a valid address",
     "robots-unreachable": "The site's robots.txt could not be read",

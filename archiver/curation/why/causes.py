@@ -25,6 +25,7 @@ _FAILURES = {
     reasons.CONNECT: "no connection could be made",
     reasons.LOST: "the connection was lost",
     reasons.TIMEOUT: "the fetch ended in a timeout",
+    reasons.PROXY: "the proxy could not or would not fetch it",
     reasons.BUSY: "the server kept saying that it was busy",
     reasons.BAD_URL: "it is a bad URL, which cannot be requested",
     reasons.ROBOTS_UNREACHABLE: "the site's robots.txt was unreachable, and nothing is fetched without it",

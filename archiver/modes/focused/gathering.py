@@ -3,6 +3,7 @@
 import asyncio
 import time
 
+from archiver.errors import RecoverableError
 from archiver.frontier import keys
 from archiver.frontier.entry import Entry
 from archiver.frontier.frontier import Frontier
@@ -10,7 +11,6 @@ from archiver.frontier.states import HELD
 from archiver.frontier.store import fingerprint
 from archiver.modes.focused.examples import ExamplePages
 from archiver.modes.focused.order import example_lead
-from archiver.runtime.failures import RecoverableError
 from archiver.runtime.setup.mode import WorkerView
 from archiver.web.urls import host_of
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from archiver.crawls.folder import Crawl
 from archiver.crawls.seeding import SeedFile
-from archiver.errors import ArchiverError
+from archiver.errors import ArchiverError, RecoverableError
 from archiver.files import remove_abandoned_drafts
 from archiver.focus.focus import Focus
 from archiver.focus.judgements import JudgementWriter, read_judgements
@@ -31,7 +31,6 @@ from archiver.modes.focused.rules import FocusRules
 from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Scope
 from archiver.policies.traps import Traps
-from archiver.runtime.failures import RecoverableError
 from archiver.runtime.setup.mode import Mode
 from archiver.runtime.setup.options import Options
 from archiver.runtime.setup.stores import totals_in
@@ -192,5 +191,5 @@ class FocusedMode(Mode):
 
     def _provider(self, address: Callable[[str], str]) -> HttpProvider:
         agent, pause = self.options.headers["User-Agent"], self.options.delay
-        self._providers.append(HttpProvider(address, agent, pause, self._say))
+        self._providers.append(HttpProvider(address, agent, pause, self._say, self.options.proxy))
         return self._providers[-1]

@@ -8,6 +8,7 @@ from urllib.parse import quote, urlsplit
 
 import requests
 
+from archiver.fetch.proxies import Proxies
 from archiver.terminal import printable
 from archiver.web.urls import normalize
 
@@ -23,9 +24,14 @@ class HttpProvider:
     """`address` gives the URL to ask. A failure is said, and counts as no results."""
 
     def __init__(
-        self, address: Callable[[str], str], user_agent: str, pause: float, say: Callable[[str], None]
+        self,
+        address: Callable[[str], str],
+        user_agent: str,
+        pause: float,
+        say: Callable[[str], None],
+        proxies: Proxies,
     ) -> None:
-        self._address, self._pause, self._say = address, pause, say
+        self._address, self._pause, self._say, self._proxies = address, pause, say, proxies
         self._headers = {"User-Agent": user_agent, "Accept": "application/json"}
         self._turn = threading.Lock()
         self._closed = threading.Event()
@@ -51,8 +57,11 @@ class HttpProvider:
 
     def _fetch(self, url: str) -> bytes:
         deadline, body = time.monotonic() + TIMEOUT, bytearray()
+        parts = urlsplit(url)
+        proxy = self._proxies.to(parts.hostname or "", parts.scheme == "https")
+        proxies = dict.fromkeys(("http", "https", "all"), proxy.secret_url if proxy else "")
         with requests.get(
-            url, headers=self._headers, timeout=TIMEOUT, stream=True, allow_redirects=False
+            url, headers=self._headers, timeout=TIMEOUT, stream=True, allow_redirects=False, proxies=proxies
         ) as answer:
             if answer.status_code != 200:
                 hint = "; is its JSON format turned on?" if answer.status_code == 403 else ""

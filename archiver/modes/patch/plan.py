@@ -1,5 +1,6 @@
 """From the patch spider's arguments to a crawl with its harvest's settings."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -90,6 +91,7 @@ def _inherited_settings(harvest: RecordedCrawl) -> dict[str, Any]:
         "ARCHIVER_IDLE_TIMEOUT": idle,
         "ARCHIVER_CONNECT_TIMEOUT": connect,
         "ROBOTSTXT_OBEY": harvest.limits.obeys_robots,
+        "ARCHIVER_PROXY": os.environ.get("ARCHIVER_PROXY") or run.get("proxy"),
         "REDIS_URL": "",  # or the environment's would count
     }
 

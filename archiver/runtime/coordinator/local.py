@@ -232,6 +232,7 @@ class LocalCoordinator(Coordinator):
         used: dict[str, Any] = asdict(options)
         used["headers"] = without_secrets(options.headers)
         used["network_delays"] = {str(network): delay for network, delay in options.network_delays.items()}
+        used["proxy"] = options.proxy.public_setting
         used["fetch_limits"] = options.fetch_limits._asdict()
         used["link_kinds"] = "all" if setup.plan.kinds is None else sorted(setup.plan.kinds)
         crawl.record_run({"started": utc_now(), "version": __version__, "terms": setup.plan.terms, **used})
@@ -248,6 +249,8 @@ class LocalCoordinator(Coordinator):
                 self.say(f"Left out line {rejected.line}, {rejected.text}: {rejected.reason}")
             if seeds.rejected_count > REJECTED_SHOWN:
                 self.say(f"Left out {seeds.rejected_count:,} lines in all; `archiver seeds` lists them.")
+        for line in self._setup.options.proxy.describe():
+            self.say(line)
         if self._setup.concurrency < self._setup.options.concurrency:
             self.say(f"The limit on open files (ulimit -n) allows {self._setup.concurrency} fetches at once.")
         if not self._setup.options.contact:

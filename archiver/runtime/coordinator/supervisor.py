@@ -11,6 +11,7 @@ from collections import deque
 from contextlib import closing
 
 from archiver.crawls.log import CrawlLog
+from archiver.fetch.proxies import hide_login
 from archiver.frontier.store import Batch
 from archiver.runtime.coordinator.base import Ending
 from archiver.runtime.coordinator.client import ENVIRONMENT_NAME, Assignment
@@ -112,10 +113,11 @@ class Supervisor:
         ours, theirs = socket.socketpair()
         with theirs:
             assignment = Assignment(self._setup.crawl.name, number, theirs.fileno())
+            words, hidden = hide_login(sys.orig_argv[1:])
             process = subprocess.Popen(
-                [sys.executable, *sys.orig_argv[1:]],
+                [sys.executable, *words],
                 stdin=subprocess.DEVNULL,
-                env=os.environ | {ENVIRONMENT_NAME: json.dumps(assignment)},
+                env=os.environ | hidden | {ENVIRONMENT_NAME: json.dumps(assignment)},
                 pass_fds=[theirs.fileno()],
             )
         reader, writer = await asyncio.open_connection(sock=ours, limit=1 << 24)

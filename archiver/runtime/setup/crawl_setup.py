@@ -43,7 +43,7 @@ class CrawlSetup:
             spider, settings, self.plan.follows_links, needs_seeds, self.plan.render
         )
         self.concurrency = min(options.concurrency, most_fetches())
-        self.resolver = Resolver(options.allow_networks, options.connect_to)
+        self.resolver = Resolver(options.allow_networks, options.connect_to, proxies=options.proxy)
         if options.crawl:
             check_crawl_name(options.crawl)
         elif self.redis:

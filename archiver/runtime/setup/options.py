@@ -15,6 +15,7 @@ from archiver.collection.indexes.baseline import index_files
 from archiver.errors import ArchiverError
 from archiver.fetch.client import FetchLimits
 from archiver.fetch.connect_to import parse_connect_to
+from archiver.fetch.proxies import Proxies
 from archiver.frontier.pauses import Network
 from archiver.inputs.units import parse_count, parse_size
 from archiver.policies.limits import Limits
@@ -68,6 +69,7 @@ class Options:
     guesses_urls: bool
     allow_networks: list[str]
     connect_to: dict[str, str]
+    proxy: Proxies
     concurrency: int
     fetch_limits: FetchLimits
     chromium: str | None
@@ -138,6 +140,10 @@ def read_options(
         guesses_urls=setting("ARCHIVER_GUESS_URLS", parse_flag),
         allow_networks=[text.strip() for text in settings.getlist("ARCHIVER_ALLOW_NETWORKS") if text.strip()],
         connect_to=parse_connect_to(_plain(settings.get("ARCHIVER_CONNECT_TO"))),
+        proxy=Proxies(
+            setting("ARCHIVER_PROXY", str) or os.environ.get("ARCHIVER_PROXY", ""),
+            os.environ if setting("HTTPPROXY_ENABLED", parse_flag) else {},
+        ),
         concurrency=setting("CONCURRENT_REQUESTS", positive(parse_count)),
         fetch_limits=FetchLimits(
             setting("DOWNLOAD_MAXSIZE", parse_size),

@@ -1,14 +1,14 @@
 """What Scrapy offers and this project does not. It is refused if ignoring it would leak, and else named."""
 
-import os
 from collections.abc import Iterator
 
 from scrapy.settings import BaseSettings, default_settings
 
 from archiver.errors import ArchiverError
 
-_DIRECT = "archiver connects directly, from the machine's default address"
-REFUSED_META = {"proxy": _DIRECT, "bindaddress": _DIRECT}
+_DEFAULT_ADDRESS = "archiver connects from the machine's default address"
+_ONE_PROXY = "a proxy and its login are set for the whole crawl, in ARCHIVER_PROXY"
+REFUSED_META = {"proxy": _ONE_PROXY, "bindaddress": _DEFAULT_ADDRESS}
 IGNORED_META = (
     *("dont_obey_robotstxt", "dont_retry", "max_retry_times", "download_slot"),
     *("download_maxsize", "download_timeout", "referrer_policy", "http_user"),
@@ -16,7 +16,7 @@ IGNORED_META = (
 
 _TLS = "archiver takes any certificate and TLS version that gets it the page"
 _REFUSED = {
-    "DOWNLOAD_BIND_ADDRESS": _DIRECT,
+    "DOWNLOAD_BIND_ADDRESS": _DEFAULT_ADDRESS,
     "DOWNLOAD_VERIFY_CERTIFICATES": _TLS,
     "DOWNLOAD_TLS_MIN_VERSION": _TLS,
 }
@@ -28,7 +28,7 @@ _IGNORED = {
     ("REDIRECT_MAX_", "REDIRECT_PRIORITY_", "METAREFRESH_"): "archiver follows redirects by its own rules",
     ("HTTPAUTH_",): "set Authorization in DEFAULT_REQUEST_HEADERS, or on the request",
     ("HTTPCACHE_",): "an archive needs the server's own answer",
-    ("HTTPPROXY_AUTH_",): _DIRECT,
+    ("HTTPPROXY_AUTH_",): _ONE_PROXY,
     ("COMPRESSION_",): "set Accept-Encoding in DEFAULT_REQUEST_HEADERS",
     ("REFERER_", "REFERRER_"): "the Referer is the page that had the link",
     ("ROBOTSTXT_PARSER", "ROBOTSTXT_USER_AGENT"): "archiver reads robots.txt itself",
@@ -67,10 +67,3 @@ def without_effect(settings: BaseSettings) -> Iterator[str]:
         yield "JOBDIR keeps only spider.state: the queues are in the collection, where a crawl resumes."
     if not str(settings["DUPEFILTER_CLASS"]).startswith("scrapy.dupefilters."):
         yield "Ignoring DUPEFILTER_CLASS: the frontier tells which requests are duplicates."
-    proxies = [
-        name
-        for name, value in os.environ.items()
-        if value and name.lower() in ("http_proxy", "https_proxy", "all_proxy")
-    ]
-    if proxies and settings.getbool("HTTPPROXY_ENABLED"):
-        yield f"Ignoring {', '.join(sorted(proxies))} in the environment: {_DIRECT}."

@@ -7,8 +7,8 @@ from collections import deque
 from pathlib import Path
 
 from archiver.crawls.heartbeat import Heartbeat
+from archiver.errors import RecoverableError
 from archiver.frontier.frontier import Frontier
-from archiver.runtime.failures import RecoverableError
 
 RECENT = 60.0  # seconds over which rates are measured
 
