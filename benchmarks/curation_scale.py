@@ -114,6 +114,7 @@ def build(folder, seeds):
         dead_end.bind(("127.0.0.1", 0))
         command = [*ARCHIVER, "crawl", "seeds_deep", "-a", f"seeds={listed}", "-a", f"collection={folder}"]
         command += ["-a", f"crawl={CRAWL}", "-s", "ARCHIVER_CONTACT=https://library.example/"]
+        command += ["-a", "render=never"]
         command += ["-s", f"ARCHIVER_CONNECT_TO=*=127.0.0.1:{dead_end.getsockname()[1]}"]
         subprocess.run(command, check=True)
 

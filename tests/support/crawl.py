@@ -6,11 +6,13 @@
 
 Names in capitals are settings, others are `-a` arguments, and None leaves one out. Those given to `start` or
 `run` hold for that run only. Every host and port leads to the site, so no name is ever looked up.
+No page is rendered unless the test gives `render`; such a test is marked `@pytest.mark.chromium`.
 """
 
 import contextlib
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -40,8 +42,8 @@ DEFAULTS = {
 
 def environment(**more):
     """Makes Python find this checkout's package, whichever one is installed, and compile it only once."""
-    unwanted = ("SCRAPY_", "PYTHONDONTWRITEBYTECODE")
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
+    unwanted = re.compile("SCRAPY_.*|PYTHONDONTWRITEBYTECODE|.*_PROXY", re.IGNORECASE)
+    inherited = {name: value for name, value in os.environ.items() if not unwanted.fullmatch(name)}
     return {**inherited, "PYTHONPATH": os.pathsep.join(map(str, (ROOT, ROOT / "tests"))), **more}
 
 
@@ -59,6 +61,7 @@ class Job:
         any_port = site.connect_to.partition(",")[0].replace("*:80=", "*=")
         self.options = {
             **DEFAULTS,
+            "render": "never" if spider == "seeds_deep" else None,  # the others render only when asked
             "ARCHIVER_CONNECT_TO": ",".join([site.connect_to, any_port, *connect_to]),
             "collection": self.collection,
             "seeds": None if seeds is None else self.write("seeds.txt", seeds),
