@@ -51,10 +51,11 @@ def writer_for(collection, crawl="test", **more):
     return ArchiveWriter(collection, crawl, "0123abcd", {"operator": "Library"}, **more)
 
 
-def store(writer, capture, role="page"):
+def store(writer, capture, role="page", provenance=None, revisit=None):
     """Write a capture and its links, as a crawl does."""
-    position = writer.write(capture, Provenance("http://a.example/via", "LL", "http://a.example/", role))
-    if role != "robots":
+    provenance = provenance or Provenance("http://a.example/via", "LL", "http://a.example/", role)
+    position = writer.write(capture, provenance, revisit)
+    if role != "robots" and not revisit:
         sitemap = role == "sitemap"
         body = read_body(capture.head, capture.response, always=sitemap)
         links = extract_links(capture.url, capture.head, body.data, sitemap=sitemap).links

@@ -1,4 +1,4 @@
-"""What a running crawl holds, for its browser. All but `find` read WARCs, so they belong in a thread."""
+"""What a running crawl holds, for its browser. Only `find` and `visits` are quick enough for the loop."""
 
 import time
 from collections.abc import Container, Iterable, Iterator
@@ -12,7 +12,7 @@ from archiver.collection.indexes.catalog import Catalog
 from archiver.collection.layout import Collection, crawl_of
 from archiver.collection.renderings.records import Asked, content_type_in, resources_of
 from archiver.collection.times import to_micros
-from archiver.collection.warc.reader import read_records, stated_length
+from archiver.collection.warc.reader import parse_fields, read_records, record_before, stated_length
 from archiver.collection.warc.records import Original, RenderingRecords
 from archiver.collection.warc.text import one_word
 from archiver.collection.warc.urns import VIEW
@@ -27,6 +27,7 @@ from archiver.web.link import EMBEDS, Link
 from archiver.web.rendering import PageRequest, PageResponse, Rendering
 
 LOOKED_BACK = 40  # captures of a URL
+MAX_VISITS = 8
 PAGES_REMEMBERED = 64  # with their links, which the routes of a page mostly share
 _FRAMING = ("content-length", "content-encoding", "transfer-encoding")
 
@@ -39,10 +40,22 @@ class Held:
 
     def find(self, request: PageRequest, crawls: Container[str] | None = None) -> Visit | None:
         """The latest capture in these crawls: any that is committed, or that this worker has written."""
+        return next(iter(self.visits(request, crawls)), None)
+
+    def visits(self, request: PageRequest, crawls: Container[str] | None = None) -> list[Visit]:
+        """The last few, newest first."""
         content_type = content_type_in(request.headers.items())
-        return self._latest(
+        return self._visits(
             request_id(one_word(request.url), request.method, content_type, request.body), crawls
         )
+
+    def request_fields(self, visit: Visit) -> dict[str, str]:
+        """As stored, so with "withheld" for what may be a key. Empty if they cannot be read."""
+        with suppress(OSError), self._collection.read_warc(visit.warc) as file:
+            if record := record_before(file, visit.offset):
+                head = record.block.read(MAX_HEAD).partition(b"\r\n\r\n")[0]
+                return parse_fields(head.partition(b"\r\n")[2].decode("latin-1"))
+        return {}
 
     def response(
         self, request: PageRequest, limit: int, crawls: Container[str] | None = None
@@ -67,7 +80,11 @@ class Held:
     def prepare(self, rendering: Rendering, asked: Iterable[Asked]) -> RenderingRecords:
         """For `ArchiveWriter.write_rendering`, which has to follow: its links count as recorded from now."""
         page, now = one_word(rendering.url.partition("#")[0]), to_micros(time.time())
-        visit = self._latest(page)
+        visits = self._visits(page)  # a script may have asked for its own page's URL since
+        own = (
+            each for each in visits if each.role == "page" and crawl_of(each.warc) == crawl_of(visits[0].warc)
+        )
+        visit = next(own, visits[0]) if visits else None
         recorded, links = self._recorded_links(visit) if visit else set(), []
         for link in rendering.links:
             if (key := _link_key(link)) not in recorded:
@@ -77,11 +94,11 @@ class Held:
         resources = resources_of(rendering, asked, captured, links, self._same_screenshot(rendering))
         return RenderingRecords(resources, now, page, captured, links)
 
-    def _latest(self, name: str, crawls: Container[str] | None = None) -> Visit | None:
-        fresh = self._writer.uncataloged(name)  # first, since it may move to the catalog meanwhile
-        visits = [*filter(None, [fresh]), *self._catalog.recent(name, LOOKED_BACK)]
-        wanted = (visit for visit in visits if crawls is None or crawl_of(visit.warc) in crawls)
-        return max(wanted, key=lambda visit: visit.micros, default=None)
+    def _visits(self, name: str, crawls: Container[str] | None = None) -> list[Visit]:
+        fresh = self._writer.uncataloged(name)  # first, since they may move to the catalog meanwhile
+        visits = {visit.micros: visit for visit in (*self._catalog.recent(name, LOOKED_BACK), *fresh)}
+        newest_first = (visits[micros] for micros in sorted(visits, reverse=True))
+        return [each for each in newest_first if crawls is None or crawl_of(each.warc) in crawls][:MAX_VISITS]
 
     @contextmanager
     def _original(self, digest: str, limit: int) -> Iterator[StoredCapture | None]:

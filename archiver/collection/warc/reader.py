@@ -77,6 +77,17 @@ def record_at(file: BinaryIO, offset: int) -> Record | None:
         return None
 
 
+def record_before(file: BinaryIO, offset: int) -> Record | None:
+    """The record that ends there, if it is small."""
+    start = max(offset - _INFLATE_SIZE, 0)
+    window = os.pread(file.fileno(), offset - start, start)
+    place = len(window)
+    while (place := window.rfind(_GZIP_MAGIC, 0, place)) >= 0:
+        if (record := record_at(file, start + place)) and record.end <= offset:
+            return record if record.end == offset else None
+    return None
+
+
 def stated_length(file: BinaryIO, offset: int) -> int:
     """Of the block of the record there, without reading that. 0 if it is damaged."""
     with suppress(_Unreadable, KeyError, ValueError):

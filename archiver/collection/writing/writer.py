@@ -51,7 +51,7 @@ class ArchiveWriter:
         self._warcs: dict[str, OpenWarc] = {}
         self._visits: deque[Visit] = deque()
         self._taken: list[Visit] = []
-        self._uncataloged: dict[str, Visit] = {}
+        self._uncataloged: dict[str, tuple[Visit, ...]] = {}
         self._listing = threading.Lock()
         self._finishing = threading.RLock()  # no file is closed while it is synced or sealed
         self._no_writes: str | None = None  # why not
@@ -65,9 +65,9 @@ class ArchiveWriter:
         """The same for a rendering, with its links."""
         return self._append(lambda warc: warc.write_rendering(rendering, provenance))
 
-    def uncataloged(self, url: str) -> Visit | None:
-        """The latest capture of a URL, if the catalog may not have it yet."""
-        return self._uncataloged.get(url)
+    def uncataloged(self, url: str) -> tuple[Visit, ...]:
+        """The captures of a URL that the catalog may not have yet."""
+        return self._uncataloged.get(url, ())
 
     def _append(self, write: Callable[[OpenWarc], list[Visit]]) -> Position:
         _refuse(self._no_writes)
@@ -77,7 +77,7 @@ class ArchiveWriter:
                 warc = self._start_warc()
             for visit in write(warc):
                 with self._listing:
-                    self._uncataloged[visit.url] = visit
+                    self._uncataloged[visit.url] = (*self.uncataloged(visit.url), visit)
                 self._visits.append(visit)
         except BaseException as error:
             self._spoil(warc, error)
@@ -97,7 +97,9 @@ class ArchiveWriter:
         """The captures within these lengths that have not been taken yet, for the catalog."""
         with self._listing:
             for visit in self._taken:  # which the catalog has by now
-                if self._uncataloged.get(visit.url) is visit:
+                if later := self._uncataloged[visit.url][1:]:
+                    self._uncataloged[visit.url] = later
+                else:
                     del self._uncataloged[visit.url]
         visits = self._taken = []
         while self._visits and self._visits[0].offset < committed.get(self._visits[0].warc, 0):

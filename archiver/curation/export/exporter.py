@@ -98,9 +98,13 @@ def export(
             return Export(
                 *(str(out), "bagit" if as_bag else "wacz", names),
                 *(len(parts), sum(part.size for part in parts)),
-                *(inventory.count("chosen"), inventory.count("chosen = ?", ORIGINAL), outside),
+                *(
+                    inventory.count_captures("chosen"),
+                    inventory.count_captures("chosen = ?", ORIGINAL),
+                    outside,
+                ),
                 left_out=[warc + OPEN for warc in left_out],
-                taken_down=inventory.count("is_hidden AND NOT chosen"),
+                taken_down=inventory.count_captures("is_hidden AND NOT chosen"),
                 notes=notes,
             )
     except OSError as error:
@@ -116,7 +120,7 @@ def _outside_originals(inventory: Inventory) -> Iterator[bytes]:
 
 
 def _takedown_notes(inventory: Inventory, access: Access) -> Iterator[str]:
-    if hidden := inventory.count("is_hidden AND NOT chosen"):
+    if hidden := inventory.count_captures("is_hidden AND NOT chosen"):
         yield f"Left out {counted(hidden, 'capture')} because of takedowns."
     yield from review(inventory.collection, access).warnings()
 

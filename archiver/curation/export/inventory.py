@@ -1,5 +1,6 @@
 """The captures of the WARCs that an export reads, in a scratch database so that memory stays flat."""
 
+import json
 import os
 import shlex
 import sqlite3
@@ -11,12 +12,15 @@ from typing import BinaryIO
 from archiver.collection.access import Access
 from archiver.collection.indexes.captures import StoredCapture, read_captures
 from archiver.collection.layout import Collection, crawl_of
+from archiver.collection.renderings.stored import PageInfo
 from archiver.collection.times import parse_date
 from archiver.collection.warc.fixity import fixity_fault
 from archiver.collection.warc.reader import Damage, Record, read_records
+from archiver.collection.warc.urns import PAGE_INFO
 from archiver.curation.export.requests import own_cookies, read_request, without_origin
 from archiver.curation.integrity.checks import check_warc
 from archiver.errors import ArchiverError
+from archiver.web.http.methods import lookup_url
 from archiver.web.urls import resolve
 
 _SCHEMA = """
@@ -25,7 +29,10 @@ CREATE TABLE captures (
     id INTEGER PRIMARY KEY, warc, start, end,  -- of its three records
     request, has_keys, referer,  -- `request` has the bytes that stand in for that record, if any
     offset, length,  -- of the response
-    url, micros, digest, status, mime, location, seed, via, role, is_revisit,
+    target, call,  -- the record's URL, and what was sent to it unless by a GET
+    title, captured,  -- of a page info: the rendered title, and the time of its page
+    url,  -- as a reader looks it up
+    micros, digest, status, mime, location, seed, via, role, hop_path, is_revisit,
     original_url, original_micros, place,  -- what a revisit says of its original
     is_hidden,  -- by a takedown, or because it only leads to what is
     original,  -- the id of that capture
@@ -34,11 +41,13 @@ CREATE TABLE captures (
     chosen DEFAULT 0,  -- the round in which it was chosen
     new_warc, new_offset
 );
+CREATE TABLE hidden_renderings (micros PRIMARY KEY) WITHOUT ROWID;  -- which their records share
 CREATE INDEX by_url ON captures (url, micros);
 CREATE INDEX by_warc ON captures (warc);
 CREATE INDEX by_round ON captures (chosen);
 """
 IS_COPIED = "chosen AND holder IS NULL"  # from its WARC; the others get a substitute
+IS_RENDERING = "url GLOB 'urn:*'"
 BASELINE = "baseline"  # the `place` of an original outside the collection
 
 
@@ -49,6 +58,7 @@ class Inventory:
         self.db.row_factory = sqlite3.Row
         self.db.executescript(_SCHEMA)
         self.db.create_function("hides", 1, lambda url: bool(url) and access.hides(url))
+        self.db.create_function("hides_capture", 3, access.hides_capture)
         self.preambles: dict[str, int] = {}  # for each WARC that was added, where its warcinfo ends
 
     def add(self, warc: str) -> None:
@@ -61,13 +71,14 @@ class Inventory:
             raise self.refusal(warc, fault)
         with self.collection.warc_path(warc).open("rb") as file:
             self.db.executemany(
-                f"INSERT INTO captures VALUES (NULL, {'?, ' * 21} 0, NULL, NULL, NULL, 0, NULL, NULL)",
+                f"INSERT INTO captures VALUES (NULL, {'?, ' * 26} 0, NULL, NULL, NULL, 0, NULL, NULL)",
                 self._rows(warc, file),
             )
         if self._access:
             self.db.execute(
-                "UPDATE captures SET is_hidden = hides(url) OR hides(location) "
-                f"OR (place = '{BASELINE}' AND hides(original_url)) WHERE warc = ?",
+                "UPDATE captures SET is_hidden = hides_capture(target, call, via) OR hides(location) "
+                f"OR (place = '{BASELINE}' AND hides(original_url)) "
+                f"OR ({IS_RENDERING} AND micros IN hidden_renderings) WHERE warc = ?",
                 (warc,),
             )
 
@@ -105,6 +116,9 @@ class Inventory:
     def count(self, condition: str, *values: object) -> int:
         return int(self.db.execute(f"SELECT count(*) FROM captures WHERE {condition}", values).fetchone()[0])
 
+    def count_captures(self, condition: str, *values: object) -> int:
+        return self.count(f"NOT {IS_RENDERING} AND ({condition})", *values)
+
     def close(self) -> None:
         self.db.close()
 
@@ -128,17 +142,25 @@ class Inventory:
         for capture in read_captures(records()):  # which gives each once its last record is read
             start = start or self.preambles[warc]
             request, referer = requests.pop((start, capture.response.offset), (None, ""))
-            yield warc, start, end, request, bool(request), referer, *_describe(capture)
+            if capture.call and capture.metadata.get("role") == "embed":
+                request = None  # its keys were blanked when it was written, and its body is the site's own
+            info = PageInfo.of(capture) if capture.response.url.startswith(PAGE_INFO) else None
+            if info and info.is_hidden(self._access):
+                self.db.execute("INSERT OR IGNORE INTO hidden_renderings VALUES (?)", (info.micros,))
+            yield warc, start, end, request, bool(request), referer, *_describe(capture, info)
             start = end
 
 
-def _describe(capture: StoredCapture) -> tuple[object, ...]:
+def _describe(capture: StoredCapture, info: PageInfo | None) -> tuple[object, ...]:
     record, head, about = capture.response, capture.head, capture.metadata.get
     location = head.get("location") if 300 <= head.status < 400 else ""
     date = record.fields.get("warc-refers-to-date")
+    url = lookup_url(record.url, call.method, call.request_body) if (call := capture.call) else record.url
     return (
-        *(record.offset, record.end - record.offset, record.url, record.micros, capture.digest),
+        *(record.offset, record.end - record.offset, record.url, call and json.dumps(call)),
+        *((info.title, info.captured) if info else (None, None)),
+        *(url, record.micros, capture.digest),
         *(head.status, head.mime, resolve(location, record.url) if location else None),
-        *(about("seed"), about("via"), about("role"), record.kind == "revisit"),
+        *(about("seed"), about("via"), about("role"), about("hopsfromseed"), record.kind == "revisit"),
         *(record.fields.get("warc-refers-to-target-uri"), date and parse_date(date), about("original", "")),
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import orjson
 
 from archiver.collection.times import iso_date
+from archiver.collection.warc.urns import PAGE_INFO, page_of
 from archiver.curation.export.inventory import Inventory
 from archiver.curation.export.selection import on_any_scheme
 from archiver.web.extract import extract_links
@@ -14,7 +15,7 @@ from archiver.web.http.sniff import declared_format
 
 MAX_REDIRECTS = 20
 MAX_TITLE = 500
-_SHOWN = "chosen > 0 AND (status BETWEEN 200 AND 299 OR status = 304)"
+_SHOWN = "chosen > 0 AND call IS NULL AND (status BETWEEN 200 AND 299 OR status = 304)"
 
 
 def find_seed_pages(inventory: Inventory, seeds: Sequence[str]) -> None:
@@ -45,16 +46,24 @@ def other_pages(inventory: Inventory) -> Iterator[bytes]:
         described = inventory.original_of(row) if row["status"] == 304 else row
         if described and declared_format(described["mime"]) == "html":
             yield _line(_page(inventory, row))
+    for row in inventory.db.execute(f"SELECT * FROM captures WHERE chosen > 0 AND url GLOB '{PAGE_INFO}*#*'"):
+        yield _line(_entry(row, page_of(row["url"]), row["captured"], row["title"]))
 
 
 def _page(inventory: Inventory, row: sqlite3.Row) -> dict[str, object]:
-    title = ""
-    if (original := inventory.original_of(row)) and declared_format(original["mime"]) == "html":
+    query = "SELECT title FROM captures INDEXED BY by_url WHERE url = ? AND captured = ? AND chosen > 0"
+    rendered = inventory.db.execute(query, (PAGE_INFO + row["url"], row["micros"])).fetchone()
+    title = rendered["title"] if rendered else ""
+    if not title and (original := inventory.original_of(row)) and declared_format(original["mime"]) == "html":
         with inventory.read(original) as capture:
             body = read_body(capture.head, capture.response.block).data
-            title = extract_links(row["url"], capture.head, body, context=True).title[:MAX_TITLE]
-    time = iso_date(row["micros"])[:-4] + "Z"
-    return {"id": f"{row['micros']}-{row['id']}", "url": row["url"], "ts": time, "title": title or row["url"]}
+            title = extract_links(row["url"], capture.head, body, context=True).title
+    return _entry(row, row["url"], row["micros"], title)
+
+
+def _entry(row: sqlite3.Row, url: str, micros: int, title: str) -> dict[str, object]:
+    time = iso_date(micros)[:-4] + "Z"
+    return {"id": f"{micros}-{row['id']}", "url": url, "ts": time, "title": title[:MAX_TITLE] or url}
 
 
 def _line(entry: dict[str, object]) -> bytes:

@@ -11,6 +11,7 @@ from typing import Any
 
 from archiver.collection.access import OPT_OUTS, TAKEDOWNS, Access
 from archiver.collection.layout import Collection
+from archiver.collection.warc.urns import page_of
 from archiver.crawls.folder import CONTROL, LOG, SETTINGS, STATE, SUMMARY, copies_of, state_of
 from archiver.crawls.kept_lists import kept_exclusions, kept_seeds
 from archiver.crawls.log import read_fields
@@ -49,7 +50,7 @@ def copy_seed_records(
     if patterns := own.matching(OptOuts(source).patterns):
         write_opt_outs(payload.root / OPT_OUTS, patterns)
     if access := Access.of(source):
-        held = (url for (url,) in inventory.db.execute("SELECT url FROM captures WHERE chosen"))
+        held = (page_of(url) for (url,) in inventory.db.execute("SELECT target FROM captures WHERE chosen"))
         if entries := {entry.text for url in held for entry in access.covering(surt(url))}:
             _write_lines(payload.root / TAKEDOWNS, sorted(entries))
     for folder in folders:

@@ -6,11 +6,13 @@ from itertools import count
 
 from archiver.collection.indexes.cdxj import REVISIT, read_index
 from archiver.collection.layout import Collection, parse_warc_name
+from archiver.collection.renderings.stored import PageInfo
+from archiver.collection.warc.urns import PAGE_INFO, is_rendering
 from archiver.crawls.folder import patched_by
-from archiver.curation.export.inventory import BASELINE, Inventory
+from archiver.curation.export.inventory import BASELINE, IS_RENDERING, Inventory
 from archiver.curation.integrity.verify import check_folders
 from archiver.errors import ArchiverError
-from archiver.web.link import EMBEDS, REDIRECTS, Link
+from archiver.web.link import EMBEDS, REDIRECTS
 from archiver.web.urls import normalize
 
 ORIGINAL = -1  # the round of a capture that is there only for its payload
@@ -92,7 +94,7 @@ def _choose_embeds(inventory: Inventory) -> None:
     db.execute("CREATE TABLE needed (url PRIMARY KEY, round) WITHOUT ROWID")
     for number in count(1):
         for row in db.execute("SELECT * FROM captures WHERE chosen = ?", (number,)):
-            urls = [link.url for link in _references(inventory, row) if link.kind in _NEEDED]
+            urls = _needs(inventory, row)
             db.executemany("INSERT OR IGNORE INTO needed VALUES (?, ?)", [(url, number) for url in urls])
         if not db.execute(
             "UPDATE captures SET chosen = :round + 1 "
@@ -102,12 +104,18 @@ def _choose_embeds(inventory: Inventory) -> None:
             return
 
 
-def _references(inventory: Inventory, row: sqlite3.Row) -> list[Link]:
-    """Guesses too, since the page's scripts will ask for them in a replay."""
+def _needs(inventory: Inventory, row: sqlite3.Row) -> list[str]:
+    """Also guesses and what a rendering asked for, since the page's scripts will ask again in a replay."""
+    if is_rendering(row["url"]):
+        if not row["url"].startswith(PAGE_INFO):
+            return []
+        with inventory.read(row) as capture:
+            embeds = [link.url for link in capture.links() if link.kind in EMBEDS]
+            return embeds + [each.url for each in PageInfo.of(capture).asked]
     holder = "SELECT * FROM captures WHERE url = ? AND digest = ? AND NOT is_revisit"
     content = inventory.db.execute(holder, (row["original_url"] or row["url"], row["digest"])).fetchone()
     with inventory.read(row) as capture, inventory.read(content or row) as stored:
-        return [*capture.links(), *capture.guesses(stored)]
+        return [link.url for link in (*capture.links(), *capture.guesses(stored)) if link.kind in _NEEDED]
 
 
 def _choose_originals(inventory: Inventory) -> None:
@@ -130,6 +138,10 @@ def _choose_originals(inventory: Inventory) -> None:
         "UPDATE captures SET chosen = ? "
         "WHERE NOT (chosen OR is_hidden) AND id IN (SELECT original FROM captures)",
         (ORIGINAL,),
+    )
+    db.execute(
+        "UPDATE captures SET chosen = 0, original = NULL "
+        f"WHERE {IS_RENDERING} AND original IN (SELECT id FROM captures WHERE is_hidden)"
     )
     # As in replay, a payload that another URL served too is still shown under that URL.
     db.execute(

@@ -3,32 +3,27 @@
 import gzip
 import hashlib
 import json
-import re
-import sqlite3
 import struct
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
-from urllib.parse import urlsplit
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from archiver import __version__
 from archiver.collection.indexes.sorting import SortedLines
-from archiver.collection.times import timestamp, utc_now
+from archiver.collection.times import utc_now
 from archiver.curation.export import substitutes
 from archiver.curation.export.inventory import Inventory
 from archiver.curation.export.pages import find_seed_pages, other_pages, seed_pages
 from archiver.curation.export.parts import WarcPart, Written, copy_part, write_hashed
-from archiver.curation.replay.records import Place, read_stored
-from archiver.web.urls.surt import surt
+from archiver.curation.export.wacz_index import index_lines
 
 BLOCK_LINES = 3000  # an index with more lines is compressed in blocks, and a reader fetches only some
 _BLOCKS = "index.cdx.gz"
-_HAS_PAYLOAD = "(NOT is_revisit OR holder IS id)"
 
 
 def write_wacz(
@@ -99,7 +94,7 @@ class _Package:
 def _add_index(package: _Package, inventory: Inventory) -> None:
     is_small = inventory.count("chosen") <= BLOCK_LINES
     with closing(SortedLines(inventory.scratch)) as lines:
-        for line in _index_lines(inventory, [surt] if is_small else [surt, _replay_key]):
+        for line in index_lines(inventory, is_small):
             lines.add(line)
         if is_small:
             package.add("indexes/index.cdx", lines)
@@ -121,60 +116,3 @@ def _blocks(lines: Iterator[bytes], table: IO[bytes]) -> Iterator[bytes]:
         table.write(b" ".join([*batch[0].split(b" ", 2)[:2], place.encode()]) + b"\n")
         offset += len(block)
         yield block
-
-
-def _replay_key(url: str) -> str:
-    """The SURT by which ReplayWeb.page finds a block. Where pywb's differs, a capture is listed twice."""
-    parts = urlsplit(re.sub(r"^(https?://)www\d*\.", r"\1", url).lower())
-    host, port = re.subn(r":[0-9]+$", "", parts.netloc.rpartition("@")[2])
-    authority = ",".join(reversed(host.split("."))) + (f":{parts.port}" if port else "")
-    query = "?" + "&".join(sorted(parts.query.split("&"))) if parts.query else ""
-    return f"{authority}){parts.path}{query}"
-
-
-def _gives_way(inventory: Inventory, row: sqlite3.Row) -> bool:
-    """Whether it was cut off, while there is a whole capture. A reader would choose by time alone."""
-
-    def is_truncated(capture: sqlite3.Row) -> bool:
-        stored = read_stored(
-            inventory.collection, Place(capture["warc"], capture["offset"], capture["length"])
-        )
-        return bool(stored and stored.is_truncated)
-
-    query = "SELECT * FROM captures INDEXED BY by_url WHERE url = ? AND id != ? AND chosen AND status = 200"
-    others = () if row["is_revisit"] else inventory.db.execute(query, (row["url"], row["id"]))
-    for other in others:
-        if not is_truncated(row):
-            return False
-        if not is_truncated(other):
-            return True
-    return False
-
-
-def _index_lines(inventory: Inventory, keys: Sequence[Callable[[str], str]]) -> Iterator[bytes]:
-    query = f"""SELECT *, {_HAS_PAYLOAD} AS has_payload, {_HAS_PAYLOAD} AND EXISTS (
-        SELECT 1 FROM captures AS later
-        WHERE later.url = captures.url AND later.micros > captures.micros AND chosen AND {_HAS_PAYLOAD}
-    ) AS is_superseded FROM captures LEFT JOIN substitutes USING (id) WHERE chosen"""
-    for row in inventory.db.execute(query):
-        if _gives_way(inventory, row):
-            continue
-        # For a revisit's original, ReplayWeb.page takes the first response from that millisecond on.
-        # With the time in whole seconds, that would be the next version.
-        moment = timestamp(row["micros"]) + (
-            f"{row['micros'] // 1000 % 1000:03d}" if row["is_superseded"] else ""
-        )
-        entry = {
-            "url": row["url"],
-            "mime": (row["mime"] or "unk") if row["has_payload"] else "warc/revisit",
-            "status": "200" if row["its_length"] and row["status"] == 304 else str(row["status"]),
-            "digest": row["digest"],
-            "length": str(row["length"]),
-            "offset": str(row["new_offset"]),
-            "filename": row["new_warc"],
-        }
-        if row["its_length"]:
-            place = {"length": str(row["its_length"]), "offset": str(row["its_offset"])}
-            entry |= {**place, "filename": substitutes.WARC}
-        for key in {key_of(row["url"]) for key_of in keys}:
-            yield f"{key} {moment} {json.dumps(entry)}\n".encode()

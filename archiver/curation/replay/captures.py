@@ -11,11 +11,15 @@ from urllib.parse import unquote
 from warcio.timeutils import timestamp_to_sec
 
 from archiver.collection.access import Access
-from archiver.collection.layout import Collection
+from archiver.collection.indexes.cdxj import is_plain
+from archiver.collection.layout import Collection, crawl_of
 from archiver.collection.statuses import is_redirect, shows_page
 from archiver.collection.times import parse_date, timestamp
+from archiver.collection.warc.urns import is_rendering
 from archiver.curation.replay.index import Index, IndexLine
-from archiver.curation.replay.records import StoredResponse, read_stored
+from archiver.curation.replay.keys import CALL, lasting_part
+from archiver.curation.replay.records import StoredResponse, read_metadata, read_stored
+from archiver.curation.replay.standing import COMPARED, Standing
 from archiver.errors import ArchiverError
 from archiver.refresh.view import HIDDEN, INDEX
 from archiver.web.http.digests import digest_of
@@ -24,6 +28,7 @@ from archiver.web.urls import resolve
 from archiver.web.urls.surt import surt
 
 MAX_TRIED = 100  # records that are read to answer one request
+MAX_ALIKE = 20_000  # index lines among which a request like one that was not captured is sought
 RETRY_SECONDS = 3600  # a whole capture this near to a truncated one is taken for a second try
 _EMPTY = digest_of([]).removeprefix("sha1:")
 
@@ -58,13 +63,18 @@ class Captures:
             index.merge()
 
     def between(self, start: str, end: str) -> Iterator[IndexLine]:
-        """By SURT key and time."""
-        return filter(self._is_shown(), self._index.between(start, end))
+        """The GETs, by SURT key and time."""
+        return filter(
+            self._is_shown(), (each for each in self._index.between(start, end) if is_plain(each.fields))
+        )
 
-    def answer(self, url: str, time: str) -> Match | None:
-        """From the URL most like this one that shares its key, the capture nearest in time."""
-        key, second = surt(url), timestamp_to_sec(time)
-        left = list(self.between(key + " ", key + "!"))
+    def answer(self, url: str, time: str, key: str = "") -> Match | None:
+        """From the URL most like this one that shares its key, the capture nearest in time.
+
+        That of a POST has to be given.
+        """
+        key, second = key or surt(url), timestamp_to_sec(time)
+        left = list(filter(self._is_shown(), self._index_for(key).of(key)))
         all_of_key, partial = list(left), None
 
         def distance(capture: IndexLine) -> int:
@@ -81,7 +91,7 @@ class Captures:
                 or (not distance(partial.capture) and distance(capture) > RETRY_SECONDS)
             ):
                 break
-            if not (answer := self._load(capture, all_of_key)):
+            if self._gives_way(capture, left) or not (answer := self._load(capture, all_of_key)):
                 continue
             if partial:
                 if shows_page(answer.head.status) and not answer.content.is_truncated:
@@ -94,6 +104,41 @@ class Captures:
             else:
                 return answer
         return partial
+
+    def answer_alike(self, time: str, key: str) -> Match | None:
+        """For a script's request: a capture that differs only in a time or a random number."""
+        path, lasting = key.partition("?")[0], lasting_part(key)
+        if lasting == key or path == key:
+            return None
+        near = islice(self._index_for(key).between(path + "?", path + "@"), MAX_ALIKE)
+        alike = list(filter(self._is_shown(), (each for each in near if lasting_part(each.key) == lasting)))
+        alike.sort(key=lambda each: abs(timestamp_to_sec(each.timestamp) - timestamp_to_sec(time)))
+        for capture in alike[:MAX_TRIED]:
+            answer = self.answer(capture.url, capture.timestamp, capture.key)
+            if answer and (CALL in key or "html" not in answer.head.mime):  # a page's number may be its name
+                return answer
+        return None
+
+    def _gives_way(self, capture: IndexLine, others: list[IndexLine]) -> bool:
+        """Whether its crawl has a capture of the URL of more use to a visitor. The nearest are last."""
+
+        def standing(line: IndexLine) -> Standing:
+            about = read_metadata(self._collection, line.place())
+            return Standing.of(int(line.status or 0), about.get("role"), about.get("hopsfromseed"))
+
+        crawl = crawl_of(capture.place().warc)
+        same = (
+            each
+            for each in reversed(others)
+            if each.url == capture.url and crawl_of(each.place().warc) == crawl
+        )
+        if not (rivals := list(islice(same, COMPARED))):
+            return False
+        return any(map(standing(capture).gives_way_to, map(standing, rivals)))
+
+    def _index_for(self, key: str) -> Index:
+        """A view has only GETs."""
+        return self._holders[0][1] if CALL in key else self._index
 
     def _is_shown(self) -> Callable[[IndexLine], bool]:
         """The access rule of this moment. While a list cannot be read, it shows nothing."""
@@ -108,7 +153,14 @@ class Captures:
                     return lambda _: False
                 self._say("The takedowns have changed, and apply now.")
             access = self.access
-        return lambda capture: not access.hides_key(capture.key)
+
+        def is_shown(capture: IndexLine) -> bool:
+            """A screenshot never is: it may show a part of its page that is taken down."""
+            if method := capture.fields.get("method"):
+                return not access.hides_capture(capture.url, method, capture.fields.get("referrer"))
+            return not (is_rendering(capture.key) or access.hides_key(capture.key))
+
+        return is_shown
 
     def _load(self, capture: IndexLine, all_of_key: list[IndexLine]) -> Match | None:
         if not (stored := read_stored(self._collection, capture.place())):

@@ -1,5 +1,6 @@
 """The HTTP server from which pywb gets its index lines and its records."""
 
+import re
 import secrets
 import threading
 from collections.abc import Iterator, Mapping
@@ -13,6 +14,7 @@ from warcio.timeutils import timestamp_to_iso_date
 
 from archiver.curation.replay.captures import Captures, Match
 from archiver.curation.replay.index import IndexLine
+from archiver.curation.replay.keys import key_from_pywb
 from archiver.curation.replay.records import RECORD_END, UNREADABLE, head_bytes, plain_response, record_header
 from archiver.web.urls.surt import surt
 
@@ -25,6 +27,9 @@ _SIFTING = "".join(f"{{{name}!s:.1}}" for name in ("closest", "filter", "from", 
 _QUERY = (
     "url={url}&mode={mode}&closest={closest}&fuzzy={is_fuzzy}&most={limit}&sifts={reverse!s:.1}" + _SIFTING
 )
+# Comes last, as it is not escaped. Only this tells what was posted.
+_KEY = "&key="
+_AFTER_KEY = re.compile(r"(?:&limit=[0-9]+)?&matchType=\w+$")
 _CACHING = ("cache-control", "expires", "etag", "last-modified")
 
 
@@ -37,7 +42,7 @@ def serving(captures: Captures) -> Iterator[dict[str, object]]:
         address = f"http://{HOST}:{server.server_port}{server.folder}"
         try:
             yield {
-                "index": {"type": "cdx", "api_url": f"{address}cdx?{_QUERY}", "replay_url": ""},
+                "index": {"type": "cdx", "api_url": f"{address}cdx?{_QUERY}{_KEY}{{key}}", "replay_url": ""},
                 "archive_paths": f"{address}record/",
             }
         finally:
@@ -58,11 +63,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         path, _, query = self.path.partition("?")
-        asked, body = dict(parse_qsl(query)), None
+        query, _, key = query.partition(_KEY)
+        rest = found[0] if (found := _AFTER_KEY.search(key)) else ""
+        asked, body = dict(parse_qsl(query + rest)), None
         if "url" in asked and path == self.server.folder + "cdx":
-            body = _lines(self.server.captures, asked)
+            body = _lines(self.server.captures, asked, key_from_pywb(asked["url"], key.removesuffix(rest)))
         elif "url" in asked and path == self.server.folder + "record/":
-            answer = self.server.captures.answer(asked["url"], asked.get("time", ""))
+            answer = self.server.captures.answer(asked["url"], asked.get("time", ""), asked.get("of", ""))
             body = _record(answer) if answer else None
         with suppress(*UNREADABLE):  # pywb hung up, or a large record is damaged further on
             self.send_response(404 if body is None else 200)
@@ -74,12 +81,13 @@ class _Handler(BaseHTTPRequestHandler):
         """The terminal is the curator's."""
 
 
-def _lines(captures: Captures, asked: Mapping[str, str]) -> Iterator[bytes]:
+def _lines(captures: Captures, asked: Mapping[str, str], key: str) -> Iterator[bytes]:
     url, match = asked["url"], asked.get("matchType", "exact")
     is_replay = asked.get("mode") == "resource"
     if is_replay and match == "exact":
         # Only one, since pywb would choose among several by time alone.
-        if answer := captures.answer(url, asked.get("closest", "")):
+        time = asked.get("closest", "")
+        if answer := captures.answer(url, time, key) or captures.answer_alike(time, key):
             yield _replay_line(answer.capture)
         return
     found: Iterator[IndexLine] = chain(*(captures.between(*keys) for keys in _key_ranges(url, match)))
@@ -102,7 +110,7 @@ def _key_ranges(url: str, match: str) -> list[tuple[str, str]]:
 
 def _replay_line(capture: IndexLine) -> bytes:
     """Sends pywb to us for the record, which is never a revisit."""
-    name = f"?time={capture.timestamp}&url={quote(capture.url, safe='')}"
+    name = f"?time={capture.timestamp}&url={quote(capture.url, safe='')}&of={quote(capture.key, safe='')}"
     mime = "unk" if capture.is_revisit else capture.fields.get("mime", "unk")
     fields = {"url": capture.url, "mime": mime, "status": capture.status, "digest": capture.digest}
     return capture._replace(fields=fields).line(filename=name, offset="0")

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from gzip import GzipFile
 from http.client import responses
@@ -15,7 +16,7 @@ from warcio.limitreader import LimitReader
 
 from archiver.collection.indexes.captures import stored_head
 from archiver.collection.layout import Collection
-from archiver.collection.warc.reader import MAX_HEADER_SIZE, parse_fields
+from archiver.collection.warc.reader import MAX_HEADER_SIZE, parse_fields, record_at
 from archiver.web.http.codings import CUT
 from archiver.web.http.content import MAX_SITEMAP_BYTES, read_body
 from archiver.web.http.framing import MAX_HEAD, iter_payload
@@ -74,6 +75,14 @@ def read_stored(collection: Collection, place: Place) -> StoredResponse | None:
     except UNREADABLE:
         return None
     return StoredResponse(collection, place, fields, head, len(header) + len(RECORD_END))
+
+
+def read_metadata(collection: Collection, place: Place) -> dict[str, str]:
+    """The fields of the record that follows a response. Empty if it cannot be read."""
+    with suppress(OSError), collection.read_warc(Path(place.warc).name) as file:
+        if record := record_at(file, place.offset + place.length):
+            return parse_fields(record.block.read(MAX_HEADER_SIZE).decode(errors="replace"))
+    return {}
 
 
 def _inflate(collection: Collection, place: Place) -> Iterator[bytes]:
