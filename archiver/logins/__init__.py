@@ -1,0 +1,1 @@
+"""Logging in to sites. Passwords and sessions are kept in memory only."""

@@ -1,0 +1,120 @@
+"""Blanks the secrets that a site sends back: its session cookies, and a password that it repeats."""
+
+import html
+import json
+import re
+from base64 import b64encode
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+from html.entities import codepoint2name
+from io import BytesIO
+from itertools import chain
+from typing import IO
+from urllib.parse import quote
+
+from archiver.logins.login import Login
+from archiver.web.cookies import Cookie
+from archiver.web.http.digests import digest_of
+from archiver.web.http.exchange import Exchange
+from archiver.web.http.head import Head
+
+_SECRET_FIELD = re.compile(rb"^(set-cookie:[ \t]*([^=;\r\n]*)=)([^;\r\n]*)|^(authentication-info:)(.*?)(?=\r?$)", re.I | re.M)
+_FRAMING = ("content-length", "content-encoding", "transfer-encoding")
+_FRAMING_LINE = re.compile(rb"^(?:%s):.*\n" % "|".join(_FRAMING).encode(), re.I | re.M)
+_SESSION = re.compile("sess|sid|auth|token|log|remember", re.I)
+_FOR_SCRIPTS = re.compile("[cx]srf", re.I)  # a page's scripts must read it, and it lets nobody in
+SHORTEST_SESSION = 16
+SHORTEST_PASSWORD = 8
+
+
+def without_echoes(exchange: Exchange, body: bytes, login: Login, jar: Iterable[Cookie]) -> tuple[Exchange, bytes]:
+    """`body` is the decoded payload. If that held a secret, it takes the place of the payload as sent."""
+    cookies = (c["value"] for c in chain(jar, login.cookies) if _is_session(c))
+    patterns = [_password_pattern(login.username, login.password)] if login.password else []
+    patterns += [_pattern_of(value) for value in cookies]
+
+    def blank(data: bytes) -> bytes:
+        for pattern in patterns:
+            data = pattern.sub(lambda found: b"*" * len(found[0]), data)
+        return data
+
+    file, head = exchange.response, exchange.head
+    file.seek(0)
+    sent = file.read(head.size)
+    file.seek(0)
+    kept, kept_body = _SECRET_FIELD.sub(_blank_field, blank(sent)), blank(body)
+    if (kept, kept_body) == (sent, body):
+        return exchange, body
+    fields = {
+        name: [blank(value.encode("latin-1")).decode("latin-1") for value in values]
+        for name, values in head.fields.items()
+    }
+    withheld = ("head",) * (kept != sent) + ("body",) * (kept_body != body)
+    exchange = replace(exchange, head=replace(head, fields=fields), withheld=withheld)
+    if kept_body != body:
+        file.close()
+        return _with_body(exchange, kept, kept_body), kept_body
+    file.write(kept)
+    return replace(exchange, block_digest=_digest(file)), body
+
+
+def _with_body(exchange: Exchange, head: bytes, body: bytes) -> Exchange:
+    head = _FRAMING_LINE.sub(b"", head).rstrip(b"\r\n") + b"\r\nContent-Length: %d\r\n\r\n" % len(body)
+    fields = {name: values for name, values in exchange.head.fields.items() if name not in _FRAMING}
+    return replace(
+        exchange,
+        head=Head(exchange.head.status, fields | {"content-length": [str(len(body))]}, len(head), exchange.head.version),
+        response=BytesIO(head + body),
+        size=len(head) + len(body),
+        block_digest=digest_of([head, body]),
+        payload_digest=digest_of([body]),
+    )
+
+
+def _blank_field(found: re.Match[bytes]) -> bytes:
+    if found[4]:
+        return found[4] + b"*" * len(found[5])
+    return found[0] if _FOR_SCRIPTS.search(found[2].decode("latin-1")) else found[1] + b"*" * len(found[3])
+
+
+def _digest(file: IO[bytes]) -> str:
+    file.seek(0)
+    digest = digest_of(iter(lambda: file.read(1 << 20), b""))
+    file.seek(0)
+    return digest
+
+
+def _is_session(cookie: Cookie) -> bool:
+    name, value = cookie["name"], cookie["value"]
+    is_key = len(value) >= SHORTEST_SESSION and not re.search("@|%40|://|%2F%2F", value)
+    return is_key and bool(_SESSION.search(name)) and not _FOR_SCRIPTS.search(name)
+
+
+@lru_cache(100)
+def _pattern_of(value: str) -> re.Pattern[bytes]:
+    return re.compile(re.escape(value.encode("latin-1")))
+
+
+@lru_cache(100)
+def _password_pattern(username: str, password: str) -> re.Pattern[bytes]:
+    """Blanking a plain word wherever it stands would spoil pages, and give it away."""
+    spelled = b"".join(map(_spellings, password))
+    if len(password) < SHORTEST_PASSWORD or re.fullmatch("[A-Za-z][a-z]*|[0-9]*", password):
+        spelled = rb"""(?:(?<=value=["'])|(?<=password=)|(?<=password":")|(?<=pwd=))%s(?![\w-])""" % spelled
+    encoded = [b64encode(f"{username}:{password}".encode())]
+    encoded += [b64encode(password.encode())] * (len(password) >= SHORTEST_PASSWORD)
+    return re.compile(b"|".join([spelled, *(re.escape(each.rstrip(b"=")) for each in encoded)]))
+
+
+def _spellings(character: str) -> bytes:
+    """As it may stand in HTML, a URL or JSON."""
+    if character.isascii() and character.isalnum():
+        return character.encode()
+    code = ord(character)
+    plain = {character.encode(encoding, "ignore") for encoding in ("utf-8", "cp1252")} - {b""}
+    escaped = {quote(each, safe="") for each in plain} | {html.escape(character), json.dumps(character)[1:-1]}
+    escaped |= {f"\\u{code:04x}", f"\\{character}", f"%{code:02x}", "+" if character == " " else character}
+    escaped |= {f"&{name};" for name in [codepoint2name.get(code)] if name}
+    known = sorted(plain | {each.encode() for each in escaped}, key=len, reverse=True)
+    return b"(?i:&#0*%d;|&#x0*%x;|%s)" % (code, code, b"|".join(map(re.escape, known)))
