@@ -14,8 +14,8 @@ from archiver.inputs.text import read_document
 MAX_CHARACTERS = 10_000_000
 
 
-def read_toml(path: Path, locate: Callable[[list[str]], str] | None = None) -> dict[str, Any]:
-    """`locate` says where a syntax error is, given the lines up to it."""
+def read_toml(path: Path, locate: Callable[[list[str]], str] | None = None, *, is_secret: bool = False) -> dict[str, Any]:
+    """`locate` says where a syntax error is, given the lines up to it. Nothing of a secret file is quoted."""
     with opened(path) as file:
         text = read_document(file, path, MAX_CHARACTERS)
     try:
@@ -25,8 +25,9 @@ def read_toml(path: Path, locate: Callable[[list[str]], str] | None = None) -> d
         number = re.search(r"at line (\d+)", str(error))
         lines = text.split("\n")[: int(number[1])] if number else []
         place = locate(lines) if locate else ""
+        cause = re.sub(r""" ?(?:\(['"].*\)|['"].*['"])(?= )""", "", str(error)) if is_secret else error
         raise ArchiverError(
-            f"{path} is not valid TOML{place}{_advice(''.join(lines[-1:]))}: {error}"
+            f"{path} is not valid TOML{place}{_advice(''.join(lines[-1:]))}: {cause}"
         ) from None
     except (ValueError, RecursionError) as error:
         raise ArchiverError(f"{path}: {error}") from None

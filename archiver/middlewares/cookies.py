@@ -3,6 +3,7 @@
 A crawler follows every link, also those that choose a language, a view or a currency. So a choice goes
 no further than the redirects of the link that made it, unless a page turns us away without it. A site
 may also keep the choice in the session, so a link that looks like a switch gets a session of its own.
+The cookies of a site with a login are secrets, and stay in its Session.
 """
 
 import time
@@ -19,7 +20,8 @@ from archiver.frontier.entry import PAGE, Entry
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.host import Domain, Host
 from archiver.runtime.context import CrawlContext
-from archiver.runtime.engine.requests import ASK_AGAIN, ENTRY, EXCHANGE, IS_CONTROL, OWN
+from archiver.runtime.engine.requests import ASK_AGAIN, ENTRY, EXCHANGE, IS_CONTROL, OWN, SESSION
+from archiver.logins.session import Session
 from archiver.runtime.worker.current import Current
 from archiver.web.cookies import ChoiceSource, Cookie, cookie_header, release_choices, remember_cookies
 from archiver.web.http.head import Head
@@ -42,21 +44,20 @@ class CookiesMiddleware:
         entry: Entry = request.meta[ENTRY]
         frontier = self._frontier()
         domain = frontier.host(entry).domain
-        jar = domain.cookies
+        jar, has_login = self._jar_of(request, domain), SESSION in request.meta
         if OWN in request.meta:
-            jar = self._jar_of(request, domain)
             if remember_cookies(jar, request.url, _given_cookies(request), time.time(), is_ours=True):
                 frontier.cookies_changed(domain)
         if not jar:
             return
-        if IS_CONTROL not in request.meta and _is_switch(entry) and entry.get(keys.CHOICES) is None:
+        if not (has_login or IS_CONTROL in request.meta) and _is_switch(entry) and entry.get(keys.CHOICES) is None:
             jar = [each for each in jar if "source" in each or not is_session(each["name"], each["value"])]
         # Redirects that come back to where they began are a gate, whose cookies the whole site needs.
         elif entry.get(keys.ROUNDS) and entry.depth and release_choices(jar, entry.get(keys.CHAIN, ())):
             frontier.cookies_changed(domain)
         if header := cookie_header(jar, request.url, time.time(), _applies_to(entry)):
             request.headers.setdefault("Cookie", header.encode("latin-1"))
-            if ours := [cookie["name"] for cookie in jar if "is_ours" in cookie]:
+            if ours := [cookie["name"] for cookie in jar if has_login or "is_ours" in cookie]:
                 entry.set(keys.OWN_COOKIES, ours)  # which the WARC leaves blank
 
     async def process_response(self, request: Request, response: Response) -> Response:
@@ -81,7 +82,8 @@ class CookiesMiddleware:
         if request.meta.get("dont_merge_cookies"):
             return []
         if (name := request.meta.get("cookiejar")) is None:
-            return domain.cookies
+            session: Session | None = request.meta.get(SESSION)
+            return session.jar if session else domain.cookies
         return self._named_jars.setdefault((repr(name), domain.name), [])
 
 

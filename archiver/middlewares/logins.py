@@ -18,9 +18,10 @@ from scrapy.http import Response
 from archiver.fetch.client import SECRETS_NOT_SENT
 from archiver.fetch.headers import ACCEPT_PAGE
 from archiver.fetch.large import LARGE_BODY, off_loop
-from archiver.frontier import labels
+from archiver.frontier import keys, labels
 from archiver.frontier.entry import PAGE, ROBOTS, Entry
 from archiver.frontier.frontier import Frontier
+from archiver.items import Rendered
 from archiver.logins.echoes import without_echoes
 from archiver.logins.links import harm_of
 from archiver.logins.page import Page
@@ -79,6 +80,8 @@ class LoginsMiddleware:
                 if session.has_failed or entry.url in self._held:
                     self._held.discard(entry.url)
                     self._hold(request, session.reason)
+        if request.method != "GET" and entry.has(keys.SCRIPTED) and not session.login.is_at_site(entry.via):
+            return None  # another site's page must not act in the member's name
         request.meta[SESSION] = session
         _authorize(request, session)
         return None
@@ -136,9 +139,9 @@ class LoginsMiddleware:
 
 
 def _authorize(request: Request, session: Session) -> None:
-    if session.login.covers(request.url):
-        if value := session.authorization(request.url, request.method, request.body):
-            request.headers["Authorization"] = value.encode("latin-1")
+    url = request.url
+    if session.login.covers(url) and (value := session.authorization(url, request.method, request.body)):
+        request.headers["Authorization"] = value.encode("latin-1")
 
 
 def _judge(session: Session, entry: Entry, exchange: Exchange, response: Response) -> Outcome:
@@ -164,3 +167,6 @@ class ActionsMiddleware(SchedulingMiddleware):
 
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
         self._sessions.hold_harmful(capture["leads"], capture["links"])
+
+    def process_rendering(self, rendered: Rendered) -> None:
+        self._sessions.hold_harmful(rendered.leads, rendered.links)
