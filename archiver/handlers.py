@@ -18,10 +18,19 @@ from archiver.frontier import keys
 from archiver.frontier.entry import ROBOTS, SITEMAP, Entry
 from archiver.frontier.frontier import Frontier
 from archiver.runtime.context import CrawlContext
-from archiver.runtime.engine.requests import BODY_NOTES, ENTRY, EXCHANGE, HTML_TYPES, OWN, response_class
+from archiver.runtime.engine.requests import (
+    BODY_NOTES,
+    ENTRY,
+    EXCHANGE,
+    HTML_TYPES,
+    OWN,
+    SESSION,
+    response_class,
+)
 from archiver.runtime.worker.current import Current
 from archiver.web.http.codings import CUT
 from archiver.web.http.content import Body, may_hold_links, read_body
+from archiver.web.http.credentials import is_secret
 from archiver.web.http.exchange import Exchange
 from archiver.web.http.head import Head
 from archiver.web.urls import host_of
@@ -73,6 +82,9 @@ class WireHandler:
             for name, values in request.headers.items()
         }
         sent, public = self._headers.of(entry, request.url, own)
+        is_private = SESSION in request.meta
+        if is_private:
+            public = [field for field in sent if not is_secret(field[0])]
         if self._is_tryout:  # for `scrapy fetch --headers`
             request.headers.update(sent)
         exchange = await self._client.fetch(
@@ -84,8 +96,9 @@ class WireHandler:
             body=request.body,
             wanted=_is_html_or_advice if self._only_html and entry.role != ROBOTS else None,
             public_headers=public,
+            is_body_secret=is_private,
         )
-        if SECRETS_NOT_SENT in exchange.notes:
+        if SECRETS_NOT_SENT in exchange.notes and not is_private:
             _warn_unverified(host_of(request.url))
         head = exchange.head
         is_read = entry.role in (ROBOTS, SITEMAP) or bool(entry.get(keys.REQUEST))

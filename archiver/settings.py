@@ -73,6 +73,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "archiver.middlewares.robots.RobotsMiddleware": 100,
     "archiver.middlewares.conditional.ConditionalMiddleware": 800,
     "archiver.middlewares.politeness.PolitenessMiddleware": 900,
+    "archiver.middlewares.logins.LoginsMiddleware": 940,
     "archiver.middlewares.cookies.CookiesMiddleware": 950,
 }
 SPIDER_MIDDLEWARES_BASE = {
@@ -81,6 +82,7 @@ SPIDER_MIDDLEWARES_BASE = {
     "archiver.middlewares.mode.ModeMiddleware": 50,
     "archiver.middlewares.priority.PriorityMiddleware": 100,
     "archiver.middlewares.traps.TrapsMiddleware": 200,
+    "archiver.middlewares.logins.ActionsMiddleware": 250,
     "archiver.middlewares.scope.ScopeMiddleware": 300,
     "archiver.middlewares.mode.SelectLeadsMiddleware": 400,
     "archiver.middlewares.capture.CaptureMiddleware": 900,

@@ -37,6 +37,10 @@ class Terms(NamedTuple):
     def render(self) -> str:
         return str(self.run.get("render", "never"))
 
+    @property
+    def logins(self) -> list[Path]:
+        return [*map(Path, self.run.get("logins", ()))]
+
     def copy(self, stem: str) -> Path | None:
         """The latest version of an input file."""
         return next(reversed(copies_of(self.folder, stem)), None)
@@ -132,6 +136,9 @@ class Inheritance:
     def secret_headers(self) -> set[str]:
         """The names of those that the harvests sent. Their values are not kept."""
         return {name for crawl in self._harvests for name in crawl.run["headers"] if is_secret(name)}
+
+    def logins(self) -> list[Path]:
+        return list(dict.fromkeys(path for crawl in self._harvests for path in crawl.logins))
 
     def exclusions(self) -> list[str]:
         return patterns_in(file for crawl in self._all for file in crawl.exclusion_files())

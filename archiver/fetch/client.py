@@ -50,11 +50,12 @@ class Client:
         body: bytes = b"",
         wanted: Wanted | None = None,
         public_headers: Sequence[tuple[str, str]] | None = None,
+        is_body_secret: bool = False,
     ) -> Exchange:
         """Once a whole head has arrived there is an Exchange, truncated if need be; the caller closes its
         `response`. Before that, a failure raises FetchError. A full disk raises OSError.
 
-        A server whose certificate is not valid gets `public_headers` in place of `headers`.
+        A server whose certificate is not valid gets `public_headers` for `headers`, and no secret body.
         """
         request = build_request(url, method, headers, body)
         loop, origin = asyncio.get_running_loop(), request.origin
@@ -65,7 +66,8 @@ class Client:
         started, clock = time.time(), time.monotonic()
         deadline = loop.time() + (limits.total_time or math.inf)
         key = (origin, *addresses)  # a host that moves is not followed on its old connection
-        public = request if public_headers is None else build_request(url, method, public_headers, body)
+        shown = b"" if is_body_secret else body
+        public = request if public_headers is None else build_request(url, method, public_headers, shown)
 
         # The server may have closed an idle connection, so only a request that can be repeated risks one.
         if method in ("GET", "HEAD") and (idle := self._pool.take(key)):

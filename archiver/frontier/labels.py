@@ -20,6 +20,7 @@ DETOUR = "redirect:detour"  # the target is told where the visitor wanted to go
 FUNNEL = "redirect:same-target"
 SAME = "same-page"
 BLANK = "blank-page"  # a seed without text or links
+LOGGED_OUT = "login:unconfirmed"  # we have a login for the site, and this looks like an outsider's page
 MARKED = "link:marked"  # the site says that the link leads to no content
 
 # Annotations about rendering
@@ -105,6 +106,8 @@ def of_capture(url: str, role: str, path: str, status: int, mime: str, notes: Se
     labels = _of_answer(url, role, path, status, mime, notes)
     if not _UNREAD.isdisjoint(notes) and (unread := unread_of(role, path, status, mime, notes)):
         labels.append(unread)
+    if LOGGED_OUT in notes:
+        labels.append(LOGGED_OUT)
     return labels
 
 
@@ -181,6 +184,8 @@ def of_refusal(url: str, role: str, path: str, seed: str, reason: str) -> list[s
     cause = reasons.cause_of(reason)
     if role == ROBOTS or is_guess(path):
         return []
+    if cause in reasons.LOGINS and is_own(url, path, seed):
+        return [cause]
     if cause in reasons.CURABLE:
         return [LOST_PAGE if role == PAGE else LOST_EMBED]
     if cause == reasons.QUOTA:

@@ -21,6 +21,8 @@ PROXY = "proxy"
 BUSY = "busy"
 BAD_URL = "bad-url"
 ROBOTS_UNREACHABLE = "robots-unreachable"
+LOGIN_FAILED = "login-failed"
+COOKIES_EXPIRED = "cookies-expired"
 
 # Heritrix's codes, for the crawl log.
 STATUS = {
@@ -33,6 +35,8 @@ STATUS = {
     BAD_URL: -7,
     BUSY: -8,
     ROBOTS_UNREACHABLE: -61,
+    LOGIN_FAILED: -62,
+    COOKIES_EXPIRED: -62,
     TRAP: -4000,
     DEPTH: -4001,
     SCOPE: -5000,
@@ -52,10 +56,13 @@ REVISABLE = frozenset({SCOPE, EXCLUDED, DEPTH, QUOTA, TRAP, DISALLOWED, BLOCKED_
 BY_SEED = frozenset({EXCLUDED, DISALLOWED, QUOTA})  # the rules of another seed may let it in
 UNREACHED = frozenset({CONNECT, LOST, TIMEOUT, PROXY, ROBOTS_UNREACHABLE})  # it has an address, and no answer
 NETWORK = frozenset({DNS, CONNECT, LOST, TIMEOUT, PROXY})
-FAILURES = NETWORK | {NO_SUCH_HOST, BLOCKED_ADDRESS, BUSY, BAD_URL, ROBOTS_UNREACHABLE}
+LOGINS = frozenset({LOGIN_FAILED, COOKIES_EXPIRED})
+FAILURES = NETWORK | LOGINS | {NO_SUCH_HOST, BLOCKED_ADDRESS, BUSY, BAD_URL, ROBOTS_UNREACHABLE}
 CURABLE = FAILURES - {BAD_URL, BLOCKED_ADDRESS}  # another try may bring it
 PROVEN_TRAPS = (f"{TRAP}:marked", f"{TRAP}:session-id")  # no judgement of ours, so nothing is lost
 GIVEN_UP = "given-up"  # ends the reason of URLs that were never tried, as their site had stopped answering
+LOGOUT = f"{EXCLUDED}:logout-link"
+ACTION = f"{EXCLUDED}:action-link"  # it would change something in the name of whoever is logged in
 OFF_TOPIC = f"{DROPPED}:off-topic"  # fetched by a focused crawl, and left out of the WARC
 PASSED_OVER = f"{UNRENDERED}:passed-over"
 NO_BROWSER = f"{UNRENDERED}:no-browser"

@@ -14,7 +14,9 @@ from archiver.inputs.text import read_document
 MAX_CHARACTERS = 10_000_000
 
 
-def read_toml(path: Path, locate: Callable[[list[str]], str] | None = None, *, is_secret: bool = False) -> dict[str, Any]:
+def read_toml(
+    path: Path, locate: Callable[[list[str]], str] | None = None, *, is_secret: bool = False
+) -> dict[str, Any]:
     """`locate` says where a syntax error is, given the lines up to it. Nothing of a secret file is quoted."""
     with opened(path) as file:
         text = read_document(file, path, MAX_CHARACTERS)

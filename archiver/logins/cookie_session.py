@@ -77,7 +77,9 @@ class CookieSession(Session):
             self._to_ignore = 2**self._false_alarms
         if sign is Sign.WALL and (not self._has_worked or (entry.is_seed and not self._witness)):
             if not entry.is_guess:
-                self.warn("the site still asks for a login" + ", so they may have expired" * (not self.login.form))
+                self.warn(
+                    "the site still asks for a login" + ", so they may have expired" * (not self.login.form)
+                )
             return Outcome.HOLD
         if is_first and not self._has_worked:
             self.warn("the site shows a link to log in, and none to log out")
@@ -109,7 +111,9 @@ class CookieSession(Session):
     def _is_form(self, url: str) -> bool:
         if is_login(url) or not self.login.form:
             return is_login(url)
-        (path, _, query), (own_path, _, own_query) = (target_of(u).partition("?") for u in (url, self.login.form))
+        (path, _, query), (own_path, _, own_query) = (
+            target_of(u).partition("?") for u in (url, self.login.form)
+        )
         return unquote(path) == unquote(own_path) and set(parse_qsl(own_query)) <= set(parse_qsl(query))
 
     def _advance(self, page: Page | None) -> None:

@@ -19,7 +19,9 @@ from archiver.web.http.digests import digest_of
 from archiver.web.http.exchange import Exchange
 from archiver.web.http.head import Head
 
-_SECRET_FIELD = re.compile(rb"^(set-cookie:[ \t]*([^=;\r\n]*)=)([^;\r\n]*)|^(authentication-info:)(.*?)(?=\r?$)", re.I | re.M)
+_SECRET_FIELD = re.compile(
+    rb"^(set-cookie:[ \t]*([^=;\r\n]*)=)([^;\r\n]*)|^(authentication-info:)(.*?)(?=\r?$)", re.I | re.M
+)
 _FRAMING = ("content-length", "content-encoding", "transfer-encoding")
 _FRAMING_LINE = re.compile(rb"^(?:%s):.*\n" % "|".join(_FRAMING).encode(), re.I | re.M)
 _SESSION = re.compile("sess|sid|auth|token|log|remember", re.I)
@@ -28,7 +30,9 @@ SHORTEST_SESSION = 16
 SHORTEST_PASSWORD = 8
 
 
-def without_echoes(exchange: Exchange, body: bytes, login: Login, jar: Iterable[Cookie]) -> tuple[Exchange, bytes]:
+def without_echoes(
+    exchange: Exchange, body: bytes, login: Login, jar: Iterable[Cookie]
+) -> tuple[Exchange, bytes]:
     """`body` is the decoded payload. If that held a secret, it takes the place of the payload as sent."""
     cookies = (c["value"] for c in chain(jar, login.cookies) if _is_session(c))
     patterns = [_password_pattern(login.username, login.password)] if login.password else []
@@ -64,7 +68,12 @@ def _with_body(exchange: Exchange, head: bytes, body: bytes) -> Exchange:
     fields = {name: values for name, values in exchange.head.fields.items() if name not in _FRAMING}
     return replace(
         exchange,
-        head=Head(exchange.head.status, fields | {"content-length": [str(len(body))]}, len(head), exchange.head.version),
+        head=Head(
+            exchange.head.status,
+            fields | {"content-length": [str(len(body))]},
+            len(head),
+            exchange.head.version,
+        ),
         response=BytesIO(head + body),
         size=len(head) + len(body),
         block_digest=digest_of([head, body]),

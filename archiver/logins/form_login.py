@@ -71,7 +71,7 @@ def _form_of(login: Login, page: Page) -> Form:
     if page.redirect and not login.is_at_site(page.redirect):
         raise LoginError(
             f"its form has moved to {origin_of(page.redirect)}, where the password does not go. "
-            "If that is the same site, give that address. If not, log in with your browser and give its cookies"
+            "If that is the same site, give that address. If not, use the cookies from your browser"
         )
     if page.form:
         return page.form

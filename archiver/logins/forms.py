@@ -49,7 +49,9 @@ def find_form(tree: Document, url: str, encoding: str | None) -> Form | None:
     fields = form.form_data()
     if button and (name := button.attr("name")):
         is_image = (button.attr("type") or "").lower() == "image"
-        fields += [(f"{name}.x", "1"), (f"{name}.y", "1")] if is_image else [(name, button.attr("value") or "")]
+        fields += (
+            [(f"{name}.x", "1"), (f"{name}.y", "1")] if is_image else [(name, button.attr("value") or "")]
+        )
     accepted = (form.attr("accept-charset") or "").replace(",", " ").split()
     name_field, passwords = _name_field(form), _seen(form, _PASSWORD)
     return Form(
@@ -58,7 +60,9 @@ def find_form(tree: Document, url: str, encoding: str | None) -> Form | None:
         fields=fields,
         name_field=(name_field and name_field.attr("name")) or "",
         password_field=(passwords[0].attr("name") or "") if passwords else "",
-        encoding=next(filter(None, map(resolve_encoding, filter(str.isascii, accepted))), encoding or "utf-8"),
+        encoding=next(
+            filter(None, map(resolve_encoding, filter(str.isascii, accepted))), encoding or "utf-8"
+        ),
     )
 
 

@@ -1,4 +1,4 @@
-"""A site with HTTP authentication. As in a browser, the password goes to the folders that have asked for it."""
+"""A site with HTTP authentication. The password goes only to the folders that have asked for it."""
 
 from collections import Counter
 

@@ -19,9 +19,9 @@ from archiver.frontier import keys
 from archiver.frontier.entry import PAGE, Entry
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.host import Domain, Host
+from archiver.logins.session import Session
 from archiver.runtime.context import CrawlContext
 from archiver.runtime.engine.requests import ASK_AGAIN, ENTRY, EXCHANGE, IS_CONTROL, OWN, SESSION
-from archiver.logins.session import Session
 from archiver.runtime.worker.current import Current
 from archiver.web.cookies import ChoiceSource, Cookie, cookie_header, release_choices, remember_cookies
 from archiver.web.http.head import Head
@@ -45,12 +45,16 @@ class CookiesMiddleware:
         frontier = self._frontier()
         domain = frontier.host(entry).domain
         jar, has_login = self._jar_of(request, domain), SESSION in request.meta
-        if OWN in request.meta:
-            if remember_cookies(jar, request.url, _given_cookies(request), time.time(), is_ours=True):
-                frontier.cookies_changed(domain)
+        given = _given_cookies(request) if OWN in request.meta else []
+        if given and remember_cookies(jar, request.url, given, time.time(), is_ours=True):
+            frontier.cookies_changed(domain)
         if not jar:
             return
-        if not (has_login or IS_CONTROL in request.meta) and _is_switch(entry) and entry.get(keys.CHOICES) is None:
+        if (
+            not (has_login or IS_CONTROL in request.meta)
+            and _is_switch(entry)
+            and entry.get(keys.CHOICES) is None
+        ):
             jar = [each for each in jar if "source" in each or not is_session(each["name"], each["value"])]
         # Redirects that come back to where they began are a gate, whose cookies the whole site needs.
         elif entry.get(keys.ROUNDS) and entry.depth and release_choices(jar, entry.get(keys.CHAIN, ())):

@@ -60,11 +60,11 @@ class LoginsMiddleware:
         context = CrawlContext.of(crawler)
         if not context.setup.sessions:
             raise NotConfigured
-        return cls(
-            context.setup.sessions,
-            context.worker.frontier,
-            lambda request: crawler.engine.downloader.handlers.download_request_async(request),
-        )
+
+        async def send(request: Request) -> Response:  # the engine does not exist yet
+            return await crawler.engine.downloader.handlers.download_request_async(request)
+
+        return cls(context.setup.sessions, context.worker.frontier, send)
 
     async def process_request(self, request: Request) -> Response | None:
         entry: Entry = request.meta[ENTRY]
@@ -110,7 +110,10 @@ class LoginsMiddleware:
     async def _make(self, step: Step, session: Session, turn: Request) -> Response:
         headers = {"Accept": ACCEPT_PAGE, "Referer": step.referer or step.url}
         if step.body is not None:
-            headers |= {"Content-Type": "application/x-www-form-urlencoded", "Origin": origin_of(step.referer)}
+            headers |= {
+                "Content-Type": "application/x-www-form-urlencoded",
+                "Origin": origin_of(step.referer),
+            }
         if cookies := cookie_header(session.jar, step.url, time.time()):
             headers["Cookie"] = cookies
         entry = replace(turn.meta[ENTRY], url=step.url, role=PAGE, extra=None)

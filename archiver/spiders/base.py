@@ -19,6 +19,7 @@ class ArchiveSpider(Spider):
     collection: str | None = None
     crawl: str | None = None
     exclusions: str | None = None
+    logins: str | None = None
     order: str | None = None
     max_duration: str | None = None
     frequency: str | None = None

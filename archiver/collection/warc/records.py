@@ -156,6 +156,8 @@ class RecordWriter:
         )
         if exchange.address:
             response.append(("WARC-IP-Address", one_word(exchange.address)))
+        if exchange.withheld:
+            response.append(("Archiver-Withheld", ", ".join(exchange.withheld)))
         exchange.response.seek(0)
         if revisit:
             if not revisit.original.place:  # a 304 has no payload to leave out

@@ -47,9 +47,13 @@ OUTCOMES = {
         "Blocked by robots.txt",
         "Ask the owner, or set the seed's `robots` column to `ignore` where your mandate allows.",
     ),
+    "login": (
+        "Login failed",
+        "Correct the logins file, or save new cookies, and run `archiver patch`.",
+    ),
     "wall": (
         "Behind a login or consent wall",
-        "Ask the owner for access, or send the cookie that a visitor gets, and harvest the site again.",
+        "Ask the owner for a login, give it with -a logins=FILE, and harvest the site again.",
     ),
     "scripts": ("Built by scripts", "Capture this site with a tool that runs a browser."),
     "moved": ("Moved", "If that is the same site, put the new address in the seed list."),
@@ -138,6 +142,7 @@ class _Site:
             problem = next((cause for cause in _OBSTACLES if cause in self._held), None)
         if problem == reasons.EXCLUDED:
             yield Verdict(EXCLUDED, "It is on the exclusion list.")
+        yield from self._of_login()
         if last == CHALLENGE:
             yield Verdict("challenge", "The site asks for proof of a human visitor.")
         if last == PARKED or (self.count(PARKED) and not self._content):
@@ -167,6 +172,16 @@ class _Site:
             yield Verdict("scripts", "Its page is empty until scripts have run.")
         if last == FORWARD and self._content <= 0:
             yield Verdict("scripts", "Its page is a script that leads to another, which is not held.")
+
+    def _of_login(self) -> Iterator[Verdict]:
+        if n := self.count(reasons.LOGIN_FAILED):
+            yield Verdict("login", f"The login failed, which kept out {counted(n, 'URL')}.")
+        if n := self.count(reasons.COOKIES_EXPIRED):
+            yield Verdict("login", f"The cookies have expired, or give no access to {counted(n, 'URL')}.")
+        if self.count(labels.LOGGED_OUT):
+            yield Verdict(
+                "login", "The login failed or the cookies have expired: the site asks us to log in."
+            )
 
     def on_the_whole(self) -> Iterator[Verdict]:
         """What most of its pages show. A few such pages are part of any site."""

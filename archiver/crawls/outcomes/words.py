@@ -19,6 +19,8 @@ CAUSES = {
     "timeout": "No answer in time",
     "proxy": "The proxy could not or would not fetch it",
     "busy": "The site was too busy",
+    "login-failed": "The login failed",
+    "cookies-expired": "The cookies have expired",
     "bad-url": "Not a valid address",
     "robots-unreachable": "The site's robots.txt could not be read",
 }

@@ -29,6 +29,8 @@ _FAILURES = {
     reasons.BUSY: "the server kept saying that it was busy",
     reasons.BAD_URL: "it is a bad URL, which cannot be requested",
     reasons.ROBOTS_UNREACHABLE: "the site's robots.txt was unreachable, and nothing is fetched without it",
+    reasons.LOGIN_FAILED: "the login at its site failed",
+    reasons.COOKIES_EXPIRED: "the cookies for its site have expired, or give no access to it",
     reasons.BLOCKED_ADDRESS: "its host has a blocked address, which is not public",
 }
 _SCOPES = {
@@ -42,6 +44,10 @@ _SCOPES = {
     "link-of-example": "it is linked from {via}, an example of what the focused crawl does not want",
     "sitemap": "a focused crawl reads no sitemaps",
     "embed-of-off-topic-page": "it is an embed of {via}, which is off the topic and was not stored",
+}
+_HARMS = {
+    reasons.LOGOUT: "would log out",
+    reasons.ACTION: "would change something, or leads to the site's administration",
 }
 _TRAPS = {
     "long-url": "the URL is too long",
@@ -120,6 +126,8 @@ class Refusal:
                 reason,
                 f"If the host is yours, add its network to ARCHIVER_ALLOW_NETWORKS and {self._again()}.",
             )
+        if self._cause in reasons.LOGINS:
+            return reason, f"Correct the logins file, or save new cookies, and run {self._patch}."
         if self._cause == reasons.BAD_URL:
             return reason, "The link needs mending on the site."
         return reason, f"Once the site answers, run {self._patch}, or {self._again('-a', 'retry=failed')}."
@@ -148,6 +156,11 @@ class Refusal:
 
     def _excluded(self) -> Words:
         pattern, crawl = self._detail, self._crawl
+        if self._note in _HARMS:
+            reason = (
+                f"The crawler has a login for this site, and the link looks as if it {_HARMS[self._note]}."
+            )
+            return reason, "If it is a public page, harvest it in a crawl without logins."
         if pattern == "nofollow":
             reason = f"It is excluded: {self._line.via} says nofollow, and ARCHIVER_OBEY_NOFOLLOW is on."
             return reason, f"Run {self._patch}."

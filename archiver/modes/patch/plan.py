@@ -73,6 +73,7 @@ def make_plan(spider: Any) -> CrawlPlan:
         only_html=harvest.is_html_only,
         settings=settings,
         exclusions=harvest.exclusions,
+        logins=harvest.record.logins,
         commands=harvest.commands,
     )
 

@@ -69,6 +69,7 @@ def make_plan(spider: Any) -> CrawlPlan:
         only_html=earlier.is_html_only,
         settings=settings,
         exclusions=None if spider.exclusions else earlier.exclusions(),
+        logins=earlier.logins(),
         commands=earlier.commands(),
     )
 

@@ -1,9 +1,12 @@
 """What each process of a run holds: the options, scope and mode, the crawl's folder and its store."""
 
 import socket
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
 
 from archiver.collection.layout import Collection, check_crawl_name
 from archiver.crawls.folder import Crawl, latest_run
@@ -16,6 +19,8 @@ from archiver.fetch.dns import Resolver
 from archiver.frontier.counters import Counters
 from archiver.frontier.store import Store
 from archiver.frontier.stores.sqlite import SqliteStore
+from archiver.logins.login import read_logins
+from archiver.logins.sessions import Sessions
 from archiver.policies.orders import make_policy
 from archiver.policies.policy import Policy
 from archiver.policies.rules import CrawlRules
@@ -51,6 +56,7 @@ class CrawlSetup:
         self.exclusions = self.plan.exclusions
         if options.exclusions:
             self.exclusions = read_exclusions(need_file(options.exclusions, "the exclusion list"))
+        self._read_logins(options.logins or self.plan.logins, settings)
         self.scope = self.plan.scope()
         self.seeds: SeedFile | None = None
         if options.seeds:
@@ -76,6 +82,8 @@ class CrawlSetup:
             self.options = replace(
                 options, render=latest_run(self.crawl.folder).get("render", options.render)
             )
+        if not self.options.logins:  # or a resume would go on logged out
+            self._read_logins([*map(Path, latest_run(self.crawl.folder).get("logins", ()))], settings)
         self.commands = [*self.plan.commands, *opt_outs.commands_for(self.crawl.name)]
         self.order = self._stored_order()
         self.store: Store = self.redis_store or SqliteStore(self.crawl.frontier_path)
@@ -116,6 +124,12 @@ class CrawlSetup:
         await self.resolver.close()
         await self.store.close()
         self.crawl.release()
+
+    def _read_logins(self, paths: Sequence[Path], settings: BaseSettings) -> None:
+        if paths and not settings.getbool("COOKIES_ENABLED"):
+            raise ArchiverError("logins need cookies: leave COOKIES_ENABLED on")
+        self.options = replace(self.options, logins=tuple(paths))
+        self.sessions = Sessions(read_logins(need_file(path, "the list of logins") for path in paths))
 
     def _check_order(self, order: str | None) -> None:
         order = order or self.plan.order

@@ -50,6 +50,7 @@ class Options:
     seeds: Path | None
     frequencies: tuple[str, ...]
     exclusions: Path | None
+    logins: tuple[Path, ...]
     collection: Path
     crawl: str | None
     order: str | None
@@ -118,6 +119,7 @@ def read_options(
         seeds=seeds,
         frequencies=argument("frequency", parse_frequencies) or (),
         exclusions=argument("exclusions", parse_path),
+        logins=argument("logins", lambda text: (parse_path(text).absolute(),)) or (),
         collection=argument("collection", parse_path) or Path("collections", spider.name),
         crawl=argument("crawl", str),
         order=argument("order", str),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from scrapy.settings import BaseSettings
 
@@ -35,6 +36,7 @@ class CrawlPlan:
     # What it takes over from earlier crawls
     settings: BaseSettings | None = None  # in place of the spider's
     exclusions: list[str] | None = None  # unless the argument gives others
+    logins: Sequence[Path] = ()  # likewise
     commands: Sequence[Command] = ()  # of `archiver control`
 
 

@@ -23,3 +23,4 @@ class Exchange:
     truncated: Truncation | None = None
     notes: tuple[str, ...] = ()  # annotations for the crawl log, each without spaces or commas
     has_plain_framing: bool = True  # if not, readers disagree on what its payload is
+    withheld: tuple[str, ...] = ()  # the parts of `response` in which our secrets are blanked
