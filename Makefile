@@ -5,9 +5,9 @@ BIN := .venv/bin
 READY := .venv/.ready
 REPLAYWEBPAGE := 2.5.3
 
-.PHONY: demo test test-slow test-spark lint docs install up bench redis replaywebpage
+.PHONY: demo test test-slow test-spark lint docs install up bench redis chromium replaywebpage
 
-demo: $(READY)
+demo: $(READY) chromium
 	$(BIN)/archiver demo
 
 up: $(READY)
@@ -21,11 +21,11 @@ bench: $(READY)-dev
 docs: $(READY)-dev
 	$(BIN)/mkdocs build --strict
 
-test: $(READY)-dev redis
+test: $(READY)-dev redis chromium
 	$(BIN)/pytest -n $(WORKERS) --dist loadfile --no-loadscope-reorder
 
 # archiver sets up its own pywb, and the tests find it on the PATH.
-test-slow: $(READY)-dev redis replaywebpage
+test-slow: $(READY)-dev redis chromium replaywebpage
 	wayback=$$($(BIN)/python -c 'from archiver.curation.replay.environment import find_wayback; print(find_wayback(None, str))') && \
 	PATH="$$PATH:$${wayback%/*}" $(BIN)/pytest -n $(WORKERS) --slow -m slow
 
@@ -43,6 +43,12 @@ install: $(READY)
 # Without it, the tests that need Redis are skipped, and say how to get it.
 redis:
 	@command -v redis-server >/dev/null || command -v valkey-server >/dev/null || .ci/install redis-server || true
+
+# Without it, the demo shows what a harvest then lacks, and the tests that render pages are skipped.
+chromium: $(READY)
+	@$(BIN)/python -c 'import sys; from archiver.browser import find_chromium; sys.exit(not find_chromium())' || \
+	  .ci/install chromium-headless-shell || \
+	  echo "Going on without Chromium. On Debian, get it with: sudo apt-get install chromium-headless-shell"
 
 # Only its two built scripts are needed, so none of its dependencies are installed.
 replaywebpage: $(READY)

@@ -83,11 +83,11 @@ class Proxies:
         return str(self._by_scheme.get("http", NONE)) if self._setting else None
 
     def describe(self) -> list[str]:
-        named = {(str(proxy), proxy.source): scheme for scheme, proxy in self._by_scheme.items()}
-        is_for_all = len(named) < len(self._by_scheme)
+        if (proxy := self._by_scheme.get("http")) and str(proxy) == str(self._by_scheme.get("https")):
+            return [f"The proxy is {proxy}, from {proxy.source}."]
         return [
-            f"{'Requests' if is_for_all else f'Requests for {scheme}'} go through the proxy {url} ({source})."
-            for (url, source), scheme in named.items()
+            f"The proxy for {scheme} is {proxy}, from {proxy.source}."
+            for scheme, proxy in self._by_scheme.items()
         ]
 
 

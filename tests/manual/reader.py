@@ -53,6 +53,7 @@ class Terminal:
         self.folder = folder
         self.environment = {
             **{name: value for name, value in os.environ.items() if name != "REDIS_URL"},
+            "ARCHIVER_PROXY": "none",
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         }
 

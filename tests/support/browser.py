@@ -1,17 +1,17 @@
 """Headless Chromium, for pages that must work from a file and load nothing else."""
 
-import shutil
 from contextlib import contextmanager
 
-from support.programs import need
+from archiver.browser import find_chromium
+from support.programs import need_chromium
 
-PROGRAM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+PROGRAM = find_chromium()
 NO_NETWORK = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 
 @contextmanager
 def chromium():
-    need(PROGRAM, "Chromium: apt-get install chromium")
+    need_chromium()
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

@@ -1,9 +1,10 @@
 """Programs that some tests need."""
 
 import os
-import shutil
 
 import pytest
+
+from archiver.browser import find_chromium
 
 
 def need(is_there, what):
@@ -14,5 +15,4 @@ def need(is_there, what):
 
 def need_chromium():
     """What `@pytest.mark.chromium` does."""
-    is_there = any(map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser")))
-    need(is_there, "Chromium: apt-get install chromium-headless-shell")
+    need(find_chromium(), "Chromium: apt-get install chromium-headless-shell")
