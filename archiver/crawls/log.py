@@ -12,8 +12,10 @@ from typing import NamedTuple
 from archiver.collection.times import iso_date, parse_date, timestamp, to_micros
 from archiver.collection.warc.text import one_word
 from archiver.files import WholeWrites, sync_folder
+from archiver.frontier import reasons
 
 FIELDS = 12
+RENDER_CODES = (str(reasons.RENDERED), str(reasons.STATUS[reasons.UNRENDERED]))
 
 
 class LogLine(NamedTuple):
@@ -99,7 +101,15 @@ def parse_line(line: str) -> LogLine | None:
 
 
 def read_fields(path: Path) -> Iterator[list[str]]:
-    """The fields of each whole line, as text, for a pass that `parse_line` would slow down with its dates."""
+    """The fields of each line about a fetch, as text: `parse_line` would slow a pass down with its dates."""
+    return (fields for fields in read_all(path) if fields[1] not in RENDER_CODES)
+
+
+def read_renders(path: Path) -> Iterator[list[str]]:
+    return (fields for fields in read_all(path) if fields[1] in RENDER_CODES)
+
+
+def read_all(path: Path) -> Iterator[list[str]]:
     with suppress(FileNotFoundError), path.open(encoding="ascii", errors="replace") as log:
         for line in log:
             fields = line.split()

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from archiver.crawls.outcomes.scripts import INSTALL
 from archiver.crawls.outcomes.verdict import OUTCOMES, SOUND
+from archiver.frontier import render_notes
 from archiver.report.figures import duration, size
 from archiver.terminal import counted
 
@@ -31,6 +33,13 @@ def describe(summary: Mapping[str, Any], errors: Mapping[str, str], folder: Path
     )
     if totals["revisits"]:
         yield f"  Stored as revisits, as the collection had their content: {totals['revisits']:,}"
+    if rendered := (renders := totals.get("renders", {})).get(render_notes.DONE):
+        yield (
+            f"  Rendered in a browser: {rendered:,}, where scripts added something to "
+            f"{renders.get(render_notes.GAINED, 0):,}. Passed over: {renders.get(render_notes.PASSED_OVER, 0):,}."
+        )
+    if renders.get(render_notes.NO_BROWSER):
+        yield f"  No scripts were run. {INSTALL}"
     if len(seeds := summary["seeds"]) == totals["seeds"] > 0:
         yield f"  Seeds: {listing(Counter(seed['outcome'] for seed in seeds))}"
     if not seeds or len(seeds) < totals["seeds"]:

@@ -23,15 +23,6 @@ BLANK = "blank-page"  # a seed without text or links
 LOGGED_OUT = "login:unconfirmed"  # we have a login for the site, and this looks like an outsider's page
 MARKED = "link:marked"  # the site says that the link leads to no content
 
-# Annotations about rendering
-CHOICE = "render"  # and why the page is rendered, or is not
-NO_BROWSER = "render:no-browser"
-NEEDED = "render:needed"  # the page shows nothing without it
-FOUND = "found"  # and the numbers of links, files and words that only the render gave
-STAYED_EMPTY = "render:empty"
-STARVED = "render:no-data"  # it stayed empty, and its scripts or data were refused
-BY_SCRIPT = "by:script"
-
 # Labels of a page that answered.
 REFUSED, UNAUTHORIZED, ABSENT, FAILING = "refused", "unauthorized", "absent", "failing"
 THROTTLED = "throttled"

@@ -1,6 +1,5 @@
-"""Scheduler middlewares: show each capture to the crawl's mode, before the others and after them."""
+"""Scheduler middlewares: show each capture and render to the crawl's mode, before the others and after."""
 
-from collections.abc import Callable
 from typing import Self
 
 from itemadapter import ItemAdapter
@@ -8,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from archiver.items import Capture
+from archiver.items import Rendered
 from archiver.middlewares.scheduling import SchedulingMiddleware
 from archiver.runtime.context import CrawlContext
 from archiver.runtime.failures import Guard
@@ -16,23 +15,26 @@ from archiver.runtime.setup.mode import Mode
 
 
 class ModeMiddleware(SchedulingMiddleware):
-    step_name = "process_capture"
+    steps = ("process_capture", "process_rendering")
 
-    def __init__(self, guard: Guard, step: Callable[[Capture], None]) -> None:
+    def __init__(self, guard: Guard, mode: Mode) -> None:
         super().__init__(guard)
-        self._step = step
+        self._on_capture, self._on_rendering = (getattr(mode, step) for step in self.steps)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         context = CrawlContext.of(crawler)
-        step = getattr(context.setup.mode, cls.step_name)
-        if step.__func__ is getattr(Mode, cls.step_name):  # it does nothing, and would cost every page
-            raise NotConfigured
-        return cls(context.guard, step)
+        mode = context.setup.mode
+        if all(getattr(type(mode), step) is getattr(Mode, step) for step in cls.steps):
+            raise NotConfigured  # it does nothing, and would cost every page
+        return cls(context.guard, mode)
 
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
-        self._step(capture.item)
+        self._on_capture(capture.item)
+
+    def process_rendering(self, rendered: Rendered) -> None:
+        self._on_rendering(rendered)
 
 
 class SelectLeadsMiddleware(ModeMiddleware):
-    step_name = "select_leads"
+    steps = ("select_leads", "select_leads")

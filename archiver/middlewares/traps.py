@@ -1,5 +1,6 @@
 """Scheduler middleware: shows each response to trap detection, which marks its leads."""
 
+from dataclasses import replace
 from typing import Self
 
 from itemadapter import ItemAdapter
@@ -9,6 +10,7 @@ from scrapy.http import Response
 
 from archiver.frontier import keys
 from archiver.frontier.frontier import Frontier
+from archiver.items import Capture, Rendered
 from archiver.middlewares.scheduling import SchedulingMiddleware
 from archiver.policies.traps import Observation, Traps
 from archiver.runtime.context import CrawlContext
@@ -31,9 +33,18 @@ class TrapsMiddleware(SchedulingMiddleware):
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
         page, learner = capture["entry"], self._traps().learner
         host = self._frontier().host(page)
-        seen = Observation(page, *(capture[name] for name in ("exchange", "page_text", "links", "leads")))
+        item: Capture = capture.item
+        is_provisional = bool(item.render and item.render.is_provisional)
+        seen = Observation(page, item.exchange, item.page_text, item.links, item.leads, is_provisional)
         if page.get(keys.RECHECK):  # the page is in the WARC already, and its links in the frontier
             capture["messages"] = learner.compare(seen, host)
             capture.update(left_out="recheck", leads=[], outside=[], finished=[], found=None)
         else:
             learner.observe(seen, host)
+
+    def process_rendering(self, rendered: Rendered) -> None:
+        """A page to which scripts added nothing has been judged already."""
+        if rendered.is_final and rendered.is_news:
+            page = replace(rendered.entry, url=rendered.render.url.removesuffix("#"))
+            leads, host = [*rendered.leads, *rendered.routes], self._frontier().host(rendered.entry)
+            self._traps().learner.observe_rendering(page, rendered.rendering.text, rendered.links, leads, host)

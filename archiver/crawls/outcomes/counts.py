@@ -22,6 +22,7 @@ def counts_of(counts: Counts) -> dict[str, Any]:
         "pages": int(counts.get("pages", 0) - counts.get(f"sign/{labels.ERROR}", 0)),
         "skipped": {cause: n for cause, n in held.items() if cause not in reasons.FAILURES},
         "failed": {cause: n for cause, n in held.items() if cause in reasons.FAILURES},
+        "renders": under(counts, "render/"),
     }
 
 

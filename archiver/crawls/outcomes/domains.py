@@ -29,7 +29,7 @@ class _Table:
     """A domain that has seeds shares their verdict: that of the first one that is not complete."""
 
     def __init__(self, file: IO[str], seeds: Seeds, unfinished: str) -> None:
-        self._writer, self._unfinished = csv.DictWriter(file, COLUMNS), unfinished
+        self._writer, self._unfinished = csv.DictWriter(file, COLUMNS, extrasaction="ignore"), unfinished
         self._writer.writeheader()
         self._reasons: Counter[str] = Counter()
         self._listed: list[dict[str, Any]] = []
@@ -37,7 +37,7 @@ class _Table:
         for seed in seeds:
             known = self._verdicts.get(name := domain_of(host_of(seed["url"])))
             if not known or (known.outcome in SOUND and seed["outcome"] != "excluded"):
-                self._verdicts[name] = Verdict(seed["outcome"], seed["finding"])
+                self._verdicts[name] = Verdict(seed["outcome"], seed["finding"], seed["next_step"])
 
     def add(self, name: str, counts: Counts, backers: int) -> None:
         verdict = None if left_of(counts, self._unfinished) else self._verdicts.get(name)

@@ -10,8 +10,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from archiver.crawls.folder import LOG, job_of
-from archiver.crawls.log import read_fields
-from archiver.frontier import labels, reasons
+from archiver.crawls.log import RENDER_CODES, read_all
+from archiver.frontier import labels, reasons, render_notes
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Role
 from archiver.frontier.recorder import names_of_refusal
 from archiver.web.pages.placeholders import CHALLENGE
@@ -63,7 +63,7 @@ class Recount:
         self._db.execute(_SCHEMA)
         for crawl in crawls:
             self._db.executemany(
-                _ADD, filter(None, (_row(line, is_broad) for line in read_fields(crawl / LOG)))
+                _ADD, filter(None, (_row(line, is_broad) for line in read_all(crawl / LOG)))
             )
         rows = (
             (url, seed, domain_of(host_of(url)), False, "pending", "pending", 0, 0) for url, seed in unreached
@@ -95,6 +95,9 @@ def _row(fields: list[str], is_broad: bool) -> Row | None:
     path, via, seed = ("" if field == "-" else field for field in (path, via, seed))
     if "://" not in url or (status <= 0 and "other-scheme" in notes):
         return None
+    if code in RENDER_CODES:
+        counts = " ".join(render_notes.counts_of_line(status, notes))
+        return url, seed, domain_of(host_of(url)), status > 0, counts, counts, 0, 0
     role, domain, hop = role_of(url, path, notes), domain_of(host_of(url)), len(path)
     if status > 0:
         found = labels.of_capture(url, role, path, status, mime, notes)

@@ -1,5 +1,6 @@
 """The verdicts of a stored harvest, its patches included, as every command shows them."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import closing
@@ -29,13 +30,13 @@ from archiver.frontier import labels
 Row = dict[str, Any]
 
 
-def seed_outcome(url: str, counts: Counts, unfinished: str = "pending") -> Row:
+def seed_outcome(url: str, counts: Counts, unfinished: str = "pending", crawl: str = "NAME") -> Row:
     verdict = judge(counts, unfinished)
     return {
         "url": url,
         "outcome": verdict.outcome,
         "finding": verdict.finding,
-        "next_step": verdict.next_step,
+        "next_step": verdict.next_step.replace("crawl=NAME", f"crawl={shlex.quote(crawl)}"),
         "stop_reason": verdict.outcome,
         **end_of_seed(counts),
         **counts_of(counts),
@@ -69,7 +70,8 @@ def outcomes_of(folder: Path, wanted: Iterable[str] = ()) -> dict[str, Row]:
 
 
 def _told(verdict: Verdict) -> Row:
-    return {**verdict._asdict(), "stop_reason": verdict.outcome, "next_step": verdict.next_step}
+    outcome = verdict.outcome
+    return {"outcome": outcome, "finding": verdict.finding, "stop_reason": outcome, "next_step": verdict.next_step}
 
 
 def _outcomes_of(folder: Path, wanted: Iterable[str]) -> dict[str, Row]:
@@ -134,7 +136,7 @@ def _recounted(url: str, counts: Counter[str], row: Row, summary: Mapping[str, A
         counts[f"seed/status/0/{row['status']}"] = 1  # another machine has that line
     if row and not counts and row["stop_reason"] == "complete":
         counts["seed/known"] = 1  # another seed had brought its page
-    return seed_outcome(url, counts, _unfinished(summary))
+    return seed_outcome(url, counts, _unfinished(summary), summary.get("crawl", "NAME"))
 
 
 def _unfinished(summary: Mapping[str, Any]) -> str:

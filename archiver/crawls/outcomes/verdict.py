@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from archiver.crawls.outcomes.counts import Counts, end_of_seed, signs_of_seed, under
+from archiver.crawls.outcomes.scripts import TURN_ON, Scripts
 from archiver.crawls.outcomes.words import CAUSES, answer
-from archiver.frontier import labels, reasons
+from archiver.frontier import labels, reasons, render_notes
 from archiver.terminal import counted
 from archiver.web.pages.placeholders import CHALLENGE, PARKED
 from archiver.web.pages.walls import CONSENT, FORM, FORWARD, LOGIN, SHELL
@@ -55,7 +56,7 @@ OUTCOMES = {
         "Behind a login or consent wall",
         "Ask the owner for a login, give it with -a logins=FILE, and harvest the site again.",
     ),
-    "scripts": ("Built by scripts", "Capture this site with a tool that runs a browser."),
+    "scripts": ("Built by scripts", TURN_ON),
     "moved": ("Moved", "If that is the same site, put the new address in the seed list."),
     "parked": ("Parked", "The site has probably closed or moved: look for a new address."),
     "unreachable": (
@@ -71,10 +72,11 @@ OUTCOMES = {
 class Verdict(NamedTuple):
     outcome: str
     finding: str  # one sentence
+    step: str = ""  # in place of its outcome's
 
     @property
     def next_step(self) -> str:
-        return OUTCOMES[self.outcome][1]
+        return self.step or OUTCOMES[self.outcome][1]
 
 
 def judge(counts: Counts, unfinished: str = "pending") -> Verdict:
@@ -97,6 +99,7 @@ def judge(counts: Counts, unfinished: str = "pending") -> Verdict:
     asides = [f"{counted(others, 'file')} of other parties could not be had"] * bool(others)
     asides += [f"{counted(unread, 'file')} could not be searched for links to the end"] * bool(unread)
     asides += [f"the time ran out before {counted(untried, 'guessed URL')}"] * bool(untried)
+    asides += site.scripts.asides() if site.is_notable else []
     aside = f", though {' and '.join(asides)}" if asides else ""
     closed = site.closed() if site.is_notable else ""
     return Verdict(COMPLETE, f"Every page that was found is held{closed}{aside}.")
@@ -113,9 +116,16 @@ class _Site:
         self._counts, self._signs = counts, under(counts, "sign/")
         self._held, self._end = under(counts, "held/"), end_of_seed(counts)
         self._pages = int(counts.get("pages", 0))
-        self._content = self._pages - self.count(*labels.NOT_CONTENT)
+        self.scripts = scripts = Scripts(counts)
+        # A page counts for what it showed in the browser.
+        same = self.count(labels.SAME)
+        if same := max(same - scripts.count(render_notes.CHANGED), 0) + scripts.count(render_notes.REPEATED):
+            self._signs[labels.SAME] = same
+        else:
+            self._signs.pop(labels.SAME, None)
+        self._content = self._pages + scripts.filled - self.count(*labels.NOT_CONTENT)
         self.is_notable = bool(self._signs or self._held or self._end["redirected_to"])
-        self.is_notable |= (self._end["status"] or 0) >= 400
+        self.is_notable |= (self._end["status"] or 0) >= 400 or scripts.is_notable
 
     def count(self, *names: str) -> int:
         return max(sum([n for name, n in self._signs.items() if name in names]), 0) if self._signs else 0
@@ -168,10 +178,10 @@ class _Site:
             yield Verdict("robots", "The site's robots.txt forbids it.")
         if last == labels.BLANK and self._content <= 1:
             yield Verdict("unreachable", "Its page is blank.")
-        if last == SHELL and self._content <= self.count(SHELL):
-            yield Verdict("scripts", "Its page is empty until scripts have run.")
+        if last == SHELL and self._content <= self.scripts.unfilled > 0:
+            yield from self._unrendered()
         if last == FORWARD and self._content <= 0:
-            yield Verdict("scripts", "Its page is a script that leads to another, which is not held.")
+            yield Verdict("scripts", "Its page is a script that leads to another, which is not held.", self.scripts.next_step)
 
     def _of_login(self) -> Iterator[Verdict]:
         if n := self.count(reasons.LOGIN_FAILED):
@@ -204,8 +214,9 @@ class _Site:
         detours = self.count(labels.DETOUR)
         if (walls or detours) and self._is_most(n := max(walls, detours) + repeats):
             yield Verdict("wall", f"A login or consent page stands in for {counted(n, 'page')}.")
-        if self._is_most(n := self.count(SHELL, FORWARD)):
-            yield Verdict("scripts", f"Scripts must run to fill {counted(n, 'page')}.")
+        if self._is_most(n := self.scripts.unfilled + self.count(FORWARD)):
+            yield from self._unrendered()
+            yield Verdict("scripts", f"Scripts must run to fill {counted(n, 'page')}.", self.scripts.next_step)
         if self._counts.get("given-up"):
             yield Verdict("unreachable", "The site stopped answering.")
         if self._is_most(n := self.count(labels.FAILING, labels.LOST_PAGE, labels.LOOP)):
@@ -232,6 +243,7 @@ class _Site:
         ]
         if lost:
             yield Verdict(INCOMPLETE, f"The site failed to give {' and '.join(lost)}.")
+        yield from self._unrendered()
         if n := self.count(labels.UNREAD):
             yield Verdict(
                 "unread",
@@ -241,15 +253,18 @@ class _Site:
             yield Verdict("quota", f"A quota kept out {counted(n, 'URL')}.")
         if n := self.count(labels.DEPTH):
             yield Verdict("depth", f"The depth limit kept out {counted(n, 'URL')}.")
-        if n := self.count(labels.TRAP):
+        if n := self.count(labels.TRAP) + self.scripts.count(render_notes.TRAP):
             shapes = under(self._counts, "cut/")
             such = f", such as {max(shapes, key=shapes.__getitem__)}" if shapes else "."
-            yield Verdict("trap", f"The crawler took {counted(n, 'URL')} for a trap{such}")
+            yield Verdict("trap", f"The crawler left out {counted(n, 'URL')} of what seemed an endless series{such}")
         is_one_page = self._end["status"] and self._content - self.count(labels.PAGING) <= 1
         if is_one_page and (n := self.count(labels.OUTSIDE)) > 1:
             yield Verdict(
                 "narrow", f"All {n:,} links to the site's other pages lead outside the seed's scope."
             )
+
+    def _unrendered(self) -> Iterator[Verdict]:
+        return (Verdict("scripts", *fault) for fault in self.scripts.faults())
 
     def _is_most(self, pages: int) -> bool:
         return pages >= (max(2, 2 * self._content) if self._content > 0 else 1)

@@ -2,6 +2,9 @@
 
 from http.client import responses
 
+from archiver.frontier import render_notes as renders
+from archiver.terminal import counted
+
 CAUSES = {
     "scope": "Outside the scope",
     "excluded": "On the exclusion list",
@@ -24,8 +27,22 @@ CAUSES = {
     "bad-url": "Not a valid address",
     "robots-unreachable": "The site's robots.txt could not be read",
 }
+WHY_RENDERED = {
+    renders.SEED: "it is a seed",
+    renders.ALWAYS: "render is set to always",
+    renders.SAMPLE: "it is a sample of its template",
+    renders.PAYS: "scripts add to pages like it",
+    renders.AFTER_ALL: "a later sample found something",
+    renders.SHELL: "it is empty without scripts",
+    renders.FORWARD: "a script sends its visitors on",
+    renders.ROUTE: "it is a route within a page",
+}
 _STATUSES = {200: "Fine", 304: "Unchanged", 401: "Login needed", 403: "Access refused", 404: "Not found"}
 
 
 def answer(status: int) -> str:
     return f"{_STATUSES.get(status) or responses.get(status, 'Unusual answer').capitalize()} ({status})"
+
+
+def gain_in_words(gain: renders.Gain) -> str:
+    return ", ".join(counted(n, noun) for n, noun in zip(gain, ("link", "file", "word"), strict=True) if n)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from archiver.crawls.control import read_commands
-from archiver.crawls.folder import LOG, REMAINING, own_totals, state_of, summary_of
+from archiver.crawls.folder import LOG, REMAINING, own_totals, patches_of, state_of, summary_of
 from archiver.crawls.losses import describe_missing_part
 from archiver.crawls.outcomes.counts import counts_of
 from archiver.crawls.outcomes.recount import counts_by_seed
@@ -16,6 +16,7 @@ from archiver.crawls.report.attention import attention, noted
 from archiver.crawls.report.changes import change_section
 from archiver.crawls.report.focus import focus_sections
 from archiver.crawls.report.heritrix import write_heritrix
+from archiver.crawls.report.rendering import rendering_sections
 from archiver.crawls.report.sections import charts, domain_section, seed_section
 from archiver.crawls.report.seeds import largest_domains, seeds_of
 from archiver.crawls.report.totals import LogTotals
@@ -63,6 +64,7 @@ class CrawlReport:
             sections.append(self._noted)
         if self._seeds:
             sections.append(seed_section(self._seeds))
+        sections += rendering_sections([self._folder, *patches_of(self._folder)], self._seeds)
         is_broad = self._record.get("job", {}).get("spider") == "nl_broad" or not self._seeds
         if is_broad and (domains := largest_domains(self._folder)):
             sections.append(domain_section(domains))

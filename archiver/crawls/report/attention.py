@@ -43,8 +43,10 @@ def attention(
 ) -> Section:
     """A table for each outcome that is not `fine`. `part` says why this is not the whole crawl."""
     found: defaultdict[str, list[Sequence[Value]]] = defaultdict(list)
+    steps: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for seed in seeds:
         if seed.outcome not in fine:
+            steps[seed.outcome][seed.next_step] = None
             found[seed.outcome].append((seed.url, seed.moved_to if seed.outcome == "moved" else seed.finding))
     blocks: list[Block] = []
     if part:
@@ -52,11 +54,16 @@ def attention(
         blocks.append(
             Table("partial", "Only part of the crawl is here", (Column("Why"),), why, "", "problem")
         )
-    for outcome, (title, next_step) in reversed(OUTCOMES.items()):
+    for outcome, (title, _) in reversed(OUTCOMES.items()):
         if rows := found[outcome]:
             level: Level = "warning" if outcome in (*LIMITS, "pending", "moved") else "problem"
+            columns: Sequence[Column]
             columns = (SEED, Column("Now leads to", "url") if outcome == "moved" else Column("What happened"))
-            name = _TABLE_NAMES.get(outcome, outcome)
+            name, (next_step, *others) = _TABLE_NAMES.get(outcome, outcome), steps[outcome]
+            if others:
+                failed = [seed for seed in seeds if seed.outcome == outcome]
+                rows = [(*row, seed.next_step) for row, seed in zip(rows, failed, strict=True)]
+                columns, next_step = (*columns, Column("Next step")), ""
             blocks.append(Table(name, f"{title} ({len(rows):,})", columns, rows, next_step, level))
     if lines := [
         (r["line"], address_in(r["text"]), blank_passwords(r["reason"]))

@@ -41,6 +41,7 @@ class SeedRow:
     failed: int
     skipped: dict[str, int]
     dead_elsewhere: int
+    renders: dict[str, int]
 
 
 def seeds_of(folder: Path, log: LogTotals, summary: Mapping[str, Any], is_current: bool) -> list[SeedRow]:
@@ -80,6 +81,7 @@ def _row(known: Mapping[str, Any], category: str | None, log: LogTotals, access:
         moved_to=known["redirected_to"] or "",
         is_tried=bool(code),
         failed=sum(known["failed"].values()),
+        renders=known.get("renders", {}),
         **{key: known[key] for key in _SHARED},
     )
 

@@ -110,7 +110,7 @@ def _take_verdict(seed: SeedCheck, row: dict[str, Any]) -> None:
     seed.pages = row["pages"]
     if seed.never_reached and seed.outcome == COMPLETE:  # added as a seed after the summary was written
         verdict = judge({"pending": seed.never_reached})
-        seed.outcome, seed.finding, seed.next_step = *verdict, verdict.next_step
+        seed.outcome, seed.finding, seed.next_step = verdict.outcome, verdict.finding, verdict.next_step
 
 
 def _totals(results: UrlResults) -> Iterator[tuple[str, Totals]]:

@@ -38,7 +38,7 @@ async def _status(target: OpenCrawl) -> dict[str, Any]:
     # On Redis, other machines may have gone on since the summary was written.
     if store and not (has_ended and tallies.get("", {}).get("urls", 0) <= own_totals(summary)["urls"]):
         totals = counts_of(tallies.pop("", {}))
-        seeds = [seed_outcome(url, counts) for url, counts in tallies.items()]
+        seeds = [seed_outcome(url, counts, crawl=target.name) for url, counts in tallies.items()]
     else:
         totals = {key: summary.get("totals", {}).get(key, zero) for key, zero in counts_of({}).items()}
         rows = outcomes_of(folder).values() if folder else ()

@@ -11,7 +11,7 @@ from archiver.frontier.pauses import Pauses
 from archiver.frontier.store import SHARDS, Store
 from archiver.policies.seed_index import SeedIndex
 from archiver.report.figures import duration
-from archiver.web.urls.domains import domain_of
+from archiver.web.urls.domains import RENDER_MARK, domain_of
 
 HOSTS_READ = 20_000  # as many as a worker keeps in hand
 SHOWN = 10
@@ -53,6 +53,12 @@ class Waits:
         }
         found = []
         for host in slowest:
+            if host.name.startswith(RENDER_MARK):
+                name, count = host.name.removeprefix(RENDER_MARK), queued[host.name]
+                found.append(
+                    {"host": name, "queued": count, "pause": 0, "seconds_left": 0, "waiting_for": "the browser"}
+                )
+                continue
             causes = self._obstacles(host)
             if address_time(host) > own_time(host):
                 address = host.addresses[0]

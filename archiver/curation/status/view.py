@@ -26,6 +26,7 @@ def report_of(status: dict[str, Any], resume: str) -> Report:
     figures = [
         Figure("Captured", totals["urls"]),
         Figure("Pages", totals["pages"]),
+        Figure("Rendered", totals["renders"].get("done")),
         Figure("Fetched", totals["bytes"], "bytes"),
         Figure("Queued", totals["pending"]),
         Figure("Failed", sum(totals["failed"].values())),

@@ -94,9 +94,14 @@ class CrawlFiles:
                 self._lines[url] = logged(log, url)
         return self._lines[url]
 
-    def waiting(self, url: str) -> Entry | None:
+    def posts(self, url: str) -> list[Logged]:
+        """The lines about a script's POSTs to the URL."""
+        with mapped(self._log) as log:
+            return logged(log, f"{url}#POST-", is_prefix=True)
+
+    def waiting(self, url: str, host: str = "") -> Entry | None:
         """The URL's entry in the frontier, if it has yet to be fetched."""
-        entry = self._entry(url)
+        entry = self._entry(url, host)
         return entry if entry and entry.is_pending else None
 
     def is_unreached_seed(self, url: str) -> bool:
@@ -154,19 +159,19 @@ class CrawlFiles:
         is_timed_out = summary_of(self.folder).get("stop_reason") == "time"
         return not self.state.get("finished") or (is_timed_out and (self.folder / FRONTIER).exists())
 
-    def _entry(self, url: str) -> Entry | None:
+    def _entry(self, url: str, host: str = "") -> Entry | None:
         is_worth_asking = not self._obstacle and (self._is_on_redis or self._has_work_left)
         if url not in self._entries and is_worth_asking:
             try:
-                self._entries[url] = asyncio.run(self._stored(url))
+                self._entries[url] = asyncio.run(self._stored(url, host or host_of(url)))
             except ArchiverError as error:
                 self._obstacle = str(error).rstrip(".")
         return self._entries.get(url)
 
-    async def _stored(self, url: str) -> Entry | None:
+    async def _stored(self, url: str, host: str) -> Entry | None:
         async with open_store(self.folder) as store:
-            [data] = await store.urls([(host_of(url), fingerprint(url))])
-        return Entry.decode(data, url, host_of(url)) if data else None
+            [data] = await store.urls([(host, fingerprint(url))])
+        return Entry.decode(data, url, host) if data else None
 
 
 def note_of(line: LogLine, name: str) -> str | None:

@@ -15,13 +15,13 @@ class Logged(NamedTuple):
     line: LogLine
 
 
-def logged(log: Text, url: str, start: int = 0, end: int | None = None) -> list[Logged]:
+def logged(log: Text, url: str, start: int = 0, end: int | None = None, is_prefix: bool = False) -> list[Logged]:
     """The lines about a URL, oldest first."""
-    word, end = f" {one_word(url)} ".encode(), len(log) if end is None else end
+    word, end = f" {one_word(url)}{'' if is_prefix else ' '}".encode(), len(log) if end is None else end
     if (first := log.find(word, start, end)) < 0:
         return []
     # A seed or a menu page is named on very many lines, in other fields.
-    as_subject = re.compile(re.escape(word) + rb"\S++ \S++ \S++ #")
+    as_subject = re.compile(re.escape(word) + rb"\S++ " * is_prefix + rb"\S++ \S++ \S++ #")
     places = [log.rfind(b"\n", 0, match.start()) + 1 for match in as_subject.finditer(log, first, end)]
     lines = ((place, parse_line(line_at(log, place).decode(errors="replace"))) for place in places)
     return [Logged(place, line) for place, line in lines if line]

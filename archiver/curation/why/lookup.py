@@ -19,12 +19,14 @@ from archiver.curation.why.answer import Answer, Hop
 from archiver.curation.why.causes import Refusal
 from archiver.curation.why.crawl import CrawlFiles, note_of
 from archiver.curation.why.remedies import command, for_pending
+from archiver.curation.why.rendering import tell_capture, tell_render
 from archiver.curation.why.unseen import link_words, links_to, obstacles
 from archiver.frontier import reasons
+from archiver.frontier.renders import queue_of
 from archiver.frontier.states import DONE
 from archiver.policies.scope import MAX_REDIRECTS
 from archiver.terminal import counted
-from archiver.web.urls import origin_of
+from archiver.web.urls import host_of, origin_of
 from archiver.web.urls.surt import surt
 
 _GUESSED = (
@@ -35,7 +37,8 @@ _GUESSED = (
 
 def explain(collection: Collection, text: str, crawl: str | None = None) -> Answer:
     """What became of the URL in `text`, in one crawl or in all."""
-    answer = _best_answer(_Lookup(collection, crawl), text)
+    fragment = text.strip().partition("#")[2]
+    answer = _best_answer(_Lookup(collection, crawl, fragment if fragment[:1] in "/!" else ""), text)
     access = Access.of(collection)
     urls = [answer.url, *(step["url"] for step in answer.details.get("redirects", ()))]
     if hiding := [(url, entry) for url in urls for entry in access.covering(surt(url))]:
@@ -69,7 +72,8 @@ def _best_answer(lookup: "_Lookup", text: str) -> Answer:
 
 
 class _Lookup:
-    def __init__(self, collection: Collection, name: str | None) -> None:
+    def __init__(self, collection: Collection, name: str | None, route: str) -> None:
+        self._route = route
         folders = [pick_crawl(collection, name)] if name else crawls_of(collection)
         self._collection, self._names = collection, {name} if name else None
         self._crawls = [CrawlFiles(folder) for folder in folders]
@@ -85,7 +89,7 @@ class _Lookup:
 
     def find(self, url: str) -> Answer | None:
         """None if no crawl has met the URL."""
-        lines = [(crawl, found) for crawl in self._crawls for found in crawl.lines(url)]
+        lines = [(crawl, found) for crawl in self._crawls for found in crawl.lines(url) or crawl.posts(url)]
         lines.sort(key=lambda pair: pair[1].line.time)
         fetched = [(crawl, found) for crawl, found in lines if found.line.status > 0]
         if captures := self._captures(url, [(crawl, found.line) for crawl, found in fetched]):
@@ -102,6 +106,8 @@ class _Lookup:
             elif is_error(last["status"]):
                 patch = command(self._collection, last["crawl"], "patch", "--url", url)
                 answer.remedy = f"That is an error page. To try again, run {patch}."
+            if fetched:
+                self._tell_scripts(answer, fetched[-1][1].line)
             return answer
         if elsewhere := self._elsewhere(url, is_logged=bool(lines)):
             return elsewhere
@@ -119,7 +125,16 @@ class _Lookup:
             return added
         answer = Refusal(self._collection, crawl, found.line).answer()
         answer.hops = crawl.hops_of(found)
+        tell_capture(answer, found.line)
         return answer
+
+    def _tell_scripts(self, answer: Answer, line: LogLine) -> None:
+        tell_capture(answer, line)
+        url = f"{answer.url}#{self._route}"
+        renders = [found.line for crawl in self._crawls for found in crawl.lines(url)]
+        is_pending = any(crawl.waiting(url, queue_of(host_of(url))) for crawl in self._crawls)
+        patch = command(self._collection, answer.crawl, "patch")
+        tell_render(answer, line, max(renders, key=lambda one: one.time, default=None), is_pending, patch)
 
     def follow_redirects(self, answer: Answer) -> None:
         step: Answer | None = answer

@@ -51,7 +51,25 @@ class PageEvaluator:
         self, entry: Entry, exchange: Exchange, found: Extraction, leads: list[Entry], finished: list[Entry]
     ) -> Evaluation:
         """Score or hold the `leads` of the response to a page's URL. The `finished` ones are done already."""
-        status, links = exchange.head.status, []
+        return self._see(entry, exchange.head.status, exchange.duration, found, leads, finished)
+
+    def await_render(self, entry: Entry, leads: list[Entry]) -> None:
+        """The page will be judged by what it shows in a browser. If that fails, its links go last."""
+        links = [lead for lead in leads if lead.role == PAGE and not lead.reason]
+        self._pass_over(entry, links, "")
+        if not self.has_studied:
+            self.examples.problems[entry.url] = "empty until its scripts have run"
+
+    def see_rendered(
+        self, entry: Entry, found: Extraction, leads: list[Entry], finished: list[Entry]
+    ) -> Sequence[Message]:
+        entry.set(keys.PROVISIONAL, True)
+        return self._see(entry, 200, 0.0, found, leads, finished).messages
+
+    def _see(
+        self, entry: Entry, status: int, duration: float, found: Extraction, leads: list[Entry], finished: list[Entry]
+    ) -> Evaluation:
+        links = []
         for lead in leads:
             if lead.role == PAGE and not lead.reason:
                 self._redirect(entry, lead) if lead.path[-1] == "R" else links.append(lead)
@@ -60,7 +78,7 @@ class PageEvaluator:
             self._pass_over(entry, links, "" if is_whole else f"status {status}")
             return Evaluation()
         targets = {lead.url for lead in (*links, *finished) if lead.role == PAGE}
-        page = read_page(entry.url, found, self.focus.topic.analyzer, exchange.duration, targets)
+        page = read_page(entry.url, found, self.focus.topic.analyzer, duration, targets)
         if not self.has_studied:
             self.examples.keep(page)
         if self.examples.is_passive(entry, linked_as(entry)):
@@ -131,7 +149,8 @@ class PageEvaluator:
         return verdict
 
     def _is_stored(self, entry: Entry, verdict: PageVerdict) -> bool:
-        return not self._drops or not entry.depth or bool(verdict.visit.is_relevant)
+        """A page that is judged by its render has been stored before that."""
+        return not self._drops or entry.has(keys.PROVISIONAL) or not entry.depth or bool(verdict.visit.is_relevant)
 
     def _review(self) -> list[Rescore]:
         return [Rescore(host_of(url), url, bounded(score)) for url, score in self.focus.review().items()]

@@ -19,10 +19,14 @@ from archiver.focus.judgements import JudgementWriter, read_judgements
 from archiver.focus.saving import restore, save
 from archiver.focus.strategies import DEFAULT, load_strategy
 from archiver.focus.topic import Topic
+from archiver.frontier import keys
+from archiver.frontier.entry import PAGE
+from archiver.web.extract import Extraction
+from archiver.web.markup.text import PageText
 from archiver.frontier.counters import Counters
 from archiver.frontier.messages import Message
 from archiver.frontier.store import Store
-from archiver.items import Capture
+from archiver.items import Capture, Rendered
 from archiver.modes.focused.evaluator import PageEvaluator, leads_to
 from archiver.modes.focused.gathering import POLL_INTERVAL, gather
 from archiver.modes.focused.order import BestFirst
@@ -99,10 +103,22 @@ class FocusedMode(Mode):
         return FocusRules(self._evaluator, self.scope, self.options.limits, counters, traps)
 
     def process_capture(self, capture: Capture) -> None:
-        if capture.found:
+        if capture.found and capture.render and capture.render.is_provisional:
+            self._evaluator.await_render(capture.entry, capture.leads)
+        elif capture.found:
             capture.messages, capture.left_out = self._evaluator.see(
                 capture.entry, capture.exchange, capture.found, capture.leads, capture.finished
             )
+
+    def process_rendering(self, rendered: Rendered) -> None:
+        page, shown = rendered.entry, rendered.rendering
+        if not (rendered.is_final and rendered.is_news):
+            rendered.leads = [lead for lead in rendered.leads if lead.role != PAGE]
+            return
+        if not rendered.render.has(keys.PROVISIONAL):  # its HTML has been judged
+            page.set(keys.REVISIT, True)
+        found = Extraction(rendered.links, (), PageText(shown.text), 0, 0, (), "", (), False, shown.title, {})
+        rendered.messages += self._evaluator.see_rendered(page, found, rendered.leads, rendered.finished)
 
     async def work(self) -> None:
         await self._begin()

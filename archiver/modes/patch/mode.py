@@ -4,6 +4,10 @@ import asyncio
 from collections.abc import Callable
 from contextlib import closing
 
+from archiver.collection.indexes.captures import Visit
+from archiver.collection.statuses import is_error
+from archiver.frontier.entry import Entry
+from archiver.web.rendering import PageRequest
 from archiver.crawls import seeding
 from archiver.crawls.folder import Crawl
 from archiver.crawls.gaps.results import UrlResults
@@ -15,7 +19,7 @@ from archiver.crawls.report import announce_report
 from archiver.crawls.seeding import SeedFile
 from archiver.frontier.counters import Counters
 from archiver.frontier.store import Batch, Store
-from archiver.items import Capture
+from archiver.items import Capture, Rendered
 from archiver.modes.patch.rules import PatchRules, QuotaUse
 from archiver.modes.patch.selection import PatchSelection
 from archiver.policies.rules import CrawlRules
@@ -65,5 +69,8 @@ class PatchMode(Mode):
     def make_rules(self, counters: Counters, traps: Traps | None) -> CrawlRules:
         return PatchRules(self._used, self.scope, self.options.limits, counters, traps)
 
-    def select_leads(self, capture: Capture) -> None:
+    def select_leads(self, capture: Capture | Rendered) -> None:
         capture.leads = [lead for lead in capture.leads if self._selection.follow(capture.entry, lead)]
+
+    def serves(self, request: PageRequest, visit: Visit, page: Entry) -> bool:
+        return not is_error(visit.status)

@@ -13,8 +13,11 @@ from archiver.crawls.gaps.unreached import add_unreached
 from archiver.crawls.outcomes.seeds import expected, outcomes_of
 from archiver.crawls.recorded import RecordedCrawl
 from archiver.errors import ArchiverError
-from archiver.frontier import keys
-from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry
+from itertools import chain
+from archiver.crawls.gaps.renders import OwedRender, owed_renders
+from archiver.frontier import keys, reasons
+from archiver.frontier.renders import render_of
+from archiver.frontier.entry import EMBED, PAGE, RENDER, ROBOTS, Entry
 from archiver.seeds import Duplicate, Seed, read_seeds
 from archiver.seeds.address import parse_address
 
@@ -54,7 +57,19 @@ class PatchSelection:
     def targets(self) -> Iterator[UrlResult]:
         if self.urls:
             return (result for result in map(self._given, self.urls) if result.state != WHOLE)
-        return (result for result in self.results.missing() if self.seed in (None, result.seed))
+        missing = (result for result in self.results.missing() if "#" not in result.url)
+        renders = (
+            UrlResult(owed.url, RENDER, owed.path, owed.via, owed.seed, MISSING, owed.reason)
+            for owed in self._renders()
+            if owed.reason != reasons.PASSED_OVER
+        )
+        return chain((result for result in missing if self.seed in (None, result.seed)), renders)
+
+    def _renders(self) -> Iterator[OwedRender]:
+        """Only its page can repeat a script's POST, whose URL is logged with a fragment."""
+        pages = (result.via for result in self.results.missing() if "#" in result.url)
+        owed = () if self.urls else owed_renders(self.harvest.crawls, pages)
+        return (render for render in owed if self.seed in (None, render.seed))
 
     def lost_seeds(self) -> list[dict[str, Any]]:
         """The verdicts on the seeds that fail QA."""
@@ -63,7 +78,8 @@ class PatchSelection:
         return [rows[url] for url in seeds if rows[url]["outcome"] not in fine]
 
     def leads(self) -> Iterator[Entry]:
-        for result in self.targets():
+        yield from map(self._render_lead, self._renders())
+        for result in (result for result in self.targets() if result.role != RENDER):
             lead, seed = result.lead(), self.scope.index.seeds.get(result.url)
             if self.urls or result.reason != NEVER_REACHED:
                 lead.set(keys.ADMITTED, True)
@@ -72,6 +88,16 @@ class PatchSelection:
             if seed and seed.bare and not lead.path:
                 lead.set(keys.BARE, True)
             yield lead
+
+    def _render_lead(self, owed: OwedRender) -> Entry:
+        page = UrlResult(owed.url, PAGE, owed.path, owed.via, owed.seed, WHOLE, "").lead()
+        if not self.harvest.wants_whole_sites:
+            page.set(keys.LEAF, True)
+        render = render_of(page, (), owed.template, pass_over=owed.reason == reasons.PASSED_OVER)
+        render.url = owed.url
+        if owed.why:
+            render.set(keys.WHY_RENDERED, owed.why)
+        return render
 
     def follow(self, page: Entry, lead: Entry) -> bool:
         """Whether the patch takes up a link, to which it then hands on the page's marks."""

@@ -11,7 +11,7 @@ from archiver.collection.indexes.catalog import Catalog
 from archiver.collection.layout import Collection
 from archiver.frontier import keys, reasons
 from archiver.frontier.entry import EMBED, ROBOTS, SITEMAP, Entry
-from archiver.items import Capture
+from archiver.items import Capture, Rendered
 from archiver.modes.refresh.rules import UNPAID
 from archiver.refresh.finds import Finds
 from archiver.refresh.misses import earlier_cut
@@ -31,10 +31,10 @@ class LeadSorter:
         self._cuts_traps, self._not_traps = bool(options.trap_patience), Exclusions(options.not_traps)
         self._worker = worker
 
-    def sort(self, capture: Capture) -> None:
+    def sort(self, capture: Capture | Rendered) -> None:
         """Leave in the capture the leads that go at once, and store the new pages for later."""
         page = capture.entry
-        if page.role != ROBOTS and not page.get(keys.PAID):
+        if isinstance(capture, Capture) and page.role != ROBOTS and not page.get(keys.PAID):
             self._worker.frontier().counters.add(UNPAID)
         earlier_links = cache(lambda: self._earlier_links(page))
         at_once, finds = [], []
@@ -68,12 +68,14 @@ class LeadSorter:
             return reasons.DISALLOWED
         return rules.judge(lead, host)
 
-    def _standing_cut(self, lead: Entry, capture: Capture) -> str:
+    def _standing_cut(self, lead: Entry, capture: Capture | Rendered) -> str:
         """An endless calendar stays cut where it was, until a page with something new links on."""
         if not self._cuts_traps or self._not_traps.match(lead.url):
             return ""
         if not (reason := earlier_cut(lead.url, self._refresh_state)) or lead.get(keys.MAPPED):
             return ""
+        if isinstance(capture, Rendered):
+            return reason if lead.get(keys.DOUBTFUL) or not capture.is_news else ""
         latest = self._catalog.latest(capture.entry.url)
         is_same = capture.unchanged or (latest and latest.digest == capture.exchange.payload_digest)
         return reason if is_same or lead.get(keys.DOUBTFUL) else ""

@@ -3,11 +3,16 @@
 from collections.abc import Callable
 
 from archiver.collection.layout import Collection
+from archiver.collection.indexes.captures import Visit
+from archiver.collection.statuses import is_error
+from archiver.frontier.entry import Entry
+from archiver.web.rendering import NAVIGATION, PageRequest
+from archiver.web.link import RESOURCE
 from archiver.crawls.folder import Crawl
 from archiver.crawls.seeding import SeedFile
 from archiver.frontier.counters import Counters
 from archiver.frontier.store import Store
-from archiver.items import Capture
+from archiver.items import Capture, Rendered
 from archiver.modes.refresh.feeder import Feeder
 from archiver.modes.refresh.leads import LeadSorter
 from archiver.modes.refresh.rules import BatchRules, SteadyRules
@@ -65,6 +70,13 @@ class RefreshMode(Mode):
 
     def process_capture(self, capture: Capture) -> None:
         self._sorter.sort(capture)
+
+    def process_rendering(self, rendered: Rendered) -> None:
+        self._sorter.sort(rendered)
+
+    def serves(self, request: PageRequest, visit: Visit, page: Entry) -> bool:
+        """An application changes in its data, so that is fetched again with its page."""
+        return request.kind not in (RESOURCE, NAVIGATION) and not is_error(visit.status)
 
     def close(self, is_sound: bool) -> None:
         self._sorter.close()

@@ -1,33 +1,22 @@
 """What a render found that plain fetching, and the renders before it, did not."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
 from urllib.parse import unquote
 
-from archiver.frontier import labels
-from archiver.policies.rendering.trace import Answered, Trace, words_of
+from archiver.frontier.render_notes import Gain
+from archiver.policies.rendering.trace import Trace, words_of
 from archiver.policies.traps.novelty import Recent
 from archiver.web import link as kinds
-from archiver.web.link import Link
-from archiver.web.rendering import Rendering
+from archiver.web.rendering import PageRequest
 from archiver.web.urls import host_of
 
 REMEMBERED = 100_000
+MOST_READ = 100_000  # bytes of a response
 LEAST_WORDS = 5  # fewer are a date, a greeting or a button
 LEAST_DATA = 200  # bytes; less is a receipt, unless the page shows it
 
-_TOKEN = re.compile(r"(?<![a-z\d])(?=[a-z]*+\d)[a-z\d]{6,}")
-
-
-class Gain(NamedTuple):
-    links: int
-    files: int
-    words: int
-
-    @property
-    def notes(self) -> list[str]:
-        return [f"{labels.FOUND}:{self.links}/{self.files}/{self.words}"]
+_CODE = re.compile(r"(?<![a-z\d])(?=[a-z]*+\d)[a-z\d]{6,}")
 
 
 class Gains:
@@ -36,43 +25,45 @@ class Gains:
     def __init__(self) -> None:
         self._urls, self._seen = Recent(REMEMBERED), Recent(REMEMBERED)
 
-    def know(self, links: Sequence[Link]) -> None:
-        self._urls.add("", [link.url for link in links])
+    def know(self, urls: Iterable[str]) -> None:
+        """These were found without a browser."""
+        self._urls.add("", urls)
 
-    def of(self, trace: Trace, rendering: Rendering) -> Gain:
-        host, plain = host_of(trace.url), trace.plain
-        self.know([*plain.links, *plain.guesses])
-        words = set(words_of(rendering.text) - words_of(plain.text or ""))
-        named, files = set(trace.markup_words), 0
+    def of(self, trace: Trace) -> Gain:
+        host, rendering = host_of(trace.url), trace.rendering
+        self.know(link.url for link in (*trace.plain.links, *trace.plain.guesses))
+        words, files = set(trace.added_words), 0
+        named = words_of(f"{rendering.url} {trace.page.body.decode(errors='ignore')}")
         shown = {link.url for link in rendering.links if link.kind in kinds.EMBEDS}
-        for answer in trace.answered:
-            request = answer.request
+        for request, response in trace.answers:
+            if not response or response.status >= 300:
+                continue
+            body = response.body[:MOST_READ]
+            is_text = request.kind in (kinds.RESOURCE, kinds.FRAME) and b"\0" not in body
+            says = words_of(body.decode(errors="ignore")) if is_text else set()
             if not (request.body or self._urls.unknown("", {request.url})):
-                named |= answer.words
-            elif self._is_new(answer, trace, named):
-                named |= answer.words
-                files += (
-                    request.url in shown or answer.size >= LEAST_DATA or not words.isdisjoint(answer.words)
-                )
-            else:  # such as the next advertisement
-                words -= answer.words - named
-        asked = {answer.request.url for answer in trace.answered}
-        others = {link.url for link in rendering.links if trace.is_own(link.url)} - asked - {trace.url}
-        links = {_lasting(url, named) for url in self._urls.unknown("", others)} | set(rendering.routes)
+                named |= says
+            # A counter gives every page one answer, and an advertisement answers one request in many ways.
+            elif self._seen.add(host, [_question(request, trace, named), body]) == 2:
+                named |= says
+                files += request.url in shown or len(body) >= LEAST_DATA or not words.isdisjoint(says)
+            elif not trace.is_own(request.url):
+                words -= says
+        asked = {request.url for request, _ in trace.answers}
+        links = {link.url for link in rendering.links if trace.is_own(link.url)} - asked - {trace.url}
+        links = {_lasting(url, named) for url in self._urls.unknown("", links)} | set(rendering.routes)
         new_words = self._seen.add(host, [word for word in words if word.isalpha()])
         return Gain(self._seen.add(host, links), files, new_words if new_words >= LEAST_WORDS else 0)
 
-    def _is_new(self, answer: Answered, trace: Trace, named: set[str]) -> bool:
-        """Both in what it asks and in what it gets. A counter gives one answer, and an advertisement any."""
-        request, host = answer.request, host_of(trace.url)
-        address = unquote(f"{request.url} {request.body.decode(errors='ignore')}")
-        if not trace.is_own(request.url) and host in address.partition("?")[2] + address.partition(" ")[2]:
-            # Another party is told which page this is. Comments are asked for so too, but show as text.
-            address = address.partition(" ")[0].partition("?")[0]
-        is_asked = self._seen.add(host, [_lasting(address, named)])
-        return bool(self._seen.add(host, [answer.digest]) and is_asked)
+
+def _question(request: PageRequest, trace: Trace, named: set[str]) -> tuple[str]:
+    """What is asked for. That another party is told which page this is, makes no new question."""
+    place, _, query = request.url.partition("?")
+    details = unquote(f"{query} {request.body.decode(errors='ignore')}")
+    is_report = not trace.is_own(place) and host_of(trace.url) in details
+    return (_lasting(place if is_report else f"{place} {details}", named),)
 
 
 def _lasting(address: str, named: set[str]) -> str:
     """Without what a script made up on the spot: long numbers and codes that no page or data names."""
-    return _TOKEN.sub(lambda token: token[0] if token[0] in named else "", address.lower())
+    return _CODE.sub(lambda code: code[0] if code[0] in named else "", address.lower())

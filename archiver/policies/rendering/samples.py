@@ -6,8 +6,8 @@ from typing import Any
 from archiver.policies.traps.history import TEMPLATES
 
 MAX_TEMPLATES = 128
-IDLE_PROOF = 2  # renders in a row that added nothing
-MOST_TRUST = 20  # as many as that, for a template whose renders have often added something
+FIRST_SAMPLES = 2  # and as many renders in a row must add nothing, before the rest is passed over
+MOST_PROOF = 20  # such renders, for a template whose scripts have often added something
 FIRST_CHECK = 10  # of the pages that are passed over this one is rendered, and then each tenfold
 
 _OTHERS = "*"
@@ -15,29 +15,33 @@ _OTHERS = "*"
 
 @dataclass(slots=True)
 class Samples:
-    running: int = 0  # renders that were chosen and have not ended
-    gains: int = 0  # renders that added something
-    idle: int = 0  # renders since the last of those
-    passed: int = 0  # pages since then that were not rendered
-    held: int = 0  # pages that were not rendered, since the last were woken
+    asked: int = 0  # renders
+    done: int = 0
+    gains: int = 0  # renders that added something, but for the first, which also finds what all pages share
+    idle: int = 0  # renders in a row that added nothing
+    passed: int = 0  # pages since the last gain that were not rendered
 
     @property
-    def proof(self) -> int:
-        """The first render also finds what all pages share, so it says little about the rest."""
-        return min(MOST_TRUST, IDLE_PROOF * max(1, self.gains) ** 2)
+    def pays(self) -> bool:
+        return self.idle < min(MOST_PROOF, FIRST_SAMPLES * self.gains)
 
     @property
-    def is_idle(self) -> bool:
-        return self.idle >= self.proof
+    def wants_sample(self) -> bool:
+        next_page = self.passed + 1
+        is_check = next_page >= FIRST_CHECK and str(next_page).rstrip("0") == "1"
+        return self.asked < FIRST_SAMPLES or is_check
 
-    @property
-    def has_room(self) -> bool:
-        """Whether the renders under way may be too few to settle it."""
-        return self.idle + self.running < self.proof or (self.gains > IDLE_PROOF and not self.idle)
+    def add_page(self, is_rendered: bool) -> None:
+        self.passed += not self.pays and self.asked >= FIRST_SAMPLES
+        self.asked += is_rendered
 
-    @property
-    def is_time_to_check(self) -> bool:
-        return self.passed >= FIRST_CHECK and str(self.passed).rstrip("0") == "1"
+    def add_render(self, has_gain: bool) -> bool:
+        """Whether the pages that were passed over must be rendered after all."""
+        self.done += 1
+        if is_proof := has_gain and self.done > 1:
+            self.gains, self.passed = self.gains + 1, 0
+        self.idle = 0 if has_gain else self.idle + 1
+        return is_proof
 
 
 class Templates:

@@ -1,10 +1,10 @@
-"""What one render asked for and got, without the bodies."""
+"""A page before and after its scripts ran, with what they asked for and got."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
-from archiver.frontier import labels
+from archiver.frontier import render_notes
 from archiver.web import link as kinds
 from archiver.web.extract import Extraction, extract_links
 from archiver.web.http.head import Head
@@ -12,42 +12,32 @@ from archiver.web.rendering import PageRequest, PageResponse, Rendering
 from archiver.web.urls import host_of
 from archiver.web.urls.domains import domain_of
 
-MOST_READ = 100_000  # bytes of a response whose words are kept
-MOST_WORDS = 200_000  # of all responses
-MOST_IN_SHELL = 40  # characters that a page may add and still show nothing, as "Could not load"
+MOST_IN_NOTICE = 60  # letters of a text such as "The list could not be loaded"
+MOST_IN_MENU = 160  # letters that an application shows without its data
+FEW_PICTURES = 2  # such as a logo and a spinner
 
 _WORD = re.compile(r"[^\W_]+")
+_NOTICE = re.compile(
+    r"\b(?:load|laden|geladen|lädt|charg|wait|geduld|error|fout|fehler|erreur|fail|mislukt|wrong|unavail)"
+)
 _SHOWN = (kinds.IMAGE, kinds.MEDIA, kinds.OBJECT, kinds.FRAME)
+_FONTS = (".woff", ".woff2", ".ttf", ".otf")
+_GONE = (404, 410)  # a visitor does not get it either
 
 
-class Answered(NamedTuple):
-    request: PageRequest
-    digest: int
-    size: int
-    words: frozenset[str]  # of data and frames
-
-
-def words_of(text: str) -> frozenset[str]:
-    return frozenset(_WORD.findall(text.lower()))
+def words_of(text: str) -> set[str]:
+    return set(_WORD.findall(text.lower()))
 
 
 class Trace:
-    def __init__(self, url: str, head: Head, body: bytes) -> None:
-        self.url, self._head, self._body = url.partition("#")[0], head, body
-        self.answered: list[Answered] = []
-        self._lacks_data, self._room = False, MOST_WORDS
-
-    def add(self, request: PageRequest, response: PageResponse | None) -> None:
-        if not response or response.status >= 400:
-            is_needed = request.kind in (kinds.SCRIPT, kinds.RESOURCE) and self.is_own(request.url)
-            self._lacks_data |= is_needed and not (response and response.status in (404, 410))
-        elif response.status < 300:
-            body, is_read = response.body, request.kind in (kinds.RESOURCE, kinds.FRAME) and self._room > 0
-            words = words_of(
-                body[:MOST_READ].decode(errors="ignore") if is_read and b"\0" not in body else ""
-            )
-            self._room -= len(words)
-            self.answered.append(Answered(request._replace(headers={}), hash(body), len(body), words))
+    def __init__(
+        self,
+        url: str,
+        page: PageResponse,
+        rendering: Rendering,
+        answers: Sequence[tuple[PageRequest, PageResponse | None]],
+    ) -> None:
+        self.url, self.page, self.rendering, self.answers = url, page, rendering, answers
 
     def is_own(self, url: str) -> bool:
         return domain_of(host_of(url)) == domain_of(host_of(self.url))
@@ -55,20 +45,34 @@ class Trace:
     @cached_property
     def plain(self) -> Extraction:
         """What the page gives without a browser."""
-        return extract_links(self.url, self._head, self._body, guess=True)
+        types = [value for name, value in self.page.headers if name.lower() == "content-type"]
+        return extract_links(self.url, Head(200, {"content-type": types or [""]}), self.page.body, guess=True)
 
     @cached_property
-    def markup_words(self) -> frozenset[str]:
-        return words_of(f"{self.url} {self._body.decode(errors='ignore')}")
+    def added_words(self) -> set[str]:
+        return words_of(self.rendering.text) - words_of(self.plain.text or "")
 
-    def faults(self, rendering: Rendering, is_shell: bool) -> list[str]:
-        """Annotations for a shell that still shows nothing."""
-        if not is_shell:
-            return []
+    def emptiness(self) -> str:
+        """Of a shell: an annotation if it still shows nothing, or else ""."""
         before = {link.url for link in self.plain.links}
-        links = [link for link in rendering.links if link.url not in before]
-        added = sum(map(len, words_of(rendering.text) - words_of(self.plain.text or "")))
-        if self._lacks_data and not any(one.words for one in self.answered):
-            is_empty = added <= 4 * MOST_IN_SHELL and not any(link.kind in _SHOWN for link in links)
-            return [labels.STARVED] * is_empty
-        return [] if added or links or rendering.routes else [labels.STAYED_EMPTY]
+        links = [link for link in self.rendering.links if link.url not in before]
+        pictures = sum(link.kind in _SHOWN for link in links)
+        letters = sum(map(len, self.added_words))
+        is_notice = letters <= MOST_IN_NOTICE and _NOTICE.search(" ".join(self.added_words))
+        has_way_on = self.rendering.routes or any(link.kind not in kinds.EMBEDS for link in links)
+        is_blank = (is_notice or not letters) and not (pictures or has_way_on or self._draws())
+        is_thin = letters <= MOST_IN_MENU and pictures <= FEW_PICTURES
+        for request, response in self.answers:
+            is_refused = not response or (response.status >= 400 and response.status not in _GONE)
+            is_needed = request.kind in (kinds.SCRIPT, kinds.RESOURCE)
+            if is_refused and is_needed and (is_blank or (is_thin and self._is_data(request))):
+                return render_notes.NO_DATA
+        return render_notes.EMPTY if is_blank else ""
+
+    def _draws(self) -> bool:
+        """A map or a viewer may show its pictures on a canvas."""
+        shown = (one for request, one in self.answers if request.kind in _SHOWN and one and one.status < 300)
+        return sum(1 for _ in shown) > FEW_PICTURES
+
+    def _is_data(self, request: PageRequest) -> bool:
+        return self.is_own(request.url) and not request.url.partition("?")[0].endswith(_FONTS)

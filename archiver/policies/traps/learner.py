@@ -1,5 +1,6 @@
 """Judges each response, and adds what it yielded to its host's history."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from archiver.frontier import keys
@@ -12,6 +13,7 @@ from archiver.policies.traps.leads import Observation, mark_links, pass_doubt
 from archiver.policies.traps.marks import Mark, mark_of
 from archiver.policies.traps.novelty import Novelty, Yield
 from archiver.policies.traps.shapes import Shape, count_arguments, shape_of
+from archiver.web.link import Link
 from archiver.web.markup.text import PageText
 from archiver.web.urls import host_of
 
@@ -57,7 +59,7 @@ class Learner:
     def observe(self, seen: Observation, host: Host) -> None:
         """Learn from a response, and pass on to its leads what that shows."""
         status, history = seen.exchange.head.status, HostHistory(host.patterns, self._patience)
-        mark_links(seen)
+        mark_links(seen.entry, seen.links, seen.leads)
         if 300 <= status < 400 and status != 304:
             _observe_redirect(seen, history)
         elif seen.page_text is not None:
@@ -66,6 +68,19 @@ class Learner:
             self._observe_file(seen, history)
         if seen.entry.role == PAGE:
             self._novelty.add_url(host.name, seen.entry.url)
+
+    def observe_rendering(
+        self, page: Entry, text: str, links: Sequence[Link], leads: Sequence[Entry], host: Host
+    ) -> None:
+        """As `observe`, of what the page showed in a browser. The URL of a route has its fragment."""
+        shape, content = shape_of(page.url), content_of(page.url, PageText(text[:MAX_TEXT]), links)
+        mark_links(page, links, leads)
+        is_distinct = "?" in page.url and self._novelty.is_distinct(page.host, page.url, content)
+        amount = self._novelty.of_page(page.host, shape.family, content)
+        finding = self._judge(page, amount, is_marked=False)._replace(is_distinct=is_distinct)
+        _record(page, shape, finding, HostHistory(host.patterns, self._patience))
+        if not finding.is_sound:
+            pass_doubt(page, leads, shape)
 
     def compare(self, seen: Observation, host: Host) -> list[Vouch]:
         """Learn from a second fetch what changes by itself, and whether the page had content besides."""
@@ -96,6 +111,9 @@ class Learner:
             is_distinct = "?" in page.url and self._novelty.is_distinct(page.host, page.url, content)
             amount = self._novelty.of_page(page.host, shape.family, content, is_marked)
             finding = self._judge(page, amount, is_marked)._replace(is_distinct=is_distinct)
+        if seen.is_provisional and not finding.is_sound:
+            pass_doubt(page, seen.leads, shape)
+            return
         if content and not finding.is_proof and self._is_time_to_recheck(seen, finding, is_sampled, history):
             if len(self._first_answers) >= MAX_RECHECKS:
                 del self._first_answers[next(iter(self._first_answers))]
@@ -106,7 +124,7 @@ class Learner:
             if mark is Mark.ORIGINAL and "?" not in page.url:
                 history.forget_idleness(shape)  # a copy of it may have come first
         if not finding.is_sound or page.get(keys.WANTS_RECHECK):
-            pass_doubt(seen, shape, is_marked)
+            pass_doubt(page, seen.leads, shape, is_marked)
 
     def _judge(self, page: Entry, amount: Yield, is_marked: bool) -> Finding:
         """Views of other pages show old things in ever new ways, so more is asked of them."""
@@ -128,7 +146,7 @@ class Learner:
             amount = Yield.DETAIL if self._novelty.is_new_file(page.host, digest) else Yield.NOTHING
             _record(page, shape, self._judge(page, amount, is_marked=False), history)
         elif page.get(keys.DOUBTFUL):
-            pass_doubt(seen, shape)
+            pass_doubt(page, seen.leads, shape)
         else:
             history.add_page(is_sound=False)
             history.add_idle(shape, is_disowned=_mark_of(seen, history) is Mark.NO_CONTENT)
@@ -173,7 +191,7 @@ def _observe_redirect(seen: Observation, history: HostHistory) -> None:
         lead.set(keys.MARKED, True)
     if targets and page.has(keys.DOUBTFUL):  # as doubtful as the link to it, until its target is fetched
         history.add_empty(course_of(page, shape), 1)
-        pass_doubt(seen, shape)
+        pass_doubt(page, seen.leads, shape)
     elif page.via in targets and not page.path.endswith("R"):  # a short link, or a switch
         history.add_idle(shape, is_disowned=page.get(keys.MARKED, False))
     else:
