@@ -14,7 +14,7 @@ from archiver.web.extract import Extraction
 from archiver.web.http.exchange import Exchange
 from archiver.web.link import Link
 from archiver.web.markup.text import PageText
-from archiver.web.rendering import PageResponse, Rendering
+from archiver.web.rendering import PageRequest, PageResponse, Rendering
 
 
 @dataclass(slots=True, repr=False)
@@ -62,3 +62,5 @@ class Rendered:
     finished: list[Entry] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    is_news: bool = False  # it tells more of the page than its HTML did
+    answers: Sequence[tuple[PageRequest, PageResponse | None]] = ()  # of its last round

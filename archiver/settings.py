@@ -83,6 +83,7 @@ SPIDER_MIDDLEWARES_BASE = {
     "archiver.middlewares.priority.PriorityMiddleware": 100,
     "archiver.middlewares.traps.TrapsMiddleware": 200,
     "archiver.middlewares.logins.ActionsMiddleware": 250,
+    "archiver.middlewares.rendering.ChooseRendersMiddleware": 250,
     "archiver.middlewares.scope.ScopeMiddleware": 300,
     "archiver.middlewares.mode.SelectLeadsMiddleware": 400,
     "archiver.middlewares.capture.CaptureMiddleware": 900,

@@ -34,9 +34,10 @@ def describe(summary: Mapping[str, Any], errors: Mapping[str, str], folder: Path
     if totals["revisits"]:
         yield f"  Stored as revisits, as the collection had their content: {totals['revisits']:,}"
     if rendered := (renders := totals.get("renders", {})).get(render_notes.DONE):
+        gained, passed = (renders.get(name, 0) for name in (render_notes.GAINED, render_notes.PASSED_OVER))
         yield (
-            f"  Rendered in a browser: {rendered:,}, where scripts added something to "
-            f"{renders.get(render_notes.GAINED, 0):,}. Passed over: {renders.get(render_notes.PASSED_OVER, 0):,}."
+            f"  Rendered in a browser: {counted(rendered, 'page')}, and scripts added to {gained:,}. "
+            f"Passed over: {passed:,}"
         )
     if renders.get(render_notes.NO_BROWSER):
         yield f"  No scripts were run. {INSTALL}"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from archiver.frontier import keys, labels, reasons
+from archiver.frontier import keys, labels, reasons, render_notes
 from archiver.frontier.cache import Cache
 from archiver.frontier.counters import Counters
 from archiver.frontier.entry import PAGE, RENDER, Entry, is_guess
@@ -84,7 +84,8 @@ class OutcomeRecorder:
         self._journal.captured(entry, fetch, now)
 
     def rendered(self, render: Entry, queue: Host, fetch: Fetch, now: float) -> None:
-        self.count(render, queue, "render/done")
+        for name in render_notes.counts_of_render(fetch.notes):
+            self.count(render, queue, name)
         self._journal.captured(render, fetch, now)
 
     def held(self, entry: Entry, host: Host, now: float, is_news: bool = True) -> None:
@@ -116,7 +117,9 @@ class OutcomeRecorder:
     def _count_held(self, entry: Entry, host: Host, amount: int) -> None:
         cause = reasons.cause_of(entry.reason)
         if entry.role == RENDER:
-            self.count(entry, host, f"render/{entry.reason.split(':')[1]}", amount)
+            self.count(
+                entry, host, render_notes.count_of_refusal(entry.reason, entry.has(keys.SIGNATURE)), amount
+            )
             return
         if entry.get(keys.REPLACED):
             return

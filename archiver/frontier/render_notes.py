@@ -14,7 +14,7 @@ SHELL, FORWARD, AFTER_ALL, ROUTE = "shell", "forward", "after-all", "route"
 # Of a shell or a route that still shows nothing
 EMPTY, NO_DATA = "empty", "no-data"
 LIMITS = frozenset({"time-limit", "memory-limit", "request-limit", "page-crashed", "not-loaded"})
-BY_SCRIPT = "script"  # on the line of a URL that a rendered page asked for
+BY_SCRIPT = "by:script"  # on the line of a URL that a rendered page asked for
 
 # Counts, each after "render/". EMPTY and NO_DATA are counts too.
 DONE, FAILED, PASSED_OVER, NO_BROWSER, TRAP = "done", "failed", "passed-over", "no-browser", "trap"

@@ -60,7 +60,9 @@ class ChooseRendersMiddleware(_PolicyMiddleware):
         if why in (render_notes.SHELL, render_notes.ROUTE):
             notes.append(trace.emptiness())
         if why == render_notes.SHELL and not notes[-1]:
-            notes.append(self._repeats.of_page(page, page.url, PageText(rendering.text), rendering.links, False))
+            notes.append(
+                self._repeats.of_page(page, page.url, PageText(rendering.text), rendering.links, False)
+            )
         rendered.is_news = any(gain) or render.has(keys.PROVISIONAL) or why == render_notes.ROUTE
         rendered.notes += filter(None, notes)
         if (template := render.get(keys.SIGNATURE)) and self._policy.learn(

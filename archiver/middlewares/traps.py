@@ -46,5 +46,7 @@ class TrapsMiddleware(SchedulingMiddleware):
         """A page to which scripts added nothing has been judged already."""
         if rendered.is_final and rendered.is_news:
             page = replace(rendered.entry, url=rendered.render.url.removesuffix("#"))
-            leads, host = [*rendered.leads, *rendered.routes], self._frontier().host(rendered.entry)
-            self._traps().learner.observe_rendering(page, rendered.rendering.text, rendered.links, leads, host)
+            leads, host = rendered.leads, self._frontier().host(rendered.entry)
+            self._traps().learner.observe_rendering(
+                page, rendered.rendering.text, rendered.links, leads, host
+            )

@@ -35,7 +35,9 @@ def owed_renders(crawls: Sequence[Path], pages: Iterator[str]) -> Iterator[OwedR
     with closing(sqlite3.connect("")) as db:
         db.execute(_SCHEMA)
         for crawl in crawls:
-            db.executemany(f"REPLACE INTO renders VALUES ({', '.join('?' * 9)})", map(_row, read_renders(crawl / LOG)))
+            db.executemany(
+                f"REPLACE INTO renders VALUES ({', '.join('?' * 9)})", map(_row, read_renders(crawl / LOG))
+            )
         db.executemany("UPDATE renders SET is_owed = 1 WHERE url = ? || '#'", zip(pages))
         yield from map(OwedRender._make, db.execute(_QUERY, (reasons.PASSED_OVER,)))
 

@@ -62,9 +62,7 @@ class Recount:
         self._db = sqlite3.connect("")
         self._db.execute(_SCHEMA)
         for crawl in crawls:
-            self._db.executemany(
-                _ADD, filter(None, (_row(line, is_broad) for line in read_all(crawl / LOG)))
-            )
+            self._db.executemany(_ADD, filter(None, (_row(line, is_broad) for line in read_all(crawl / LOG))))
         rows = (
             (url, seed, domain_of(host_of(url)), False, "pending", "pending", 0, 0) for url, seed in unreached
         )

@@ -12,7 +12,9 @@ INSTALL = (
     "Install Chromium, on Debian with `sudo apt install chromium-headless-shell`, and run `archiver patch`."
 )
 RETRY = "Run `archiver patch`. If that fails too, `archiver why` on such a page gives the cause."
-RAISE = "Raise the ARCHIVER_RENDER_ limit that `archiver why` names for such a page, and run `archiver patch`."
+RAISE = (
+    "Raise the ARCHIVER_RENDER_ limit that `archiver why` names for such a page, and run `archiver patch`."
+)
 ASK = (
     "`archiver qa` lists what was refused. Ask the owner, or set the seed's `robots` column to `ignore` "
     "where your mandate allows, and harvest the site again."

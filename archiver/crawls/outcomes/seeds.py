@@ -71,7 +71,12 @@ def outcomes_of(folder: Path, wanted: Iterable[str] = ()) -> dict[str, Row]:
 
 def _told(verdict: Verdict) -> Row:
     outcome = verdict.outcome
-    return {"outcome": outcome, "finding": verdict.finding, "stop_reason": outcome, "next_step": verdict.next_step}
+    return {
+        "outcome": outcome,
+        "finding": verdict.finding,
+        "stop_reason": outcome,
+        "next_step": verdict.next_step,
+    }
 
 
 def _outcomes_of(folder: Path, wanted: Iterable[str]) -> dict[str, Row]:

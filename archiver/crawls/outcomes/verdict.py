@@ -181,7 +181,11 @@ class _Site:
         if last == SHELL and self._content <= self.scripts.unfilled > 0:
             yield from self._unrendered()
         if last == FORWARD and self._content <= 0:
-            yield Verdict("scripts", "Its page is a script that leads to another, which is not held.", self.scripts.next_step)
+            yield Verdict(
+                "scripts",
+                "Its page is a script that leads to another, which is not held.",
+                self.scripts.next_step,
+            )
 
     def _of_login(self) -> Iterator[Verdict]:
         if n := self.count(reasons.LOGIN_FAILED):
@@ -216,7 +220,9 @@ class _Site:
             yield Verdict("wall", f"A login or consent page stands in for {counted(n, 'page')}.")
         if self._is_most(n := self.scripts.unfilled + self.count(FORWARD)):
             yield from self._unrendered()
-            yield Verdict("scripts", f"Scripts must run to fill {counted(n, 'page')}.", self.scripts.next_step)
+            yield Verdict(
+                "scripts", f"Scripts must run to fill {counted(n, 'page')}.", self.scripts.next_step
+            )
         if self._counts.get("given-up"):
             yield Verdict("unreachable", "The site stopped answering.")
         if self._is_most(n := self.count(labels.FAILING, labels.LOST_PAGE, labels.LOOP)):
@@ -256,7 +262,9 @@ class _Site:
         if n := self.count(labels.TRAP) + self.scripts.count(render_notes.TRAP):
             shapes = under(self._counts, "cut/")
             such = f", such as {max(shapes, key=shapes.__getitem__)}" if shapes else "."
-            yield Verdict("trap", f"The crawler left out {counted(n, 'URL')} of what seemed an endless series{such}")
+            yield Verdict(
+                "trap", f"The crawler left out {counted(n, 'URL')} of what seemed an endless series{such}"
+            )
         is_one_page = self._end["status"] and self._content - self.count(labels.PAGING) <= 1
         if is_one_page and (n := self.count(labels.OUTSIDE)) > 1:
             yield Verdict(

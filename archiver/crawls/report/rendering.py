@@ -9,7 +9,7 @@ from archiver.crawls.log import read_renders
 from archiver.crawls.outcomes.words import WHY_RENDERED
 from archiver.crawls.report.seeds import SeedRow
 from archiver.frontier import render_notes as notes
-from archiver.report.model import Bars, Column, Section, Table
+from archiver.report.model import Bars, Column, Section, Table, Value
 
 _COUNTS = {
     notes.DONE: "Rendered",
@@ -36,7 +36,7 @@ def rendering_sections(crawls: Sequence[Path], seeds: Sequence[SeedRow]) -> Iter
                 found[seed].update(notes.gain_in(annotations.split(","))._asdict())
     if seeds:
         columns = (Column("Seed", "url"), *(Column(title, "count") for title in (_COUNTS | _FINDS).values()))
-        rows = [
+        rows: list[Sequence[Value]] = [
             (s.url, *(s.renders.get(name, 0) for name in _COUNTS), *(found[s.url][name] for name in _FINDS))
             for s in seeds
         ]

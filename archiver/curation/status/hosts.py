@@ -56,7 +56,13 @@ class Waits:
             if host.name.startswith(RENDER_MARK):
                 name, count = host.name.removeprefix(RENDER_MARK), queued[host.name]
                 found.append(
-                    {"host": name, "queued": count, "pause": 0, "seconds_left": 0, "waiting_for": "the browser"}
+                    {
+                        "host": name,
+                        "queued": count,
+                        "pause": 0,
+                        "seconds_left": 0,
+                        "waiting_for": "the browser",
+                    }
                 )
                 continue
             causes = self._obstacles(host)

@@ -15,7 +15,9 @@ class Logged(NamedTuple):
     line: LogLine
 
 
-def logged(log: Text, url: str, start: int = 0, end: int | None = None, is_prefix: bool = False) -> list[Logged]:
+def logged(
+    log: Text, url: str, start: int = 0, end: int | None = None, is_prefix: bool = False
+) -> list[Logged]:
     """The lines about a URL, oldest first."""
     word, end = f" {one_word(url)}{'' if is_prefix else ' '}".encode(), len(log) if end is None else end
     if (first := log.find(word, start, end)) < 0:

@@ -56,7 +56,7 @@ def _unrendered(line: LogLine, patch: str) -> tuple[str, str]:
     reason = next(iter(line.annotations), "")
     if reason == reasons.PASSED_OVER:
         return (
-            "It was not rendered: no sample of the pages with its template has shown that scripts add anything.",
+            "It was not rendered: it is built like other pages, whose scripts were not seen to add anything.",
             "",
         )
     if reason == reasons.NO_BROWSER:

@@ -57,8 +57,6 @@ class PageEvaluator:
         """The page will be judged by what it shows in a browser. If that fails, its links go last."""
         links = [lead for lead in leads if lead.role == PAGE and not lead.reason]
         self._pass_over(entry, links, "")
-        if not self.has_studied:
-            self.examples.problems[entry.url] = "empty until its scripts have run"
 
     def see_rendered(
         self, entry: Entry, found: Extraction, leads: list[Entry], finished: list[Entry]
@@ -67,7 +65,13 @@ class PageEvaluator:
         return self._see(entry, 200, 0.0, found, leads, finished).messages
 
     def _see(
-        self, entry: Entry, status: int, duration: float, found: Extraction, leads: list[Entry], finished: list[Entry]
+        self,
+        entry: Entry,
+        status: int,
+        duration: float,
+        found: Extraction,
+        leads: list[Entry],
+        finished: list[Entry],
     ) -> Evaluation:
         links = []
         for lead in leads:
@@ -150,7 +154,12 @@ class PageEvaluator:
 
     def _is_stored(self, entry: Entry, verdict: PageVerdict) -> bool:
         """A page that is judged by its render has been stored before that."""
-        return not self._drops or entry.has(keys.PROVISIONAL) or not entry.depth or bool(verdict.visit.is_relevant)
+        return (
+            not self._drops
+            or entry.has(keys.PROVISIONAL)
+            or not entry.depth
+            or bool(verdict.visit.is_relevant)
+        )
 
     def _review(self) -> list[Rescore]:
         return [Rescore(host_of(url), url, bounded(score)) for url, score in self.focus.review().items()]

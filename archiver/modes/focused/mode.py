@@ -20,10 +20,8 @@ from archiver.focus.saving import restore, save
 from archiver.focus.strategies import DEFAULT, load_strategy
 from archiver.focus.topic import Topic
 from archiver.frontier import keys
-from archiver.frontier.entry import PAGE
-from archiver.web.extract import Extraction
-from archiver.web.markup.text import PageText
 from archiver.frontier.counters import Counters
+from archiver.frontier.entry import PAGE
 from archiver.frontier.messages import Message
 from archiver.frontier.store import Store
 from archiver.items import Capture, Rendered
@@ -38,6 +36,8 @@ from archiver.policies.traps import Traps
 from archiver.runtime.setup.mode import Mode
 from archiver.runtime.setup.options import Options
 from archiver.runtime.setup.stores import totals_in
+from archiver.web.extract import Extraction
+from archiver.web.markup.text import PageText
 from archiver.web.urls import normalize
 
 MODEL, EXAMPLES = "model.zip", "examples.zip"
@@ -103,7 +103,7 @@ class FocusedMode(Mode):
         return FocusRules(self._evaluator, self.scope, self.options.limits, counters, traps)
 
     def process_capture(self, capture: Capture) -> None:
-        if capture.found and capture.render and capture.render.is_provisional:
+        if capture.found and capture.render and capture.render.is_provisional and self._evaluator.has_studied:
             self._evaluator.await_render(capture.entry, capture.leads)
         elif capture.found:
             capture.messages, capture.left_out = self._evaluator.see(
@@ -115,7 +115,7 @@ class FocusedMode(Mode):
         if not (rendered.is_final and rendered.is_news):
             rendered.leads = [lead for lead in rendered.leads if lead.role != PAGE]
             return
-        if not rendered.render.has(keys.PROVISIONAL):  # its HTML has been judged
+        if self._evaluator.has_studied and not rendered.render.has(keys.PROVISIONAL):  # it has been judged
             page.set(keys.REVISIT, True)
         found = Extraction(rendered.links, (), PageText(shown.text), 0, 0, (), "", (), False, shown.title, {})
         rendered.messages += self._evaluator.see_rendered(page, found, rendered.leads, rendered.finished)

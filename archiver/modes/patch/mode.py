@@ -6,8 +6,6 @@ from contextlib import closing
 
 from archiver.collection.indexes.captures import Visit
 from archiver.collection.statuses import is_error
-from archiver.frontier.entry import Entry
-from archiver.web.rendering import PageRequest
 from archiver.crawls import seeding
 from archiver.crawls.folder import Crawl
 from archiver.crawls.gaps.results import UrlResults
@@ -18,6 +16,7 @@ from archiver.crawls.recorded import RecordedCrawl
 from archiver.crawls.report import announce_report
 from archiver.crawls.seeding import SeedFile
 from archiver.frontier.counters import Counters
+from archiver.frontier.entry import Entry
 from archiver.frontier.store import Batch, Store
 from archiver.items import Capture, Rendered
 from archiver.modes.patch.rules import PatchRules, QuotaUse
@@ -28,6 +27,7 @@ from archiver.policies.traps import Traps
 from archiver.runtime.setup.mode import Mode
 from archiver.runtime.setup.options import Options
 from archiver.web.http.credentials import WITHHELD
+from archiver.web.rendering import PageRequest
 
 POLL_INTERVAL = 0.1
 

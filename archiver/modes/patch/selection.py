@@ -3,21 +3,21 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from archiver.crawls.folder import state_of
+from archiver.crawls.gaps.renders import OwedRender, owed_renders
 from archiver.crawls.gaps.results import UrlResult, UrlResults
 from archiver.crawls.gaps.states import ELSEWHERE, KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
 from archiver.crawls.gaps.unreached import add_unreached
 from archiver.crawls.outcomes.seeds import expected, outcomes_of
 from archiver.crawls.recorded import RecordedCrawl
 from archiver.errors import ArchiverError
-from itertools import chain
-from archiver.crawls.gaps.renders import OwedRender, owed_renders
 from archiver.frontier import keys, reasons
-from archiver.frontier.renders import render_of
 from archiver.frontier.entry import EMBED, PAGE, RENDER, ROBOTS, Entry
+from archiver.frontier.renders import render_of
 from archiver.seeds import Duplicate, Seed, read_seeds
 from archiver.seeds.address import parse_address
 

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 
-from archiver.collection.layout import Collection
 from archiver.collection.indexes.captures import Visit
+from archiver.collection.layout import Collection
 from archiver.collection.statuses import is_error
-from archiver.frontier.entry import Entry
-from archiver.web.rendering import NAVIGATION, PageRequest
-from archiver.web.link import RESOURCE
 from archiver.crawls.folder import Crawl
 from archiver.crawls.seeding import SeedFile
 from archiver.frontier.counters import Counters
+from archiver.frontier.entry import Entry
 from archiver.frontier.store import Store
 from archiver.items import Capture, Rendered
 from archiver.modes.refresh.feeder import Feeder
@@ -23,6 +21,8 @@ from archiver.policies.traps import Traps
 from archiver.refresh.agenda import RefreshTerms
 from archiver.runtime.setup.mode import Mode, WorkerView
 from archiver.runtime.setup.options import Options
+from archiver.web.link import RESOURCE
+from archiver.web.rendering import NAVIGATION, PageRequest
 
 
 class RefreshMode(Mode):

@@ -46,9 +46,6 @@ class Traps:
             return NO_DOUBT  # a signed link would expire while it waits
         return doubt
 
-    def cuts_route(self, route: Entry, host: Host) -> bool:
-        return not route.url.endswith("#") and bool(self.judge(route) or self.doubt(route, host).reason)
-
     def _behind_empty_pages(self, entry: Entry, shape: Shape, history: HostHistory) -> Doubt:
         course, is_marked = course_of(entry, shape), entry.get(keys.MARKED, False)
         is_near_content = not is_course(entry.get(keys.DOUBTFUL, ())[-1])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from archiver.frontier import keys
-from archiver.frontier.entry import EMBED, RENDER, Entry
+from archiver.frontier.entry import EMBED, Entry
 from archiver.policies.traps.content import is_counter_or_picture
 from archiver.policies.traps.history import course_of
 from archiver.policies.traps.shapes import Shape, without_session
@@ -32,7 +32,7 @@ class Observation(NamedTuple):
 
 
 def _onward(page: Entry, leads: Sequence[Entry]) -> list[Entry]:
-    return [lead for lead in leads if lead.role == RENDER or (lead.host == page.host and lead.role == page.role)]
+    return [lead for lead in leads if lead.host == page.host and lead.role == page.role]
 
 
 def mark_links(page: Entry, links: Sequence[Link], leads: Sequence[Entry]) -> None:

@@ -41,7 +41,7 @@ async def _write_summary(
         "time" if reason == "time" else "pending",
     )
     seeds: list[dict[str, Any]] = [
-        seed_outcome(url, remaining.added_to(tallies.get(url, {}), url), unfinished)
+        seed_outcome(url, remaining.added_to(tallies.get(url, {}), url), unfinished, crawl.name)
         | {"category": seed.category, "metadata": dict(seed.metadata)}
         for url, seed in setup.scope.index.seeds.items()
         if url in tallies or not setup.plan.picks_urls

@@ -11,7 +11,7 @@ from archiver.frontier.counters import Counters
 from archiver.frontier.entry import Entry
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.store import Store
-from archiver.items import Capture
+from archiver.items import Capture, Rendered
 from archiver.policies.policy import Policy
 from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Scope
@@ -77,11 +77,14 @@ class Mode:
     async def work(self) -> None:
         """Once the worker has started. The crawl does not finish before this returns."""
 
-    def select_leads(self, capture: Capture) -> None:
+    def select_leads(self, capture: Capture | Rendered) -> None:
         """Change a capture's leads before the scope sees them."""
 
     def process_capture(self, capture: Capture) -> None:
         """After the scope, the traps and the order, and before the capture is written."""
+
+    def process_rendering(self, rendered: Rendered) -> None:
+        """The same, for what a page showed in a browser."""
 
     def serves(self, request: PageRequest, visit: Visit, page: Entry) -> bool:
         """Whether this capture of an earlier crawl answers a rendered page's request, and spares a fetch."""

@@ -4,8 +4,8 @@ import json
 from typing import NamedTuple
 
 from archiver.crawls.log import format_line
-from archiver.frontier import keys, reasons
-from archiver.frontier.entry import Entry
+from archiver.frontier import keys, reasons, render_notes
+from archiver.frontier.entry import RENDER, Entry
 from archiver.frontier.pauses import RETRIES
 from archiver.frontier.recorder import Fetch
 
@@ -73,7 +73,12 @@ class WorkerJournal:
                 via=entry.via,
                 worker=self._number,
                 seed=entry.seed,
-                annotations=(entry.reason, _tries(entry), "other-scheme" if entry.get(keys.REPLACED) else ""),
+                annotations=(
+                    entry.reason,
+                    *(render_notes.of_entry(entry) if entry.role == RENDER else ()),
+                    _tries(entry),
+                    "other-scheme" if entry.get(keys.REPLACED) else "",
+                ),
             )
         )
 
