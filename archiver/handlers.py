@@ -37,6 +37,7 @@ from archiver.web.urls import host_of
 
 ROBOTS_MAX_SIZE = 2_000_000
 ROBOTS_TIMEOUT = 60.0
+SCRIPTED_TIMEOUTS = (10.0, 60.0)  # at first, and for a retry
 
 
 class WireHandler:
@@ -91,10 +92,12 @@ class WireHandler:
             request.url,
             self._frontier().host(entry).addresses,
             sent,
-            self._robots_limits if entry.role == ROBOTS else self._limits,
+            self._limits_of(entry),
             method=request.method,
             body=request.body,
-            wanted=_is_html_or_advice if self._only_html and entry.role != ROBOTS else None,
+            wanted=_is_html_or_advice
+            if self._only_html and entry.role != ROBOTS and not entry.has(keys.SCRIPTED)
+            else None,
             public_headers=public,
             is_body_secret=is_private,
         )
@@ -116,6 +119,15 @@ class WireHandler:
 
     async def close(self) -> None:
         self._client.close()
+
+    def _limits_of(self, entry: Entry) -> FetchLimits:
+        """A script may ask for a stream or a long poll, which would keep the host from its other URLs."""
+        if entry.role == ROBOTS:
+            return self._robots_limits
+        if not entry.get(keys.SCRIPTED, {}).get("is_data") or entry.get(keys.IS_LONG):
+            return self._limits
+        seconds = SCRIPTED_TIMEOUTS[bool(entry.attempts)]
+        return self._limits._replace(total_time=min(self._limits.total_time or seconds, seconds))
 
     async def _body_of(self, exchange: Exchange, always: bool) -> Body:
         read = partial(read_body, exchange.head, exchange.response, always=always)

@@ -43,6 +43,8 @@ class Scheduler(BaseScheduler):
 
     def open(self, spider: Spider) -> Deferred[None]:
         crawler = self._crawler
+        middlewares = crawler.engine.scraper.spidermw.middlewares
+        CrawlContext.of(crawler).setup.spider_middlewares += reversed(middlewares)
         is_shell = crawler.engine.running
         crawler.signals.connect(self._begin, signals.spider_opened if is_shell else signals.engine_started)
         return Deferred.fromFuture(asyncio.ensure_future(self._runner.open()))

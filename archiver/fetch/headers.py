@@ -32,6 +32,8 @@ class RequestHeaders:
         `own` has the fields of this request alone, among them the site's cookies.
         """
         headers = dict(self._public)
+        if cookies := entry.get(keys.SCRIPTED, {}).get("cookies"):
+            own = {**own, "Cookie": _join_cookies(cookies, own.get("Cookie", ""))}
         headers.setdefault("Accept", _accept(entry))
         referer = entry.get(keys.REFERER, entry.via)
         if referer and entry.role != ROBOTS and not _is_downgrade(referer, url):
@@ -68,8 +70,10 @@ def _is_downgrade(source: str, target: str) -> bool:
     return source.startswith("https:") and target.startswith("http:")
 
 
-def _join_cookies(operators: str, sites: str) -> str:
-    """Of two cookies with one name, the operator's is sent."""
-    pairs = [pair.strip() for pair in operators.split(";") if pair.strip()]
+def _join_cookies(first: str, second: str) -> str:
+    """Of two cookies with one name, that in `first` is sent."""
+    pairs = [pair.strip() for pair in first.split(";") if pair.strip()]
     names = {pair.partition("=")[0] for pair in pairs}
-    return "; ".join(pairs + [pair for pair in sites.split("; ") if pair.partition("=")[0] not in names])
+    return "; ".join(
+        pairs + [pair for pair in second.split("; ") if pair and pair.partition("=")[0] not in names]
+    )

@@ -203,6 +203,11 @@ class Frontier:
         was_down = self.outage.since is not None
         self._count_failure(host, origin, cause, error, local, now)
         host.ended, host.due = now, now + self.pauses.after(host, duration)
+        if scripted := entry.get(keys.SCRIPTED):
+            is_repeatable = scripted["method"] != "POST" or cause in (reasons.DNS, reasons.CONNECT)
+            if not is_repeatable or (cause == reasons.TIMEOUT and entry.attempts):  # a long poll, perhaps
+                self.skip(entry, cause, now)
+                return
         if was_down or is_probe(entry):
             host.due = max(host.due, now + self.pauses.retry_delay)
             self.requeue(entry, now, now)

@@ -115,6 +115,10 @@ class Intake:
         is_guess = "X" in lead.path and lead.is_guess
         if lead.reason or not (lead.path or entry.path) or (is_guess and not was_guess):
             return False
+        if entry.extra and keys.SCRIPTED in entry.extra and lead.role == PAGE != entry.role:
+            entry.set(keys.LINKED, lead.encode())
+            self._cache.change(entry, host)
+            return False
         if is_changed := self._order.weighs_links:
             entry.add_evidence(lead)
             self._order.credit(entry, lead)

@@ -38,7 +38,6 @@ CONTROL = cast(Key[str], "control")  # a URL to fetch in its next turn, to see w
 
 # frontier/renders.py and waiting.py: a pending render
 SIGNATURE = cast(Key[str], "signature")  # of the pages that are built like its own
-CHOICE = cast(Key[Sequence[Any]], "choice")  # why policies/rendering wants it
 WHY_RENDERED = cast(Key[str], "why")  # one of the reasons in render_notes.py
 PROVISIONAL = cast(Key[bool], "provisional")  # its page is judged by this, and not by its HTML
 PASSED_BEFORE = cast(Key[str], "passed_before")  # the render that was last passed over under that signature
@@ -48,8 +47,11 @@ WAITERS = cast(Key[Sequence[str]], "waiters")  # on such an entry: the renders t
 
 # runtime/rendering/
 PROGRESS = cast(Key[dict[str, Any]], "progress")  # on a render: what its rounds so far have left
-SCRIPTED = cast(Key[dict[str, Any]], "scripted")  # a rendered page's request, as requests.py writes it
+SCRIPTED = cast(
+    Key[dict[str, Any]], "scripted"
+)  # a rendered page's request, as policies/scripted.py writes it
 AS_DATA = cast(Key[bool], "as_data")  # done, but with a script's own headers: a link to it is still fetched
+LINKED = cast(Key[str], "linked")  # such a link, encoded, that came while it was pending
 IS_LONG = cast(Key[bool], "is_long")  # a script's request that was cut off as a stream, and is a file
 
 # policies/leads.py: how a page names it

@@ -108,7 +108,8 @@ class Lifecycle:
             self.requeue(entry, host)
         else:
             self._end(entry, host, "finish")
-            is_data = entry.extra and entry.get(keys.SCRIPTED, {}).get("is_special") and "#" not in entry.url
+            if (is_data := entry.has(keys.AS_DATA)) and (linked := entry.get(keys.LINKED)):
+                self._router.send(Entry.decode(linked))
             entry.extra = {keys.LINKS: links} if links else {keys.AS_DATA: True} if is_data else None
 
     def hold(self, entry: Entry, host: Host, reason: str, now: float, fetch: Fetch | None = None) -> None:

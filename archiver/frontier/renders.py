@@ -20,7 +20,6 @@ _OF_PAGE: tuple[keys.Key[Any], ...] = (
     *(keys.OPENS, keys.SITE, keys.LISTED, keys.AWAY),
     *(keys.DOUBTFUL, keys.MARKED, keys.REPEAT, keys.TRAIL, keys.LEAF, keys.KNOWN, keys.PAID, keys.ADMITTED),
 )  # what a page hands on to its links
-_OF_RENDER: tuple[keys.Key[Any], ...] = (keys.SIGNATURE, keys.CHOICE)
 
 
 def queue_of(host: str) -> str:
@@ -53,11 +52,11 @@ def page_of(render: Entry) -> Entry:
 
 
 def route_of(render: Entry, lead: Entry) -> Entry:
-    """The render of a lead to a "#/" address of the same page."""
-    route = _copy(lead, lead.url, render.host)
+    """The render of a lead to a "#/" address."""
+    route = _copy(lead, lead.url, queue_of(lead.host))
     route.role = RENDER
-    for key in filter(render.has, _OF_RENDER):
-        route.set(key, render.get(key))
+    if signature := render.get(keys.SIGNATURE):
+        route.set(keys.SIGNATURE, signature)
     return route
 
 

@@ -15,7 +15,7 @@ class MessageRouter:
         self._read: list[IncomingMessage] = []
 
     def send(self, message: Message, due: float = 0.0) -> None:
-        if not due and self._serves(message.host):
+        if not due and self.serves(message.host):
             self.inbox.append(message)
         else:
             self._sent.append(encode_message(message, due))
@@ -26,13 +26,13 @@ class MessageRouter:
             return
         own_host = None  # most of a page's links are to one host
         for message in messages:
-            if message.host == own_host or self._serves(message.host):
+            if message.host == own_host or self.serves(message.host):
                 own_host = message.host
                 self.inbox.append(message)
             else:
                 self._sent.append(encode_message(message))
 
-    def _serves(self, host: str) -> bool:
+    def serves(self, host: str) -> bool:
         return shard_of(domain_of(host)) in self.shards
 
     def receive(self, messages: list[IncomingMessage]) -> None:

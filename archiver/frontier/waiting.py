@@ -1,10 +1,8 @@
 """What leads and messages do to renders, and to the entries that renders wait for."""
 
-from dataclasses import replace
-
 from archiver.frontier import keys, reasons
 from archiver.frontier.cache import Cache
-from archiver.frontier.entry import EMBED, PAGE, Entry
+from archiver.frontier.entry import EMBED, Entry
 from archiver.frontier.host import Host
 from archiver.frontier.intake import Intake
 from archiver.frontier.lifecycle import Lifecycle
@@ -18,6 +16,7 @@ class Waiting:
     def __init__(self, cache: Cache, router: MessageRouter, intake: Intake, lifecycle: Lifecycle) -> None:
         self._cache, self._router, self._intake, self._lifecycle = cache, router, intake, lifecycle
         self.news: list[Message] = []  # for the renders under way
+        self.last_asked = 0.0
 
     # At a queue of renders
 
@@ -27,7 +26,7 @@ class Waiting:
         is_wanted = known and known.state == HELD and not render.reason
         if known is None:
             if render.reason == reasons.PASSED_OVER:
-                self.list_as_passed_over(render, queue)
+                _list_as_passed_over(render, queue)
             self._lifecycle.admit(render, queue, now)
         elif is_wanted or (known.state == DONE and render.get(keys.AGAIN) and not render.reason):
             render.set(keys.PASSED_BEFORE, known.get(keys.PASSED_BEFORE, ""))
@@ -38,12 +37,6 @@ class Waiting:
             render.set(keys.AWAITED, embeds)
             self._lifecycle.suspend(render, queue)
             self._router.send_all(Await(host_of(url), url, render.url) for url in embeds)
-
-    def list_as_passed_over(self, render: Entry, queue: Host) -> None:
-        """Each names the one before it, so the queue need only know the last."""
-        signature = render.get(keys.SIGNATURE, "")
-        render.set(keys.PASSED_BEFORE, queue.patterns.get(signature, ""))
-        queue.patterns[signature] = render.url
 
     def render_after_all(self, message: RenderAfterAll, queue: Host) -> None:
         if last := queue.patterns.pop(message.signature, ""):
@@ -66,6 +59,7 @@ class Waiting:
 
     def attend(self, message: Await, host: Host, now: float) -> None:
         if message.lead:
+            self.last_asked = now
             self._ask(Entry.decode(message.lead), host, now)
         entry = host.queue.entries.get(message.url)
         if not (entry and entry.is_pending):
@@ -79,13 +73,21 @@ class Waiting:
 
     def _ask(self, lead: Entry, host: Host, now: float) -> None:
         known = host.queue.entries.get(lead.url)
-        if known and known.is_pending and (known.role == PAGE and not known.is_guess):
-            return  # it stays a page, whose links are followed, and is only hurried
-        if known and known.state in (QUEUED, WAITING) and not known.has(keys.REQUEST):
-            if not known.has(keys.SCRIPTED):
+        if known and known.is_pending:
+            if not (known.is_guess or known.role == EMBED) or known.state == TAKEN:
+                return  # it stays what it is, and is only hurried
+            if (scripted := lead.get(keys.SCRIPTED)) and not (
+                known.has(keys.SCRIPTED) or known.has(keys.REQUEST)
+            ):
                 known.role = EMBED
-                known.set(keys.SCRIPTED, lead.get(keys.SCRIPTED, {}))
-                self._cache.change(known, host)
-        elif known and known.state == HELD and known.reason == f"{reasons.QUOTA}:guesses":
-            lead = replace(lead, extra={**(lead.extra or {}), keys.AGAIN: True})
+                known.set(keys.SCRIPTED, scripted)
+        elif known and known.reason == f"{reasons.QUOTA}:guesses":
+            lead.set(keys.AGAIN, True)
         self._intake.receive(lead, host, now)
+
+
+def _list_as_passed_over(render: Entry, queue: Host) -> None:
+    """Each names the one before it, so the queue need only know the last."""
+    signature = render.get(keys.SIGNATURE, "")
+    render.set(keys.PASSED_BEFORE, queue.patterns.get(signature, ""))
+    queue.patterns[signature] = render.url

@@ -17,8 +17,8 @@ from archiver.fetch.large import LARGE_BODY, off_loop
 from archiver.frontier import keys, reasons
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Entry
 from archiver.frontier.frontier import Frontier
-from archiver.items import Capture
-from archiver.policies import guesses
+from archiver.items import Capture, Rendered
+from archiver.policies import guesses, scripted
 from archiver.policies.leads import leads_of
 from archiver.policies.scope import Scope
 from archiver.runtime.context import CrawlContext
@@ -98,6 +98,9 @@ class CaptureMiddleware:
             )
         return self._rescue(response)
 
+    def process_rendering(self, rendered: Rendered) -> None:
+        self._builder.add_leads(rendered)
+
     async def _rescue(self, response: Response) -> AsyncIterator[Capture]:
         if _HAS_OUTPUT not in response.meta and (capture := await self._capture(response)):
             yield capture
@@ -130,11 +133,31 @@ class CaptureBuilder:
         capture = await off_loop(search) if is_large else search()
         if own := meta.get(OWN):
             own.answered(capture, response)
-        if entry.is_guess:
+        if entry.extra and keys.SCRIPTED in entry.extra:
+            capture.leads = scripted.settle(entry, exchange, capture.leads, self._frontier().host(entry))
+            capture.notes += (scripted.NOTE,)
+        elif entry.is_guess:
             self._settle_guess(capture)
         elif capture.page_text is not None and exchange.head.status == 200:
             self._add_customary(capture)
         return capture
+
+    def add_leads(self, rendered: Rendered) -> None:
+        """The links that the page has without its scripts were followed when it was captured."""
+        page, routes = rendered.entry, (Link(url, kinds.ANCHOR) for url in rendered.rendering.routes)
+        links, rendered.outside = self._permitted(page, [*rendered.new_links, *routes])
+        rendered.leads = leads_of(page, links)
+
+    def _permitted(self, page: Entry, links: list[Link]) -> tuple[list[Link], list[Entry]]:
+        """The links to follow, and a lead for each that is marked nofollow, if that is obeyed."""
+        links = self._followed(links)
+        if not self._obeys_nofollow:
+            return links, []
+        wanted = {link.url for link in links if not link.nofollow or link.kind in kinds.EMBEDS}
+        refused = leads_of(page, (link for link in links if link.url not in wanted))
+        for lead in refused:
+            lead.reason = f"{reasons.EXCLUDED}:nofollow"
+        return [link for link in links if link.url in wanted], refused
 
     def _with_links(self, entry: Entry, exchange: Exchange, body: bytes, meta: Mapping[str, Any]) -> Capture:
         unchanged, notes = meta.get(UNCHANGED), meta[BODY_NOTES]
@@ -166,13 +189,7 @@ class CaptureBuilder:
             found=found if is_judged else None,
             framed=found.framed,
         )
-        links = self._followed(found.links)
-        if self._obeys_nofollow:
-            wanted = {link.url for link in links if not link.nofollow or link.kind in kinds.EMBEDS}
-            capture.outside = leads_of(entry, (link for link in links if link.url not in wanted))
-            links = [link for link in links if link.url in wanted]
-            for lead in capture.outside:
-                lead.reason = f"{reasons.EXCLUDED}:nofollow"
+        links, capture.outside = self._permitted(entry, found.links)
         capture.leads = leads_of(entry, links, "html" in head.mime, "set-cookie" in head.fields)
         for lead in capture.leads if found.files else ():
             if lead.url in found.files:

@@ -12,6 +12,7 @@ from archiver.collection.indexes.originals import Originals
 from archiver.frontier import keys
 from archiver.frontier.entry import ROBOTS, SITEMAP, Entry
 from archiver.frontier.frontier import Frontier
+from archiver.policies import scripted
 from archiver.runtime.context import CrawlContext
 from archiver.runtime.engine.requests import ENTRY, EXCHANGE, IS_CONTROL, UNCHANGED, Returned, response_class
 from archiver.runtime.worker.current import Current
@@ -43,6 +44,7 @@ class ConditionalMiddleware:
         if (
             self._asks_conditionally
             and (originals.had_captures or entry.get(keys.AGAIN))
+            and scripted.is_plain(entry)
             and not (entry.get(keys.UNCONDITIONAL) or entry.host in self._doubted)
             and (condition := originals.condition(entry.url))
         ):

@@ -16,6 +16,7 @@ from archiver.frontier.entry import ROBOTS, Entry
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.pauses import RETRIES
 from archiver.frontier.prerequisites import is_probe
+from archiver.policies import scripted
 from archiver.runtime.context import CrawlContext
 from archiver.runtime.engine.requests import ASK_AGAIN, BODY_NOTES, ENTRY, EXCHANGE, IS_CONTROL, Returned
 from archiver.runtime.worker.current import Current
@@ -26,6 +27,7 @@ from archiver.web.pages.placeholders import CHALLENGE, placeholder_of
 
 BUSY = frozenset({429, 503})
 PASSING = BUSY | {408, 500, 502, 504, 520, 521, 522, 523, 524}
+UNPROCESSED = BUSY | {408}  # so even a POST can be sent again
 REFUSING = frozenset({401, 403, 406, 418})
 LARGEST_CHALLENGE = 8 << 10  # with status 200; searching every page would slow the crawl
 LARGEST_CONTROL = 1 << 20
@@ -58,14 +60,21 @@ class PolitenessMiddleware:
         self._partial.pop(entry.url, None)
         frontier, head, now = self._frontier(), exchange.head, time.time()
         wait = _retry_after(head, now) if head.status >= 400 else None
-        frontier.answered(entry, exchange.duration, now, head.status in BUSY or wait is not None, wait)
+        is_stream = exchange.truncated == "time" and scripted.is_stream(entry, exchange)
+        duration = 0 if is_stream else exchange.duration  # which says nothing of the server's load
+        frontier.answered(entry, duration, now, head.status in BUSY or wait is not None, wait)
         if is_probe(entry):
             frontier.skip(entry, "", now)
         elif IS_CONTROL in request.meta:
             frontier.controlled(entry, _is_refusal(head, response.body), now)
         elif "unwanted-type" in exchange.notes:
             frontier.skip(entry, f"{reasons.DROPPED}:type={head.mime}", now)
-        elif ASK_AGAIN in request.meta or _widen_range(entry, head):
+        elif is_stream:
+            entry.path = entry.path[:-1] + "X"  # it has no end, so as with a guess nothing is lost
+            return response
+        elif not scripted.is_safe(entry) and head.status not in UNPROCESSED:
+            return response
+        elif ASK_AGAIN in request.meta or _widen_range(entry, head) or _lengthen(entry, exchange):
             frontier.requeue(entry, now, now)
         elif self._is_refused_for_now(entry, exchange, response.body, now):
             pass
@@ -83,7 +92,10 @@ class PolitenessMiddleware:
             return False
         if _is_refusal(exchange.head, body):
             # Many servers refuse what they do not have.
-            return not entry.is_guess and self._frontier().refused(entry, now)
+            # A script's request is often refused for what it is, such as a question for a member's name.
+            return not (
+                entry.is_guess or entry.get(keys.SCRIPTED, {}).get("is_data")
+            ) and self._frontier().refused(entry, now)
         if exchange.head.status < 400:
             refusals = self._frontier().host(entry).refusals
             refusals.served(bool(entry.get(keys.REFUSED)))
@@ -118,7 +130,8 @@ def _can_be_control(entry: Entry, exchange: Exchange) -> bool:
     """It must be cheap, and be served again: a file with a query may be signed, and expire."""
     head = exchange.head
     is_lasting = ("?" not in entry.url or "html" in head.mime) and entry.get(keys.CHOICES) is None
-    return head.status in (200, 304) and exchange.size < LARGEST_CONTROL and is_lasting
+    is_cheap = exchange.size < LARGEST_CONTROL and not entry.has(keys.SCRIPTED)
+    return head.status in (200, 304) and is_cheap and is_lasting
 
 
 def _widen_range(entry: Entry, head: Head) -> bool:
@@ -126,6 +139,18 @@ def _widen_range(entry: Entry, head: Head) -> bool:
     if entry.has(keys.REQUEST) or (wider := next_range(head, entry.get(keys.RANGE))) is None:
         return False
     entry.set(keys.RANGE, wider)
+    return True
+
+
+def _lengthen(entry: Entry, exchange: Exchange) -> bool:
+    """True if a script's request was given too little time for a file."""
+    if (
+        exchange.truncated != "time"
+        or entry.get(keys.IS_LONG)
+        or not entry.get(keys.SCRIPTED, {}).get("is_data")
+    ):
+        return False
+    entry.set(keys.IS_LONG, True)
     return True
 
 

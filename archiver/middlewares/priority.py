@@ -7,6 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from archiver.frontier.entry import PAGE
+from archiver.items import Rendered
 from archiver.middlewares.scheduling import SchedulingMiddleware
 from archiver.policies.policy import Policy
 from archiver.runtime.context import CrawlContext
@@ -31,3 +32,7 @@ class PriorityMiddleware(SchedulingMiddleware):
             if lead.role == PAGE
         ]
         self._policy().appraise(capture["entry"], pages)
+
+    def process_rendering(self, rendered: Rendered) -> None:
+        leads = (*rendered.leads, *rendered.finished, *rendered.outside)
+        self._policy().appraise(rendered.entry, [lead for lead in leads if lead.role == PAGE])

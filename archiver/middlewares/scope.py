@@ -10,6 +10,7 @@ from archiver.frontier import reasons
 from archiver.frontier.entry import PAGE, ROBOTS, Entry
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.states import DONE
+from archiver.items import Rendered
 from archiver.middlewares.scheduling import SchedulingMiddleware
 from archiver.policies.scope import Scope
 from archiver.runtime.context import CrawlContext
@@ -30,14 +31,21 @@ class ScopeMiddleware(SchedulingMiddleware):
 
     def process_capture(self, capture: ItemAdapter, response: Response) -> None:
         page: Entry = capture["entry"]
-        scope, outside = self._scope, capture["outside"]
-        is_document = capture["page_text"] is not None
-        scope.reach.hand_on(page, capture["leads"], capture["framed"], is_document)
+        self._scope.reach.hand_on(page, capture["leads"], capture["framed"], capture["page_text"] is not None)
+        capture["leads"], capture["finished"] = self._sort(page, capture["leads"], capture["outside"])
+
+    def process_rendering(self, rendered: Rendered) -> None:
+        self._scope.reach.hand_on(rendered.entry, rendered.leads, "", is_document=True)
+        rendered.leads, rendered.finished = self._sort(rendered.entry, rendered.leads, rendered.outside)
+
+    def _sort(self, page: Entry, found: list[Entry], outside: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+        """Those for the frontier, and those that are done. Other sites' are added to `outside`."""
+        scope = self._scope
         leads, finished = [], []
         # What the page's own domain has outside the scope is remembered, in case the scope is widened.
         own_domain = domain_of(page.host) if page.role in (PAGE, ROBOTS) else None
         known = self._frontier().neighbours(page)
-        for lead in capture["leads"]:
+        for lead in found:
             # Most links are a site's menu, and the rules have nothing to say about a URL that is done.
             if (entry := known.get(lead.url)) and entry.state == DONE and not (entry.extra or lead.extra):
                 finished.append(lead)
@@ -49,4 +57,4 @@ class ScopeMiddleware(SchedulingMiddleware):
                     outside.append(lead)
                     continue
             leads.append(lead)
-        capture["leads"], capture["finished"] = leads, finished
+        return leads, finished

@@ -53,7 +53,7 @@ def leads_of(
                 leads[url] = _redirect(page, url, sets_cookie and kind == kinds.REDIRECT)
         elif url != via and (url not in leads or leads[url].path == link_path):
             is_embed = kind in kinds.EMBEDS
-            leads[url] = _embed(page, url, kind, is_document) if is_embed else _mapped(page, url, kind)
+            leads[url] = embed_of(page, url, kind, is_document) if is_embed else _mapped(page, url, kind)
         elif (
             kind == kinds.STYLESHEET and url in leads and suffix_of(url) != "css"
         ):  # first named as a preload
@@ -64,7 +64,7 @@ def leads_of(
 _SPECIAL = kinds.EMBEDS | kinds.REDIRECTS | kinds.SITEMAPS
 
 
-def _embed(page: Entry, url: str, kind: str, is_document: bool) -> Entry:
+def embed_of(page: Entry, url: str, kind: str, is_document: bool = True) -> Entry:
     lead = Entry(url, host_of(url), EMBED, page.path_after("E"), page.url, page.seed, page.depth)
     if nested := page.get(keys.NESTED, 0) + (is_document and page.role == EMBED):
         lead.extra = {keys.NESTED: nested}

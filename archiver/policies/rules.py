@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 
-from archiver.frontier import reasons
+from archiver.frontier import keys, reasons
 from archiver.frontier.counters import Counters
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry
 from archiver.frontier.host import Host
 from archiver.frontier.rules import NO_DOUBT, Doubt
+from archiver.policies import scripted
 from archiver.policies.guesses import is_spent
 from archiver.policies.limits import Limits, amend
 from archiver.policies.scope import Scope
@@ -29,7 +30,10 @@ class CrawlRules:
             return ""
         if self._traps and (reason := self._traps.judge(entry)):
             return reason
-        if is_spent(entry, host):
+        if entry.extra and keys.SCRIPTED in entry.extra:
+            if scripted.is_spent(entry, host):
+                return f"{reasons.QUOTA}:beacons"
+        elif is_spent(entry, host):
             return f"{reasons.QUOTA}:guesses"
         limit = self._depth_limit(entry)
         if limit is not None and entry.depth > limit and entry.role != EMBED:

@@ -1,5 +1,6 @@
 """Between the frontier's entries and Scrapy's requests and responses."""
 
+import base64
 from typing import Any
 
 from scrapy import Request
@@ -39,6 +40,16 @@ def build_request(entry: Entry, is_archival: bool) -> Request:
         return Request(control, no_callback, meta={**meta, IS_CONTROL: True})
     is_parsed = is_archival and entry.role == PAGE and not entry.get(keys.RECHECK)
     headers = {"Range": entry.get(keys.RANGE)} if entry.get(keys.RANGE) else None
+    if scripted := entry.get(keys.SCRIPTED):
+        fields = {name: value.encode("latin-1", "replace") for name, value in scripted["headers"].items()}
+        return Request(
+            entry.url.partition("#")[0],
+            None if is_parsed else no_callback,
+            scripted["method"],
+            fields | dict(headers or {}),
+            base64.b64decode(scripted["body"]),
+            meta=meta,
+        )
     return Request(entry.url, None if is_parsed else no_callback, headers=headers, meta=meta)
 
 

@@ -25,6 +25,7 @@ from archiver.policies.orders import make_policy
 from archiver.policies.policy import Policy
 from archiver.policies.rules import CrawlRules
 from archiver.policies.traversal import DepthFirst
+from archiver.runtime.setup.chromium import check_chromium
 from archiver.runtime.setup.options import read_options
 from archiver.runtime.setup.plan import OWN_REQUESTS, CrawlPlan
 from archiver.runtime.setup.stores import redis_settings, redis_store
@@ -47,6 +48,7 @@ class CrawlSetup:
         self.options = options = read_options(
             spider, settings, self.plan.follows_links, needs_seeds, self.plan.render
         )
+        check_chromium(options)
         self.concurrency = min(options.concurrency, most_fetches())
         self.resolver = Resolver(options.allow_networks, options.connect_to, proxies=options.proxy)
         if options.crawl:
@@ -88,6 +90,9 @@ class CrawlSetup:
         self.order = self._stored_order()
         self.store: Store = self.redis_store or SqliteStore(self.crawl.frontier_path)
         self.shared = SharedScope(self.store, self.scope)
+        self.spider_middlewares: list[
+            object
+        ] = []  # in the order that a capture passes them, once they are made
 
     def make_policy(self, rules: CrawlRules, counters: Counters) -> Policy:
         if self.mode.policy:

@@ -8,6 +8,7 @@ from typing import IO
 from archiver.collection.indexes.baseline import Baseline, load_baseline
 from archiver.collection.indexes.catalog import Catalog
 from archiver.collection.indexes.originals import Originals
+from archiver.collection.renderings.held import Held
 from archiver.collection.writing.writer import ArchiveWriter
 from archiver.crawls.folder import Crawl
 from archiver.crawls.log import CrawlLog
@@ -24,6 +25,7 @@ class WorkerFiles:
         self.log = CrawlLog(crawl.log_path)
         self._catalog = Catalog(crawl.collection)
         self.originals = Originals(self._catalog, None)
+        self.held = Held(crawl.collection, self._catalog, self.archive)
         self._lock: IO[bytes] | None = None
 
     async def load_originals(self, indexes: list[Path], is_first: bool) -> None:
@@ -34,7 +36,7 @@ class WorkerFiles:
         if indexes:
             database = self._crawl.folder / "baseline.sqlite"
             await asyncio.to_thread(load_baseline, indexes, database)
-            baseline = Baseline(database)
+            baseline = self.held.baseline = Baseline(database)
         self.originals = Originals(self._catalog, baseline)
 
     def lock(self) -> None:

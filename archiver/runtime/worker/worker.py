@@ -20,6 +20,7 @@ from archiver.frontier.reports import FetchReport
 from archiver.frontier.store import Batch, Leases, Receipt
 from archiver.policies.budgets import Star
 from archiver.policies.traps import Traps
+from archiver.runtime.rendering.renderer import Renderer
 from archiver.runtime.setup.crawl_setup import CrawlSetup
 from archiver.runtime.worker.files import WorkerFiles
 from archiver.runtime.worker.journal import NOTE_PREFIX, Checkpoint, WorkerJournal
@@ -34,6 +35,7 @@ from archiver.seeds import Exclusions
 
 COMMIT_INTERVAL = 1.0
 IDLE_COMMIT_INTERVAL = 0.05  # with nothing to fetch, a commit is what brings more work, or the end
+RENDER_COMMIT_INTERVAL = 0.1  # while a page's requests and their answers travel between workers
 POLL_INTERVAL = 0.25  # for what other workers send
 LEAST_LOOKUPS = 50
 TRIAL_HOSTS = 100
@@ -90,6 +92,9 @@ class Worker:
             if self.policy.needs_graph
             else None
         )
+        self._renderer = Renderer(
+            setup, self.frontier, self.rules, self.files, say, self.notify, self._task_ended
+        )
         self._notified = asyncio.Event()
         self._senders: list[asyncio.Event] = []
         self._timer: asyncio.TimerHandle | None = None
@@ -110,6 +115,8 @@ class Worker:
         if self._reviews:
             await asyncio.to_thread(recall_graph, self._crawl, self.policy)
         self.files.lock()
+        if self._number == 0:
+            await self._renderer.wake_held()
         self._begin_commit(time.time())
         await self._end_commit()
         await self.frontier.settle(time.time())
@@ -143,6 +150,7 @@ class Worker:
         self.freeze()
         if self._commit_loop:
             await asyncio.wait([self._commit_loop])
+        await self._renderer.close()
         if self._commit:
             await asyncio.gather(self._commit, return_exceptions=True)
 
@@ -197,7 +205,9 @@ class Worker:
     def is_idle(self) -> bool:
         """Whether nothing is under way. Hosts may still be pausing."""
         dispatch = self.frontier.dispatch
-        return not (dispatch.fetching or dispatch.is_preparing or self._lookups.under_way)
+        return self._renderer.is_idle and not (
+            dispatch.fetching or dispatch.is_preparing or self._lookups.under_way
+        )
 
     @property
     def has_work(self) -> bool:
@@ -237,6 +247,7 @@ class Worker:
             await self.frontier.settle(time.time())
             for sender in senders:
                 sender.set()
+            await self._renderer.advance(not (self._is_stopping or self._shared.steering.pause))
             now = time.time()
             if not (self._commit or self._is_stopping) and now >= self._next_commit():
                 self._begin_commit(now)
@@ -250,6 +261,8 @@ class Worker:
 
     def _next_commit(self) -> float:
         regular = self._last_commit + min(COMMIT_INTERVAL, self._options.lease_seconds / 4)
+        if self._lease_manager.workers > 1 and self._renderer.is_lively(self._last_commit):
+            return min(regular, self._last_commit + RENDER_COMMIT_INTERVAL)
         if not self.is_idle or self.frontier.workbench.next_due() < regular:
             return regular
         soon = self._last_commit + IDLE_COMMIT_INTERVAL

@@ -1,0 +1,160 @@
+"""One round of a render: the page runs in a browser until it is done, or has waited too long for its hosts.
+
+With a pause between requests, a page's requests take minutes. So a round that runs out of patience frees its
+browser, the frontier finishes the fetches, and the next round finds them in the collection.
+"""
+
+import asyncio
+import math
+import time
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from archiver.collection.renderings.records import Asked
+from archiver.frontier import keys
+from archiver.frontier.entry import Entry
+from archiver.runtime.rendering.answers import Answers, Progress, Sources
+from archiver.runtime.rendering.captures import Found
+from archiver.web import link as kinds
+from archiver.web.cookies import Cookie
+from archiver.web.http.digests import digest_of
+from archiver.web.rendering import NAVIGATION, PageRequest, PageResponse, Rendering
+
+if TYPE_CHECKING:
+    from archiver.browser import Browser
+
+MAX_ROUNDS = 12
+FIRST_PATIENCE, MOST_PATIENCE = 3.0, 30.0  # seconds of waiting in a round; it doubles with each
+SLOW = 1.0  # after such a wait, a page may have given up by itself
+TICK = 0.1
+KEPT_BODY = 100_000  # of each answer, to judge what the scripts added
+
+
+class Round:
+    def __init__(self, render: Entry, sources: Sources, jar: list[Cookie]) -> None:
+        self.render, self.progress = render, Progress(**render.get(keys.PROGRESS, {}))
+        render.pop(keys.AWAITED)
+        self.answers = Answers(render, self.progress, sources)
+        self.page = page = self.answers.page
+        self.rendering: Rendering | None = None
+        self.document: PageResponse | None = None
+        self.answered: list[tuple[PageRequest, PageResponse | None]] = []
+        self.asked: list[Asked] = []
+        self.patience = min(FIRST_PATIENCE * 2**self.progress.rounds, MOST_PATIENCE)
+        self.is_final = self.lacks_answers = False
+        self._jar = [
+            _as_set(cookie)
+            for cookie in jar
+            if "is_ours" not in cookie
+            and (cookie["expires"] or math.inf) > time.time()
+            and (
+                "source" not in cookie
+                or page.seed == cookie["source"]["seed"]
+                or page.url == cookie["source"]["page"]
+            )
+        ]
+        self._servers_cookies = {f"{cookie['name']}={cookie['value']}" for cookie in jar}
+        self._waits: dict[asyncio.Future[Found], PageRequest] = {}
+        self._navigations, self._was_slow = 0, False
+
+    async def run(self, browser: "Browser") -> None:
+        is_last = self.progress.rounds + 1 >= MAX_ROUNDS
+        task, waited = asyncio.ensure_future(self._open(browser)), 0.0
+        try:
+            while not (await asyncio.wait([task], timeout=TICK))[0]:
+                waited += TICK * bool(self._waits)
+                if waited < self.patience:
+                    continue
+                self.lacks_answers |= bool(self._waits)
+                # A page that is denied its data would report errors, or go elsewhere.
+                if not is_last and any(request.kind != kinds.IMAGE for request in self._waits.values()):
+                    break
+                for wait in self._waits:
+                    wait.cancel()
+            else:
+                self.rendering = task.result()
+        finally:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
+        self._conclude(is_last)
+
+    def save(self) -> None:
+        self.progress.ordered = self.answers.stand_ins.stored
+        self.render.set(keys.PROGRESS, asdict(self.progress))
+
+    def _conclude(self, is_last: bool) -> None:
+        progress, render, rendering = self.progress, self.render, self.rendering
+        progress.rounds += 1
+        is_mistaken = self.answers.stand_ins.correct()
+        if rendering:
+            texts = (rendering.text, *sorted(link.url for link in rendering.links))
+            outcome = digest_of(text.encode(errors="replace") for text in texts)
+            progress.repeats = progress.repeats + 1 if outcome == progress.outcome else 0
+            progress.outcome = outcome
+        elif self.lacks_answers and not render.has(keys.HAS_SHOWN):
+            render.set(
+                keys.AWAITED, [url for url in render.get(keys.AWAITED, ()) if url not in self.answers.delayed]
+            )
+        self.lacks_answers |= render.has(keys.AWAITED) or bool(self.answers.delayed)
+        if self.lacks_answers or is_mistaken:
+            self.is_final = is_last or bool(rendering and progress.repeats > 1)
+        else:
+            self.is_final = is_last or not (rendering and self._was_slow and not progress.repeats)
+
+    async def _open(self, browser: "Browser") -> Rendering | None:
+        found = await self._get(PageRequest(self.page.url, NAVIGATION), "")
+        self._was_slow, self.document, self.answers.page_time = False, found.response, found.time
+        if not self.document:
+            return None
+        return await browser.render(
+            self.render.url.removesuffix("#"), self._answer, self._jar, seed=int(found.time)
+        )
+
+    async def _answer(self, request: PageRequest) -> PageResponse | None:
+        cookies = self._scripts_cookies(request)
+        if request.kind == NAVIGATION and request.url == self.page.url:
+            self._navigations += 1
+            if self._navigations > 1 and cookies and not self.progress.has_reloaded:
+                self.document = (await self._get(request, cookies, is_reload=True)).response or self.document
+            response = self.document
+        else:
+            response = (await self._get(request, cookies)).response
+            self.answered.append((request, response and response._replace(body=response.body[:KEPT_BODY])))
+        self.asked.append(Asked.of(request, response))
+        for name, value in response.headers if response else ():
+            if name.lower() == "set-cookie":
+                self._servers_cookies.add(value.partition(";")[0].strip())
+        return response
+
+    async def _get(self, request: PageRequest, cookies: str, is_reload: bool = False) -> Found:
+        """It gives nothing if `run` breaks off the wait."""
+        started = time.monotonic()
+
+        def on_wait() -> None:
+            self._waits[task] = request
+
+        answers = self.answers
+        task = asyncio.ensure_future(
+            answers.reload(request, cookies) if is_reload else answers.get(request, cookies, on_wait)
+        )
+        if is_reload:
+            on_wait()
+        try:
+            await asyncio.wait([task])
+            return Found() if task.cancelled() else task.result()
+        finally:
+            task.cancel()
+            if self._waits.pop(task, None) and request.kind != kinds.IMAGE:
+                self._was_slow |= time.monotonic() - started > SLOW
+
+    def _scripts_cookies(self, request: PageRequest) -> str:
+        """The crawl's own jar has the others, and in a newer state."""
+        header = next((value for name, value in request.headers.items() if name.lower() == "cookie"), "")
+        return "; ".join(pair for pair in header.split("; ") if pair not in self._servers_cookies)
+
+
+def _as_set(cookie: Cookie) -> tuple[str, str]:
+    """A URL, and the Set-Cookie field with which it would give this cookie."""
+    attributes = [f"{cookie['name']}={cookie['value']}", f"Path={cookie['path']}"]
+    attributes += [f"Domain={cookie['domain']}"] * (not cookie["host_only"]) + ["Secure"] * cookie["secure"]
+    return f"http{'s' * cookie['secure']}://{cookie['domain']}/", "; ".join(attributes)
