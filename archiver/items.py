@@ -57,7 +57,7 @@ class Rendered:
     is_final: bool  # if not, it still waits for a request, and will come again
     links: list[Link]
     new_links: Sequence[Link]  # those that the page lacks without its scripts
-    leads: list[Entry] = field(default_factory=list)  # of those, and of routes, with their fragment
+    leads: list[Entry] = field(default_factory=list)  # a route's keeps its fragment
     outside: list[Entry] = field(default_factory=list)
     finished: list[Entry] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)

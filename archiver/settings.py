@@ -78,6 +78,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
 }
 SPIDER_MIDDLEWARES_BASE = {
     "archiver.middlewares.lost_captures.LostCapturesMiddleware": 0,
+    "archiver.middlewares.rendering.RequestRendersMiddleware": 25,
     "archiver.middlewares.statuses.StatusesMiddleware": 50,
     "archiver.middlewares.mode.ModeMiddleware": 50,
     "archiver.middlewares.priority.PriorityMiddleware": 100,

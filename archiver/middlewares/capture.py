@@ -14,7 +14,7 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
 from archiver.fetch.large import LARGE_BODY, off_loop
-from archiver.frontier import keys, reasons
+from archiver.frontier import keys, reasons, render_notes
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Entry
 from archiver.frontier.frontier import Frontier
 from archiver.items import Capture, Rendered
@@ -135,7 +135,7 @@ class CaptureBuilder:
             own.answered(capture, response)
         if entry.extra and keys.SCRIPTED in entry.extra:
             capture.leads = scripted.settle(entry, exchange, capture.leads, self._frontier().host(entry))
-            capture.notes += (scripted.NOTE,)
+            capture.notes += (render_notes.BY_SCRIPT,)
         elif entry.is_guess:
             self._settle_guess(capture)
         elif capture.page_text is not None and exchange.head.status == 200:
@@ -143,10 +143,11 @@ class CaptureBuilder:
         return capture
 
     def add_leads(self, rendered: Rendered) -> None:
-        """The links that the page has without its scripts were followed when it was captured."""
         page, routes = rendered.entry, (Link(url, kinds.ANCHOR) for url in rendered.rendering.routes)
-        links, rendered.outside = self._permitted(page, [*rendered.new_links, *routes])
-        rendered.leads = leads_of(page, links)
+        links, rendered.outside = self._permitted(page, [*rendered.links, *routes])
+        rendered.leads, new = leads_of(page, links), {link.url for link in rendered.new_links}
+        for lead in rendered.leads:
+            lead.backlinks *= lead.url in new  # the others were counted when the page was captured
 
     def _permitted(self, page: Entry, links: list[Link]) -> tuple[list[Link], list[Entry]]:
         """The links to follow, and a lead for each that is marked nofollow, if that is obeyed."""

@@ -20,7 +20,6 @@ MAX_ADDRESSES = 100  # counted apart in a domain
 TINY = 100  # bytes: a pixel, or "ok"
 SMALLEST_FILE = 1_000_000
 EVENT_STREAM = "text/event-stream"
-NOTE = "by:script"
 
 _CACHE_BUSTER = re.compile(r"(?:^|&)_=\d+")  # jQuery's, on requests for real data
 _RANDOM = re.compile(r"(?<![\d.])0\.\d{9,}")
