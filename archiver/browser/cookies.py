@@ -12,7 +12,8 @@ def for_browser(url: str, field: str) -> list[Json]:
     """The cookie that `url` sets with this Set-Cookie field, if it is valid."""
     jar: list[Cookie] = []
     remember_cookies(jar, url, [field], time.time())
-    return list(map(_described, jar))
+    is_hidden = "httponly" in (part.strip().lower() for part in field.split(";"))
+    return [_described(cookie) | {"httpOnly": is_hidden} for cookie in jar]
 
 
 def _described(cookie: Cookie) -> Json:

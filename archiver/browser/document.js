@@ -1,93 +1,96 @@
-// Runs before the scripts of each frame: keeps the page where it is, and notes the links that it shows.
-() => {
-  const archiver = self.__archiver;
-  if (archiver.roots) return;
+// Runs first in each frame, in a world of our own: keeps the page where it is, and notes the links that it shows.
+{
   const MAX_MARKUP = 8e6, MAX_TEXT = 1e6, MAX_SEEN = 5e4, MAX_ELEMENT = 4000;
-  const LINKING = "a[href], area[href], img, source, iframe[src], video, audio";
-  const { wrap } = archiver, { stringify } = JSON, nextFrame = requestAnimationFrame.bind(self), Promise_ = Promise;
-  const send = self.__archiverReport, report = (kind, url) => send?.(`${kind} ${url}`.slice(0, 10000));
-  const seen = new Set();
-  let markup = new Map(), routes = [], hasChanged = false;
+  const LINKING = "a[href], area[href], img, source, iframe[src]";
+  const report = (kind, url) => __archiverReport(`${kind} ${url}`.slice(0, 10000));
+  const seen = new Set(), watched = new WeakSet();
+  let markup = new Map(), routes = [], hasChanged = false, hasMoved = false;
 
   // A list may show a link only while it is on the screen, so each is noted when it appears.
   const note = (element) => {
-    const get = (name) => element.getAttribute(name), base = element.baseURI;
-    const key = `${base} ${get("href")} ${get("src")} ${get("srcset")}`;
+    const [href, ...sources] = ["href", "src", "srcset"].map((name) => element.getAttribute(name));
+    const base = element.baseURI, key = `${base} ${href} ${sources}`;
     if (seen.has(key) || seen.size > MAX_SEEN || key.length > MAX_ELEMENT) return;
     seen.add(key);
-    if (/#[/!]/.test(get("href"))) routes.push(URL.parse(get("href"), base)?.href ?? "");
+    if (/#[/!]/.test(href)) routes.push(URL.parse(href, base)?.href ?? "");
+    let whole = element.outerHTML;
+    if (whole.length > MAX_ELEMENT && href) {
+      whole = Object.assign(element.cloneNode(), { textContent: element.textContent.slice(0, 500) }).outerHTML;
+    }
     if (!markup.has(base)) markup.set(base, []);
-    const whole = element.outerHTML;
-    markup.get(base).push(whole.length > MAX_ELEMENT || element.localName == "source" ? "" : whole);
+    markup.get(base).push(whole);
   };
   const noteAll = (node) => {
     if (node.matches?.(LINKING)) note(node);
-    node.querySelectorAll?.(LINKING).forEach(note);
+    node.querySelectorAll(LINKING).forEach(note);
+    if (node.shadowRoot) watch(node.shadowRoot);
   };
   const observer = new MutationObserver((changes) => {
     const added = new Set();
     for (const { type, target, addedNodes } of changes) {
       if (type == "attributes" && target.matches(LINKING)) note(target);
-      for (const node of addedNodes) if (node.nodeType == 1) added.add(node);
+      for (const node of addedNodes) if (node.nodeType == Node.ELEMENT_NODE) added.add(node);
     }
     for (const node of added) if (!added.has(node.parentNode)) noteAll(node);
     hasChanged ||= added.size > 0;
   });
   const watch = (root) => {
+    if (watched.has(root)) return;
+    watched.add(root);
     observer.observe(root, { subtree: true, childList: true, attributeFilter: ["href", "src", "srcset"] });
-    root.addEventListener("submit", (event) => event.preventDefault(), true);
+    noteAll(root);
+  };
+  const watchRoots = () => {
+    const roots = [document];
+    for (const root of roots) {
+      watch(root);
+      for (const { shadowRoot } of root.querySelectorAll("*")) if (shadowRoot) roots.push(shadowRoot);
+    }
+    return roots;
   };
   watch(document);
-  wrap(Element.prototype, "attachShadow", (original, host, [options]) => {
-    const root = original.call(host, { ...options, mode: "open" }); // so that it can be read and scrolled
-    watch(root);
-    return root;
-  });
-  archiver.roots = () => {
-    const roots = new Set([document]);
-    for (const root of roots) for (const { shadowRoot } of root.querySelectorAll("*")) if (shadowRoot) roots.add(shadowRoot);
-    return [...roots];
-  };
 
-  wrap(HTMLFormElement.prototype, "submit", () => {});
-  wrap(self, "print", () => {});
-  wrap(self, "close", () => {});
-  if (self == top) {
+  addEventListener("submit", (event) => event.preventDefault(), true);
+  if (self == top && location.protocol.startsWith("http")) {
+    const stored = () => (origin == "null" ? "" : JSON.stringify([document.cookie, localStorage, sessionStorage]));
+    const isReloaded = performance.getEntriesByType("navigation")[0]?.type == "reload";
+    const storedAtFirst = isReloaded && stored();
     // Stopping a navigation only at its request would also stop the loading of this page.
-    self.navigation?.addEventListener("navigate", (event) => {
-      const { url, sameDocument } = event.destination, [here, there] = [location.href, url].map((u) => u.split("#")[0]);
-      if (sameDocument) return report("address", url);
-      if (here == there && !event.formData) return;
+    navigation.addEventListener("navigate", (event) => {
+      const { url, sameDocument } = event.destination, isHere = url.split("#")[0] == location.href.split("#")[0];
+      if (sameDocument) return (hasMoved ||= !isHere), report("address", url);
+      if (isHere && !event.formData && (!isReloaded || stored() != storedAtFirst)) return;
       if (!event.formData) report(event.downloadRequest == null ? "leave" : "link", url);
       event.preventDefault();
     });
   }
 
-  const drain = () => {
+  const handOver = () => {
     const robots = [...document.querySelectorAll("meta[name][content*=no i]")].map((meta) => meta.outerHTML).join("");
-    const found = { markup: [...markup].map(([base, parts]) => [base, robots + parts.join("").slice(0, MAX_MARKUP)]), routes };
-    markup = new Map(), routes = [];
+    const noted = [...markup].map(([base, parts]) => [base, robots + parts.join("").slice(0, MAX_MARKUP)]);
+    const found = { noted, routes };
+    (markup = new Map()), (routes = []);
     return found;
   };
 
-  archiver.state = async () => {
+  self.__archiverState = async () => {
     // Observers of visibility and scrolling run when a frame is painted. A hidden frame never is.
-    const painted = new Promise_((done) => nextFrame(() => nextFrame(done)));
-    await Promise_.race([painted, archiver.sleep(self == top ? 1000 : 50)]);
-    const timer = await archiver.nextTimer(), isBusy = hasChanged || document.readyState != "complete";
+    await new Promise((done) => {
+      requestAnimationFrame(() => requestAnimationFrame(done));
+      setTimeout(done, self == top ? 1000 : 50);
+    });
+    watchRoots();
+    const isBusy = hasChanged || document.readyState != "complete";
     hasChanged = false;
-    return { timer, isBusy, ...drain() };
+    return { isBusy, ...handOver() };
   };
 
-  archiver.contents = () => {
-    const roots = archiver.roots();
-    roots.forEach(noteAll);
-    const found = drain(), inShadows = roots.slice(1), page = document.documentElement;
+  self.__archiverContents = () => {
+    const shadows = watchRoots().slice(1);
+    const whole = (document.documentElement?.outerHTML ?? "") + shadows.map((root) => root.innerHTML).join("");
     const shown = (root) => [...root.children].filter((child) => child.checkVisibility()).map((child) => child.innerText);
-    const whole = (page?.outerHTML ?? "") + inShadows.map((root) => root.innerHTML).join("");
-    found.markup.unshift([document.baseURI, whole.slice(0, MAX_MARKUP)]);
-    const isShown = innerWidth > 1 && innerHeight > 1;
-    const text = isShown ? [document.body?.innerText, ...inShadows.flatMap(shown)].filter(Boolean).join("\n") : "";
-    return { ...found, title: document.title, text: text.slice(0, MAX_TEXT) };
+    const texts = innerWidth > 1 && innerHeight > 1 ? [document.body?.innerText, ...shadows.flatMap(shown)] : [];
+    const text = texts.filter(Boolean).join("\n").slice(0, MAX_TEXT), title = `${document.title}`.slice(0, 1000);
+    return { ...handOver(), base: document.baseURI, whole: whole.slice(0, MAX_MARKUP), hasMoved, title, text };
   };
 }

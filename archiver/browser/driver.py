@@ -1,11 +1,13 @@
 """A browser that renders one page at a time, and starts and ends Chromium as needed."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from archiver.browser.process import CONFINEMENTS, Process
-from archiver.browser.protocol import BrowserError
+from archiver.browser.confinement import CONFINEMENTS, Confinement
+from archiver.browser.process import Process
+from archiver.browser.protocol import BrowserError, BrowserLostError
 from archiver.browser.visit import Visit
 from archiver.web.rendering import Answer, Rendering, RenderLimits
 
@@ -15,10 +17,20 @@ IDLE_SECONDS = 30.0
 
 class Browser:
     def __init__(
-        self, path: Path, limits: RenderLimits, user_agent: str = "", idle_seconds: float = IDLE_SECONDS
+        self,
+        path: Path,
+        limits: RenderLimits,
+        user_agent: str = "",
+        languages: str = "",
+        *,
+        idle_seconds: float = IDLE_SECONDS,
+        confinements: Sequence[Confinement] = CONFINEMENTS,
     ) -> None:
+        """`languages` is the crawler's Accept-Language, by which scripts choose a language too."""
         self.confinement = ""  # a sentence for the log, if the system did not allow the usual one
-        self._path, self._limits, self._user_agent = path, limits, user_agent
+        self._path, self._limits, self._confinements = path, limits, confinements
+        named = {"user-agent": user_agent, "accept-lang": re.sub(r";[^,]*|\s", "", languages)}
+        self._flags = [f"--{name}={value}" for name, value in named.items() if value]
         self._idle_seconds = idle_seconds
         self._process: Process | None = None
         self._renders = 0
@@ -65,6 +77,11 @@ class Browser:
                 self._idle.cancel()
             await self._end()
 
+    @property
+    def process_group(self) -> int | None:
+        """Of Chromium's processes, while it runs."""
+        return self._process.group if self._process else None
+
     async def _running(self) -> Process:
         if self._idle:
             self._idle.cancel()
@@ -75,13 +92,15 @@ class Browser:
         return self._process
 
     async def _start(self) -> Process:
-        for confinement in CONFINEMENTS:
+        for confinement in self._confinements:
             try:
-                process = await Process.start(self._path, self._user_agent, confinement)
+                process = await Process.start(self._path, self._flags, confinement)
+            except BrowserLostError:
+                raise  # killed or slow, which is no reason to try with less protection
             except BrowserError as error:
                 failure = error
             else:
-                self.confinement = confinement.remark
+                self.confinement, self._confinements = confinement.remark, [confinement]
                 return process
         raise failure
 

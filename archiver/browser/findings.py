@@ -2,7 +2,7 @@
 
 from archiver.web.extract import html
 from archiver.web.extract.collector import Collector, LimitReachedError, LinkSource, collapse
-from archiver.web.link import ANCHOR, REFRESH, Link
+from archiver.web.link import ANCHOR, EMBEDS, REFRESH, Link
 from archiver.web.rendering import Rendering
 from archiver.web.urls import join, normalize
 
@@ -45,14 +45,15 @@ class Findings:
             else:
                 self.note("links-capped")
 
-    def add_markup(self, base: str, markup: str) -> None:
+    def add_markup(self, base: str, markup: str, with_embeds: bool = True) -> None:
         found = Collector()
         try:
             html.find_links(html.parse(markup.encode(), found), LinkSource(found, normalize(base) or base))
         except LimitReachedError:
             self.note("links-capped")
         for link in found.finish():
-            self._add(link)
+            if with_embeds or link.kind not in EMBEDS:
+                self._add(link)
 
     def show(self, title: str, text: str) -> None:
         self.rendering.title, self.rendering.text = collapse(title), text

@@ -11,7 +11,8 @@ from archiver.browser.tab import ISOLATED, Realm, Tab
 from archiver.browser.traffic import Traffic
 
 MAX_TEXT_CHARS = 1_000_000
-WORKER_SECONDS = 1.0  # a worker may compute or block for good, and the page be none the worse
+PATIENCE = 1.0  # seconds for the timers that an action sets
+WORKER_SECONDS = 2.0  # a worker may compute or block for good, and the page be none the worse
 PAUSE = 0.02
 
 
@@ -21,6 +22,7 @@ class Page:
     ) -> None:
         self._connection, self._tab, self._traffic, self._findings = connection, tab, traffic, findings
         self._deadline = traffic.clock() + seconds
+        self._is_restless = False  # it changes all the time, so that a change says nothing
 
     def seconds_left(self) -> float:
         return self._deadline - self._traffic.clock()
@@ -35,63 +37,69 @@ class Page:
     async def keep_links(self) -> None:
         """Nothing is left to do: a frame notes each link when it appears, and hands it over in `wait`."""
 
-    async def settle(self, patience: float = 1.0) -> None:
+    async def settle(self) -> None:
         """Wait for what the visitor's last action set off."""
         self._traffic.polling.visitor_acted()
-        await self.wait(patience)
+        await self.wait(PATIENCE)
 
     async def wait(self, patience: float) -> None:
-        """Until no request is open and nothing changes. Timers and animations get `patience` seconds."""
-        traffic, start = self._traffic, time.monotonic()
+        """Until no request is open and nothing changes. Timers and changes get `patience` seconds."""
+        tab, traffic, start = self._tab, self._traffic, time.monotonic()
         until = traffic.clock() + patience
         while True:
             await traffic.answered()
-            count, frames = traffic.count, self._frames()
-            was_quiet = traffic.is_quiet(start)
-            states = await asyncio.gather(
-                *map(self._state, frames), *map(self._worker_state, self._tab.workers.values())
-            )
+            was_quiet, count, changes = traffic.is_quiet(start), traffic.count, tab.changes
+            states = await self._ask_frames("__archiverState()")
+            timer = await self._next_timer()
             left = until - traffic.clock()
-            timers = [state["timer"] / 1000 for state in states if state.get("timer") is not None]
-            if not (was_quiet and traffic.is_quiet(start)) or count != traffic.count:
-                continue
-            if left > 0 and (frames != self._frames() or any(state.get("isBusy") for state in states)):
+            is_busy = any(state.get("isBusy") for state in states)
+            is_loading = not (was_quiet and traffic.is_quiet(start)) or traffic.count != count
+            is_changing = tab.changes != changes or (is_busy and not self._is_restless)
+            self._is_restless |= is_busy and left <= 0 and not is_loading
+            if is_loading or (left > 0 and is_changing):
                 await asyncio.sleep(PAUSE)
-            elif timers and min(timers) < left:
-                await asyncio.sleep(min(timers) + PAUSE)
+            elif timer < left:
+                await asyncio.sleep(timer + PAUSE)
             else:
                 return
 
     async def read(self) -> None:
         """Take the text and the links of all frames."""
-        shown = await asyncio.gather(*(self._ask(frame, "contents") for frame in self._frames()))
-        if shown and shown[0]:
-            text = "\n".join(filter(None, (contents.get("text") for contents in shown)))
-            self._findings.show(shown[0]["title"], text[:MAX_TEXT_CHARS])
+        frames = await self._ask_frames("__archiverContents()")
+        for frame in filter(None, frames):
+            # What it embedded before its address changed was relative to the earlier one.
+            self._findings.add_markup(frame["base"], frame["whole"], with_embeds=not frame["hasMoved"])
+            await asyncio.sleep(0)
+        if frames and frames[0]:
+            text = "\n".join(filter(None, (frame.get("text") for frame in frames)))
+            self._findings.show(frames[0]["title"], text[:MAX_TEXT_CHARS])
 
     async def photograph(self) -> None:
-        picture = await self._connection.call(
-            "Page.captureScreenshot", self._tab.session, optimizeForSpeed=True
-        )
+        picture = await self._connection.call("Page.captureScreenshot", self._tab.session)
         self._findings.rendering.screenshot = b64decode(picture.get("data", ""))
 
-    def _frames(self) -> list[Realm]:
-        return list(self._tab.frames().values())
+    async def _ask_frames(self, script: str) -> list[Json]:
+        return await asyncio.gather(
+            *(self._ask(frame, script) for frame in self._tab.frames(ISOLATED).values())
+        )
 
-    async def _state(self, frame: Realm) -> Json:
-        return await self._ask(frame, "state")
-
-    async def _worker_state(self, worker: Realm) -> Json:
-        try:
-            return await asyncio.wait_for(self._state(worker), WORKER_SECONDS)
-        except TimeoutError:
-            self._tab.workers.pop(worker.session, None)
-            return {}
-
-    async def _ask(self, frame: Realm, name: str) -> Json:
-        found: Json = await self._tab.evaluate(frame, f"__archiver.{name}()") or {}
-        for base, markup in found.get("markup", ()):
+    async def _ask(self, frame: Realm, script: str) -> Json:
+        found: Json = await self._tab.evaluate(frame, script) or {}
+        for base, markup in found.get("noted", ()):
             self._findings.add_markup(base, markup)
         for route in found.get("routes", ()):
             self._findings.add_route(route)
         return found
+
+    async def _next_timer(self) -> float:
+        """In seconds from now, over all frames and workers."""
+        realms = [*self._tab.frames().values(), *self._tab.workers.values()]
+        times = await asyncio.gather(*map(self._timer_of, realms))
+        return min((max(0, ms) / 1000 for ms in times if isinstance(ms, int | float)), default=float("inf"))
+
+    async def _timer_of(self, realm: Realm) -> object:
+        try:
+            return await asyncio.wait_for(self._tab.evaluate(realm, "__archiverTimer()"), WORKER_SECONDS)
+        except TimeoutError:
+            self._tab.workers.pop(realm.session, None)
+            return None

@@ -9,7 +9,7 @@ from archiver.web.link import RESOURCE
 from archiver.web.rendering import PageRequest
 
 AT_ONCE = 0.025  # seconds within which a request follows from another, and not from a timer
-BURST_COST = 0.01
+BURST_COST = -0.25  # which makes up for the gaps that a busy machine leaves in a burst
 CHAIN_COST = 0.2
 ALLOWED_PER_ACTION = 3
 MAX_CHARS = 4096
@@ -29,7 +29,7 @@ class _Series:
 class Polling:
     """Requests of one shape cost by their rhythm.
 
-    A gallery or a map asks for many at once, which is nearly free. A list asks for each part when it has
+    A gallery or a map asks for many at once, which is free. A list asks for each part when it has
     the last, which is cheap. What a timer asks for costs in full, as does asking for the same again.
     """
 
@@ -48,7 +48,8 @@ class Polling:
         if now - series.answered < AT_ONCE and not series.open:
             series.cost += CHAIN_COST
         else:
-            series.cost += BURST_COST if now - max(series.asked, series.answered) < AT_ONCE else 1
+            is_burst = now - max(series.asked, series.answered) < AT_ONCE
+            series.cost = max(0, series.cost + (BURST_COST if is_burst else 1))
         series.asked = now
         series.open += 1
         return True

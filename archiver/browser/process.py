@@ -4,16 +4,18 @@ import asyncio
 import fcntl
 import os
 import shutil
+import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from archiver.browser.chromium import FLAGS
+from archiver.browser.confinement import Confinement
 from archiver.browser.protocol import BrowserError, BrowserLostError, Connection
 
 START_SECONDS = 60
@@ -21,21 +23,6 @@ FOLDER_PREFIX = "archiver-browser-"
 
 _ON_PIPE = 'exec "$@" 3<&0 4>&0 </dev/null'  # Chromium reads commands from 3 and writes to 4
 _CLEAN_UP = 'read _; kill -9 "-$1"; rm -rf "$2" || { sleep 1; rm -rf "$2"; }'  # once its input is closed
-
-
-class Confinement(NamedTuple):
-    command: Sequence[str]  # that runs Chromium
-    flags: Sequence[str]
-    remark: str  # for the log
-
-
-# The first that the system allows is used. Chromium refuses its sandbox to root, hence the other user.
-CONFINEMENTS = (
-    Confinement(("unshare", "--net", "--map-user=65534", "--map-group=65534"), (), ""),
-    Confinement(
-        (), (), "This system allows no network namespace, so Chromium's own settings keep it offline."
-    ),
-)
 
 
 class Process:
@@ -71,9 +58,8 @@ class Process:
         )
 
     @classmethod
-    async def start(cls, path: Path, user_agent: str, confinement: Confinement) -> "Process":
-        agent = [f"--user-agent={user_agent}"] if user_agent else []
-        process = cls([*confinement.command, str(path), *FLAGS, *confinement.flags, *agent])
+    async def start(cls, path: Path, flags: Sequence[str], confinement: Confinement) -> "Process":
+        process = cls([*confinement.command, str(path), *FLAGS, *confinement.flags, *flags])
         try:
             await process._connect(path)
         except BaseException:
@@ -87,13 +73,24 @@ class Process:
         try:
             async with asyncio.timeout(START_SECONDS):
                 await self.connection.call("Browser.getVersion")
-        except (BrowserLostError, TimeoutError):
+        except TimeoutError:
+            raise BrowserLostError(
+                f"Chromium ({path}) did not start within {START_SECONDS} seconds"
+            ) from None
+        except BrowserLostError:
+            with suppress(subprocess.TimeoutExpired):
+                if await asyncio.to_thread(self._chromium.wait, 1) in (-signal.SIGKILL, 128 + signal.SIGKILL):
+                    raise
             said = (self._folder / "log").read_text(errors="replace").strip().partition("\n")[0][:300]
             raise BrowserError(f"Chromium ({path}) did not start: {said or 'it gave no reason'}") from None
 
+    @property
+    def group(self) -> int:
+        return self._chromium.pid
+
     def memory(self) -> int:
         """The bytes that all its processes have written to. Zero on a system without /proc."""
-        return sum(map(_memory_of, processes_of(self._chromium.pid)))
+        return sum(map(_memory_of, processes_of(self.group)))
 
     async def end(self) -> None:
         self.connection.close()
@@ -104,10 +101,10 @@ class Process:
 
 def processes_of(group: int) -> list[int]:
     found = []
-    for entry in Path("/proc").glob("[0-9]*"):
+    for pid in map(int, filter(str.isdigit, os.listdir("/proc") if sys.platform == "linux" else ())):  # noqa: PTH208
         with suppress(OSError):
-            if os.getpgid(int(entry.name)) == group:
-                found.append(int(entry.name))
+            if os.getpgid(pid) == group:
+                found.append(pid)
     return found
 
 

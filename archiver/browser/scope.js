@@ -1,14 +1,14 @@
-// Runs before the scripts of each frame and worker: repeatable random numbers, and a watch on timers.
+// Runs before the scripts of each frame and worker, in their own world. It changes as little as it can.
 (seed) => {
-  if (self.__archiver) return;
-  const archiver = Object.defineProperty(self, "__archiver", { value: {} }).__archiver;
-  const { setTimeout } = self, now = performance.now.bind(performance), Promise_ = Promise;
-  const sourceOf = Function.prototype.call.bind(Function.prototype.toString);
+  if (self.__archiverTimer) return;
+  const { Proxy, scheduler, eval: evaluate } = self, { apply } = Reflect;
+  const now = performance.now.bind(performance);
 
   // A proxy still prints as native code, which some libraries check.
-  const wrap = (archiver.wrap = (owner, name, call) => {
-    if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply: call });
-  });
+  const wrap = (owner, name, call) => {
+    if (typeof owner?.[name] == "function") owner[name] = new Proxy(owner[name], { apply: call });
+  };
+  const nothing = () => {};
 
   // The sequence that pywb and ReplayWeb.page give a page, so that replay asks for the same URLs.
   const generator = (state) => () => (state = (state * 9301 + 49297) % 233280) / 233280;
@@ -16,24 +16,49 @@
   wrap(Math, "random", random);
   wrap(Crypto.prototype, "getRandomValues", (original, that, [array]) => {
     original.call(that, array);
-    if (!/^Big/.test(array.constructor.name)) array.forEach((_, n) => (array[n] = random() * 2 ** 32));
+    if (typeof array[0] == "number") array.forEach((_, n) => (array[n] = random() * 2 ** 32));
     return array;
   });
   wrap(Crypto.prototype, "randomUUID", () =>
     "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replace(/x/g, () => Math.floor(other() * 16).toString(16)));
 
-  // Without a network interface Chromium says that it is offline.
+  // These would say "offline" and "HeadlessChrome".
   Object.defineProperty(Object.getPrototypeOf(navigator), "onLine", { get: () => true });
-  for (const name of Object.keys(console)) if (name != "createTask" && console[name]?.call) wrap(console, name, () => {});
+  delete Object.getPrototypeOf(navigator).userAgentData;
+  // Each message would be sent to the crawler.
+  for (const name of Object.keys(console)) if (name != "createTask") wrap(console, name, nothing);
 
-  // A timer that is set again and again drives a clock or an animation, and is not waited for.
-  const MAX_REPEATS = 3, due = new Map(), repeats = new Map();
+  if (self.document) {
+    wrap(HTMLFormElement.prototype, "submit", nothing);
+    wrap(self, "print", nothing);
+    wrap(self, "close", nothing);
+    const { navigation } = self;
+    for (const name of ["back", "go"]) {
+      wrap(History.prototype, name, (original, that, steps) => {
+        if (navigation?.canGoBack || (name == "go" && !(steps[0] < 0))) apply(original, that, steps);
+      });
+    }
+    wrap(Element.prototype, "attachShadow", (original, host, [options]) => {
+      const root = original.call(host, { ...options, mode: "open" }); // so that it can be read and scrolled
+      root.addEventListener("submit", (event) => event.preventDefault(), true);
+      return root;
+    });
+  }
+
+  // A timer that keeps setting itself drives a clock or an animation, and is not waited for.
+  const MAX_DEPTH = 4, due = new Map();
+  let depth = 0;
   for (const name of ["setTimeout", "setInterval"]) {
     wrap(self, name, (original, _, [callback, delay, ...rest]) => {
-      const key = `${delay} ${typeof callback == "function" ? sourceOf(callback).slice(0, 200) : callback}`;
-      const id = original.call(self, callback, delay, ...rest), wait = Math.max(0, +delay || 0);
-      const ticks = name == "setInterval" && wait <= 500 ? MAX_REPEATS : 1;
-      due.set(id, { key, at: now() + wait * ticks });
+      const wait = +delay > 0 ? +delay : 0, own = depth + 1;
+      const run = function (...args) {
+        due.delete(id);
+        depth = own;
+        scheduler.postTask(() => (depth = 0), { priority: "user-blocking" }); // after what awaited the timer
+        return typeof callback == "function" ? apply(callback, this, args) : evaluate(`${callback}`);
+      };
+      const id = original.call(self, run, delay, ...rest);
+      if (own <= MAX_DEPTH) due.set(id, now() + wait);
       return id;
     });
   }
@@ -41,19 +66,13 @@
     wrap(self, name, (original, _, [id]) => (due.delete(id), original.call(self, id)));
   }
 
-  // After a turn of the event loop: the milliseconds until the next timer that is worth waiting for, or null.
-  archiver.nextTimer = async () => {
-    const before = now(), fired = new Set();
-    await archiver.sleep(0);
-    let next = Infinity;
-    for (const [id, { key, at }] of due) {
-      if (at < before - 5) due.delete(id), fired.add(key);
-      else if ((repeats.get(key) ?? 0) < MAX_REPEATS) next = Math.min(next, Math.max(0, at - before));
-    }
-    for (const key of fired) repeats.set(key, (repeats.get(key) ?? 0) + 1);
-    return next < Infinity ? next : null;
+  // The milliseconds until the next timer that is worth waiting for, or null.
+  // It must set none itself: a timer in a worker that has yet to start crashes the page.
+  const started = self.document ? 0 : now() + 150;
+  const nextTimer = () => {
+    let next = now() < started ? started : null;
+    for (const at of due.values()) if (next == null || at < next) next = at;
+    return next && next - now();
   };
-  archiver.forgetRepeats = () => repeats.clear();
-  archiver.sleep = (ms) => new Promise_((done) => setTimeout.call(self, done, ms));
-  archiver.state = async () => ({ timer: await archiver.nextTimer() });
+  Object.defineProperty(self, "__archiverTimer", { value: nextTimer });
 }

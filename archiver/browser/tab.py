@@ -27,6 +27,7 @@ class Tab:
     def __init__(self, connection: Connection, seed: int) -> None:
         self.context = self.session = self.main_frame = ""
         self.workers: dict[str, Realm] = {}  # by session
+        self.changes = 0  # how many frames and workers have begun
         self._connection = connection
         self._scope = f"({_SCOPE})({seed:d});"
         self._realms: dict[tuple[str, str], Realm] = {}  # by frame and world
@@ -75,6 +76,7 @@ class Tab:
                 self._sessions.discard(event["sessionId"])
                 self.workers.pop(event["sessionId"], None)
             case "Runtime.executionContextCreated" if "auxData" in (context := event["context"]):
+                self.changes += 1
                 world = "" if context["auxData"]["isDefault"] else context["name"] or "other"
                 self._realms[context["auxData"]["frameId"], world] = Realm(session, context["id"])
             case "Runtime.executionContextDestroyed":
@@ -90,6 +92,7 @@ class Tab:
                 del self._realms[name]
 
     def _prepare(self, session: str, target: Json) -> None:
+        self.changes += 1
         send, kind = self._connection.send, target["type"]
         if kind == "page":
             if self.session or target.get("browserContextId") != self.context:
@@ -108,9 +111,9 @@ class Tab:
             self._sessions.add(session)
             send("Page.enable", session)
             send("Runtime.enable", session)
-            send("Runtime.addBinding", session, name=REPORT)
-            send("Page.addScriptToEvaluateOnNewDocument", session, source=f"{self._scope}({_DOCUMENT})()")
-            send("Page.addScriptToEvaluateOnNewDocument", session, source="", worldName=ISOLATED)
+            send("Runtime.addBinding", session, name=REPORT, executionContextName=ISOLATED)
+            send("Page.addScriptToEvaluateOnNewDocument", session, source=self._scope)
+            send("Page.addScriptToEvaluateOnNewDocument", session, source=_DOCUMENT, worldName=ISOLATED)
         elif kind in ("worker", "shared_worker"):
             self.workers[session] = Realm(session)
             send("Runtime.evaluate", session, expression=self._scope)
