@@ -7,8 +7,10 @@ from typing import cast
 from archiver.fetch.errors import OUT_OF_RESOURCES, FetchError, describe
 from archiver.fetch.recording import Recording
 from archiver.web.http.framing import BadResponse
+from archiver.web.http.head import EVENT_STREAM
 
 # A server that sends more than it announced has miscounted. The rest is kept, up to a silence this long.
+EVENT_STREAM_TIME = 3.0  # it never ends, and would keep its host from other URLs
 SURPLUS_SILENCE = 0.25
 
 
@@ -97,6 +99,9 @@ class _Transfer:
             return
         if recording.truncated or (body.done and not body.surplus):
             self.over.set_result(None)
+        elif not body.done and recording.head and recording.head.mime == EVENT_STREAM:
+            self._deadline = min(self._deadline, self._last_heard + EVENT_STREAM_TIME)
+            self._set_timer()
         elif body.done and self._idle_time > SURPLUS_SILENCE:
             self._idle_time = SURPLUS_SILENCE
             self._set_timer()

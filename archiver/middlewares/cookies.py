@@ -77,7 +77,9 @@ class CookiesMiddleware:
             frontier.cookies_changed(domain)
         if entry.get(keys.CHOICES):
             entry.set(keys.CHOICES, [])  # should they not have helped, a later try goes without
-        elif head.status > 300 and (pages := _wanted_by(head, entry, host)):
+        elif head.status > (300 if request.method == "GET" else 400) and (
+            pages := _wanted_by(head, entry, host)
+        ):
             entry.set(keys.CHOICES, pages)
             request.meta[ASK_AGAIN] = True
         return response

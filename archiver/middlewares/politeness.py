@@ -69,12 +69,14 @@ class PolitenessMiddleware:
             frontier.controlled(entry, _is_refusal(head, response.body), now)
         elif "unwanted-type" in exchange.notes:
             frontier.skip(entry, f"{reasons.DROPPED}:type={head.mime}", now)
+        elif ASK_AGAIN in request.meta:
+            frontier.requeue(entry, now, now)
         elif is_stream:
             entry.path = entry.path[:-1] + "X"  # it has no end, so as with a guess nothing is lost
             return response
         elif not scripted.is_safe(entry) and head.status not in UNPROCESSED:
             return response
-        elif ASK_AGAIN in request.meta or _widen_range(entry, head) or _lengthen(entry, exchange):
+        elif _widen_range(entry, head) or _lengthen(entry, exchange):
             frontier.requeue(entry, now, now)
         elif self._is_refused_for_now(entry, exchange, response.body, now):
             pass

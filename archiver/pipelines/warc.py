@@ -1,6 +1,7 @@
 """Writes a capture's records."""
 
 import asyncio
+from collections.abc import Collection
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
@@ -11,6 +12,7 @@ from archiver.collection.warc.records import Provenance, Revisit
 from archiver.frontier import keys
 from archiver.frontier.entry import RENDER, Entry
 from archiver.items import Capture
+from archiver.logins.sessions import Sessions
 from archiver.runtime.context import CrawlContext
 from archiver.runtime.failures import Guard
 from archiver.runtime.setup.options import Options
@@ -22,14 +24,17 @@ LARGE = 1_000_000  # compressing more than this would hold up the event loop
 
 
 class WarcPipeline:
-    def __init__(self, files: Current[WorkerFiles], guard: Guard, options: Options) -> None:
+    def __init__(
+        self, files: Current[WorkerFiles], guard: Guard, options: Options, sessions: Sessions
+    ) -> None:
+        self._sessions = sessions
         self._files, self._guard = files, guard
         self._headers, self._deduplicates = options.headers, options.deduplicates
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         context = CrawlContext.of(crawler)
-        return cls(context.worker.files, context.guard, context.options)
+        return cls(context.worker.files, context.guard, context.options, context.setup.sessions)
 
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, Capture) and item.left_out:
@@ -38,7 +43,15 @@ class WarcPipeline:
             entry, exchange, files = item.entry, item.exchange, self._files()
             is_stylesheet, cookies = entry.get(keys.STYLESHEET, False), self._own_cookies(entry)
             assert entry.role != RENDER
-            provenance = Provenance(entry.via, entry.path, entry.seed, entry.role, is_stylesheet, cookies)
+            provenance = Provenance(
+                entry.via,
+                entry.path,
+                entry.seed,
+                entry.role,
+                is_stylesheet,
+                cookies,
+                self._sites_fields(entry),
+            )
             with self._guard, exchange.response:
                 revisit = item.revisit = await self._revisit(item, files.originals)
                 async with files.writing:
@@ -47,6 +60,13 @@ class WarcPipeline:
                     else:
                         item.position = files.archive.write(exchange, provenance, revisit)
         return item
+
+    def _sites_fields(self, entry: Entry) -> Collection[str]:
+        """What a script sends is no secret of ours, unless it has it from a member's page."""
+        if not (scripted := entry.get(keys.SCRIPTED)):
+            return ()
+        is_members = any(map(self._sessions.of, filter(None, (entry.url, entry.via))))
+        return () if is_members else scripted["headers"]
 
     def _own_cookies(self, entry: Entry) -> set[str]:
         """The names of those that the operator or the spider has given."""

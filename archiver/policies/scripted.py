@@ -10,6 +10,7 @@ from archiver.frontier.host import Host
 from archiver.policies.leads import embed_of
 from archiver.web import link as kinds
 from archiver.web.http.exchange import Exchange
+from archiver.web.http.head import EVENT_STREAM
 from archiver.web.http.variants import is_special, sent_fields
 from archiver.web.rendering import PageRequest
 from archiver.web.urls import host_of, normalize, origin_of
@@ -19,7 +20,6 @@ MAX_EMPTY_BEACONS = 20  # in a row, at one address
 MAX_ADDRESSES = 100  # counted apart in a domain
 TINY = 100  # bytes: a pixel, or "ok"
 SMALLEST_FILE = 1_000_000
-EVENT_STREAM = "text/event-stream"
 
 _CACHE_BUSTER = re.compile(r"(?:^|&)_=\d+")  # jQuery's, on requests for real data
 _RANDOM = re.compile(r"(?<![\d.])0\.\d{9,}")

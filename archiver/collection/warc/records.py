@@ -36,6 +36,7 @@ class Provenance(NamedTuple):
     role: Role
     is_stylesheet: bool = False  # a page loads it as one, though its URL does not say so
     own_cookies: Collection[str] = ()  # the names of those that are ours, and not the site's
+    sites_fields: Collection[str] = ()  # header fields that a page's script gave, in lower case
 
 
 class Original(NamedTuple):
@@ -240,7 +241,7 @@ def _without_secrets(request: bytes, provenance: Provenance) -> tuple[bytes, lis
     if provenance.role != "embed":
         return blank_request(request, provenance.own_cookies)
     head, gap, body = request.partition(b"\r\n\r\n")
-    head, blanked = blank_request(head + gap, provenance.own_cookies)
+    head, blanked = blank_request(head + gap, provenance.own_cookies, provenance.sites_fields)
     return head + body, blanked
 
 

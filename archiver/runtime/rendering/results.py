@@ -80,11 +80,13 @@ class Results:
         round_, rendering = result.round, result.round.rendering
         assert rendering and round_.document
         page = self._page_of(round_.render)
+        # What a cookie wall gave way to is there thanks to its script.
+        document = round_.document._replace(body=b"") if round_.progress.has_reloaded else round_.document
         rendered = Rendered(
             page,
             round_.render,
             rendering,
-            round_.document,
+            document,
             round_.is_final,
             rendering.links,
             result.new_links,

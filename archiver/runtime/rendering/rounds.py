@@ -27,6 +27,7 @@ MAX_ROUNDS = 12
 FIRST_PATIENCE, MOST_PATIENCE = 3.0, 30.0  # seconds of waiting in a round; it doubles with each
 SLOW = 1.0  # after such a wait, a page may have given up by itself
 TICK = 0.1
+MAX_CRASHES = 2  # then what the page had shown until it crashed is kept
 KEPT_BODY = 100_000  # of each answer, to judge what the scripts added
 
 
@@ -96,7 +97,10 @@ class Round:
                 keys.AWAITED, [url for url in render.get(keys.AWAITED, ()) if url not in self.answers.delayed]
             )
         self.lacks_answers |= render.has(keys.AWAITED) or bool(self.answers.delayed)
-        if self.lacks_answers or is_mistaken:
+        if rendering and "page-crashed" in rendering.notes and progress.crashes < MAX_CRASHES:
+            progress.crashes += 1
+            self.is_final = is_last
+        elif self.lacks_answers or is_mistaken:
             self.is_final = is_last or bool(rendering and progress.repeats > 1)
         else:
             self.is_final = is_last or not (rendering and self._was_slow and not progress.repeats)

@@ -39,13 +39,15 @@ def cookie_names(header: str) -> set[str]:
     return {pair.partition("=")[0].strip() for pair in header.split(";")} - {""}
 
 
-def blank_request(request: bytes, own_cookies: Collection[str]) -> tuple[bytes, list[str]]:
-    """Also returns the names of what was blanked. The site's cookies stay."""
+def blank_request(
+    request: bytes, own_cookies: Collection[str], sites_fields: Collection[str] = ()
+) -> tuple[bytes, list[str]]:
+    """Also returns the names of what was blanked. The site's cookies and fields stay."""
     head, _, body = request.partition(b"\r\n\r\n")
     lines, blanked = head.decode("latin-1").split("\r\n"), []
     for number, line in enumerate(lines[1:], 1):
         name, _, value = line.partition(": ")
-        if is_secret(name):
+        if is_secret(name) and name.lower() not in sites_fields:
             kept = _blank_cookies(value, own_cookies) if name.lower() == "cookie" else WITHHELD
             if kept != value:
                 lines[number] = f"{name}: {kept}"

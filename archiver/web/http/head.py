@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+EVENT_STREAM = "text/event-stream"
+
 _TOKEN = r"[a-z0-9!#$%&'*+.^_`|~-]{1,127}"
 _MEDIA_TYPE = re.compile(rf"(?:^|,)[ \t]*+({_TOKEN}/{_TOKEN})(?=[ \t;,(]|\Z)")
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"?')

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from archiver.web import link as kinds
-from archiver.web.http.credentials import is_secret
+from archiver.web.http.credentials import WITHHELD
 from archiver.web.http.digests import digest_of
 from archiver.web.http.head import Head
 from archiver.web.rendering import PageRequest
@@ -47,7 +47,7 @@ def is_same(fields: Fields, stored: Fields, head: Head) -> bool:
     named = (name for name in head.get_list("vary") if name.startswith(("x-", "hx-")))
     if any((name in fields) != (name in stored) for name in (*fields, *named)):
         return False
-    return all(fields[name] == stored[name] for name in _varied(fields, head))
+    return all(stored[name] in (fields[name], WITHHELD) for name in _varied(fields, head))
 
 
 def will_do(url: str, fields: Fields, stored: Fields, head: Head) -> bool:
@@ -65,6 +65,5 @@ def will_do(url: str, fields: Fields, stored: Fields, head: Head) -> bool:
 
 
 def _varied(fields: Fields, head: Head) -> set[str]:
-    """A secret's value is not in the WARC."""
     names = ("accept", "origin", *head.get_list("vary"))
-    return {name for name in names if name in fields and not is_secret(name)}
+    return {name for name in names if name in fields}
