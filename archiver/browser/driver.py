@@ -8,7 +8,7 @@ from pathlib import Path
 from archiver.browser.confinement import CONFINEMENTS, Confinement
 from archiver.browser.process import Process
 from archiver.browser.protocol import BrowserError, BrowserLostError
-from archiver.browser.visit import Visit
+from archiver.browser.visit import LookAgain, Visit
 from archiver.web.rendering import Answer, Rendering, RenderLimits
 
 RENDERS_PER_PROCESS = 100
@@ -45,16 +45,18 @@ class Browser:
         *,
         seed: int = 0,
         behave: bool = True,
+        replay: LookAgain | None = None,
     ) -> Rendering:
         """Open `url`, and with `behave` scroll and click as a visitor would.
 
         `cookies` are pairs of a URL and a Set-Cookie field.
+        With `replay`, the page comes through a replay's service worker, and is read until that says no.
         `seed` starts Math.random. Replay uses the time of the page's capture, in Unix seconds.
         A page that passes a limit or crashes gives what was found until then, with a note.
         """
         async with self._turn:
             process = await self._running()
-            visit = Visit(process, url, answer, self._limits, seed)
+            visit = Visit(process, url, answer, self._limits, seed, replay)
             self._renders += 1
             try:
                 return await visit.run(cookies, behave)

@@ -24,11 +24,11 @@ class Realm(NamedTuple):
 
 
 class Tab:
-    def __init__(self, connection: Connection, seed: int) -> None:
+    def __init__(self, connection: Connection, seed: int, is_replay: bool) -> None:
         self.context = self.session = self.main_frame = ""
         self.workers: dict[str, Realm] = {}  # by session
         self.changes = 0  # how many frames and workers have begun
-        self._connection = connection
+        self._connection, self._is_replay = connection, is_replay
         self._scope = f"({_SCOPE})({seed:d});"
         self._realms: dict[tuple[str, str], Realm] = {}  # by frame and world
         self._sessions: set[str] = set()
@@ -105,11 +105,13 @@ class Tab:
             self._is_open.set()
         send("Network.enable", session, maxTotalBufferSize=1, maxResourceBufferSize=1, maxPostDataSize=1)
         # Replay has no service workers, so it needs what the page itself asks for.
-        send("Network.setBypassServiceWorker", session, bypass=True)
+        send("Network.setBypassServiceWorker", session, bypass=not self._is_replay)
         send("Target.setAutoAttach", session, **ATTACH)
         if kind in ("page", "iframe"):
             self._sessions.add(session)
             send("Page.enable", session)
+            if self._is_replay:  # its policy would stop, unseen, a request that escapes it
+                send("Page.setBypassCSP", session, enabled=True)
             send("Runtime.enable", session)
             send("Runtime.addBinding", session, name=REPORT, executionContextName=ISOLATED)
             send("Page.addScriptToEvaluateOnNewDocument", session, source=self._scope)

@@ -1,7 +1,7 @@
 """One render from start to end, in a browser context of its own and within its limits."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from itertools import chain, starmap
 from typing import Any
@@ -23,13 +23,23 @@ LAST_SECONDS = 5  # to read a page that was stopped, and again to close it
 
 TIME_LIMIT, MEMORY_LIMIT, CRASHED, NOT_LOADED = "time-limit", "memory-limit", "page-crashed", "not-loaded"
 
+LookAgain = Callable[[Rendering], Awaitable[bool]]
+
 
 class Visit:
-    def __init__(self, process: Process, url: str, answer: Answer, limits: RenderLimits, seed: int) -> None:
+    def __init__(
+        self,
+        process: Process,
+        url: str,
+        answer: Answer,
+        limits: RenderLimits,
+        seed: int,
+        replay: LookAgain | None,
+    ) -> None:
         self.has_left_nothing = False  # so that the process is fit for another page
         self._process, self._connection, self._url, self._limits = process, process.connection, url, limits
         self._findings = Findings(url)
-        self._tab = Tab(self._connection, seed)
+        self._tab, self._look_again = Tab(self._connection, seed, bool(replay)), replay
         self._traffic = Traffic(self._connection, answer, limits, self._findings, self._end)
         self._ending: asyncio.Future[str | BaseException] = asyncio.Future()
 
@@ -104,6 +114,9 @@ class Visit:
             self._findings.note(*await act(page))
         await page.read()
         await page.photograph()
+        while self._look_again and await self._look_again(self._findings.finish()):
+            await page.read()
+            await page.photograph()
         await self._traffic.answered()
         return ""
 
