@@ -182,10 +182,12 @@ class Run(RecordedCrawl):
         assert self.code == code, self.output
         assert "Traceback" not in self.output, self.output
         assert not list(self.collection.glob("archive/*.open"))
-        assert sorted((line.url, line.digest) for line in self.log if line.status > 0) == sorted(
-            (line["url"], f"sha1:{line['digest']}") for line in self.index
-        )
-        assert sorted((line["filename"], int(line["offset"]), line["url"]) for line in self.index) == sorted(
-            (record.file, record.offset, record.url) for record in self.responses
+        index = [line for line in self.index if not line["url"].startswith("urn:")]  # renderings apart
+        fetched = ((line.url.partition("#")[0], line.digest) for line in self.log if line.status >= 100)
+        assert sorted(fetched) == sorted((line["url"], f"sha1:{line['digest']}") for line in index)
+        assert sorted((line["filename"], int(line["offset"]), line["url"]) for line in index) == sorted(
+            (record.file, record.offset, record.url)
+            for record in self.responses
+            if not record.url.startswith("urn:")
         )
         assert verify(Collection.open(self.collection)).problems == []  # the command takes longer to start

@@ -42,7 +42,11 @@ class Browsers:
         options, limits = self._options, self._options.render_limits
         assert self.path
         browser = (
-            self._idle.pop() if self._idle else Browser(self.path, limits, options.headers["User-Agent"])
+            self._idle.pop()
+            if self._idle
+            else Browser(
+                self.path, limits, options.headers["User-Agent"], options.headers.get("Accept-Language", "")
+            )
         )
         try:
             async with asyncio.timeout(2 * (limits.seconds + round_.patience) + TIME_TO_START_AND_END):
