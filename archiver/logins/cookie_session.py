@@ -10,20 +10,21 @@ from urllib.parse import parse_qsl, unquote
 
 from archiver.frontier import keys
 from archiver.frontier.entry import PAGE, ROBOTS, Entry
-from archiver.logins.form_login import LoginError, RefusedError, Steps, follow, log_in
-from archiver.logins.links import is_login
+from archiver.logins.form_login import Entrance, LoginError, RefusedError, Steps, follow, log_in
+from archiver.logins.links import is_detour, is_login
 from archiver.logins.login import Login
 from archiver.logins.page import Page
 from archiver.logins.session import Outcome, Session, Step
 from archiver.web.urls import target_of
 
 MAX_ATTEMPTS = 2  # in a row, without evidence that the password is right
+_EXPIRED = "they seem to have expired. Log in with your browser, and save them again"
 
 
 class Sign(Enum):
     WALL = auto()  # the site turns us away, or shows its form
-    OUTSIDER = auto()  # the page invites us to log in, or is hidden as "not found"
-    NO_LOGOUT = auto()  # it lacks the logout link that others have
+    OUTSIDER = auto()  # in place of the logout link that others have: a login link, or "not found"
+    HINT = auto()  # it only lacks that link, or only has a login link
 
 
 class CookieSession(Session):
@@ -37,11 +38,10 @@ class CookieSession(Session):
         self._attempts = 0
         self._witness = ""  # a page that has a logout link while the session lasts
         self._doubted = ""  # the URL that caused the check
-        self._password_field = ""
-        self._has_seen_page = False
+        self._entrance = Entrance()
         self._false_alarms = self._to_ignore = 0
         if not login.form and all(0 < (cookie["expires"] or 0) < time.time() for cookie in self.jar):
-            self.fail("they have expired. Log in with your browser, and save them again")
+            self.fail(_EXPIRED)
 
     def next_step(self) -> Step | None:
         if self._needs_check and not self._step:  # also after a step that got no response
@@ -58,55 +58,59 @@ class CookieSession(Session):
             return Outcome.KEEP
         is_checked, self._is_checked = self._is_checked, False
         is_page = entry.role == PAGE and not entry.is_guess
-        is_first = is_page and page.is_html and not self._has_seen_page
-        self._has_seen_page |= is_first
         sign = self._sign_in(page, is_page)
-        if is_page and page.status == 200 and page.offers_logout:
+        if is_page and page.status == 200 and self._offers_logout(page):
             self._witness = self._witness or page.url
             self._has_worked, self._attempts, self._false_alarms, self._to_ignore = True, 0, 0, 0
         elif not sign and is_checked and page.url == self._doubted:
             self._has_worked, self._attempts = True, 0
         if not sign or (entry.has(keys.REFUSED) and page.status in (401, 403)):  # checked at its first try
             return Outcome.KEEP
-        can_check = self._witness or (self.login.form and self._attempts < MAX_ATTEMPTS)
-        if can_check and not is_checked and not self._ignores(sign):
-            self._needs_check, self._doubted = True, page.url
-            return Outcome.AGAIN
-        if is_checked and sign is not Sign.WALL and not (sign is Sign.OUTSIDER and self._witness):
+        if (
+            sign is Sign.HINT and is_checked
+        ):  # part of a site may always look so, and is checked less and less
             self._false_alarms += 1
             self._to_ignore = 2**self._false_alarms
+        elif sign is Sign.HINT and self._to_ignore:
+            self._to_ignore -= 1
+        elif not is_checked and (self._witness or (self.login.form and self._attempts < MAX_ATTEMPTS)):
+            self._needs_check, self._doubted = True, page.url
+            return Outcome.AGAIN
+        return self._judge_finally(entry, sign)
+
+    def _judge_finally(self, entry: Entry, sign: Sign) -> Outcome:
         if sign is Sign.WALL and (not self._has_worked or (entry.is_seed and not self._witness)):
             if not entry.is_guess:
-                self.warn(
-                    "the site still asks for a login" + ", so they may have expired" * (not self.login.form)
-                )
+                self.warn("the site still asks for a login" if self.login.form else _EXPIRED)
             return Outcome.HOLD
-        if is_first and not self._has_worked:
+        if not self._has_worked:
             self.warn("the site shows a link to log in, and none to log out")
             return Outcome.UNCONFIRMED
         return Outcome.KEEP
 
-    def _ignores(self, sign: Sign) -> bool:
-        """Parts of a site may never have a logout link, so each false alarm doubles the patience."""
-        if sign is Sign.WALL or (sign is Sign.OUTSIDER and self._witness) or not self._to_ignore:
-            return False
-        self._to_ignore -= 1
-        return True
+    def _offers_logout(self, page: Page) -> bool:
+        return self._entrance.is_logout_for_members and page.offers_logout
 
     def _sign_in(self, page: Page, is_page: bool) -> Sign | None:
-        if page.offers_logout or (is_login(page.url) and page.status < 400):
+        if self._offers_logout(page) or (is_login(page.url) and page.status < 400):
             return None
         if page.status in (401, 403) or (page.redirect and self._is_form(page.redirect)):
             return Sign.WALL
+        if page.redirect and is_page and is_detour(page.url, page.redirect):
+            return Sign.WALL
+        if page.status in (302, 303, 307) and is_page and self._witness:
+            return Sign.HINT
         if (form := page.form) and form.password_field:
-            is_ours = form.password_field == self._password_field if self.login.form else form.name_field
+            is_ours = (
+                form.password_field == self._entrance.password_field if self.login.form else form.name_field
+            )
             if is_ours:
                 return Sign.WALL
         if not (is_page and page.is_html) or page.redirect or page.status >= 500:
             return None
-        if page.offers_login or (page.status == 404 and self._witness):
-            return Sign.OUTSIDER
-        return Sign.NO_LOGOUT if self._witness else None
+        if self._witness:
+            return Sign.OUTSIDER if page.offers_login or page.status == 404 else Sign.HINT
+        return Sign.HINT if page.offers_login else None
 
     def _is_form(self, url: str) -> bool:
         if is_login(url) or not self.login.form:
@@ -132,7 +136,7 @@ class CookieSession(Session):
                 return
             self._witness = ""
         if not self.login.form:
-            raise LoginError("they have expired. Log in with your browser, and save them again")
+            raise LoginError(_EXPIRED)
         failure: LoginError = LoginError("the site does not answer the form")
         while self._attempts < MAX_ATTEMPTS:
             self.jar[:] = [cookie.copy() for cookie in self.login.cookies]
@@ -147,7 +151,7 @@ class CookieSession(Session):
         def count() -> None:
             self._attempts += 1
 
-        form, self._has_worked = yield from log_in(self.login, self.jar, count)
-        self._password_field = form.password_field
+        self._entrance = yield from log_in(self.login, self.jar, count)
+        self._has_worked = self._entrance.has_worked
         if self._has_worked:
             self._attempts = 0

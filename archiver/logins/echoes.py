@@ -15,6 +15,8 @@ from urllib.parse import quote
 
 from archiver.logins.login import Login
 from archiver.web.cookies import Cookie
+from archiver.web.http.codings import CUT
+from archiver.web.http.content import Body, read_body
 from archiver.web.http.digests import digest_of
 from archiver.web.http.exchange import Exchange
 from archiver.web.http.head import Head
@@ -24,16 +26,17 @@ _SECRET_FIELD = re.compile(
 )
 _FRAMING = ("content-length", "content-encoding", "transfer-encoding")
 _FRAMING_LINE = re.compile(rb"^(?:%s):.*\n" % "|".join(_FRAMING).encode(), re.I | re.M)
-_SESSION = re.compile("sess|sid|auth|token|log|remember", re.I)
+_SESSION = re.compile("sess|sid(?![a-z])|auth|token|logged|login|remember|pass|pw", re.I)
 _FOR_SCRIPTS = re.compile("[cx]srf", re.I)  # a page's scripts must read it, and it lets nobody in
+_TEXT = re.compile("^text/|json|xml|script")
 SHORTEST_SESSION = 16
 SHORTEST_PASSWORD = 8
 
 
 def without_echoes(
-    exchange: Exchange, body: bytes, login: Login, jar: Iterable[Cookie]
+    exchange: Exchange, body: Body, login: Login, jar: Iterable[Cookie]
 ) -> tuple[Exchange, bytes]:
-    """`body` is the decoded payload. If that held a secret, it takes the place of the payload as sent."""
+    """`body` is the decoded payload, if it has been read. With a secret, it replaces the payload as sent."""
     cookies = (c["value"] for c in chain(jar, login.cookies) if _is_session(c))
     patterns = [_password_pattern(login.username, login.password)] if login.password else []
     patterns += [_pattern_of(value) for value in cookies]
@@ -43,24 +46,27 @@ def without_echoes(
             data = pattern.sub(lambda found: b"*" * len(found[0]), data)
         return data
 
-    file, head = exchange.response, exchange.head
+    file, head, read = exchange.response, exchange.head, body
+    if not body.data and _TEXT.search(head.mime):
+        read = read_body(head, file, always=True)
     file.seek(0)
     sent = file.read(head.size)
     file.seek(0)
-    kept, kept_body = _SECRET_FIELD.sub(_blank_field, blank(sent)), blank(body)
-    if (kept, kept_body) == (sent, body):
-        return exchange, body
+    kept, kept_body = _SECRET_FIELD.sub(_blank_field, blank(sent)), blank(read.data)
+    if (kept, kept_body) == (sent, read.data):
+        return exchange, body.data
     fields = {
         name: [blank(value.encode("latin-1")).decode("latin-1") for value in values]
         for name, values in head.fields.items()
     }
-    withheld = ("head",) * (kept != sent) + ("body",) * (kept_body != body)
+    withheld = ("head",) * (kept != sent) + ("body",) * (kept_body != read.data)
     exchange = replace(exchange, head=replace(head, fields=fields), withheld=withheld)
-    if kept_body != body:
+    if kept_body != read.data:
         file.close()
+        exchange.truncated = exchange.truncated or ("length" if CUT in read.notes else None)
         return _with_body(exchange, kept, kept_body), kept_body
     file.write(kept)
-    return replace(exchange, block_digest=_digest(file)), body
+    return replace(exchange, block_digest=_digest(file)), body.data
 
 
 def _with_body(exchange: Exchange, head: bytes, body: bytes) -> Exchange:
@@ -84,7 +90,9 @@ def _with_body(exchange: Exchange, head: bytes, body: bytes) -> Exchange:
 def _blank_field(found: re.Match[bytes]) -> bytes:
     if found[4]:
         return found[4] + b"*" * len(found[5])
-    return found[0] if _FOR_SCRIPTS.search(found[2].decode("latin-1")) else found[1] + b"*" * len(found[3])
+    name, value = found[2].decode("latin-1"), found[3]
+    is_secret = len(value) >= SHORTEST_PASSWORD or _SESSION.search(name)  # and not a choice, such as lang=nl
+    return found[1] + b"*" * len(value) if is_secret and not _FOR_SCRIPTS.search(name) else found[0]
 
 
 def _digest(file: IO[bytes]) -> str:
@@ -96,7 +104,7 @@ def _digest(file: IO[bytes]) -> str:
 
 def _is_session(cookie: Cookie) -> bool:
     name, value = cookie["name"], cookie["value"]
-    is_key = len(value) >= SHORTEST_SESSION and not re.search("@|%40|://|%2F%2F", value)
+    is_key = len(value) >= SHORTEST_SESSION and not re.search("@|%40|://|%2F%2F|^[a-z_+ -]*$", value)
     return is_key and bool(_SESSION.search(name)) and not _FOR_SCRIPTS.search(name)
 
 

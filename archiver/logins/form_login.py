@@ -1,10 +1,10 @@
 """The requests that fill in a site's login form."""
 
 from collections.abc import Callable, Generator
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from archiver.logins.forms import Form
-from archiver.logins.links import harm_of
+from archiver.logins.links import harm_of, is_administration, is_login
 from archiver.logins.login import Login
 from archiver.logins.page import Page
 from archiver.logins.session import Step
@@ -26,10 +26,17 @@ class RefusedError(LoginError):
     """Another try may help, as when the form's token had just expired."""
 
 
-def log_in(login: Login, jar: list[Cookie], count_attempt: Callable[[], None]) -> Steps[tuple[Form, bool]]:
-    """Returns the form, and whether there is evidence that the login has worked."""
+class Entrance(NamedTuple):
+    """What a login has shown."""
+
+    password_field: str = ""
+    has_worked: bool = False  # there is evidence that it has
+    is_logout_for_members: bool = True  # or do outsiders get that link too?
+
+
+def log_in(login: Login, jar: list[Cookie], count_attempt: Callable[[], None]) -> Steps[Entrance]:
     page = yield from follow(login, Step(login.form))
-    form = _form_of(login, page)
+    form, is_telling = _form_of(login, page), not page.offers_logout
     count_attempt()
     asked = {form.password_field}
     if not form.password_field:
@@ -37,21 +44,21 @@ def log_in(login: Login, jar: list[Cookie], count_attempt: Callable[[], None]) -
         if not (form := _form_of(login, page)).password_field:
             raise RefusedError("the site does not take the username")
         asked.add(form.password_field)
-    before = _values(jar)
-    step = _submission(login, page, form)
-    page = answer = yield step
+    before, step = _values(jar), _submission(login, page, form)
+    page = yield step
     has_new_cookie = bool(_values(jar) - before)
-    if answer.status in (307, 308):
-        raise LoginError("the site passes the password on to another address")
-    if answer.status >= 400:
-        raise RefusedError(f"the site answers the username and password with status {answer.status}")
-    if answer.redirect and login.is_at_site(answer.redirect):
-        page = yield from follow(login, Step(answer.redirect, referer=step.referer))
-    if page.offers_logout:
-        return form, True
+    if page.status in (307, 308):
+        raise LoginError(f"the site asks for the password to be sent on to another address. {_USE_COOKIES}")
+    if page.status >= 400:
+        raise RefusedError(f"the site answers the username and password with status {page.status}")
+    if page.redirect and _may_follow(login, page.redirect):
+        page = yield from follow(login, Step(page.redirect, referer=step.referer))
+    if is_telling and page.offers_logout:
+        return Entrance(form.password_field, has_worked=True)
     if (page.form and page.form.password_field in asked) or page.complains:
         raise RefusedError("the site does not take the username and password, or asks for more than those")
-    return form, has_new_cookie and not page.offers_login
+    is_outside = page.status in (401, 403) or (is_telling and page.offers_login)
+    return Entrance(form.password_field, has_new_cookie and not is_outside, is_telling)
 
 
 def follow(login: Login, step: Step) -> Steps[Page]:
@@ -60,11 +67,16 @@ def follow(login: Login, step: Step) -> Steps[Page]:
     for _ in range(MAX_HOPS):
         if step.body is None and (page.status >= 500 or page.status == 429):
             page = yield step
-        elif page.redirect and login.is_at_site(page.redirect) and not harm_of(page.redirect, is_page=False):
+        elif page.redirect and _may_follow(login, page.redirect):
             page = yield (step := Step(page.redirect, referer=step.referer))
         else:
             break
     return page
+
+
+def _may_follow(login: Login, url: str) -> bool:
+    is_needless = is_administration(url) and not (is_login(url) or is_administration(login.form))
+    return login.is_at_site(url) and not (is_needless or harm_of(url, is_page=False))
 
 
 def _form_of(login: Login, page: Page) -> Form:

@@ -20,7 +20,7 @@ _IN = (
 )
 _CHANGE = (
     "delete|remove|trash|destroy|unsubscribe|deactivate|revoke|unpublish|unapprove|unwatch|unfollow"
-    "|verwijder(?:en)?|wissen|uitschrijven|opzeggen|l[oö]e?schen|entfernen|abbestellen|supprimer"
+    "|verwijder(?:en)?|uitschrijven|opzeggen|l[oö]e?schen|entfernen|abbestellen|supprimer"
     "|(?:se )?d[eé]sabonner|eliminar|borrar|elimina"
 )
 _CHANGE_WITH_TOKEN = (
@@ -30,7 +30,7 @@ _CHANGE_WITH_TOKEN = (
 _OUT_IN_ADDRESS = re.compile(rf"(?:\w+ ){{0,2}}(?:user|do)?(?:{_OUT})(?: \w+)?|{_OUT_ALONE}")
 _OUT_IN_TEXT = re.compile(rf"(?:\w+ )?(?:{_OUT})(?: \w+){{0,3}}|(?:\w+ ){{2}}(?:{_OUT})|{_OUT_ALONE}")
 _IN_PHRASE = re.compile(rf"(?:\w+ )?(?:user)?(?:{_IN})(?: \w+)?|sso")
-_CHANGE_PHRASE = re.compile(rf"(?:\w+ )?(?:{_CHANGE})|(?:{_CHANGE})(?: ?\w+)?")
+_CHANGE_PHRASE = re.compile(rf"(?:\w+ )?(?:{_CHANGE})|(?:{_CHANGE})(?: \w+)?|(?:delete|remove)[a-ce-z]\w+")
 _ANY_CHANGE = re.compile(rf"\b(?:{_CHANGE}|{_CHANGE_WITH_TOKEN})\b")
 _NONCE = re.compile("nonce|[cx]srf|sesskey|form_?key|authenticity|security_?token|verification_?token")
 _TOKEN = re.compile("token|hash|key|sig")  # which a signed download has too
@@ -53,8 +53,20 @@ def harm_of(url: str, text: str = "", is_page: bool = True) -> str:
     if _NONCE.search(names) or _TOKEN.search(names):
         is_change |= any(map(_ANY_CHANGE.search, [*phrases, _words(text)]))
     # A page's scripts also use nonces, and the administration's address, to read.
-    is_change |= is_page and bool(_NONCE.search(names) or _ADMINISTRATION.search(path))
+    is_change |= is_page and bool(_NONCE.search(names) or is_administration(url))
     return ACTION if is_change else ""
+
+
+def is_administration(url: str) -> bool:
+    """Merely opening a page there may make a draft, or lock an article."""
+    return bool(_ADMINISTRATION.search(target_of(url).partition("?")[0]))
+
+
+def is_detour(url: str, target: str) -> bool:
+    """Whether a redirect tells its target where the visitor wanted to go, as one to a login does."""
+    wanted = {unquote(each) for each in (url, target_of(url), target_of(url).partition("?")[0])}
+    query = parse_qsl(target.partition("?")[2])
+    return any(unquote(value) in wanted or name in ("SAMLRequest", "redirect_uri") for name, value in query)
 
 
 def is_logout(url: str, text: str = "") -> bool:

@@ -11,6 +11,7 @@ from archiver.web.markup.tree import Document, parse_page
 from archiver.web.urls import resolve
 
 MAX_BYTES = 2 << 20
+_NEWSLETTER = re.compile("nieuwsbrief|newsletter", re.IGNORECASE)
 _COMPLAINT = re.compile(
     r"\b(?:wrong|incorrect|invalid|failed|denied|onjuiste?|ongeldige?|mislukt|verkeerde?|foute?|falsche?s?"
     r"|ungültige?s?|fehlgeschlagen|invalide|incorrect[aeo])\b",
@@ -59,5 +60,6 @@ class Page:
         for element in self._tree.select("a[href], form[action], button, input[type=submit i]"):
             url = resolve(element.attr("href") or element.attr("action") or "", self.url)
             text = "" if element.tag == "form" else element.attr("value") or element.text
-            controls.append((url if url and url != self.url else nowhere, text))
+            if not _NEWSLETTER.search(f"{url} {text}"):  # in Dutch and German, the words are the same
+                controls.append((url if url and url != self.url else nowhere, text))
         return controls

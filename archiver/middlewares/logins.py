@@ -31,6 +31,7 @@ from archiver.middlewares.scheduling import SchedulingMiddleware
 from archiver.runtime.context import CrawlContext
 from archiver.runtime.engine.requests import (
     ASK_AGAIN,
+    BODY_NOTES,
     ENTRY,
     EXCHANGE,
     IS_CONTROL,
@@ -41,6 +42,7 @@ from archiver.runtime.engine.requests import (
 from archiver.runtime.failures import Guard
 from archiver.runtime.worker.current import Current
 from archiver.web.cookies import cookie_header, remember_cookies
+from archiver.web.http.content import Body
 from archiver.web.http.exchange import Exchange
 from archiver.web.urls import origin_of
 
@@ -102,7 +104,7 @@ class LoginsMiddleware:
                 self._held |= {entry.url} if outcome is Outcome.HOLD else set()
 
         def blank() -> tuple[Exchange, bytes]:
-            return without_echoes(exchange, response.body, session.login, session.jar)
+            return without_echoes(exchange, Body(response.body, meta[BODY_NOTES]), session.login, session.jar)
 
         meta[EXCHANGE], body = await off_loop(blank) if exchange.size > LARGE_BODY else blank()
         return response if body is response.body else response.replace(body=body)
