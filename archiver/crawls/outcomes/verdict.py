@@ -50,7 +50,7 @@ OUTCOMES = {
     ),
     "login": (
         "Login failed",
-        "Correct the logins file, or save new cookies, and run `archiver patch`.",
+        "Correct the logins file, or save new cookies, and harvest the site again.",
     ),
     "wall": (
         "Behind a login or consent wall",

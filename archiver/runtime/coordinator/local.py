@@ -69,6 +69,7 @@ class LocalCoordinator(Coordinator):
             self._is_prepared = False
             raise ArchiverError(LOST)
         await self._check_terms(before)
+        await self._check_logins()
         if before and setup.seeds:
             await seeding.refuse_lost_seeds(setup.seeds, setup.scope, store)
         if not self._is_announced:
@@ -207,6 +208,14 @@ class LocalCoordinator(Coordinator):
             raise ArchiverError(
                 f"the crawl {self._setup.crawl.name} was started with {terms}: join it that way"
             )
+
+    async def _check_logins(self) -> None:
+        """A worker without them would archive what outsiders get."""
+        setup = self._setup
+        if setup.sessions:
+            await setup.store.commit(Batch(values={"has-logins": "yes"}))
+        elif await setup.store.value("has-logins"):
+            raise ArchiverError(f"the crawl {setup.crawl.name} has logins: join it with -a logins=FILE")
 
     def _rules_digest(self) -> str:
         options, setup = self._setup.options, self._setup

@@ -133,6 +133,8 @@ class CrawlSetup:
     def _read_logins(self, paths: Sequence[Path], settings: BaseSettings) -> None:
         if paths and not settings.getbool("COOKIES_ENABLED"):
             raise ArchiverError("logins need cookies: leave COOKIES_ENABLED on")
+        for path in (path for path in paths if not path.exists()):
+            raise ArchiverError(f"the logins file {path} is missing: say where it is with -a logins=FILE")
         self.options = replace(self.options, logins=tuple(paths))
         self.sessions = Sessions(read_logins(need_file(path, "the list of logins") for path in paths))
 
