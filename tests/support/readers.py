@@ -4,14 +4,19 @@ import re
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import quote
+from urllib.request import ProxyHandler, build_opener
 
 from archiver.curation.replay.environment import environment_folder
+from archiver.curation.replay.server import free_port
 from support.programs import need
 
 REPLAYWEBPAGE = Path(sys.prefix) / "replaywebpage"
+fetch = build_opener(ProxyHandler({})).open
 
 
 def own_wayback():
@@ -78,3 +83,36 @@ def replaywebpage(wacz):
             yield f"http://127.0.0.1:{server.server_port}/"
         finally:
             server.shutdown()
+
+
+@contextmanager
+def pywb_alone(folder):
+    """The address at which pywb itself serves `folder`/collections/c."""
+    port = free_port(0)
+    with subprocess.Popen([own_wayback(), "-b", "127.0.0.1", "-p", str(port)], cwd=folder) as pywb:
+        try:
+            address, deadline = f"http://127.0.0.1:{port}/c/", time.monotonic() + 60
+            while True:
+                assert time.monotonic() < deadline
+                with suppress(OSError), fetch(address):
+                    break
+                time.sleep(0.1)
+            yield address
+        finally:
+            pywb.kill()
+
+
+def frame_of(page, url, seconds=60):
+    """The frame that shows an archived URL, once it has loaded."""
+    deadline = time.monotonic() + seconds
+    while not (frames := [frame for frame in page.frames if frame.url.endswith("mp_/" + url)]):
+        assert time.monotonic() < deadline, [frame.url for frame in page.frames]
+        page.wait_for_timeout(50)
+    frames[0].wait_for_load_state()
+    return frames[0]
+
+
+def opened_in_replaywebpage(browser, address, url, timestamp="2999"):
+    page = browser.new_page()  # with its own storage, so that no block of the index is known
+    page.goto(f"{address}?url={quote(url, safe='')}&ts={timestamp}")
+    return frame_of(page, url)

@@ -5,11 +5,10 @@ import json
 import random
 import shutil
 import subprocess
-import time
 from contextlib import contextmanager, suppress
 from urllib.error import HTTPError
-from urllib.parse import quote, urlencode
-from urllib.request import ProxyHandler, Request, build_opener
+from urllib.parse import urlencode
+from urllib.request import Request
 
 import brotli
 import pytest
@@ -20,13 +19,20 @@ from archiver.collection.warc.records import Original, Provenance, Revisit
 from archiver.curation.replay import index
 from archiver.curation.replay.captures import Captures
 from archiver.curation.replay.endpoint import serving
-from archiver.curation.replay.server import free_port
 from archiver.refresh.view import publish_view
 from archiver.web.http.codings import zstd
 from support.browser import chromium
 from support.captures import NOON, contents, exchange, flip, harvest, index_entries, writer_for
 from support.command import printed
-from support.readers import own_wayback, replaying, replaywebpage
+from support.readers import (
+    fetch,
+    frame_of,
+    opened_in_replaywebpage,
+    own_wayback,
+    pywb_alone,
+    replaying,
+    replaywebpage,
+)
 from support.validators import assert_valid_wacz
 
 A = "http://a.example/"
@@ -35,7 +41,6 @@ CSS, CHUNKED = "Content-Type: text/css", "Transfer-Encoding: chunked"
 FILM = random.Random(1).randbytes(5 << 20)
 STYLED = b"".join(b"<link rel=stylesheet href=/%d.css>" % n for n in range(4)) + b"<p>Styled"
 COLOURS = {"color": 0, "background-color": 1, "border-top-color": 2, "outline-color": 3}
-fetch = build_opener(ProxyHandler({})).open
 
 
 def head(*fields, status="200 OK"):
@@ -310,16 +315,6 @@ def test_pywb_shows_what_was_captured(source):
         assert [line["url"] for line in listed("url=*.example&filter=mime:video&limit=1")] == [A + "film"]
 
 
-def frame_of(page, url, seconds=60):
-    """The frame that shows an archived URL, once it has loaded."""
-    deadline = time.monotonic() + seconds
-    while not (frames := [frame for frame in page.frames if frame.url.endswith("mp_/" + url)]):
-        assert time.monotonic() < deadline, [frame.url for frame in page.frames]
-        page.wait_for_timeout(50)
-    frames[0].wait_for_load_state()
-    return frames[0]
-
-
 def assert_styled(frame):
     paragraph = frame.get_by_text("Styled")
     colours = {name: paragraph.evaluate(f"p => getComputedStyle(p)['{name}']") for name in COLOURS}
@@ -371,24 +366,11 @@ def wacz(request, tmp_path_factory):
     return path
 
 
-def opened_in_replaywebpage(browser, address, url, tries=5):
-    """On a busy machine its first load can hang before it shows any frame, so it gets more tries."""
-    page = browser.new_page()  # with its own storage, so that no block of the index is known
-    page.goto(f"{address}?url={quote(url, safe='')}&ts={DAY_TWO}")
-    try:
-        return frame_of(page, url, 25)
-    except AssertionError:
-        if tries == 1:
-            raise
-        page.close()
-        return opened_in_replaywebpage(browser, address, url, tries - 1)
-
-
 @pytest.mark.slow
 def test_replaywebpage_finds_pages_and_styles_in_a_wacz(wacz):
     with replaywebpage(wacz) as address, chromium() as browser:
         for url in [A + "styled", *FAR_APART[:2], *COPIES]:
-            frame = opened_in_replaywebpage(browser, address, url)
+            frame = opened_in_replaywebpage(browser, address, url, DAY_TWO)
             if url in FAR_APART:
                 assert frame.inner_text("body") == f"Text of {url}"
             elif url in COPIES:
@@ -400,23 +382,13 @@ def test_replaywebpage_finds_pages_and_styles_in_a_wacz(wacz):
 
 @pytest.mark.slow
 def test_pywb_alone_finds_pages_and_styles_in_a_wacz(wacz, tmp_path):
-    wayback, port = own_wayback(), free_port(0)
+    wayback = own_wayback()
     for words in (["init", "c"], ["add", "--unpack-wacz", "c", wacz]):
         subprocess.run([wayback.with_name("wb-manager"), *words], cwd=tmp_path, check=True)
-    with subprocess.Popen([wayback, "-b", "127.0.0.1", "-p", str(port)], cwd=tmp_path) as pywb:
-        try:
-            address, deadline = f"http://127.0.0.1:{port}/c/", time.monotonic() + 60
-            while True:
-                assert time.monotonic() < deadline
-                with suppress(OSError):
-                    read(address)
-                    break
-                time.sleep(0.1)
-            for url in FAR_APART:
-                assert read(f"{address}id_/{url}") == f"<p>Text of {url}".encode()
-            assert {read(f"{address}id_/{url}") for url in COPIES} == {b"<p>Text of a copy"}
-            for number in range(4):
-                with fetch(f"{address}{DAY_TWO}cs_/{A}{number}.css") as response:
-                    assert (response.read(), response.headers["Content-Type"]) == (style(number), "text/css")
-        finally:
-            pywb.kill()
+    with pywb_alone(tmp_path) as address:
+        for url in FAR_APART:
+            assert read(f"{address}id_/{url}") == f"<p>Text of {url}".encode()
+        assert {read(f"{address}id_/{url}") for url in COPIES} == {b"<p>Text of a copy"}
+        for number in range(4):
+            with fetch(f"{address}{DAY_TWO}cs_/{A}{number}.css") as response:
+                assert (response.read(), response.headers["Content-Type"]) == (style(number), "text/css")

@@ -1,0 +1,136 @@
+"""What a page's scripts asked for is found again, by our replay, by pywb alone, and by ReplayWeb.page."""
+
+import json
+from urllib.request import Request
+
+import pytest
+
+from archiver.collection.layout import Collection
+from archiver.curation.replay.captures import Captures
+from archiver.refresh.view import publish_view
+from archiver.web.rendering import PageRequest
+from archiver.web.urls.surt import surt
+from support.browser import chromium
+from support.captures import NOON, exchange, harvest
+from support.command import printed
+from support.readers import fetch, opened_in_replaywebpage, own_wayback, pywb_alone, replaying, replaywebpage
+from support.renderings import post, running
+
+A = "http://a.example/"
+FORM, JSON, MULTIPART = (
+    "application/x-www-form-urlencoded",
+    "application/json",
+    "multipart/form-data; boundary=B0",
+)
+
+
+def multipart(value):
+    part = '--B0\r\nContent-Disposition: form-data; name="{}"\r\n\r\n{}\r\n'
+    return (part.format("kind", "a b") + part.format("n", value) + "--B0--\r\n").encode()
+
+
+def bodies(n):
+    """Each kind of body, in a version that differs from the others only in `n`."""
+    nested = {
+        "q": "é & ü #1 100% 'a' \"b\" \\ ~*",
+        "v": {"ids": [1, n, 2.5], "on": True, "no": None, "e": ""},
+    }
+    return [
+        (JSON, json.dumps(nested).encode()),
+        (JSON + "; charset=utf-8", json.dumps([{"token": f"t{n}"}]).encode()),
+        (JSON, json.dumps({"query": "{ field }" * 200, "variables": {"page": n}}).encode()),
+        (FORM, f"z=caf%C3%A9+au%26lait%23&a={n}".encode()),
+        (MULTIPART, multipart(f"é{n}")),
+        ("text/plain;charset=UTF-8", json.dumps({"text": n}).encode()),
+        ("text/plain;charset=UTF-8", f"plain text {n}".encode()),
+        ("application/octet-stream", bytes([0, 1, n, 127, 62, 63])),
+        ("application/x-protobuf", bytes([8, n, 255, 254, 128])),
+    ]
+
+
+POSTS = [
+    post(f"{A}api{kind}{query}", body, content_type)
+    for query in ("", "?v=1")
+    for n in (1, 2, 3)
+    for kind, (content_type, body) in enumerate(bodies(n))
+] + [post(A + "api0", b"")]
+ANSWERS = [str(number) for number in range(len(POSTS))]
+ASK = """posts => Promise.all(posts.map(([url, headers, body]) =>
+    fetch(url, {method: "POST", headers, body: new Uint8Array(body)}).then(answer => answer.text())))"""
+
+
+def fill(collection, count):
+    """Pages that put the others in blocks of an index, far apart."""
+    urls = [f"{A}{start}{number}" for start in ("api0-", "api5/") for number in range(count)]
+    harvest(collection, [exchange(url, b"") for url in urls], crawl="filling")
+
+
+@pytest.fixture
+def posted(tmp_path):
+    collection = Collection.create(tmp_path / "site")
+    with running(collection) as run:
+        run.page(A, b"<p>Page")
+        run.answer(PageRequest(A + "api0", "resource"), b"The GET", started=NOON - 86400)
+        run.answer(post(A + "api0", b"", method="OPTIONS"), b"")
+        for number, request in enumerate(POSTS):
+            run.answer(request, b"%d" % number, started=NOON + number / 100)
+    return collection
+
+
+def assert_answers(address):
+    def answer(request):
+        with fetch(Request(address + request.url, request.body, request.headers)) as answered:
+            return answered.read().decode()
+
+    assert list(map(answer, POSTS)) == ANSWERS
+    with fetch(f"{address}{A}api0") as answered:
+        assert answered.read() == b"The GET"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["site", "current"])
+def test_our_replay_finds_each_post(posted, name):
+    publish_view(posted)
+    with replaying(posted, own_wayback(), *["--current"] * (name == "current")) as (_, port, _):
+        assert_answers(f"http://127.0.0.1:{port}/{name}/2026id_/")
+
+
+@pytest.mark.slow
+def test_pywb_alone_finds_each_post_in_our_index(posted, tmp_path):
+    (tmp_path / "collections").mkdir()
+    (tmp_path / "collections/c").symlink_to(posted.root)
+    with pywb_alone(tmp_path) as address:
+        assert_answers(f"{address}2026id_/")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("filling", [0, 3100])
+def test_replaywebpage_finds_each_post(posted, tmp_path, filling):
+    fill(posted, filling)
+    printed("export", posted.root, "--out", tmp_path / "a.wacz")
+    with replaywebpage(tmp_path / "a.wacz") as address, chromium() as browser:
+        frame = opened_in_replaywebpage(browser, address, A)
+        answers = frame.evaluate(ASK, [[each.url, each.headers, list(each.body)] for each in POSTS])
+        assert answers == ANSWERS
+        assert frame.evaluate("fetch('/api0').then(answer => answer.text())") == "The GET"
+
+
+@pytest.mark.parametrize(
+    ("stored", "asked", "is_found"),
+    [
+        ("d?id=1&t=1740830400250", "d?t=1740830999999&id=1", True),
+        ("d?0.123456789012", "d?0.98765432101", True),
+        ("d?id=1&nonce=k3j4h5", "d?id=1&nonce=zz81xq", True),
+        ("d?id=1&t=1740830400250", "d?id=2&t=1740830400250", False),
+        ("d?id=123456", "d?id=123457", False),
+        ("d?r=1", "d?r=2", False),
+    ],
+)
+def test_only_a_time_or_a_random_number_may_differ(tmp_path, stored, asked, is_found):
+    collection = Collection.create(tmp_path / "site")
+    with running(collection) as run:
+        run.answer(PageRequest(A + stored, "resource"), b"data")
+        run.page(A + "page" + stored, b"<p>Another page")
+    captures = Captures(collection, print)
+    assert bool(captures.answer_alike("2025", surt(A + asked))) == is_found
+    assert not captures.answer_alike("2025", surt(A + "page" + asked))
