@@ -44,11 +44,15 @@ def replaying(collection, wayback, *more):
 def replaywebpage(wacz):
     """An address under which ReplayWeb.page shows the WACZ, given ?url=URL&ts=TIME."""
     need((REPLAYWEBPAGE / "sw.js").exists(), "ReplayWeb.page, which `make test-slow` gets with npm")
+    # By itself it gives its service worker only three reloads, 100 ms apart, to become active.
     viewer = b"""<script src=/ui.js></script><body style="height: 90vh"><script>
         const viewer = document.createElement("replay-web-page")
         for (const pair of new URLSearchParams(location.search + "&source=/a.wacz&embed=replayonly"))
             viewer.setAttribute(...pair)
-        document.body.append(viewer)</script>"""
+        navigator.serviceWorker.register("/replay/sw.js?serveIndex=1").then(async registration => {
+            while (registration.active?.state != "activated") await new Promise(go => setTimeout(go, 20))
+            document.body.append(viewer)
+        })</script>"""
     files = {
         "/": ("text/html", viewer),
         "/ui.js": ("text/javascript; charset=utf-8", (REPLAYWEBPAGE / "ui.js").read_bytes()),

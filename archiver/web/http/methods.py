@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple, Self
-from urllib.parse import unquote_plus, urlencode
+from urllib.parse import unquote, unquote_plus, urlencode
 
 from archiver.web.http.digests import digest_of
 
@@ -16,6 +16,7 @@ MAX_REQUEST_BODY = 32_768
 
 _FORM = "application/x-www-form-urlencoded"
 _BOUNDARY = re.compile(r'boundary="?([^";]+)', re.IGNORECASE)
+_RESERVED = re.compile("%(?=2[346bcf]|3[abdf]|40)", re.IGNORECASE)  # the escapes of #$&+,/:;=?@
 _PART_NAME = re.compile(rb'[; ]name="([^"]*)"')
 _CONTENT_TYPE = re.compile(rb"\r\ncontent-type:[ \t]*([^\r]*)", re.IGNORECASE)
 
@@ -32,7 +33,7 @@ class Call(NamedTuple):
     def of(cls, method: str, content_type: str, body: bytes) -> Self:
         digest = _body_digest(content_type, body)
         key_query, request_body = _queries(content_type, body) if body else ("", "")
-        return cls(method, digest, key_query[:MAX_KEY_QUERY], request_body[:MAX_REQUEST_BODY])
+        return cls(method, digest, key_query[:MAX_KEY_QUERY], _decode_uri(request_body)[:MAX_REQUEST_BODY])
 
     @classmethod
     def sent(cls, request: bytes) -> Self | None:
@@ -85,6 +86,11 @@ def _queries(content_type: str, body: bytes) -> tuple[str, str]:
             return "", ""
     query = "__wb_post_data=" + b64encode(body[:MAX_REQUEST_BODY]).decode()
     return query, query
+
+
+def _decode_uri(query: str) -> str:
+    """As JavaScript's decodeURI, which ReplayWeb.page applies to a request before it looks that up."""
+    return unquote(_RESERVED.sub("%25", query))
 
 
 def _parts(body: bytes, boundary: bytes) -> Iterator[tuple[bytes, bytes]]:
