@@ -16,7 +16,7 @@ MAX_REQUEST_BODY = 32_768
 
 _FORM = "application/x-www-form-urlencoded"
 _BOUNDARY = re.compile(r'boundary="?([^";]+)', re.IGNORECASE)
-_RESERVED = re.compile("%(?=2[346bcf]|3[abdf]|40)", re.IGNORECASE)  # the escapes of #$&+,/:;=?@
+_RESERVED = re.compile("%(?=2[3-6bcf]|3[abdf]|40)", re.IGNORECASE)  # the escapes of #$%&+,/:;=?@
 _PART_NAME = re.compile(rb'[; ]name="([^"]*)"')
 _CONTENT_TYPE = re.compile(rb"\r\ncontent-type:[ \t]*([^\r]*)", re.IGNORECASE)
 
@@ -89,7 +89,10 @@ def _queries(content_type: str, body: bytes) -> tuple[str, str]:
 
 
 def _decode_uri(query: str) -> str:
-    """As JavaScript's decodeURI, which ReplayWeb.page applies to a request before it looks that up."""
+    """As JavaScript's decodeURI, which ReplayWeb.page applies to a request before it looks that up.
+
+    Only % stays escaped as well, since it cannot load a record whose index line has a bare one.
+    """
     return unquote(_RESERVED.sub("%25", query))
 
 

@@ -6,6 +6,7 @@ from urllib.request import Request
 import pytest
 
 from archiver.collection.layout import Collection
+from archiver.collection.renderings.stored import renderings_of
 from archiver.curation.replay.captures import Captures
 from archiver.refresh.view import publish_view
 from archiver.web.rendering import PageRequest
@@ -13,8 +14,17 @@ from archiver.web.urls.surt import surt
 from support.browser import chromium
 from support.captures import NOON, exchange, harvest
 from support.command import printed
-from support.readers import fetch, opened_in_replaywebpage, own_wayback, pywb_alone, replaying, replaywebpage
+from support.readers import (
+    fetch,
+    frame_of,
+    opened_in_replaywebpage,
+    own_wayback,
+    pywb_alone,
+    replaying,
+    replaywebpage,
+)
 from support.renderings import post, running
+from support.web import response
 
 A = "http://a.example/"
 FORM, JSON, MULTIPART = (
@@ -32,12 +42,12 @@ def multipart(value):
 def bodies(n):
     """Each kind of body, in a version that differs from the others only in `n`."""
     nested = {
-        "q": "é & ü #1 100% 'a' \"b\" \\ ~*",
+        "q": "é & ü #1 'a' \"b\" \\ ~*",
         "v": {"ids": [1, n, 2.5], "on": True, "no": None, "e": ""},
     }
     return [
         (JSON, json.dumps(nested).encode()),
-        (JSON + "; charset=utf-8", json.dumps([{"token": f"t{n}"}]).encode()),
+        (JSON + "; charset=utf-8", json.dumps([{"token": f"t{n}", "q": "100% x"}]).encode()),
         (JSON, json.dumps({"query": "{ field }\n" * 200, "variables": {"page": n}}).encode()),
         (FORM, f"z=caf%C3%A9+au%26lait&a={n}&colour=%23fff".encode()),
         (MULTIPART, multipart(f"é{n}")),
@@ -62,7 +72,11 @@ ASK = """posts => Promise.all(posts.map(([url, headers, body]) =>
 
 def fill(collection, count):
     """Pages that put the others in blocks of an index, far apart."""
-    urls = [f"{A}{start}{number}" for start in ("api0-", "api5/") for number in range(count)]
+    urls = [
+        f"{start}{number}"
+        for start in (A + "api0-", A + "api5/", "http://a.nl/echo-")
+        for number in range(count)
+    ]
     harvest(collection, [exchange(url, b"") for url in urls], crawl="filling")
 
 
@@ -136,3 +150,72 @@ def test_only_a_time_or_a_random_number_may_differ(tmp_path, stored, asked, is_f
     captures = Captures(collection, print)
     assert bool(captures.answer_alike("2025", surt(A + asked))) == is_found
     assert not captures.answer_alike("2025", surt(A + "page" + asked))
+
+
+APP = """
+import {show} from "./show.js"
+const text = answer => answer.text(), send = (url, body, headers) => fetch(url, {method: "POST", body, headers})
+const json = {"Content-Type": "application/json"}, form = new FormData()
+form.append("part", "multipart")
+show(await Promise.all([
+    import("./la" + "zy.js").then(module => module.default),
+    fetch("/da" + "ta").then(text),
+    ...["een", "twee"].map(id => send("/echo", JSON.stringify({id}), json).then(text)),
+    send("/echo", new URLSearchParams({field: "form"})).then(text),
+    send("/echo", form).then(text),
+    send("http://api.com/echo", JSON.stringify({id: "cors"}), json).then(text),
+    fetch("/fresh?id=clock&t=" + Date.now()).then(text),
+    fetch("/fresh?id=chance&x=" + Math.random()).then(text),
+    new Promise(done => new Worker("/work" + "er.js").onmessage = event => done(event.data)),
+]))"""
+WORDS = "lazy data een twee form multipart cors clock chance worker"
+CORS = {"Access-Control-Allow-Origin": "*", "Access-Control-Allow-Headers": "content-type"}
+
+
+def echo(visit):
+    body = visit.request.partition(b"\r\n\r\n")[2].decode() + visit.target
+    return response(
+        next((word for word in WORDS.split()[2:] if word in body.replace("form-", "")), ""), 200, JSON, CORS
+    )
+
+
+def script(text):
+    return response(text, mime="text/javascript")
+
+
+@pytest.mark.slow
+@pytest.mark.chromium
+def test_a_page_that_scripts_build_shows_the_same_text_in_both_readers(new_job, tmp_path):
+    routes = {
+        "a.nl/": "<title>Shell</title><main></main><script type=module src=/app.js></script>",
+        "a.nl/app.js": script(APP),
+        "a.nl/show.js": script(
+            "export const show = all => document.querySelector('main').append(all.join(' '))"
+        ),
+        "a.nl/lazy.js": script("export default 'lazy'"),
+        "a.nl/worker.js": script(
+            "fetch('/for-' + 'worker').then(r => r.text()).then(text => postMessage(text))"
+        ),
+        "a.nl/data": response("data", mime=JSON),
+        **dict.fromkeys(["a.nl/echo", "api.com/echo", "a.nl/fresh?*", "a.nl/for-worker"], echo),
+    }
+    run = new_job(routes, ["http://a.nl/"], render="auto", ARCHIVER_GUESS_URLS=True).run()
+    assert run.code == 0 and run.verify()["ok"], run.output
+    collection = Collection.open(run.collection)
+    [rendering] = renderings_of(collection)
+    assert (rendering.text().strip(), rendering.screenshot()[1:4]) == (WORDS, b"PNG")
+
+    def assert_shown(frame):
+        frame.locator("main:not(:empty)").wait_for()
+        assert frame.inner_text("main") == WORDS
+
+    with chromium() as browser:
+        with replaying(collection, own_wayback()) as (_, port, _):
+            page = browser.new_page()
+            page.goto(f"http://127.0.0.1:{port}/collection/2999/http://a.nl/")
+            assert_shown(frame_of(page, "http://a.nl/"))
+        for filling in (0, 3100):
+            fill(collection, filling)
+            printed("export", collection.root, "--out", tmp_path / f"{filling}.wacz")
+            with replaywebpage(tmp_path / f"{filling}.wacz") as address:
+                assert_shown(opened_in_replaywebpage(browser, address, "http://a.nl/"))
