@@ -1,16 +1,18 @@
 """What a running crawl holds, for its browser. Only `find` and `visits` are quick enough for the loop."""
 
 import time
-from collections.abc import Container, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from functools import lru_cache
-from typing import BinaryIO
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from functools import lru_cache, partial
+from io import BytesIO
+from typing import IO, BinaryIO
 
 from archiver.collection.indexes.baseline import Baseline
-from archiver.collection.indexes.captures import StoredCapture, Visit, read_captures
+from archiver.collection.indexes.captures import StoredCapture, Visit, read_captures, stored_head
 from archiver.collection.indexes.catalog import Catalog
 from archiver.collection.layout import Collection, crawl_of
 from archiver.collection.renderings.records import Asked, content_type_in, resources_of
+from archiver.collection.renderings.spares import Spares
 from archiver.collection.times import to_micros
 from archiver.collection.warc.reader import parse_fields, read_records, record_before, stated_length
 from archiver.collection.warc.records import Original, RenderingRecords
@@ -36,6 +38,7 @@ class Held:
     def __init__(self, collection: Collection, catalog: Catalog, writer: ArchiveWriter) -> None:
         self._collection, self._catalog, self._writer = collection, catalog, writer
         self.baseline: Baseline | None = None
+        self.spares = Spares()
         self._recorded_links = lru_cache(PAGES_REMEMBERED)(self._plain_links)
 
     def find(self, request: PageRequest, crawls: Container[str] | None = None) -> Visit | None:
@@ -43,11 +46,10 @@ class Held:
         return next(iter(self.visits(request, crawls)), None)
 
     def visits(self, request: PageRequest, crawls: Container[str] | None = None) -> list[Visit]:
-        """The last few, newest first."""
+        """The last few whose payload is to be had, newest first."""
         content_type = content_type_in(request.headers.items())
-        return self._visits(
-            request_id(one_word(request.url), request.method, content_type, request.body), crawls
-        )
+        name = request_id(one_word(request.url), request.method, content_type, request.body)
+        return list(filter(self._has_payload, self._visits(name, crawls)))
 
     def request_fields(self, visit: Visit) -> dict[str, str]:
         """As stored, so with "withheld" for what may be a key. Empty if they cannot be read."""
@@ -65,16 +67,18 @@ class Held:
 
     def read(self, warc: str, offset: int, limit: int) -> PageResponse | None:
         """None if its payload is not to be had, or is larger than `limit`. A 304 gives the page."""
-        with suppress(OSError), ExitStack() as files:
-            capture = content = _capture_at(
-                files.enter_context(self._collection.read_warc(warc)), offset, limit
-            )
-            if capture and capture.response.kind == "revisit":
-                content = files.enter_context(self._original(capture.digest, limit))
-            if capture and content:
-                body = read_body(content.head, content.response.block, always=True, limit=limit)
-                if CUT not in body.notes:
-                    return _response(capture.head, content.head, body.data)
+        with suppress(OSError), self._collection.read_warc(warc) as file:
+            if capture := _capture_at(file, offset, limit):
+                is_revisit = capture.response.kind == "revisit"
+                with (
+                    self._original(capture.digest, limit)
+                    if is_revisit
+                    else nullcontext(capture.response.block) as stored
+                ):
+                    if stored:
+                        head = stored_head(stored)
+                        body = read_body(head, stored, always=True, limit=limit)
+                        return None if CUT in body.notes else _response(capture.head, head, body.data)
         return None
 
     def prepare(self, rendering: Rendering, asked: Iterable[Asked]) -> RenderingRecords:
@@ -100,16 +104,28 @@ class Held:
         newest_first = (visits[micros] for micros in sorted(visits, reverse=True))
         return [each for each in newest_first if crawls is None or crawl_of(each.warc) in crawls][:MAX_VISITS]
 
-    @contextmanager
-    def _original(self, digest: str, limit: int) -> Iterator[StoredCapture | None]:
+    def _has_payload(self, visit: Visit) -> bool:
+        return (
+            not visit.is_revisit
+            or self.spares.get(visit.digest) is not None
+            or bool(self._place(visit.digest))
+        )
+
+    def _place(self, digest: str) -> tuple[Callable[[], BinaryIO], int] | None:
+        """How to open the WARC of an original, and its offset."""
         if visit := self._catalog.original(digest):
-            with self._collection.read_warc(visit.warc) as file:
-                yield _capture_at(file, visit.offset, limit)
-        elif self.baseline and (place := self.baseline.place(digest)):
-            with place[0].open("rb") as file:
-                yield _capture_at(file, place[1], limit)
+            return partial(self._collection.read_warc, visit.warc), visit.offset
+        place = self.baseline.place(digest) if self.baseline else None
+        return (lambda: place[0].open("rb"), place[1]) if place else None
+
+    @contextmanager
+    def _original(self, digest: str, limit: int) -> Iterator[IO[bytes] | None]:
+        if place := self._place(digest):
+            with place[0]() as file:
+                capture = _capture_at(file, place[1], limit)
+                yield capture.response.block if capture else None
         else:
-            yield None
+            yield BytesIO(spare) if (spare := self.spares.get(digest)) else None
 
     def _plain_links(self, visit: Visit) -> set[tuple[str, bool]]:
         with suppress(OSError), self._collection.read_warc(visit.warc) as file:

@@ -53,6 +53,19 @@ def test_a_revisit_gives_the_page_with_its_new_cookie(collection, head):
     assert [value for name, value in headers if name == "set-cookie"] == ["a=2"]
 
 
+def test_a_revisit_of_a_baseline_is_held_only_while_its_payload_is_at_hand(collection):
+    capture = exchange(SEED, gzip.compress(b"Hello"), PACKED)
+    revisit = Revisit(Original(SEED, 0, capture.payload_digest, is_elsewhere=True), [])
+    with running(collection) as run:
+        run.write(capture, Provenance(None, "", SEED, "page"), revisit)
+        assert run.held.find(GET) is None
+        run.held.spares.add(capture)
+        assert run.held.response(GET, 100).body == b"Hello"
+        for number in range(5):
+            run.held.spares.add(exchange(SEED, b"%d" % number * 15_000_000))
+        assert run.held.find(GET) is None
+
+
 def test_requests_for_one_url_are_told_apart_by_method_and_body(collection):
     def multipart(boundary):
         body = f'--{boundary}\r\nContent-Disposition: form-data; name="a"\r\n\r\n1\r\n--{boundary}--\r\n'

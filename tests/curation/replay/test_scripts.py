@@ -1,6 +1,7 @@
 """What a page's scripts asked for is found again, by our replay, by pywb alone, and by ReplayWeb.page."""
 
 import json
+import shutil
 from urllib.request import Request
 
 import pytest
@@ -154,7 +155,8 @@ def test_only_a_time_or_a_random_number_may_differ(tmp_path, stored, asked, is_f
 
 APP = """
 import {show} from "./show.js"
-const text = answer => answer.text(), send = (url, body, headers) => fetch(url, {method: "POST", body, headers})
+const text = answer => answer.text()
+const send = (url, body, headers) => fetch(url, {method: "POST", body, headers})
 const json = {"Content-Type": "application/json"}, form = new FormData()
 form.append("part", "multipart")
 show(await Promise.all([
@@ -219,3 +221,25 @@ def test_a_page_that_scripts_build_shows_the_same_text_in_both_readers(new_job, 
             printed("export", collection.root, "--out", tmp_path / f"{filling}.wacz")
             with replaywebpage(tmp_path / f"{filling}.wacz") as address:
                 assert_shown(opened_in_replaywebpage(browser, address, "http://a.nl/"))
+
+
+@pytest.mark.slow
+@pytest.mark.chromium
+@pytest.mark.parametrize("is_at_hand", [True, False])
+def test_a_page_whose_scripts_are_in_a_baseline_is_rendered(new_job, tmp_path, is_at_hand):
+    routes = {
+        "a.nl/": "<main></main><script src=/app.js></script>",
+        "a.nl/app.js": script(
+            "fetch('/da' + 'ta').then(r => r.text()).then(text => document.body.append(text))"
+        ),
+        "a.nl/data": response("Old", mime=JSON),
+    }
+    job = new_job(routes, ["http://a.nl/"], render="auto")
+    first = job.run().collection
+    if not is_at_hand:
+        shutil.rmtree(first / "archive")
+    routes["a.nl/data"] = response("New", mime=JSON)
+    run = job.run(collection=tmp_path / "second", ARCHIVER_BASELINE=first)
+    run.assert_sound()
+    assert [each.text().strip() for each in renderings_of(Collection.open(run.collection))] == ["New"]
+    assert [run.capture(key).type for key in ("a.nl/", "a.nl/app.js")] == ["revisit"] * 2
