@@ -30,6 +30,7 @@ class WarcPipeline:
         self._sessions = sessions
         self._files, self._guard = files, guard
         self._headers, self._deduplicates = options.headers, options.deduplicates
+        self._renders = options.render != "never"
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -54,6 +55,8 @@ class WarcPipeline:
             )
             with self._guard, exchange.response:
                 revisit = item.revisit = await self._revisit(item, files.originals)
+                if revisit and revisit.original.is_elsewhere and (self._renders or entry.get(keys.AGAIN)):
+                    files.held.spares.add(exchange)
                 async with files.writing:
                     if exchange.size > LARGE and not revisit:
                         item.position = await asyncio.to_thread(files.archive.write, exchange, provenance)
