@@ -14,7 +14,7 @@ MAX_CHARACTERS = 50_000_000
 _LINE = re.compile(
     r"(?P<dot>\.?)(?P<domain>[^\s:]+|\[\S+\])(?::\d+)?\s+(?P<subdomains>true|false)\s+(?P<path>/[^\t]*?)\s+"
     r"(?P<secure>true|false)\s+(?:(?P<expires>-?\d{1,20})(?:\.\d+)?(?:\t| +)|(?<=\t\t))"
-    r"(?P<name>\S*)\s*(?P<value>.*)",
+    r"(?P<name>[^\t]*(?=\t)|\S*)\s*(?P<value>.*)",
     re.IGNORECASE,
 )
 
@@ -25,7 +25,7 @@ def read_cookies(path: Path, host: str) -> list[Cookie]:
         text = read_document(file, path, MAX_CHARACTERS)
     cookies = []
     for number, line in enumerate(re.split("\r\n?|\n", text), 1):
-        line = line.strip().removeprefix("#HttpOnly_")
+        line = re.sub(" *\t *", "\t", line.strip()).removeprefix("#HttpOnly_")
         if not line or line.startswith("#"):
             continue
         if not (found := _LINE.fullmatch(line)):

@@ -167,6 +167,7 @@ def test_a_resume_a_patch_and_a_refresh_log_in_without_being_told(new_job):
     job.write("logins.toml", [*login("http://a.nl/"), *login("http://b.nl/")])
     job.spider = "patch"
     assert holds_members_pages(job.run(logins=None, seeds=None), "b.nl")
+    assert {seed["outcome"] for seed in answered("qa", job.collection, "--json")["seeds"]} == {"complete"}
     job.spider, a.served = "refresh", []
     job.run(logins=None, seeds=None, budget=10**9).assert_sound()
     assert set(a.served) >= set(PAGES)
