@@ -21,7 +21,9 @@ def read(folder, text, cookies=COOKIES):
     return read_logins([folder / "logins.toml"])
 
 
-@pytest.mark.parametrize("cookies", [COOKIES, "\ufeff" + COOKIES.replace("\n", "\r\n"), COOKIES.replace("\t", " \t ")])
+@pytest.mark.parametrize(
+    "cookies", [COOKIES, "\ufeff" + COOKIES.replace("\n", "\r\n"), COOKIES.replace("\t", " \t ")]
+)
 def test_a_browsers_file_gives_only_the_sites_cookies(tmp_path, cookies):
     [login] = read(tmp_path, SITE + 'cookies = "cookies.txt"', cookies)
     assert [(each["name"], each["value"], each["expires"]) for each in login.cookies] == [

@@ -22,6 +22,7 @@ from archiver.schedule.folder import copy_templates, state_path
 from archiver.schedule.jobs import read_jobs
 from archiver.schedule.state import StateFile, Status
 from archiver.schedule.timer import Timer
+from support import members
 from support.crawl import ARCHIVER, CONTACT, DEFAULTS, PATIENCE, environment
 from support.harvested import RecordedCrawl
 from support.web import Site, links
@@ -268,3 +269,18 @@ def test_two_scrapyd_nodes_share_one_crawl(deployment, monkeypatch):
     for node in (deployment, other):
         assert verify(Collection.open(node.folder / "out")).problems == []
     assert deployment.files_with("redis-secret") == []
+
+
+@pytest.mark.slow
+def test_a_scheduled_crawl_logs_in_and_scrapyd_never_sees_the_password(deployment):
+    deployment.site.routes.clear()
+    deployment.site.routes["a.nl/*"] = club = members.Club()
+    (logins := deployment.folder / "logins.toml").write_text("\n".join(members.login("http://a.nl/")))
+    deployment.write(NEVER, 'seeds = "seeds.csv", frequency = "daily", logins = "logins.toml"')
+    deployment.scrapyd()
+    deployment.tick(wish=start_now)
+    deployment.tick_until(Status.FINISHED)
+    assert set(club.served) >= set(members.PAGES)
+    logins.unlink()
+    written = members.everything_in(deployment.folder)
+    assert not any(secret.encode() in written for secret in [*members.SPELLINGS, *club.issued])
