@@ -1,16 +1,78 @@
 """The order of a visitor's actions, and their bounds."""
 
-from importlib.resources import files
+from collections import Counter
 
+from archiver.browser.behaviours.consent import pass_banner
 from archiver.browser.behaviours.page import Page
+from archiver.browser.behaviours.scripts import call
 
-STEP = files(__package__).joinpath("scroll.js").read_text("utf-8")
+RESERVE = 3  # seconds, for the browser to take the page's links, text and picture
+MOST_STEPS = 100  # of one kind, on one page
+TIME_SHARE = 0.7  # the most that one kind may take, so that an endless list leaves time for the tabs
+WHAT = {
+    "scroll": "scrolling",
+    "list": "scrolling through a list that kept growing",
+    "more": 'pressing "more" buttons',
+    "next": 'pressing "next" buttons',
+    "fold": "opening folded sections",
+    "tab": "opening tabs",
+}
+DONE = {"more": '"more" button', "next": '"next" button', "fold": "folded section", "tab": "tab"}
 
 
 async def act(page: Page) -> list[str]:
-    """Returns notes for the log."""
-    while page.seconds_left() > 3:
-        if not any([await page.evaluate(frame, STEP) for frame in await page.frames()]):
-            return []
-        await page.settle()
-    return ["the page had more to show when the time was up"]
+    """Returns notes for the log: what was done, and which bound cut the page short."""
+    notes = await pass_banner(page, RESERVE)
+    visit = _Visit(page)
+    await visit.explore()
+    if visit.steps and not notes and (notes := await pass_banner(page, RESERVE)):  # a banner that came late
+        await visit.explore()
+    return notes + visit.notes()
+
+
+class _Visit:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.steps: Counter[str] = Counter()
+        self.seconds = dict.fromkeys(WHAT, page.seconds_left() * TIME_SHARE)  # left for each kind
+        self.stopped: list[str] = []
+        self.is_out_of_time = False
+
+    async def explore(self) -> None:
+        """Every frame, also those that appear meanwhile."""
+        done: set[str] = set()
+        while frame := next((each for each in await self.page.frames() if each not in done), None):
+            done.add(frame)
+            before = self.steps.total()
+            while await self._step(frame):
+                pass
+            if self.steps.total() > before:
+                await call(self.page, frame, "restore")
+            if self.is_out_of_time:
+                return
+        if self.steps["tab"]:
+            await self.page.settle()  # the first tab may load again
+
+    async def _step(self, frame: str) -> bool:
+        left = self.page.seconds_left()
+        if left < RESERVE:
+            self.is_out_of_time = True
+            return False
+        if not (kind := await call(self.page, frame, "step", self.stopped)):
+            return False
+        await self.page.settle()
+        await self.page.keep_links()
+        self.steps[kind] += 1
+        if kind in WHAT:
+            self.seconds[kind] -= left - self.page.seconds_left()
+            if self.seconds[kind] < 0 or (kind != "scroll" and self.steps[kind] >= MOST_STEPS):
+                self.stopped.append(kind)
+        return True
+
+    def notes(self) -> list[str]:
+        pressed = [f"{n} {name}{'s' * (n > 1)}" for kind, name in DONE.items() if (n := self.steps[kind])]
+        notes = [f"pressed {', '.join(pressed)}"] if pressed else []
+        notes += [f"stopped {WHAT[kind]} after {self.steps[kind]} steps: the page may have more" for kind in self.stopped]
+        if self.is_out_of_time:
+            notes.append("stopped when the time was up: the page may have more")
+        return notes

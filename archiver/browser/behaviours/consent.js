@@ -1,0 +1,134 @@
+// Finds consent banners and the choices that they offer. consent.py chooses.
+
+const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
+const BOXES = "input[type=checkbox], [role=switch], [role=checkbox]";
+const answered = new Set();
+
+function choiceOf(label) {
+  const says = (list) => list.test(label);
+  if (label.length > 70 || says(PAYS)) return null;
+  const agrees = says(ACCEPT) || says(CONTINUE);
+  if (says(REFUSE) || (says(NOT) && (agrees || says(COOKIES)))) return "refuse";
+  if (says(NECESSARY) && !says(ALL) && !says(SETTINGS)) return agrees || says(ONLY) ? "refuse" : null;
+  if (agrees && says(ALL)) return "accept";
+  if (says(SAVE) || (agrees && (says(SELECTION) || says(SETTINGS)) && !says(MANAGE))) return "save";
+  if (says(SETTINGS) || says(MANAGE)) return "settings";
+  if (says(ACTS)) return null;
+  if (agrees) return "accept";
+  return says(CLOSE) ? "close" : says(DETAILS) ? "details" : null;
+}
+
+// Without links to other pages: any footer has one to a cookie policy.
+function proseOf(element) {
+  const isProse = (each) => !each.matches("script, style") && !destinationOf(each) && isShown(each);
+  const nodes = [element, ...elements(element)].filter(isProse).flatMap((each) => [...each.childNodes]);
+  return plain(nodes.map((node) => (node instanceof Text ? node.data : "")).join(" "));
+}
+
+const isNamedForConsent = (element) => /cookie|consent|gdpr/i.test(namesOf(element));
+
+function floats(element) {
+  const { position, zIndex } = getComputedStyle(element);
+  return element.matches(DIALOG) || /fixed|sticky/.test(position) || (position === "absolute" && zIndex > 9);
+}
+
+// A banner floats over the page, or is named for what it is, or is all that its page or frame has.
+function bannerAround(control, prose, isExpected) {
+  const outwards = around(control).slice(1).filter((element) => !element.matches("html, body"));
+  const layer = outwards.findLast((element) => element.matches(DIALOG)) ?? outwards.findLast(floats);
+  const isContent = (element) => element.matches("article, main, [role=main]");
+  const isInContent = outwards.some(isContent) && !outwards.slice(0, outwards.findIndex(isContent)).some(floats);
+  const named = outwards.findLast(isNamedForConsent);
+  const candidates = layer?.matches(DIALOG) ? [layer] : isInContent ? [] : [outwards.find(floats), layer, named];
+  if (!control.closest("article") && prose(document.body).length < (window === top ? 1200 : 6000)) {
+    candidates.push(document.body);
+  }
+  return candidates.find((banner) => {
+    if (!banner || (!banner.matches(DIALOG) && banner.querySelector("main, article h1"))) return false;
+    const text = prose(banner);
+    if (COOKIES.test(text)) return true;
+    if (banner === document.body && window === top) return false;
+    const signs = [PRIVACY.test(text), PURPOSES.test(text), isExpected, /cookie/i.test(namesOf(named ?? banner))];
+    return signs.filter(Boolean).length > 1;
+  });
+}
+
+// A plain "Refuse" may stand under the price of refusing.
+function hasPrice(control, others) {
+  const card = around(control).findLast((each) => !others.some((other) => around(other).includes(each)));
+  return others.length > 0 && card && /[€$£] ?\d|\d ?(€|eur)/i.test(card.innerText);
+}
+
+// Whether a visitor can read the page without answering.
+function blocks(banner, prose) {
+  if (window !== top) return innerHeight > 300 && innerWidth > 300;
+  if (banner.matches(":modal") || prose(document.body).length - prose(banner).length < 100) return true;
+  const cover = around(document.elementFromPoint(innerWidth / 2, innerHeight / 2)).findLast(floats);
+  return Boolean(cover) && (around(banner).includes(cover) || proseOf(cover).length < 100 || cover.contains(banner));
+}
+
+// `isExpected`: a banner's settings were asked for, and these need not speak of cookies again.
+async function offers(isExpected) {
+  const texts = new Map();
+  const prose = (element) => texts.get(element) ?? texts.set(element, proseOf(element)).get(element);
+  const found = controls()
+    .map((control) => ({ control, label: labelOf(control) }))
+    .map((offer) => ({ ...offer, choice: choiceOf(offer.label) }))
+    .filter((offer) => offer.choice && (offer.banner = bannerAround(offer.control, prose, isExpected)));
+  await animationsEnded(found.flatMap(({ control }) => around(control)));
+  const isSeen = ({ control, banner }) =>
+    control.checkVisibility({ visibilityProperty: true, opacityProperty: true }) &&
+    (isOnScreen(control) || isOnScreen(banner) || banner === document.body);
+  const seen = found.filter(isSeen);
+  return seen.filter(({ control, choice, banner }) => {
+    const others = seen.filter((other) => other.banner === banner && other.control !== control);
+    // A lone "Cookie settings" is what a banner leaves behind.
+    const asks = isExpected || [{ choice }, ...others].some((each) => /refuse|accept/.test(each.choice));
+    if (choice === "save" && !isExpected && !elements(banner).some((each) => each.matches(BOXES))) return false;
+    if (choice === "accept" && !blocks(banner, prose)) return false;
+    if (/settings|details/.test(choice) && destinationOf(control) && !control.matches("[role=button]")) return false;
+    const isNotice = choice === "close" && banner !== document.body && COOKIES.test(prose(banner));
+    return (asks || isNotice || choice === "save") && !hasPrice(control, others.map((other) => other.control));
+  });
+}
+
+const isUntried = ({ control }) => !answered.has(placeOf(control));
+
+// Each choice that is on offer, and whether it has yet to be tried.
+async function consentChoices(isExpected) {
+  const choices = {};
+  for (const offer of await offers(isExpected)) choices[offer.choice] ||= isUntried(offer);
+  return choices;
+}
+
+async function switchOff(banner) {
+  const isOn = (box) => box.checked ?? box.getAttribute("aria-checked") === "true";
+  const tried = new Set();
+  const isOptional = (box) => box.matches(BOXES) && isOn(box) && !isDisabled(box) && !tried.has(box);
+  for (let box; tried.size < 300 && (box = elements(banner).find(isOptional)); ) {
+    tried.add(box);
+    const label = plain(box.labels?.[0]?.textContent ?? attributes(box, "aria-label"));
+    if (label.length < 50 && (NECESSARY_ALONE.test(label) || OBJECTS.test(label))) continue;
+    box.click();
+    await pause(0);
+  }
+  for (const radio of elements(banner).filter((each) => each.matches("input[type=radio]"))) {
+    const label = plain(radio.labels[0]?.textContent ?? radio.value);
+    if (REFUSE.test(label) || NECESSARY_ALONE.test(label) || OFF.test(label)) radio.click();
+  }
+}
+
+// Returns the words on what was pressed.
+async function chooseConsent(choice, isExpected) {
+  const fitting = (await offers(isExpected)).filter((offer) => offer.choice === choice && isUntried(offer));
+  const isForAll = ({ label }) => ALL.test(label);
+  const best = fitting.find((offer) => isForAll(offer) === (choice === "refuse")) ?? fitting[0];
+  if (!best) return null;
+  const label = (best.control.innerText || best.control.value || best.label).trim().replace(/\s+/g, " ");
+  // Some banners have a "Refuse" for each purpose.
+  const pressed = choice === "refuse" ? fitting.filter((offer) => offer.label === best.label) : [best];
+  for (const { control } of pressed) answered.add(placeOf(control));
+  if (choice === "save" || choice === "accept") await switchOff(best.banner);
+  for (const { control } of pressed) press(control);
+  return label;
+}
