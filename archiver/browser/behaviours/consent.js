@@ -2,20 +2,31 @@
 
 const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 const BOXES = "input[type=checkbox], [role=switch], [role=checkbox]";
+const FIELDS = "textarea, [type=email], [type=password], [contenteditable=true]";
 const answered = new Set();
 
-function choiceOf(label) {
+function choiceIn(label) {
   const says = (list) => list.test(label);
-  if (label.length > 70 || says(PAYS)) return null;
   const agrees = says(ACCEPT) || says(CONTINUE);
   if (says(REFUSE) || (says(NOT) && (agrees || says(COOKIES)))) return "refuse";
-  if (says(NECESSARY) && !says(ALL) && !says(SETTINGS)) return agrees || says(ONLY) ? "refuse" : null;
-  if (agrees && says(ALL)) return "accept";
-  if (says(SAVE) || (agrees && (says(SELECTION) || says(SETTINGS)) && !says(MANAGE))) return "save";
-  if (says(SETTINGS) || says(MANAGE)) return "settings";
-  if (says(ACTS)) return null;
+  if (says(NECESSARY) && (says(ONLY) || (!says(ALL) && !says(SETTINGS)))) return "refuse";
+  if (says(ALL) && (agrees || says(SAVE) || says(SELECTION))) return "accept";
+  if (says(MANAGE) && !says(SAVE)) return "settings";
+  if (says(SAVE) || says(SELECTION) || (agrees && says(SETTINGS))) return "save";
+  if (says(SETTINGS)) return "settings";
   if (agrees) return "accept";
   return says(CLOSE) ? "close" : says(DETAILS) ? "details" : null;
+}
+
+// Where the words are unknown, the English of its id and class may tell.
+function choiceOf(control) {
+  const label = labelOf(control);
+  if (label.length > 70 || PAYS.test(label) || (ACTS.test(label) && !SAVE.test(label))) return null;
+  const names = attributes(control, "id", "class", "data-testid", "data-role", "aria-label");
+  const isButton = control.matches("button, input, [role=button]");
+  const choice = choiceIn(label) ?? (isButton ? choiceIn(plain(names.replace(/([a-z])([A-Z])/g, "$1 $2"))) : null);
+  const isHeading = control.matches("summary, [role=tab], [aria-expanded]") || !(isButton || ONLY.test(label));
+  return choice === "refuse" && isHeading && NECESSARY.test(label) && !ACCEPT.test(label) ? null : choice;
 }
 
 // Without links to other pages: any footer has one to a cookie policy.
@@ -43,14 +54,18 @@ function bannerAround(control, prose, isExpected) {
   if (!control.closest("article") && prose(document.body).length < (window === top ? 1200 : 6000)) {
     candidates.push(document.body);
   }
-  return candidates.find((banner) => {
-    if (!banner || (!banner.matches(DIALOG) && banner.querySelector("main, article h1"))) return false;
-    const text = prose(banner);
-    if (COOKIES.test(text)) return true;
-    if (banner === document.body && window === top) return false;
-    const signs = [PRIVACY.test(text), PURPOSES.test(text), isExpected, /cookie/i.test(namesOf(named ?? banner))];
-    return signs.filter(Boolean).length > 1;
-  });
+  const isBanner = (banner) =>
+    (banner.matches(DIALOG) || !banner.querySelector("main, article h1")) &&
+    !elements(banner).some((each) => each.matches(FIELDS) && isShown(each)) &&
+    (COOKIES.test(prose(banner)) || ((banner !== document.body || window !== top) && isAboutData(banner)));
+  // Not all of them say "cookies". New terms of use are not ours to answer.
+  const isAboutData = (banner) => {
+    const text = plain(banner.innerText) + prose(banner);
+    const hasSettings = elements(banner).some((each) => each.matches(BOXES)) || ALL.test(labelOf(control));
+    const signs = [PRIVACY.test(text), PURPOSES.test(text), /cookie/i.test(namesOf(named ?? banner)), isExpected];
+    return signs.filter(Boolean).length + hasSettings > 1 && (isExpected || !TERMS.test(prose(banner)));
+  };
+  return candidates.find((banner) => banner && isBanner(banner));
 }
 
 // A plain "Refuse" may stand under the price of refusing.
@@ -72,8 +87,7 @@ async function offers(isExpected) {
   const texts = new Map();
   const prose = (element) => texts.get(element) ?? texts.set(element, proseOf(element)).get(element);
   const found = controls()
-    .map((control) => ({ control, label: labelOf(control) }))
-    .map((offer) => ({ ...offer, choice: choiceOf(offer.label) }))
+    .map((control) => ({ control, label: labelOf(control), choice: choiceOf(control) }))
     .filter((offer) => offer.choice && (offer.banner = bannerAround(offer.control, prose, isExpected)));
   await animationsEnded(found.flatMap(({ control }) => around(control)));
   const isSeen = ({ control, banner }) =>
@@ -83,12 +97,13 @@ async function offers(isExpected) {
   return seen.filter(({ control, choice, banner }) => {
     const others = seen.filter((other) => other.banner === banner && other.control !== control);
     // A lone "Cookie settings" is what a banner leaves behind.
-    const asks = isExpected || [{ choice }, ...others].some((each) => /refuse|accept/.test(each.choice));
+    const explains = around(control).some(isNamedForConsent) && prose(banner).length > 80 && banner !== document.body;
+    const asks = isExpected || explains || [{ choice }, ...others].some((each) => /refuse|accept/.test(each.choice));
     if (choice === "save" && !isExpected && !elements(banner).some((each) => each.matches(BOXES))) return false;
     if (choice === "accept" && !blocks(banner, prose)) return false;
     if (/settings|details/.test(choice) && destinationOf(control) && !control.matches("[role=button]")) return false;
-    const isNotice = choice === "close" && banner !== document.body && COOKIES.test(prose(banner));
-    return (asks || isNotice || choice === "save") && !hasPrice(control, others.map((other) => other.control));
+    const isNotice = /close|save/.test(choice) && banner !== document.body && COOKIES.test(prose(banner));
+    return (asks || isNotice) && !hasPrice(control, others.map((other) => other.control));
   });
 }
 
@@ -118,17 +133,15 @@ async function switchOff(banner) {
   }
 }
 
-// Returns the words on what was pressed.
 async function chooseConsent(choice, isExpected) {
   const fitting = (await offers(isExpected)).filter((offer) => offer.choice === choice && isUntried(offer));
-  const isForAll = ({ label }) => ALL.test(label);
-  const best = fitting.find((offer) => isForAll(offer) === (choice === "refuse")) ?? fitting[0];
-  if (!best) return null;
-  const label = (best.control.innerText || best.control.value || best.label).trim().replace(/\s+/g, " ");
+  const extent = ({ label }) =>
+    choice === "refuse" ? 4 * PURPOSES.test(label) - 2 * REFUSE.test(label) - ALL.test(label) : +ALL.test(label);
+  const [best] = fitting.sort((one, other) => extent(one) - extent(other));
+  if (!best) return;
   // Some banners have a "Refuse" for each purpose.
   const pressed = choice === "refuse" ? fitting.filter((offer) => offer.label === best.label) : [best];
   for (const { control } of pressed) answered.add(placeOf(control));
   if (choice === "save" || choice === "accept") await switchOff(best.banner);
   for (const { control } of pressed) press(control);
-  return label;
 }

@@ -1,6 +1,7 @@
 """Gets past a consent banner with the least consent that it offers."""
 
 import asyncio
+from collections import Counter
 
 from archiver.browser.behaviours.page import Page
 from archiver.browser.behaviours.scripts import call
@@ -8,12 +9,7 @@ from archiver.browser.behaviours.scripts import call
 # The least consent first. consent.js offers "accept" only where the banner keeps a visitor out.
 CHOICES = ("refuse", "save", "settings", "details", "close", "accept")
 OPENERS = ("settings", "details")
-NOTES = {
-    "refuse": "refused cookies",
-    "save": "saved the cookie settings with the optional ones off",
-    "close": "closed a cookie banner",
-    "accept": "accepted cookies, as nothing else opened the page",
-}
+NOTES = {"refuse": "refused", "save": "necessary", "close": "closed", "accept": "accepted"}
 MOST_PRESSES = 8
 LOOKS, LOOK_INTERVAL = 10, 0.15  # a banner gets this long to react, before a choice with more consent is tried
 
@@ -24,20 +20,22 @@ async def pass_banner(page: Page, reserve: float) -> list[str]:
     """Returns a note for each answer. Stops when only `reserve` seconds are left."""
     notes: list[str] = []
     in_settings = False
+    made: Counter[str] = Counter()  # a page that reloads forgets what was tried
     offers = await _offers(page, in_settings)
     for _ in range(MOST_PRESSES):
-        untried = (offer for offer, is_untried in offers.items() if is_untried)
+        untried = (offer for offer, is_untried in offers.items() if is_untried and made[offer[0]] < 2)
         best = min(untried, key=lambda offer: CHOICES.index(offer[0]), default=None)
         if best is None or page.seconds_left() < reserve:
             break
         choice, frame = best
-        label = await call(page, frame, "chooseConsent", choice, in_settings)
+        await call(page, frame, "chooseConsent", choice, in_settings)
         if choice in NOTES:
-            notes.append(f'{NOTES[choice]} ("{label}")' if label else NOTES[choice])
+            notes.append(f"consent:{NOTES[choice]}")
+        made[choice] += 1
         in_settings |= choice in OPENERS
         offers = await _offers_after(page, choice, in_settings)
     if any(choice == "accept" for choice, _ in offers):
-        notes.append("a cookie banner still covers the page")
+        notes.append("consent:still-asked")
     return list(dict.fromkeys(notes))
 
 

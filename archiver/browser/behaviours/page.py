@@ -17,7 +17,4 @@ class Page(Protocol):
     async def settle(self) -> None:
         """Waits for the requests that the visitor's last action has started."""
 
-    async def keep_links(self) -> None:
-        """Takes the links that the page has now, since the next action may remove them."""
-
     def seconds_left(self) -> float: ...

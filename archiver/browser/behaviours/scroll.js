@@ -53,6 +53,15 @@ async function awaitPlaceholders(placeholders) {
   await until(() => here.every((element) => !element.matches(PLACEHOLDERS)), 300);
 }
 
+// A frame gets no scroll events while it is out of sight.
+async function bringIntoView(element) {
+  if (element === document.scrollingElement && window === top) return;
+  const { scrollTop, scrollLeft } = element;
+  element.scrollIntoView({ block: "nearest", behavior: "instant" });
+  element.scrollTo({ top: scrollTop, left: scrollLeft, behavior: "instant" });
+  await painted();
+}
+
 // Goes on until the page reacts. Returns "list" if it has grown since, "scroll" if not, and null when all is done.
 async function scrollOn(all) {
   const placeholders = all.filter((element) => element.matches(PLACEHOLDERS));
@@ -71,7 +80,7 @@ async function scrollOn(all) {
     }
     const action = hasGrown && state.isAtEnd ? "list" : "scroll";
     Object.assign(state, { length: element[axis.length], isDone: false, isAtEnd: false });
-    if (element !== document.scrollingElement) element.scrollIntoView({ block: "nearest", behavior: "instant" });
+    await bringIntoView(element);
     for (let screens = 0; screens < 20 && changes === before && !state.isAtEnd; screens++) {
       const from = element[axis.at];
       element.scrollBy({ [axis.side]: Math.min(element[axis.screen], innerHeight), behavior: "instant" });

@@ -9,6 +9,7 @@ const CHANGES_DATA = `[hx-delete], [hx-put], [hx-patch], [hx-confirm], [data-con
   [data-method]:not([data-method=get i]), [download], [aria-pressed], ${BOXES}, [role=combobox], input[type=text]`;
 
 const spent = new Set(); // the places of controls that gave nothing new
+const rewarding = new Set();
 const known = new Set(); // the texts and addresses that the page has had
 const toRestore = [];
 let last = null; // what was pressed, until its result has been looked at
@@ -30,7 +31,7 @@ function asksForMore(control, label) {
   // Any other link is the crawler's to follow, and a router would leave the page for it.
   if (destinationOf(control)) return control.matches("[hx-get], [data-remote]") && MORE.test(label);
   if (UNFOLD.test(label)) return true;
-  if (!MORE.test(label)) return false;
+  if (!MORE.test(label) || label === "read all") return false; // that one marks messages as read
   const isBare = label.split(" ").every((word) => MORE.test(word) || CONTENT.test(word));
   return SHOW.test(label) || (isBare && !/^(all|alle|alles|tout|next|volgende|verder|previous|plus)$/.test(label));
 }
@@ -92,9 +93,9 @@ async function lookAtResult() {
   if (!isNew && kind === "more" && !last.hasWaited) {
     last.hasWaited = true;
     const now = changes;
-    if (await until(() => changes > now, isBusy() || changes > before ? 1000 : 250)) return "late";
+    if (await until(() => changes > now, isBusy() || changes > before || rewarding.has(place) ? 1000 : 250)) return "late";
   }
-  if (!isNew || !isRepeatable) spent.add(place);
+  (isNew && isRepeatable ? rewarding : spent).add(place);
   if (isNew && kind !== "fold" && kind !== "next") scrollAgain();
   last = null;
   return null;

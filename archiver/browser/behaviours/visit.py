@@ -9,15 +9,7 @@ from archiver.browser.behaviours.scripts import call
 RESERVE = 3  # seconds, for the browser to take the page's links, text and picture
 MOST_STEPS = 100  # of one kind, on one page
 TIME_SHARE = 0.7  # the most that one kind may take, so that an endless list leaves time for the tabs
-WHAT = {
-    "scroll": "scrolling",
-    "list": "scrolling through a list that kept growing",
-    "more": 'pressing "more" buttons',
-    "next": 'pressing "next" buttons',
-    "fold": "opening folded sections",
-    "tab": "opening tabs",
-}
-DONE = {"more": '"more" button', "next": '"next" button', "fold": "folded section", "tab": "tab"}
+SCROLLS, PRESSES = ("scroll", "list"), ("more", "fold", "next", "tab")  # "list": it grew at its end
 
 
 async def act(page: Page) -> list[str]:
@@ -34,7 +26,7 @@ class _Visit:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.steps: Counter[str] = Counter()
-        self.seconds = dict.fromkeys(WHAT, page.seconds_left() * TIME_SHARE)  # left for each kind
+        self.seconds = dict.fromkeys(SCROLLS + PRESSES, page.seconds_left() * TIME_SHARE)  # left for each kind
         self.stopped: list[str] = []
         self.is_out_of_time = False
 
@@ -43,13 +35,11 @@ class _Visit:
         done: set[str] = set()
         while frame := next((each for each in await self.page.frames() if each not in done), None):
             done.add(frame)
-            before = self.steps.total()
             while await self._step(frame):
                 pass
-            if self.steps.total() > before:
+        if self.steps:
+            for frame in reversed(await self.page.frames()):
                 await call(self.page, frame, "restore")
-            if self.is_out_of_time:
-                return
         if self.steps["tab"]:
             await self.page.settle()  # the first tab may load again
 
@@ -61,18 +51,14 @@ class _Visit:
         if not (kind := await call(self.page, frame, "step", self.stopped)):
             return False
         await self.page.settle()
-        await self.page.keep_links()
         self.steps[kind] += 1
-        if kind in WHAT:
+        if kind in self.seconds:
             self.seconds[kind] -= left - self.page.seconds_left()
             if self.seconds[kind] < 0 or (kind != "scroll" and self.steps[kind] >= MOST_STEPS):
                 self.stopped.append(kind)
         return True
 
     def notes(self) -> list[str]:
-        pressed = [f"{n} {name}{'s' * (n > 1)}" for kind, name in DONE.items() if (n := self.steps[kind])]
-        notes = [f"pressed {', '.join(pressed)}"] if pressed else []
-        notes += [f"stopped {WHAT[kind]} after {self.steps[kind]} steps: the page may have more" for kind in self.stopped]
-        if self.is_out_of_time:
-            notes.append("stopped when the time was up: the page may have more")
-        return notes
+        notes = [f"pressed-{kind}:{self.steps[kind]}" for kind in PRESSES if self.steps[kind]]
+        notes += sorted({"scroll-limit" if kind in SCROLLS else "press-limit" for kind in self.stopped})
+        return [*notes, "time-limit"] if self.is_out_of_time else notes

@@ -28,16 +28,18 @@ const ACTS = words(`bestel bestellen afrekenen winkelwagen winkelmand* verwijder
 const COOKIES = words(`*cookie* tracker* tracking* traceur* kakor informasjonskaps* eväste* ciastecz* süti*
   kolačić* piškot* slapuk* sīkdat* küpsis* çerez* galetes бисквитк*`);
 const PRIVACY = words(`toestemming *privacy* persoon*gegevens persoonlijke_(?:gegevens|informatie) consent*
-  personal_(?:data|information) einwilligung* zustimmung datenschutz* personenbezogen* *_personnelles
-  confidentialité privacidad* *_personal(?:es|i) *_pessoais consenso samty* suostumu* zgod* prywatno*`);
+  personal_(?:data|information) einwilligung* zustimmung datenschutz* personenbezogen* persönliche*_daten *_personnelles
+  confidentialité privacidad* *_personal(?:es|i)? *_pessoais personliga personuppgift* henkilötie* consenso samty* suostumu* zgod* prywatno*`);
 const PURPOSES = words(`advert* anal[yi]* statisti* marketing partner* partenaires socios doel* derden
-  purposes third_part* werbung zwecke* publici* pubblici* finali* fins fines reklam*`);
+  purposes third_part* werbung zwecke* publici* pubblici* finali* fins fines reklam*
+  but propósitos scopi syften ändamål formål tarkoituks*`);
+const TERMS = words(`*voorwaarden terms agb nutzungsbedingungen conditions términos termini`);
 
 const REFUSE = words(`weiger* afwijzen wijs_*_?af nee geen reject* refus* declin* deny disagree* disallow
-  disable opt_out no_thank* ^no$ *ablehn* lehne verweiger* nein ^non$ non_merci interdire rechaz* deneg* no_gracias
+  disable opt_out no_thank* ^no$ *ablehn* lehne verweiger* verbiete* verwerfen nein ^non$ non_merci interdire rechaz* deneg* no_gracias
   rifiut* nega no_grazie rejeit* recus* rebutj* avvis* avböj* neka afvis* avslå nej nei hylkää kiellä kieltäydy*
   odrzu* odmów* odmaw* odmít* odmiet* nesouhlas* *utasít* resping* refuz* odbij* zavrn* atmesti noraid*
-  keeldu* reddet* απόρριψη отхвърл* отклон*`);
+  keeldu* keela nekt zablokuj proíbe descartar atsisak* reddet* απόρριψη отхвърл* отклон*`);
 const NOT = words(`niet zonder not don_t without nicht ohne sans pas sin senza sem no non não inte ikke utan uden
   uten nie bez nem nu`);
 const NECESSARY = words(`noodzakelijk* functione* essenti* *nodige vereiste minima* basis* necessar* required
@@ -60,7 +62,7 @@ const ALL = words(`all alle alles allen allemaal everything tout tous toutes tod
 const SAVE = words(`opslaan bewaar bewaren sla_*_?op bevestig* toepassen save confirm* apply submit speicher*
   bestätig* übernehmen enregistr* sauvegard* valider guardar salva* conferm* spara gem lagre bekräfta bekræft
   tallenna vahvista zapisz potwierd* ulož* mentés*`);
-const SELECTION = words(`selectie geselecteerd* selection selected auswahl ausgewählte* sélection* selecci*
+const SELECTION = words(`selectie geselecteerd* selection selected auswahl ausgewählte* sélection* udvalgte valgt vybrané selecci*
   selezion* seleç* selecion* urval valda valgte valitut valinta wybran* wybór`);
 const SETTINGS = words(`*instelling* instellen *voorkeur* opties kiezen keuzes? settings
   preferen* options choose choices configur* purposes *einstellung*
