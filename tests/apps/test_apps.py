@@ -23,7 +23,10 @@ from support.web import response
 pytestmark = [pytest.mark.slow, pytest.mark.chromium]
 
 TITLES = ["De molen", "Het gemaal", "De sluis", "Het veer", "De vuurtoren"]
-WORKS = [{"id": n, "title": title, "story": f"{title} staat er al {n + 2}0 jaar."} for n, title in enumerate(TITLES)]
+WORKS = [
+    {"id": n, "title": title, "story": f"{title} staat er al {n + 2}0 jaar."}
+    for n, title in enumerate(TITLES)
+]
 LISTED = 2  # only the search leads to the others
 # Each route, and words that it shows when it is complete.
 ROUTES = {
@@ -45,7 +48,9 @@ def png(name):
 
     width = 1 + zlib.crc32(name.encode()) % 250  # so that another image in its place shows
     head = b"IHDR" + struct.pack(">IIB4x", width, 1, 8)
-    return b"\x89PNG\r\n\x1a\n" + chunk(head) + chunk(b"IDAT" + zlib.compress(bytes(width + 1))) + chunk(b"IEND")
+    return (
+        b"\x89PNG\r\n\x1a\n" + chunk(head) + chunk(b"IDAT" + zlib.compress(bytes(width + 1))) + chunk(b"IEND")
+    )
 
 
 def server(dist):
@@ -110,7 +115,9 @@ def live(harvest):
 def replayed(page, address, expected):
     page.goto("about:blank")
     page.goto(address)
-    return seen(page, lambda: next((each for each in page.frames if "mp_/" in each.url), None), expected.__eq__)
+    return seen(
+        page, lambda: next((each for each in page.frames if "mp_/" in each.url), None), expected.__eq__
+    )
 
 
 def test_all_that_a_visitor_gets_is_held(harvest, live):
@@ -130,5 +137,7 @@ def test_replaywebpage_shows_every_route_as_it_was(harvest, live, tmp_path):
     printed("export", harvest.collection, "--out", tmp_path / "a.wacz")
     with replaywebpage(tmp_path / "a.wacz") as address, chromium() as browser:
         page = browser.new_page()
-        shown = {url: replayed(page, f"{address}?url={quote(url, safe='')}", look) for url, look in live.items()}
+        shown = {
+            url: replayed(page, f"{address}?url={quote(url, safe='')}", look) for url, look in live.items()
+        }
     assert shown == live

@@ -3,13 +3,12 @@
 const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 const BOXES = "input[type=checkbox], [role=switch], [role=checkbox]";
 const FIELDS = "textarea, [type=email], [type=password], [contenteditable=true]";
-const answered = new Set();
 
 function choiceIn(label) {
   const says = (list) => list.test(label);
   const agrees = says(ACCEPT) || says(CONTINUE);
   if (says(REFUSE) || (says(NOT) && (agrees || says(COOKIES)))) return "refuse";
-  if (says(NECESSARY) && (says(ONLY) || (!says(ALL) && !says(SETTINGS)))) return "refuse";
+  if (says(NECESSARY) && (says(ONLY) || (!says(ALL) && (agrees || !says(SETTINGS))))) return "refuse";
   if (says(ALL) && (agrees || says(SAVE) || says(SELECTION))) return "accept";
   if (says(MANAGE) && !says(SAVE)) return "settings";
   if (says(SAVE) || says(SELECTION) || (agrees && says(SETTINGS))) return "save";
@@ -24,8 +23,10 @@ function choiceOf(control) {
   if (label.length > 70 || PAYS.test(label) || (ACTS.test(label) && !SAVE.test(label))) return null;
   const names = attributes(control, "id", "class", "data-testid", "data-role", "aria-label");
   const isButton = control.matches("button, input, [role=button]");
-  const choice = choiceIn(label) ?? (isButton ? choiceIn(plain(names.replace(/([a-z])([A-Z])/g, "$1 $2"))) : null);
-  const isHeading = control.matches("summary, [role=tab], [aria-expanded]") || !(isButton || ONLY.test(label));
+  const choice =
+    choiceIn(label) ?? (isButton ? choiceIn(plain(names.replace(/([a-z])([A-Z])/g, "$1 $2"))) : null);
+  const isHeading =
+    control.matches("summary, [role=tab], [aria-expanded]") || !(isButton || ONLY.test(label));
   return choice === "refuse" && isHeading && NECESSARY.test(label) && !ACCEPT.test(label) ? null : choice;
 }
 
@@ -45,12 +46,19 @@ function floats(element) {
 
 // A banner floats over the page, or is named for what it is, or is all that its page or frame has.
 function bannerAround(control, prose, isExpected) {
-  const outwards = around(control).slice(1).filter((element) => !element.matches("html, body"));
+  const outwards = around(control)
+    .slice(1)
+    .filter((element) => !element.matches("html, body"));
   const layer = outwards.findLast((element) => element.matches(DIALOG)) ?? outwards.findLast(floats);
   const isContent = (element) => element.matches("article, main, [role=main]");
-  const isInContent = outwards.some(isContent) && !outwards.slice(0, outwards.findIndex(isContent)).some(floats);
+  const isInContent =
+    outwards.some(isContent) && !outwards.slice(0, outwards.findIndex(isContent)).some(floats);
   const named = outwards.findLast(isNamedForConsent);
-  const candidates = layer?.matches(DIALOG) ? [layer] : isInContent ? [] : [outwards.find(floats), layer, named];
+  const candidates = layer?.matches(DIALOG)
+    ? [layer]
+    : isInContent
+      ? []
+      : [outwards.find(floats), layer, named];
   if (!control.closest("article") && prose(document.body).length < (window === top ? 1200 : 6000)) {
     candidates.push(document.body);
   }
@@ -62,7 +70,12 @@ function bannerAround(control, prose, isExpected) {
   const isAboutData = (banner) => {
     const text = plain(banner.innerText) + prose(banner);
     const hasSettings = elements(banner).some((each) => each.matches(BOXES)) || ALL.test(labelOf(control));
-    const signs = [PRIVACY.test(text), PURPOSES.test(text), /cookie/i.test(namesOf(named ?? banner)), isExpected];
+    const signs = [
+      PRIVACY.test(text),
+      PURPOSES.test(text),
+      /cookie/i.test(namesOf(named ?? banner)),
+      isExpected,
+    ];
     return signs.filter(Boolean).length + hasSettings > 1 && (isExpected || !TERMS.test(prose(banner)));
   };
   return candidates.find((banner) => banner && isBanner(banner));
@@ -79,7 +92,10 @@ function blocks(banner, prose) {
   if (window !== top) return innerHeight > 300 && innerWidth > 300;
   if (banner.matches(":modal") || prose(document.body).length - prose(banner).length < 100) return true;
   const cover = around(document.elementFromPoint(innerWidth / 2, innerHeight / 2)).findLast(floats);
-  return Boolean(cover) && (around(banner).includes(cover) || proseOf(cover).length < 100 || cover.contains(banner));
+  return (
+    Boolean(cover) &&
+    (around(banner).includes(cover) || proseOf(cover).length < 100 || cover.contains(banner))
+  );
 }
 
 // `isExpected`: a banner's settings were asked for, and these need not speak of cookies again.
@@ -97,30 +113,41 @@ async function offers(isExpected) {
   return seen.filter(({ control, choice, banner }) => {
     const others = seen.filter((other) => other.banner === banner && other.control !== control);
     // A lone "Cookie settings" is what a banner leaves behind.
-    const explains = around(control).some(isNamedForConsent) && prose(banner).length > 80 && banner !== document.body;
-    const asks = isExpected || explains || [{ choice }, ...others].some((each) => /refuse|accept/.test(each.choice));
-    if (choice === "save" && !isExpected && !elements(banner).some((each) => each.matches(BOXES))) return false;
+    const explains =
+      around(control).some(isNamedForConsent) && prose(banner).length > 80 && banner !== document.body;
+    const asks =
+      isExpected || explains || [{ choice }, ...others].some((each) => /refuse|accept/.test(each.choice));
+    if (choice === "save" && !isExpected && !elements(banner).some((each) => each.matches(BOXES)))
+      return false;
     if (choice === "accept" && !blocks(banner, prose)) return false;
-    if (/settings|details/.test(choice) && destinationOf(control) && !control.matches("[role=button]")) return false;
+    if (/settings|details/.test(choice) && destinationOf(control) && !control.matches("[role=button]"))
+      return false;
     const isNotice = /close|save/.test(choice) && banner !== document.body && COOKIES.test(prose(banner));
-    return (asks || isNotice) && !hasPrice(control, others.map((other) => other.control));
+    return (
+      (asks || isNotice) &&
+      !hasPrice(
+        control,
+        others.map((other) => other.control),
+      )
+    );
   });
 }
 
-const isUntried = ({ control }) => !answered.has(placeOf(control));
-
-// Each choice that is on offer, and whether it has yet to be tried.
+// The choices on offer and their labels. Of one choice, the label that gives the least comes first.
 async function consentChoices(isExpected) {
-  const choices = {};
-  for (const offer of await offers(isExpected)) choices[offer.choice] ||= isUntried(offer);
-  return choices;
+  const extent = ({ choice, label }) =>
+    choice === "refuse"
+      ? 4 * PURPOSES.test(label) - 2 * REFUSE.test(label) - ALL.test(label)
+      : +ALL.test(label);
+  const sorted = (await offers(isExpected)).sort((one, other) => extent(one) - extent(other));
+  return sorted.map(({ choice, label }) => [choice, label]);
 }
 
 async function switchOff(banner) {
   const isOn = (box) => box.checked ?? box.getAttribute("aria-checked") === "true";
   const tried = new Set();
   const isOptional = (box) => box.matches(BOXES) && isOn(box) && !isDisabled(box) && !tried.has(box);
-  for (let box; tried.size < 300 && (box = elements(banner).find(isOptional)); ) {
+  for (let box; tried.size < 300 && (box = elements(banner).find(isOptional));) {
     tried.add(box);
     const label = plain(box.labels?.[0]?.textContent ?? attributes(box, "aria-label"));
     if (label.length < 50 && (NECESSARY_ALONE.test(label) || OBJECTS.test(label))) continue;
@@ -133,15 +160,11 @@ async function switchOff(banner) {
   }
 }
 
-async function chooseConsent(choice, isExpected) {
-  const fitting = (await offers(isExpected)).filter((offer) => offer.choice === choice && isUntried(offer));
-  const extent = ({ label }) =>
-    choice === "refuse" ? 4 * PURPOSES.test(label) - 2 * REFUSE.test(label) - ALL.test(label) : +ALL.test(label);
-  const [best] = fitting.sort((one, other) => extent(one) - extent(other));
-  if (!best) return;
+async function chooseConsent(choice, label, isExpected) {
+  const fitting = (await offers(isExpected)).filter(
+    (offer) => offer.choice === choice && offer.label === label,
+  );
+  if (fitting.length && (choice === "save" || choice === "accept")) await switchOff(fitting[0].banner);
   // Some banners have a "Refuse" for each purpose.
-  const pressed = choice === "refuse" ? fitting.filter((offer) => offer.label === best.label) : [best];
-  for (const { control } of pressed) answered.add(placeOf(control));
-  if (choice === "save" || choice === "accept") await switchOff(best.banner);
-  for (const { control } of pressed) press(control);
+  for (const { control } of choice === "refuse" ? fitting : fitting.slice(0, 1)) press(control);
 }

@@ -1,6 +1,7 @@
 // Looking at a document and its shadow roots, and pressing what is in it.
 
-const CONTROLS = "button, a, summary, input:is([type=button], [type=submit]), [role=button], [role=tab], [onclick]";
+const CONTROLS =
+  "button, a, summary, input:is([type=button], [type=submit]), [role=button], [role=tab], [onclick]";
 
 function elements(root = document) {
   const found = [...root.querySelectorAll("*")];
@@ -14,7 +15,7 @@ function elements(root = document) {
 // The element and all that is around it, from the inside out.
 function around(element) {
   const found = new Set();
-  for (let each = element; each instanceof Element && !found.has(each); ) {
+  for (let each = element; each instanceof Element && !found.has(each);) {
     found.add(each);
     each = each.assignedSlot ?? each.parentElement ?? each.parentNode?.host;
   }
@@ -68,7 +69,14 @@ function press(control) {
   const prevent = (event) => event.preventDefault();
   if (destinationOf(target)) addEventListener("click", prevent);
   root.addEventListener("submit", prevent);
-  const how = { bubbles: true, cancelable: true, composed: true, view: window, detail: 1, pointerType: "mouse" };
+  const how = {
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+    view: window,
+    detail: 1,
+    pointerType: "mouse",
+  };
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
     target.dispatchEvent(new PointerEvent(type, how));
   }

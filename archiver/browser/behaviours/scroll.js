@@ -14,7 +14,8 @@ const observer = new MutationObserver(() => changes++);
 
 function watch(all) {
   const what = { subtree: true, childList: true, attributeFilter: ["src", "srcset", "href"] };
-  for (const root of [document, ...all.map((element) => element.shadowRoot)]) if (root) observer.observe(root, what);
+  for (const root of [document, ...all.map((element) => element.shadowRoot)])
+    if (root) observer.observe(root, what);
 }
 
 // For what is hidden, or far along in a carousel, too.
@@ -48,7 +49,9 @@ function isDue(element) {
 
 // Libraries look at what is on screen only a few times a second.
 async function awaitPlaceholders(placeholders) {
-  const here = placeholders.filter((element) => !awaited.has(element) && isShown(element) && isOnScreen(element));
+  const here = placeholders.filter(
+    (element) => !awaited.has(element) && isShown(element) && isOnScreen(element),
+  );
   for (const element of here) awaited.add(element);
   await until(() => here.every((element) => !element.matches(PLACEHOLDERS)), 300);
 }
@@ -73,7 +76,8 @@ async function scrollOn(all) {
     const state = stateOf(element);
     if (!axis) continue;
     const hasGrown = element[axis.length] > state.length;
-    const hasItems = axis.side === "top" && (element === document.scrollingElement || element.clientHeight > 150);
+    const hasItems =
+      axis.side === "top" && (element === document.scrollingElement || element.clientHeight > 150);
     if (state.isAtEnd && !hasGrown) {
       state.isDone = true;
       continue;

@@ -33,7 +33,9 @@ function asksForMore(control, label) {
   if (UNFOLD.test(label)) return true;
   if (!MORE.test(label) || label === "read all") return false; // that one marks messages as read
   const isBare = label.split(" ").every((word) => MORE.test(word) || CONTENT.test(word));
-  return SHOW.test(label) || (isBare && !/^(all|alle|alles|tout|next|volgende|verder|previous|plus)$/.test(label));
+  return (
+    SHOW.test(label) || (isBare && !/^(all|alle|alles|tout|next|volgende|verder|previous|plus)$/.test(label))
+  );
 }
 
 function turnsPage(control, label) {
@@ -47,24 +49,31 @@ function turnsPage(control, label) {
 
 // Hidden content that is there already needs no click.
 function isFilled(control) {
-  const id = ["aria-controls", "data-bs-target", "data-target", "href"].map((name) => control.getAttribute(name));
+  const id = ["aria-controls", "data-bs-target", "data-target", "href"].map((name) =>
+    control.getAttribute(name),
+  );
   const named = control.getRootNode().getElementById(id.find(Boolean)?.replace("#", ""));
   const panel = control.matches("summary") ? control.parentElement : named && !isShown(named) && named;
   if (!panel || panel.querySelector(`${PLACEHOLDERS}, button, [hx-get], turbo-frame`)) return false;
   const length = panel.textContent.replace(/\s+/g, " ").length;
-  return length - (panel.contains(control) ? control.textContent.length : 0) > 80 || panel.querySelector("a[href]");
+  return (
+    length - (panel.contains(control) ? control.textContent.length : 0) > 80 || panel.querySelector("a[href]")
+  );
 }
 
 function kindOf(control) {
   const label = labelOf(control);
   let kind = null;
   if (asksForMore(control, label)) kind = "more";
-  else if (destinationOf(control) && !control.matches("[data-toggle], [data-bs-toggle], [hx-get]")) return null;
+  else if (destinationOf(control) && !control.matches("[data-toggle], [data-bs-toggle], [hx-get]"))
+    return null;
   else if (control.matches(TABS)) kind = !control.matches(SELECTED) && !isFilled(control) && "tab";
   else if (control.matches(FOLDS)) kind = !isFilled(control) && "fold";
   else if (turnsPage(control, label)) kind = "next";
   if (!kind || acts(control, label) || (kind !== "more" && control.matches("[hx-post]"))) return null;
-  return around(control).some((each) => floats(each) && COOKIES.test(plain(each.innerText.slice(0, 600)))) ? null : kind;
+  return around(control).some((each) => floats(each) && COOKIES.test(plain(each.innerText.slice(0, 600))))
+    ? null
+    : kind;
 }
 
 // Whether the page shows something that it has not shown before. One new text alone may be a clock.
@@ -93,7 +102,8 @@ async function lookAtResult() {
   if (!isNew && kind === "more" && !last.hasWaited) {
     last.hasWaited = true;
     const now = changes;
-    if (await until(() => changes > now, isBusy() || changes > before || rewarding.has(place) ? 1000 : 250)) return "late";
+    if (await until(() => changes > now, isBusy() || changes > before || rewarding.has(place) ? 1000 : 250))
+      return "late";
   }
   (isNew && isRepeatable ? rewarding : spent).add(place);
   if (isNew && kind !== "fold" && kind !== "next") scrollAgain();
@@ -108,9 +118,18 @@ async function unfoldOne(all, skipped) {
     const { control } = found.find((each) => each.kind === kind && !spent.has(placeOf(each.control))) ?? {};
     if (!control) continue;
     hasNews(all);
-    const isText = (each) => each.childElementCount === 0 && each.textContent.trim() && !control.contains(each);
+    const isText = (each) =>
+      each.childElementCount === 0 && each.textContent.trim() && !control.contains(each);
     const neighbour = all.slice(0, all.indexOf(control)).findLast(isText) ?? control;
-    last = { control, kind, neighbour, place: placeOf(control), size: all.length, address: location.href, before: changes };
+    last = {
+      control,
+      kind,
+      neighbour,
+      place: placeOf(control),
+      size: all.length,
+      address: location.href,
+      before: changes,
+    };
     rememberState(control, kind);
     control.scrollIntoView({ block: "center", behavior: "instant" });
     press(control);
@@ -128,7 +147,10 @@ function rememberState(control, kind) {
     if (!first || spent.has(placeOf(first)) || acts(first, labelOf(first))) return;
     spent.add(placeOf(first));
     toRestore.push(() => first.matches(SELECTED) || press(first));
-  } else if (kind === "fold" && control.closest("nav, header, [aria-haspopup], [class*=menu], [class*=dropdown]")) {
+  } else if (
+    kind === "fold" &&
+    control.closest("nav, header, [aria-haspopup], [class*=menu], [class*=dropdown]")
+  ) {
     toRestore.push(() => control.matches("[aria-expanded=true], [open] > summary") && press(control));
   }
 }

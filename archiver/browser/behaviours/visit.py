@@ -26,7 +26,9 @@ class _Visit:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.steps: Counter[str] = Counter()
-        self.seconds = dict.fromkeys(SCROLLS + PRESSES, page.seconds_left() * TIME_SHARE)  # left for each kind
+        self.seconds = dict.fromkeys(
+            SCROLLS + PRESSES, page.seconds_left() * TIME_SHARE
+        )  # left for each kind
         self.stopped: list[str] = []
         self.is_out_of_time = False
 

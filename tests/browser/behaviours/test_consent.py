@@ -141,4 +141,6 @@ def test_a_wall_that_reloads_and_takes_no_refusal_is_accepted(show):
     wall = ASKS + buttons("Weigeren", then="location.reload()")
     wall += buttons("Akkoord", then="document.cookie = 'ja=1'; location.reload()")
     shown = show(f"<body><script>add(document.cookie ? '<a href=/binnen>x</a>' : `{wall}`)</script>")
-    assert "/binnen" in shown.links and shown.notes == ["consent:refused", "consent:accepted"]
+    assert (shown.notes, "/binnen" in shown.links) == (["consent:refused", "consent:accepted"], True), (
+        shown.asked
+    )

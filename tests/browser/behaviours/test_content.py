@@ -24,7 +24,9 @@ def test_a_page_with_nothing_to_do_has_no_notes(show):
 
 
 def test_a_more_button_is_pressed_until_it_gives_no_more(show):
-    shown = show("<div id=list></div><button onclick=more()>Meer laden</button>" + batches(3, "add(html, list)"))
+    shown = show(
+        "<div id=list></div><button onclick=more()>Meer laden</button>" + batches(3, "add(html, list)")
+    )
     assert items(3) <= shown.links and shown.notes == ["pressed-more:4"]
 
 
@@ -65,13 +67,17 @@ def test_more_buttons_of_other_makes(show, markup):
 
 
 def endless(count):
-    script = "<script>onscroll = () => scrollY + innerHeight > document.body.scrollHeight - 99 && more()</script>"
+    script = (
+        "<script>onscroll = () => scrollY + innerHeight > document.body.scrollHeight - 99 && more()</script>"
+    )
     return TALL + batches(count, "add(html + '<div style=height:300px></div>')") + script
 
 
 @slow
 def test_a_list_is_scrolled_to_its_end_also_in_a_frame(show):
-    shown = show(f"{TALL}<iframe loading=lazy height=500 src=http://b.example/list></iframe>", {"/list": endless(5)})
+    shown = show(
+        f"{TALL}<iframe loading=lazy height=500 src=http://b.example/list></iframe>", {"/list": endless(5)}
+    )
     assert "/batch/5" in shown.asked and shown.notes == []
 
 
@@ -92,13 +98,17 @@ def test_an_endless_list_is_cut_short_with_a_note_and_the_rest_is_done(show):
 
 @slow
 def test_an_endless_button_is_cut_short_with_a_note(show):
-    shown = show("<div id=list></div><button onclick=more()>Meer</button>" + batches(10**6, "add(html, list)"))
+    shown = show(
+        "<div id=list></div><button onclick=more()>Meer</button>" + batches(10**6, "add(html, list)")
+    )
     assert shown.notes == ["pressed-more:100", "press-limit"]
 
 
 @slow
 def test_tabs_and_folds_are_opened_and_the_first_tab_is_shown_again(show):
-    tabs = "".join(f"<button role=tab aria-controls=panel aria-selected={n == 1}>{n}</button>".lower() for n in (1, 2, 3))
+    tabs = "".join(
+        f"<button role=tab aria-controls=panel aria-selected={n == 1}>{n}</button>".lower() for n in (1, 2, 3)
+    )
     shown = show(f"""<div role=tablist id=tabs>{tabs}</div><div id=panel>blad 1</div>
         <details ontoggle="add('<a href=/item4>x</a>', this)"><summary>Hoe verwijder ik iets</summary></details>
         <button aria-expanded=false onclick="this.ariaExpanded = true; add('<a href=/item5>x</a>')">Bronnen</button>

@@ -65,7 +65,11 @@ CONSENT = {
     "cookieconsent-in": osano("opt-in"),
     "cookieconsent-out": osano("opt-out"),
     **{f"klaro-settings-{each}": klaro(each, "hideDeclineAll: true,") for each in LANGUAGES[:4]},
-    **{f"{make.__name__}-{each}": make(each) for make in (klaro, tarteaucitron, orejime) for each in LANGUAGES},
+    **{
+        f"{make.__name__}-{each}": make(each)
+        for make in (klaro, tarteaucitron, orejime)
+        for each in LANGUAGES
+    },
 }
 
 
