@@ -63,12 +63,14 @@ CASES = {
     ),
     "page that breaks its own built-ins": (
         banner("Accept", "Reject")
-        + "<p id=visitor><script>HTMLElement.prototype.click = RegExp.prototype.test = getComputedStyle = null</script>",
+        + """<p id=visitor><script>
+            HTMLElement.prototype.click = RegExp.prototype.test = getComputedStyle = null</script>""",
         ["Reject"],
         ["refused"],
     ),
     "article about cookies": (
-        f"<article><h1>Cookies</h1>{ASKS}<div class=cookie-demo>{ASKS}{buttons('Accept', 'Reject')}</div></article>",
+        f"""<article><h1>Cookies</h1>{ASKS}<div class=cookie-demo>{ASKS}{buttons('Accept', 'Reject')}
+            </div></article>""",
         [],
         [],
     ),
@@ -118,7 +120,8 @@ def test_a_refusal_is_known_by_its_words(show, most, least):
 def test_settings_in_a_second_frame_of_another_site(show):
     shown = show(
         f"""{ARTICLE}<iframe id=box src=http://cmp.example/first style="{WALL};width:100%;height:100%"></iframe>
-        <script>onmessage = ({{data}}) => data ? box.src = 'http://cmp.example/second' : box.remove()</script>""",
+        <script>onmessage = ({{data}}) =>
+            data ? box.src = 'http://cmp.example/second' : box.remove()</script>""",
         {
             "/first": ASKS + buttons("Accept", "Options", then="parent.postMessage(1, '*')"),
             "/second": "<p>Purposes</p>"

@@ -51,13 +51,17 @@ def test_nothing_that_acts_is_pressed(show):
     "markup",
     [
         "<div id=list></div><a href=/page/2 onclick='more(); return false'>Load more</a>",
-        "<div id=list></div><div style=cursor:pointer id=b>Toon 10 oudere berichten</div><script>b.onclick = () => more()</script>",
+        """<div id=list></div><div style=cursor:pointer id=b>Toon 10 oudere berichten</div><script>
+            b.onclick = () => more()</script>""",
         "<div id=list></div><button class=load-more onclick=more()>↓</button>",
         "<div id=list></div><button onclick='setTimeout(more, 600)'>Mehr anzeigen</button>",
-        "<div id=list></div><nav class=pagination><button onclick=\"list.innerHTML = ''; more()\">Volgende</button></nav>",
-        "<div id=list></div><p id=p></p><script>p.attachShadow({mode: 'open'}).innerHTML = '<button onclick=more()>Voir plus</button>'</script>",
+        "<div id=list></div><nav class=pagination><button onclick=\"list.innerHTML = '';
+            more()\">Volgende</button></nav>",
+        """<div id=list></div><p id=p></p><script>
+            p.attachShadow({mode: 'open'}).innerHTML = '<button onclick=more()>Voir plus</button>'</script>""",
         "<div id=list></div><button onclick='more(); this.outerHTML = this.outerHTML'>Show more</button>",
-        "<p id=clock></p><div id=list></div><button onclick=more()>More</button><script>setInterval(() => clock.innerText = Date.now(), 400)</script>",
+        """<p id=clock></p><div id=list></div><button onclick=more()>More</button><script>setInterval(() =>
+            clock.innerText = Date.now(), 400)</script>""",
     ],
     ids=["link", "div", "icon", "slow", "pages", "shadow", "rebuilt", "clock"],
 )  # fmt: skip
@@ -83,9 +87,11 @@ def test_a_list_is_scrolled_to_its_end_also_in_a_frame(show):
 
 @slow
 def test_a_list_that_keeps_only_its_visible_rows(show):
-    shown = show("""<div id=view style=height:400px;overflow:auto><div id=rows style=height:6000px;position:relative>
+    shown = show("""<div id=view style=height:400px;overflow:auto>
+        <div id=rows style=height:6000px;position:relative>
         </div></div><script>(view.onscroll = () => rows.innerHTML = [1, 2, 3, 4, 5].map((n) => {
-            n += view.scrollTop / 100 | 0; return n > 60 ? '' : `<a href=/item${n} style=position:absolute;top:${n - 1}00px>x</a>`
+            n += view.scrollTop / 100 | 0;
+            return n > 60 ? '' : `<a href=/item${n} style=position:absolute;top:${n - 1}00px>x</a>`
         }).join(''))()</script>""")
     assert items(60) <= shown.links
 
@@ -110,11 +116,13 @@ def test_tabs_and_folds_are_opened_and_the_first_tab_is_shown_again(show):
         f"<button role=tab aria-controls=panel aria-selected={n == 1}>{n}</button>".lower() for n in (1, 2, 3)
     )
     shown = show(f"""<div role=tablist id=tabs>{tabs}</div><div id=panel>blad 1</div>
-        <details ontoggle="add('<a href=/item4>x</a>', this)"><summary>Hoe verwijder ik iets</summary></details>
+        <details ontoggle="add('<a href=/item4>x</a>', this)">
+            <summary>Hoe verwijder ik iets</summary></details>
         <button aria-expanded=false onclick="this.ariaExpanded = true; add('<a href=/item5>x</a>')">Bronnen</button>
         <script>tabs.onmousedown = async ({{target}}) => {{
             for (const tab of tabs.children) tab.ariaSelected = tab == target
-            await fetch('/tab'); panel.innerHTML = `<a href=/item${{target.innerText}}>blad ${{target.innerText}}</a>`
+            await fetch('/tab');
+            panel.innerHTML = `<a href=/item${{target.innerText}}>blad ${{target.innerText}}</a>`
         }}</script>""")
     assert items(5) <= shown.links and "blad 1" in shown.text and "blad 3" not in shown.text
 

@@ -30,29 +30,37 @@ def vanilla(can_refuse):
 
 def klaro(language, options=""):
     return f"""<script>klaroConfig = {{lang: '{language}', acceptAll: true, {options}
-            services: [{{name: 'ads', purposes: ['advertising'], default: true}}, {{name: 'session', purposes: ['functional'], required: true}}]}}
+            services: [{{name: 'ads', purposes: ['advertising'], default: true}}, {{name: 'session',
+            purposes: ['functional'], required: true}}]}}
         </script>{using("klaro/dist/klaro.js")}<script>
-        klaro.getManager().watch({{update: (manager, event) => event == 'saveConsents' && tell(manager.consents.ads)}})</script>"""
+        klaro.getManager().watch({{update: (manager, event) =>
+            event == 'saveConsents' && tell(manager.consents.ads)}})</script>"""
 
 
 def tarteaucitron(language, can_refuse=True):
-    return f"""<script>tarteaucitronForceLanguage = '{language}'</script>{using("tarteaucitronjs/tarteaucitron.js")}<script>
-        tarteaucitron.init({{orientation: 'middle', highPrivacy: true, AcceptAllCta: true, DenyAllCta: {json.dumps(can_refuse)}}})
-        tarteaucitron.services.ads = {{key: 'ads', type: 'ads', name: 'Ads', needConsent: true, cookies: [], js() {{}}}}
+    return f"""<script>tarteaucitronForceLanguage = '{language}'</script>
+        {using("tarteaucitronjs/tarteaucitron.js")}<script>
+        tarteaucitron.init({{orientation: 'middle', highPrivacy: true, AcceptAllCta: true,
+            DenyAllCta: {json.dumps(can_refuse)}}})
+        tarteaucitron.services.ads = {{key: 'ads', type: 'ads', name: 'Ads', needConsent: true,
+            cookies: [], js() {{}}}}
         tarteaucitron.job = ['ads']
         let said; addEventListener('click', () => setTimeout(() => {{
-            const now = document.cookie.match(/ads=(true|false)/)?.[1]; if (now != said) tell(said = now) }}, 50), true)</script>"""
+            const now = document.cookie.match(/ads=(true|false)/)?.[1];
+            if (now != said) tell(said = now) }}, 50), true)</script>"""
 
 
 def orejime(language, options=""):
-    return f"""<script>orejimeConfig = {{privacyPolicyUrl: '/privacy', {options} purposes: [{{id: 'ads', title: 'Ads', default: true}}]}}
+    return f"""<script>orejimeConfig = {{privacyPolicyUrl: '/privacy', {options} purposes: [{{id: 'ads',
+        title: 'Ads', default: true}}]}}
         </script>{using("orejime/dist/orejime-standard.css", f"orejime/dist/orejime-standard-{language}.js")}
         <script>onload = () => orejime.manager.on('update', (_, all) => tell(all.ads))</script>"""
 
 
 def osano(kind):
     return f"""{using("cookieconsent/build/cookieconsent.min.css", "cookieconsent/build/cookieconsent.min.js")}
-        <script>cookieconsent.initialise({{type: '{kind}', onStatusChange: (status) => tell(status != 'deny')}})</script>"""
+        <script>cookieconsent.initialise({{type: '{kind}', onStatusChange: (status) =>
+            tell(status != 'deny')}})</script>"""
 
 
 LANGUAGES = ("nl", "en", "de", "fr", "es", "it", "sv", "fi")
@@ -104,27 +112,33 @@ def infinite_scroll(options):
 
 SWIPER = using("swiper/swiper-bundle.min.css", "swiper/swiper-bundle.min.js")
 BOOTSTRAP = using("bootstrap/dist/css/bootstrap.min.css", "bootstrap/dist/js/bootstrap.bundle.min.js")
-LOADS = "<script>document.addEventListener('{}', ({{target}}) => target.id == 'it' && add('<img src=/last.png>'))</script>"
+LOADS = """<script>document.addEventListener('{}', ({{target}}) =>
+        target.id == 'it' && add('<img src=/last.png>'))</script>"""
 CONTENT = {
     "infinite-scroll": infinite_scroll(""),
     "infinite-scroll-button": infinite_scroll("button: '#more', scrollThreshold: false"),
     "htmx-revealed": htmx_part("<p hx-get=/part/{} hx-trigger=revealed hx-swap=outerHTML>…</p>"),
     "htmx-button": htmx_part("<button hx-get=/part/{} hx-swap=outerHTML>Load more</button>"),
     "swiper-virtual": (
-        f"""{SWIPER}<div class=swiper style=height:300px><div class=swiper-wrapper></div><div class=swiper-button-next></div></div>
+        f"""{SWIPER}<div class=swiper style=height:300px><div class=swiper-wrapper></div>
+            <div class=swiper-button-next></div></div>
         <script>new Swiper('.swiper', {{navigation: {{nextEl: '.swiper-button-next'}},
-            virtual: {{slides: [1, 2, 3, 4, 5, 'last'].map((name) => `<img src=/${{name}}.png>`)}}}})</script>""",
+            virtual: {{slides: [1, 2, 3, 4, 5, 'last'].map((name) =>
+            `<img src=/${{name}}.png>`)}}}})</script>""",
         None,
     ),
     "swiper-lazy": (
         f"""{SWIPER}<div class=swiper><div class=swiper-wrapper>{"<div class=swiper-slide>x</div>" * 20}
-        <div class=swiper-slide><img loading=lazy src=/last.png></div></div></div><script>new Swiper('.swiper')</script>""",
+        <div class=swiper-slide><img loading=lazy src=/last.png></div></div></div><script>
+            new Swiper('.swiper')</script>""",
         None,
     ),
     "bootstrap-tab": (
-        f"""{BOOTSTRAP}<div class=nav role=tablist><a class="nav-link active" data-bs-toggle=tab href=#a>Een</a>
+        f"""{BOOTSTRAP}<div class=nav role=tablist>
+            <a class="nav-link active" data-bs-toggle=tab href=#a>Een</a>
         <a id=it class=nav-link data-bs-toggle=tab href=#b>Twee</a></div><div class=tab-content>
-        <div id=a class="tab-pane fade show active">a</div><div id=b class="tab-pane fade"></div></div>{LOADS.format("shown.bs.tab")}""",
+        <div id=a class="tab-pane fade show active">a</div><div id=b class="tab-pane fade"></div></div>
+            {LOADS.format("shown.bs.tab")}""",
         None,
     ),
     "bootstrap-accordion": (
