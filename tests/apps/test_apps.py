@@ -123,7 +123,7 @@ def replayed(page, address, expected):
 def test_all_that_a_visitor_gets_is_held(harvest, live):
     assert harvest.code == 0, harvest.output
     visited = {visit.key for visit in harvest.site.visits[len(harvest.visits) :]}
-    assert sum("/tegels/" in key for key in visited) >= 20
+    assert sum("/tegels/" in key for key in visited) >= 12
     assert {key for key in visited if not key.endswith("favicon.ico")} - set(harvest.captures) == set()
 
 

@@ -38,7 +38,7 @@ CASES = {
         ["accepted"],
     ),
     "bar that hinders nobody": (banner("Akkoord"), [], []),
-    "page that is only a wall": (f"<div id=box>{ASKS}{buttons('Ja, ik accepteer')}</div>", ["Ja, ik accepteer"], ["accepted"]),
+    "page that is only a wall": (f"<div id=box>{ASKS}{buttons('Ja')}</div>", ["Ja"], ["accepted"]),
     "backdrop": (
         f'<div style="{WALL}"></div>' + banner("OK"),
         ["OK"],
@@ -119,7 +119,8 @@ def test_a_refusal_is_known_by_its_words(show, most, least):
 @slow
 def test_settings_in_a_second_frame_of_another_site(show):
     shown = show(
-        f"""{ARTICLE}<iframe id=box src=http://cmp.example/first style="{WALL};width:100%;height:100%"></iframe>
+        f"""{ARTICLE}<iframe id=box src=http://cmp.example/first
+            style="{WALL};width:100%;height:100%"></iframe>
         <script>onmessage = ({{data}}) =>
             data ? box.src = 'http://cmp.example/second' : box.remove()</script>""",
         {

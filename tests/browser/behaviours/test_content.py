@@ -55,10 +55,11 @@ def test_nothing_that_acts_is_pressed(show):
             b.onclick = () => more()</script>""",
         "<div id=list></div><button class=load-more onclick=more()>↓</button>",
         "<div id=list></div><button onclick='setTimeout(more, 600)'>Mehr anzeigen</button>",
-        "<div id=list></div><nav class=pagination><button onclick=\"list.innerHTML = '';
-            more()\">Volgende</button></nav>",
+        """<div id=list></div><nav class=pagination>
+            <button onclick="list.innerHTML = ''; more()">Volgende</button></nav>""",
         """<div id=list></div><p id=p></p><script>
-            p.attachShadow({mode: 'open'}).innerHTML = '<button onclick=more()>Voir plus</button>'</script>""",
+            p.attachShadow({mode: 'open'}).innerHTML =
+                '<button onclick=more()>Voir plus</button>'</script>""",
         "<div id=list></div><button onclick='more(); this.outerHTML = this.outerHTML'>Show more</button>",
         """<p id=clock></p><div id=list></div><button onclick=more()>More</button><script>setInterval(() =>
             clock.innerText = Date.now(), 400)</script>""",
@@ -118,7 +119,8 @@ def test_tabs_and_folds_are_opened_and_the_first_tab_is_shown_again(show):
     shown = show(f"""<div role=tablist id=tabs>{tabs}</div><div id=panel>blad 1</div>
         <details ontoggle="add('<a href=/item4>x</a>', this)">
             <summary>Hoe verwijder ik iets</summary></details>
-        <button aria-expanded=false onclick="this.ariaExpanded = true; add('<a href=/item5>x</a>')">Bronnen</button>
+        <button aria-expanded=false
+            onclick="this.ariaExpanded = true; add('<a href=/item5>x</a>')">Bronnen</button>
         <script>tabs.onmousedown = async ({{target}}) => {{
             for (const tab of tabs.children) tab.ariaSelected = tab == target
             await fetch('/tab');

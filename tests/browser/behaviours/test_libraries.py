@@ -21,7 +21,8 @@ def vanilla(can_refuse):
     second["sections"] = [{"title": name, "linkedCategory": name} for name in ("necessary", "ads")]
     first |= {"acceptNecessaryBtn": "Reject all"} if can_refuse else {}
     texts = json.dumps({"consentModal": first, "preferencesModal": second})
-    return f"""{using("vanilla-cookieconsent/dist/cookieconsent.css", "vanilla-cookieconsent/dist/cookieconsent.umd.js")}
+    name = "vanilla-cookieconsent/dist/cookieconsent"
+    return f"""{using(f"{name}.css", f"{name}.umd.js")}
         <script>CookieConsent.run({{hideFromBots: false, disablePageInteraction: true,
             categories: {{necessary: {{enabled: true, readOnly: true}}, ads: {{enabled: true}}}},
             language: {{default: 'en', translations: {{en: {texts}}}}},
@@ -58,7 +59,8 @@ def orejime(language, options=""):
 
 
 def osano(kind):
-    return f"""{using("cookieconsent/build/cookieconsent.min.css", "cookieconsent/build/cookieconsent.min.js")}
+    name = "cookieconsent/build/cookieconsent.min"
+    return f"""{using(f"{name}.css", f"{name}.js")}
         <script>cookieconsent.initialise({{type: '{kind}', onStatusChange: (status) =>
             tell(status != 'deny')}})</script>"""
 
@@ -104,7 +106,8 @@ def infinite_scroll(options):
     return (
         f"""<div id=list>{TALL}</div><button id=more>View more</button>
         {using("infinite-scroll/dist/infinite-scroll.pkgd.min.js")}
-        <script>new InfiniteScroll(list, {{path() {{ if (this.loadCount < 5) return '/part/' + (this.loadCount + 1) }},
+        <script>new InfiniteScroll(list, {{
+            path() {{ if (this.loadCount < 5) return '/part/' + (this.loadCount + 1) }},
             append: '.post', {options}}})</script>""",
         lambda path: f"<div class=post>{path}{TALL}{'<img src=/last.png>' * (number(path) == 5)}</div>",
     )
@@ -144,7 +147,7 @@ CONTENT = {
     "bootstrap-accordion": (
         f"""{BOOTSTRAP}<div id=all>"""
         + "".join(
-            f"""<button data-bs-toggle=collapse data-bs-target=#{name} aria-expanded=false>Deel {name}</button>
+            f"""<button data-bs-toggle=collapse data-bs-target=#{name} aria-expanded=false>Deel</button>
             <div id={name} class=collapse data-bs-parent=#all>…</div>"""
             for name in ("a", "b", "it")
         )
