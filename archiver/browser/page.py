@@ -34,9 +34,6 @@ class Page:
         realm = self._tab.frames(ISOLATED).get(frame)
         return await self._tab.evaluate(realm, script, is_gesture=True) if realm else None
 
-    async def keep_links(self) -> None:
-        """Nothing is left to do: a frame notes each link when it appears, and hands it over in `wait`."""
-
     async def settle(self) -> None:
         """Wait for what the visitor's last action set off."""
         self._traffic.polling.visitor_acted()

@@ -14,6 +14,7 @@ SHELL, FORWARD, AFTER_ALL, ROUTE = "shell", "forward", "after-all", "route"
 # Of a shell or a route that still shows nothing
 EMPTY, NO_DATA = "empty", "no-data"
 LIMITS = frozenset({"time-limit", "memory-limit", "request-limit", "page-crashed", "not-loaded"})
+LIMITS |= {"scroll-limit", "press-limit"}
 BY_SCRIPT = "by:script"  # on the line of a URL that a rendered page asked for
 
 # Counts, each after "render/". EMPTY and NO_DATA are counts too.
