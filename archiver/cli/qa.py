@@ -2,6 +2,7 @@
 
 import sqlite3
 import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -28,6 +29,10 @@ def _share(meaning: str) -> Any:
     return typer.Option(parser=_percentage, metavar="PERCENT", help=meaning)
 
 
+def _say(line: str) -> None:
+    print(printable(line), file=sys.stderr, flush=True)
+
+
 def qa(
     path: CollectionPath,
     crawl: HarvestName = None,
@@ -44,6 +49,18 @@ def qa(
     accept: Annotated[
         list[str] | None, typer.Option(metavar="OUTCOME", help="Let this outcome pass, such as quota.")
     ] = None,
+    replay: Annotated[
+        bool, typer.Option("--replay", help="Also open rendered pages in replay, and compare them.")
+    ] = False,
+    sample: Annotated[int, typer.Option(metavar="N", min=1, help="With --replay: pages of each seed.")] = 5,
+    chromium: Annotated[str, typer.Option(metavar="PATH", help="With --replay: Chromium's program.")] = "",
+    wayback: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="With --replay: pywb's program.")
+    ] = None,
+    baseline: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="COLLECTION", help="With --replay: the baseline of the harvest's revisits."),
+    ] = None,
     as_json: AsJson = False,
     csv: CsvFolder = None,
     html: HtmlFile = None,
@@ -52,6 +69,7 @@ def qa(
     from archiver.collection.layout import Collection
     from archiver.crawls.outcomes.verdict import OUTCOMES
     from archiver.crawls.recorded import RecordedCrawl
+    from archiver.crawls.report.replay_results import ReplayResults
     from archiver.curation.qa.check import Thresholds, check
     from archiver.curation.qa.view import qa_report
 
@@ -61,13 +79,19 @@ def qa(
     shares = (max_missing_pages, max_missing_embeds, max_url_drop, max_byte_drop, max_error_rise)
     thresholds = Thresholds(*shares, min_change, strict, accepted)
     try:
-        document = check(RecordedCrawl.pick(Collection.open(path), crawl), thresholds, previous)
-        emit(document, qa_report(document, path), as_json, html, csv)
+        harvest = RecordedCrawl.pick(Collection.open(path), crawl)
+        if replay and not any(map(harvest.unsettled, harvest.crawls)):
+            from archiver.curation.replay_check.run import ReplayOptions, check_replay
+
+            baselines = [Collection.open(each) for each in baseline or ()]
+            check_replay(harvest, ReplayOptions(sample, chromium, wayback, baselines), _say)
+        document = check(harvest, thresholds, previous, needs_replay=replay)
+        emit(document, qa_report(document, path, ReplayResults.of(harvest.folder)), as_json, html, csv)
     except (
         ArchiverError,
         OSError,
         sqlite3.OperationalError,
     ) as error:  # elsewhere these exit with 1, which here is a verdict
-        print(f"archiver: {printable(message_of(error))}", file=sys.stderr)
+        _say(f"archiver: {message_of(error)}")
         raise typer.Exit(STATUS["unknown"]) from None
     raise typer.Exit(STATUS[document["verdict"]])

@@ -19,11 +19,13 @@ def takedown(
     """Take pages down, and show what the takedown list hides and what it may have missed."""
     from archiver.collection.access import Access
     from archiver.collection.layout import Collection
+    from archiver.curation.replay_check.takedowns import renew_reports
     from archiver.curation.takedowns import review, take_down
 
     collection = Collection.open(path)
     if urls:
         take_down(collection, urls)
+    renew_reports(collection)
     found, unsealed = review(collection, Access.of(collection)), len(collection.open_warcs())
     if as_json:
         print_json(found.document() | {"open_warcs": unsealed})

@@ -100,7 +100,18 @@ class Drawing:
     note: str = ""
 
 
-Block = Table | Plot | Bars | Figures | Note | Drawing
+@dataclass(frozen=True)
+class Comparison:
+    """Pictures side by side. Only the page shows it."""
+
+    title: str
+    pictures: Mapping[str, str]  # by caption: a JPEG in base64, or empty
+    finding: str
+    note: str = ""
+    level: Level = "info"
+
+
+Block = Table | Plot | Bars | Figures | Note | Drawing | Comparison
 
 
 @dataclass(frozen=True)

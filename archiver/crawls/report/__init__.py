@@ -17,6 +17,8 @@ from archiver.crawls.report.changes import change_section
 from archiver.crawls.report.focus import focus_sections
 from archiver.crawls.report.heritrix import write_heritrix
 from archiver.crawls.report.rendering import rendering_sections
+from archiver.crawls.report.replay import replay_failures, replay_sections
+from archiver.crawls.report.replay_results import ReplayResults
 from archiver.crawls.report.sections import charts, domain_section, seed_section
 from archiver.crawls.report.seeds import largest_domains, seeds_of
 from archiver.crawls.report.totals import LogTotals
@@ -53,8 +55,13 @@ class CrawlReport:
             "bytes": log.type_bytes.total(),
             "failed": {cause: n for cause, n in log.causes.items() if cause in reasons.FAILURES},
         }
+        self._replay = ReplayResults.of(folder)
         self._attention = attention(
-            self._seeds, expected(self._record.get("job", {})), self._summary, self._part
+            self._seeds,
+            expected(self._record.get("job", {})),
+            self._summary,
+            self._part,
+            replay_failures(self._replay),
         )
         self._noted = noted(self._seeds, log, self._summary)
 
@@ -65,6 +72,7 @@ class CrawlReport:
         if self._seeds:
             sections.append(seed_section(self._seeds))
         sections += rendering_sections([self._folder, *patches_of(self._folder)], self._seeds)
+        sections += replay_sections(self._replay, (seed.url for seed in self._seeds))
         is_broad = self._record.get("job", {}).get("spider") == "nl_broad" or not self._seeds
         if is_broad and (domains := largest_domains(self._folder)):
             sections.append(domain_section(domains))

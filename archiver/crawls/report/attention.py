@@ -1,7 +1,7 @@
 """What a curator should look at: the seeds that fail, and then what is only worth knowing."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from archiver.crawls.outcomes.verdict import LIMITS, OUTCOMES
@@ -39,7 +39,11 @@ _NOTED: dict[str, tuple[str, Sequence[Column], str]] = {
 
 
 def attention(
-    seeds: Sequence[SeedRow], fine: Collection[str], summary: Mapping[str, Any], part: str
+    seeds: Sequence[SeedRow],
+    fine: Collection[str],
+    summary: Mapping[str, Any],
+    part: str,
+    more: Iterable[Table] = (),
 ) -> Section:
     """A table for each outcome that is not `fine`. `part` says why this is not the whole crawl."""
     found: defaultdict[str, list[Sequence[Value]]] = defaultdict(list)
@@ -65,6 +69,7 @@ def attention(
                 rows = [(*row, seed.next_step) for row, seed in zip(rows, failed, strict=True)]
                 columns, next_step = (*columns, Column("Next step")), ""
             blocks.append(Table(name, f"{title} ({len(rows):,})", columns, rows, next_step, level))
+    blocks += more
     if lines := [
         (r["line"], address_in(r["text"]), blank_passwords(r["reason"]))
         for r in summary.get("rejected_seeds", ())

@@ -23,6 +23,8 @@ from archiver.crawls.losses import ELSEWHERE, urls_elsewhere
 from archiver.crawls.opt_outs import OptOuts, write_opt_outs
 from archiver.crawls.report import NAME as REPORT
 from archiver.crawls.report import announce_report
+from archiver.crawls.report.replay_results import NAME as REPLAY
+from archiver.crawls.report.replay_results import ReplayResults
 from archiver.files import write_json
 from archiver.formats import read_document
 from archiver.seeds import Rejected, blank_passwords, read_seeds, without_passwords
@@ -71,7 +73,7 @@ def _blanked(value: Any, is_quoted: bool = False) -> Any:
 
 
 def _copy_crawl(folder: Path, target: Path) -> bool:
-    """Returns whether passwords were taken out, in which case the report has to be written again."""
+    """Returns whether the report has to be written again, as it may show passwords or what is taken down."""
     lists, rejected = copies_of(folder, "seeds"), None
     for path in lists:
         target.mkdir(exist_ok=True)
@@ -83,7 +85,7 @@ def _copy_crawl(folder: Path, target: Path) -> bool:
     for row in documents[SUMMARY].get("rejected_seeds", ()) if rejected is not None else ():
         row |= (rejected or {}).get(row["line"], {"text": WITHHELD})  # it may have been quoted whole
     is_blanked = any(documents[n] != read_document(folder / n, FORMAT_VERSION) for n in (SUMMARY, CONTROL))
-    urls = secret_seeds(folder)
+    urls, replay = secret_seeds(folder), ReplayResults.of(folder)
     for path in sorted(folder.rglob("*")):
         if not _RECORD.fullmatch(path.name) or path.is_symlink() or not path.is_file() or path in lists:
             continue
@@ -91,14 +93,16 @@ def _copy_crawl(folder: Path, target: Path) -> bool:
         copy.parent.mkdir(parents=True, exist_ok=True)
         if path.parent == folder and path.name in documents:
             write_json(copy, documents[path.name])
-        elif path.name == REPORT and (is_blanked or urls):
+        elif replay and path == folder / REPLAY:
+            replay.save(target)
+        elif path.name == REPORT and (is_blanked or urls or replay):
             continue
         elif urls and not path.name.startswith("exclusions"):
             with path.open("rb") as lines, copy.open("xb") as file:
                 file.writelines(replaced(lines, urls))
         else:
             shutil.copyfile(path, copy)
-    return is_blanked or bool(urls)
+    return is_blanked or bool(urls or replay)
 
 
 def next_copy(folder: Path, stem: str, suffix: str) -> Path:

@@ -20,6 +20,7 @@ from archiver.crawls.outcomes.counts import counts_of
 from archiver.crawls.outcomes.recount import counts_by_seed
 from archiver.crawls.outcomes.seeds import tally_outcomes
 from archiver.crawls.report import announce_report
+from archiver.crawls.report.replay_results import ReplayResults
 from archiver.curation.export.inventory import Inventory
 from archiver.curation.export.provenance import next_copy, public_document, replaced, secret_seeds
 from archiver.curation.export.selection import on_any_scheme
@@ -94,6 +95,8 @@ class _Own:
         for name, document in documents.items():
             if document:
                 write_json(target / name, document)
+        if replay := ReplayResults.of(folder):
+            replay.of_seeds(self._seeds).save(target)
 
     def copy_summary(self, folder: Path) -> None:
         if not (whole := public_document(folder / SUMMARY)):

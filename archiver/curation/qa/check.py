@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from archiver.collection.access import Access
 from archiver.crawls.folder import crawls_of, is_on_redis, state_of, summary_of
 from archiver.crawls.gaps.results import UrlResult, UrlResults
 from archiver.crawls.gaps.states import ABSENT, ELSEWHERE, KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
@@ -14,6 +15,7 @@ from archiver.crawls.losses import urls_elsewhere
 from archiver.crawls.outcomes.seeds import expected, outcomes_of
 from archiver.crawls.outcomes.verdict import COMPLETE, INCOMPLETE, OUTCOMES, judge
 from archiver.crawls.recorded import RecordedCrawl
+from archiver.crawls.report.replay_results import NEXT_STEP, ReplayResults
 from archiver.errors import ArchiverError
 from archiver.frontier.entry import EMBED
 from archiver.frontier.labels import UNREAD
@@ -61,10 +63,13 @@ class SeedCheck:
     absent: int = 0
     kept_out: int = 0
     previous: Totals | None = None
+    replay: str = "unchecked"
     failures: list[str] = field(default_factory=list)
 
 
-def check(harvest: RecordedCrawl, thresholds: Thresholds, previous: str | None = None) -> dict[str, Any]:
+def check(
+    harvest: RecordedCrawl, thresholds: Thresholds, previous: str | None = None, needs_replay: bool = False
+) -> dict[str, Any]:
     """The document that `archiver qa --json` prints."""
     doubts = list(filter(None, map(harvest.unsettled, harvest.crawls)))
     is_partial = bool(doubts) and (is_on_redis(harvest.folder) or bool(urls_elsewhere(harvest.folder)))
@@ -87,9 +92,16 @@ def check(harvest: RecordedCrawl, thresholds: Thresholds, previous: str | None =
     for url, seed in seeds.items():
         _take_verdict(seed, rows[url])
         seed.failures = [*_gaps(seed, thresholds, fine), *_changes(seed.totals, seed.previous, thresholds)]
+    if replay := ReplayResults.of(harvest.folder):
+        _take_replay(seeds, replay)
     if not (seeds or is_partial):
         doubts.append(f"the crawl {harvest.name} has logged no URL")
     failed = sum(bool(seed.failures) for seed in seeds.values())
+    if needs_replay and not (failed or doubts) and (n := _unchecked(seeds, Access.of(harvest.collection))):
+        doubts.append(
+            f"no page of {counted(n, 'seed')} was rendered, so there is nothing to compare replay with: "
+            "harvest with Chromium installed and -a render=auto"
+        )
     return {
         "verdict": "unknown" if doubts else "fail" if failed else "pass",
         "doubts": doubts,
@@ -101,6 +113,7 @@ def check(harvest: RecordedCrawl, thresholds: Thresholds, previous: str | None =
             {"url": url, **asdict(seeds[url])}
             for url in sorted(seeds, key=lambda url: (not seeds[url].failures, url))
         ],
+        "replay": replay and replay.document(),
         **listed,
     }
 
@@ -111,6 +124,20 @@ def _take_verdict(seed: SeedCheck, row: dict[str, Any]) -> None:
     if seed.never_reached and seed.outcome == COMPLETE:  # added as a seed after the summary was written
         verdict = judge({"pending": seed.never_reached})
         seed.outcome, seed.finding, seed.next_step = verdict.outcome, verdict.finding, verdict.next_step
+
+
+def _take_replay(seeds: dict[str, SeedCheck], replay: ReplayResults) -> None:
+    for url in replay.by_seed:
+        seed = seeds[url]
+        seed.replay = replay.outcome(url)
+        if failure := replay.failure(url):
+            seed.next_step = seed.next_step if seed.failures else NEXT_STEP
+            seed.failures.append(failure)
+
+
+def _unchecked(seeds: dict[str, SeedCheck], access: Access) -> int:
+    """Of those that have pages to show."""
+    return sum(s.replay == "unchecked" and s.pages > 0 and not access.hides(url) for url, s in seeds.items())
 
 
 def _totals(results: UrlResults) -> Iterator[tuple[str, Totals]]:

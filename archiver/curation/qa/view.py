@@ -7,6 +7,8 @@ from typing import Any
 
 from archiver.crawls.gaps.states import ABSENT, ELSEWHERE, KEPT_OUT, MISSING
 from archiver.crawls.outcomes.verdict import OUTCOMES
+from archiver.crawls.report.replay import replay_sections
+from archiver.crawls.report.replay_results import ReplayResults
 from archiver.curation.qa.check import LISTED
 from archiver.frontier.labels import UNREAD
 from archiver.report.model import Block, Column, Note, Report, Section, Table, Value
@@ -19,7 +21,7 @@ _COUNTS = ("missing_pages", "missing_embeds", "absent", "kept_out")
 _TOTALS = ("urls", "bytes", "errors")
 
 
-def qa_report(document: Mapping[str, Any], collection: Path) -> Report:
+def qa_report(document: Mapping[str, Any], collection: Path, replay: ReplayResults | None = None) -> Report:
     seeds = document["seeds"]
     failures: list[list[Value]] = [
         [s["url"], "; ".join(s["failures"]), s["next_step"]] for s in seeds if s["failures"]
@@ -60,6 +62,7 @@ def qa_report(document: Mapping[str, Any], collection: Path) -> Report:
     sections = [
         Section("Verdict", _verdict(document, collection)),
         Section("Findings", [table for table in tables if table.rows]),
+        *replay_sections(replay, (s["url"] for s in seeds)),
     ]
     patches = f"With {', '.join(document['patches'])}" if document["patches"] else ""
     return Report(f"QA of {document['crawl']}", sections, patches)

@@ -1,0 +1,1 @@
+"""Does replay show a harvest's pages as the browser saw them."""
