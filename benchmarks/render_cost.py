@@ -20,7 +20,9 @@ from archiver.browser.process import processes_of
 from archiver.web.rendering import PageResponse, RenderLimits
 from benchmarks.helpers.tables import print_table
 
-PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="200" height="120"><circle r="90" fill="teal"/></svg>'
+PICTURE = (
+    '<svg xmlns="http://www.w3.org/2000/svg" width="200" height="120"><circle r="90" fill="teal"/></svg>'
+)
 SCRIPT = """fetch('/items').then(response => response.json()).then(items => root.innerHTML = items.map(n =>
     `<article><h2><a href=/item/${n}>Item ${n}</a></h2><img src=/${n}.svg><p>${'Some words. '.repeat(30)}`
     + '</article>').join(''))"""
@@ -29,7 +31,10 @@ ITEMS = {"small": 2, "long, with 100 images": 100}
 
 def site(items):
     files = {
-        "": ("text/html", "<!doctype html><title>List</title><main id=root></main><script src=/app.js></script>"),
+        "": (
+            "text/html",
+            "<!doctype html><title>List</title><main id=root></main><script src=/app.js></script>",
+        ),
         "app.js": ("text/javascript", SCRIPT),
         "items": ("application/json", str(list(range(items)))),
     }

@@ -68,7 +68,8 @@ FLAGS = (
     "--hide-scrollbars",
     "--mute-audio",
     "--disable-dev-shm-usage",  # a container's is too small
-    "--disable-gpu-compositing",
+    "--disable-gpu",
+    "--enable-features=NetworkServiceInProcess2",
     "--disable-features=" + ",".join(_DISABLED_FEATURES),
 )
 

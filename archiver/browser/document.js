@@ -86,7 +86,13 @@
   };
 
   self.__archiverContents = () => {
-    const shadows = watchRoots().slice(1);
+    const [, ...shadows] = watchRoots();
+    // So that two pictures of one page are alike, whenever they are taken.
+    for (const animation of [document, ...shadows].flatMap((root) => root.getAnimations())) {
+      if (animation.playbackRate && animation.effect?.getComputedTiming().endTime < Infinity) animation.finish();
+      else animation.cancel();
+    }
+    document.activeElement?.style?.setProperty("caret-color", "transparent");
     const whole = (document.documentElement?.outerHTML ?? "") + shadows.map((root) => root.innerHTML).join("");
     const shown = (root) => [...root.children].filter((child) => child.checkVisibility()).map((child) => child.innerText);
     const texts = innerWidth > 1 && innerHeight > 1 ? [document.body?.innerText, ...shadows.flatMap(shown)] : [];

@@ -40,17 +40,19 @@ class Page:
         await self.wait(PATIENCE)
 
     async def wait(self, patience: float) -> None:
-        """Until no request is open and nothing changes. Timers and changes get `patience` seconds."""
+        """Until no request is open and nothing changes. Timers and changes get `patience` seconds more."""
         tab, traffic, start = self._tab, self._traffic, time.monotonic()
-        until = traffic.clock() + patience
+        until, latest = traffic.clock() + patience, traffic.clock() + 2 * patience
         while True:
             await traffic.answered()
             was_quiet, count, changes = traffic.is_quiet(start), traffic.count, tab.changes
             states = await self._ask_frames("__archiverState()")
             timer = await self._next_timer()
-            left = until - traffic.clock()
             is_busy = any(state.get("isBusy") for state in states)
             is_loading = not (was_quiet and traffic.is_quiet(start)) or traffic.count != count
+            if is_loading:
+                until = min(traffic.clock() + patience, latest)
+            left = until - traffic.clock()
             is_changing = tab.changes != changes or (is_busy and not self._is_restless)
             self._is_restless |= is_busy and left <= 0 and not is_loading
             if is_loading or (left > 0 and is_changing):
@@ -96,7 +98,8 @@ class Page:
 
     async def _timer_of(self, realm: Realm) -> object:
         try:
-            return await asyncio.wait_for(self._tab.evaluate(realm, "__archiverTimer()"), WORKER_SECONDS)
+            async with asyncio.timeout(WORKER_SECONDS):
+                return await self._tab.evaluate(realm, "__archiverTimer()")
         except TimeoutError:
             self._tab.workers.pop(realm.session, None)
             return None

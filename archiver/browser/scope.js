@@ -1,6 +1,7 @@
 // Runs before the scripts of each frame and worker, in their own world. It changes as little as it can.
 (seed) => {
   if (self.__archiverTimer) return;
+  self.WorkerGlobalScope; // a worker that has yet to start gets its timers only when this is read
   const { Proxy, scheduler, eval: evaluate } = self, { apply } = Reflect;
   const now = performance.now.bind(performance);
 

@@ -18,7 +18,7 @@ from archiver.web.rendering import Answer, Rendering, RenderLimits
 
 PATIENCE = 3.0  # seconds for the timers of a page that has just loaded
 CHECK_SECONDS = 0.25
-OPEN_SECONDS = 30
+HUNG_SECONDS = 20
 LAST_SECONDS = 5  # to read a page that was stopped, and again to close it
 
 TIME_LIMIT, MEMORY_LIMIT, CRASHED, NOT_LOADED = "time-limit", "memory-limit", "page-crashed", "not-loaded"
@@ -47,18 +47,15 @@ class Visit:
         self._connection.listener = self._on_event
         ending = ""
         try:
-            before = await self._open(cookies)
+            before = await _in_time(self._open(cookies))
             page = Page(self._connection, self._tab, self._traffic, self._findings, self._limits.seconds)
             ending = await self._supervise(page, behave)
             self._findings.note(*filter(None, [ending]))
             if ending == TIME_LIMIT:
                 await self._salvage(page)
             if ending != MEMORY_LIMIT:
-                with suppress(TimeoutError):
-                    after = await asyncio.wait_for(self._cookies(), LAST_SECONDS)
-                    self._findings.rendering.cookies = set_by_scripts(
-                        before, after, self._traffic.set_cookies
-                    )
+                after = await _in_time(self._cookies())
+                self._findings.rendering.cookies = set_by_scripts(before, after, self._traffic.set_cookies)
             return self._findings.finish()
         finally:
             await self._traffic.close()
@@ -67,16 +64,12 @@ class Visit:
                 await self._close()
 
     async def _open(self, cookies: Sequence[tuple[str, str]]) -> list[Json]:
-        try:
-            async with asyncio.timeout(OPEN_SECONDS):
-                await self._tab.open()
-                self._traffic.main_frame = self._tab.main_frame
-                # One by one, since Chromium refuses them all for one that it dislikes.
-                for cookie in chain.from_iterable(starmap(for_browser, cookies)):
-                    self._connection.send("Network.setCookie", self._tab.session, **cookie)
-                return await self._cookies() if cookies else []
-        except TimeoutError:
-            raise BrowserLostError("Chromium does not respond") from None
+        await self._tab.open()
+        self._traffic.main_frame = self._tab.main_frame
+        # One by one, since Chromium refuses them all for one that it dislikes.
+        for cookie in chain.from_iterable(starmap(for_browser, cookies)):
+            self._connection.send("Network.setCookie", self._tab.session, **cookie)
+        return await self._cookies() if cookies else []
 
     async def _supervise(self, page: Page, behave: bool) -> str:
         """Browse until that is done or must end. Returns the note that says why it had to."""
@@ -160,3 +153,12 @@ class Visit:
                     self._findings.add_address(address)
                 if kind == "address":
                     self._findings.address = address
+
+
+async def _in_time(cookies: Awaitable[list[Json]]) -> list[Json]:
+    """No page can hold up what Chromium itself answers."""
+    try:
+        async with asyncio.timeout(HUNG_SECONDS):
+            return await cookies
+    except TimeoutError:
+        raise BrowserLostError("Chromium does not respond") from None

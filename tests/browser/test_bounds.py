@@ -124,6 +124,15 @@ def test_killed_renderers_and_browsers(folder):
 
 
 @pytest.mark.slow
+def test_a_frozen_browser_is_replaced():
+    with Renderer(seconds=2) as render:
+        freeze = {"/now": lambda request: os.killpg(render.browser.process_group, signal.SIGSTOP)}
+        with pytest.raises(BrowserLostError, match="does not respond"):
+            render({"/": app("fetch('/now')")} | freeze)
+        assert render(FINE)[0].text == "Fine"
+
+
+@pytest.mark.slow
 def test_a_render_may_be_cancelled_at_any_moment(folder):
     async def never(request):
         await asyncio.Event().wait()

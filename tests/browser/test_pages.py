@@ -25,7 +25,8 @@ def paths(rendering, kind="a"):
 
 def test_links_text_and_picture(render):
     script = """
-        show('<a href=/plain>Plain <b>words</b></a><a href=/paid rel=nofollow>Paid</a><a href="#/route">R</a>');
+        show('<a href=/plain>Plain <b>words</b></a><a href=/paid rel=nofollow>Paid</a>');
+        show('<a href="#/route">R</a>');
         show('<a href="/app#!/old">O</a><a href="#top">T</a>');
         show('<img src=/1.gif srcset="/1.gif 1x, /3.gif 3x">');
         host.attachShadow({mode: 'closed'}).innerHTML = '<p>In the shadow <a href=/shadow>S</a></p>';
@@ -55,6 +56,14 @@ def test_links_text_and_picture(render):
 def test_links_are_not_invented_when_the_address_changes(render):
     found, _ = render(app("setTimeout(() => history.pushState(0, '', '/b/c'), 50)", "<img src=logo.gif>"))
     assert paths(found, "image") == {"/logo.gif"}
+
+
+def test_pictures_do_not_depend_on_the_moment(render):
+    style = "<style>@keyframes slide { from { margin-left: 900px } }</style><input autofocus>"
+    page = (
+        style + "<h1 style='animation: slide 9s'>Once</h1><h1 style='animation: slide 1s infinite'>Ever</h1>"
+    )
+    assert render(page)[0].screenshot == render(style + "<h1>Once</h1><h1>Ever</h1>")[0].screenshot
 
 
 def test_a_route_is_opened(render):
