@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from archiver.crawls.log import LogLine
+from archiver.frontier import reasons
 from archiver.web.urls import host_of
 
 KINDS = ("pages", "styles", "images", "redirects", "missing", "other")
@@ -17,7 +18,7 @@ LEFT_OUT = {
 def describe_captures(log: Sequence[LogLine]) -> Iterator[str]:
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for line in log:
-        if line.status > 0:
+        if line.status > 0 and line.status != reasons.RENDERED:
             counts[host_of(line.url)][_kind(line)] += 1
     width = max(map(len, counts), default=0)
     yield "".join([" " * width, *(f"  {kind}" for kind in KINDS)])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib.resources import files
 
-_ASSET_TYPES = {"css": "text/css; charset=utf-8", "svg": "image/svg+xml"}
+_ASSET_TYPES = {"css": "text/css; charset=utf-8", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
 @dataclass(frozen=True)

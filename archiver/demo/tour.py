@@ -17,6 +17,7 @@ from archiver.curation.integrity.verify import verify
 from archiver.curation.why import explain
 from archiver.demo.captured import describe_captures
 from archiver.demo.domains import describe_domains
+from archiver.demo.rendered import describe_renders
 from archiver.demo.server import serving
 from archiver.demo.sites import all_sites
 from archiver.demo.sites.house_style import MUNICIPALITY
@@ -28,6 +29,7 @@ SEEDS = Path(__file__).with_name("seeds.csv")
 TOPICS = Path(__file__).with_name("topics.txt")
 SETTINGS = {
     "ARCHIVER_CONTACT": "https://archief.example/demo",
+    "ARCHIVER_PROXY": "none",
     "DOWNLOAD_DELAY": "0.1",
     "ARCHIVER_IP_DELAY": "0.01",
     "ARCHIVER_TRAP_PATIENCE": "12",
@@ -42,11 +44,12 @@ def run_demo(folder: Path) -> None:
     with serving(all_sites()) as port:
         _step(
             "Serving the web of Verzinseldam, a town that does not exist",
-            f"A municipality, a newspaper, a museum, a skating club and more, on 127.0.0.1:{port}.",
+            f"A municipality, a newspaper, a museum, a library and more, on 127.0.0.1:{port}.",
         )
         _step("Harvesting it with seeds_deep", f"Seeds: {SEEDS}")
         harvest = _crawl("seeds_deep", collection, port)
         _step("What was captured", *describe_captures(_log(harvest)))
+        _step("What the browser found", *describe_renders(_log(harvest)))
         _step(
             "Crawling all of its .nl with nl_broad",
             f"From the same seeds, by OPIC, with a quota of {DOMAIN_QUOTA} pages for each domain.",

@@ -8,13 +8,14 @@ import pytest
 
 from archiver.demo.server import serving
 from archiver.demo.sites import all_sites
-from archiver.demo.sites.house_style import BAKERY, CHOIR, CLUB, FARM, FERRY, MUNICIPALITY
+from archiver.demo.sites.house_style import BAKERY, CHOIR, CLUB, FARM, FERRY, LIBRARY, MUNICIPALITY
 from archiver.demo.tour import DOMAIN_QUOTA
-from support.crawl import ARCHIVER
+from support.crawl import ARCHIVER, environment
 from support.harvested import RecordedCrawl
 
 SERVED = {f"http://{site.host}{target}" for site in all_sites() for target in site.replies}
-ALLOWED = {url for url in SERVED if "/loket/" not in url and "?print=" not in url}
+BY_SCRIPT = {url for url in SERVED if url.startswith((f"http://{LIBRARY}/api/", f"http://{LIBRARY}/boek/"))}
+ALLOWED = {url for url in SERVED - BY_SCRIPT if "/loket/" not in url and "?print=" not in url}
 
 
 def get(port, host, target):
@@ -26,9 +27,12 @@ def get(port, host, target):
     return response, body
 
 
-def demo(folder, *arguments):
+def demo(folder, *arguments, **variables):
     command = [*ARCHIVER, "demo", *arguments]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120, check=False)
+    env = environment(all_proxy="socks5://127.0.0.1:1", **variables)  # which the demo ignores
+    return subprocess.run(
+        command, cwd=folder, env=env, capture_output=True, text=True, timeout=120, check=False
+    )
 
 
 def test_the_server_tells_sites_apart_and_the_calendar_goes_on():
@@ -53,9 +57,27 @@ def first_run(tmp_path_factory):
 def test_the_demo_captures_all_that_it_may(first_run):
     found = {capture["url"]: capture["status"] for capture in first_run[2]}
     unlisted = {url for url in ALLOWED if url.split("/")[2] in (BAKERY, CHOIR, FERRY)}
-    assert SERVED & found.keys() == ALLOWED - unlisted
+    assert (SERVED - BY_SCRIPT) & found.keys() == ALLOWED - unlisted
     assert found[f"http://{MUNICIPALITY}/raad/notulen-1998"] == "404"
     assert found["http://gemeente-verzinseldam.nl/"] == "301"
+
+
+@pytest.mark.chromium
+def test_the_browser_gets_past_the_banner_and_the_button(first_run):
+    collection, output, index = first_run
+    assert {capture["url"] for capture in index} >= BY_SCRIPT
+    assert re.search(rf"refused the cookies.*{LIBRARY}/boek/ijs +\d+ +\d+ +[1-9]", output, re.S)
+    requests = b"".join(
+        record.block for record in RecordedCrawl(collection).records if record.type == "request"
+    )
+    assert b"consent=niets" in requests and b"consent=alles" not in requests
+
+
+@pytest.mark.slow
+def test_without_chromium_the_demo_says_what_to_install(tmp_path):
+    result = demo(tmp_path, PATH=str(tmp_path))
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert re.search(r"only its empty front page.\n.*apt install chromium-headless-shell", result.stdout)
 
 
 def test_the_calendar_is_cut_as_a_trap(first_run):

@@ -12,12 +12,13 @@ import pytest
 from archiver.errors import ArchiverError
 from manual.reader import DOCS, Terminal, Walkthrough
 from support.command import answered, invoke
-from support.programs import need
+from support.programs import need, need_chromium
 
 
 @pytest.fixture(scope="module")
 def done(tmp_path_factory):
     """Up to the replay. `run` checks the output that the page shows."""
+    need_chromium()
     page, terminal = Walkthrough(), Terminal(tmp_path_factory.mktemp("walkthrough"))
     collection = terminal.folder / "collections/town"
     with terminal.running(page.serve):
@@ -40,6 +41,7 @@ def test_the_install_step_is_one_that_make_knows():
 
 def test_the_report_and_qa_show_what_the_page_explains(done):
     assert re.search(r"Needs attention.*Cut short by traps.*ijsclub", done.report, re.S)
+    assert re.search(r"Scripts.*bibliotheek", done.report, re.S)
     assert re.search(
         r"Not on the site\n.*/raad/notulen-1998.*Kept out by a rule.*/loket/inloggen", done.qa, re.S
     )
