@@ -16,6 +16,7 @@ from archiver.frontier.outage import Outage
 from archiver.frontier.pauses import Pauses
 from archiver.frontier.prerequisites import ROBOTS_PATH, Prerequisites, is_probe
 from archiver.frontier.queue import URGENT
+from archiver.frontier.renders import MAX_STALLED, STALLED
 from archiver.frontier.router import MessageRouter
 from archiver.frontier.rules import NO_DOUBT, Budgets, Rules
 from archiver.frontier.workbench import Key, Workbench
@@ -71,6 +72,10 @@ class Dispatch:
             queue.used = queue.ended = now
             self._cache.changed_hosts.add(queue)
             if render := queue.queue.peek():
+                stalled = [url for url in queue.patterns.get(STALLED, ()) if url != render.url]
+                if len(stalled) >= MAX_STALLED and not render.has(keys.PROGRESS):
+                    continue
+                queue.patterns[STALLED] = stalled
                 render.move("take")
                 queue.rendering += (render,)
                 if before := render.pop(keys.PASSED_BEFORE):
@@ -153,7 +158,7 @@ class Dispatch:
             host.due = now + QUOTA_RECHECK
             return False
         # Embeds and redirects are free, but not those that open yet another host.
-        if self._budgets and not host.paid and (entry.rank != URGENT or not host.answered):
+        if self._budgets and not host.paid and (entry.rank > URGENT or not host.answered):
             self._charge(host, self._budgets, now)
         return self._is_resolved(host, now) and self._has_robots(entry, host, now)
 

@@ -11,8 +11,9 @@ from archiver.frontier.cache import Cache
 from archiver.frontier.entry import EMBED, RENDER, SITEMAP, Entry
 from archiver.frontier.host import Host
 from archiver.frontier.messages import Ended, Wake
-from archiver.frontier.queue import URGENT, rank_in_tier, rank_of
+from archiver.frontier.queue import AWAITED, URGENT, rank_in_tier, rank_of
 from archiver.frontier.recorder import Fetch, OutcomeRecorder
+from archiver.frontier.renders import STALLED
 from archiver.frontier.router import MessageRouter
 from archiver.frontier.rules import Order, Rules
 from archiver.frontier.states import HELD, NEW, QUEUED, WAITING, Event
@@ -69,6 +70,8 @@ class Lifecycle:
     def suspend(self, render: Entry, queue: Host) -> None:
         """It waits for what it lists as AWAITED."""
         render.move("wait")
+        if render.has(keys.PROGRESS) and not render.has(keys.HAS_SHOWN):
+            queue.patterns[STALLED] = [*queue.patterns.get(STALLED, ()), render.url]
         self._cache.change(render, queue)
 
     def wake(self, entry: Entry, host: Host, now: float) -> None:
@@ -199,9 +202,9 @@ class Lifecycle:
         extra = entry.extra or {}
         tier = extra.get(keys.POSTPONED, 0)
         if entry.role == RENDER:
-            return rank_of(0)  # in order of discovery, so one that has begun goes on first
+            return rank_of(keys.PROGRESS in extra)  # those that have begun, then in order of discovery
         if keys.WAITERS in extra:
-            return URGENT
+            return AWAITED
         if entry.role == SITEMAP:
             return rank_in_tier(0)  # links show a site's structure, and sitemaps fill in the rest
         if entry.role == EMBED or entry.path[-1:] == "R" or keys.RECHECK in extra:

@@ -15,6 +15,7 @@ from archiver.frontier.states import QUEUED, TAKEN
 Place = tuple[int, int]  # an entry's rank and serial
 END: Place = (2**63 - 1, 0)
 URGENT = 1 - 2**63  # ranks before that of any priority
+AWAITED = URGENT - 1  # a render waits for it
 _FIRST_TIER = 0x7FF1 << 48  # past infinity, among the bits that no number has
 
 FIRST_READ = 4

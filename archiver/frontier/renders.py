@@ -16,6 +16,10 @@ from archiver.web.urls.domains import RENDER_MARK, domain_of
 __all__ = ["RenderAfterAll", "page_of", "queue_of", "render_of", "route_of"]
 
 MAX_EMBEDS_AWAITED = 200
+STALLED = (
+    "#stalled"  # in a queue's `patterns`: the renders that show nothing until their requests are fetched
+)
+MAX_STALLED = 2  # more would only make each other wait at the same hosts
 _OF_PAGE: tuple[keys.Key[Any], ...] = (
     *(keys.OPENS, keys.SITE, keys.LISTED, keys.AWAY),
     *(keys.DOUBTFUL, keys.MARKED, keys.REPEAT, keys.TRAIL, keys.LEAF, keys.KNOWN, keys.PAID, keys.ADMITTED),

@@ -19,6 +19,7 @@ from archiver.web.urls.domains import RENDER_MARK
 
 Key = tuple[int, int]  # budget period, then rank
 
+LAST_PERIOD = 2**31 - 1  # of queues of renders, which must not crowd the hosts that they need out of memory
 DOMAIN_GATE_TIMEOUT = 5.0  # for when the host that passed is held up before its fetch
 
 
@@ -43,8 +44,10 @@ class Workbench:
         self._tickets = itertools.count(1)
 
     def key(self, host: Host) -> Key:
+        if host.name[0] == RENDER_MARK:
+            return LAST_PERIOD, int(host.ended * 1e6)
         rank = URGENT if host.prerequisites else host.first_place()[0]
-        exempt = host.paid or bool(host.prerequisites) or (rank == URGENT and host.answered)
+        exempt = host.paid or bool(host.prerequisites) or (rank <= URGENT and host.answered)
         period = self.period if exempt else max(self.period, host.domain.period)
         return period, rank if self._orders_hosts else int(host.ended * 1e6)
 

@@ -46,7 +46,7 @@ class ChooseRendersMiddleware(_PolicyMiddleware):
         if not page.has(keys.SCRIPTED):
             self._gains.know([link.url for link in item.links])
         is_whole = item.unchanged or item.exchange.head.status == 200
-        if page.role == PAGE and is_whole and item.page_text is not None:
+        if page.role == PAGE and is_whole and "#" not in page.url and item.page_text is not None:
             item.render = self._policy.choose(page, response.body, item.notes, self._frontier().host(page))
 
     def process_rendering(self, rendered: Rendered) -> None:

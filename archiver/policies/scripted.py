@@ -81,7 +81,9 @@ def settle(entry: Entry, exchange: Exchange, leads: list[Entry], host: Host) -> 
     scripted, head = entry.get(keys.SCRIPTED, {}), exchange.head
     if scripted["is_beacon"] and scripted["method"] != "OPTIONS":
         counts, name = host.domain.counts, _counter(entry, host)
-        counts[name] = counts.get(name, 0) + 1 if _is_empty(entry, exchange) else 0
+        in_a_row = counts.pop(name, 0)
+        if _is_empty(entry, exchange):
+            counts[name] = in_a_row + 1
     if scripted["is_data"] and "#" not in entry.url and ("html" in head.mime or not is_plain(entry)):
         entry.set(keys.AS_DATA, True)
     if not 300 <= head.status < 400 or head.status == 304 or entry.get(keys.AGAIN):

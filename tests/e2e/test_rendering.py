@@ -79,9 +79,14 @@ def web():
         "hops.nl/end": lambda visit: data(f"<p>key {visit.header('x-key')}"),
         "stream.nl/": app("new EventSource('/eve' + 'nts').onmessage = event => show(event.data)"),
         "stream.nl/events": lambda visit: Script(stream, itertools.cycle([b"data: <p>news\n\n", 0.5])),
+        "poll.nl/": app(
+            "fetch('/po' + 'll'); show('<p>shown <video autoplay muted src=/fi' + 'lm></video>')"
+        ),
+        "poll.nl/poll": lambda visit: Script(b"HTTP/1.1 200 OK\r\n\r\n", itertools.cycle([b" ", 0.5])),
+        "poll.nl/film": response(bytes(40_000_000), mime="video/mp4"),
         "rules.nl/robots.txt": text("User-agent: *\nDisallow: /private"),
         "rules.nl/": app(
-            "for (const url of ['/pri' + 'vate', '//ex' + 'cluded.nl/x', '/fi' + 'ne']) fetch(url).catch(() => 0);"
+            "for (const url of ['/pri' + 'vate', '//ex' + 'cluded.nl/x', '/fi' + 'ne']) fetch(url);"
             "show('<a href=//else' + 'where.nl/>x</a>')"
         ),
         "dead.nl/": app(
@@ -155,6 +160,11 @@ def test_a_stream_is_archived_in_part_and_fails_no_seed(run):
     assert run.seed("stream.nl/")["outcome"] == "complete"
 
 
+def test_a_long_poll_and_a_large_film_do_not_hold_up_their_page(run):
+    assert run.capture("poll.nl/poll").header("WARC-Truncated") == "time"
+    assert len(run.capture("poll.nl/film").block) > 40_000_000 and "shown" in text_of(run, "http://poll.nl/")
+
+
 def test_the_rules_hold_for_scripts(run):
     assert "rules.nl/fine" in run.captures
     assert not run.visits_to("rules.nl/private", "excluded.nl", "elsewhere.nl")
@@ -188,7 +198,7 @@ def test_a_page_outlasts_its_hosts_pauses(new_job):
         const stop = AbortSignal.timeout(1500), now = Date.now(), name = 'call' + now;
         for (let n = 0; n < 12; n++) show(`<img src=//img.com/${n}.gif>`);
         window[name] = show;
-        document.body.append(Object.assign(document.createElement('script'), {src: '/jsonp?callback=' + name}));
+        document.body.appendChild(document.createElement('script')).src = '/jsonp?callback=' + name;
         (async () => {
             for (let n = 0; n < 8; n++) show(await get(`/part/${n}?_=${now}`, {signal: stop}));
             show('<a href=/after>on</a>');
@@ -225,30 +235,40 @@ def test_a_host_that_fails_for_now_does_not_keep_back_a_pages_links(new_job):
 
 def test_a_page_that_is_last_in_its_queue_is_hurried_for_a_script(new_job):
     def slow(visit):
-        time.sleep(0.1)
+        time.sleep(0 if "a.nl/79" in job.site.asked else 0.5)
         return leaf(visit)
 
     pages = [f"/{n}" for n in range(80)]
     routes = {"a.nl/": app("fetch('/' + 79).then(() => show('done'))", links(*pages)), "a.nl/*": slow}
-    run = new_job(routes, ["http://a.nl/"], render="always", order="bfs").run()
+    job = new_job(routes, ["http://a.nl/"], render="auto", order="bfs")
+    run = job.run()
     assert run.asked.index("a.nl/79") < run.asked.index("a.nl/78") and run.logged("a.nl/79").hops == "L"
 
 
 def test_a_second_harvest_renders_from_revisits(new_job):
     def unchanged(route):
         def answer(visit):
-            if visit.header("if-none-match"):
-                return response("", 304, None, ['ETag: "1"'])
+            tag = f'"{min(len(job.runs), 2)}"'
+            if visit.header("if-none-match") == tag:
+                return response("", 304, None, [f"ETag: {tag}"])
+            if len(job.runs) == 1:  # a validator is trusted once it has been seen to change
+                return response("Soon", headers=[f"ETag: {tag}"])
             whole = route(visit) if callable(route) else route
             whole = response(whole) if isinstance(whole, str) else whole
-            return whole.replace(b"\r\n", b'\r\nETag: "1"\r\n', 1)
+            return whole.replace(b"\r\n", f"\r\nETag: {tag}\r\n".encode(), 1)
 
         return answer
 
     routes = {key: unchanged(route) for key, route in chain("a.nl", 2).items()}
     job = new_job(routes, ["http://a.nl/p0"], render="auto")
-    for number in range(3):
+    job.run(
+        crawl="before",
+        seeds=job.write("all.txt", ["http://a.nl/p0", "http://a.nl/app.js", "http://a.nl/api/0"]),
+        render="never",
+    )
+    for number in range(2):
         run = job.run(crawl=f"harvest{number}")
         assert {"a.nl/p1", "a.nl/api/1"} <= set(run.asked) and run.seed("a.nl/p0")["outcome"] == "complete"
     run.assert_sound()
-    assert run.logged("a.nl/app.js").status == 304 and len(renders(run)) == 6
+    assert [run.logged(f"a.nl/{key}").status for key in ("p0", "app.js", "api/0")] == [304] * 3
+    assert "duplicate:digest" in run.logged("a.nl/api/1").annotations and len(renders(run)) == 4

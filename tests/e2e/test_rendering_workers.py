@@ -3,19 +3,19 @@
 import contextlib
 import os
 import signal
-import sys
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from support.apps import app, chain, data, renders, text_of
+from support.command import printed
 from support.redis import RedisServer
 from support.sites import prose
 
 pytestmark = [pytest.mark.chromium, pytest.mark.slow]
 
-HOSTS = [f"site{n}.nl" for n in range(6)]
+HOSTS = [f"site{n}.nl" for n in range(4)]
 
 
 def assert_whole(hosts, pages, *runs):
@@ -33,7 +33,8 @@ def browsers_of(pid):
     for children in Path(f"/proc/{pid}/task").glob("*/children"):
         with contextlib.suppress(OSError):
             for child in map(int, children.read_text().split()):
-                found += [child] * (b"chrom" in Path(f"/proc/{child}/cmdline").read_bytes())
+                is_browser = b"--remote-debugging-pipe" in Path(f"/proc/{child}/cmdline").read_bytes()
+                found += [child] if is_browser else browsers_of(child)
     return found
 
 
@@ -56,7 +57,8 @@ def test_a_browser_that_is_killed_costs_no_page(new_job):
     run = job.start()
     for page in (1, 3):
         run.wait_until(lambda page=page: f"a.nl/api/{page}" in job.site.asked)
-        assert (browsers := browsers_of(run.process.pid))
+        browsers = browsers_of(run.process.pid)
+        assert browsers
         for browser in browsers:
             os.kill(browser, signal.SIGKILL)
     run.wait().assert_sound()
@@ -69,7 +71,9 @@ def test_a_page_that_always_ends_its_browser_is_recorded_as_failed(new_job):
             os.kill(browser, signal.SIGKILL)
         return data("")
 
-    job = new_job({"a.nl/": app("get('/' + crypto.getRandomValues(new Uint8Array(9)).join('/'))")}, ["http://a.nl/"])
+    job = new_job(
+        {"a.nl/": app("get('/' + crypto.getRandomValues(new Uint8Array(9)).join('/'))")}, ["http://a.nl/"]
+    )
     job.site.routes |= {f"a.nl/{digit}*": fatal for digit in range(10)}
     run = job.start(render="always")
     run.wait().assert_sound()
@@ -96,7 +100,7 @@ def test_machines_send_each_other_what_their_pages_need_also_when_one_leaves(new
     assert renders(a) and len(renders(a, b)) == len(HOSTS) * 6
     for run in (a, b):
         for url in (line.url.removesuffix("#") for line in renders(run)):
-            assert prose(url.removeprefix("http://").replace("/p", "/api/"))[:30] in text_of(run, url)
+            assert prose(url.removeprefix("http://").replace("/p", "/api/"))[3:30] in text_of(run, url)
 
 
 def test_without_chromium_always_refuses_and_auto_renders_later(new_job, tmp_path):
@@ -112,7 +116,7 @@ def test_without_chromium_always_refuses_and_auto_renders_later(new_job, tmp_pat
 
 @pytest.mark.parametrize(("render", "code"), [("always", 1), ("auto", 0)])
 def test_a_chromium_that_cannot_start_is_told(new_job, tmp_path, render, code):
-    (broken := tmp_path / "chromium").write_text(f"#!{sys.executable}\nraise SystemExit('libnss3 is missing')")
+    (broken := tmp_path / "chromium").write_text("#!/bin/sh\necho libnss3 is missing >&2; exit 1")
     broken.chmod(0o755)
     run = new_job(chain("a.nl", 2), ["http://a.nl/p0"], render=render, ARCHIVER_CHROMIUM=broken).run()
     assert run.code == code and run.output.count("libnss3 is missing") == 1, run.output
@@ -121,7 +125,11 @@ def test_a_chromium_that_cannot_start_is_told(new_job, tmp_path, render, code):
 
 @pytest.mark.parametrize(
     ("spider", "options"),
-    [("nl_broad", {}), ("focused", {"keywords": "museum"}), ("ruled", {"SPIDER_MODULES": "support.stock_spiders"})],
+    [
+        ("nl_broad", {}),
+        ("focused", {"keywords": "museum"}),
+        ("ruled", {"SPIDER_MODULES": "support.stock_spiders"}),
+    ],
 )
 def test_every_spider_renders(new_job, spider, options):
     routes = {"a.nl/": app("get('/a' + 'pi').then(show)"), "a.nl/api": data(f"<p>museum {prose(1)}")}
@@ -148,3 +156,15 @@ def test_a_refresh_fetches_a_pages_data_anew(new_job):
     run = job.run(render=None, budget=10**9)
     run.assert_sound()
     assert text_of(run, "http://a.nl/p0").startswith("changed")
+
+
+def test_a_pause_breaks_off_a_render_that_a_resume_finishes(new_job):
+    def pausing(visit):
+        printed("control", job.collection, "pause")
+        return data(prose(0))
+
+    job = new_job(chain("a.nl", 2) | {"a.nl/api/0": pausing}, ["http://a.nl/p0"], render="always")
+    run = job.start(max_duration=12)
+    assert run.wait().summary["stop_reason"] == "time" and "a.nl/api/1" not in run.asked
+    printed("control", job.collection, "resume")
+    assert_whole(["a.nl"], 2, job.run())

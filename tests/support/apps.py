@@ -25,10 +25,11 @@ def chain(host, pages, cdn=None):
     """An application whose every page gets its text, and its link to the next, from the server."""
     source = (
         f"{SHOW}{GET} const n = +location.pathname.slice(2);"
-        f"get('/ap' + 'i/' + n).then(words => show(words + (n < {pages - 1} ? `<a href=/p${{n + 1}}>on</a>` : '')))"
+        "get('/ap' + 'i/' + n)"
+        f".then(words => show(words + (n < {pages - 1} ? `<a href=/p${{n + 1}}>on</a>` : '')))"
     )
     return {
-        f"{host}/p*": f'<!doctype html><body><div id=root></div><script src="//{cdn or host}/app.js"></script>',
+        f"{host}/p*": f'<!doctype html><div id=root></div><script src="//{cdn or host}/app.js"></script>',
         f"{cdn or host}/app.js": script(source),
         f"{host}/api/*": lambda visit: data(prose(visit.key)),
     }
@@ -41,4 +42,5 @@ def renders(*runs):
 
 def text_of(run, url):
     """What the page showed, when it was last rendered."""
-    return [record for record in run.records if record.url == f"urn:text:{url}"][-1].block.decode()
+    texts = (record for record in run.records if record.type == "resource")
+    return [record for record in texts if record.url == f"urn:text:{url}"][-1].block.decode().strip()

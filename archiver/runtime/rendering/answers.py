@@ -22,6 +22,7 @@ from archiver.web.http.variants import sent_fields, variant_id
 from archiver.web.link import Link
 from archiver.web.rendering import NAVIGATION, PageRequest
 
+METHODS = ("GET", "HEAD", "OPTIONS", "POST")
 MAX_REQUEST_BODY = 1_000_000
 TRIES = 3  # as it is; again, if it was held as a page or lies on a disk out of reach; with its own headers
 _OF_PAGES = (reasons.QUOTA, reasons.DEPTH, reasons.TRAP, reasons.SCOPE)  # which do not keep out an embed
@@ -59,7 +60,7 @@ class Answers:
         """`on_wait` is called if the collection does not have it yet."""
         self.stand_ins.see(request)
         found = await self._look(request)
-        if found.fits or len(request.body) > MAX_REQUEST_BODY:
+        if found.fits or request.method not in METHODS or len(request.body) > MAX_REQUEST_BODY:
             return found
         if not found.is_held and (like := self.stand_ins.find(request)):
             if not (found := await self._look(like)).fits:

@@ -29,10 +29,10 @@ class Browsers:
     def path(self) -> Path | None:
         return chromium_of(self._options)
 
-    @property
-    def can_render(self) -> bool:
-        if not self.path:
-            self._say_once(f"Some pages need a browser, and Chromium was not found. {INSTALL}.")
+    def can_render(self, is_missed: bool) -> bool:
+        """`is_missed`: the page has scripts, and would lack more than its screenshot."""
+        if is_missed and not self.path:
+            self._say_once(f"Some pages have scripts, and Chromium was not found. {INSTALL}.")
         return bool(self.path) and self._failed_starts < FAILED_STARTS
 
     async def run(self, round_: Round) -> str:

@@ -30,6 +30,7 @@ class Captures:
         self, held: Held, crawl: str, serves: Callable[[PageRequest, Visit, Entry], bool], limit: int
     ) -> None:
         self._held, self._crawl, self._serves, self._limit = held, crawl, serves, limit
+        self._reading = asyncio.Semaphore(2)  # a page's many requests must leave threads free for commits
 
     async def find(self, request: PageRequest, page: Entry, page_time: float) -> Found:
         visits = [
@@ -41,7 +42,10 @@ class Captures:
             visits = [visit for visit in visits if visit.micros / 1e6 > page_time - STALE_AFTER]
             if not visits:
                 return Found(is_stale=True)
-        return await asyncio.to_thread(self._choose, request, visits) if visits else Found()
+        if not visits:
+            return Found()
+        async with self._reading:
+            return await asyncio.to_thread(self._choose, request, visits)
 
     def _choose(self, request: PageRequest, visits: list[Visit]) -> Found:
         """The newest that was asked for in the same way, or else the newest that will do."""

@@ -125,7 +125,7 @@ class Renderer:
         frontier = self._frontier
         await frontier.load_hosts([page_of(render).host], now)
         reason = "" if render.has(keys.PROGRESS) else self._results.refusal(render)
-        if reason or not self._browsers.can_render:
+        if reason or not self._browsers.can_render(render.has(keys.SIGNATURE)):
             frontier.skip(render, reason or reasons.NO_BROWSER, now)
             return
         round_ = Round(render, self._sources, frontier.host(render).domain.cookies)

@@ -68,7 +68,7 @@ class Results:
         elif round_.is_final:
             self._fail(render, "no-page", now)
         else:
-            if round_.rendering and round_.answers.delayed and not render.has(keys.HAS_SHOWN):
+            if round_.rendering and round_.lacks_answers and not render.has(keys.HAS_SHOWN):
                 render.set(keys.HAS_SHOWN, True)
                 rendered = self._rendered(result)
                 frontier.router.send_all([*rendered.leads, *rendered.messages])

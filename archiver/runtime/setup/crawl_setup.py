@@ -84,15 +84,14 @@ class CrawlSetup:
             self.options = replace(
                 options, render=latest_run(self.crawl.folder).get("render", options.render)
             )
+            check_chromium(self.options)
         if not self.options.logins:  # or a resume would go on logged out
             self._read_logins([*map(Path, latest_run(self.crawl.folder).get("logins", ()))], settings)
         self.commands = [*self.plan.commands, *opt_outs.commands_for(self.crawl.name)]
         self.order = self._stored_order()
         self.store: Store = self.redis_store or SqliteStore(self.crawl.frontier_path)
         self.shared = SharedScope(self.store, self.scope)
-        self.spider_middlewares: list[
-            object
-        ] = []  # in the order that a capture passes them, once they are made
+        self.spider_middlewares: list[object] = []  # in a capture's order, once they are made
 
     def make_policy(self, rules: CrawlRules, counters: Counters) -> Policy:
         if self.mode.policy:
