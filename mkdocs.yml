@@ -77,6 +77,7 @@ nav:
       - reference/formats.md
       - reference/packages.md
       - reference/fetching.md
+      - reference/rendering.md
       - reference/browser.md
       - reference/extraction.md
       - reference/limits.md

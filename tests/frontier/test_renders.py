@@ -12,7 +12,7 @@ from archiver.frontier.reports import FetchReport
 from archiver.web.urls import host_of
 from support.dry_run import DryRun
 
-TINY = CacheLimits(hosts=2, entries=4)
+TINY = CacheLimits(hosts=4, entries=4)
 
 
 def page(url):
@@ -65,7 +65,7 @@ async def steps(run, count=40):
 
 @pytest.mark.parametrize("room", [None, TINY])
 async def test_renders_are_pending_until_committed_and_take_no_turn(store, room):
-    urls = [f"http://{host}.nl/{n}" for host in "abc" for n in range(10)]
+    urls = [f"http://{host}.nl/{n}" for host in "abcde" for n in range(6)]
     run = await DryRun(store, {}, room=room).join()
     await send(run, *(render_of(page(url), []) for url in urls * 2), page("http://a.nl/plain"))
     taken = [await take(run) for _ in range(5)]
