@@ -83,14 +83,15 @@ class WireHandler:
             for name, values in request.headers.items()
         }
         sent, public = self._headers.of(entry, request.url, own)
-        is_private = SESSION in request.meta
-        if is_private:
+        addresses, is_private = self._frontier().host(entry).addresses, SESSION in request.meta
+        # No public authority signs for a private network, so a login there needs no valid certificate.
+        if is_private and not self._client.is_on_own_network(entry.host, addresses):
             public = [field for field in sent if not is_secret(field[0])]
         if self._is_tryout:  # for `scrapy fetch --headers`
             request.headers.update(sent)
         exchange = await self._client.fetch(
             request.url,
-            self._frontier().host(entry).addresses,
+            addresses,
             sent,
             self._limits_of(entry),
             method=request.method,

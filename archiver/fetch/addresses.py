@@ -67,6 +67,10 @@ class AddressGuard:
             address = address.ipv4_mapped or address
         return any(address in network for network in self._allowed) or is_public(address)
 
+    def is_own(self, text: str) -> bool:
+        """Whether an address is private, and on a network that the operator has allowed."""
+        return self.permits(text) and not is_public(ip_address(text))
+
     def screen(self, host: str, addresses: Sequence[str]) -> tuple[str, ...]:
         """Those of a host's addresses that may be connected to: at least one."""
         if not addresses:

@@ -36,6 +36,7 @@ class Client:
     def __init__(self, resolver: Resolver, spool_dir: Path, max_idle_connections: int = 512) -> None:
         spool_dir.mkdir(parents=True, exist_ok=True)
         self._resolver, self._spool_dir = resolver, spool_dir
+        self.is_on_own_network = resolver.is_on_own_network
         self._dialer, self._proxy_dialer = Dialer(), ProxyDialer()
         self._pool = Pool(max_idle_connections)
 

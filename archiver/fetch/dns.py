@@ -72,6 +72,12 @@ class Resolver:
         proxy = self._proxies.to(host, secure)
         return None if proxy is None or self._connect_to.target(host, port) else proxy
 
+    def is_on_own_network(self, host: str, addresses: Sequence[str]) -> bool:
+        """Whether https to this host stays on the operator's network. A proxy or tunnel may leave it."""
+        host = bare_host(host)
+        is_direct = not (self._proxies.to(host, secure=True) or self._connect_to.address(host))
+        return is_direct and bool(addresses) and all(map(self._guard.is_own, addresses))
+
     async def screen_for_proxy(self, host: str, addresses: Sequence[str]) -> None:
         if self._connect_to.address(host):  # `addresses` came from a rule for another port
             await self._look_up_for_proxy(host)

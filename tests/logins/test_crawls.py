@@ -143,6 +143,21 @@ def test_secrets_go_only_to_a_server_with_a_valid_certificate(new_job, tmp_path)
     assert [visit.header("cookie") for visit in run.visits_to("a.nl/i.gif")] == [None]
 
 
+@pytest.mark.parametrize("is_tunnel", [False, True])
+def test_a_server_on_the_operators_own_network_needs_no_valid_certificate(new_job, is_tunnel):
+    with Site({"*": (club := Club())}) as site:
+        job = new_job(
+            site, [seed := f"https://127.0.0.1:{site.tls_port}/"], ARCHIVER_ALLOW_NETWORKS="127.0.0.1/32"
+        )
+        if not is_tunnel:
+            del job.options["ARCHIVER_CONNECT_TO"]
+        else:
+            job.options["ARCHIVER_CONNECT_TO"] = f"*=127.0.0.1:{site.tls_port}"
+        run = job.run(logins=job.write("logins.toml", login(seed)))
+    assert bool(club.passwords) != is_tunnel
+    assert ("certificate is not valid" in run.output) == is_tunnel
+
+
 def test_a_page_for_others_is_archived_as_refused_and_a_changed_password_is_noticed(new_job):
     refusal = response("Nee", 401, headers=['WWW-Authenticate: Basic realm="leden"'])
     sites = {"basic.nl": lambda visit: basic(visit) if visit.target in ("/", "/robots.txt") else refusal}
