@@ -45,6 +45,7 @@ class Gains:
                 named |= says
             # A counter gives every page one answer, and an advertisement answers one request in many ways.
             elif self._seen.add(host, [_question(request, trace, named), body]) == 2:
+                self._seen.add(host, [_question(request, trace, named=set())])
                 named |= says
                 files += request.url in shown or len(body) >= LEAST_DATA or not words.isdisjoint(says)
             elif not trace.is_own(request.url):
