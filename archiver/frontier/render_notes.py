@@ -17,8 +17,8 @@ LIMITS = frozenset({"time-limit", "memory-limit", "request-limit", "page-crashed
 LIMITS |= {"scroll-limit", "press-limit"}
 BY_SCRIPT = "by:script"  # on the line of a URL that a rendered page asked for
 
-# Counts, each after "render/". EMPTY and NO_DATA are counts too.
-DONE, FAILED, PASSED_OVER, NO_BROWSER, TRAP = "done", "failed", "passed-over", "no-browser", "trap"
+# Counts, each after "render/". So are EMPTY, NO_DATA, and the cause for which a route is kept out.
+DONE, FAILED, PASSED_OVER, NO_BROWSER = "done", "failed", "passed-over", "no-browser"
 GAINED = "gained"
 FILLED = "filled"  # a shell that showed content
 CHANGED = "changed"  # another page, to which scripts added content

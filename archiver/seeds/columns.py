@@ -26,7 +26,7 @@ _NAMES = {
     "exclude": r"(?:exclude[sd]?|exclusions?|uitsluiten|uitsluiting(?:en)?|uitgesloten)(?:patterns?|urls?)?",
     "robots": r"(?:obey|respect|volg|(?P<not>ignore|negeer))?robots?(?:txt)?"
     r"(?:policy|volgen|respecteren|(?P<niet>negeren))?",
-    "render": r"(?:use|gebruik|met|run|enable)?(?:render(?:ing|en|ed)?|javascript|js|browser)"
+    "render": r"(?!browser$)(?:use|gebruik|met|run|enable)?(?:render(?:ing|en|ed)?|javascript|js|browser)"
     r"(?:mode|modus|render(?:ing|en)?|pages?|paginas?|javascript|js|uitvoeren|gebruiken)?",
     "frequency": r"(?:crawl|harvest|oogst)?(?:frequency|frequentie)",
     "category": r"category|categorie|rubriek",

@@ -101,6 +101,7 @@ WEB = {
     **site(
         "angular.nl", '<app-root>Laden</app-root><script src="/p.js"></script>' + f"<footer>{links('/p1')}"
     ),
+    **site("frame.nl", '<h1>Books</h1><p>Free for members.</p><main><script src="/p.js"></script></main>'),
     **site("moved.nl", redirect("http://new.org/")),
     "new.org/": STORY,
     **site("parked.nl", "<h1>This domain is for sale</h1>"),
@@ -120,7 +121,7 @@ EXPECTED = {
         "unreachable": "failing emptied same loop blank imageless echo",
         "incomplete": "gaps",
         "wall": "basic login sso consent funnel everywhere",
-        "scripts": "react vue angular away",
+        "scripts": "react vue angular frame away",
         "parked": "parked unused",
         "narrow": "blog.nl/news/",
         **{name: name for name in ("moved", "quota", "depth", "trap", "robots")},

@@ -255,11 +255,11 @@ class _Site:
                 "unread",
                 f"Links are missing from {counted(n, 'file')} that the crawler could not read whole.",
             )
-        if n := self.count(labels.QUOTA):
+        if n := self.count(labels.QUOTA) + self.scripts.count(reasons.QUOTA):
             yield Verdict("quota", f"A quota kept out {counted(n, 'URL')}.")
-        if n := self.count(labels.DEPTH):
+        if n := self.count(labels.DEPTH) + self.scripts.count(reasons.DEPTH):
             yield Verdict("depth", f"The depth limit kept out {counted(n, 'URL')}.")
-        if n := self.count(labels.TRAP) + self.scripts.count(render_notes.TRAP):
+        if n := self.count(labels.TRAP) + self.scripts.count(reasons.TRAP):
             shapes = under(self._counts, "cut/")
             such = f", such as {max(shapes, key=shapes.__getitem__)}" if shapes else "."
             yield Verdict(

@@ -118,6 +118,9 @@ def _is_shell(tree: Document, has_bundle: bool) -> bool:
     texts = [(text, parent) for text, parent in texts if not _WAITING.search(text)]
     if not texts:
         return True
+    main = tree.select_one("main, [role=main]")
+    if has_bundle and main and not main.text.strip() and not main.select_one("a[href], input, button"):
+        return _length(_prose(tree)) <= MOST_AROUND_FORM  # the server sends only the frame of the page
     if not has_bundle or _length([text for text, _ in texts]) > MOST_IN_SHELL:
         return False
     # A few words, as "Loading" or the site's name, beside or in the element that scripts fill.
