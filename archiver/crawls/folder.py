@@ -16,7 +16,7 @@ from archiver.files import is_locked, replacing, try_lock, write_json
 from archiver.formats import read_document
 
 FORMAT_VERSION = 1  # of crawl.json, settings.json and summary.json
-SEED_RULES = 2  # goes up when a kind of line becomes a reason for rejection
+SEED_RULES = 3  # goes up when a kind of line becomes a reason for rejection
 STATE = "crawl.json"
 SETTINGS = "settings.json"
 SUMMARY = "summary.json"

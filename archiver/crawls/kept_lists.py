@@ -12,11 +12,19 @@ from archiver.seeds.patterns import pattern_as_written, split_patterns
 
 def kept_seeds(copy: Path) -> SeedList:
     rules = state_of(copy.parent).get("seed_rules", 1)
-    return SeedList(copy) if rules >= SEED_RULES else _SeedsAsWritten(copy)
+    return (SeedList if rules >= SEED_RULES else _SeedsWithoutRender if rules == 2 else _SeedsAsWritten)(copy)
 
 
 def kept_exclusions(copy: Path) -> list[str]:
     return read_exclusions(copy, pattern_as_written)
+
+
+class _SeedsWithoutRender(SeedList):
+    """Version 2 of the rules: a column such as "JavaScript" could hold anything."""
+
+    @staticmethod
+    def read_option(column: SeedColumn, text: str) -> object:
+        return None if column.option == "render" else column.read(text)
 
 
 class _SeedsAsWritten(SeedList):
@@ -29,4 +37,4 @@ class _SeedsAsWritten(SeedList):
         if column.option == "exclude" and not column.is_blank(text):
             return split_patterns(text, pattern_as_written)
         is_bytes = column.option == "max_bytes" and not column.unit and re.search(r"\d$", text)
-        return column.read(f"{text} bytes" if is_bytes else text)
+        return _SeedsWithoutRender.read_option(column, f"{text} bytes" if is_bytes else text)

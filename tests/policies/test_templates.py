@@ -71,7 +71,11 @@ def got(url, body, kind=kinds.RESOURCE, sent=b""):
 def advertisement(n):
     picture = f"http://ads.com/c/{n * 104729:x}a1.jpg"
     answers = [got(f"http://ads.com/ad?r=0.{n * 987654321}&on=http://a.nl/{n}", picture + prose(n + 500, 50))]
-    return prose(n + 500, 50), [Link(picture, kinds.IMAGE)], [*answers, got(picture, prose(n, 99), kinds.IMAGE)]
+    return (
+        prose(n + 500, 50),
+        [Link(picture, kinds.IMAGE)],
+        [*answers, got(picture, prose(n, 99), kinds.IMAGE)],
+    )
 
 
 SCRIPTS = {

@@ -348,3 +348,20 @@ def test_a_workbook_that_shows_one_long_text_very_often_is_refused(tmp_path):
             target.writestr(name, parts.get(name) or source.read(name))
     with pytest.raises(ArchiverError, match="unpacks to more than 512 MiB"):
         list(read_seeds(path))
+
+
+@pytest.mark.parametrize("name", ["render", "Renderen", "JavaScript", "Use browser?", "Browser gebruiken"])
+def test_the_column_render_as_people_spell_it(read, name):
+    cells = {
+        "Altijd": "always",
+        "ja": "always",
+        "NEE": "never",
+        "off": "never",
+        "automatisch": "auto",
+        "-": None,
+    }
+    *seeds, bad = read(
+        "\n".join([f"url;{name}", *(f"{A}{n};{cell}" for n, cell in enumerate([*cells, "soms"]))])
+    )
+    assert [seed.render for seed in seeds] == list(cells.values())
+    assert "write auto, always or never" in bad.reason
