@@ -30,6 +30,7 @@ nav:
       - Harvest:
           - guides/selective.md
           - guides/seeds.md
+          - guides/scripts.md
           - guides/logins.md
           - guides/steering.md
           - guides/traps.md

@@ -13,7 +13,9 @@ SEED, ALWAYS, SAMPLE, PAYS = "seed", "always", "sample", "pays"
 SHELL, FORWARD, AFTER_ALL, ROUTE = "shell", "forward", "after-all", "route"
 # Of a shell or a route that still shows nothing
 EMPTY, NO_DATA = "empty", "no-data"
-LIMITS = frozenset({"time-limit", "memory-limit", "request-limit", "page-crashed", "not-loaded"})
+LIMITS = frozenset(
+    {"time-limit", "memory-limit", "request-limit", "render-limit:rounds", "page-crashed", "not-loaded"}
+)
 LIMITS |= {"scroll-limit", "press-limit"}
 BY_SCRIPT = "by:script"  # on the line of a URL that a rendered page asked for
 

@@ -14,6 +14,8 @@ from archiver.frontier.renders import RenderAfterAll, queue_of, render_of
 from archiver.items import Capture, Rendered
 from archiver.middlewares.scheduling import SchedulingMiddleware
 from archiver.policies.rendering import Gains, RenderPolicy, Trace
+from archiver.policies.traps.history import HostHistory
+from archiver.policies.traps.marks import Mark, mark_of
 from archiver.runtime.context import CrawlContext
 from archiver.runtime.failures import Guard
 from archiver.runtime.worker.current import Current
@@ -47,7 +49,11 @@ class ChooseRendersMiddleware(_PolicyMiddleware):
             self._gains.know([link.url for link in item.links])
         is_whole = item.unchanged or item.exchange.head.status == 200
         if page.role == PAGE and is_whole and "#" not in page.url and item.page_text is not None:
-            item.render = self._policy.choose(page, response.body, item.notes, self._frontier().host(page))
+            host = self._frontier().host(page)
+            mark = mark_of(page.url, item.exchange.head, item.page_text)
+            # A site that marks all its pages has said nothing about any.
+            is_marked = mark is Mark.NO_CONTENT and HostHistory(host.patterns, 0).sound_pages > 1
+            item.render = self._policy.choose(page, response.body, item.notes, host, is_marked)
 
     def process_rendering(self, rendered: Rendered) -> None:
         if not rendered.is_final:

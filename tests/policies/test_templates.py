@@ -14,7 +14,8 @@ from support.sites import prose
 
 def article(n, more=""):
     return f"""<script src="/app.{n * 7919:08x}.js?ver=6.{n}" nonce="{prose(n, 1)[3:]}"></script>
-    <script>var post = {{"id": {n}, "title": "{prose(n, 1)[3:]}(x)"}}; track('{prose(n + 500, 1)[3:]}()');</script>
+    <script>var post = {{"id": {n}, "title": "{prose(n, 1)[3:]}(x)"}};
+    track('{prose(n + 500, 1)[3:]}()');</script>
     <script type="application/ld+json">{{"name": "{n}"}}</script>
     <div id="comments-{n}" class="box"></div>{prose(n)}{"<div></div>" * n}{more}""".encode()
 
@@ -83,6 +84,7 @@ SCRIPTS = {
     "count": (False, lambda n: ("", [], [got(f"http://a.nl/views/{n}", f'{{"views": {n + 70}}}')])),
     "menu": (False, lambda n: (prose(0), [Link("http://a.nl/over", kinds.ANCHOR)], [])),
     "share": (False, lambda n: ("", [Link(f"http://social.com/share?u={n}", kinds.ANCHOR)], [])),
+    "view": (False, lambda n: ("", [Link(f"http://a.nl/list?of={n}&a=1&b=2&c=3", kinds.ANCHOR)], [])),
     "advertisement": (False, advertisement),
     "text": (True, lambda n: (prose(n + 500), [], [])),
     "link": (True, lambda n: ("", [Link(f"http://a.nl/more/{n}", kinds.ANCHOR)], [])),

@@ -41,7 +41,7 @@ class Scripts:
         """A finding and its next step, for pages that needed a browser and did not get their due."""
         empty = f"Scripts must run to fill {counted(self.unfilled, 'page')}"
         if self.unfilled and self.count(renders.NO_BROWSER):
-            yield f"{empty}, and Chromium was not found.", INSTALL
+            yield f"{empty}, and Chromium is missing or does not start.", INSTALL
         if n := self.count(renders.FAILED):
             yield f"The browser failed on {counted(n, 'page')}.", RETRY
         if n := self.count(renders.CUT):
@@ -54,4 +54,6 @@ class Scripts:
             yield f"{counted(self.unfilled, 'page')} stayed empty in the browser.", LOOK
 
     def asides(self) -> list[str]:
-        return ["no scripts were run, as Chromium was not found"] * bool(self.count(renders.NO_BROWSER))
+        return ["no scripts were run, as Chromium is missing or does not start"] * bool(
+            self.count(renders.NO_BROWSER)
+        )

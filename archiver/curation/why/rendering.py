@@ -17,6 +17,7 @@ _FAULTS = {
     "scroll-limit": "The browser stopped scrolling before the end, so the page may have more.",
     "press-limit": "The browser stopped pressing its buttons before they ran out, so the page may have more.",
     "consent:still-asked": "The browser did not get past its cookie banner.",
+    "render-limit:rounds": "Its scripts kept asking for more, and were stopped.",
     "page-crashed": "It crashed in the browser.",
     "not-loaded": "The browser did not load it.",
     notes.NO_DATA: "It stayed empty, as its scripts could not get their data.",
@@ -63,7 +64,7 @@ def _unrendered(line: LogLine, patch: str) -> tuple[str, str]:
             "",
         )
     if reason == reasons.NO_BROWSER:
-        return "It was not rendered, as Chromium was not found.", INSTALL
+        return "It was not rendered, as Chromium is missing or does not start.", INSTALL
     if reason.startswith(reasons.RENDER_FAILED):
         return f"The browser failed to render it ({reason}).", f"To try again, run {patch}."
     return f"It was not rendered ({reason}).", ""

@@ -6,7 +6,8 @@ from urllib.parse import unquote
 
 from archiver.frontier.render_notes import Gain
 from archiver.policies.rendering.trace import Trace, words_of
-from archiver.policies.traps.novelty import Recent
+from archiver.policies.traps.novelty import MANY_ARGUMENTS, Recent
+from archiver.policies.traps.shapes import count_arguments
 from archiver.web import link as kinds
 from archiver.web.rendering import PageRequest
 from archiver.web.urls import host_of
@@ -52,7 +53,9 @@ class Gains:
                 words -= says
         asked = {request.url for request, _ in trace.answers}
         links = {link.url for link in rendering.links if trace.is_own(link.url)} - asked - {trace.url}
-        links = {_lasting(url, named) for url in self._urls.unknown("", links)} | set(rendering.routes)
+        # A link with many arguments is one more view of a list, of which there is no end.
+        links = {url for url in self._urls.unknown("", links) if count_arguments(url) < MANY_ARGUMENTS}
+        links = {_lasting(url, named) for url in links} | set(rendering.routes)
         new_words = self._seen.add(host, [word for word in words if word.isalpha()])
         return Gain(self._seen.add(host, links), files, new_words if new_words >= LEAST_WORDS else 0)
 

@@ -18,6 +18,7 @@ class Choice(NamedTuple):
     template: str  # empty for a page without scripts
     why: str  # empty for one that is passed over
     is_provisional: bool = False  # what its HTML holds is no measure of it
+    is_marked: bool = False
 
 
 class RenderPolicy:
@@ -27,8 +28,10 @@ class RenderPolicy:
     def mode_of(self, entry: Entry) -> str:
         return (seed.render if (seed := self._seeds.get(entry.seed)) else None) or self._default
 
-    def choose(self, page: Entry, body: bytes, notes: Sequence[str], host: Host) -> Choice | None:
-        """For an HTML page. None if no browser could add anything to it."""
+    def choose(
+        self, page: Entry, body: bytes, notes: Sequence[str], host: Host, is_marked: bool = False
+    ) -> Choice | None:
+        """For an HTML page; None if no browser could add to it. One marked as no content is no sample."""
         if (mode := self.mode_of(page)) == "never":
             return None
         reason = why.SEED if page.is_seed else why.ALWAYS if mode == "always" else ""
@@ -37,14 +40,15 @@ class RenderPolicy:
         templates = Templates(host.patterns)
         samples = templates[template := templates.name_for(template)]
         reason = why.SHELL if SHELL in notes else why.FORWARD if FORWARD in notes else reason
-        reason = reason or (why.PAYS if samples.pays else why.SAMPLE if samples.wants_sample else "")
+        is_sample = samples.wants_sample and not is_marked
+        reason = reason or (why.PAYS if samples.pays else why.SAMPLE if is_sample else "")
         # Renders that keep failing must not keep a trap open.
         is_provisional = (reason == why.SHELL or samples.pays) and samples.asked - samples.done < MOST_AHEAD
-        return Choice(template, reason, is_provisional)
+        return Choice(template, reason, is_provisional, is_marked)
 
     def count(self, choice: Choice, host: Host) -> None:
         """The choice is carried out."""
-        if choice.template:
+        if choice.template and (choice.why or not choice.is_marked):
             templates = Templates(host.patterns)
             samples = templates[choice.template]
             samples.add_page(is_rendered=bool(choice.why))
