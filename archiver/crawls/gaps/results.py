@@ -116,8 +116,9 @@ class UrlResults:
             self._db.executemany(
                 "INSERT OR IGNORE INTO stored VALUES (?)", zip(read_index(collection, warc, "url"))
             )
-        self._db.execute(
-            "UPDATE urls SET state = ?, reason = ?, status = 0 WHERE state = ? AND url NOT IN stored",
+        self._db.execute(  # the log names a script's POST by its URL and a fragment
+            "UPDATE urls SET state = ?, reason = ?, status = 0 "
+            "WHERE state = ? AND substr(url, 1, instr(url || '#', '#') - 1) NOT IN stored",
             (MISSING, LOST_CAPTURE, WHOLE),
         )
         self._db.execute("DROP TABLE stored")
