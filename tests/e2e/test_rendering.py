@@ -230,7 +230,10 @@ def test_a_host_that_fails_for_now_does_not_keep_back_a_pages_links(new_job):
     }
     job = new_job(routes, ["http://a.nl/"], render="always", ARCHIVER_RETRY_DELAY=0.5)
     run = job.run()
-    assert "widget" in text_of(run, "http://a.nl/") and len(renders(run)) == 1
+    assert (
+        "widget" in text_of(run, "http://a.nl/")
+        and [line.url for line in renders(run)].count("http://a.nl/#") == 1
+    )
 
 
 def test_a_page_that_is_last_in_its_queue_is_hurried_for_a_script(new_job):

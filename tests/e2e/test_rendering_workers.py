@@ -60,7 +60,7 @@ def test_a_browser_that_is_killed_costs_no_page(new_job):
         browsers = browsers_of(run.process.pid)
         assert browsers
         for browser in browsers:
-            os.kill(browser, signal.SIGKILL)
+            os.killpg(browser, signal.SIGKILL)
     run.wait().assert_sound()
     assert_whole(["a.nl"], 6, run)
 
@@ -68,7 +68,7 @@ def test_a_browser_that_is_killed_costs_no_page(new_job):
 def test_a_page_that_always_ends_its_browser_is_recorded_as_failed(new_job):
     def fatal(visit):
         for browser in browsers_of(run.process.pid):
-            os.kill(browser, signal.SIGKILL)
+            os.killpg(browser, signal.SIGKILL)
         return data("")
 
     job = new_job(
@@ -97,6 +97,7 @@ def test_machines_send_each_other_what_their_pages_need_also_when_one_leaves(new
         a.wait_until(lambda: sum("/api/3" in key for key in job.site.asked) > 2)
         a.signal(signal.SIGINT).wait().assert_sound()
         b.wait().assert_sound()
+    assert {seed["outcome"] for seed in b.summary["seeds"]} == {"complete"}
     assert renders(a) and len(renders(a, b)) == len(HOSTS) * 6
     for run in (a, b):
         for url in (line.url.removesuffix("#") for line in renders(run)):
@@ -164,7 +165,8 @@ def test_a_pause_breaks_off_a_render_that_a_resume_finishes(new_job):
         return data(prose(0))
 
     job = new_job(chain("a.nl", 2) | {"a.nl/api/0": pausing}, ["http://a.nl/p0"], render="always")
-    run = job.start(max_duration=12)
-    assert run.wait().summary["stop_reason"] == "time" and "a.nl/api/1" not in run.asked
+    run = job.start()
+    run.wait_until(lambda: "Paused" in run.output).signal(signal.SIGINT).wait().assert_sound()
+    assert "a.nl/api/1" not in run.asked and run.summary["totals"]["pending"]
     printed("control", job.collection, "resume")
     assert_whole(["a.nl"], 2, job.run())

@@ -42,5 +42,5 @@ def renders(*runs):
 
 def text_of(run, url):
     """What the page showed, when it was last rendered."""
-    texts = (record for record in run.records if record.type == "resource")
-    return [record for record in texts if record.url == f"urn:text:{url}"][-1].block.decode().strip()
+    texts = (each for each in run.records if (each.type, each.url) == ("resource", f"urn:text:{url}"))
+    return max(texts, key=lambda record: record.header("WARC-Date")).block.decode().strip()

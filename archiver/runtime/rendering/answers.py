@@ -12,7 +12,7 @@ from archiver.frontier.entry import Entry
 from archiver.frontier.messages import Await, Ended, Message
 from archiver.frontier.renders import page_of
 from archiver.policies import scripted
-from archiver.policies.leads import leads_of
+from archiver.policies.leads import embed_of, leads_of
 from archiver.runtime.rendering.captures import STALE_AFTER, Captures, Found, head_of
 from archiver.runtime.rendering.relay import Relays
 from archiver.runtime.rendering.stand_ins import StandIns, adapted
@@ -72,7 +72,9 @@ class Answers:
     async def reload(self, request: PageRequest, cookies: str) -> Found:
         """A cookie wall's script has set its cookie, so the page is fetched once more."""
         self._progress.has_reloaded = True
-        lead = self._page_again()
+        lead = page_of(self._render)
+        lead.path, lead.via = self.page.path_after("R"), self.page.url
+        lead.extra = {**(lead.extra or {}), keys.AGAIN: True, keys.UNCONDITIONAL: True}
         lead.set(
             keys.SCRIPTED, scripted.lead_for(self.page, request, lead.url, cookies).get(keys.SCRIPTED, {})
         )
@@ -127,16 +129,12 @@ class Answers:
             lead = scripted.lead_for(self.page, request, identity, cookies)
         elif request.url != self.page.url:
             lead = leads_of(self.page, [Link(request.url, kinds.REDIRECT)])[0]
+        elif is_again:  # the page has been counted, so its copy is not
+            lead = embed_of(self.page, request.url, kinds.FRAME)
         else:
-            lead = self._page_again() if is_again else page_of(self._render)
+            lead = page_of(self._render)
         if is_again:
             lead.set(keys.AGAIN, True)
-        return lead
-
-    def _page_again(self) -> Entry:
-        lead = page_of(self._render)
-        lead.path, lead.via = self.page.path_after("R"), self.page.url
-        lead.extra = {**(lead.extra or {}), keys.AGAIN: True, keys.UNCONDITIONAL: True}
         return lead
 
     async def _order(self, lead: Entry) -> Ended:

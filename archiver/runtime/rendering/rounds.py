@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 MAX_ROUNDS = 12
 FIRST_PATIENCE, MOST_PATIENCE = 3.0, 30.0  # seconds of waiting in a round; it doubles with each
-SLOW = 1.0  # after such a wait, a page may have given up by itself
+SLOW = 1.0  # after waiting that long in all, a page may have given up by itself
 TICK = 0.1
 MAX_CRASHES = 2  # then what the page had shown until it crashed is kept
 KEPT_BODY = 100_000  # of each answer, to judge what the scripts added
@@ -56,7 +56,7 @@ class Round:
         ]
         self._servers_cookies = {f"{cookie['name']}={cookie['value']}" for cookie in jar}
         self._waits: dict[asyncio.Future[Found], PageRequest] = {}
-        self._navigations, self._was_slow = 0, False
+        self._navigations, self._held_up = 0, 0.0
 
     async def run(self, browser: "Browser") -> None:
         is_last = self.progress.rounds + 1 >= MAX_ROUNDS
@@ -64,11 +64,13 @@ class Round:
         try:
             while not (await asyncio.wait([task], timeout=TICK))[0]:
                 waited += TICK * bool(self._waits)
+                is_held_up = any(request.kind != kinds.IMAGE for request in self._waits.values())
+                self._held_up += TICK * (is_held_up and self.document is not None)
                 if waited < self.patience:
                     continue
                 self.lacks_answers |= bool(self._waits)
                 # A page that is denied its data would report errors, or go elsewhere.
-                if not is_last and any(request.kind != kinds.IMAGE for request in self._waits.values()):
+                if is_held_up and not is_last:
                     break
                 for wait in self._waits:
                     wait.cancel()
@@ -88,7 +90,9 @@ class Round:
         progress.rounds += 1
         is_mistaken = self.answers.stand_ins.correct()
         if rendering:
-            texts = (rendering.text, *sorted(link.url for link in rendering.links))
+            # A chain of requests may get further in each round, and show nothing until its end.
+            reach = 0 if self.answers.delayed else len(set(rendering.requested))
+            texts = (str(reach), rendering.text, *sorted(link.url for link in rendering.links))
             outcome = digest_of(text.encode(errors="replace") for text in texts)
             progress.repeats = progress.repeats + 1 if outcome == progress.outcome else 0
             progress.outcome = outcome
@@ -103,11 +107,11 @@ class Round:
         elif self.lacks_answers or is_mistaken:
             self.is_final = is_last or bool(rendering and progress.repeats > 1)
         else:
-            self.is_final = is_last or not (rendering and self._was_slow and not progress.repeats)
+            self.is_final = is_last or not (rendering and self._held_up > SLOW and not progress.repeats)
 
     async def _open(self, browser: "Browser") -> Rendering | None:
         found = await self._get(PageRequest(self.page.url, NAVIGATION), "")
-        self._was_slow, self.document, self.answers.page_time = False, found.response, found.time
+        self.document, self.answers.page_time = found.response, found.time
         if not self.document:
             return None
         return await browser.render(
@@ -132,7 +136,6 @@ class Round:
 
     async def _get(self, request: PageRequest, cookies: str, is_reload: bool = False) -> Found:
         """It gives nothing if `run` breaks off the wait."""
-        started = time.monotonic()
 
         def on_wait() -> None:
             self._waits[task] = request
@@ -148,8 +151,7 @@ class Round:
             return Found() if task.cancelled() else task.result()
         finally:
             task.cancel()
-            if self._waits.pop(task, None) and request.kind != kinds.IMAGE:
-                self._was_slow |= time.monotonic() - started > SLOW
+            self._waits.pop(task, None)
 
     def _scripts_cookies(self, request: PageRequest) -> str:
         """The crawl's own jar has the others, and in a newer state."""
