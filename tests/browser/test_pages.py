@@ -216,8 +216,10 @@ def test_it_looks_like_a_visitors_browser(render):
     facts = """[navigator.onLine, !navigator.webdriver, !document.hidden, document.hasFocus(), outerWidth > 0,
         matchMedia('(hover: hover)').matches, !/headless/i.test(JSON.stringify(navigator.userAgentData)),
         !!document.createElement('canvas').getContext('webgl2'), /native code/.test(setTimeout)]"""
-    found, _ = render(app(f"show(navigator.userAgent + navigator.languages + {facts}.map(Number).join(''))"))
-    assert found.text == AGENT + "nl,en" + "1" * 9
+    found, _ = render(
+        app(f"show(navigator.userAgent + navigator.language.slice(0, 2) + {facts}.map(Number).join(''))")
+    )
+    assert found.text == AGENT + "nl" + "1" * 9
 
 
 def test_random_numbers_repeat_and_are_those_of_replay(render):

@@ -36,7 +36,8 @@ class Web:
         self.requests = []
 
     async def __call__(self, request):
-        self.requests.append(request)
+        if not request.url.endswith("/favicon.ico"):  # which only the full Chromium asks for
+            self.requests.append(request)
         path = "/" + request.url.split("/", 3)[3].partition("?")[0]
         found = self.pages.get(request.url, self.pages.get(path, reply(GIF, "image/gif")))
         found = found(request) if callable(found) else found
