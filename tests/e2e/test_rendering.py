@@ -195,7 +195,7 @@ def test_trackers_cost_a_bounded_number_of_requests(new_job):
 def test_a_page_outlasts_its_hosts_pauses(new_job):
     """It would give up long before its requests have had their turns."""
     source = """
-        const stop = AbortSignal.timeout(1500), now = Date.now(), name = 'call' + now;
+        const stop = AbortSignal.timeout(2500), now = Date.now(), name = 'call' + now;
         for (let n = 0; n < 12; n++) show(`<img src=//img.com/${n}.gif>`);
         window[name] = show;
         document.body.appendChild(document.createElement('script')).src = '/jsonp?callback=' + name;

@@ -71,9 +71,7 @@ def test_a_page_that_always_ends_its_browser_is_recorded_as_failed(new_job):
             os.killpg(browser, signal.SIGKILL)
         return data("")
 
-    job = new_job(
-        {"a.nl/": app("get('/' + crypto.getRandomValues(new Uint8Array(9)).join('/'))")}, ["http://a.nl/"]
-    )
+    job = new_job({"a.nl/": app("get('/' + [...String(Date.now())].join('/'))")}, ["http://a.nl/"])
     job.site.routes |= {f"a.nl/{digit}*": fatal for digit in range(10)}
     run = job.start(render="always")
     run.wait().assert_sound()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from archiver.collection.warc.records import Provenance, RenderingRecords
 from archiver.collection.writing.writer import ArchiveWriter
 from archiver.frontier import keys, reasons
-from archiver.frontier.entry import PAGE, Entry
+from archiver.frontier.entry import EMBED, PAGE, Entry
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.recorder import Fetch
 from archiver.frontier.renders import page_of, route_of
@@ -96,7 +96,13 @@ class Results:
         for middleware in self._middlewares:
             if process := getattr(middleware, "process_rendering", None):
                 process(rendered)
-        leads = [lead for lead in rendered.leads if "#" not in lead.url]
+        # What the page asked for has been dealt with, perhaps by a stand-in or as a tracker.
+        asked = {request.url for request, _ in round_.answered if request.method == "GET"}
+        leads = [
+            lead
+            for lead in rendered.leads
+            if not ("#" in lead.url or (lead.role == EMBED and lead.url in asked))
+        ]
         routes = (lead for lead in rendered.leads if "#" in lead.url and not lead.reason)
         rendered.leads = [*leads, *(route_of(round_.render, lead) for lead in routes)]
         return rendered

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 MAX_ROUNDS = 12
 FIRST_PATIENCE, MOST_PATIENCE = 3.0, 30.0  # seconds of waiting in a round; it doubles with each
-SLOW = 1.0  # after waiting that long in all, a page may have given up by itself
+SLOW = 0.5  # after waiting that long in all, a page may have given up by itself
 TICK = 0.1
 MAX_CRASHES = 2  # then what the page had shown until it crashed is kept
 KEPT_BODY = 100_000  # of each answer, to judge what the scripts added
