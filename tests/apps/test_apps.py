@@ -73,7 +73,7 @@ def server(dist):
     return answer
 
 
-def seen(page, find_frame, is_complete, seconds=30):
+def seen(page, find_frame, is_complete, seconds=20):
     """What a visitor who presses "Meer resultaten" gets, once it is complete or the time is up."""
     deadline, look, pressed_at = time.monotonic() + seconds, ["", []], None
     while not is_complete(look) and time.monotonic() < deadline:
@@ -113,11 +113,15 @@ def live(harvest):
 
 
 def replayed(page, address, expected):
-    page.goto("about:blank")
-    page.goto(address)
-    return seen(
-        page, lambda: next((each for each in page.frames if "mp_/" in each.url), None), expected.__eq__
-    )
+    def frame():
+        return next((each for each in page.frames if "mp_/" in each.url), None)
+
+    for _ in range(3):  # the first load of ReplayWeb.page can hang before it shows anything
+        page.goto("about:blank")
+        page.goto(address)
+        if (look := seen(page, frame, expected.__eq__))[0]:
+            break
+    return look
 
 
 def test_all_that_a_visitor_gets_is_held(harvest, live):

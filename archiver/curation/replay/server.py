@@ -38,6 +38,10 @@ self.fetch = async (...request) => {
 };
 importScripts("_/pywb/wabacSW.js");
 """
+# pywb's client-side replay drops an address's fragment, which is the route in some applications.
+_FRAME = """{% include "frame_insert.html" %}
+<script>if (cframe instanceof WabacReplay) cframe.url += location.hash</script>
+"""
 
 
 @dataclass
@@ -123,10 +127,13 @@ def _configure(folder: Path, name: str, collection: Collection, source: Mapping[
         "collections": {name: {**source, "acl_paths": access}},
         "enable_auto_colls": False,
         "client_side_replay": True,  # the server's own rewriting breaks JavaScript modules
+        "frame_insert_html": "frame.html",
     }
     (folder / "config.yaml").write_text(json.dumps(config))
     (folder / "static").mkdir()
     (folder / "static/wabacSW.js").write_text(_SERVICE_WORKER)
+    (folder / "templates").mkdir()
+    (folder / "templates/frame.html").write_text(_FRAME)
 
 
 def _start(wayback: Path, folder: Path, port: int, group: int) -> subprocess.Popen[bytes]:
