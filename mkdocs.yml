@@ -80,6 +80,7 @@ nav:
       - reference/fetching.md
       - reference/rendering.md
       - reference/browser.md
+      - reference/behaviours.md
       - reference/extraction.md
       - reference/limits.md
       - reference/performance.md
