@@ -9,7 +9,7 @@ import argparse
 import os
 import tempfile
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from statistics import median
 
@@ -34,9 +34,10 @@ def cost(seed, address, render):
         rule = f"{seed.split('/')[2]}:80={address}"
         job = Job(Path(folder), nowhere, [seed], connect_to=[rule], render=render, ARCHIVER_GUESS_URLS=True)
         run, seconds = job.start(), {}
-        while run.code is None:
-            seconds.update(cpu_times(run.process.pid))
-            time.sleep(0.02)
+        with closing(job):
+            while run.code is None:
+                seconds.update(cpu_times(run.process.pid))
+                time.sleep(0.05)
         assert run.code == 0, run.output
         totals = run.summary["totals"]
     total, own = sum(seconds.values()), seconds[run.process.pid]
