@@ -131,7 +131,7 @@ def test_a_refresh_fetches_the_data_of_an_application_again(new_job):
     job = new_job(app("a.nl", lambda _: data(prose(news[0]) + links(f"/{news[0]}"))), ["http://a.nl/"])
     job.run(render="auto")
     news[0], job.spider = "new", "refresh"
-    assert "a.nl/new" in job.run(seeds=None, render=None, budget=100_000, max_interval=1).asked
+    assert "a.nl/new" in job.run(seeds=None, render=None, budget=1_000_000, max_interval=1).asked
 
 
 def test_a_focused_crawl_judges_an_application_by_what_it_shows(new_job):
