@@ -53,7 +53,7 @@ WEB = {
     **app("framed.nl", chain(9), page=prose("banner", 40) + SHELL),
     **app("plain.nl", data(""), page=article(40)),
     **app("late.nl", lambda visit: data(prose(visit.key) * (number(visit) > 3)), page=article(16)),
-    **app("tracked.nl", chain(2), FILL + "; fetch('//track.com/hi' + 't')"),
+    **app("tracked.nl", chain(2), FILL + "; fetch('//track.com/hi' + 't', {method: 'POST', body: 'x'})"),
     "track.com/*": response("", 403),
     **app("closed.nl", chain(2)),
     "closed.nl/robots.txt": text("User-agent: *\nDisallow: /api"),
@@ -108,6 +108,8 @@ def test_why_and_the_report_tell_what_was_rendered(run):
     assert "The page http://app.nl/3 asked for it" in why("http://app.nl/api/3")
     assert "It was not rendered: it is built like other pages" in why("http://plain.nl/30")
     assert "could not get their data" in why("http://closed.nl/")
+    assert "the answer to a POST" in why("http://track.com/hit")
+    assert "The route #/99 was not rendered" in why("http://months.nl/#/99")
     assert "because it is a route" in why("http://months.nl/#/1")
     seeds = {seed["url"]: seed for seed in answered("report", run.collection, "--json")["seeds"]}
     assert seeds["http://plain.nl/"]["renders"]["passed-over"] == 37

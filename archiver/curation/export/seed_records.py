@@ -14,7 +14,7 @@ from archiver.collection.layout import Collection
 from archiver.collection.warc.urns import page_of
 from archiver.crawls.folder import CONTROL, LOG, SETTINGS, STATE, SUMMARY, copies_of, state_of
 from archiver.crawls.kept_lists import kept_exclusions, kept_seeds
-from archiver.crawls.log import read_fields
+from archiver.crawls.log import read_all
 from archiver.crawls.opt_outs import OptOuts, write_opt_outs
 from archiver.crawls.outcomes.counts import counts_of
 from archiver.crawls.outcomes.recount import counts_by_seed
@@ -36,7 +36,17 @@ from archiver.web.urls.surt import surt
 Json = dict[str, Any]
 
 _ABOUT_THE_RUN = ("format_version", "crawl", "spider", "state", "stop_reason", "started", "ended", "seconds")
-_SEED_OPTIONS = ("scope", "max_pages", "max_bytes", "max_depth", "extra_hops", "delay", "robots", "frequency")
+_SEED_OPTIONS = (
+    "scope",
+    "max_pages",
+    "max_bytes",
+    "max_depth",
+    "extra_hops",
+    "delay",
+    "robots",
+    "render",
+    "frequency",
+)
 _URL, _SEED = 3, 10  # fields of the log
 
 
@@ -68,7 +78,7 @@ class _Own:
 
     def copy_log(self, folder: Path) -> bool:
         """Returns whether the crawl has to do with these seeds."""
-        lines = ((" ".join(f) + "\n").encode() for f in read_fields(folder / LOG) if f[_SEED] in self._seeds)
+        lines = ((" ".join(f) + "\n").encode() for f in read_all(folder / LOG) if f[_SEED] in self._seeds)
         first, target = next(lines, b""), self._crawls / folder.name
         has_captures = Collection(self._crawls.parent).sealed_warcs(folder.name)
         if not (first or has_captures or self._rows(public_document(folder / SUMMARY).get("seeds", ()))):
@@ -120,7 +130,7 @@ class _Own:
         """Those that match a URL of these seeds."""
         if not (patterns := list(patterns)):
             return []
-        lines = (fields for log in self._crawls.glob(f"*/{LOG}") for fields in read_fields(log))
+        lines = (fields for log in self._crawls.glob(f"*/{LOG}") for fields in read_all(log))
         # A link to an excluded site is logged too, but that site's opt-out is not these seeds' affair.
         logged = (f[_URL] for f in lines if domain_of(host_of(f[_URL])) in self._targets)
         hosts = {host_of(seed).removeprefix("www.") for seed in self._seeds}

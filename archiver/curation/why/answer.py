@@ -51,11 +51,12 @@ def describe(answer: Answer) -> Iterator[str]:
 
 
 def _capture_line(capture: dict[str, Any]) -> str:
+    place = "the answer to a POST" if capture.get("method") else "not in any index yet"
     facts = (
         f"{capture['time']} {capture['status']} {capture['type']}",
         "" if capture["size"] is None else counted(capture["size"], "byte"),
         capture["revisit"] and "revisit",
         capture["truncated"] and f"truncated ({capture['truncated']})",
-        f"in {capture['warc']} at {capture['offset']}" if capture["warc"] else "not in any index yet",
+        f"in {capture['warc']} at {capture['offset']}" if capture["warc"] else place,
     )
     return "  " + ", ".join(filter(None, facts))

@@ -131,6 +131,11 @@ class _Lookup:
     def _tell_scripts(self, answer: Answer, line: LogLine) -> None:
         tell_capture(answer, line)
         url = f"{answer.url}#{self._route}"
+        if self._route and not any(crawl.lines(url) for crawl in self._crawls):
+            answer.notes.append(
+                f"The route #{self._route} was not rendered. What follows is of the page without it."
+            )
+            url = f"{answer.url}#"
         renders = [found.line for crawl in self._crawls for found in crawl.lines(url)]
         is_pending = any(crawl.waiting(url, queue_of(host_of(url))) for crawl in self._crawls)
         patch = command(self._collection, answer.crawl, "patch")
@@ -274,6 +279,7 @@ class _Lookup:
                 "revisit": bool(note_of(line, "duplicate")),
                 "truncated": note_of(line, "truncated"),
                 "location": None,
+                **({"method": "POST"} if "#POST-" in line.url else {}),
                 "warc": None,
                 "offset": None,
                 "crawl": name,
