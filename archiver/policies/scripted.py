@@ -15,12 +15,14 @@ from archiver.web.http.variants import is_special, sent_fields
 from archiver.web.rendering import PageRequest
 from archiver.web.urls import host_of, normalize, origin_of
 from archiver.web.urls.domains import domain_of
+from archiver.web.urls.suffixes import suffix_of
 
 MAX_EMPTY_BEACONS = 20  # in a row, at one address
 MAX_ADDRESSES = 100  # counted apart in a domain
 TINY = 100  # bytes: a pixel, or "ok"
 SMALLEST_FILE = 1_000_000
 
+_DATA_FILES = frozenset({"json", "geojson", "xml", "yaml", "csv", "md", "txt"})
 _CACHE_BUSTER = re.compile(r"(?:^|&)_=\d+")  # jQuery's, on requests for real data
 _RANDOM = re.compile(r"(?<![\d.])0\.\d{9,}")
 _CLOCK = re.compile(r"(?<!\d)(\d{10})(?:\d{3})?(?!\d)")
@@ -84,7 +86,8 @@ def settle(entry: Entry, exchange: Exchange, leads: list[Entry], host: Host) -> 
         in_a_row = counts.pop(name, 0)
         if _is_empty(entry, exchange):
             counts[name] = in_a_row + 1
-    if scripted["is_data"] and "#" not in entry.url and ("html" in head.mime or not is_plain(entry)):
+    may_be_page = "html" in head.mime or not (is_plain(entry) or suffix_of(entry.url) in _DATA_FILES)
+    if scripted["is_data"] and may_be_page and "#" not in entry.url:
         entry.set(keys.AS_DATA, True)
     if not 300 <= head.status < 400 or head.status == 304 or entry.get(keys.AGAIN):
         return leads

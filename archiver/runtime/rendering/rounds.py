@@ -6,6 +6,7 @@ browser, the frontier finishes the fetches, and the next round finds them in the
 
 import asyncio
 import math
+import re
 import time
 from dataclasses import asdict
 from typing import TYPE_CHECKING
@@ -29,6 +30,8 @@ SLOW = 0.5  # after waiting that long in all, a page may have given up by itself
 TICK = 0.1
 MAX_CRASHES = 2  # then what the page had shown until it crashed is kept
 KEPT_BODY = 100_000  # of each answer, to judge what the scripts added
+
+_FRAME = re.compile(rb"<(?:i?frame|object|embed)", re.IGNORECASE)
 
 
 class Round:
@@ -114,8 +117,10 @@ class Round:
         self.document, self.answers.page_time = found.response, found.time
         if not self.document:
             return None
+        # A page without scripts or frames only has its picture taken.
+        behave = self.render.has(keys.SIGNATURE) or bool(_FRAME.search(self.document.body))
         return await browser.render(
-            self.render.url.removesuffix("#"), self._answer, self._jar, seed=int(found.time)
+            self.render.url.removesuffix("#"), self._answer, self._jar, seed=int(found.time), behave=behave
         )
 
     async def _answer(self, request: PageRequest) -> PageResponse | None:
