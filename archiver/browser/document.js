@@ -79,8 +79,10 @@
       requestAnimationFrame(() => requestAnimationFrame(done));
       setTimeout(done, self == top ? 1000 : 50);
     });
+    // A framework works in slices, and changes nothing on the page until the last.
+    const idle = self == top && (await new Promise((done) => requestIdleCallback(done, { timeout: 500 })));
     watchRoots();
-    const isBusy = hasChanged || document.readyState != "complete";
+    const isBusy = hasChanged || idle.didTimeout || document.readyState != "complete";
     hasChanged = false;
     return { isBusy, ...handOver() };
   };

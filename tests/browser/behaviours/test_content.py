@@ -137,3 +137,13 @@ def test_a_button_that_turns_out_to_be_a_route_is_a_link_and_the_page_stays(show
             : [1, 2].map((n) => `<p>Thuis</p><button onclick=go(${n})>Lees meer</button>`).join('')
         draw()</script>""")
     assert items(2) <= shown.links and "Thuis" in shown.text
+
+
+def test_work_in_slices_is_waited_for(show):
+    shown = show("""<body><script>const {port1, port2} = new MessageChannel; let slices = 120
+        port1.onmessage = () => {
+            for (const end = performance.now() + 5; performance.now() < end; );
+            --slices ? port2.postMessage(0) : add('<a href=/item1>x</a>')
+        }
+        port2.postMessage(0)</script>""")
+    assert items(1) <= shown.links
