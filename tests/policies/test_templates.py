@@ -58,6 +58,16 @@ def test_samples_thin_out_and_a_late_find_brings_back_the_rest():
     assert site.page().why == "pays"
 
 
+def test_of_pages_marked_as_no_content_one_without_a_query_is_a_sample():
+    site, whys = Site(), []
+    for target in ("edit?page=1", "login", "print"):
+        page = Entry(f"http://a.nl/{target}", "a.nl", path="L")
+        choice = site.policy.choose(page, article(1), (), site.host, is_marked=True)
+        site.policy.count(choice, site.host)
+        whys.append(choice.why)
+    assert whys == ["", "sample", ""]
+
+
 def test_a_host_remembers_only_so_many_templates():
     site = Site()
     choices = [site.page(f"<script>{prose(n, 1)[3:]}()</script>".encode()) for n in range(3000)]

@@ -31,7 +31,7 @@ class RenderPolicy:
     def choose(
         self, page: Entry, body: bytes, notes: Sequence[str], host: Host, is_marked: bool = False
     ) -> Choice | None:
-        """For an HTML page; None if no browser could add to it. One marked as no content is no sample."""
+        """None if no browser could add to the HTML page. One marked as no content is seldom a sample."""
         if (mode := self.mode_of(page)) == "never":
             return None
         reason = why.SEED if page.is_seed else why.ALWAYS if mode == "always" else ""
@@ -40,7 +40,7 @@ class RenderPolicy:
         templates = Templates(host.patterns)
         samples = templates[template := templates.name_for(template)]
         reason = why.SHELL if SHELL in notes else why.FORWARD if FORWARD in notes else reason
-        is_sample = samples.wants_sample and not is_marked
+        is_sample = samples.wants_sample and (not is_marked or ("?" not in page.url and samples.is_untold))
         reason = reason or (why.PAYS if samples.pays else why.SAMPLE if is_sample else "")
         # Renders that keep failing must not keep a trap open.
         is_provisional = (reason == why.SHELL or samples.pays) and samples.asked - samples.done < MOST_AHEAD

@@ -31,6 +31,11 @@ class Samples:
         is_check = next_page >= FIRST_CHECK and str(next_page).rstrip("0") == "1"
         return self.asked < FIRST_SAMPLES or is_check
 
+    @property
+    def is_untold(self) -> bool:
+        """No render is under way, and the last, if there was one, added something."""
+        return self.asked <= self.done and not self.idle
+
     def add_page(self, is_rendered: bool) -> None:
         self.passed += not self.pays and self.asked >= FIRST_SAMPLES
         self.asked += is_rendered
