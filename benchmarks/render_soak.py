@@ -36,7 +36,8 @@ SHELL = '<!doctype html><main></main><script src="/app.js"></script>'
 APP = """
 const number = +location.pathname.slice(1), json = (answer) => answer.json();
 const asked = {method: "POST", headers: {"Content-Type": "application/json"}, body: JSON.stringify({number})};
-Promise.all([fetch(`/api/${number}`).then(json), fetch("/api/links", asked).then(json)]).then(([text, more]) => {
+const answers = [fetch(`/api/${number}`).then(json), fetch("/api/links", asked).then(json)];
+Promise.all(answers).then(([text, more]) => {
   document.querySelector("main").innerHTML = `<p>${text}</p>` + more.map((n) => `<a href=/${n}>verder</a> `);
 });
 """
