@@ -161,13 +161,16 @@ def faults_in(collection, hosts, site_pages):
     for index in collection.indexes.glob("*.cdxj"):
         captures = (json.loads(line.split(" ", 2)[2]) for line in index.read_text().splitlines())
         stored.update(f"{each['url']} {each.get('requestBody', '')}".strip() for each in captures)
-    renderings = [(each.info.url, each.text(), bool(each.screenshot())) for each in renderings_of(collection)]
-    whole = {url for url, text, has_picture in renderings if has_picture and pages[url] in text}
+    renderings = list(renderings_of(collection))
+    whole = {
+        each.info.url for each in renderings if each.screenshot() and pages[each.info.url] in each.text()
+    }
+    notes = {each.info.url: each.info.notes for each in renderings}
     return {
         "missing": list(expected - stored),
         "stored twice": [name for name in expected if stored[name] > 1],
-        "without a whole rendering": list(pages.keys() - whole),
-        "rendered twice": [url for url, n in Counter(each[0] for each in renderings).items() if n > 1],
+        "without a whole rendering": [(url, notes.get(url)) for url in pages.keys() - whole],
+        "rendered twice": [url for url, n in Counter(each.info.url for each in renderings).items() if n > 1],
         "problems that verify finds": verify(collection).problems,
     }
 

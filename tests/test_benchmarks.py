@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pyarrow.parquet as pq
+import pytest
 
 from support.command import answered
 from support.crawl import ROOT, environment
@@ -107,3 +108,11 @@ def test_a_bv_graph_becomes_an_edge_list(tmp_path):
     }
     (tmp_path / "tiny.properties").write_text(properties + "arcs=11\n")
     assert prepare("bvgraph", graph, out) == (1, f"{graph} gave 10 arcs instead of 11\n")
+
+
+@pytest.mark.slow
+@pytest.mark.chromium
+def test_kills_of_the_browser_and_the_crawler_lose_no_rendered_page():
+    code, output = python("-m", "benchmarks.render_soak", "24", "1", "3")
+    assert code == 0, output
+    assert "'crawler': " in output and "'browser': " in output, output

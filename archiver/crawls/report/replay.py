@@ -6,6 +6,7 @@ from archiver.crawls.report.replay_results import NEXT_STEP, PageResult, ReplayR
 from archiver.report.model import Block, Column, Comparison, Note, Section, Table, Value
 from archiver.terminal import counted
 
+LEAST_PAIRS = 3  # also if they pass
 SEED = Column("Seed", "url")
 _SHARES = (Column("Same picture", "share"), Column("Same text", "share"))
 
@@ -32,6 +33,7 @@ def replay_sections(results: ReplayResults | None, seeds: Iterable[str]) -> Iter
         why = "No page of these was rendered in the harvest, or all that were are taken down."
         title = f"Not checked in replay ({len(unchecked):,})"
         blocks.append(Table("replay-unchecked", title, (SEED,), unchecked, why, "warning"))
+    blocks += (pair for page in pages[: max(len(faulty), LEAST_PAIRS)] for pair in _pair(page))
     if pages:
         rows: list[Sequence[Value]] = [
             (page.url, " ".join(page.faults) or "Passes.", page.picture, page.text) for page in pages
@@ -41,7 +43,6 @@ def replay_sections(results: ReplayResults | None, seeds: Iterable[str]) -> Iter
     if failed := [(url, page.url) for page in faulty for url in page.failed]:
         title, columns_ = "Requests that fail in replay", (Column("URL", "url"), Column("Page", "url"))
         blocks.append(Table("replay-requests", title, columns_, failed))
-    blocks += (pair for page in pages for pair in _pair(page))
     when = results.time[:16].replace("T", " at ")
     yield Section("Replay", blocks, f"A sample of the rendered pages was opened in replay on {when} UTC.")
 

@@ -39,8 +39,12 @@ class PictureLikeness:
         self._seen |= self._matches(greys) | max(shifted, key=np.count_nonzero)
 
     @property
+    def lost(self) -> int:
+        return int(self._wanted.sum() - self._seen.sum())
+
+    @property
     def share(self) -> float:
-        return float(self._seen.sum() / self._wanted.sum()) if self._wanted.any() else 1.0
+        return 1 - self.lost / max(int(self._wanted.sum()), 1)
 
     def _matches(self, greys: Greys) -> NDArray[np.bool_]:
         cells = _cells(greys)

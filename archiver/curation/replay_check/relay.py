@@ -5,6 +5,7 @@ import json
 import re
 from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
+from urllib.parse import unquote, urljoin
 
 from archiver.collection.renderings.records import Asked
 from archiver.curation.replay.endpoint import HOST
@@ -25,42 +26,62 @@ const replay = new WabacReplay(%s, "", "", "/static", %s, "", []);
 replay.load_url = () => location.reload();
 replay.init();
 </script>"""
+# Goes before the service worker, which itself turns away what was not rewritten to an address in the replay.
+_REPORT_ESCAPES = """{
+const report = self.fetch.bind(self);
+self.addEventListener("fetch", (event) => {
+  const {url} = event.request, respond = event.respondWith.bind(event);
+  if (url.startsWith(%s) || url == origin + "/favicon.ico") return;
+  event.respondWith = (answer) => respond(Promise.resolve(answer).then(async (response) => {
+    if (response.status >= 400) await report("/escaped?" + encodeURIComponent(url));
+    return response;
+  }));
+});
+}"""
 _ORIGINAL = re.compile(r'<([^>]*)>; rel="original"')
 
 
 class Relay:
     """For one visit to one page."""
 
-    def __init__(self, pywb: Pywb, most_bytes: int) -> None:
+    def __init__(self, page: str, pywb: Pywb, most_bytes: int) -> None:
         self.has_started = asyncio.Event()  # the service worker has asked for the page
-        self.served: set[str] = set()
-        self.unserved: dict[str, str] = {}  # from a request as `Asked` names it, to its URL
-        self.escaped: dict[str, str] = {}  # the same, for those that were meant for the live web
+        self.asked: set[str] = set()  # the requests, as `Asked` names them
+        self.unserved: dict[str, str] = {}  # from such a name to its URL
+        self.escaped: set[str] = set()  # the URLs that were not asked of the replay
+        self._page = page
         self._pywb, self._most_bytes, self._origin = pywb, most_bytes, f"http://{HOST}:{pywb.port}"
         self._archived = re.compile(re.escape(pywb.address) + r"\d*[a-z]{2}_/(https?://.*)")
 
     async def answer(self, request: PageRequest) -> PageResponse | None:
         if not request.url.startswith(self._origin + "/"):
-            self.escaped[Asked.of(request, None).url] = request.url
+            self.escaped.add(request.url)
             return None
         if request.kind == NAVIGATION:  # later ones go to the service worker
             page = _START % (json.dumps(self._pywb.address), json.dumps(self._pywb.name))
             return PageResponse(200, [("Content-Type", "text/html")], page.encode())
-        if request.url == self._origin + "/starting":
+        path, _, query = request.url.removeprefix(self._origin).partition("?")
+        if path == "/escaped":
+            self.escaped.add(urljoin(self._page, unquote(query).removeprefix(self._origin)))
+            return PageResponse(204, [], b"")
+        if path == "/starting":
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.has_started.wait(), START_SECONDS)
             return None
         response = await asyncio.to_thread(self._fetch, request)
+        if response and path == "/static/sw.js":
+            return response._replace(
+                body=(_REPORT_ESCAPES % json.dumps(self._pywb.address)).encode() + response.body
+            )
         if archived := self._archived.fullmatch(request.url):
             self._note(request._replace(url=archived[1]), response)
             self.has_started.set()
         return response
 
     def _note(self, request: PageRequest, response: PageResponse | None) -> None:
-        if response and response.status < 400 and not _is_of_another(request, response):
-            self.served.add(request.url)
-        else:
-            self.unserved[Asked.of(request, None).url] = request.url
+        self.asked.add(name := Asked.of(request, None).url)
+        if not response or response.status >= 400 or _is_of_another(request, response):
+            self.unserved[name] = request.url
 
     def _fetch(self, request: PageRequest) -> PageResponse | None:
         target = request.url.removeprefix(self._origin)

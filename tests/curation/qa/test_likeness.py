@@ -7,7 +7,23 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 
 from archiver.curation.replay_check.likeness import PictureLikeness, TextLikeness
 
-WORDS = ["Het", "museum", "toont", "de", "geschiedenis", "van", "de", "polder", "en", "van", "wie", "er", "woonden", "en", "werkten"]
+WORDS = [
+    "Het",
+    "museum",
+    "toont",
+    "de",
+    "geschiedenis",
+    "van",
+    "de",
+    "polder",
+    "en",
+    "van",
+    "wie",
+    "er",
+    "woonden",
+    "en",
+    "werkten",
+]
 
 
 def page(left=300, top=40, size=18, lines=20):
