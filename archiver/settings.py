@@ -74,6 +74,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "archiver.middlewares.conditional.ConditionalMiddleware": 800,
     "archiver.middlewares.politeness.PolitenessMiddleware": 900,
     "archiver.middlewares.logins.LoginsMiddleware": 940,
+    "archiver.middlewares.secrets.SecretsMiddleware": 945,
     "archiver.middlewares.cookies.CookiesMiddleware": 950,
 }
 SPIDER_MIDDLEWARES_BASE = {

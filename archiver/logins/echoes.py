@@ -9,12 +9,10 @@ from dataclasses import replace
 from functools import lru_cache
 from html.entities import codepoint2name
 from io import BytesIO
-from itertools import chain
 from typing import IO
 from urllib.parse import quote
 
 from archiver.logins.login import Login
-from archiver.web.cookies import Cookie
 from archiver.web.http.codings import CUT
 from archiver.web.http.content import Body, read_body
 from archiver.web.http.digests import digest_of
@@ -28,18 +26,26 @@ _FRAMING = ("content-length", "content-encoding", "transfer-encoding")
 _FRAMING_LINE = re.compile(rb"^(?:%s):.*\n" % "|".join(_FRAMING).encode(), re.I | re.M)
 _SESSION = re.compile("sess|sid(?![a-z])|auth|token|logged|login|remember|pass|pw", re.I)
 _FOR_SCRIPTS = re.compile("[cx]srf", re.I)  # a page's scripts must read it, and it lets nobody in
+_READABLE = re.compile(  # an address, a path, a name or a date, which a page may show as well
+    r"@|%40|://|%2F%2F|^(?:/|%2F)[\w.-]{0,12}(?:/|%2F)|^\d{4}-\d\d-\d\d[T +%]"
+    r"|^(?:[A-Z]?[a-z]{2,19}+(?![a-z])|[_+ .-]|%20)*+$"
+)
 _TEXT = re.compile("^text/|json|xml|script")
 SHORTEST_SESSION = 16
 SHORTEST_PASSWORD = 8
 
 
+def may_let_in(name: str, value: str) -> bool:
+    """Any cookie may, but for a CSRF token and a short setting such as lang=nl."""
+    return not _FOR_SCRIPTS.search(name) and (len(value) >= SHORTEST_PASSWORD or bool(_SESSION.search(name)))
+
+
 def without_echoes(
-    exchange: Exchange, body: Body, login: Login, jar: Iterable[Cookie]
+    exchange: Exchange, body: Body, cookies: Iterable[tuple[str, str]], login: Login | None = None
 ) -> tuple[Exchange, bytes]:
     """`body` is the decoded payload, if it has been read. With a secret, it replaces the payload as sent."""
-    cookies = (c["value"] for c in chain(jar, login.cookies) if _is_session(c))
-    patterns = [_password_pattern(login.username, login.password)] if login.password else []
-    patterns += [_pattern_of(value) for value in cookies]
+    patterns = [_password_pattern(login.username, login.password)] if login and login.password else []
+    patterns += [_pattern_of(value) for name, value in cookies if _is_session(name, value)]
 
     def blank(data: bytes) -> bytes:
         for pattern in patterns:
@@ -90,9 +96,8 @@ def _with_body(exchange: Exchange, head: bytes, body: bytes) -> Exchange:
 def _blank_field(found: re.Match[bytes]) -> bytes:
     if found[4]:
         return found[4] + b"*" * len(found[5])
-    name, value = found[2].decode("latin-1"), found[3]
-    is_secret = len(value) >= SHORTEST_PASSWORD or _SESSION.search(name)  # and not a choice, such as lang=nl
-    return found[1] + b"*" * len(value) if is_secret and not _FOR_SCRIPTS.search(name) else found[0]
+    name, value = found[2].decode("latin-1"), found[3].decode("latin-1")
+    return found[1] + b"*" * len(value) if may_let_in(name, value) else found[0]
 
 
 def _digest(file: IO[bytes]) -> str:
@@ -102,9 +107,8 @@ def _digest(file: IO[bytes]) -> str:
     return digest
 
 
-def _is_session(cookie: Cookie) -> bool:
-    name, value = cookie["name"], cookie["value"]
-    is_key = len(value) >= SHORTEST_SESSION and not re.search("@|%40|://|%2F%2F|^[a-z_+ -]*$", value)
+def _is_session(name: str, value: str) -> bool:
+    is_key = len(value) >= SHORTEST_SESSION and not _READABLE.search(value)
     return is_key and bool(_SESSION.search(name)) and not _FOR_SCRIPTS.search(name)
 
 

@@ -32,9 +32,14 @@ _OUT_IN_TEXT = re.compile(rf"(?:\w+ )?(?:{_OUT})(?: \w+){{0,3}}|(?:\w+ ){{2}}(?:
 _IN_PHRASE = re.compile(rf"(?:\w+ )?(?:user)?(?:{_IN})(?: \w+)?|sso")
 _CHANGE_PHRASE = re.compile(rf"(?:\w+ )?(?:{_CHANGE})|(?:{_CHANGE})(?: \w+)?|(?:delete|remove)[a-ce-z]\w+")
 _ANY_CHANGE = re.compile(rf"\b(?:{_CHANGE}|{_CHANGE_WITH_TOKEN})\b")
+_COMMAND_TO_CHANGE = re.compile(rf"\b(?:{_CHANGE})\b|^(?:save|send|mark|publish|vote|put|patch)\b")
 _NONCE = re.compile("nonce|[cx]srf|sesskey|form_?key|authenticity|security_?token|verification_?token")
 _TOKEN = re.compile("token|hash|key|sig")  # which a signed download has too
 _ADMINISTRATION = re.compile(r"/wp-admin(?:/|$)|^/(?:admin|administrator|typo3)(?:/|$)")
+_COMMAND = re.compile(  # a field that says what to do, in a form, a multipart form or JSON
+    r"""(?:^|[&"])_?(?:action|do|op|operation|cmd|command|task|method)(?:=|"\s*:\s*"|"\r\n\r\n)([^&"\r]{1,80})"""
+)
+_MUTATION = re.compile(r'"query"\s*:\s*"(?:\s|\\[nrt])*mutation\b')  # GraphQL's
 _FILE = re.compile(r"\.(?:css|m?js|png|gif|jpe?g|svg|webp|avif|ico|woff2?|ttf|pdf)$", re.IGNORECASE)
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|ashx|jsp|cfm|cgi|pl|do|action|html?)$")
 
@@ -55,6 +60,15 @@ def harm_of(url: str, text: str = "", is_page: bool = True) -> str:
     # A page's scripts also use nonces, and the administration's address, to read.
     is_change |= is_page and bool(_NONCE.search(names) or is_administration(url))
     return ACTION if is_change else ""
+
+
+def harm_in(body: bytes) -> str:
+    """The same for what a script posts. Scripts also read by POST, so only a command counts."""
+    text = body.decode("latin-1")
+    commands = [_phrase(unquote(command)) for command in _COMMAND.findall(text)]
+    if any(map(_OUT_IN_ADDRESS.fullmatch, commands)):
+        return LOGOUT
+    return ACTION if _MUTATION.search(text) or any(map(_COMMAND_TO_CHANGE.search, commands)) else ""
 
 
 def is_administration(url: str) -> bool:
@@ -84,7 +98,11 @@ def _phrases(url: str) -> list[str]:
     for name, value in parse_qsl(query, keep_blank_values=True):
         is_address = "://" in value or (value.startswith("/") and re.search("re[dft]|next|dest", name))
         parts += [name] if is_address else [name, *value.split("/")]  # where to go afterwards says nothing
-    return [_words(re.sub("(?<=[a-z])(?=[A-Z])", " ", _SCRIPT.sub("", part))) for part in parts if part]
+    return [_phrase(_SCRIPT.sub("", part)) for part in parts if part]
+
+
+def _phrase(name: str) -> str:
+    return _words(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))
 
 
 def _words(text: str) -> str:

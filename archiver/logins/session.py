@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from archiver.frontier import reasons
 from archiver.frontier.entry import Entry
+from archiver.logins.echoes import may_let_in
 from archiver.logins.login import Login
 from archiver.logins.page import Page
 from archiver.web.cookies import Cookie
@@ -37,6 +38,11 @@ class Session:
         self.has_failed = False  # for the whole site
         self.harmful: dict[str, str] = {}  # URLs that only their link's text gave away, with the reason
         self._said: set[str] = set()
+
+    @property
+    def cookies_for_scripts(self) -> list[Cookie]:
+        """A script sends the CSRF token back in a header, and the login itself may have set that."""
+        return [cookie for cookie in self.jar if not may_let_in(cookie["name"], cookie["value"])]
 
     def next_step(self) -> Step | None:
         """What must be fetched before the site's next URL. Its response goes to `stepped`."""

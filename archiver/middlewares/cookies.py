@@ -21,7 +21,7 @@ from archiver.frontier.frontier import Frontier
 from archiver.frontier.host import Domain, Host
 from archiver.logins.session import Session
 from archiver.runtime.context import CrawlContext
-from archiver.runtime.engine.requests import ASK_AGAIN, ENTRY, EXCHANGE, IS_CONTROL, OWN, SESSION
+from archiver.runtime.engine.requests import ASK_AGAIN, ENTRY, EXCHANGE, IS_CONTROL, JAR, OWN, SESSION
 from archiver.runtime.worker.current import Current
 from archiver.web.cookies import ChoiceSource, Cookie, cookie_header, release_choices, remember_cookies
 from archiver.web.http.head import Head
@@ -71,8 +71,9 @@ class CookiesMiddleware:
         entry, frontier, head = request.meta[ENTRY], self._frontier(), exchange.head
         host = frontier.host(entry)
         domain = host.domain
+        jar = request.meta[JAR] = self._jar_of(request, domain)
         if (values := head.get_all("set-cookie")) and remember_cookies(
-            self._jar_of(request, domain), request.url, values, time.time(), _source(entry, domain)
+            jar, request.url, values, time.time(), _source(entry, domain)
         ):
             frontier.cookies_changed(domain)
         if entry.get(keys.CHOICES):

@@ -23,7 +23,7 @@ from archiver.frontier.entry import PAGE, ROBOTS, Entry
 from archiver.frontier.frontier import Frontier
 from archiver.items import Rendered
 from archiver.logins.echoes import without_echoes
-from archiver.logins.links import harm_of
+from archiver.logins.links import harm_in, harm_of
 from archiver.logins.page import Page
 from archiver.logins.session import Outcome, Session, Step
 from archiver.logins.sessions import Sessions
@@ -84,6 +84,8 @@ class LoginsMiddleware:
                     self._hold(request, session.reason)
         if request.method != "GET" and entry.has(keys.SCRIPTED) and not session.login.is_at_site(entry.via):
             return None  # another site's page must not act in the member's name
+        if request.method == "POST" and entry.has(keys.SCRIPTED) and (harm := harm_in(request.body)):
+            self._hold(request, harm)
         request.meta[SESSION] = session
         _authorize(request, session)
         return None
@@ -103,8 +105,10 @@ class LoginsMiddleware:
                 meta[ASK_AGAIN] = True
                 self._held |= {entry.url} if outcome is Outcome.HOLD else set()
 
+        cookies = [(cookie["name"], cookie["value"]) for cookie in (*session.jar, *session.login.cookies)]
+
         def blank() -> tuple[Exchange, bytes]:
-            return without_echoes(exchange, Body(response.body, meta[BODY_NOTES]), session.login, session.jar)
+            return without_echoes(exchange, Body(response.body, meta[BODY_NOTES]), cookies, session.login)
 
         meta[EXCHANGE], body = await off_loop(blank) if exchange.size > LARGE_BODY else blank()
         return response if body is response.body else response.replace(body=body)

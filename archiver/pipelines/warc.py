@@ -14,11 +14,11 @@ from archiver.frontier.entry import RENDER, Entry
 from archiver.items import Capture
 from archiver.logins.sessions import Sessions
 from archiver.runtime.context import CrawlContext
+from archiver.runtime.engine.requests import own_cookies
 from archiver.runtime.failures import Guard
 from archiver.runtime.setup.options import Options
 from archiver.runtime.worker.current import Current
 from archiver.runtime.worker.files import WorkerFiles
-from archiver.web.http.credentials import cookie_names
 
 LARGE = 1_000_000  # compressing more than this would hold up the event loop
 
@@ -42,7 +42,7 @@ class WarcPipeline:
             item.discard()
         elif isinstance(item, Capture):
             entry, exchange, files = item.entry, item.exchange, self._files()
-            is_stylesheet, cookies = entry.get(keys.STYLESHEET, False), self._own_cookies(entry)
+            is_stylesheet, cookies = entry.get(keys.STYLESHEET, False), own_cookies(entry, self._headers)
             assert entry.role != RENDER
             provenance = Provenance(
                 entry.via,
@@ -70,12 +70,6 @@ class WarcPipeline:
             return ()
         is_members = any(map(self._sessions.of, filter(None, (entry.url, entry.via))))
         return () if is_members else scripted["headers"]
-
-    def _own_cookies(self, entry: Entry) -> set[str]:
-        """The names of those that the operator or the spider has given."""
-        given = (self._headers, entry.get(keys.REQUEST, {}).get("headers", {}))
-        names = {name for each in given if "Cookie" in each for name in cookie_names(each["Cookie"])}
-        return names.union(entry.get(keys.OWN_COOKIES, ()))
 
     async def _revisit(self, capture: Capture, originals: Originals) -> Revisit | None:
         if unchanged := capture.unchanged:

@@ -46,7 +46,7 @@ class Cookie(TypedDict):
     secure: bool
     expires: float | None  # None: as long as the jar
     source: NotRequired[ChoiceSource]  # of a choice, which is not sent to every page
-    is_ours: NotRequired[bool]  # a spider gave it, so it may be a secret
+    is_ours: NotRequired[bool]  # a spider gave it, or got it for a key, so it may be a secret
 
 
 def remember_cookies(

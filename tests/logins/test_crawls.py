@@ -211,3 +211,32 @@ def test_a_rendered_pages_requests_have_the_session_and_do_not_end_it(new_job):
     run = job_for(new_job, {"a.nl": club}, [login("http://a.nl/")], render="always").run()
     assert run.code == 0 and set(club.served) - {"/favicon.ico"} == {"/", "/data", "/z?2", *PAGES}
     assert len(club.passwords) == 1 and club.issued[0].encode() not in everything_in(run.collection)
+
+
+@pytest.mark.slow
+@pytest.mark.chromium
+def test_a_script_can_read_the_csrf_token_that_the_login_set_and_cannot_post_a_command(new_job):
+    script = """<script>for (const body of ["action=list", "action=delete_post", '{"query": "mutation {a}"}'])
+        fetch("/a" + "pi", {method: "POST", body, headers: {"X-Seen": document.cookie}})</script>"""
+    club = Club(extra=script)
+
+    def site(visit):
+        is_login = visit.request.startswith(b"POST /in ")
+        return club(visit).replace(b"\r\n", b"\r\nSet-Cookie: csrftoken=Tok3n0f0the0login\r\n", is_login)
+
+    run = job_for(new_job, {"a.nl": site}, [login("http://a.nl/")], render="auto").run()
+    [post] = run.visits_to("a.nl/api")
+    assert post.request.endswith(b"action=list")
+    seen = dict(pair.split("=") for pair in post.header("x-seen").split("; "))
+    assert seen["csrftoken"] == "Tok3n0f0the0login" and club.issued[0] not in seen.values()
+
+
+def test_a_cookie_that_holds_a_name_or_a_path_blanks_no_text(new_job):
+    shown = {"author": "Koninklijke Bibliotheek", "login_return": "/leden/nieuws/2024"}
+    shown["last_login"] = "2024-03-01T10:00:00"
+    club = Club(extra=" ".join(shown.values()))
+    fields = "".join(f"\r\nSet-Cookie: {name}={value}" for name, value in shown.items()).encode() + b"\r\n"
+    run = job_for(
+        new_job, {"a.nl": lambda visit: club(visit).replace(b"\r\n", fields, 1)}, [login("http://a.nl/")]
+    ).run()
+    assert run.capture("a.nl/p2").header("Archiver-Withheld") == "head"

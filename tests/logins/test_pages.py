@@ -2,7 +2,7 @@ import pytest
 
 from archiver.frontier.reasons import ACTION, LOGOUT
 from archiver.logins.challenges import best_challenge
-from archiver.logins.links import harm_of
+from archiver.logins.links import harm_in, harm_of
 from archiver.logins.page import Page
 from archiver.web.http.head import Head
 
@@ -92,3 +92,20 @@ def test_digest_gives_the_answer_in_rfc_2069():
     challenge = best_challenge(Head(401, {"www-authenticate": ["Negotiate", offered]}))
     answer = challenge.answer("Mufasa", "CircleOfLife", "GET", "/dir/index.html", b"")
     assert 'response="1949323746fe6a43ef61f9606e7febea"' in answer  # as its erratum has it
+
+
+@pytest.mark.parametrize(
+    ("body", "harm"),
+    [
+        (b"id=3&action=trash-post", ACTION),
+        (b"_method=DELETE", ACTION),
+        (b'{"method": "messages.remove"}', ACTION),
+        (b'{"op":"markRead"}', ACTION),
+        (b'{"query":"\\n mutation Seen { seen }"}', ACTION),
+        (b'name="do"\r\n\r\nlogout\r\n', LOGOUT),
+        (b"action=load_more&q=delete", ""),
+        (b'{"query":"query { mutation }","deleted":false,"action":"getSaved"}', ""),
+    ],
+)
+def test_a_posted_command_is_told_from_a_question(body, harm):
+    assert harm_in(body) == harm

@@ -99,3 +99,13 @@ class Plain(scrapy.Spider):
 class ByProxy:
     def process_request(self, request):
         request.meta["proxy"] = "http://127.0.0.1:1"
+
+
+class Member(scrapy.Spider):
+    name = "member"
+
+    async def start(self):
+        yield FormRequest("http://a.nl/in", formdata={"user": "kb", "password": "zz-password"})
+
+    def parse(self, response):
+        yield from response.follow_all(css="a")

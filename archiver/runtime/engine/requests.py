@@ -1,6 +1,7 @@
 """Between the frontier's entries and Scrapy's requests and responses."""
 
 import base64
+from collections.abc import Mapping
 from typing import Any
 
 from scrapy import Request
@@ -9,6 +10,7 @@ from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
 
 from archiver.frontier import keys
 from archiver.frontier.entry import PAGE, Entry
+from archiver.web.http.credentials import cookie_names
 from archiver.web.http.head import Head
 
 HTML_TYPES = ("text/html", "application/xhtml+xml", "")
@@ -24,6 +26,7 @@ ASK_AGAIN = "archiver_ask_again"  # the answer is not kept, since another reques
 IS_CONTROL = "archiver_is_control"  # the entry's turn is used to see whether its host has banned us
 IS_FORBIDDEN = "archiver_is_forbidden"  # by robots.txt or a login, and the frontier has its entry back
 SESSION = "archiver_session"  # of a login, whose secrets the request may hold
+JAR = "archiver_jar"  # where the cookies of its response were put
 PARENT = "archiver_parent"  # on a spider's own request: the entry of the page that yielded it
 IS_START = "archiver_is_start"  # it came from the spider's `start`
 OWN = "archiver_own"  # the OwnRequests that built it
@@ -51,6 +54,13 @@ def build_request(entry: Entry, is_archival: bool) -> Request:
             meta=meta,
         )
     return Request(entry.url, None if is_parsed else no_callback, headers=headers, meta=meta)
+
+
+def own_cookies(entry: Entry, configured: Mapping[str, str]) -> set[str]:
+    """The names of those that the operator or the spider has given, or has got for a key."""
+    given = (configured, entry.get(keys.REQUEST, {}).get("headers", {}))
+    names = {name for each in given if "Cookie" in each for name in cookie_names(each["Cookie"])}
+    return names.union(entry.get(keys.OWN_COOKIES, ()))
 
 
 def no_callback(response: Response, **arguments: Any) -> None:

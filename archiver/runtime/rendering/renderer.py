@@ -47,7 +47,7 @@ class Renderer:
     ) -> None:
         options = self._options = setup.options
         self._frontier, self._files, self._notify, self._on_end = frontier, files, notify, on_end
-        self._browsers = Browsers(options, say)
+        self._browsers, self._sessions = Browsers(options, say), setup.sessions
         self._results = Results(frontier, rules, files.archive, setup.spider_middlewares)
         captures = Captures(files.held, setup.crawl.name, setup.mode.serves, options.render_limits.body)
         self._sources = Sources(captures, Relays(captures, self._send), self._send, frontier.router.serves)
@@ -128,7 +128,8 @@ class Renderer:
         if reason or not self._browsers.can_render(render.has(keys.SIGNATURE)):
             frontier.skip(render, reason or reasons.NO_BROWSER, now)
             return
-        round_ = Round(render, self._sources, frontier.host(render).domain.cookies)
+        session, jar = self._sessions.of(page_of(render).url), frontier.host(render).domain.cookies
+        round_ = Round(render, self._sources, jar + session.cookies_for_scripts if session else jar)
         task = self._start(self._run(round_))
         self._running[render.url] = round_, task
         task.add_done_callback(lambda task: self._free(round_, task))

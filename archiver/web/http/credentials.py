@@ -39,6 +39,12 @@ def cookie_names(header: str) -> set[str]:
     return {pair.partition("=")[0].strip() for pair in header.split(";")} - {""}
 
 
+def cookies_in(request: bytes) -> list[tuple[str, str]]:
+    found = re.search(rb"\r\ncookie: ([^\r]*)", request.partition(b"\r\n\r\n")[0], re.IGNORECASE)
+    pairs = (pair.strip().partition("=") for pair in found[1].decode("latin-1").split(";")) if found else ()
+    return [(name, value) for name, _, value in pairs]
+
+
 def blank_request(
     request: bytes, own_cookies: Collection[str], sites_fields: Collection[str] = ()
 ) -> tuple[bytes, list[str]]:
