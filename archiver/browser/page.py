@@ -62,8 +62,8 @@ class Page:
             else:
                 return
 
-    async def read(self) -> None:
-        """Take the text and the links of all frames."""
+    async def read(self) -> bool:
+        """Take the text and the links of all frames, and the picture. False if the page gave none."""
         frames = await self._ask_frames("__archiverContents()")
         for frame in filter(None, frames):
             # What it embedded before its address changed was relative to the earlier one.
@@ -72,10 +72,9 @@ class Page:
         if frames and frames[0]:
             text = "\n".join(filter(None, (frame.get("text") for frame in frames)))
             self._findings.show(frames[0]["title"], text[:MAX_TEXT_CHARS])
-
-    async def photograph(self) -> None:
         picture = await self._connection.call("Page.captureScreenshot", self._tab.session)
         self._findings.rendering.screenshot = b64decode(picture.get("data", ""))
+        return bool(frames and frames[0] and picture)
 
     async def _ask_frames(self, script: str) -> list[Json]:
         return await asyncio.gather(

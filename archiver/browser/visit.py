@@ -105,13 +105,11 @@ class Visit:
         if behave:
             self._findings.has_acted = True
             self._findings.note(*await act(page))
-        await page.read()
-        await page.photograph()
-        while self._look_again and await self._look_again(self._findings.finish()):
-            await page.read()
-            await page.photograph()
+        is_read = await page.read()
+        while is_read and self._look_again and await self._look_again(self._findings.finish()):
+            is_read = await page.read()
         await self._traffic.answered()
-        return ""
+        return "" if is_read else CRASHED  # a dying process fails its commands before Chromium reports it
 
     async def _salvage(self, page: Page) -> None:
         await self._traffic.close()
@@ -119,7 +117,6 @@ class Visit:
         with suppress(TimeoutError):
             async with asyncio.timeout(LAST_SECONDS):
                 await page.read()
-                await page.photograph()
 
     async def _close(self) -> None:
         with suppress(TimeoutError, BrowserLostError):

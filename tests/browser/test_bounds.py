@@ -108,12 +108,17 @@ def test_killed_renderers_and_browsers(folder):
             if b"--type=renderer" in Path(f"/proc/{pid}/cmdline").read_bytes():
                 os.kill(pid, signal.SIGKILL)
 
+    async def kill_while_reading(rendering):
+        asyncio.get_running_loop().call_soon(kill_renderers, None)
+        return bool(rendering.screenshot)
+
     def kill_all(request=None):
         os.killpg(render.browser.process_group, signal.SIGKILL)
 
     page = app("fetch('/now')")
     with Renderer() as render:
         assert render({"/": page, "/now": kill_renderers})[0].notes == ["page-crashed"]
+        assert render(FINE, replay=kill_while_reading)[0].notes == ["page-crashed"]
         with pytest.raises(BrowserLostError):
             render({"/": page, "/now": kill_all})
         assert render(FINE)[0].text == "Fine"
