@@ -25,7 +25,7 @@ _CHANGE = (
 )
 _CHANGE_WITH_TOKEN = (
     "add|approve|activate|ban|block|cancel|clear|confirm|del|disable|enable|flag|follow|hide|join|leave|like"
-    "|lock|mark|move|publish|purge|reset|restore|rollback|save|send|spam|subscribe|toggle|update|vote|watch"
+    "|lock|mark|move|publish|purge|reset|restore|revert|rollback|save|send|spam|subscribe|toggle|update|vote|watch"
 )
 _OUT_IN_ADDRESS = re.compile(rf"(?:\w+ ){{0,2}}(?:user|do)?(?:{_OUT})(?: \w+)?|{_OUT_ALONE}")
 _OUT_IN_TEXT = re.compile(rf"(?:\w+ )?(?:{_OUT})(?: \w+){{0,3}}|(?:\w+ ){{2}}(?:{_OUT})|{_OUT_ALONE}")
@@ -33,13 +33,14 @@ _IN_PHRASE = re.compile(rf"(?:\w+ )?(?:user)?(?:{_IN})(?: \w+)?|sso")
 _CHANGE_PHRASE = re.compile(rf"(?:\w+ )?(?:{_CHANGE})|(?:{_CHANGE})(?: \w+)?|(?:delete|remove)[a-ce-z]\w+")
 _ANY_CHANGE = re.compile(rf"\b(?:{_CHANGE}|{_CHANGE_WITH_TOKEN})\b")
 _COMMAND_TO_CHANGE = re.compile(rf"\b(?:{_CHANGE})\b|^(?:save|send|mark|publish|vote|put|patch)\b")
-_NONCE = re.compile("nonce|[cx]srf|sesskey|form_?key|authenticity|security_?token|verification_?token")
+_NONCE = re.compile("nonce|[cx]srf|sesskey|sectok|form_?key|authenticity|security_?token|verification_?token")
 _TOKEN = re.compile("token|hash|key|sig")  # which a signed download has too
 _ADMINISTRATION = re.compile(r"/wp-admin(?:/|$)|^/(?:admin|administrator|typo3)(?:/|$)")
 _COMMAND = re.compile(  # a field that says what to do, in a form, a multipart form or JSON
     r"""(?:^|[&"])_?(?:action|do|op|operation|cmd|command|task|method)(?:=|"\s*:\s*"|"\r\n\r\n)([^&"\r]{1,80})"""
 )
 _MUTATION = re.compile(r'"query"\s*:\s*"(?:\s|\\[nrt])*mutation\b')  # GraphQL's
+_EDITOR = re.compile(r"[?&](?:do|(?:ve)?action|op|task)=(?:\w+\.)?edit(?:&|$)|^[^?]+/edit/?(?:\?|$)")
 _FILE = re.compile(r"\.(?:css|m?js|png|gif|jpe?g|svg|webp|avif|ico|woff2?|ttf|pdf)$", re.IGNORECASE)
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|ashx|jsp|cfm|cgi|pl|do|action|html?)$")
 
@@ -59,6 +60,7 @@ def harm_of(url: str, text: str = "", is_page: bool = True) -> str:
         is_change |= any(map(_ANY_CHANGE.search, [*phrases, _words(text)]))
     # A page's scripts also use nonces, and the administration's address, to read.
     is_change |= is_page and bool(_NONCE.search(names) or is_administration(url))
+    is_change |= is_page and bool(_EDITOR.search(target_of(url)))  # opening it locks the article
     return ACTION if is_change else ""
 
 

@@ -21,6 +21,12 @@ HARMS = {
         *("/x Log out (kb)", "/x Hier uitloggen", "/x Se déconnecter", "/x Выйти"),
     ],
     ACTION: [
+        *(
+            "/doku.php?id=a&do=edit",
+            "/doku.php?do=revert&sectok=1",
+            "/node/3/edit",
+            "/?task=article.edit&id=1",
+        ),
         *("/post/3/delete", "/?action=trash&post=3", "/unsubscribe?id=3", "/x?_wpnonce=1", "/x?sesskey=1"),
         *(
             "/?action=rollback&token=1",
