@@ -184,6 +184,12 @@ class Crawl:
             self._lock.close()
 
 
+def continued(collection: Collection, name: str | None, job: Mapping[str, Any]) -> Path | None:
+    """The folder that `Crawl.acquire` would take, unless it would make up a name. Nothing is written."""
+    name = name or (_unfinished(collection, job) if collection.crawls.is_dir() else None)
+    return collection.crawl_dir(name) if name else None
+
+
 def _unfinished(collection: Collection, job: Mapping[str, Any]) -> str | None:
     states = ((folder.name, state_of(folder)) for folder in reversed(crawls_of(collection)))
     return next((name for name, state in states if state["job"] == job and not state["finished"]), None)

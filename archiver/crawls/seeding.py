@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
 
 from archiver.collection.warc.fixity import sha256_of
 from archiver.errors import ArchiverError
@@ -24,12 +23,11 @@ REJECTED_KEPT = 1_000
 class SeedFile:
     """Read once for the scope, which keeps what it needs, and once more if the seeds must be queued."""
 
-    def __init__(self, path: Path, scope: Scope, frequencies: Collection[str]) -> None:
-        self.path, self._frequencies = path, frequencies
+    def __init__(self, listed: SeedList, scope: Scope, frequencies: Collection[str]) -> None:
+        self.path, self._listed, self._frequencies = listed.path, listed, frequencies
         unscheduled = 0
         self.count = self.rejected_count = 0
         self.rejected: list[Rejected] = []
-        self._listed = listed = SeedList(path)
         for item in listed:
             if isinstance(item, Seed):
                 unscheduled += not item.frequency
@@ -45,7 +43,7 @@ class SeedFile:
             self.notes.append(
                 f"{counted(unscheduled, 'seed')} without a known frequency will never be chosen"
             )
-        self.digest = sha256_of(path) + ",".join(frequencies)
+        self.digest = sha256_of(self.path) + ",".join(frequencies)
 
     def leads(self) -> Iterator[Entry]:
         return (lead_of(item) for item in self._listed if isinstance(item, Seed) and self._is_chosen(item))

@@ -31,6 +31,7 @@ class SeedList:
     """Iterate over it for the seeds. From the first one on, its attributes say how it was understood."""
 
     parse_address = staticmethod(parse_address)
+    recognise = staticmethod(recognise)
 
     def __init__(self, path: Path, warn: Callable[[str], object] | None = None) -> None:
         self.path, self._warn = path, warn  # by default, a warning is one of the `notes`
@@ -74,7 +75,7 @@ class SeedList:
             raise ArchiverError(f"{self.path} holds no seeds: no line or column has a URL or host name")
         table, key, names = keyed.table, keyed.column, keyed.table.header
         self.format, self.sheet, self.header_line = table.format, table.sheet, table.header_line
-        self.columns = {index: recognise(name) for index, name in enumerate(names) if name}
+        self.columns = {index: self.recognise(name) for index, name in enumerate(names) if name}
         self.columns[key] = SeedColumn(self.columns.get(key, _unnamed(key)).name, "url")
         self._password_columns = {index for index, name in enumerate(names) if names_passwords(name)} - {key}
         self.notes = [

@@ -92,3 +92,18 @@ def test_a_kept_list_has_the_seeds_that_its_crawl_had(tmp_path, state, lines):
     (tmp_path / "crawl.json").write_text(json.dumps({"format_version": 1, **state}))
     (copy := tmp_path / "seeds.csv").write_text(LIST, encoding="utf-8")
     assert [seed.line for seed in kept_seeds(copy) if isinstance(seed, Seed)] == lines
+
+
+@pytest.mark.parametrize("name", ["old", None])
+def test_a_crawl_that_began_with_notes_on_scripts_goes_on(new_job, name):
+    lines = ["url,XXJavaScript,XXrender", "http://a.nl/,see the mail,ja"]
+    job = new_job(tree("a.nl", 8), lines, crawl=name)
+    [folder] = job.run(CLOSESPIDER_PAGECOUNT=2).crawls
+    for path in (job.options["seeds"], folder / "seeds.txt"):
+        path.write_text(path.read_text().replace("XX", ""))
+    state = json.loads((folder / "crawl.json").read_text())
+    (folder / "crawl.json").write_text(json.dumps(state | {"seed_rules": 2}))
+    (run := job.run()).assert_sound()
+    assert run.seed("a.nl/")["outcome"] == "complete" and {line.status for line in run.log} <= {200, 404}
+    assert [seed.render for seed in kept_seeds(folder / "seeds.txt")] == [None]
+    assert "both set render" in job.run(crawl="new").output

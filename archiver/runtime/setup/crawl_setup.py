@@ -9,7 +9,8 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from archiver.collection.layout import Collection, check_crawl_name
-from archiver.crawls.folder import Crawl, latest_run
+from archiver.crawls.folder import Crawl, continued, latest_run
+from archiver.crawls.kept_lists import seeds_for
 from archiver.crawls.opt_outs import OptOuts
 from archiver.crawls.seeding import SeedFile
 from archiver.crawls.shared_scope import SharedScope
@@ -60,16 +61,6 @@ class CrawlSetup:
             self.exclusions = read_exclusions(need_file(options.exclusions, "the exclusion list"))
         self._read_logins(options.logins or self.plan.logins, settings)
         self.scope = self.plan.scope()
-        self.seeds: SeedFile | None = None
-        if options.seeds:
-            self.seeds = SeedFile(need_file(options.seeds, "the seed list"), self.scope, options.frequencies)
-        self.mode = self.plan.mode(options, self.scope, self.seeds)
-        self._check_order(options.order)
-        self.redis_store = (
-            redis_store(self.redis, options.spider, options.crawl or "") if self.redis else None
-        )
-        collection = Collection.create(options.collection)
-        opt_outs = OptOuts(collection)
         self.job = {
             "spider": options.spider,
             "seeds": str(options.seeds.resolve()) if options.seeds else None,
@@ -77,6 +68,18 @@ class CrawlSetup:
             "store": "redis" if self.redis else "sqlite",
             **self.plan.job,
         }
+        self.seeds: SeedFile | None = None
+        if options.seeds:
+            folder = continued(Collection(options.collection.absolute()), joined or options.crawl, self.job)
+            listed = seeds_for(folder, need_file(options.seeds, "the seed list"))
+            self.seeds = SeedFile(listed, self.scope, options.frequencies)
+        self.mode = self.plan.mode(options, self.scope, self.seeds)
+        self._check_order(options.order)
+        self.redis_store = (
+            redis_store(self.redis, options.spider, options.crawl or "") if self.redis else None
+        )
+        collection = Collection.create(options.collection)
+        opt_outs = OptOuts(collection)
         self.crawl = (
             Crawl(collection, joined) if joined else Crawl.acquire(collection, options.crawl, self.job)
         )
