@@ -16,6 +16,7 @@ class Findings:
         self.rendering = Rendering(url)
         self.address = url  # in the address bar
         self.has_acted = False  # whether the visitor has scrolled or clicked
+        self._first_lines: list[str] = []
         self._links: dict[tuple[str, str], Link] = {}
         self._routes: dict[str, None] = {}
         self._requests: dict[str, bool] = {}
@@ -56,7 +57,15 @@ class Findings:
                 self._add(link)
 
     def show(self, title: str, text: str) -> None:
-        self.rendering.title, self.rendering.text = collapse(title), text
+        if first := self._first_lines:
+            known = set(first)
+            self.rendering.text = "\n".join(first + [line for line in text.split("\n") if line not in known])
+        else:
+            self.rendering.title, self.rendering.text = collapse(title), text
+
+    def keep_text(self) -> None:
+        """What is shown later is only added to it."""
+        self._first_lines = self.rendering.text.split("\n")
 
     def finish(self) -> Rendering:
         rendering = self.rendering

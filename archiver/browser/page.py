@@ -43,8 +43,12 @@ class Page:
         """Until no request is open and nothing changes. Timers and changes get `patience` seconds more."""
         tab, traffic, start = self._tab, self._traffic, time.monotonic()
         until, latest = traffic.clock() + patience, traffic.clock() + 2 * patience
+        parts = traffic.polling.parts
         while True:
             await traffic.answered()
+            if traffic.polling.parts > parts:  # a script may pause between the parts that it loads
+                parts = traffic.polling.parts
+                until, latest = traffic.clock() + patience, traffic.clock() + 2 * patience
             was_quiet, count, changes = traffic.is_quiet(start), traffic.count, tab.changes
             states = await self._ask_frames("__archiverState()")
             timer = await self._next_timer()
@@ -62,7 +66,7 @@ class Page:
             else:
                 return
 
-    async def read(self) -> bool:
+    async def read(self, retake: bool = False) -> bool:
         """Take the text and the links of all frames, and the picture. False if the page gave none."""
         frames = await self._ask_frames("__archiverContents()")
         for frame in filter(None, frames):
@@ -72,9 +76,14 @@ class Page:
         if frames and frames[0]:
             text = "\n".join(filter(None, (frame.get("text") for frame in frames)))
             self._findings.show(frames[0]["title"], text[:MAX_TEXT_CHARS])
-        picture = await self._connection.call("Page.captureScreenshot", self._tab.session)
-        self._findings.rendering.screenshot = b64decode(picture.get("data", ""))
-        return bool(frames and frames[0] and picture)
+        if retake or not self._findings.rendering.screenshot:
+            picture = await self._connection.call("Page.captureScreenshot", self._tab.session)
+            self._findings.rendering.screenshot = b64decode(picture.get("data", ""))
+        return bool(frames and frames[0] and self._findings.rendering.screenshot)
+
+    async def keep_view(self) -> None:
+        await self.read(retake=True)
+        self._findings.keep_text()
 
     async def _ask_frames(self, script: str) -> list[Json]:
         return await asyncio.gather(

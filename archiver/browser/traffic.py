@@ -108,7 +108,7 @@ class Traffic:
         try:
             response = await self._answer(request)
         finally:  # also when the answer was cancelled
-            self.polling.answered(request, time.monotonic())
+            self.polling.answered(request, response, time.monotonic())
             self._findings.requested(request.url, has_failed=not response or response.status >= 400)
             if response and len(response.body) > self._limits.body:
                 self._findings.note("body-limit")

@@ -17,6 +17,7 @@ from archiver.browser.traffic import Traffic
 from archiver.web.rendering import Answer, Rendering, RenderLimits
 
 PATIENCE = 3.0  # seconds for the timers of a page that has just loaded
+REQUESTS_PER_STEP = 10  # so that a higher limit on requests also allows more presses and scrolls
 CHECK_SECONDS = 0.25
 HUNG_SECONDS = 20
 LAST_SECONDS = 5  # to read a page that was stopped, and again to close it
@@ -104,10 +105,10 @@ class Visit:
         await page.wait(PATIENCE)
         if behave:
             self._findings.has_acted = True
-            self._findings.note(*await act(page))
+            self._findings.note(*await act(page, self._limits.requests // REQUESTS_PER_STEP))
         is_read = await page.read()
         while is_read and self._look_again and await self._look_again(self._findings.finish()):
-            is_read = await page.read()
+            is_read = await page.read(retake=True)
         await self._traffic.answered()
         return "" if is_read else CRASHED  # a dying process fails its commands before Chromium reports it
 

@@ -83,7 +83,7 @@ def is_page(role: str, path: str, status: int, notes: Sequence[str]) -> bool:
     """Whether an answer counts for a quota of pages: any does but a redirect and a wrong guess."""
     if role != PAGE or (300 <= status < 400 and status != 304):
         return False
-    return not (is_guess(path) and (status >= 400 or SAME in notes))
+    return not (is_guess(path) and (status >= 400 or SAME in notes or SHELL in notes))
 
 
 def is_own(url: str, path: str, seed: str) -> bool:

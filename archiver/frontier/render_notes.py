@@ -11,6 +11,7 @@ WHY, TEMPLATE, FOUND = "why", "template", "found"  # each is followed by ":" and
 # Why a page is rendered
 SEED, ALWAYS, SAMPLE, PAYS = "seed", "always", "sample", "pays"
 SHELL, FORWARD, AFTER_ALL, ROUTE = "shell", "forward", "after-all", "route"
+GUESS = "guess"  # a shell at a guessed address, which an application gives for any address
 # Of a shell or a route that still shows nothing
 EMPTY, NO_DATA = "empty", "no-data"
 LIMITS = frozenset(
@@ -24,6 +25,7 @@ DONE, FAILED, PASSED_OVER, NO_BROWSER = "done", "failed", "passed-over", "no-bro
 GAINED = "gained"
 FILLED = "filled"  # a shell that showed content
 CHANGED = "changed"  # another page, to which scripts added content
+PAGES = "pages"  # a route or a GUESS with content of its own
 CUT = "cut"  # by a limit, while its scripts were adding something
 REPEATED = "repeated"  # a shell that showed what another did
 PICTURE = "picture"  # a page without scripts that was not rendered, and lacks only its screenshot
@@ -56,8 +58,8 @@ def counts_of_render(notes: Sequence[str]) -> list[str]:
         names.append(NO_DATA if NO_DATA in notes else EMPTY)
     if why == SHELL and EMPTY not in notes and NO_DATA not in notes:
         names += [FILLED, *[REPEATED] * (SAME in notes)]
-    elif why not in (SHELL, ROUTE) and (gain.files or gain.words):
-        names.append(CHANGED)
+    elif why != SHELL and (gain.files or gain.words):
+        names.append(PAGES if why in (ROUTE, GUESS) else CHANGED)
     return [f"render/{name}" for name in names]
 
 

@@ -257,6 +257,38 @@ def test_polling_ends(render, poll):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("parts", "pause"), [(150, 0), (30, 300)])
+def test_numbered_parts_are_no_polling(render, parts, pause):
+    script = f"""(async () => {{ for (let n = 0; n < {parts}; n++) {{
+        show(await (await fetch('/part?n=' + n)).text());
+        if ({pause}) await new Promise(done => setTimeout(done, {pause}));
+    }} }})()"""
+    found, _ = render({"/": app(script), "/part": lambda request: f"<p>{request.url * 10}"})
+    assert (len(found.text.split()), found.notes) == (parts, [])
+
+
+def test_polling_for_a_clock_ends(render):
+    found, web = render(
+        {
+            "/": app("let n = 0; setInterval(() => fetch('/poll?n=' + n++), 40)"),
+            "/poll": lambda request: f"now: {request.url}",
+        }
+    )
+    assert len(web.asked) < 110 and "time-limit" not in found.notes
+
+
+@pytest.mark.slow
+def test_a_paged_list_is_pictured_as_a_visitor_first_sees_it(render):
+    page = app(
+        "let n = 1; turn.onclick = () => n < 4 && (rows.innerHTML = `<p>Row ${++n}</p><p>Cell ${n}</p>`)",
+        "<div id=rows><p>Row 1</p><p>Cell 1</p></div><div class=pager><span id=turn role=button>Next</span>",
+    )
+    (untouched, _), (found, _) = render(page), render(page, behave=True)
+    assert found.screenshot == untouched.screenshot
+    assert found.text == untouched.text + "\nRow 4\nCell 4"
+
+
+@pytest.mark.slow
 def test_galleries_maps_and_long_lists_are_whole(render):
     script = """
         for (let n = 0; n < 200; n++) { show(`<img src=/photo?id=${n}>`); fetch(`/tile/7/${n}.pbf`) }

@@ -18,6 +18,14 @@ FILL = "fetch('/ap' + 'i' + location.pathname).then(r => r.json()).then(html => 
 MONTHS = """(onhashchange = () => { const n = +location.hash.slice(2);
 root.innerHTML = `<p>Geen afspraken</p><a href="#/${n + 1}">Volgende</a>` })()"""
 
+ROUTES = """(onhashchange = async () => root.innerHTML =
+'<a href="#/">0</a><a href="#/1">1</a><a href="#/2">2</a>'
++ await (await fetch('/ap' + 'i/' + +location.hash.slice(2))).json())()"""
+PATHS = [f"/admin/{letter * 4}" for letter in "abcdefghij"]
+UNLINKED = f"""const paths = {[*PATHS, "/about/us"]};
+if (!location.pathname.includes('admin')) {FILL};
+else if (location.pathname != paths[0]) root.innerHTML = '<a href="/">Nothing here</a>'"""
+
 
 def script(code):
     return response(code, mime="text/javascript")
@@ -61,9 +69,10 @@ WEB = {
     **app("void.nl", data("")),
     **app("off.nl", chain(2)),
     **app("months.nl", data(""), MONTHS),
+    **app("routes.nl", lambda visit: data(prose(visit.key)), ROUTES),
 }
 OUTCOMES = {
-    **dict.fromkeys(("app", "framed", "plain", "late", "tracked"), ("complete", "")),
+    **dict.fromkeys(("app", "framed", "plain", "late", "tracked", "routes"), ("complete", "")),
     **dict.fromkeys(("closed", "refused"), ("scripts", "Ask the owner")),
     "void": ("scripts", "Open it in a browser"),
     "off": ("scripts", "render=auto"),
@@ -91,6 +100,17 @@ def test_pages_with_the_same_html_are_no_trap_and_count_once(run):
     for host in ("app.nl", "framed.nl"):
         assert f"{host}/api/8" in run.captures
         assert run.seed(f"{host}/")["pages"] == 9
+
+
+def test_routes_count_as_pages(run):
+    assert run.seed("routes.nl/")["pages"] == 3
+
+
+def test_a_guessed_address_of_an_application_counts_only_if_it_shows_something(new_job):
+    web = app("app.nl", lambda visit: data(prose(visit.key)), UNLINKED)
+    run = new_job(web, ["http://app.nl/"], render="auto", ARCHIVER_GUESS_URLS=True).run()
+    assert {f"app.nl{path}" for path in PATHS} <= set(run.asked)
+    assert (run.seed("app.nl/")["outcome"], run.seed("app.nl/")["pages"]) == ("complete", 2)
 
 
 def test_only_samples_are_rendered_unless_a_later_one_finds_something(run):

@@ -12,6 +12,7 @@ from support.apps import app, chain, data, renders, text_of
 from support.command import printed
 from support.redis import RedisServer
 from support.sites import prose
+from support.web import Script
 
 pytestmark = [pytest.mark.chromium, pytest.mark.slow]
 
@@ -65,6 +66,36 @@ def test_a_browser_that_is_killed_costs_no_page(new_job):
     assert_whole(["a.nl"], 6, run)
 
 
+def test_a_browser_that_hangs_costs_no_page(new_job):
+    job = new_job(chain("a.nl", 3), ["http://a.nl/p0"], render="auto", ARCHIVER_RENDER_TIMEOUT=10)
+    run = job.start().wait_until(lambda: "a.nl/api/1" in job.site.asked)
+    browsers = browsers_of(run.process.pid)
+    assert browsers
+    for browser in browsers:
+        os.killpg(browser, signal.SIGSTOP)
+    run.wait().assert_sound()
+    assert_whole(["a.nl"], 3, run)
+
+
+def test_renders_that_the_time_limit_leaves_are_done_later(new_job):
+    web = chain("a.nl", 3) | {"a.nl/api/1": Script(8, data(prose("late")))}
+    job = new_job(web, ["http://a.nl/p1"], render="auto", crawl="one")
+    assert job.run(max_duration="4s").seed("a.nl/p1")["outcome"] == "time"
+    run = job.run()
+    assert run.seed("a.nl/p1")["outcome"] == "complete" and "a.nl/api/2" in run.captures
+
+
+def test_a_patch_with_a_higher_limit_gets_the_rest_of_a_list(new_job):
+    more = "let n = 0; b.onclick = async () => n < 8 && show(await get('/ap' + 'i/' + n++))"
+    web = chain("a.nl", 1) | {"a.nl/": app(more, "<button id=b>Load more</button>")}
+    job = new_job(web, ["http://a.nl/"], render="auto")
+    assert job.run(ARCHIVER_RENDER_REQUESTS=50).seed("a.nl/")["outcome"] == "scripts"
+    job.spider = "patch"
+    patch = job.run(seeds=None, render=None, ARCHIVER_RENDER_REQUESTS=100)
+    assert [key for key in patch.asked if "/api/" in key] == [f"a.nl/api/{n}" for n in (5, 6, 7)]
+    assert [seed["outcome"] for seed in patch.archiver("qa")["seeds"]] == ["complete"]
+
+
 def test_a_page_that_always_ends_its_browser_is_recorded_as_failed(new_job):
     def fatal(visit):
         for browser in browsers_of(run.process.pid):
@@ -77,6 +108,10 @@ def test_a_page_that_always_ends_its_browser_is_recorded_as_failed(new_job):
     run.wait().assert_sound()
     assert "unrendered:failed:crashed" in run.logged("a.nl/#").annotations
     assert run.seed("a.nl/")["outcome"] != "complete"
+    job.site.routes |= {f"a.nl/{digit}*": data("") for digit in range(10)}
+    job.spider = "patch"
+    patch = job.run(seeds=None, render=None)
+    assert [line.url for line in renders(patch)] == ["http://a.nl/#"]
 
 
 def test_processes_fetch_for_each_others_pages(new_job):
@@ -88,7 +123,7 @@ def test_processes_fetch_for_each_others_pages(new_job):
 
 
 def test_machines_send_each_other_what_their_pages_need_also_when_one_leaves(new_job, tmp_path):
-    job = new_job(sites(6), [f"http://{host}/p0" for host in HOSTS], render="always", ARCHIVER_BROWSERS=1)
+    job = new_job(sites(6), [f"http://{host}/p0" for host in HOSTS], render="auto", ARCHIVER_BROWSERS=1)
     with RedisServer(tmp_path) as redis:
         shared = {"REDIS_URL": redis.url, "crawl": "shared", "DOWNLOAD_DELAY": 0.3}
         a, b = (job.start(collection=job.folder / name, **shared) for name in "ab")

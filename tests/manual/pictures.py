@@ -34,7 +34,9 @@ def screen_after(terminal, step):
     os.close(ours)
     lines = (line.rpartition(ERASE_LINE)[2] for line in output.decode().split("\r\n"))
     return f"\x1b[1;32m$ {step.commands}\x1b[0m" + "\n".join(
-        line for line in lines if "URLs/s" not in line  # the progress line erases itself
+        line
+        for line in lines
+        if "URLs/s" not in line  # the progress line erases itself
     )
 
 

@@ -17,4 +17,7 @@ class Page(Protocol):
     async def settle(self) -> None:
         """Waits for the requests that the visitor's last action has started."""
 
+    async def keep_view(self) -> None:
+        """What the page shows now is its picture, and the start of its text."""
+
     def seconds_left(self) -> float: ...

@@ -12,6 +12,7 @@ const spent = new Set(); // the places of controls that gave nothing new
 const rewarding = new Set();
 const known = new Set(); // the texts and addresses that the page has had
 const toRestore = [];
+let hasTurned = false;
 let last = null; // what was pressed, until its result has been looked at
 
 function acts(control, label) {
@@ -112,11 +113,13 @@ async function lookAtResult() {
 }
 
 // Presses one control, and returns its kind. Tabs come last, as each hides the one before.
+// There is no sure way back to a carousel's first slide, so "view" comes before the first "next".
 async function unfoldOne(all, skipped) {
   const found = controls().map((control) => ({ control, kind: kindOf(control) }));
   for (const kind of ["more", "fold", "next", "tab"].filter((each) => !skipped.includes(each))) {
     const { control } = found.find((each) => each.kind === kind && !spent.has(placeOf(each.control))) ?? {};
     if (!control) continue;
+    if (kind === "next" && !hasTurned) return (hasTurned = true), "view";
     hasNews(all);
     const isText = (each) =>
       each.childElementCount === 0 && each.textContent.trim() && !control.contains(each);

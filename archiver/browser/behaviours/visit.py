@@ -7,30 +7,31 @@ from archiver.browser.behaviours.page import Page
 from archiver.browser.behaviours.scripts import call
 
 RESERVE = 3  # seconds, for the browser to take the page's links, text and picture
-MOST_STEPS = 100  # of one kind, on one page
 TIME_SHARE = 0.7  # the most that one kind may take, so that an endless list leaves time for the tabs
 SCROLLS, PRESSES = ("scroll", "list"), ("more", "fold", "next", "tab")  # "list": it grew at its end
 
 
-async def act(page: Page) -> list[str]:
-    """Returns notes for the log: what was done, and which bound cut the page short."""
+async def act(page: Page, most_steps: int) -> list[str]:
+    """Takes `most_steps` of each kind. Returns notes for the log: what was done, and what cut it short."""
     notes = await pass_banner(page, RESERVE)
-    visit = _Visit(page)
+    visit = _Visit(page, most_steps)
     await visit.explore()
     if visit.steps and not notes and (notes := await pass_banner(page, RESERVE)):  # a banner that came late
+        if visit.has_kept_view:
+            await page.keep_view()
         await visit.explore()
     return notes + visit.notes()
 
 
 class _Visit:
-    def __init__(self, page: Page) -> None:
-        self.page = page
+    def __init__(self, page: Page, most_steps: int) -> None:
+        self.page, self.most_steps = page, most_steps
         self.steps: Counter[str] = Counter()
         self.seconds = dict.fromkeys(
             SCROLLS + PRESSES, page.seconds_left() * TIME_SHARE
         )  # left for each kind
         self.stopped: list[str] = []
-        self.is_out_of_time = False
+        self.is_out_of_time = self.has_kept_view = False
 
     async def explore(self) -> None:
         """Every frame, also those that appear meanwhile."""
@@ -39,11 +40,13 @@ class _Visit:
             done.add(frame)
             while await self._step(frame):
                 pass
-        if self.steps:
-            for frame in reversed(await self.page.frames()):
-                await call(self.page, frame, "restore")
+        await self._restore()
         if self.steps["tab"]:
             await self.page.settle()  # the first tab may load again
+
+    async def _restore(self) -> None:
+        for frame in reversed(await self.page.frames()) if self.steps else ():
+            await call(self.page, frame, "restore")
 
     async def _step(self, frame: str) -> bool:
         left = self.page.seconds_left()
@@ -52,11 +55,17 @@ class _Visit:
             return False
         if not (kind := await call(self.page, frame, "step", self.stopped)):
             return False
+        if kind == "view":
+            if not (self.has_kept_view or self.steps["tab"]):  # a later tab is not in the picture
+                await self._restore()
+                await self.page.keep_view()
+                self.has_kept_view = True
+            return True
         await self.page.settle()
         self.steps[kind] += 1
         if kind in self.seconds:
             self.seconds[kind] -= left - self.page.seconds_left()
-            if self.seconds[kind] < 0 or (kind != "scroll" and self.steps[kind] >= MOST_STEPS):
+            if self.seconds[kind] < 0 or (kind != "scroll" and self.steps[kind] >= self.most_steps):
                 self.stopped.append(kind)
         return True
 

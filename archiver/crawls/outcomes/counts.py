@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from archiver.collection.statuses import is_redirect
-from archiver.frontier import labels, reasons
+from archiver.frontier import labels, reasons, render_notes
 
 Counts = Mapping[str, float]
 
@@ -17,9 +17,10 @@ def under(counts: Counts, prefix: str) -> dict[str, int]:
 
 def counts_of(counts: Counts) -> dict[str, Any]:
     held = under(counts, "held/")
+    routes = counts.get(f"render/{render_notes.PAGES}", 0)
     return {
         **{name: int(counts.get(name, 0)) for name in ("urls", "pages", "bytes", "pending")},
-        "pages": int(counts.get("pages", 0) - counts.get(f"sign/{labels.ERROR}", 0)),
+        "pages": int(counts.get("pages", 0) + routes - counts.get(f"sign/{labels.ERROR}", 0)),
         "skipped": {cause: n for cause, n in held.items() if cause not in reasons.FAILURES},
         "failed": {cause: n for cause, n in held.items() if cause in reasons.FAILURES},
         "renders": under(counts, "render/"),

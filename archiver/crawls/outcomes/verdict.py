@@ -124,6 +124,7 @@ class _Site:
         else:
             self._signs.pop(labels.SAME, None)
         self._content = self._pages + scripts.filled - self.count(*labels.NOT_CONTENT)
+        self._content += scripts.count(render_notes.PAGES)
         self.is_notable = bool(self._signs or self._held or self._end["redirected_to"])
         self.is_notable |= (self._end["status"] or 0) >= 400 or scripts.is_notable
 

@@ -36,6 +36,7 @@ WHY_RENDERED = {
     renders.SHELL: "it is empty without scripts",
     renders.FORWARD: "a script sends its visitors on",
     renders.ROUTE: "it is a route within a page",
+    renders.GUESS: "its guessed address may be a route",
 }
 _STATUSES = {200: "Fine", 304: "Unchanged", 401: "Login needed", 403: "Access refused", 404: "Not found"}
 

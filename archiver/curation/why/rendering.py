@@ -10,14 +10,15 @@ from archiver.frontier import reasons
 from archiver.frontier import render_notes as notes
 from archiver.web.pages.walls import SHELL
 
+_BOTH = "Raise ARCHIVER_RENDER_REQUESTS and ARCHIVER_RENDER_TIMEOUT for more."
 _FAULTS = {
     "time-limit": "Its scripts were stopped at the time limit, ARCHIVER_RENDER_TIMEOUT.",
     "memory-limit": "Its scripts were stopped at the memory limit, ARCHIVER_RENDER_MEMORY.",
     "request-limit": "Its scripts were stopped at the limit on requests, ARCHIVER_RENDER_REQUESTS.",
-    "scroll-limit": "The browser stopped scrolling before the end, so the page may have more.",
-    "press-limit": "The browser stopped pressing its buttons before they ran out, so the page may have more.",
+    "scroll-limit": f"The browser stopped scrolling before the end. {_BOTH}",
+    "press-limit": f"The browser stopped pressing its buttons before they ran out. {_BOTH}",
     "consent:still-asked": "The browser did not get past its cookie banner.",
-    "render-limit:rounds": "Its scripts kept asking for more, and were stopped.",
+    "render-limit:rounds": "Its scripts kept asking for more. Raise ARCHIVER_RENDER_REQUESTS to go on.",
     "page-crashed": "It crashed in the browser.",
     "not-loaded": "The browser did not load it.",
     notes.NO_DATA: "It stayed empty, as its scripts could not get their data.",

@@ -44,6 +44,8 @@ class RenderPolicy:
         reason = reason or (why.PAYS if samples.pays else why.SAMPLE if is_sample else "")
         # Renders that keep failing must not keep a trap open.
         is_provisional = (reason == why.SHELL or samples.pays) and samples.asked - samples.done < MOST_AHEAD
+        if page.is_guess and reason == why.SHELL:
+            reason = why.GUESS
         return Choice(template, reason, is_provisional, is_marked)
 
     def count(self, choice: Choice, host: Host) -> None:

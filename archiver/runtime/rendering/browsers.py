@@ -50,7 +50,7 @@ class Browsers:
         )
         try:
             async with asyncio.timeout(2 * (limits.seconds + round_.patience) + TIME_TO_START_AND_END):
-                await round_.run(browser)
+                await round_.run(browser, limits.requests)
         except (BrowserLostError, TimeoutError) as error:
             await browser.close()
             return "hung" if isinstance(error, TimeoutError) else "crashed"

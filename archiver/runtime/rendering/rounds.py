@@ -24,7 +24,8 @@ from archiver.web.rendering import NAVIGATION, PageRequest, PageResponse, Render
 if TYPE_CHECKING:
     from archiver.browser import Browser
 
-MAX_ROUNDS = 12
+MIN_ROUNDS = 12
+REQUESTS_PER_ROUND = 80  # of a page's limit: a higher one allows more rounds
 FIRST_PATIENCE, MOST_PATIENCE = 3.0, 30.0  # seconds of waiting in a round; it doubles with each
 SLOW = 0.5  # after waiting that long in all, a page may have given up by itself
 TICK = 0.1
@@ -61,8 +62,8 @@ class Round:
         self._waits: dict[asyncio.Future[Found], PageRequest] = {}
         self._navigations, self._held_up = 0, 0.0
 
-    async def run(self, browser: "Browser") -> None:
-        is_last = self.progress.rounds + 1 >= MAX_ROUNDS
+    async def run(self, browser: "Browser", most_requests: int) -> None:
+        is_last = self.progress.rounds + 1 >= max(MIN_ROUNDS, most_requests // REQUESTS_PER_ROUND)
         task, waited = asyncio.ensure_future(self._open(browser)), 0.0
         try:
             while not (await asyncio.wait([task], timeout=TICK))[0]:
