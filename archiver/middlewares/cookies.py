@@ -48,6 +48,9 @@ class CookiesMiddleware:
         given = _given_cookies(request) if OWN in request.meta else []
         if given and remember_cookies(jar, request.url, given, time.time(), is_ours=True):
             frontier.cookies_changed(domain)
+        if has_login:  # what the site's scripts have set, such as consent, is kept with the domain
+            taken = {cookie["name"] for cookie in jar}
+            jar = jar + [cookie for cookie in domain.cookies if cookie["name"] not in taken]
         if not jar:
             return
         if (

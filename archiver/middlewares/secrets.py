@@ -23,6 +23,7 @@ from archiver.runtime.worker.current import Current
 from archiver.web.http.content import Body
 from archiver.web.http.credentials import blank_request, cookies_in, is_secret
 from archiver.web.http.exchange import Exchange
+from archiver.web.pages.choices import is_session
 
 _LEADING = {"location", "refresh"}  # which are followed as the site has sent them, like the links in a page
 
@@ -45,7 +46,7 @@ class SecretsMiddleware:
         sent = [pair for pair in cookies_in(exchange.request) if may_let_in(*pair)]
         entry.set(keys.OWN_COOKIES, [*entry.get(keys.OWN_COOKIES, ()), *(name for name, _ in sent)])
         for cookie in jar:
-            if "is_ours" not in cookie and may_let_in(cookie["name"], cookie["value"]):
+            if "is_ours" not in cookie and _holds_session(cookie["name"], cookie["value"]):
                 cookie["is_ours"] = True
                 self._frontier().cookies_changed(self._frontier().host(entry).domain)
         cookies = [*sent, *((cookie["name"], cookie["value"]) for cookie in jar)]
@@ -61,8 +62,13 @@ class SecretsMiddleware:
         if not (self._has_secrets or entry.has(keys.REQUEST) or entry.has(keys.OWN_COOKIES)):
             return False
         ours, request = own_cookies(entry, self._headers), exchange.request
-        if any(name in ours and may_let_in(name, value) for name, value in cookies_in(request)):
+        if any(name in ours and _holds_session(name, value) for name, value in cookies_in(request)):
             return True
         if scripted := entry.get(keys.SCRIPTED):  # whose body and fields are the site's own
             return bool(blank_request(request.partition(b"\r\n\r\n")[0], (), scripted["headers"])[1])
         return bool(blank_request(request, ())[1])
+
+
+def _holds_session(name: str, value: str) -> bool:
+    """Consent is often given in a header too, and opens nothing private."""
+    return may_let_in(name, value) and is_session(name, value)

@@ -86,6 +86,8 @@ def test_a_session_that_a_key_or_password_of_ours_has_opened_is_not_exported(new
 def test_a_visitors_session_is_stored_as_it_came(new_job):
     home = response(links("/1"), headers=["Set-Cookie: sid=zz0first0session0"])
     job = new_job(
-        {"a.nl/": home, "*": leaf}, ["http://a.nl/"], DEFAULT_REQUEST_HEADERS='{"Cookie": "ok=yes"}'
+        {"a.nl/": home, "*": leaf},
+        ["http://a.nl/"],
+        DEFAULT_REQUEST_HEADERS='{"Cookie": "consent=20240301T100000"}',
     )
     assert job.run().capture("a.nl/").block == home

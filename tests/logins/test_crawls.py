@@ -217,7 +217,8 @@ def test_a_rendered_pages_requests_have_the_session_and_do_not_end_it(new_job):
 @pytest.mark.chromium
 def test_a_script_can_read_the_csrf_token_that_the_login_set_and_cannot_post_a_command(new_job):
     script = """<script>for (const body of ["action=list", "action=delete_post", '{"query": "mutation {a}"}'])
-        fetch("/a" + "pi", {method: "POST", body, headers: {"X-Seen": document.cookie}})</script>"""
+        fetch("/a" + "pi", {method: "POST", body, headers: {"X-Seen": document.cookie}});
+        document.cookie = "consent=yes"; document.write(`<a href="/z?${1 + 1}">Verder</a>`)</script>"""
     club = Club(extra=script)
 
     def site(visit):
@@ -227,6 +228,7 @@ def test_a_script_can_read_the_csrf_token_that_the_login_set_and_cannot_post_a_c
     run = job_for(new_job, {"a.nl": site}, [login("http://a.nl/")], render="auto").run()
     [post] = run.visits_to("a.nl/api")
     assert post.request.endswith(b"action=list")
+    assert "consent=yes" in run.visits_to("a.nl/z?2")[0].header("cookie")
     seen = dict(pair.split("=") for pair in post.header("x-seen").split("; "))
     assert seen["csrftoken"] == "Tok3n0f0the0login" and club.issued[0] not in seen.values()
 
