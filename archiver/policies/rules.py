@@ -31,8 +31,8 @@ class CrawlRules:
         if self._traps and (reason := self._traps.judge(entry)):
             return reason
         if entry.extra and keys.SCRIPTED in entry.extra:
-            if scripted.is_spent(entry, host):
-                return f"{reasons.QUOTA}:beacons"
+            if reason := scripted.refusal(entry, host):
+                return reason
         elif is_spent(entry, host):
             return f"{reasons.QUOTA}:guesses"
         limit = self._depth_limit(entry)

@@ -4,7 +4,7 @@ import base64
 import re
 import time
 
-from archiver.frontier import keys
+from archiver.frontier import keys, reasons
 from archiver.frontier.entry import EMBED, Entry
 from archiver.frontier.host import Host
 from archiver.policies.leads import embed_of
@@ -18,6 +18,8 @@ from archiver.web.urls.domains import domain_of
 from archiver.web.urls.suffixes import suffix_of
 
 MAX_EMPTY_BEACONS = 20  # in a row, at one address
+MAX_EMPTY_POLLS = 3  # likewise; each keeps its host from other URLs
+LONG_POLL = 10.0  # seconds
 MAX_ADDRESSES = 100  # counted apart in a domain
 TINY = 100  # bytes: a pixel, or "ok"
 SMALLEST_FILE = 1_000_000
@@ -73,19 +75,24 @@ def is_stream(entry: Entry, exchange: Exchange) -> bool:
     return is_slow and bool(entry.get(keys.SCRIPTED, {}).get("is_data")) and not entry.get(keys.IS_LONG)
 
 
-def is_spent(entry: Entry, host: Host) -> bool:
-    is_beacon = entry.get(keys.SCRIPTED, {}).get("is_beacon")
-    return bool(is_beacon) and host.domain.counts.get(_counter(entry, host), 0) >= MAX_EMPTY_BEACONS
+def refusal(entry: Entry, host: Host) -> str:
+    """The reason, if its address keeps giving nothing."""
+    scripted, counts = entry.get(keys.SCRIPTED, {}), host.domain.counts
+    if scripted.get("is_data") and counts.get(f"polls/{_address(entry)}", 0) >= MAX_EMPTY_POLLS:
+        entry.path = entry.path[:-1] + "X"  # as with a guess, nothing is lost
+        return f"{reasons.QUOTA}:polls"
+    is_spent = scripted.get("is_beacon") and counts.get(_counter(entry, host), 0) >= MAX_EMPTY_BEACONS
+    return f"{reasons.QUOTA}:beacons" if is_spent else ""
 
 
 def settle(entry: Entry, exchange: Exchange, leads: list[Entry], host: Host) -> list[Entry]:
     """Learn from the answer, and give those of its leads that can be fetched without the page."""
     scripted, head = entry.get(keys.SCRIPTED, {}), exchange.head
     if scripted["is_beacon"] and scripted["method"] != "OPTIONS":
-        counts, name = host.domain.counts, _counter(entry, host)
-        in_a_row = counts.pop(name, 0)
-        if _is_empty(entry, exchange):
-            counts[name] = in_a_row + 1
+        _count_in_a_row(host, _counter(entry, host), _is_empty(entry, exchange))
+    if scripted["is_data"] and scripted["method"] != "OPTIONS":
+        is_idle = exchange.duration >= LONG_POLL and head.status < 300 and exchange.size - head.size <= TINY
+        _count_in_a_row(host, f"polls/{_address(entry)}", is_idle)
     may_be_page = "html" in head.mime or not (is_plain(entry) or suffix_of(entry.url) in _DATA_FILES)
     if scripted["is_data"] and may_be_page and "#" not in entry.url:
         entry.set(keys.AS_DATA, True)
@@ -114,7 +121,17 @@ def _is_empty(entry: Entry, exchange: Exchange) -> bool:
     return head.status >= 400 or (size <= TINY and not is_own_data)
 
 
+def _count_in_a_row(host: Host, name: str, is_one_more: bool) -> None:
+    in_a_row = host.domain.counts.pop(name, 0)
+    if is_one_more:
+        host.domain.counts[name] = in_a_row + 1
+
+
+def _address(entry: Entry) -> str:
+    return entry.url.partition("#")[0].partition("?")[0].partition("//")[2][:100]
+
+
 def _counter(entry: Entry, host: Host) -> str:
-    name = "beacons/" + entry.url.partition("#")[0].partition("?")[0].partition("//")[2][:100]
+    name = f"beacons/{_address(entry)}"
     counts = host.domain.counts
     return name if name in counts or len(counts) < MAX_ADDRESSES else f"beacons/{host.name}"

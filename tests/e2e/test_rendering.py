@@ -192,6 +192,20 @@ def test_trackers_cost_a_bounded_number_of_requests(new_job):
     assert run.seed("a.nl/")["outcome"] == "complete"
 
 
+def test_long_polls_that_bring_nothing_are_given_up_for_the_whole_site(new_job):
+    chat = "(async () => { for (let n = 0; ; n++) await fetch(`/po` + `ll?${location.pathname}=${n}`) })()"
+    routes = {
+        "a.nl/": links("/1", "/2", "/3"),
+        "a.nl/*": lambda visit: app(chat, leaf(visit)),
+        "a.nl/robots.txt": text(""),
+        "a.nl/poll*": Script(10.5, data([])),
+    }
+    run = new_job(routes, ["http://a.nl/"], render="always").start().wait(200)
+    run.assert_sound()
+    assert len(run.captured("a.nl/poll")) == 3
+    assert [seed["outcome"] for seed in (run.seed("a.nl/"), *run.archiver("qa")["seeds"])] == ["complete"] * 2
+
+
 def test_a_page_outlasts_its_hosts_pauses(new_job):
     """It would give up long before its requests have had their turns."""
     source = """
