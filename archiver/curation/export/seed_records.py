@@ -24,6 +24,7 @@ from archiver.crawls.report.replay_results import ReplayResults
 from archiver.curation.export.inventory import Inventory
 from archiver.curation.export.provenance import next_copy, public_document, replaced, secret_seeds
 from archiver.curation.export.selection import on_any_scheme
+from archiver.curation.seeds import OPTIONS
 from archiver.errors import ArchiverError
 from archiver.files import write_json
 from archiver.policies.limits import EVERYWHERE
@@ -36,17 +37,6 @@ from archiver.web.urls.surt import surt
 Json = dict[str, Any]
 
 _ABOUT_THE_RUN = ("format_version", "crawl", "spider", "state", "stop_reason", "started", "ended", "seconds")
-_SEED_OPTIONS = (
-    "scope",
-    "max_pages",
-    "max_bytes",
-    "max_depth",
-    "extra_hops",
-    "delay",
-    "robots",
-    "render",
-    "frequency",
-)
 _URL, _SEED = 3, 10  # fields of the log
 
 
@@ -169,7 +159,7 @@ def _write_seeds(path: Path, seeds: Sequence[Seed]) -> None:
         {
             name: value
             for name, value in asdict(seed).items()
-            if name in (*_SEED_OPTIONS, "category") and value is not None
+            if name in OPTIONS and name != "exclude" and value is not None
         }
         | ({"exclude": " ".join(seed.exclude)} if seed.exclude else {})
         | dict(seed.metadata)
