@@ -4,8 +4,11 @@ import json
 
 import pytest
 
+from archiver.collection.layout import Collection
 from archiver.crawls.outcomes.recount import counts_by_seed
 from archiver.crawls.outcomes.verdict import judge
+from archiver.crawls.recorded import RecordedCrawl
+from archiver.curation.replay_check.sample import sample
 from archiver.focus.judgements import read_judgements
 from support.command import answered, printed
 from support.sites import prose, text
@@ -111,6 +114,10 @@ def test_a_guessed_address_of_an_application_counts_only_if_it_shows_something(n
     run = new_job(web, ["http://app.nl/"], render="auto", ARCHIVER_GUESS_URLS=True).run()
     assert {f"app.nl{path}" for path in PATHS} <= set(run.asked)
     assert (run.seed("app.nl/")["outcome"], run.seed("app.nl/")["pages"]) == ("complete", 2)
+    to_replay = {
+        each.info.url for each in sample(RecordedCrawl.pick(Collection.open(run.collection), None), 20)
+    }
+    assert to_replay == {"http://app.nl/", "http://app.nl/about/us"}
 
 
 def test_only_samples_are_rendered_unless_a_later_one_finds_something(run):

@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 
 from support.apps import app, chain, data, renders, script, text_of
+from support.command import printed
 from support.sites import image, leaf, prose, text
 from support.web import Script, links, redirect, response
 
@@ -190,6 +191,8 @@ def test_trackers_cost_a_bounded_number_of_requests(new_job):
     run = new_job(routes, ["http://a.nl/"], render="always").run()
     assert len(run.visits_to("stats.com/p.gif")) == 20 and len(run.visits_to("a.nl/comments")) == 30
     assert run.seed("a.nl/")["outcome"] == "complete"
+    held = next(line.url for line in run.log if "quota:beacons" in line.annotations)
+    assert "kept bringing nothing" in printed("why", run.collection, held)
 
 
 def test_long_polls_that_bring_nothing_are_given_up_for_the_whole_site(new_job):

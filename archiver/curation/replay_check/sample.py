@@ -12,6 +12,7 @@ from archiver.crawls.recorded import RecordedCrawl
 from archiver.frontier import render_notes as notes
 
 OWN = "the seed's own page"  # in place of a template
+NO_PAGE = "a wrong guess"  # likewise
 
 
 def sample(harvest: RecordedCrawl, size: int) -> list[StoredRendering]:
@@ -20,6 +21,8 @@ def sample(harvest: RecordedCrawl, size: int) -> list[StoredRendering]:
     seeds: dict[str, dict[str, dict[str, StoredRendering]]] = defaultdict(lambda: defaultdict(dict))
     for rendering in renderings_of(harvest.collection, [crawl.name for crawl in harvest.crawls]):
         info = rendering.info
+        if templates.get(info.url) == NO_PAGE:
+            continue
         kept = seeds[info.seed][OWN if info.url == info.seed else templates.get(info.url, "")]
         kept[info.url] = max(rendering, kept.get(info.url, rendering), key=lambda each: each.info.micros)
         if len(kept) > size:
@@ -31,7 +34,10 @@ def _templates(harvest: RecordedCrawl) -> Iterator[tuple[str, str]]:
     for crawl in harvest.crawls:
         for _, _, _, url, path, *_, annotations in read_renders(crawl / LOG):
             is_own = url.endswith("#") and not path.strip("-R")  # also where the seed redirects to
-            template = OWN if is_own else notes.value_of(annotations.split(","), notes.TEMPLATE)
+            found = annotations.split(",")
+            template = OWN if is_own else notes.value_of(found, notes.TEMPLATE)
+            if notes.value_of(found, notes.WHY) == notes.GUESS and not any(notes.gain_in(found)[1:]):
+                template = NO_PAGE
             yield url.removesuffix("#"), template
 
 

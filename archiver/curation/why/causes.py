@@ -201,6 +201,8 @@ class Refusal:
     def _quota(self) -> Words:
         if self._detail == "guesses":
             return "It is a guess, and its host has had its share of those.", f"Run {self._patch}."
+        if self._detail in ("beacons", "polls"):
+            return "A script asked for it, and such requests to its address kept bringing nothing.", ""
         name, unit = self._detail, self._detail.removeprefix("max_")
         if commanded := self._commanded(unit):
             target, most = commanded
