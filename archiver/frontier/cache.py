@@ -58,7 +58,7 @@ class Cache:
                     self.hosts[host].queue.adopt(Entry.decode(data, url, host))
 
     async def read_queues(self, hosts: Collection[Host]) -> None:
-        if hosts:
+        if hosts := dict.fromkeys(hosts):  # a second answer for one queue would pass for its end
             wanted = [(host.name, host.queue.cutoff, host.queue.read_size) for host in hosts]
             for host, stored in zip(hosts, await self._store.queues(wanted), strict=True):
                 host.queue.extend([Entry.decode(data, host=host.name) for data in stored])

@@ -80,6 +80,22 @@ async def test_renders_are_pending_until_committed_and_take_no_turn(store, room)
     assert [resumed.counters.get(name) for name in ("pending", "render/done", "urls")] == [0, 30, 2]
 
 
+@pytest.mark.parametrize("at_once", [2, 3, 4])
+async def test_renders_that_end_together_lose_none_of_those_in_the_store(store, at_once):
+    urls = [f"http://a.nl/{n}#" for n in range(40)]
+    run = await DryRun(store, {}).join()
+    await send(run, *(render_of(page(url), []) for url in urls))
+    await run.commit()
+
+    resumed, done = await DryRun(store, {}).join(), []
+    while taken := [render for _ in range(at_once) if (render := await take(resumed))]:
+        for render in taken:
+            resumed.frontier.finish(FetchReport(render, Fetch(reasons.RENDERED, 0)))
+        done += [render.url for render in taken]
+        await resumed.frontier.settle(resumed.now)
+    assert done == urls
+
+
 async def test_a_render_begins_when_the_embeds_of_its_own_domain_are_done(store):
     leads = [embed("http://static.a.nl/app.js"), embed("http://b.nl/slow.js")]
     run = await DryRun(store, {}, duration_of=lambda url: 1000 if "slow" in url else 0.1).join()
