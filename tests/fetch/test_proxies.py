@@ -193,7 +193,7 @@ def test_a_proxy_behind_tls(fetch, site, tmp_path, monkeypatch, is_trusted):
 
     async def copy(reader, writer):
         try:
-            while data := await reader.read(1 << 16):
+            while (data := await reader.read(1 << 16)) and not writer.is_closing():
                 writer.write(data)
         except OSError:
             pass
@@ -204,14 +204,15 @@ def test_a_proxy_behind_tls(fetch, site, tmp_path, monkeypatch, is_trusted):
         writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
         from_site, to_site = await asyncio.open_connection("127.0.0.1", site.tls_port)
         await asyncio.gather(copy(reader, to_site), copy(from_site, writer))
+        ended.append(writer)
 
-    listener = socket.create_server(("127.0.0.1", 0))
+    listener, ended = socket.create_server(("127.0.0.1", 0)), []
     fetch.start(proxies=Proxies(f"https://localhost:{listener.getsockname()[1]}"))
     server = fetch.run(asyncio.start_server(tunnel, sock=listener, ssl=certificate.server_context()))
     if is_trusted:
         assert fetch("https://a.nl/", addresses=PUBLIC).response.read() == site.visits[0].sent
         fetch.client.close()
-        fetch.until(lambda: not site.open)
+        fetch.until(lambda: ended and not site.open)
     else:
         with pytest.raises(FetchError, match=r"proxy .* certificate verify failed"):
             fetch("https://a.nl/", addresses=PUBLIC)
