@@ -40,6 +40,7 @@ CONTROL = cast(Key[str], "control")  # a URL to fetch in its next turn, to see w
 SIGNATURE = cast(Key[str], "signature")  # of the pages that are built like its own
 WHY_RENDERED = cast(Key[str], "why")  # one of the reasons in render_notes.py
 PROVISIONAL = cast(Key[bool], "provisional")  # its page is judged by this, and not by its HTML
+NO_CONTENT = cast(Key[bool], "no-content")  # the site marks its page so
 PASSED_BEFORE = cast(Key[str], "passed_before")  # the render that was last passed over under that signature
 AWAITED = cast(Key[Sequence[str]], "awaited")  # the entries that must end before its next round
 HAS_SHOWN = cast(Key[bool], "has_shown")  # a round has passed on its links, so it can wait for retries

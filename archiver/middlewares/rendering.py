@@ -87,4 +87,6 @@ class RequestRendersMiddleware(_PolicyMiddleware):
                 render.set(keys.WHY_RENDERED, choice.why)
             if choice.is_provisional:
                 render.set(keys.PROVISIONAL, True)
+            elif choice.is_marked:
+                render.set(keys.NO_CONTENT, True)
             item.messages = [*item.messages, render]

@@ -44,9 +44,11 @@ class TrapsMiddleware(SchedulingMiddleware):
 
     def process_rendering(self, rendered: Rendered) -> None:
         """A page to which scripts added nothing has been judged already."""
+        page = replace(rendered.entry, url=rendered.render.url.removesuffix("#"))
+        learner, leads = self._traps().learner, rendered.leads
         if rendered.is_final and rendered.is_news:
-            page = replace(rendered.entry, url=rendered.render.url.removesuffix("#"))
-            leads, host = rendered.leads, self._frontier().host(rendered.entry)
-            self._traps().learner.observe_rendering(
-                page, rendered.rendering.text, rendered.links, leads, host
-            )
+            host, is_marked = self._frontier().host(rendered.entry), rendered.render.has(keys.NO_CONTENT)
+            learner.observe_rendering(page, rendered.rendering.text, rendered.links, leads, host, is_marked)
+        else:
+            added = {*(link.url for link in rendered.new_links), *rendered.rendering.routes}
+            learner.keep_doubt(page, rendered.links, leads, added)

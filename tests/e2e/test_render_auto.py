@@ -1,6 +1,7 @@
 """render=auto spends the browser where it pays, and every command tells what came of that."""
 
 import json
+import time
 
 import pytest
 
@@ -172,3 +173,13 @@ def test_a_focused_crawl_judges_an_application_by_what_it_shows(new_job):
     run = job.run(render="auto")
     judged = {one.url: one.is_relevant for one in read_judgements(run.crawls[0])}
     assert judged == {"http://a.nl/": True, "http://a.nl/1": True, "http://a.nl/2": False}
+
+
+def test_renders_do_not_keep_a_trap_open(new_job):
+    def month(visit):
+        time.sleep(1)  # as between polite requests, so that a page is rendered before the next is in
+        return "<p>Geen afspraken<script>let a</script>" + links(f"/month/{number(visit) + 1}")
+
+    web = {"a.nl/": prose("home") + links("/month/1"), "a.nl/month/*": month}
+    run = new_job(web, ["http://a.nl/"], render="always", ARCHIVER_TRAP_PATIENCE=4, DEPTH_LIMIT=20).run()
+    assert len(run.captured("a.nl/month/")) < 12 and run.seed("a.nl/")["outcome"] == "trap"

@@ -1,6 +1,6 @@
 """Judges each response, and adds what it yielded to its host's history."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from archiver.frontier import keys
@@ -70,17 +70,31 @@ class Learner:
             self._novelty.add_url(host.name, seen.entry.url)
 
     def observe_rendering(
-        self, page: Entry, text: str, links: Sequence[Link], leads: Sequence[Entry], host: Host
+        self,
+        page: Entry,
+        text: str,
+        links: Sequence[Link],
+        leads: Sequence[Entry],
+        host: Host,
+        is_marked: bool,
     ) -> None:
         """As `observe`, of what the page showed in a browser. The URL of a route has its fragment."""
         shape, content = shape_of(page.url), content_of(page.url, PageText(text[:MAX_TEXT]), links)
         mark_links(page, links, leads)
         is_distinct = "?" in page.url and self._novelty.is_distinct(page.host, page.url, content)
-        amount = self._novelty.of_page(page.host, shape.family, content)
-        finding = self._judge(page, amount, is_marked=False)._replace(is_distinct=is_distinct)
+        amount = self._novelty.of_page(page.host, shape.family, content, is_marked)
+        finding = self._judge(page, amount, is_marked)._replace(is_distinct=is_distinct)
         _record(page, shape, finding, HostHistory(host.patterns, self._patience))
         if not finding.is_sound:
-            pass_doubt(page, leads, shape)
+            pass_doubt(page, leads, shape, is_marked)
+
+    def keep_doubt(
+        self, page: Entry, links: Sequence[Link], leads: Sequence[Entry], added: Container[str]
+    ) -> None:
+        """A render that is not judged vouches for no link of the HTML, and for none of a doubtful page."""
+        mark_links(page, links, leads)
+        unproven = [lead for lead in leads if page.has(keys.DOUBTFUL) or lead.url not in added]
+        pass_doubt(page, unproven, shape_of(page.url))
 
     def compare(self, seen: Observation, host: Host) -> list[Vouch]:
         """Learn from a second fetch what changes by itself, and whether the page had content besides."""
