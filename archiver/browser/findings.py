@@ -16,6 +16,7 @@ class Findings:
         self.rendering = Rendering(url)
         self.address = url  # in the address bar
         self.has_acted = False  # whether the visitor has scrolled or clicked
+        self.has_moved = False  # whether the page has tried to go to an address
         self._first_lines: list[str] = []
         self._links: dict[tuple[str, str], Link] = {}
         self._routes: dict[str, None] = {}
@@ -34,6 +35,7 @@ class Findings:
     def add_address(self, address: str, kind: str = ANCHOR) -> None:
         if len(address) > MAX_URL_CHARS or not (url := normalize(address)):
             return
+        self.has_moved = True
         if url != normalize(self.rendering.url):
             self._add(Link(url, kind))
         self.add_route(address)

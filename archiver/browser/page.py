@@ -39,6 +39,14 @@ class Page:
         self._traffic.polling.visitor_acted()
         await self.wait(PATIENCE)
 
+    def begin_probe(self) -> None:
+        self._traffic.polling.visitor_acted()
+        self._traffic.polling.forget_repeats()
+        self._traffic.is_probing, self._findings.has_moved = True, False
+
+    def has_moved(self) -> bool:
+        return self._findings.has_moved
+
     async def wait(self, patience: float) -> None:
         """Until no request is open and nothing changes. Timers and changes get `patience` seconds more."""
         tab, traffic, start = self._tab, self._traffic, time.monotonic()

@@ -71,6 +71,10 @@ class Polling:
                 series.cost = max(0, series.cost - 1)
                 self.parts += request.kind == RESOURCE and self._repeats[_identity(request, "")] == 1
 
+    def forget_repeats(self) -> None:
+        """A view that is built anew rightly asks for its data again."""
+        self._repeats.clear()
+
     def visitor_acted(self) -> None:
         """Scrolling or a click may rightly ask for more of a shape, unless that proved to be polling."""
         for series in self._series.values():

@@ -8,6 +8,7 @@ from archiver.browser.findings import Findings
 from archiver.browser.messages import FROM_SCRIPT, fulfilment, header, request_of
 from archiver.browser.polling import Polling
 from archiver.browser.protocol import Connection, Json
+from archiver.web.link import RESOURCE, SCRIPT, STYLESHEET
 from archiver.web.rendering import NAVIGATION, Answer, PageRequest, PageResponse, RenderLimits
 from archiver.web.urls import normalize
 
@@ -28,6 +29,8 @@ class Traffic:
         self.count = 0  # of the requests that went to the crawler
         self.polling = Polling(limits.requests_alike)
         self.set_cookies: list[str] = []  # the values of the responses' Set-Cookie fields
+        self.is_probing = False
+        self._asked: set[int] = set()
         self._connection, self._answer, self._limits = connection, answer, limits
         self._findings, self._fail = findings, fail
         self._answers: set[asyncio.Task[None]] = set()
@@ -72,6 +75,8 @@ class Traffic:
         request, part = request_of(paused, self.main_frame), header(paused["request"], "range")
         if not request or (request.kind == NAVIGATION and not self._may_load(request.url, paused)):
             self._refuse(paused)
+        elif self.is_probing and not self._may_probe(request):
+            self._hold(paused)
         elif self.count >= self._limits.requests:
             self._findings.note("request-limit")
             self._hold(paused)
@@ -80,11 +85,19 @@ class Traffic:
             self._hold(paused)
         else:
             self.count += 1
+            self._asked.add(_identity(request))
             if not self._answers:
                 self._waiting_since = time.monotonic()
             task = asyncio.create_task(self._serve(paused, request, part))
             self._answers.add(task)
             task.add_done_callback(self._on_served)
+
+    def _may_probe(self, request: PageRequest) -> bool:
+        """Nothing new is sent, and only what a router needs is read: the other page gets its own render."""
+        if _identity(request) in self._asked:
+            return True
+        is_needed = request.kind == RESOURCE and not self._findings.has_moved
+        return request.method == "GET" and (is_needed or request.kind in (SCRIPT, STYLESHEET))
 
     def _may_load(self, url: str, paused: Json) -> bool:
         if "redirectedRequestId" in paused:
@@ -139,3 +152,7 @@ class Traffic:
         self._loading.discard(paused.get("networkId", ""))
         if paused["resourceType"] not in FROM_SCRIPT:
             self._refuse(paused)
+
+
+def _identity(request: PageRequest) -> int:
+    return hash((request.method, request.url, request.body))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import chain, starmap
 from typing import Any
 
-from archiver.browser.behaviours import act
+from archiver.browser.behaviours import act, probe
 from archiver.browser.cookies import for_browser, set_by_scripts
 from archiver.browser.findings import Findings
 from archiver.browser.page import Page
@@ -42,6 +42,7 @@ class Visit:
         self._findings = Findings(url)
         self._tab, self._look_again = Tab(self._connection, seed, bool(replay)), replay
         self._traffic = Traffic(self._connection, answer, limits, self._findings, self._end)
+        self._kept_cookies: list[Json] | None = None
         self._ending: asyncio.Future[str | BaseException] = asyncio.Future()
 
     async def run(self, cookies: Sequence[tuple[str, str]], behave: bool) -> Rendering:
@@ -52,10 +53,11 @@ class Visit:
             page = Page(self._connection, self._tab, self._traffic, self._findings, self._limits.seconds)
             ending = await self._supervise(page, behave)
             self._findings.note(*filter(None, [ending]))
-            if ending == TIME_LIMIT:
+            if ending == TIME_LIMIT and not self._traffic.is_probing:
                 await self._salvage(page)
             if ending != MEMORY_LIMIT:
-                after = await _in_time(self._cookies())
+                kept = self._kept_cookies
+                after = await _in_time(self._cookies()) if kept is None else kept
                 self._findings.rendering.cookies = set_by_scripts(before, after, self._traffic.set_cookies)
             return self._findings.finish()
         finally:
@@ -103,13 +105,17 @@ class Visit:
             "Page.resetNavigationHistory", self._tab.session
         )  # so that there is no way back
         await page.wait(PATIENCE)
+        most_steps = self._limits.requests // REQUESTS_PER_STEP
         if behave:
             self._findings.has_acted = True
-            self._findings.note(*await act(page, self._limits.requests // REQUESTS_PER_STEP))
+            self._findings.note(*await act(page, most_steps))
         is_read = await page.read()
         while is_read and self._look_again and await self._look_again(self._findings.finish()):
             is_read = await page.read(retake=True)
         await self._traffic.answered()
+        if is_read and behave and not self._look_again:
+            self._kept_cookies = await self._cookies()  # a probe may press a choice of language
+            self._findings.note(*await probe(page, most_steps))
         return "" if is_read else CRASHED  # a dying process fails its commands before Chromium reports it
 
     async def _salvage(self, page: Page) -> None:

@@ -79,9 +79,12 @@ _LOGIN = re.compile(r"(?:log-?in|sign-?in|inloggen|register)(?:\.\w{3,4}|/)?[?&]
 _PAGING = re.compile(r"[/?&](?:pag(?:e|ed|ina)|seite|start|offset)[/=-]?\d+(?:/|\.html)?$")
 
 
-def is_page(role: str, path: str, status: int, notes: Sequence[str]) -> bool:
-    """Whether an answer counts for a quota of pages: any does but a redirect and a wrong guess."""
+def is_page(role: str, path: str, status: int, mime: str, notes: Sequence[str]) -> bool:
+    """Whether an answer counts for a quota of pages: not a redirect, a wrong guess or a script's data."""
     if role != PAGE or (300 <= status < 400 and status != 304):
+        return False
+    # Data that only other guesses lead to does count, so that a quota ends an endless chain of it.
+    if mime.endswith("json") and is_guess(path) and path.count("X") == 1:
         return False
     return not (is_guess(path) and (status >= 400 or SAME in notes or SHELL in notes))
 
@@ -112,7 +115,7 @@ def unread_of(role: str, path: str, status: int, mime: str, notes: Sequence[str]
     if role == ROBOTS or not is_whole or _UNREAD.isdisjoint(notes):
         return ""
     has_links = not any(note.startswith("refs:0/") for note in notes)
-    if is_guess(path) and not (has_links or is_page(role, path, status, notes)):
+    if is_guess(path) and not (has_links or is_page(role, path, status, mime, notes)):
         return ""
     if "pdf" in mime or "pdf-unreadable" in notes:
         return UNREAD_FILE
@@ -125,7 +128,7 @@ def unread_of(role: str, path: str, status: int, mime: str, notes: Sequence[str]
 def _of_answer(url: str, role: str, path: str, status: int, mime: str, notes: Sequence[str]) -> list[str]:
     labels = [_FROM_LOG[note] for note in notes if note in _FROM_LOG]
     joined = ",".join(notes)
-    if role == ROBOTS or (is_guess(path) and not is_page(role, path, status, notes)):
+    if role == ROBOTS or (is_guess(path) and not is_page(role, path, status, mime, notes)):
         return []
     is_cut = "truncated:" in joined and not (is_guess(path) or _is_unwanted(notes))
     is_failing = status >= 500 or status in (408, 429)
@@ -155,7 +158,7 @@ def _of_answer(url: str, role: str, path: str, status: int, mime: str, notes: Se
             labels = [PAGING]
     # Such as an edit form, for members only.
     if labels and labels[0] in _CLOSED and (MARKED in notes or _is_action(url, path)):
-        labels = [CLOSED_VIEW] * is_page(role, path, status, notes)
+        labels = [CLOSED_VIEW] * is_page(role, path, status, mime, notes)
     return [labels[0], ERROR] if status >= 400 else labels[:1]
 
 

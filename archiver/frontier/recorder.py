@@ -70,7 +70,7 @@ class OutcomeRecorder:
         self._counters.add(f"status/{fetch.status}")
         self._counters.add(LABELLED)
         self._counters.add("revisits", fetch.is_revisit)
-        if labels.is_page(entry.role, entry.path, fetch.status, fetch.notes):
+        if labels.is_page(entry.role, entry.path, fetch.status, fetch.mime, fetch.notes):
             self.count(entry, host, "pages")
         if found := labels.of_capture(
             entry.url, entry.role, entry.path, fetch.status, fetch.mime, fetch.notes

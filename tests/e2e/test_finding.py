@@ -217,3 +217,11 @@ def test_a_broad_crawl_asks_for_nothing_unnamed(new_job):
     routes = {"a.nl/": script("/a.png") + links("http://cdn.com/a.pdf")}
     run = new_job(routes, ["http://a.nl/"], spider="nl_broad", ARCHIVER_GUESS_URLS=True).run()
     assert run.asked == ["a.nl/robots.txt", "a.nl/", "a.nl/a.png"]
+
+
+def test_guessed_data_does_not_use_up_a_quota_of_pages(new_job):
+    data = {f"a.nl/api/{n}": response(f'{{"n": {n}}}', mime="application/json") for n in range(5)}
+    routes = {"a.nl/": script(*(key[4:] for key in data)) + links("/1"), **data}
+    routes |= {f"a.nl/{n}": links(f"/{n + 1}") for n in range(1, 9)}
+    run = new_job(routes, ["url,max_pages", "http://a.nl/,7"], ARCHIVER_GUESS_URLS=True).run()
+    assert {*data, "a.nl/6"} <= set(run.captures) and "a.nl/7" not in run.captures

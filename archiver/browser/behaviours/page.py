@@ -17,6 +17,15 @@ class Page(Protocol):
     async def settle(self) -> None:
         """Waits for the requests that the visitor's last action has started."""
 
+    async def wait(self, patience: float) -> None:
+        """Waits for open requests, and `patience` seconds for timers."""
+
+    def begin_probe(self) -> None:
+        """Something of unknown purpose is about to be pressed. From now on the page can only read."""
+
+    def has_moved(self) -> bool:
+        """Whether the page has tried to go to an address since `begin_probe`."""
+
     async def keep_view(self) -> None:
         """What the page shows now is its picture, and the start of its text."""
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from archiver.browser.behaviours.page import Page
 
-PARTS = ("words", "dom", "consent", "scroll", "unfold", "visit")  # they share one scope
+PARTS = ("words", "dom", "consent", "scroll", "unfold", "probe", "visit")  # they share one scope
 SOURCE = "\n".join(files(__package__).joinpath(f"{part}.js").read_text("utf-8") for part in PARTS)
 # Under a symbol, because an element's id can stand in for any name. Built once for each document.
 VISITOR = f"(globalThis[Symbol.for('visitor')] ??= (() => {{\n{SOURCE}\nreturn visitor;\n}})())"

@@ -19,4 +19,4 @@ async function restore() {
   await painted();
 }
 
-const visitor = { consentChoices, chooseConsent, step, restore };
+const visitor = { consentChoices, chooseConsent, step, restore, startProbing, probe, comeBack };

@@ -99,7 +99,10 @@ def _row(fields: list[str], is_broad: bool) -> Row | None:
     role, domain, hop = role_of(url, path, notes), domain_of(host_of(url)), len(path)
     if status > 0:
         found = labels.of_capture(url, role, path, status, mime, notes)
-        names, end = ["pages"] * labels.is_page(role, path, status, notes), f"seed/status/{hop}/{status}"
+        names, end = (
+            ["pages"] * labels.is_page(role, path, status, mime, notes),
+            f"seed/status/{hop}/{status}",
+        )
     else:
         reason = unquote(notes[0]).replace(" ", "%20")
         is_outside = reasons.cause_of(reason) == reasons.SCOPE and not labels.is_own(url, "L", via)

@@ -24,7 +24,7 @@ class QuotaUse:
         self.sizes: Counter[str] = Counter()
         for result in results.captured():
             for account in (result.seed, domain_of(host_of(result.url))):
-                self.pages[account] += is_page(result.role, result.path, result.status, ())
+                self.pages[account] += is_page(result.role, result.path, result.status, "", ())
                 self.sizes[account] += result.size or 0
 
 

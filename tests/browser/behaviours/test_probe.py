@@ -1,0 +1,46 @@
+"""Pages that only a click handler leads to."""
+
+import pytest
+
+# Routers differ: some show what the address says, and others what they were told.
+ROUTERS = {"by address": "draw()", "as told": "draw(path)"}
+
+
+def application(home, router="draw(path)"):
+    return f"""<style>.card {{ cursor: pointer }}</style><div id=view></div><script>
+        history.replaceState({{}}, '')
+        const go = (path) => {{ history.pushState({{}}, '', path); {router} }}
+        const each = (from, to, make) => [...Array(to + 1).keys()].slice(from).map(make).join('')
+        async function draw(path = location.pathname) {{
+            view.innerHTML = ''
+            await fetch('/data' + path)
+            view.innerHTML = path == '/' ? `{home}` : '<p>Elders</p>'
+        }}
+        (onpopstate = () => draw())()</script>"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("router", ROUTERS.values(), ids=ROUTERS)
+def test_cards_rows_and_buttons_are_links(show, router):
+    home = """<button onclick=go('/item0')>Over ons</button>
+        ${each(1, 15, (n) => `<div class=card onclick=go('/item${n}')><h3>Fiets</h3><p>€ ${n}</p></div>`)}
+        <table>${each(16, 20, (n) => `<tr onclick=go('/item${n}')><td>Rij ${n}`)}</table>
+    ${each(21, 25, (n) => `<button onclick="fetch('/first').then(() => go('/item${n}'))">Bekijk</button>`)}"""
+    shown = show(application(home, router))
+    assert shown.links == {f"/item{n}" for n in range(26)} and shown.notes == ["pressed-link:26"]
+    assert "Over ons" in shown.text and "Elders" not in shown.text
+
+
+def test_a_press_in_doubt_sends_nothing(show):
+    home = """<button onclick="fetch('/sent', {method: 'POST'}); new Image().src = '/sent.gif'">Hup</button>
+        <button onclick=tell(1)>Verwijder</button><button onclick=tell(2)>Accept all</button>
+        <form><button type=button onclick=tell(3)>Bekijk</button></form>
+        <div class=card onclick=go('/item1')>Fiets</div>"""
+    shown = show(application(home))
+    assert "/item1" in shown.links and not shown.told
+    assert not [path for path in shown.asked if path.startswith("/sent")]
+
+
+def test_rows_that_lead_nowhere_are_given_up(show):
+    shown = show(application("<table>${each(1, 50, (n) => `<tr onclick=tell(${n})><td>Rij ${n}`)}</table>"))
+    assert (shown.told, shown.notes) == (["1", "2", "3"], [])
