@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -66,13 +67,21 @@ def test_a_browser_that_is_killed_costs_no_page(new_job):
     assert_whole(["a.nl"], 6, run)
 
 
-def test_a_browser_that_hangs_costs_no_page(new_job):
+def freeze_renderers(group, number):
+    for path in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if os.getpgid(pid := int(path.name)) == group and b"=renderer" in (path / "cmdline").read_bytes():
+                os.kill(pid, number)
+
+
+@pytest.mark.parametrize("freeze", [os.killpg, freeze_renderers])
+def test_a_browser_that_hangs_costs_no_page(new_job, freeze):
     job = new_job(chain("a.nl", 3), ["http://a.nl/p0"], render="auto", ARCHIVER_RENDER_TIMEOUT=10)
     run = job.start().wait_until(lambda: "a.nl/api/1" in job.site.asked)
     browsers = browsers_of(run.process.pid)
     assert browsers
     for browser in browsers:
-        os.killpg(browser, signal.SIGSTOP)
+        freeze(browser, signal.SIGSTOP)
     run.wait().assert_sound()
     assert_whole(["a.nl"], 3, run)
 

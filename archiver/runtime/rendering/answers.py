@@ -41,7 +41,7 @@ class Progress:
 
     rounds: int = 0
     started: float = field(default_factory=time.time)
-    crashes: int = 0  # of the page's own process in the browser
+    crashes: int = 0  # and hangs, of the page's own process in the browser
     has_reloaded: bool = False
     outcome: str = ""  # a digest of the last Rendering
     repeats: int = 0  # of that outcome

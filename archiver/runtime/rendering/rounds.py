@@ -29,7 +29,6 @@ REQUESTS_PER_ROUND = 80  # of a page's limit: a higher one allows more rounds
 FIRST_PATIENCE, MOST_PATIENCE = 3.0, 30.0  # seconds of waiting in a round; it doubles with each
 SLOW = 0.5  # after waiting that long in all, a page may have given up by itself
 TICK = 0.1
-MAX_CRASHES = 2  # then what the page had shown until it crashed is kept
 KEPT_BODY = 100_000  # of each answer, to judge what the scripts added
 
 _FRAME = re.compile(rb"<(?:i?frame|object|embed)", re.IGNORECASE)
@@ -105,7 +104,7 @@ class Round:
                 keys.AWAITED, [url for url in render.get(keys.AWAITED, ()) if url not in self.answers.delayed]
             )
         self.lacks_answers |= render.has(keys.AWAITED) or bool(self.answers.delayed)
-        if rendering and "page-crashed" in rendering.notes and progress.crashes < MAX_CRASHES:
+        if rendering and progress.crashes < _retries_after(rendering):
             progress.crashes += 1
             self.is_final = is_last
         elif self.lacks_answers or is_mistaken:
@@ -163,6 +162,13 @@ class Round:
         """The crawl's own jar has the others, and in a newer state."""
         header = next((value for name, value in request.headers.items() if name.lower() == "cookie"), "")
         return "; ".join(pair for pair in header.split("; ") if pair not in self._servers_cookies)
+
+
+def _retries_after(rendering: Rendering) -> int:
+    """Then what the page had shown is kept. A frozen process looks like a script that never ends."""
+    if "page-crashed" in rendering.notes:
+        return 2
+    return int("time-limit" in rendering.notes and not (rendering.text and rendering.screenshot))
 
 
 def _as_set(cookie: Cookie) -> tuple[str, str]:
