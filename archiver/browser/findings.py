@@ -22,6 +22,10 @@ class Findings:
         self._routes: dict[str, None] = {}
         self._requests: dict[str, bool] = {}
 
+    @property
+    def link_count(self) -> int:
+        return len(self._links) + len(self._routes)
+
     def note(self, *notes: str) -> None:
         self.rendering.notes += [note for note in notes if note not in self.rendering.notes]
 

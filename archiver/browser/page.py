@@ -22,6 +22,8 @@ class Page:
     ) -> None:
         self._connection, self._tab, self._traffic, self._findings = connection, tab, traffic, findings
         self._deadline = traffic.clock() + seconds
+        self._latest_deadline = self._deadline + seconds
+        self._settled_at, self._links = traffic.clock(), 0
         self._is_restless = False  # it changes all the time, so that a change says nothing
 
     def seconds_left(self) -> float:
@@ -35,9 +37,13 @@ class Page:
         return await self._tab.evaluate(realm, script, is_gesture=True) if realm else None
 
     async def settle(self) -> None:
-        """Wait for what the visitor's last action set off."""
+        """Wait for what the visitor's last action set off. One that brings new links gets its time back."""
         self._traffic.polling.visitor_acted()
         await self.wait(PATIENCE)
+        now, links = self._traffic.clock(), self._findings.link_count
+        if links > self._links > 0:
+            self._deadline = min(self._deadline + now - self._settled_at, self._latest_deadline)
+        self._settled_at, self._links = now, links
 
     def begin_probe(self) -> None:
         self._traffic.polling.visitor_acted()

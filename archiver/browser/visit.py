@@ -17,7 +17,7 @@ from archiver.browser.traffic import Traffic
 from archiver.web.rendering import Answer, Rendering, RenderLimits
 
 PATIENCE = 3.0  # seconds for the timers of a page that has just loaded
-REQUESTS_PER_STEP = 10  # so that a higher limit on requests also allows more presses and scrolls
+REQUESTS_PER_STEP = 4  # so that a higher limit on requests also allows more presses and scrolls
 CHECK_SECONDS = 0.25
 HUNG_SECONDS = 20
 LAST_SECONDS = 5  # to read a page that was stopped, and again to close it

@@ -98,9 +98,9 @@ def test_a_patch_with_a_higher_limit_gets_the_rest_of_a_list(new_job):
     more = "let n = 0; b.onclick = async () => n < 8 && show(await get('/ap' + 'i/' + n++))"
     web = chain("a.nl", 1) | {"a.nl/": app(more, "<button id=b>Load more</button>")}
     job = new_job(web, ["http://a.nl/"], render="auto")
-    assert job.run(ARCHIVER_RENDER_REQUESTS=50).seed("a.nl/")["outcome"] == "scripts"
+    assert job.run(ARCHIVER_RENDER_REQUESTS=20).seed("a.nl/")["outcome"] == "scripts"
     job.spider = "patch"
-    patch = job.run(seeds=None, render=None, ARCHIVER_RENDER_REQUESTS=100)
+    patch = job.run(seeds=None, render=None, ARCHIVER_RENDER_REQUESTS=40)
     assert [key for key in patch.asked if "/api/" in key] == [f"a.nl/api/{n}" for n in (5, 6, 7)]
     assert [seed["outcome"] for seed in patch.archiver("qa")["seeds"]] == ["complete"]
 

@@ -66,7 +66,7 @@ async function bringIntoView(element) {
 }
 
 // Goes on until the page reacts. Returns "list" if it has grown since, "scroll" if not, and null when all is done.
-async function scrollOn(all) {
+async function scrollOn(all, mayGrow) {
   const placeholders = all.filter((element) => element.matches(PLACEHOLDERS));
   const before = changes;
   await awaitPlaceholders(placeholders);
@@ -93,8 +93,8 @@ async function scrollOn(all) {
       await painted();
       await awaitPlaceholders(placeholders);
     }
-    if (state.isAtEnd && hasItems) await until(() => element[axis.length] > state.length, 250);
-    return action;
+    if (state.isAtEnd && hasItems && mayGrow) await until(() => element[axis.length] > state.length, 250);
+    if (mayGrow || changes > before || !state.isAtEnd) return action;
   }
   return null;
 }

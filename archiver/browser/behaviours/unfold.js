@@ -13,6 +13,8 @@ const rewarding = new Set();
 const known = new Set(); // the texts and addresses that the page has had
 const toRestore = [];
 let hasTurned = false;
+let growsByButton = false; // so the end of the page is not waited at, until the button gives no more
+let button = null; // the last that was pressed for more
 let last = null; // what was pressed, until its result has been looked at
 
 function acts(control, label) {
@@ -108,15 +110,19 @@ async function lookAtResult() {
   }
   (isNew && isRepeatable ? rewarding : spent).add(place);
   if (isNew && kind !== "fold" && kind !== "next") scrollAgain();
+  growsByButton ||= isNew && kind === "more";
   last = null;
   return null;
 }
 
 // Presses one control, and returns its kind. Tabs come last, as each hides the one before.
 // There is no sure way back to a carousel's first slide, so "view" comes before the first "next".
-async function unfoldOne(all, skipped) {
-  const found = controls().map((control) => ({ control, kind: kindOf(control) }));
-  for (const kind of ["more", "fold", "next", "tab"].filter((each) => !skipped.includes(each))) {
+async function unfoldOne(all, kinds) {
+  // Looking at every control of a long list takes longer than loading its next part.
+  const isStillThere = kinds.includes("more") && button?.isConnected && isShown(button) && !isDisabled(button);
+  const isAgain = isStillThere && kindOf(button) === "more" && !spent.has(placeOf(button));
+  const found = (isAgain ? [button] : controls()).map((control) => ({ control, kind: kindOf(control) }));
+  for (const kind of kinds) {
     const { control } = found.find((each) => each.kind === kind && !spent.has(placeOf(each.control))) ?? {};
     if (!control) continue;
     if (kind === "next" && !hasTurned) return (hasTurned = true), "view";
@@ -133,6 +139,7 @@ async function unfoldOne(all, skipped) {
       address: location.href,
       before: changes,
     };
+    if (kind === "more") button = control;
     rememberState(control, kind);
     control.scrollIntoView({ block: "center", behavior: "instant" });
     press(control);

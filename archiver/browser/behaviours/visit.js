@@ -10,7 +10,16 @@ async function step(skipped) {
   if (document.scrollingElement) stateOf(document.scrollingElement);
   if (loadEagerly(all)) return "images";
   const mayScroll = !skipped.includes("list") && !skipped.includes("scroll");
-  return (mayScroll && (await scrollOn(all))) || unfoldOne(all, skipped);
+  const next = async (...kinds) =>
+    (mayScroll && (await scrollOn(all, !growsByButton))) ||
+    unfoldOne(all, kinds.filter((kind) => !skipped.includes(kind)));
+  if (growsByButton) {
+    const done = await next("more");
+    if (done) return done;
+    growsByButton = false;
+    scrollAgain();
+  }
+  return next("more", "fold", "next", "tab");
 }
 
 async function restore() {

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from archiver.browser import Browser
 
 MIN_ROUNDS = 12
-REQUESTS_PER_ROUND = 80  # of a page's limit: a higher one allows more rounds
+REQUESTS_PER_ROUND = 50  # of a page's limit: a higher one allows more rounds
 FIRST_PATIENCE, MOST_PATIENCE = 3.0, 30.0  # seconds of waiting in a round; it doubles with each
 SLOW = 0.5  # after waiting that long in all, a page may have given up by itself
 TICK = 0.1

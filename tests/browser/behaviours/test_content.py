@@ -108,7 +108,16 @@ def test_an_endless_button_is_cut_short_with_a_note(show):
     shown = show(
         "<div id=list></div><button onclick=more()>Meer</button>" + batches(10**6, "add(html, list)")
     )
-    assert shown.notes == ["pressed-more:100", "press-limit"]
+    assert shown.notes == ["pressed-more:250", "press-limit"] and items(250) <= shown.links
+
+
+@slow
+def test_a_list_that_grows_by_a_button_at_first_and_then_by_scrolling(show):
+    script = """<script>setInterval(() =>
+        n > 1 && scrollY + innerHeight > document.body.scrollHeight - 99 && more(), 200)</script>"""
+    then = "add(html + '<div style=height:900px></div>', list); n > 1 && self.b?.remove()"
+    shown = show("<div id=list></div><button id=b onclick=more()>Meer</button>" + batches(5, then) + script)
+    assert items(5) <= shown.links
 
 
 @slow
