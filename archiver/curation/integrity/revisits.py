@@ -11,12 +11,18 @@ class RevisitAudit:
     """Takes every capture, in any order. Its tables are in a temporary file, so memory stays flat."""
 
     def __init__(self) -> None:
-        self.elsewhere = 0  # revisits of a baseline, which cannot be checked here
         self._db = sqlite3.connect("")
         self._db.execute(
             "CREATE TABLE originals (digest, url, micros, PRIMARY KEY (digest, url, micros)) WITHOUT ROWID"
         )
         self._db.execute("CREATE TABLE revisits (digest, url, micros, warc, offset)")
+        self._db.execute("CREATE TABLE of_baseline (digest)")
+
+    @property
+    def elsewhere(self) -> int:
+        """Revisits of a baseline, which cannot be checked here unless it was merged in."""
+        query = "SELECT count(*) FROM of_baseline WHERE digest NOT IN (SELECT digest FROM originals)"
+        return int(self._db.execute(query).fetchone()[0])
 
     def add(self, warc: str, capture: StoredCapture) -> None:
         record = capture.response
@@ -25,7 +31,7 @@ class RevisitAudit:
                 row = (capture.digest, record.url, record.micros)
                 self._db.execute("INSERT OR IGNORE INTO originals VALUES (?, ?, ?)", row)
         elif capture.metadata.get("original") == "baseline":
-            self.elsewhere += 1
+            self._db.execute("INSERT INTO of_baseline VALUES (?)", (capture.digest,))
         else:
             try:
                 micros = parse_date(record.fields.get("warc-refers-to-date", ""))

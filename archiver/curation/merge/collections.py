@@ -19,6 +19,7 @@ from archiver.curation.integrity.verify import check_folders
 from archiver.curation.merge.crawls import join_crawl, mark_merged, plan_crawls
 from archiver.curation.merge.drafts import copy_checked, drafting, is_same
 from archiver.curation.merge.lists import join_lists, plan_lists
+from archiver.curation.replay_check.takedowns import renew_reports
 from archiver.errors import ArchiverError
 from archiver.files import descriptor_of, is_abandoned, remove_abandoned_drafts
 
@@ -66,6 +67,7 @@ def merge(paths: Sequence[Path], target: Path) -> Merge:
             ]
             captures, duplicates, examples = _count_captures(out)
             mark(out.root, "merge", {})
+            renew_reports(out)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise ArchiverError(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from archiver.collection.access import Access
 from archiver.collection.indexes.sorting import sorted_once
 from archiver.collection.layout import Collection
 from archiver.crawls.folder import (
@@ -29,6 +30,7 @@ from archiver.crawls.folder import (
     worker_locks,
 )
 from archiver.crawls.losses import ELSEWHERE, describe_missing_part, unlogged
+from archiver.crawls.report.replay_results import ReplayResults
 from archiver.curation.merge.drafts import copy_checked, drafting, is_same
 from archiver.errors import ArchiverError
 from archiver.formats import read_document
@@ -83,6 +85,9 @@ def join_crawl(folders: list[Path], out: Path) -> Iterator[str]:
         if latest != out and (latest / name).exists():
             with drafting(out / name) as draft:
                 copy_checked(latest / name, draft)
+    checks = [check for at in folders if (check := ReplayResults.of(at, Access.around(out)))]
+    if checks and (newest := max(checks, key=lambda check: check.time)).time != _checked_at(out):
+        newest.save(out)
     if ELSEWHERE in (state := state_of(out)):
         _write(out / STATE, state | {ELSEWHERE: unlogged(own_totals(summary_of(out)), out)})
         if why := describe_missing_part(out):
@@ -93,6 +98,10 @@ def join_crawl(folders: list[Path], out: Path) -> Iterator[str]:
             yield f"A worker crashed in {folder}, so crawl.log may lack the lines of its last commit."
     if len(folders) > 2 and any((folder / FRONTIER).exists() for folder in folders):
         yield f"The crawls named {out.name} shared no frontier, so summary.json has only the latest's totals."
+
+
+def _checked_at(folder: Path) -> str:
+    return check.time if (check := ReplayResults.of(folder)) else ""
 
 
 def _is_of_machines(folder: Path) -> bool:

@@ -54,6 +54,7 @@ class Captures:
         self._collection, self._say, self._takedown = collection, say, takedown
         self._lock = threading.Lock()
         self._fault = ""
+        self.lacks_baseline = False  # a revisit was asked for whose original is in one that was not given
         self.access = Access.of(collection, more=takedown)
         self._holders = [(each, Index(each.indexes)) for each in (collection, *baselines)]
         self._index = Index(view, (INDEX, HIDDEN)) if view else self._holders[0][1]
@@ -170,6 +171,8 @@ class Captures:
             return None if head.status == 304 else Match(capture, head, stored)
         if not (content := self._original(capture, stored)):
             if head.status == 304 or not (is_redirect(head.status) or capture.digest == _EMPTY):
+                about = read_metadata(self._collection, capture.place())
+                self.lacks_baseline |= about.get("original") == "baseline"
                 return None
             content = stored  # it needs no payload
         if head.status == 304:

@@ -9,7 +9,7 @@ from archiver.browser import Browser, BrowserError, BrowserLostError, find_chrom
 from archiver.collection.layout import Collection
 from archiver.collection.renderings.stored import StoredRendering
 from archiver.collection.times import utc_now
-from archiver.crawls.folder import latest_run
+from archiver.crawls.folder import latest_run, runs_of
 from archiver.crawls.recorded import RecordedCrawl
 from archiver.crawls.report import write_report
 from archiver.crawls.report.replay_results import PageResult, ReplayResults
@@ -45,18 +45,25 @@ def check_replay(harvest: RecordedCrawl, options: ReplayOptions, say: Say) -> No
     pages: list[PageResult] = []
     if chosen := sample(harvest, options.size):
         wayback = find_wayback(options.wayback, say)
-        captures = Captures(harvest.collection, say, baselines=options.baselines)
+        captures = Captures(harvest.collection, say, baselines=[*options.baselines, *_baselines_of(harvest)])
         with (
             serving(captures) as source,
             running(wayback, harvest.collection, "qa", source, free_port(0)) as pywb,
         ):
-            pages = asyncio.run(_check_all(chosen, pywb, chromium, harvest.folder, say))
+            pages = asyncio.run(_check_all(chosen, pywb, captures, chromium, harvest.folder, say))
     ReplayResults(utc_now(), pages).save(harvest.folder)
     write_report(harvest.folder)
 
 
+def _baselines_of(harvest: RecordedCrawl) -> list[Collection]:
+    """The collections whose indexes it was deduplicated against, if they are still there."""
+    runs = (run for crawl in harvest.crawls for run in runs_of(crawl))
+    roots = {Path(index).parent.parent for run in runs for index in run.get("baseline", ())}
+    return [Collection.open(root) for root in sorted(roots) if (root / "collection.json").is_file()]
+
+
 async def _check_all(
-    chosen: Sequence[StoredRendering], pywb: Pywb, chromium: Path, crawl: Path, say: Say
+    chosen: Sequence[StoredRendering], pywb: Pywb, captures: Captures, chromium: Path, crawl: Path, say: Say
 ) -> list[PageResult]:
     run = latest_run(crawl)
     headers, limits = run.get("headers", {}), _with_room(RenderLimits(*run.get("render_limits", ())))
@@ -72,6 +79,12 @@ async def _check_all(
                 result = await PageCheck(harvested, pywb, limits.body).run(browser)
             if (status := pywb.process.poll()) is not None:
                 raise pywb.failure(f"ended with status {status}")
+            if result.faults and captures.lacks_baseline:
+                raise ArchiverError(
+                    f"cannot check {result.url}, since its files are in the harvest's baseline. "
+                    "Name the collection that holds them with --baseline COLLECTION"
+                )
+            captures.lacks_baseline = False
             worst = sorted([*worst, result], key=lambda page: page.rank)
             if len(worst) > PAIRS:
                 others.append(replace(worst.pop(), evidence=None))

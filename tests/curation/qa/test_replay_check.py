@@ -195,6 +195,31 @@ def test_the_sample_has_the_seed_and_each_template_and_other_seeds_are_unchecked
     assert invoke("qa", collection).exit_code == 0
 
 
+def test_a_merge_keeps_the_result_and_follows_the_takedowns_that_it_brings(collection, tmp_path):
+    out = tmp_path / "out"
+    printed("merge", collection, "--out", out)
+    assert "Replay fails for 9 of 11" in invoke("qa", out).stdout
+    printed("report", out)
+    assert "geheim" in report_of(out)
+    printed("takedown", collection, "http://api.example/")
+    printed("merge", collection, "--out", out)
+    assert "geheim" not in report_of(out) + (out / "crawls/c/replay.json").read_text()
+
+
+def test_a_baseline_is_found_or_asked_for_and_its_absence_fails_no_seed(new_job, tmp_path):
+    job = new_job(SOUND, ["http://posts.example/"], render="auto")
+    first = job.run().collection
+    second = job.run(collection=tmp_path / "second", ARCHIVER_BASELINE=first).collection
+    assert checked(second)[0] == 0
+    moved = first.rename(tmp_path / "moved")
+    result = invoke("qa", second, "--replay", "--wayback", own_wayback())
+    assert result.exit_code == 2 and "--baseline COLLECTION" in result.stderr
+    assert invoke("qa", second).exit_code == checked(second, "--baseline", moved)[0] == 0
+    printed("merge", moved, second, "--out", tmp_path / "both")
+    assert "baseline" in printed("verify", second).replace(str(tmp_path), "")
+    assert "baseline" not in printed("verify", tmp_path / "both").replace(str(tmp_path), "")
+
+
 def test_without_chromium_or_pywb_it_says_what_to_do(collection, monkeypatch):
     result = invoke("qa", collection, "--replay", "--wayback", "/nowhere/wayback")
     assert result.exit_code == 2 and "name pywb's bin/wayback" in result.stderr
