@@ -45,7 +45,8 @@ class Page:
             self._deadline = min(self._deadline + now - self._settled_at, self._latest_deadline)
         self._settled_at, self._links = now, links
 
-    def begin_probe(self) -> None:
+    def begin_probe(self, reads_on: bool = False) -> None:
+        self._traffic.reads_on = reads_on
         self._traffic.polling.visitor_acted()
         self._traffic.polling.forget_repeats()
         self._traffic.is_probing, self._findings.has_moved = True, False

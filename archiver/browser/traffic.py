@@ -29,7 +29,7 @@ class Traffic:
         self.count = 0  # of the requests that went to the crawler
         self.polling = Polling(limits.requests_alike)
         self.set_cookies: list[str] = []  # the values of the responses' Set-Cookie fields
-        self.is_probing = False
+        self.is_probing = self.reads_on = False
         self._asked: set[int] = set()
         self._connection, self._answer, self._limits = connection, answer, limits
         self._findings, self._fail = findings, fail
@@ -96,7 +96,7 @@ class Traffic:
         """Nothing new is sent, and only what a router needs is read: the other page gets its own render."""
         if _identity(request) in self._asked:
             return True
-        is_needed = request.kind == RESOURCE and not self._findings.has_moved
+        is_needed = request.kind == RESOURCE and (self.reads_on or not self._findings.has_moved)
         return request.method == "GET" and (is_needed or request.kind in (SCRIPT, STYLESHEET))
 
     def _may_load(self, url: str, paused: Json) -> bool:

@@ -20,8 +20,11 @@ class Page(Protocol):
     async def wait(self, patience: float) -> None:
         """Waits for open requests, and `patience` seconds for timers."""
 
-    def begin_probe(self) -> None:
-        """Something of unknown purpose is about to be pressed. From now on the page can only read."""
+    def begin_probe(self, reads_on: bool = False) -> None:
+        """Something of unknown purpose is about to be pressed. From now on the page can only read.
+
+        Unless it `reads_on`, it gets no new data once it has tried to go to an address.
+        """
 
     def has_moved(self) -> bool:
         """Whether the page has tried to go to an address since `begin_probe`."""

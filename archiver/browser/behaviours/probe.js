@@ -59,9 +59,22 @@ async function probe(name) {
   return true;
 }
 
+// Presses a link that the router may handle. Returns whether there was one.
+async function leave() {
+  const isRoute = (link) =>
+    link.matches("a[href]:not([target]):not([download])") &&
+    link.origin === location.origin &&
+    link.pathname.replace(/\/$/, "") !== location.pathname.replace(/\/$/, "") &&
+    isShown(link) &&
+    !acts(link, labelOf(link));
+  const link = history.state !== null && elements().find(isRoute);
+  if (link) press(link), await painted();
+  return Boolean(link);
+}
+
 // Some routers show the other page though the address stayed. This makes them look at the address again.
-function comeBack() {
-  if (!pressed || (pressed.isConnected && isShown(pressed))) return false;
+function comeBack(hasLeft) {
+  if (!hasLeft && (!pressed || (pressed.isConnected && isShown(pressed)))) return false;
   dispatchEvent(new PopStateEvent("popstate", { state: history.state }));
   dispatchEvent(new HashChangeEvent("hashchange", { newURL: location.href }));
   return true;

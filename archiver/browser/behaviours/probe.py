@@ -25,7 +25,19 @@ async def probe(page: Page, most_presses: int) -> list[str]:
             is_hit = await _leads_on(page, frame, name)
             hits += is_hit
             misses[group], in_vain = (0, 0) if is_hit else (misses[group] + 1, in_vain + 1)
+        if page.seconds_left() > RESERVE:
+            await _arrive_by_router(page, frame)
     return list(filter(None, [f"pressed-link:{hits}", limit])) if hits else []
+
+
+async def _arrive_by_router(page: Page, frame: str) -> None:
+    """A page that the server filled asks for its data only when a reader comes from another page."""
+    page.begin_probe(reads_on=True)
+    if await call(page, frame, "leave"):
+        await page.wait(0)
+        if page.has_moved():
+            await call(page, frame, "comeBack", True)
+            await page.wait(0)
 
 
 async def _leads_on(page: Page, frame: str, name: str) -> bool:

@@ -28,4 +28,4 @@ async function restore() {
   await painted();
 }
 
-const visitor = { consentChoices, chooseConsent, step, restore, startProbing, probe, comeBack };
+const visitor = { consentChoices, chooseConsent, step, restore, startProbing, probe, leave, comeBack };

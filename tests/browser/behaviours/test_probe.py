@@ -44,3 +44,12 @@ def test_a_press_in_doubt_sends_nothing(show):
 def test_rows_that_lead_nowhere_are_given_up(show):
     shown = show(application("<table>${each(1, 50, (n) => `<tr onclick=tell(${n})><td>Rij ${n}`)}</table>"))
     assert (shown.told, shown.notes) == (["1", "2", "3"], [])
+
+
+def test_a_page_that_the_server_filled_gets_the_data_for_a_reader_who_comes_from_another(show):
+    shown = show("""<a href=/logout onclick=tell(1)>Weg</a><a href=/other id=link>Ander</a>
+        <p id=view>Thuis</p><script>history.replaceState({}, '')
+        const draw = (path) => fetch('/data' + path).then(() => view.innerText = path)
+        link.onclick = (e) => { e.preventDefault(); history.pushState({}, '', '/other'); draw('/other') }
+        onpopstate = () => draw(location.pathname)</script>""")
+    assert "/data/" in shown.asked and "Thuis" in shown.text and not shown.told
