@@ -292,3 +292,10 @@ def test_a_second_harvest_renders_from_revisits(new_job):
     run.assert_sound()
     assert [run.logged(f"a.nl/{key}").status for key in ("p0", "app.js", "api/0")] == [304] * 3
     assert "duplicate:digest" in run.logged("a.nl/api/1").annotations and len(renders(run)) == 4
+
+
+def test_a_script_that_a_page_prefetches_is_fetched_once(new_job):
+    page = """<p>Gids<script>document.head.append(Object.assign(document.createElement('link'),
+        {rel: 'prefetch', href: '/next' + '.js'})); setTimeout(() => {}, 500)</script>"""
+    web = {"a.nl/": page, "a.nl/next.js": response("0", mime="text/javascript")}
+    assert new_job(web, ["http://a.nl/"], render="always").run().asked.count("a.nl/next.js") == 1

@@ -17,6 +17,7 @@ from archiver.items import Rendered
 from archiver.runtime.rendering.rounds import Round
 from archiver.web.cookies import ChoiceSource, remember_cookies
 from archiver.web.link import Link
+from archiver.web.rendering import PageResponse
 from archiver.web.urls import host_of
 from archiver.web.urls.domains import domain_of
 
@@ -98,10 +99,12 @@ class Results:
                 process(rendered)
         # What the page asked for has been dealt with, perhaps by a stand-in or as a tracker.
         asked = {request.url for request, _ in round_.answered if request.method == "GET"}
+        # <link rel=prefetch> reads as a link to a page, whatever it turned out to be.
+        code = {request.url for request, response in round_.answered if response and _is_code(response)}
         leads = [
             lead
             for lead in rendered.leads
-            if not ("#" in lead.url or (lead.role == EMBED and lead.url in asked))
+            if not ("#" in lead.url or lead.url in code or (lead.role == EMBED and lead.url in asked))
         ]
         routes = (lead for lead in rendered.leads if "#" in lead.url and not lead.reason)
         rendered.leads = [*leads, *(route_of(round_.render, lead) for lead in routes)]
@@ -145,3 +148,8 @@ class Results:
         page = page_of(render)
         self._frontier.cache.changed_hosts.add(self._frontier.host(page))
         return page
+
+
+def _is_code(response: PageResponse) -> bool:
+    types = (value.partition(";")[0] for name, value in response.headers if name.lower() == "content-type")
+    return any(kind.strip().endswith(("javascript", "/css")) for kind in types)
