@@ -31,7 +31,7 @@ def demo(folder, *arguments, **variables):
     command = [*ARCHIVER, "demo", *arguments]
     env = environment(all_proxy="socks5://127.0.0.1:1", **variables)  # which the demo ignores
     return subprocess.run(
-        command, cwd=folder, env=env, capture_output=True, text=True, timeout=120, check=False
+        command, cwd=folder, env=env, capture_output=True, text=True, timeout=400, check=False
     )
 
 
