@@ -1,5 +1,7 @@
 """What a render has found so far, so that there is a result however it ends."""
 
+import re
+
 from archiver.web.extract import html
 from archiver.web.extract.collector import Collector, LimitReachedError, LinkSource, collapse
 from archiver.web.link import ANCHOR, EMBEDS, REFRESH, Link
@@ -9,6 +11,9 @@ from archiver.web.urls import join, normalize
 MAX_LINKS = 50_000
 MAX_ROUTES = 2_000
 MAX_URL_CHARS = 8_192
+MAX_UNUSED_STYLE_FILES = 50  # more are a library's whole set of icons, which would hold up the site's pages
+
+_STYLE = re.compile(r"<style\b[^<>]*>[^<]*+(?:<(?!/?style)[^<]*+)*+</style>")
 
 
 class Findings:
@@ -19,6 +24,7 @@ class Findings:
         self.has_moved = False  # whether the page has tried to go to an address
         self._first_lines: list[str] = []
         self._links: dict[tuple[str, str], Link] = {}
+        self._style_files: dict[str, Link] = {}
         self._routes: dict[str, None] = {}
         self._requests: dict[str, bool] = {}
 
@@ -53,14 +59,11 @@ class Findings:
                 self.note("links-capped")
 
     def add_markup(self, base: str, markup: str, with_embeds: bool = True) -> None:
-        found = Collector()
-        try:
-            html.find_links(html.parse(markup.encode(), found), LinkSource(found, normalize(base) or base))
-        except LimitReachedError:
-            self.note("links-capped")
-        for link in found.finish():
+        for link in self._links_in(base, _STYLE.sub("", markup)):
             if with_embeds or link.kind not in EMBEDS:
                 self._add(link)
+        if with_embeds and len(self._style_files) < MAX_LINKS and (styles := _STYLE.findall(markup)):
+            self._style_files |= {link.url: link for link in self._links_in(base, "".join(styles))}
 
     def show(self, title: str, text: str) -> None:
         if first := self._first_lines:
@@ -75,11 +78,25 @@ class Findings:
 
     def finish(self) -> Rendering:
         rendering = self.rendering
-        rendering.links = list(self._links.values())
+        files = self._style_files
+        if len(files.keys() - self._requests.keys()) > MAX_UNUSED_STYLE_FILES:
+            files = {url: link for url, link in files.items() if url in self._requests}
+            self.note("unused-style-files")
+        rendering.links = list(
+            ({(url, link.kind): link for url, link in files.items()} | self._links).values()
+        )
         rendering.routes = [route for route in self._routes if route != rendering.url]
         rendering.requested = list(self._requests)
         rendering.failed = [url for url, has_failed in self._requests.items() if has_failed]
         return rendering
+
+    def _links_in(self, base: str, markup: str) -> list[Link]:
+        found = Collector()
+        try:
+            html.find_links(html.parse(markup.encode(), found), LinkSource(found, normalize(base) or base))
+        except LimitReachedError:
+            self.note("links-capped")
+        return found.finish()
 
     def _add(self, link: Link) -> None:
         if known := self._links.get((link.url, link.kind)):

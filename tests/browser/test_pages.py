@@ -23,6 +23,16 @@ def paths(rendering, kind="a"):
     return {link.url.removeprefix(HOME[:-1]) for link in rendering.links if link.kind == kind}
 
 
+@pytest.mark.parametrize(("unused", "kept"), [(50, 50), (51, 0)])
+def test_unused_files_of_a_scripts_styles_are_links_unless_they_are_a_whole_set(render, unused, kept):
+    script = f"""const rules = [...Array({unused} + 1).keys()]
+            .map((n) => `.i${{n}} {{background: url(/${{n}}.png)}}`);
+        show(`<style>${{rules.join('')}}</style><p class=i0>Icon</p>`)"""
+    found, _ = render(app(script))
+    assert {link.url for link in found.links} == {f"{HOME}{n}.png" for n in range(kept + 1)}
+    assert found.notes == ([] if kept else ["unused-style-files"])
+
+
 def test_links_text_and_picture(render):
     script = """
         show('<a href=/plain>Plain <b>words</b></a><a href=/paid rel=nofollow>Paid</a>');
