@@ -14,15 +14,21 @@ from archiver.browser.process import Process
 from archiver.browser.protocol import BrowserLostError, Json
 from archiver.browser.tab import Tab
 from archiver.browser.traffic import Traffic
-from archiver.web.rendering import Answer, Rendering, RenderLimits
+from archiver.web.rendering import (
+    CRASHED,
+    MEMORY_LIMIT,
+    NOT_LOADED,
+    TIME_LIMIT,
+    Answer,
+    Rendering,
+    RenderLimits,
+)
 
 PATIENCE = 3.0  # seconds for the timers of a page that has just loaded
 REQUESTS_PER_STEP = 4  # so that a higher limit on requests also allows more presses and scrolls
 CHECK_SECONDS = 0.25
 HUNG_SECONDS = 20
 LAST_SECONDS = 5  # to read a page that was stopped, and again to close it
-
-TIME_LIMIT, MEMORY_LIMIT, CRASHED, NOT_LOADED = "time-limit", "memory-limit", "page-crashed", "not-loaded"
 
 LookAgain = Callable[[Rendering], Awaitable[bool]]
 

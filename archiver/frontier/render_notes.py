@@ -6,6 +6,7 @@ from typing import NamedTuple
 from archiver.frontier import keys, reasons
 from archiver.frontier.entry import Entry
 from archiver.frontier.labels import SAME
+from archiver.web.rendering import CRASHED, MEMORY_LIMIT, NOT_LOADED, TIME_LIMIT
 
 WHY, TEMPLATE, FOUND = "why", "template", "found"  # each is followed by ":" and its value
 # Why a page is rendered
@@ -14,9 +15,7 @@ SHELL, FORWARD, AFTER_ALL, ROUTE = "shell", "forward", "after-all", "route"
 GUESS = "guess"  # a shell at a guessed address, which an application gives for any address
 # Of a shell or a route that still shows nothing
 EMPTY, NO_DATA = "empty", "no-data"
-LIMITS = frozenset(
-    {"time-limit", "memory-limit", "request-limit", "render-limit:rounds", "page-crashed", "not-loaded"}
-)
+LIMITS = frozenset({TIME_LIMIT, MEMORY_LIMIT, "request-limit", "render-limit:rounds", CRASHED, NOT_LOADED})
 LIMITS |= {"scroll-limit", "press-limit"}
 BY_SCRIPT = "by:script"  # on the line of a URL that a rendered page asked for
 

@@ -8,6 +8,9 @@ from archiver.web.link import Link
 
 NAVIGATION = "navigation"  # as a request's kind: the page itself, or where it sends its own window
 
+# Among a Rendering's notes: why it ended early
+TIME_LIMIT, MEMORY_LIMIT, CRASHED, NOT_LOADED = "time-limit", "memory-limit", "page-crashed", "not-loaded"
+
 
 class PageRequest(NamedTuple):
     url: str  # normalised, http(s), without a fragment

@@ -5,6 +5,7 @@ from collections import Counter
 from archiver.browser.behaviours.page import Page
 from archiver.browser.behaviours.scripts import call
 from archiver.browser.behaviours.visit import RESERVE
+from archiver.web.rendering import TIME_LIMIT
 
 MOST_MISSES = 3  # in a row, among elements that look alike
 MOST_MISSES_IN_ALL = 12  # in a row
@@ -20,7 +21,7 @@ async def probe(page: Page, most_presses: int) -> list[str]:
             if misses[group] >= MOST_MISSES or (in_vain >= MOST_MISSES_IN_ALL and group not in misses):
                 continue
             if hits >= most_presses or page.seconds_left() < RESERVE:
-                limit = "press-limit" if hits >= most_presses else "time-limit"
+                limit = "press-limit" if hits >= most_presses else TIME_LIMIT
                 break
             is_hit = await _leads_on(page, frame, name)
             hits += is_hit

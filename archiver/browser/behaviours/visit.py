@@ -5,6 +5,7 @@ from collections import Counter
 from archiver.browser.behaviours.consent import pass_banner
 from archiver.browser.behaviours.page import Page
 from archiver.browser.behaviours.scripts import call
+from archiver.web.rendering import TIME_LIMIT
 
 RESERVE = 3  # seconds, for the browser to take the page's links, text and picture
 TIME_SHARE = 0.7  # the most that one kind may take, so that an endless list leaves time for the tabs
@@ -72,4 +73,4 @@ class _Visit:
     def notes(self) -> list[str]:
         notes = [f"pressed-{kind}:{self.steps[kind]}" for kind in PRESSES if self.steps[kind]]
         notes += sorted({"scroll-limit" if kind in SCROLLS else "press-limit" for kind in self.stopped})
-        return [*notes, "time-limit"] if self.is_out_of_time else notes
+        return [*notes, TIME_LIMIT] if self.is_out_of_time else notes

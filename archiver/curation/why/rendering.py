@@ -9,18 +9,19 @@ from archiver.curation.why.answer import Answer
 from archiver.frontier import reasons
 from archiver.frontier import render_notes as notes
 from archiver.web.pages.walls import SHELL
+from archiver.web.rendering import CRASHED, MEMORY_LIMIT, NOT_LOADED, TIME_LIMIT
 
 _BOTH = "Raise ARCHIVER_RENDER_REQUESTS and ARCHIVER_RENDER_TIMEOUT for more."
 _FAULTS = {
-    "time-limit": "Its scripts were stopped at the time limit, ARCHIVER_RENDER_TIMEOUT.",
-    "memory-limit": "Its scripts were stopped at the memory limit, ARCHIVER_RENDER_MEMORY.",
+    TIME_LIMIT: "Its scripts were stopped at the time limit, ARCHIVER_RENDER_TIMEOUT.",
+    MEMORY_LIMIT: "Its scripts were stopped at the memory limit, ARCHIVER_RENDER_MEMORY.",
     "request-limit": "Its scripts were stopped at the limit on requests, ARCHIVER_RENDER_REQUESTS.",
     "scroll-limit": f"The browser stopped scrolling before the end. {_BOTH}",
     "press-limit": f"The browser stopped pressing its buttons before they ran out. {_BOTH}",
     "consent:still-asked": "The browser did not get past its cookie banner.",
     "render-limit:rounds": "Its scripts kept asking for more. Raise ARCHIVER_RENDER_REQUESTS to go on.",
-    "page-crashed": "It crashed in the browser.",
-    "not-loaded": "The browser did not load it.",
+    CRASHED: "It crashed in the browser.",
+    NOT_LOADED: "The browser did not load it.",
     notes.NO_DATA: "It stayed empty, as its scripts could not get their data.",
     notes.EMPTY: "It stayed empty.",
 }

@@ -19,7 +19,7 @@ from archiver.runtime.rendering.captures import Found
 from archiver.web import link as kinds
 from archiver.web.cookies import Cookie
 from archiver.web.http.digests import digest_of
-from archiver.web.rendering import NAVIGATION, PageRequest, PageResponse, Rendering
+from archiver.web.rendering import CRASHED, NAVIGATION, TIME_LIMIT, PageRequest, PageResponse, Rendering
 
 if TYPE_CHECKING:
     from archiver.browser import Browser
@@ -166,9 +166,9 @@ class Round:
 
 def _retries_after(rendering: Rendering) -> int:
     """Then what the page had shown is kept. A frozen process looks like a script that never ends."""
-    if "page-crashed" in rendering.notes:
+    if CRASHED in rendering.notes:
         return 2
-    return int("time-limit" in rendering.notes and not (rendering.text and rendering.screenshot))
+    return int(TIME_LIMIT in rendering.notes and not (rendering.text and rendering.screenshot))
 
 
 def _as_set(cookie: Cookie) -> tuple[str, str]:
