@@ -8,11 +8,11 @@ from io import BytesIO
 from itertools import islice
 from pathlib import Path
 
-from archiver.analysis.archives.containers import is_archive, read_archive
 from archiver.analysis.archives.originals import Repeat, RevisitPairs
-from archiver.analysis.archives.records import Flaw
 from archiver.collection.indexes.captures import StoredCapture, read_captures, stored_head
 from archiver.collection.indexes.links import LinkWriter
+from archiver.collection.warc.foreign.containers import is_archive, read_archive
+from archiver.collection.warc.foreign.records import Flaw
 from archiver.collection.warc.reader import Record
 from archiver.collection.warc.urns import is_rendering
 from archiver.web.extract import extract_links

@@ -6,11 +6,12 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import IO, BinaryIO, NamedTuple
+from typing import IO, BinaryIO
 
 from archiver.collection.times import parse_date
 from archiver.collection.warc.members import GZIP
+from archiver.collection.warc.record import Damage as Damage
+from archiver.collection.warc.record import Record as Record
 
 MAX_HEADER_SIZE = 1 << 20
 MAX_BLOCK_IN_MEMORY = 4 << 20
@@ -19,35 +20,6 @@ _INFLATE_SIZE = 1 << 18
 _GZIP_MAGIC = b"\x1f\x8b\x08"
 _BREAK = b"\r\n\r\n"
 _REQUIRED_FIELDS = ("warc-type", "warc-record-id", "warc-date", "content-length")
-
-
-@dataclass(slots=True)
-class Record:
-    offset: int
-    end: int
-    fields: dict[str, str]  # by lower-case name
-    micros: int
-    block: IO[bytes]  # seekable, for as long as the WARC is open
-
-    @property
-    def kind(self) -> str:
-        return self.fields["warc-type"]
-
-    @property
-    def url(self) -> str:
-        return self.fields.get("warc-target-uri", "")
-
-    @property
-    def warcinfo_id(self) -> str | None:
-        return self.fields.get("warc-record-id" if self.kind == "warcinfo" else "warc-warcinfo-id")
-
-
-class Damage(NamedTuple):
-    """A stretch of a file that holds no readable record."""
-
-    offset: int
-    end: int
-    cause: str
 
 
 class _Unreadable(Exception):

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from archiver.analysis.archives.extract import extract_file, is_archive
-from archiver.analysis.archives.packings import zstd
 from archiver.collection.indexes.links import read_rows
+from archiver.collection.warc.foreign.packings import zstd
 from support.archives import HEAD, PACKINGS, arc, body, extract, intact, packed, warc
 from support.web import links, redirect, response
 

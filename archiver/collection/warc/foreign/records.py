@@ -5,8 +5,8 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from io import BytesIO
 
-from archiver.analysis.archives.dates import likely_date, stated_date
-from archiver.analysis.archives.headers import (
+from archiver.collection.warc.foreign.dates import likely_date, stated_date
+from archiver.collection.warc.foreign.headers import (
     MAX_ARC_LINE,
     MAX_HEADER,
     Header,
@@ -14,9 +14,9 @@ from archiver.analysis.archives.headers import (
     parse_header,
     starts_record,
 )
-from archiver.analysis.archives.packings import Read
-from archiver.analysis.archives.stretches import SEARCH_STEP, Stretch, read_stretches
-from archiver.collection.warc.reader import Record
+from archiver.collection.warc.foreign.packings import Read
+from archiver.collection.warc.foreign.stretches import SEARCH_STEP, Stretch, read_stretches
+from archiver.collection.warc.record import Record
 
 MAX_BLOCK = 64 << 20  # of a larger block only the start is read; the extractor takes less still
 USUAL_HEADER = 2048

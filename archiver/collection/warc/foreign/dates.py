@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from email.utils import parsedate_to_datetime
 from io import BytesIO
 
-from archiver.collection.indexes.captures import stored_head
 from archiver.collection.times import parse_date
+from archiver.web.http.framing import MAX_HEAD, parse_head, read_head
 
 _DIGITS = re.compile(r"[0-9]{8,17}")
 _COARSE = re.compile(r"[0-9]{4}(-[0-9]{2})?")  # WARC 1.1 allows a year or a month
@@ -37,7 +37,7 @@ def likely_date(text: str, block: bytes, before: int | None) -> tuple[int, str]:
     if before is not None:
         return before, "that of the record before it"
     with suppress(*_ERRORS):
-        for sent in stored_head(BytesIO(block)).get_all("date"):
+        for sent in (read_head(BytesIO(block)) or parse_head(block[:MAX_HEAD])).get_all("date"):
             return parse_date(parsedate_to_datetime(sent).isoformat()), "that of its HTTP response"
     for start in (text[:10], text[:8], text[:7], f"{text[:4]}-{text[4:6]}", text[:4]):
         if (micros := stated_date(start)) is not None:

@@ -14,11 +14,11 @@ from tempfile import TemporaryFile
 from typing import IO
 from zipfile import ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from archiver.analysis.archives.headers import MAX_ARC_LINE, starts_record
-from archiver.analysis.archives.packings import OUTPUT_STEP, Read, packing_of
-from archiver.analysis.archives.records import Flaw, read_records
-from archiver.analysis.archives.stretches import Stretch, read_stretches
-from archiver.collection.warc.reader import Record
+from archiver.collection.warc.foreign.headers import MAX_ARC_LINE, starts_record
+from archiver.collection.warc.foreign.packings import OUTPUT_STEP, Read, packing_of
+from archiver.collection.warc.foreign.records import Flaw, read_records
+from archiver.collection.warc.foreign.stretches import Stretch, read_stretches
+from archiver.collection.warc.record import Record
 
 MAX_EXPANSION = 1100  # of a compressed member of a WACZ, which goes to a temporary file; deflate stays below
 MAX_NESTING = 4  # of WACZ files in each other

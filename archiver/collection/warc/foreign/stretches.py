@@ -7,8 +7,8 @@ Zstandard frame for each record, each record is a stretch, so that damage to one
 import re
 from collections.abc import Iterator
 
-from archiver.analysis.archives.headers import MAX_ARC_LINE, find_header, starts_record
-from archiver.analysis.archives.packings import CORRUPT, GZIP, Packing, Read, packing_of
+from archiver.collection.warc.foreign.headers import MAX_ARC_LINE, find_header, starts_record
+from archiver.collection.warc.foreign.packings import CORRUPT, GZIP, Packing, Read, packing_of
 
 SEARCH_STEP = 1 << 18
 LOOKBACK = 8 << 20  # unpacked bytes that are kept; to go back further is to unpack the stretch again

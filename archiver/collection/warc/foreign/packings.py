@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 
 from isal import igzip_lib
 
-from archiver.analysis.archives.headers import MAX_ARC_LINE
+from archiver.collection.warc.foreign.headers import MAX_ARC_LINE
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -1,0 +1,1 @@
+"""Reads the ARC, WARC and WACZ files of other tools."""
