@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archiver.collection.access import Access
-from archiver.collection.layout import OPEN, Collection
+from archiver.collection.layout import OPEN, Collection, crawl_of
 from archiver.collection.times import iso_date
 from archiver.collection.warc.text import one_line
 from archiver.crawls.losses import lacks_of
 from archiver.curation.export.bag import Field, write_bag
 from archiver.curation.export.destination import creating
 from archiver.curation.export.inventory import BASELINE, Inventory
+from archiver.curation.export.needs import Needs, Place
 from archiver.curation.export.parts import WarcPart, plan_parts
-from archiver.curation.export.selection import ORIGINAL, choose, with_patches
+from archiver.curation.export.selection import ORIGINAL, choose, choose_given, with_patches
 from archiver.curation.export.wacz import write_wacz
 from archiver.curation.takedowns import review, unmatched_warnings
 from archiver.errors import ArchiverError
@@ -48,15 +49,21 @@ def export(
     as_bag: bool = False,
     crawls: Sequence[str] = (),
     seeds: Sequence[str] = (),
+    captures: Sequence[Place] | None = None,
     title: str = "",
     description: str = "",
     info: Sequence[Field] = (),
     takedown: Path | None = None,
 ) -> Export:
-    """Without `crawls` or `seeds`, the whole collection.
+    """Without `crawls`, `seeds` or `captures`, the whole collection.
 
+    `captures` are the pages of a WACZ, which also gets what they need to replay.
     `info` is for bag-info.txt, and `takedown` is a further list for a WACZ.
     """
+    if captures is not None and (as_bag or crawls or seeds):
+        raise ArchiverError("single captures can only be exported by themselves, as a WACZ")
+    if captures is not None and not captures:
+        raise ArchiverError("there is no capture to export")
     if info and not as_bag:
         raise ArchiverError("--info is for bag-info.txt, which only --format bagit has")
     if takedown and as_bag:
@@ -68,18 +75,29 @@ def export(
     title = one_line(title or collection.root.resolve().name)
     access = Access.of(collection, more=takedown)
     try:
-        names = with_patches(collection, crawls)
+        needs = Needs(collection, access, captures) if captures else None
+        names = (
+            sorted(filter(None, set(map(crawl_of, needs.offsets))))
+            if needs
+            else with_patches(collection, crawls)
+        )
         with (
             creating(out.absolute()) as draft,
             closing(Inventory(collection, draft.parent, Access() if as_bag else access)) as inventory,
         ):
-            left_out = choose(inventory, names if crawls else None, seeds)
+            if needs:
+                choose_given(inventory, needs)
+            left_out = [] if needs else choose(inventory, names if crawls else None, seeds)
             parts = plan_parts(inventory)
             outside = inventory.count(_IS_OUTSIDE)
             texts = {OUTSIDE: _outside_originals(inventory)} if outside else {}
             lacks = [f"archive/{warc}{OPEN}, which was still being written" for warc in left_out]
             lacks += (
-                gaps := [gap for name in names for gap in lacks_of(collection, collection.crawls / name)]
+                gaps := [
+                    gap
+                    for name in (() if needs else names)
+                    for gap in lacks_of(collection, collection.crawls / name)
+                ]
             )
             if lacks:
                 texts[LEFT_OUT] = (
@@ -91,7 +109,7 @@ def export(
                 write_bag(draft, inventory, parts, names, seeds, [f for f in given if f[1]], texts)
             else:
                 about = {"title": title} | ({"description": description} if description else {})
-                write_wacz(draft, inventory, parts, seeds, about, texts)
+                write_wacz(draft, inventory, parts, needs.urls if needs else seeds, about, texts)
             notes = [*_notes(collection, parts, left_out, outside), *_secret_notes(inventory)]
             notes += (f"This export is incomplete: it lacks {gap}." for gap in gaps)
             notes += unmatched_warnings(collection, access) if as_bag else _takedown_notes(inventory, access)

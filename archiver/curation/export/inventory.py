@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -17,6 +17,7 @@ from archiver.collection.times import parse_date
 from archiver.collection.warc.fixity import fixity_fault
 from archiver.collection.warc.reader import Damage, Record, read_records
 from archiver.collection.warc.urns import PAGE_INFO
+from archiver.curation.export.extracts import copied
 from archiver.curation.export.requests import own_cookies, read_request, without_origin
 from archiver.curation.integrity.checks import check_warc
 from archiver.errors import ArchiverError
@@ -32,7 +33,7 @@ CREATE TABLE captures (
     target, call,  -- the record's URL, and what was sent to it unless by a GET
     title, captured,  -- of a page info: the rendered title, and the time of its page
     url,  -- as a reader looks it up
-    micros, digest, status, mime, location, seed, via, role, hop_path, is_revisit,
+    micros, digest, status, mime, location, seed, via, role, hop_path, is_revisit, is_truncated,
     original_url, original_micros, place,  -- what a revisit says of its original
     is_hidden,  -- by a takedown, or because it only leads to what is
     original,  -- the id of that capture
@@ -60,6 +61,7 @@ class Inventory:
         self.db.create_function("hides", 1, lambda url: bool(url) and access.hides(url))
         self.db.create_function("hides_capture", 3, access.hides_capture)
         self.preambles: dict[str, int] = {}  # for each WARC that was added, where its warcinfo ends
+        self.extracts: dict[str, Path] = {}  # read in place of these WARCs
 
     def add(self, warc: str) -> None:
         """Refuses a WARC that is damaged or has changed."""
@@ -69,9 +71,23 @@ class Inventory:
             fault = next((problem.cause for problem in check_warc(self.collection, warc).warc), None)
         if fault:
             raise self.refusal(warc, fault)
-        with self.collection.warc_path(warc).open("rb") as file:
+        self._load(warc)
+
+    def add_some(self, warc: str, offsets: Iterable[int]) -> None:
+        """Only these captures are read, each checked by itself."""
+        self.extracts[warc] = self.scratch / f"extract-{len(self.extracts)}"
+        with self.collection.read_warc(warc) as file, self.extracts[warc].open("xb") as extract:
+            extract.writelines(copied(file, offsets))
+        self._load(warc)
+
+    def open(self, warc: str) -> BinaryIO:
+        """The file that the offsets in its rows refer to."""
+        return (self.extracts.get(warc) or self.collection.warc_path(warc)).open("rb")
+
+    def _load(self, warc: str) -> None:
+        with self.open(warc) as file:
             self.db.executemany(
-                f"INSERT INTO captures VALUES (NULL, {'?, ' * 26} 0, NULL, NULL, NULL, 0, NULL, NULL)",
+                f"INSERT INTO captures VALUES (NULL, {'?, ' * 27} 0, NULL, NULL, NULL, 0, NULL, NULL)",
                 self._rows(warc, file),
             )
         if self._access:
@@ -86,7 +102,7 @@ class Inventory:
         """These captures no longer say which page and seed led to them."""
         for row in self.db.execute(f"SELECT * FROM captures NOT INDEXED WHERE {IS_COPIED} AND ({condition})"):
             start, offset, after = row["start"], row["offset"], row["offset"] + row["length"]
-            with self.collection.warc_path(row["warc"]).open("rb") as file:
+            with self.open(row["warc"]) as file:
                 request = row["request"] or os.pread(file.fileno(), offset - start, start)
                 metadata = os.pread(file.fileno(), row["end"] - after, after)
             self.db.execute(
@@ -100,7 +116,7 @@ class Inventory:
 
     @contextmanager
     def read(self, row: sqlite3.Row) -> Iterator[StoredCapture]:
-        with self.collection.warc_path(row["warc"]).open("rb") as file:
+        with self.open(row["warc"]) as file:
             yield next(read_captures(read_records(file, row["offset"])))
 
     def original_of(self, row: sqlite3.Row) -> sqlite3.Row | None:
@@ -162,5 +178,6 @@ def _describe(capture: StoredCapture, info: PageInfo | None) -> tuple[object, ..
         *(url, record.micros, capture.digest),
         *(head.status, head.mime, resolve(location, record.url) if location else None),
         *(about("seed"), about("via"), about("role"), about("hopsfromseed"), record.kind == "revisit"),
+        record.kind != "revisit" and "warc-truncated" in record.fields,
         *(record.fields.get("warc-refers-to-target-uri"), date and parse_date(date), about("original", "")),
     )

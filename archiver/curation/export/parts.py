@@ -7,9 +7,9 @@ from typing import IO, NamedTuple
 
 from archiver.collection.layout import WARC
 from archiver.collection.warc.fixity import recorded_checksum
+from archiver.curation.export.extracts import COPY_SIZE
 from archiver.curation.export.inventory import IS_COPIED, Inventory
 
-COPY_SIZE = 1 << 20
 _FROM_RESPONSE = "end - offset + coalesce(length(metadata), 0)"  # the size of the last two records
 
 
@@ -43,7 +43,7 @@ def copy_part(inventory: Inventory, part: WarcPart, target: IO[bytes]) -> Writte
     is_whole = part.name == part.source
 
     def chunks() -> Iterator[bytes]:
-        with inventory.collection.warc_path(part.source).open("rb") as file:
+        with inventory.open(part.source) as file:
             for request, start, end in [(b"", 0, part.size)] if is_whole else _ranges(inventory, part.source):
                 yield request
                 file.seek(start)
@@ -59,13 +59,14 @@ def copy_part(inventory: Inventory, part: WarcPart, target: IO[bytes]) -> Writte
 
 def _plan(inventory: Inventory, warc: str) -> WarcPart:
     db = inventory.db
-    if not inventory.count(f"warc = ? AND (NOT ({IS_COPIED}) OR request IS NOT NULL)", warc):
+    is_altered = f"warc = ? AND (NOT ({IS_COPIED}) OR request IS NOT NULL)"
+    if warc not in inventory.extracts and not inventory.count(is_altered, warc):
         db.execute("UPDATE captures SET new_warc = warc, new_offset = offset WHERE warc = ?", (warc,))
         return WarcPart(warc, warc, inventory.collection.warc_path(warc).stat().st_size)
     # Other bytes get another name, so that an extract can never be taken for its source.
     choice, size = hashlib.sha256(warc.encode()), 0
     for request, start, end in _ranges(inventory, warc):
-        choice.update(b" %d" % start + request)
+        choice.update(b" %d %d" % (start, end) + request)
         size += len(request) + end - start
     stem = re.sub(r"-[0-9a-f]{8}$", "", warc.removesuffix(WARC))
     name = f"{stem}-{choice.hexdigest()[:8]}{WARC}"

@@ -6,17 +6,14 @@ from itertools import count
 
 from archiver.collection.indexes.cdxj import REVISIT, read_index
 from archiver.collection.layout import Collection, parse_warc_name
-from archiver.collection.renderings.stored import PageInfo
-from archiver.collection.warc.urns import PAGE_INFO, is_rendering
 from archiver.crawls.folder import patched_by
 from archiver.curation.export.inventory import BASELINE, IS_RENDERING, Inventory
+from archiver.curation.export.needs import Needs, needed_urls
 from archiver.curation.integrity.verify import check_folders
 from archiver.errors import ArchiverError
-from archiver.web.link import EMBEDS, REDIRECTS
 from archiver.web.urls import normalize
 
 ORIGINAL = -1  # the round of a capture that is there only for its payload
-_NEEDED = EMBEDS | REDIRECTS
 _UNRESOLVED = f"chosen AND is_revisit AND original IS NULL AND place != '{BASELINE}'"
 
 
@@ -60,13 +57,26 @@ def choose(inventory: Inventory, crawls: Sequence[str] | None, seeds: Sequence[s
         _choose_embeds(inventory)
     else:
         inventory.db.execute("UPDATE captures SET chosen = 1 WHERE NOT is_hidden")
+    _complete(inventory, seeds)
+    return left_out
+
+
+def choose_given(inventory: Inventory, needs: Needs) -> None:
+    for warc, offsets in sorted(needs.offsets.items()):
+        inventory.add_some(warc, offsets)
+        rows = inventory.db.execute("SELECT id FROM captures WHERE warc = ? ORDER BY id", (warc,)).fetchall()
+        shown = (row for row, at in zip(rows, sorted(offsets), strict=True) if (warc, at) in needs.shown)
+        inventory.db.executemany("UPDATE captures SET chosen = NOT is_hidden WHERE id = ?", shown)
+    _complete(inventory, ())
+
+
+def _complete(inventory: Inventory, seeds: Sequence[str]) -> None:
     if not inventory.count("chosen"):
         raise ArchiverError("there is nothing to export, since all of it is taken down")
     _choose_originals(inventory)
     own = {url for seed in seeds for url in on_any_scheme(seed)}
     inventory.db.create_function("is_other", 1, lambda seed: bool(own) and seed not in own)
     inventory.withhold_origins("is_other(seed) OR hides(seed) OR hides(via) OR hides(referer)")
-    return left_out
 
 
 def spellings(seed: str) -> list[str]:
@@ -105,17 +115,10 @@ def _choose_embeds(inventory: Inventory) -> None:
 
 
 def _needs(inventory: Inventory, row: sqlite3.Row) -> list[str]:
-    """Also guesses and what a rendering asked for, since the page's scripts will ask again in a replay."""
-    if is_rendering(row["url"]):
-        if not row["url"].startswith(PAGE_INFO):
-            return []
-        with inventory.read(row) as capture:
-            embeds = [link.url for link in capture.links() if link.kind in EMBEDS]
-            return embeds + [each.url for each in PageInfo.of(capture).asked]
     holder = "SELECT * FROM captures WHERE url = ? AND digest = ? AND NOT is_revisit"
     content = inventory.db.execute(holder, (row["original_url"] or row["url"], row["digest"])).fetchone()
     with inventory.read(row) as capture, inventory.read(content or row) as stored:
-        return [link.url for link in (*capture.links(), *capture.guesses(stored)) if link.kind in _NEEDED]
+        return needed_urls(capture, stored if row["is_revisit"] else capture)
 
 
 def _choose_originals(inventory: Inventory) -> None:

@@ -14,8 +14,8 @@ from itertools import chain
 from archiver.collection.indexes.captures import StoredCapture
 from archiver.collection.times import iso_date
 from archiver.collection.warc.members import GZIP
+from archiver.curation.export.extracts import COPY_SIZE
 from archiver.curation.export.inventory import Inventory
-from archiver.curation.export.parts import COPY_SIZE
 from archiver.curation.replay.records import FRAMING, RECORD_END, head_bytes, record_header
 from archiver.web.http.digests import digest_of
 from archiver.web.http.head import Head

@@ -13,7 +13,6 @@ from archiver.collection.warc.text import one_word
 from archiver.collection.warc.urns import is_rendering
 from archiver.curation.export import substitutes
 from archiver.curation.export.inventory import Inventory
-from archiver.curation.replay.records import Place, read_stored
 from archiver.curation.replay.standing import COMPARED, Standing
 from archiver.web.http.methods import Call, lookup_url
 from archiver.web.urls.surt import surt
@@ -33,25 +32,10 @@ def _replay_key(url: str) -> str:
 
 def _gives_way(inventory: Inventory, row: sqlite3.Row) -> bool:
     """Whether it was cut off, while there is a whole capture. A reader would choose by time alone."""
-
-    def is_truncated(capture: sqlite3.Row) -> bool:
-        stored = read_stored(
-            inventory.collection, Place(capture["warc"], capture["offset"], capture["length"])
-        )
-        return bool(stored and stored.is_truncated)
-
-    query = "SELECT * FROM captures INDEXED BY by_url WHERE url = ? AND id != ? AND chosen AND status = 200"
-    others = (
-        ()
-        if row["is_revisit"] or is_rendering(row["url"])
-        else inventory.db.execute(query, (row["url"], row["id"]))
+    is_whole = "url = ? AND chosen AND status = 200 AND NOT is_truncated"
+    return bool(
+        row["is_truncated"] and not is_rendering(row["url"]) and inventory.count(is_whole, row["url"])
     )
-    for other in others:
-        if not is_truncated(row):
-            return False
-        if not is_truncated(other):
-            return True
-    return False
 
 
 def _is_outranked(inventory: Inventory, row: sqlite3.Row) -> bool:

@@ -256,3 +256,25 @@ def test_bad_input_is_named(copy, tmp_path, out, words, cause):
     with pytest.raises(ArchiverError, match=cause):
         export(copy, tmp_path / out, *words)
     assert list(tmp_path.iterdir()) == [copy.root]
+
+
+def test_given_captures_come_with_what_they_need_and_nothing_else(copy, tmp_path):
+    index = RecordedCrawl(copy.root).index
+    [hit] = [(e["filename"], int(e["offset"])) for e in index if e["status"] == "304"]
+
+    def exported(name):
+        result = exporter.export(copy, tmp_path / name, captures=[hit])
+        assert_valid_wacz(tmp_path / name)
+        with ZipFile(tmp_path / name) as package:
+            lines = package.read("indexes/index.cdx").splitlines()
+            pages = package.read("pages/pages.jsonl").splitlines()[1:]
+        assert [json.loads(line)["url"] for line in pages] == [A + "home/"]
+        return result, {json.loads(line.split(b" ", 2)[2])["url"] for line in lines}
+
+    result, held = exported("all.wacz")
+    assert held == {A + "home/", B + "s.css", B + "old.png", B + "new.png"}
+    assert (result.captures, result.originals) == (5, 1)
+    (copy.root / "takedown.txt").write_text(B + "s.css\n")
+    assert exported("less.wacz")[1] == {A + "home/"}
+    with pytest.raises(ArchiverError, match="no capture to export"):
+        exporter.export(copy, tmp_path / "none.wacz", captures=[])
