@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from archiver.analysis.archives import records as scanning
-from archiver.analysis.archives import stretches
 from archiver.analysis.archives.extract import extract_file, is_archive
+from archiver.collection.warc.foreign import records as scanning
+from archiver.collection.warc.foreign import stretches
 from support.archives import HEAD, PACKINGS, arc, body, extract, intact, packed, warc
 
 both_formats = pytest.mark.parametrize("record", [warc, arc])
