@@ -2,6 +2,10 @@
 
 import json
 import sys
+from collections.abc import Mapping
+from typing import Any
+
+PROVENANCE: dict[str, Any] = {}  # of the command that is running; `cli/provenance.py` fills it
 
 
 def printable(text: str) -> str:
@@ -14,9 +18,13 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
-def print_json(document: object) -> None:
+def with_provenance(document: Mapping[str, Any]) -> dict[str, Any]:
+    return {**document, "provenance": PROVENANCE}
+
+
+def print_json(document: Mapping[str, Any]) -> None:
     """The output of `--json`. It is ASCII, so no control character reaches a terminal."""
-    json.dump(document, sys.stdout, indent=2)
+    json.dump(with_provenance(document), sys.stdout, indent=2)
     print()
 
 

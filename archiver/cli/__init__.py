@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from archiver import __version__
+from archiver.cli.captures import captures
 from archiver.cli.census import census
 from archiver.cli.changes import changes
 from archiver.cli.control import control
@@ -19,6 +20,7 @@ from archiver.cli.graph import graph
 from archiver.cli.links import links
 from archiver.cli.merge import merge
 from archiver.cli.patch import patch
+from archiver.cli.provenance import Recording, note_all_inputs
 from archiver.cli.qa import qa
 from archiver.cli.refresh import refresh
 from archiver.cli.replay import replay
@@ -35,6 +37,7 @@ from archiver.errors import ArchiverError, message_of
 from archiver.terminal import printable
 
 app = typer.Typer(
+    cls=Recording,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -57,6 +60,7 @@ app.command()(takedown)
 app.command()(merge)
 app.command()(export)
 app.command()(changes)
+app.command()(captures)
 app.command()(links)
 app.command(cls=ManyValues)(topics)
 app.command()(census)
@@ -64,6 +68,7 @@ app.command()(simulate)
 app.add_typer(graph, name="graph")
 app.add_typer(refresh, name="refresh")
 app.add_typer(schedule, name="schedule")
+note_all_inputs(app)
 
 
 def _show_version(wanted: bool) -> None:

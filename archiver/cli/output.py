@@ -1,13 +1,14 @@
 """The options and the output that commands share."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from archiver.cli.destinations import check_outputs
+from archiver.cli.provenance import note_inputs
 from archiver.errors import ArchiverError
 from archiver.terminal import print_json, printable
 
@@ -32,14 +33,14 @@ Spill = Annotated[
 
 
 def emit(
-    document: object,
+    document: Mapping[str, Any],
     report: "Report",
     as_json: bool,
     html: Path | None,
     csv: Path | None,
     *,
     whole: bool = False,
-    inputs: Iterable[Path] = (),
+    inputs: Sequence[Path] = (),
 ) -> None:
     """Prints the document or the report, and writes the files. Long tables are cut unless `whole`."""
     from archiver.report.console import show
@@ -48,6 +49,7 @@ def emit(
 
     check_outputs(inputs, html, *(csv_paths(report, csv) if csv else ()), folder=csv)
     if as_json:
+        note_inputs(inputs)
         print_json(document)
     elif whole:
         show(report, most_rows=None)

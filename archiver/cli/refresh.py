@@ -9,7 +9,7 @@ from archiver.cli.destinations import check_outputs
 from archiver.cli.output import AsJson, PlotFile, spinner
 from archiver.errors import ArchiverError
 from archiver.inputs.units import parse_duration
-from archiver.terminal import print_json
+from archiver.terminal import print_json, with_provenance
 
 refresh = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Plan and simulate revisits.")
 
@@ -70,7 +70,8 @@ def plan_command(
     pages = pages_to_plan(collection, rates)
     document = plan_revisits(pages, budget, policy, min_interval, max_interval, out, plot)
     if as_json:  # orjson, as the standard library takes seconds over a million numbers
-        print(orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_INDENT_2).decode())
+        options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_INDENT_2
+        print(orjson.dumps(with_provenance(document), option=options).decode())
     else:
         print(*plan_lines(document, pages), sep="\n")
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from archiver.cli.output import AsJson, print_lines
+from archiver.cli.provenance import note_inputs
 from archiver.errors import ArchiverError
 from archiver.terminal import print_json, printable
 
@@ -78,6 +79,7 @@ def list_jobs(file: File = None, state: State = None, as_json: AsJson = False) -
     """Check the schedule, and show each job's next time and its last run as the timer last saw it."""
     service = _open(file, state)
     if as_json:
+        note_inputs([service.path])
         print_json(service.document())
     else:
         print_lines(service.describe())

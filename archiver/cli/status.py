@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from archiver.cli.output import AsJson
-from archiver.terminal import print_json
+from archiver.terminal import print_json, with_provenance
 
 WATCH_INTERVAL = 2.0
 CLEAR_SCREEN = "\x1b[H\x1b[2J"
@@ -43,7 +43,7 @@ def status(
         if not as_json:
             _show(document, collection, clears=watch and sys.stdout.isatty())
         elif watch:
-            print(json.dumps(document), flush=True)
+            print(json.dumps(with_provenance(document)), flush=True)
         else:
             print_json(document)
         if not (watch and document["workers"]):

@@ -28,18 +28,18 @@ class Service:
         say: Callable[[str], None],
     ) -> None:
         """`read_jobs` also checks each job's arguments, which takes Scrapy."""
-        self._path, self._read_jobs, self._say = find_schedule(file), read_jobs, say
-        self._jobs, self._state = read_jobs(self._path), StateFile(state or state_path(self._path))
+        self.path, self._read_jobs, self._say = find_schedule(file), read_jobs, say
+        self._jobs, self._state = read_jobs(self.path), StateFile(state or state_path(self.path))
 
     def document(self) -> dict[str, Any]:
         records, now = self._state.load(), time.time()
         facts = [job_facts(job, records.get(job.name), now) for job in self._jobs]
-        return {"jobs": facts, "unselected_seeds": unselected(self._path, self._jobs)}
+        return {"jobs": facts, "unselected_seeds": unselected(self.path, self._jobs)}
 
     def describe(self) -> list[str]:
         records, now = self._state.load(), time.time()
         lines = [line for job in self._jobs for line in describe_job(job, records.get(job.name), now)]
-        return [*lines, *describe_unselected(unselected(self._path, self._jobs))]
+        return [*lines, *describe_unselected(unselected(self.path, self._jobs))]
 
     def once(self, name: str | None = None) -> tuple[list[str], bool]:
         """Does what is due, or starts the named job. Returns how the jobs stand, and if anything failed."""
@@ -64,17 +64,17 @@ class Service:
             while time.monotonic() < wake and not is_over():
                 time.sleep(POLL_INTERVAL)
             try:
-                edited, mistake = self._read_jobs(self._path), ""
+                edited, mistake = self._read_jobs(self.path), ""
             except ArchiverError as error:
                 if str(error) != mistake:
                     self._say(f"{(mistake := str(error))}. The timer keeps the schedule that it had.")
             else:
                 if edited != self._jobs:
-                    self._say(f"Read the changes in {self._path}.")
+                    self._say(f"Read the changes in {self.path}.")
                 self._jobs = edited
 
     def run_with_scrapyd(self, interval: float, is_stopped: Callable[[], bool]) -> None:
-        with running_scrapyd(self._path.parent) as scrapyd:
+        with running_scrapyd(self.path.parent) as scrapyd:
 
             def is_over() -> bool:
                 if scrapyd.poll() is not None:

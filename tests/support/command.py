@@ -19,9 +19,15 @@ def printed(*words):
 
 
 def answered(*words):
-    """That output, read as JSON if `--json` is among the words."""
+    """That output. With `--json`, the result without the provenance that each must have."""
     output = printed(*words)
-    return json.loads(output, parse_constant=_not_json) if "--json" in words else output
+    return result_in(output) if "--json" in words else output
+
+
+def result_in(output):
+    result = json.loads(output, parse_constant=_not_json)
+    assert result.pop("provenance")["version"]
+    return result
 
 
 def _not_json(constant):

@@ -10,7 +10,6 @@ No page is rendered unless the test gives `render`; such a test is marked `@pyte
 """
 
 import contextlib
-import json
 import os
 import re
 import signal
@@ -22,6 +21,7 @@ from pathlib import Path
 from archiver.collection.layout import Collection
 from archiver.curation.integrity.verify import verify
 from archiver.refresh.agenda import LEAST_INTERVAL
+from support.command import result_in
 from support.forked import Forked
 from support.harvested import RecordedCrawl
 
@@ -172,7 +172,7 @@ class Run(RecordedCrawl):
         line = [*ARCHIVER, command, self.collection, "--json"]
         result = subprocess.run(line, env=environment(), capture_output=True, timeout=PATIENCE, check=False)
         assert result.stdout, result.stderr
-        return json.loads(result.stdout)
+        return result_in(result.stdout)
 
     def verify(self):
         return self.archiver("verify")

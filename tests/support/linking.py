@@ -1,12 +1,11 @@
 """Small archives for `archiver links`, and ways to run it."""
 
-import json
 import os
 import sys
 
 import pyarrow.parquet as pq
 
-from support.command import invoke
+from support.command import invoke, result_in
 
 COMMAND = [sys.executable, "-m", "archiver", "links"]
 
@@ -55,7 +54,7 @@ def run(*arguments):
 def summary(*arguments):
     result = run(*arguments, "--json")
     assert (result.exit_code, result.stderr) == (0, "")
-    return json.loads(result.stdout)
+    return result_in(result.stdout)
 
 
 def rows(out):

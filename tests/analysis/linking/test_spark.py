@@ -1,4 +1,3 @@
-import json
 import os
 import shutil
 import subprocess
@@ -10,6 +9,7 @@ import pytest
 
 from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError
+from support.command import result_in
 from support.linking import COMMAND, allow_mishaps, anchors, rows, run, summary, warc
 
 pytestmark = pytest.mark.spark
@@ -40,7 +40,7 @@ def test_spark_gives_the_rows_of_the_default_engine(archives, tmp_path):
     for skipped in (0, 7):
         result = finish(*COMMAND, archives, "--out", out, "--engine", "spark", "--json")
         assert result.returncode == 0, result.stderr
-        assert json.loads(result.stdout) == {**expected, "out": str(out), "skipped": skipped}
+        assert result_in(result.stdout) == {**expected, "out": str(out), "skipped": skipped}
         assert rows(out) == rows(tmp_path / "local")
 
 

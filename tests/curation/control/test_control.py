@@ -1,7 +1,6 @@
 """`archiver control` and `archiver status`, on real crawls."""
 
 import fcntl
-import json
 import signal
 from contextlib import ExitStack
 
@@ -10,7 +9,7 @@ import pytest
 from archiver.crawls.control import Command, Steering
 from archiver.errors import ArchiverError
 from archiver.policies.limits import EVERYWHERE
-from support.command import printed
+from support.command import printed, result_in
 from support.redis import RedisServer
 from support.web import links, redirect, response
 
@@ -27,10 +26,10 @@ def test_commands_steer_a_crawl_and_outlast_its_runs(new_job, tmp_path, kind):
         job = new_job(PAGES, ["http://a.nl/"], crawl="week", DOWNLOAD_DELAY=600, **options)
 
         def status(place=job.collection):
-            return json.loads(printed("status", place, "--crawl", "week", "--json", *flags))
+            return result_in(printed("status", place, "--crawl", "week", "--json", *flags))
 
         def control(*words):
-            return json.loads(printed("control", job.collection, *words, "--json", *flags))
+            return result_in(printed("control", job.collection, *words, "--json", *flags))
 
         run = job.start().wait_until(lambda: job.site.visits, 20)
         assert control("pause")["taken_up"]
@@ -62,7 +61,7 @@ def test_commands_steer_a_crawl_and_outlast_its_runs(new_job, tmp_path, kind):
         assert {"a.nl/1", "a.nl/2", "a.nl/3"} <= set(job.site.asked)
         assert "a.nl/no" not in job.site.asked
         printed("merge", job.collection, "--out", tmp_path / "merged")
-        assert json.loads(printed("control", tmp_path / "merged", "log", "--json")) == control("log")
+        assert result_in(printed("control", tmp_path / "merged", "log", "--json")) == control("log")
         assert status(tmp_path / "merged")["totals"] == status()["totals"]
 
 
@@ -72,11 +71,11 @@ def test_a_crawl_is_not_called_paused_while_a_worker_has_not_heard_of_it(new_job
     printed("control", job.collection, "pause")
     with (job.collection / "crawls/c/deaf.worker").open("w") as worker:
         fcntl.flock(worker, fcntl.LOCK_EX)
-        assert json.loads(printed("status", job.collection, "--json"))["state"] == "running"
+        assert result_in(printed("status", job.collection, "--json"))["state"] == "running"
 
 
 def status_of(collection):
-    return json.loads(printed("status", collection, "--json"))
+    return result_in(printed("status", collection, "--json"))
 
 
 @pytest.mark.slow
@@ -84,7 +83,7 @@ def test_a_pause_outlasts_a_kill_and_ctrl_c_and_commands_reach_one_host(new_job)
     job = new_job(PAGES, ["http://a.nl/", "http://b.nl/"], crawl="c", DOWNLOAD_DELAY=600)
 
     def control(*words):
-        return json.loads(printed("control", job.collection, *words, "--json"))
+        return result_in(printed("control", job.collection, *words, "--json"))
 
     def start_paused():
         run = job.start()

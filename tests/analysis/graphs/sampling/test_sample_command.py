@@ -1,11 +1,10 @@
 import csv
-import json
 
 import pytest
 
 from archiver.analysis.graphs.sampling.bias import MEASURES, judge
 from archiver.errors import ArchiverError
-from support.command import invoke
+from support.command import invoke, result_in
 
 # a.nl is a cycle of three with one more arc back. It is entered from in.be, and leads on to a chain in b.org.
 A, A1, A2, IN = "http://a.nl/", "http://a.nl/1", "http://a.nl/2", "http://in.be/"
@@ -24,7 +23,7 @@ def run(*arguments):
 
 
 def document(*arguments):
-    return json.loads(run(*arguments, "--json"), parse_constant=pytest.fail)
+    return result_in(run(*arguments, "--json"))
 
 
 def rows(path):

@@ -1,0 +1,1 @@
+"""What was captured and when: the table of captures, and periods."""

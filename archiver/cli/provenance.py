@@ -1,0 +1,56 @@
+"""What every JSON result says of its own making: our version, the command line, and what was read."""
+
+from collections.abc import Callable, Iterable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from archiver import __version__
+from archiver.terminal import PROVENANCE
+
+# The parameters whose paths are written. Any other path is an input.
+OUTPUTS = {"out", "into", "html", "csv", "plot", "nodes", "seeds_out", "wacz", "spill"}
+
+
+class Recording(TyperGroup):
+    """The `archiver` command itself, which alone sees the whole command line."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        PROVENANCE.clear()
+        if "--json" in args:
+            from archiver.seeds.passwords import blank_passwords
+
+            command = ["archiver", *map(blank_passwords, args)]
+            PROVENANCE.update(version=__version__, command=command, directory=str(Path.cwd()), inputs=[])
+        return super().resolve_command(ctx, args)
+
+
+def note_inputs(paths: Iterable[Path]) -> None:
+    """A command calls this itself only for the paths that are no parameter of their own."""
+    if PROVENANCE:
+        found = (str(path.absolute()) for path in paths if path.exists())
+        PROVENANCE["inputs"] = list(dict.fromkeys([*PROVENANCE["inputs"], *found]))
+
+
+def note_all_inputs(app: typer.Typer) -> None:
+    """Makes each command of `app`, and of its groups, note the paths that it is given."""
+    for command in app.registered_commands:
+        command.callback = command.callback and _noting(command.callback)
+    for group in app.registered_groups:
+        if group.typer_instance:
+            note_all_inputs(group.typer_instance)
+
+
+def _noting(command: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(command)
+    def run(**parameters: Any) -> Any:
+        for name, value in parameters.items():
+            if name not in OUTPUTS:
+                values = value if isinstance(value, list | tuple) else [value]
+                note_inputs(each for each in values if isinstance(each, Path))
+        return command(**parameters)
+
+    return run
