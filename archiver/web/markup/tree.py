@@ -15,6 +15,7 @@ __all__ = [
     "comments_of",
     "is_in_template",
     "parse_page",
+    "parse_tree",
 ]
 
 PARSER = f"turbohtml/{turbohtml.__version__}"
@@ -32,11 +33,14 @@ class ParsedPage(NamedTuple):
 
 
 def parse_page(data: bytes) -> ParsedPage:
+    return ParsedPage(parse_tree(data), cast(bytes, translate(data, _LOWER_CASE)))
+
+
+def parse_tree(data: bytes) -> Document:
     """The caller bounds the number of tags. Scripting is off, so <noscript> holds elements."""
-    tree = turbohtml.parse(
+    return turbohtml.parse(
         data.decode(errors="replace"), positions=False, allow_declarative_shadow_roots=False
     )
-    return ParsedPage(tree, cast(bytes, translate(data, _LOWER_CASE)))
 
 
 def comments_of(tree: Document) -> list[str]:

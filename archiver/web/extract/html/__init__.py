@@ -53,14 +53,17 @@ _EMPTY_XHTML_ELEMENT = re.compile(
 
 def parse(data: bytes, found: Collector, *, xhtml: bool = False) -> ParsedPage:
     """The tree of a page in UTF-8. One that is too large or too deep is flattened first."""
-    if xhtml:  # HTML would take the rest of the page for the content of <script/>
-        data = b"".join(
-            _EMPTY_XHTML_ELEMENT.sub(rb"<\1\3\2></\1\3>", span) for span in cut_before(b"<", data)
-        )
+    if xhtml:
+        data = close_empty_elements(data)
     if is_small(data) and not is_too_deep((page := parse_page(data)).tree):
         return page
     found.note(FLATTENED)
     return parse_page(flatten(data, found))
+
+
+def close_empty_elements(xhtml: bytes) -> bytes:
+    """HTML would take the rest of the page for the content of <script/>."""
+    return b"".join(_EMPTY_XHTML_ELEMENT.sub(rb"<\1\3\2></\1\3>", span) for span in cut_before(b"<", xhtml))
 
 
 def find_links(page: ParsedPage, source: LinkSource) -> None:

@@ -1,4 +1,4 @@
-"""Links in a PDF. PDFium reads it in a process of its own, which a bad file can only end."""
+"""The links and the text of a PDF. PDFium reads it in a process of its own, which a bad file can only end."""
 
 import atexit
 import json
@@ -19,13 +19,14 @@ MAX_TEXT_PAGES = 200  # searched for URLs that are only written out
 
 UNREADABLE = "pdf-unreadable"
 
+_TOO_COSTLY = "the PDF takes more time or memory than one file may"
 _lock = threading.Lock()
 
 
 def find_links(data: bytes, source: LinkSource) -> None:
     with _lock:
-        rows, is_whole = _read(data, MAX_TEXT_PAGES if source.found.wants_guesses else 0)
-    if not is_whole:
+        rows, problem = _read(data, "links", MAX_TEXT_PAGES if source.found.wants_guesses else 0)
+    if problem:
         source.found.note(UNREADABLE)
     for kind, reference in rows:
         if kind == "link":
@@ -34,23 +35,31 @@ def find_links(data: bytes, source: LinkSource) -> None:
             source.guess(reference)
 
 
-def _read(data: bytes, text_pages: int) -> tuple[list[list[str]], bool]:
-    """What the reader found, and whether it got through the file."""
+def read_text(data: bytes, max_chars: int) -> tuple[str, str, str]:
+    """The title, the text as far as it could be read, and why that was not to the end."""
+    with _lock:
+        rows, problem = _read(data, "words", max_chars)
+    title = "".join(value for kind, value in rows if kind == "title")
+    return title, "\n".join(value for kind, value in rows if kind == "page"), problem
+
+
+def _read(data: bytes, task: str, limit: int) -> tuple[list[list[str]], str]:
+    """What the reader found, and why it did not get through the file."""
     if _reader(os.getpid()).poll() is not None:
         _stop_reader()
     reader = _reader(os.getpid())
     assert reader.stdin and reader.stdout
     rows: list[list[str]] = []
     with suppress(BrokenPipeError, ValueError):
-        reader.stdin.write(b"%d %d %f\n" % (len(data), text_pages, MAX_CPU_SECONDS))
+        reader.stdin.write(b"%d %s %d %f\n" % (len(data), task.encode(), limit, MAX_CPU_SECONDS))
         reader.stdin.write(data)
         reader.stdin.flush()
         while len(rows) <= MAX_REFERENCES:
             if (row := json.loads(reader.stdout.readline()))[0] == "end":
-                return rows, not row[1]
+                return rows, row[1]
             rows.append(row)
     _stop_reader()
-    return rows, False
+    return rows, _TOO_COSTLY
 
 
 @cache

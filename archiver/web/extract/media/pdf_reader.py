@@ -20,12 +20,43 @@ _PLAIN_URI = re.compile(rb"/URI\s{0,9}\((https?://[!-'*-\[\]-~]{1,2000})\)")
 def main() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (int(sys.argv[1]),) * 2)
     while request := sys.stdin.buffer.readline():
-        size, text_pages, seconds = request.split()
+        size, task, limit, seconds = request.split()
         signal.setitimer(signal.ITIMER_PROF, float(seconds))  # its signal ends the process
-        _answer(sys.stdin.buffer.read(int(size)), int(text_pages))
+        (_send_links if task == b"links" else _send_words)(sys.stdin.buffer.read(int(size)), int(limit))
 
 
-def _answer(data: bytes, text_pages: int) -> None:
+def _send_words(data: bytes, room: int) -> None:
+    problem = ""
+    try:
+        with closing(pypdfium2.PdfDocument(data)) as document:
+            _send("title", _title(document))
+            for number in range(len(document)):
+                try:
+                    text = _page_text(document, number, room)
+                except pypdfium2.PdfiumError:
+                    text, problem = "", problem or f"page {number + 1} of the PDF cannot be read"
+                _send("page", text)
+                if (room := room - len(text)) <= 0:
+                    break
+    except pypdfium2.PdfiumError as error:
+        is_locked = error.err_code == raw.FPDF_ERR_PASSWORD
+        problem = "the PDF needs a password" if is_locked else "the PDF is damaged or cut off"
+    _send("end", problem)
+
+
+def _title(document: Any) -> str:
+    buffer = ctypes.create_string_buffer(_MAX_URL_BYTES)
+    size = raw.FPDF_GetMetaText(document, b"Title\0", buffer, len(buffer))
+    return buffer.raw[:size].decode("utf-16-le", "replace").rstrip("\0")
+
+
+def _page_text(document: Any, number: int, room: int) -> str:
+    with closing(document[number]) as page, closing(page.get_textpage()) as text:
+        words: str = text.get_text_range(errors="replace")
+    return words[:room].replace("\ufffe", "")  # PDFium's sign for a hyphen at the end of a line
+
+
+def _send_links(data: bytes, text_pages: int) -> None:
     try:
         with closing(pypdfium2.PdfDocument(data)) as document:
             for page in _pages(document, len(document)):

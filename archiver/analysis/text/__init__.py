@@ -1,0 +1,1 @@
+"""The title, main text and language of what is archived."""
