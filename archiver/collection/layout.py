@@ -12,7 +12,7 @@ from archiver.errors import ArchiverError
 from archiver.files import sync_folder, wait_for_lock, write_atomically
 from archiver.formats import refuse_newer
 
-FORMAT_VERSION = 2  # adds POSTs and renderings to version 1, which becomes 2 when it is opened for writing
+FORMAT_VERSION = 2  # adds POSTs, renderings and imports to version 1, which becomes 2 when it is written to
 MAX_CRAWL_NAME = 150  # leaves room for the rest of a file name within 255 bytes
 
 WARC = ".warc.gz"
@@ -22,9 +22,11 @@ INDEX_304 = ".304.cdx"
 LINKS = ".parquet"
 CHECKSUM = ".sha256"
 MOVES = ".moved.json"
+IMPORTED = ".imported."
 
 _CRAWL_NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"
 _WARC_NAME = re.compile(rf"({_CRAWL_NAME})-[0-9]{{14,17}}-[0-9]{{5,}}-([0-9a-f]{{8}})\.warc\.gz(?:\.open)?")
+_IMPORTED_NAME = re.compile(rf"({_CRAWL_NAME})-[0-9]{{14}}-([0-9a-f]{{16}})\.imported\.(?:w?arc(?:\.gz)?|wacz)")
 
 
 class WarcName(NamedTuple):
@@ -44,8 +46,17 @@ def parse_warc_name(name: str) -> WarcName | None:
 
 
 def crawl_of(warc: str) -> str | None:
-    name = parse_warc_name(warc)
-    return name.crawl if name else None
+    match = _WARC_NAME.fullmatch(warc) or _IMPORTED_NAME.fullmatch(warc)
+    return match[1] if match else None
+
+
+def is_imported(warc: str) -> bool:
+    return bool(_IMPORTED_NAME.fullmatch(warc))
+
+
+def import_key(warc: str) -> str:
+    """The start of the SHA-256 of the file that was imported, which names its files in imports/."""
+    return warc.rpartition("-")[2][:16]
 
 
 def check_crawl_name(name: str) -> None:
@@ -66,6 +77,7 @@ class Collection:
         self.links = root / "links"
         self.checksums = root / "checksums"
         self.crawls = root / "crawls"
+        self.imports = root / "imports"  # made by the first import
         self.warc_folders = (self.archive, self.indexes, self.links, self.checksums)
         self._marker = root / "collection.json"
 
@@ -134,14 +146,28 @@ class Collection:
         """Only an export has this file, and only for a WARC whose 304s have an original that it moved."""
         return self.indexes / (warc.removesuffix(WARC) + MOVES)
 
+    def table_path(self, warc: str) -> Path:
+        """Only an imported file has this one, and the next."""
+        return self.imports / f"{import_key(warc)}.sqlite"
+
+    def origin_path(self, warc: str) -> Path:
+        return self.imports / f"{import_key(warc)}.json"
+
+    def source_path(self, warc: str) -> Path:
+        """Only there if the imported file had to be repacked: the file as it came, or a link to it."""
+        return self.imports / f"{import_key(warc)}.source"
+
     def derived_paths(self, warc: str) -> tuple[Path, ...]:
         """The files that belong to a WARC, with its index last."""
         kinds = (self.checksum_path, self.moves_path, self.links_path, self.index_304_path, self.index_path)
-        return tuple(path_of(warc) for path_of in kinds)
+        of_import = (self.source_path, self.origin_path, self.table_path) if is_imported(warc) else ()
+        return tuple(path_of(warc) for path_of in (*of_import, *kinds))
 
     def sealed_warcs(self, crawl: str | None = None) -> list[str]:
-        """Of all crawls, or of one."""
-        return self._warcs(WARC, crawl)
+        """Of all crawls, or of one. Imported files are among them, even if their disk is not mounted."""
+        names = (path.name for path in self.archive.glob(f"*{IMPORTED}*"))
+        imported = {name for name in names if is_imported(name) and crawl in (None, crawl_of(name))}
+        return sorted(imported.union(self._warcs(WARC, crawl)))
 
     def open_warcs(self, crawl: str | None = None) -> list[str]:
         return self._warcs(WARC + OPEN, crawl)

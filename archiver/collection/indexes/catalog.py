@@ -13,7 +13,7 @@ from itertools import islice
 import orjson
 
 from archiver.collection.indexes.captures import Visit, has_payload, read_captures, stored_head
-from archiver.collection.layout import Collection
+from archiver.collection.layout import Collection, is_imported
 from archiver.collection.warc.reader import Record, read_records, record_at
 from archiver.formats import open_database
 from archiver.web.http.content import read_body
@@ -74,20 +74,27 @@ class Catalog:
         with self._writing:
             covered = dict(self._writer.execute("SELECT name, length FROM warcs"))
         is_open = set(self._collection.open_warcs())  # first, since one may be sealed meanwhile
-        sizes = {
-            name: self._collection.warc_path(name).stat().st_size for name in self._collection.sealed_warcs()
-        }
-        for name in covered.keys() - is_open:
-            if sizes.get(name, -1) < covered[name]:
-                self.forget(name)
-                covered[name] = 0
-        for name, size in sizes.items():
-            if covered.get(name, 0) < size:
-                with self._collection.warc_path(name).open("rb") as file:
-                    captures = read_captures(read_records(file, covered.get(name, 0)))
-                    while visits := [capture.visit(name) for capture in islice(captures, ROWS_AT_ONCE)]:
-                        self.add(visits, {})
-                self.add((), {name: size})
+        sealed = self._collection.sealed_warcs()
+        for name in covered.keys() - is_open - set(sealed):
+            self.forget(name)
+        for name in sealed:
+            try:
+                self._cover(name, covered.get(name, 0))
+            except OSError:
+                if not is_imported(name):  # whose disk need not be mounted
+                    raise
+
+    def _cover(self, warc: str, covered: int) -> None:
+        path = self._collection.warc_path(warc)
+        if (size := path.stat().st_size) < covered:
+            self.forget(warc)
+            covered = 0
+        if covered < size:
+            with path.open("rb") as file:
+                captures = read_captures(read_records(file, covered))
+                while visits := [capture.visit(warc) for capture in islice(captures, ROWS_AT_ONCE)]:
+                    self.add(visits, {})
+            self.add((), {warc: size})
 
     def forget(self, warc: str) -> None:
         """The next `catch_up` reads this WARC again."""

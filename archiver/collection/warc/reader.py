@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, BinaryIO
 
+from archiver.collection.layout import is_imported
+from archiver.collection.warc.foreign.imported import imported_at, read_imported
 from archiver.collection.times import parse_date
 from archiver.collection.warc.members import GZIP
 from archiver.collection.warc.record import Damage as Damage
@@ -27,7 +29,13 @@ class _Unreadable(Exception):
 
 
 def read_records(file: BinaryIO, offset: int = 0) -> Iterator[Record | Damage]:
-    """Account for every byte of a WARC that has a gzip member per record, from `offset` on."""
+    """Account for every byte of a WARC that has a gzip member per record, from `offset` on.
+
+    Of an imported file, which is known by the name that it was opened by, give the captures in our form.
+    """
+    if _is_imported(file):
+        yield from read_imported(file, offset)
+        return
     descriptor = file.fileno()
     size = os.fstat(descriptor).st_size
     previous = None
@@ -43,6 +51,8 @@ def read_records(file: BinaryIO, offset: int = 0) -> Iterator[Record | Damage]:
 
 def record_at(file: BinaryIO, offset: int) -> Record | None:
     """None if it is damaged. Unlike `read_records`, this does not search on for the next."""
+    if _is_imported(file):
+        return imported_at(file, offset)
     try:
         return _read_record(file.fileno(), offset)
     except _Unreadable:
@@ -62,6 +72,9 @@ def record_before(file: BinaryIO, offset: int) -> Record | None:
 
 def stated_length(file: BinaryIO, offset: int) -> int:
     """Of the block of the record there, without reading that. 0 if it is damaged."""
+    if _is_imported(file):
+        record = imported_at(file, offset)
+        return int(record.fields["content-length"]) if record else 0
     with suppress(_Unreadable, KeyError, ValueError):
         header = next(iter(_Member(file.fileno(), offset))).partition(_BREAK)[0]
         return int(parse_fields(header.decode(errors="replace"))["content-length"])
@@ -71,6 +84,10 @@ def stated_length(file: BinaryIO, offset: int) -> int:
 def parse_fields(text: str) -> dict[str, str]:
     lines = (line.partition(":") for line in text.split("\r\n"))
     return {name.lower(): value.strip() for name, colon, value in lines if colon}
+
+
+def _is_imported(file: BinaryIO) -> bool:
+    return is_imported(str(file.name).rpartition("/")[2])
 
 
 def _read_record(descriptor: int, offset: int) -> Record:

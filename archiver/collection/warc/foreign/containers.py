@@ -57,7 +57,10 @@ def _unpacked_start(file: Read) -> bytes:
 
 
 def read_archive(path: Path) -> Iterator[Record | Flaw]:
-    """Every readable record, and all damage. That a file cannot be read is damage too."""
+    """Every readable record, and all damage. That a file cannot be read is damage too.
+
+    A record's offset is in the file itself. Records that were packed together share theirs.
+    """
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -131,7 +134,10 @@ def _read_member(
     entry = file.read_at(max(0, member.header_offset), _ZIP_ENTRY.size)
     if member.compress_type == ZIP_STORED and entry.startswith(_ZIP_MAGIC) and len(entry) == _ZIP_ENTRY.size:
         start = max(0, member.header_offset) + _ZIP_ENTRY.size + sum(_ZIP_ENTRY.unpack(entry))
-        yield from _read(file.part(start, member.compress_size), growth, nesting)
+        for item in _read(file.part(start, member.compress_size), growth, nesting):
+            if isinstance(item, Record):
+                item.offset, item.end = start + item.offset, start + item.end
+            yield item
         return
     room = growth * member.compress_size
     with TemporaryFile() as copy:
@@ -144,7 +150,10 @@ def _read_member(
         except _ZIP_ERRORS as error:
             yield Flaw(copy.tell(), f"it cannot be unpacked further ({error})")
         copy.flush()
-        yield from _read(_Part.of(copy), room / max(1, copy.tell()), nesting)
+        for item in _read(_Part.of(copy), room / max(1, copy.tell()), nesting):
+            if isinstance(item, Record):
+                item.offset = item.end = member.header_offset
+            yield item
 
 
 def _warcs_in(package: ZipFile) -> list[ZipInfo]:

@@ -4,7 +4,9 @@ import re
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from io import BytesIO
+from typing import IO
 
+from archiver.collection.warc.foreign.blocks import joined
 from archiver.collection.warc.foreign.dates import likely_date, stated_date
 from archiver.collection.warc.foreign.headers import (
     MAX_ARC_LINE,
@@ -18,7 +20,7 @@ from archiver.collection.warc.foreign.packings import Read
 from archiver.collection.warc.foreign.stretches import SEARCH_STEP, Stretch, read_stretches
 from archiver.collection.warc.record import Record
 
-MAX_BLOCK = 64 << 20  # of a larger block only the start is read; the extractor takes less still
+MAX_BLOCK = 64 << 20  # of a larger block, the rest is read when it is asked for
 USUAL_HEADER = 2048
 MAX_GAP = 8  # blank bytes between records; with more, a wrong length may have landed inside a page
 
@@ -80,8 +82,11 @@ class _Scanner:
             # A block that is whole may be closed sloppily, or followed by damage, which is named there.
             if found < end or not (fits or is_terminated):
                 block = stretch.read(start, min(found - start, MAX_BLOCK))
+                if found < end:
+                    header.fields.setdefault("warc-truncated", "unspecified")
                 if not _ends_in_fault(stretch, found):
                     yield _flaw(stretch, position, _wrong_length(stretch, length, end, found))
+                end = found
                 following, next_header = _header_at(stretch, found)
         if position == 0 and stretch.is_corrupt and not next_header:
             return following, None  # its own checksum says that this record is not as it was written
@@ -93,8 +98,16 @@ class _Scanner:
         if not header.fields["warc-type"]:
             yield _flaw(stretch, position, "the record has no WARC-Type")
         offset = stretch.locate(position)[0]
-        yield Record(offset, stretch.locate(following)[0], header.fields, micros, BytesIO(block))
+        whole = _whole_block(stretch, block, start, end)
+        yield Record(offset, stretch.end_at(following), header.fields, micros, whole)
         return following, next_header
+
+
+def _whole_block(stretch: Stretch, first: bytes, start: int, end: int) -> IO[bytes]:
+    if len(first) < MAX_BLOCK:
+        return BytesIO(first)
+    own, rest = stretch.reopened(), start + len(first)
+    return joined(first, lambda position, size: own.read(rest + position, size), end - rest)
 
 
 def _header_at(stretch: Stretch, position: int) -> tuple[int, Header | None]:

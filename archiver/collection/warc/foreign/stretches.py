@@ -32,6 +32,14 @@ class Stretch:
         """The offset in the file, and how far into the data unpacked from there."""
         return position, 0
 
+    def end_at(self, position: int) -> int:
+        """The offset in the file up to which it must be read, to get this far."""
+        return position
+
+    def reopened(self) -> "Stretch":
+        """To read in without disturbing this one."""
+        return self
+
 
 class _Member:
     """One member or frame, being unpacked. Once it has no more pieces, it has an `end` or a `fault`."""
@@ -82,6 +90,12 @@ class _Packed(Stretch):
 
     def locate(self, position: int) -> tuple[int, int]:
         return self.offset, position
+
+    def end_at(self, position: int) -> int:
+        return self.last.end
+
+    def reopened(self) -> Stretch:
+        return _Packed(self._file, _Member(self._file, self.offset, self._packing))
 
     def _start(self, member: _Member) -> None:
         self.last = member

@@ -1,0 +1,1 @@
+"""`archiver import`: other tools' archives become part of a collection."""
