@@ -17,6 +17,7 @@ from archiver.cli.crawl import Untouched, crawl
 from archiver.cli.demo import demo
 from archiver.cli.export import export
 from archiver.cli.graph import graph
+from archiver.cli.import_ import import_
 from archiver.cli.links import links
 from archiver.cli.merge import merge
 from archiver.cli.patch import patch
@@ -57,6 +58,7 @@ app.command()(verify)
 app.command()(repair)
 app.command()(replay)
 app.command()(takedown)
+app.command("import")(import_)
 app.command()(merge)
 app.command()(export)
 app.command()(changes)

@@ -21,7 +21,9 @@ def import_(
         list[Path], typer.Argument(metavar="FILE_OR_DIR...", help="ARC, WARC, WACZ, WAT or WET files.")
     ],
     into: Annotated[Path, typer.Option("--into", metavar="COLLECTION", help="A new or existing collection.")],
-    copy: Annotated[bool, typer.Option("--copy", help="Copy the files. Else they are used in place.")] = False,
+    copy: Annotated[
+        bool, typer.Option("--copy", help="Copy the files. Else they are used in place.")
+    ] = False,
     crawl: Annotated[
         str | None, typer.Option(metavar="NAME", help="Put all new files in one harvest of this name.")
     ] = None,

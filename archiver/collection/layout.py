@@ -26,7 +26,9 @@ IMPORTED = ".imported."
 
 _CRAWL_NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"
 _WARC_NAME = re.compile(rf"({_CRAWL_NAME})-[0-9]{{14,17}}-[0-9]{{5,}}-([0-9a-f]{{8}})\.warc\.gz(?:\.open)?")
-_IMPORTED_NAME = re.compile(rf"({_CRAWL_NAME})-[0-9]{{14}}-([0-9a-f]{{16}})\.imported\.(?:w?arc(?:\.gz)?|wacz)")
+_IMPORTED_NAME = re.compile(
+    rf"({_CRAWL_NAME})-[0-9]{{14}}-([0-9a-f]{{16}})\.imported\.(?:w?arc(?:\.gz)?|wacz)"
+)
 
 
 class WarcName(NamedTuple):
@@ -147,7 +149,7 @@ class Collection:
         return self.indexes / (warc.removesuffix(WARC) + MOVES)
 
     def table_path(self, warc: str) -> Path:
-        """Only an imported file has this one, and the next."""
+        """Only an imported file has this one, and the next two. Its key will do for `warc`."""
         return self.imports / f"{import_key(warc)}.sqlite"
 
     def origin_path(self, warc: str) -> Path:

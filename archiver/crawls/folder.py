@@ -27,6 +27,7 @@ REMAINING = "remaining.csv"
 FRONTIER = "frontier.sqlite"
 WORKER_LOCK = ".worker"
 MERGED = "merged"  # the store of a merged crawl. No job has it, so none can continue that crawl
+IMPORTED_JOB = {"spider": "import", "store": "imported"}  # of a harvest that another tool made
 
 
 def crawls_of(collection: Collection, having: str = STATE) -> list[Path]:
@@ -56,6 +57,11 @@ def state_of(folder: Path) -> dict[str, Any]:
 def job_of(folder: Path) -> dict[str, Any]:
     """What makes two commands the same crawl: its spider, seed list and store."""
     return dict(state_of(folder).get("job", {}))
+
+
+def is_imported_crawl(folder: Path) -> bool:
+    """Its folder has only crawl.json: seeds, settings and failures are not known."""
+    return "imported" in state_of(folder)
 
 
 def is_on_redis(folder: Path) -> bool:
@@ -138,6 +144,8 @@ class Crawl:
         """Lock the named crawl, or else the unfinished one of this job, or else a new one."""
         with collection.locked():  # two commands that start together must not each make a crawl
             crawl = cls(collection, name or _unfinished(collection, job) or _dated(collection, job["spider"]))
+            if "imported" in crawl.state:
+                raise ArchiverError(f"{crawl.name} is an imported harvest: give this crawl another name")
             if crawl.state and crawl.state["job"]["spider"] != job["spider"]:
                 raise ArchiverError(
                     f"the crawl {crawl.name} belongs to the spider {crawl.state['job']['spider']}"

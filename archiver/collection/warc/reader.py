@@ -9,8 +9,8 @@ from contextlib import suppress
 from typing import IO, BinaryIO
 
 from archiver.collection.layout import is_imported
-from archiver.collection.warc.foreign.imported import imported_at, read_imported
 from archiver.collection.times import parse_date
+from archiver.collection.warc.foreign.imported import imported_at, read_imported
 from archiver.collection.warc.members import GZIP
 from archiver.collection.warc.record import Damage as Damage
 from archiver.collection.warc.record import Record as Record

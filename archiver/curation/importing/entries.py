@@ -33,7 +33,9 @@ def is_derived(record: Record) -> bool:
 
 def derived_entry(record: Record) -> Entry:
     record_id = record.fields.get("warc-record-id", "")
-    return Entry(record.offset, record.end, size_of(record.block), record.kind, record.url, record.micros, record_id)
+    return Entry(
+        record.offset, record.end, size_of(record.block), record.kind, record.url, record.micros, record_id
+    )
 
 
 def capture_entry(record: Record, url: str) -> Entry:

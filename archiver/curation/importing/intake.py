@@ -36,11 +36,11 @@ def take_in(collection: Collection, copy: bool, origin: Origin) -> Origin:
     source, key = collection.source_path(origin.key), origin.key
     keep(origin, source, copy)
     earlier = read_origin(collection, key)
-    if earlier and collection.table_path(key).exists():
-        if not earlier.repacked_sha256 or repacked_path(collection, key).exists():
-            origin = replace(earlier, path=origin.path, modified=origin.modified)
-            origin.save(collection)
-            return origin
+    has_table = collection.table_path(key).exists()
+    if earlier and has_table and (not earlier.repacked_sha256 or repacked_path(collection, key).exists()):
+        origin = replace(earlier, path=origin.path, modified=origin.modified)
+        origin.save(collection)
+        return origin
     origin.imported, origin.version = utc_now(), __version__
     try:
         scan(source, collection.table_path(key), origin)
@@ -48,7 +48,11 @@ def take_in(collection: Collection, copy: bool, origin: Origin) -> Origin:
         origin.damage, origin.damaged_places = [], 0
         _repack(source, repacked_path(collection, key), origin)
         scan(repacked_path(collection, key), collection.table_path(key), origin)
-    if not copy and (status := source.stat()) and (status.st_size, status.st_mtime_ns) != (origin.size, origin.modified):
+    if (
+        not copy
+        and (status := source.stat())
+        and (status.st_size, status.st_mtime_ns) != (origin.size, origin.modified)
+    ):
         origin.counts, origin.damage, origin.damaged_places = {}, [], 0
         origin.name_damage(None, "it changed while it was read: import it when it is complete")
         return origin
@@ -60,7 +64,7 @@ def keep(origin: Origin, place: Path, copy: bool) -> None:
     """Put a link to the source there, or a copy that has been checked."""
     with Draft(place) as draft:
         new = draft.new_path()
-        if not copy:  # `publish` would sync the source, and a folder cannot be synced through a link
+        if not copy:  # not by `publish`, which would sync the source
             new.symlink_to(origin.path)
             new.replace(place)
             sync_folder(place.parent)

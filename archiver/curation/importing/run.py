@@ -29,7 +29,7 @@ class File(NamedTuple):
     path: str
     outcome: str  # imported, present, relinked, copied or refused
     name: str = ""  # in the collection
-    counts: dict[str, int] = {}  # noqa: RUF012
+    counts: dict[str, int] = {}
     is_repacked: bool = False
     damage: Sequence[tuple[int | None, str]] = ()
     damaged_places: int = 0
@@ -73,7 +73,9 @@ def import_files(
     names = {crawl_of(file.name) for file in result.files}
     in_order = sorted(harvests.items(), key=lambda item: item[1]["first"])
     result.harvests = {name: about for name, about in in_order if name in names}
-    result.revisits_without_original = sum(without_original(collection, warc) for warc in imported(collection))
+    result.revisits_without_original = sum(
+        without_original(collection, warc) for warc in imported(collection)
+    )
     return result
 
 

@@ -67,7 +67,16 @@ def scan(path: Path, table_path: Path, origin: Origin) -> None:
 
 def _can_start_at(descriptor: int, offset: int) -> bool:
     start = os.pread(descriptor, 64, offset)
-    return start.startswith(GZIP.magic) or starts_record(start) or starts_record(os.pread(descriptor, MAX_ARC_LINE, offset))
+    return (
+        start.startswith(GZIP.magic)
+        or starts_record(start)
+        or starts_record(os.pread(descriptor, MAX_ARC_LINE, offset))
+    )
+
+
+def _differs_from_digest(record: Record) -> bool:
+    """Payload digests are no test, since tools disagree on what the payload is."""
+    return contradicts(canonical(record.fields.get("warc-block-digest", "")), parts_of(record.block))
 
 
 def _extension(start: bytes, first: Record) -> str:
@@ -102,10 +111,9 @@ class _Scanner:
         entry, get = capture_entry(record, url), record.fields.get
         if get("warc-segment-number"):
             self._origin.name_damage(record.offset, f"only the first segment of {url} can be read")
-        elif entry.kind == "response" and not entry.is_flawed:
-            if contradicts(canonical(get("warc-block-digest", "")), parts_of(record.block)):
-                self._origin.name_damage(record.offset, f"the record of {url} differs from its block digest")
-                entry = entry._replace(is_flawed=True)
+        elif entry.kind == "response" and not entry.is_flawed and _differs_from_digest(record):
+            self._origin.name_damage(record.offset, f"the record of {url} differs from its block digest")
+            entry = entry._replace(is_flawed=True)
         self._insert(entry)
         if partner := get("warc-concurrent-to"):
             self._db.execute("INSERT INTO partners VALUES (?, ?)", (entry.offset, partner))

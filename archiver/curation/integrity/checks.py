@@ -18,13 +18,14 @@ from archiver.collection.indexes.links import (
     recorded_warc_length,
 )
 from archiver.collection.indexes.sorting import SortedLines
-from archiver.collection.layout import Collection
+from archiver.collection.layout import Collection, is_imported
 from archiver.collection.warc.fixity import fixity_fault
 from archiver.collection.warc.moves import read_moves
 from archiver.collection.warc.reader import Damage, Record, read_records
 from archiver.collection.warc.text import one_line
+from archiver.curation.integrity.imports import source_fault
 from archiver.curation.integrity.revisits import RevisitAudit
-from archiver.errors import is_disk_full
+from archiver.errors import is_disk_full, message_of
 from archiver.web.http.digests import digest_of
 from archiver.web.http.framing import READ_SIZE, iter_payload
 
@@ -82,23 +83,35 @@ def check_warc(collection: Collection, warc: str, audit: RevisitAudit | None = N
     paths = (collection.warc_path(warc), collection.index_path(warc), collection.links_path(warc))
     in_warc, in_index, in_links = (Findings(collection, path) for path in paths)
     counts = Counter(warcs=1)
+    is_ours = not is_imported(warc)
     try:
+        if not is_ours and (fault := source_fault(collection, warc)):
+            in_warc.add(None, fault)  # its index still tells what it held, and is not compared
+            return WarcReport(in_warc, in_index, in_links, counts)
         with (
             in_warc.path.open("rb") as file,
             closing(SortedLines()) as index,
             closing(SortedLines()) as index_304,
         ):
             links, moves = _LinkComparison(in_links), read_moves(collection, warc)
-            for capture in read_captures(_check_records(read_records(file), in_warc, counts)):
+            records = read_records(file)
+            for capture in read_captures(
+                _check_records(records, in_warc, counts)
+                if is_ours
+                else _check_table(records, in_index, counts)
+            ):
                 index.add(capture.index_line(warc))
                 for line in capture.lines_for_304(moves):
                     index_304.add(line)
                 if audit:
                     audit.add(warc, capture)
                 counts.update(captures=int(not capture.is_rendering), links=links.expect(capture))
-            _check_length(counts["bytes"], recorded_warc_length(in_links.path, warc), in_warc)
-            if not in_warc and (fault := fixity_fault(collection, warc)):  # else the damage is named already
-                in_warc.add(None, fault)
+            if is_ours:
+                _check_length(counts["bytes"], recorded_warc_length(in_links.path, warc), in_warc)
+                if not in_warc and (fault := fixity_fault(collection, warc)):  # else it is named already
+                    in_warc.add(None, fault)
+            else:
+                counts["bytes"] = in_warc.path.stat().st_size
             _check_index(iter(index), in_index)
             path = collection.index_304_path(warc)
             if index_304 or path.exists():
@@ -135,6 +148,21 @@ def _check_records(
             if fields["warc-payload-digest"] != digest_of(payload):
                 findings.add(record.offset, f"wrong payload digest in {subject}")
         yield record
+
+
+def _check_table(
+    records: Iterable[Record | Damage], findings: Findings, counts: Counter[str]
+) -> Iterator[Record]:
+    """The imported file has its checksum, so what cannot be read is the fault of its table."""
+    try:
+        for record in records:
+            if isinstance(record, Damage):
+                findings.add(None, f"the table of its file names a wrong record at offset {record.offset}")
+            else:
+                counts["records"] += record.end > record.offset
+                yield record
+    except OSError as error:
+        findings.add(None, message_of(error))
 
 
 def _check_length(size: int, full_length: int, findings: Findings) -> None:

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 from archiver.collection.indexes.catalog import Catalog
 from archiver.collection.indexes.links import recorded_warc_length
-from archiver.collection.layout import OPEN, Collection
+from archiver.collection.layout import OPEN, Collection, is_imported
 from archiver.collection.writing.recovery import CommittedLength, DamagedWarc, recover_warc, remove_drafts
 from archiver.collection.writing.sealing import mark_sealed, rebuild
 from archiver.crawls.folder import STATE, crawls_of, state_of
 from archiver.crawls.losses import ACCEPTED, ELSEWHERE, accepted_losses, lost_captures
 from archiver.curation.integrity.checks import Problem, WarcReport, check_warc
+from archiver.curation.integrity.imports import mend_imports
 from archiver.curation.integrity.revisits import RevisitAudit
-from archiver.curation.integrity.verify import check_crawls, check_folders, dangling_revisits
+from archiver.curation.integrity.verify import check_crawls, check_folders, check_origin, dangling_revisits
 from archiver.errors import ArchiverError, is_disk_full
 from archiver.files import claim, write_json
 from archiver.terminal import counted
@@ -39,9 +40,14 @@ def repair(collection: Collection, committed_length: CommittedLength, accept_los
             if is_disk_full(error):
                 raise
             remaining.append(Problem(f"archive/{warc}{OPEN}", None, f"cannot be sealed: {error}"))
-    audit = RevisitAudit()
+    done += mend_imports(collection, [])
+    audit, to_read_anew = RevisitAudit(), []
     for warc in collection.sealed_warcs():
         report = check_warc(collection, warc, audit)
+        remaining += check_origin(collection, warc)
+        if is_imported(warc) and not report.warc and report.problems:
+            to_read_anew.append(warc)
+            continue
         if report.index or report.links:
             try:
                 done += _rebuild(collection, warc, report, committed_length)
@@ -54,6 +60,9 @@ def repair(collection: Collection, committed_length: CommittedLength, accept_los
             with closing(Catalog(collection)) as catalog:
                 catalog.forget(warc)
         remaining += report.problems
+    done += mend_imports(collection, to_read_anew)
+    for warc in to_read_anew:
+        remaining += check_warc(collection, warc, audit).problems
     if not collection.open_warcs():
         remaining += dangling_revisits(collection, audit)
     audit.close()

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 
 from archiver.collection.indexes.captures import StoredCapture
+from archiver.collection.layout import is_imported
 from archiver.collection.times import parse_date
 
 
@@ -32,7 +33,7 @@ class RevisitAudit:
                 self._db.execute("INSERT OR IGNORE INTO originals VALUES (?, ?, ?)", row)
         elif capture.metadata.get("original") == "baseline":
             self._db.execute("INSERT INTO of_baseline VALUES (?)", (capture.digest,))
-        else:
+        elif not is_imported(warc):  # an import says itself which originals it lacks
             try:
                 micros = parse_date(record.fields.get("warc-refers-to-date", ""))
             except ValueError:

@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import closing
 from typing import NamedTuple
 
-from archiver.collection.layout import CHECKSUM, INDEX, LINKS, OPEN, WARC, Collection, parse_warc_name
+from archiver.collection.layout import CHECKSUM, INDEX, LINKS, OPEN, WARC, Collection, crawl_of, is_imported
 from archiver.collection.unfinished import UNFINISHED, why_unfinished
 from archiver.collection.warc.fixity import record_checksum, sha256_of
 from archiver.crawls.folder import LOG, state_of
@@ -17,7 +17,9 @@ from archiver.crawls.losses import (
     lost_captures,
     urls_elsewhere,
 )
+from archiver.curation.importing.origins import waiting_path
 from archiver.curation.integrity.checks import Findings, Problem, check_warc
+from archiver.curation.integrity.imports import import_notes, is_cut_short, origin_fault
 from archiver.curation.integrity.revisits import RevisitAudit
 from archiver.errors import ArchiverError
 from archiver.files import is_abandoned
@@ -42,7 +44,7 @@ def verify(collection: Collection, record_checksums: bool = False) -> Verificati
     with closing(RevisitAudit()) as audit:
         for warc in collection.sealed_warcs():
             report = check_warc(collection, warc, audit)
-            problems += report.problems
+            problems += report.problems + check_origin(collection, warc)
             counts.update(report.counts)
             if not collection.checksum_path(warc).exists():
                 if record_checksums and not report.problems:
@@ -59,7 +61,7 @@ def verify(collection: Collection, record_checksums: bool = False) -> Verificati
                 f"{audit.elsewhere:,} revisits refer to a baseline, and replay only together with it."
             )
     lacks, remarks = check_crawls(collection, problems)
-    problems, notes = problems + lacks, notes + remarks
+    problems, notes = problems + lacks, [*notes, *remarks, *import_notes(collection)]
     if read_otherwise := counts.pop("read_otherwise", 0):
         notes.append(
             f"Another version made the link records of {counted(read_otherwise, 'capture')}, in which this "
@@ -81,6 +83,11 @@ def _record(collection: Collection, warc: str) -> None:
         record_checksum(collection, warc, sha256_of(collection.warc_path(warc)))
     except OSError as error:
         raise ArchiverError(f"cannot record a checksum in {collection.root}: {error.strerror}") from error
+
+
+def check_origin(collection: Collection, warc: str) -> list[Problem]:
+    fault = origin_fault(collection, warc) if is_imported(warc) else None
+    return [Problem(f"archive/{warc}", None, fault)] if fault else []
 
 
 def dangling_revisits(collection: Collection, audit: RevisitAudit) -> list[Problem]:
@@ -136,15 +143,18 @@ def check_folders(collection: Collection) -> tuple[list[Problem], list[str]]:
         except OSError as error:
             problems.append(Problem(file, None, f"cannot be read: {error.strerror}"))
 
+    if is_cut_short(collection):
+        problems.append(Problem("imports", None, "an import was cut short: run it again, or repair"))
     lost = set()
     kinds = ((collection.indexes, INDEX), (collection.links, LINKS), (collection.checksums, CHECKSUM))
     for folder, suffix in kinds:
         for path in sorted(folder.glob(f"*{suffix}")):
-            warc = path.name.removesuffix(suffix) + WARC
+            warc = stem if is_imported(stem := path.name.removesuffix(suffix)) else stem + WARC
             # In this order, a WARC that is being sealed is found under one name or the other.
-            if collection.open_path(warc).exists() or collection.warc_path(warc).exists():
+            places = (collection.open_path(warc), waiting_path(collection, warc), collection.warc_path(warc))
+            if any(place.exists() or (is_imported(warc) and place.is_symlink()) for place in places):
                 continue
-            if parse_warc_name(warc):
+            if crawl_of(warc):
                 lost.add(warc)
             else:
                 problems.append(Problem(f"{folder.name}/{path.name}", None, "belongs to no WARC"))

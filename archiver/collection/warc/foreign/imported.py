@@ -1,6 +1,7 @@
 """Reads an imported file as if we had written it: each capture in our form, then a metadata record."""
 
 import os
+import zlib
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
@@ -81,7 +82,7 @@ def _in_our_form(stored: dict[str, str], entry: Entry) -> dict[str, str]:
 def _metadata(entry: Entry) -> Record:
     text = entry.metadata
     if entry.links:
-        text += f"links: {entry.links}\r\n"
+        text += f"links: {zlib.decompress(entry.links).decode()}\r\n"
     if not entry.is_settled and entry.original_micros is None:
         text += f"original: {MISSING}\r\n"
     block = text.encode()

@@ -21,7 +21,8 @@ _CAPITALS = {"warc": "WARC", "id": "ID", "uri": "URI", "ip": "IP"}
 def write_record(out: IO[bytes], record: Record) -> None:
     digest = digest_of(parts_of(record.block))
     fields = record.fields | {
-        "warc-record-id": record.fields.get("warc-record-id") or made_up_id(record.url, record.micros, digest),
+        "warc-record-id": record.fields.get("warc-record-id")
+        or made_up_id(record.url, record.micros, digest),
         "warc-date": iso_date(record.micros),
         "warc-block-digest": digest,
         "content-length": str(size_of(record.block)),

@@ -32,14 +32,14 @@ class Entry(NamedTuple):
     head: bytes = b""  # made up, or the original's: goes before a payload, or in place of a revisit's block
     metadata: str = ""  # lines of a metadata record
     is_flawed: bool = False  # cut off, or not as its digest says
+    etag: str = ""
     # The rest is of revisits. First what they say of the original, then what was found.
     of_id: str = ""
     of_url: str = ""
     of_micros: int | None = None
-    etag: str = ""
     original_url: str = ""
     original_micros: int | None = None
-    links: str = ""  # JSON
+    links: bytes = b""  # JSON, deflated
     is_settled: bool = True  # no later import can bring a better original
 
 
