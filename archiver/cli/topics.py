@@ -9,6 +9,7 @@ from typer.core import TyperCommand
 
 from archiver.cli.destinations import check_outputs
 from archiver.cli.output import AsJson, CsvFolder, DatabaseMemory, HtmlFile, Spill, database_bytes, emit
+from archiver.cli.period import Crawls, From, To
 from archiver.terminal import printable
 
 
@@ -62,6 +63,9 @@ def topics(
     subset: Subsets = None,
     reference: Reference = None,
     year: Year = None,
+    since: From = None,
+    until: To = None,
+    crawls: Crawls = None,
     external: External = "host",
     keep_www: KeepWww = False,
     languages: Languages = None,
@@ -81,15 +85,19 @@ def topics(
     as_json: AsJson = False,
 ) -> None:
     """Compare archives by their anchor text: which topics they cover, and which hosts they miss."""
+    from archiver.analysis.captures.period import Period
     from archiver.analysis.topics.gaps import SeedOutput
-    from archiver.analysis.topics.plan import Plan, parse_named, parse_subset
+    from archiver.analysis.topics.plan import Plan, parse_dataset, parse_named, parse_subset
     from archiver.analysis.topics.report import build_report
     from archiver.analysis.topics.sources import SourceOptions
     from archiver.analysis.topics.study import run_study
     from archiver.text.languages import DEFAULT_LANGUAGES
 
+    datasets = {name: parse_dataset(at) for name, at in parse_named("--links", links or ()).items()}
     plan = Plan(
-        links={name: Path(at).expanduser() for name, at in parse_named("--links", links or ()).items()},
+        links={name: path for name, (path, _) in datasets.items()},
+        period=Period.parse(since, until, crawls or ()),
+        periods={name: period for name, (_, period) in datasets.items()},
         topics=parse_named("--topics", topics or ()),
         subsets={name: parse_subset(text) for name, text in parse_named("--subset", subset or ()).items()},
         reference=reference,

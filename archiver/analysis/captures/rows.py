@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -13,7 +14,7 @@ import pyarrow.compute as pc
 from archiver.analysis.captures.period import ALWAYS, Period
 from archiver.collection.access import Access
 from archiver.collection.indexes.cdxj import REVISIT
-from archiver.collection.layout import Collection, crawl_of
+from archiver.collection.layout import INDEX, Collection, crawl_of
 from archiver.collection.warc.urns import INDEX_PREFIXES
 from archiver.errors import ArchiverError
 from archiver.web.urls import host_of
@@ -42,33 +43,39 @@ SCHEMA = pa.schema(
     metadata={"archiver.format_version": str(FORMAT_VERSION)},
 )
 
-_FIELDS = ("url", "mime", "status", "digest", "length", "offset", "method", "referrer")
+_FIELDS = ("url", "mime", "status", "digest", "length", "offset", "filename", "method", "referrer")
 _ENTRY = pa.schema(dict.fromkeys(_FIELDS, pa.string()))
 _IS_REVISIT = f'"mime": "{REVISIT}"'.encode()
 
 
 def capture_batches(collection: Collection, access: Access, period: Period = ALWAYS) -> Iterator[Any]:
     """WARC by WARC, in the order of each index. Renderings are no captures."""
-    warcs = period.warcs(collection)
-    with closing(_Types(collection, warcs)) as types:
-        for warc in warcs:
-            for batch in _entries(collection, warc):
+    indexes = _indexes(collection, period)
+    with closing(_Types(collection, indexes)) as types:
+        for index in indexes:
+            for batch in _entries(index):
                 batch = access.shown(period.within(batch), "url", "referrer")  # only a POST has a referrer
                 if len(batch):
-                    yield _rows(batch, warc, types)
+                    yield _rows(batch, types)
+
+
+def _indexes(collection: Collection, period: Period = ALWAYS) -> list[Path]:
+    """A copy of a collection that is made for study may have indexes without their WARCs."""
+    found = () if period.crawls else collection.indexes.glob(f"*{INDEX}")
+    return sorted({*map(collection.index_path, period.warcs(collection)), *found})
 
 
 class _Types:
     """The index gives a revisit no type: it has that of its original. They wait in a temporary database."""
 
-    def __init__(self, collection: Collection, warcs: list[str]) -> None:
+    def __init__(self, collection: Collection, indexes: list[Path]) -> None:
         self._db = db = sqlite3.connect("")
         db.execute("CREATE TABLE types (digest TEXT PRIMARY KEY, mime TEXT) WITHOUT ROWID")
-        for warc in warcs:
-            for batch in _entries(collection, warc, _IS_REVISIT):
+        for index in indexes:
+            for batch in _entries(index, _IS_REVISIT):
                 db.executemany("INSERT OR IGNORE INTO types (digest) VALUES (?)", _tuples(batch, "digest"))
-        for warc in collection.sealed_warcs() if db.total_changes else ():
-            for batch in _entries(collection, warc):
+        for index in _indexes(collection) if db.total_changes else ():
+            for batch in _entries(index):
                 originals = _tuples(batch.filter(pc.not_equal(batch["mime"], REVISIT)), "mime", "digest")
                 db.executemany("UPDATE types SET mime = ? WHERE digest = ? AND mime IS NULL", originals)
 
@@ -84,8 +91,7 @@ def _tuples(batch: Any, *names: str) -> Iterator[tuple[Any, ...]]:
     return zip(*(batch[name].to_pylist() for name in names), strict=True)
 
 
-def _entries(collection: Collection, warc: str, containing: bytes = b"") -> Iterator[Any]:
-    path = collection.index_path(warc)
+def _entries(path: Path, containing: bytes = b"") -> Iterator[Any]:
     try:
         with path.open("rb") as index:
             lines = (line for line in index if containing in line and not line.startswith(INDEX_PREFIXES))
@@ -95,20 +101,21 @@ def _entries(collection: Collection, warc: str, containing: bytes = b"") -> Iter
                 columns = {name: batch[name] for name in _FIELDS}
                 columns |= {name: batch[name].cast(pa.int64()) for name in ("status", "length", "offset")}
                 times = pc.strptime(pa.array(stamps, pa.string()), "%Y%m%d%H%M%S", "us").cast(TIME)
-                if any(batch[name].null_count for name in ("url", "mime", "digest")):
+                if any(batch[name].null_count for name in ("url", "mime", "digest", "filename")):
                     raise LookupError
                 yield pa.record_batch(columns | {"url_key": pa.array(keys, pa.string()), "crawl_time": times})
     except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise ArchiverError(
-            f"{path} is missing or damaged: run `archiver repair {collection.root}`"
+            f"{path} is missing or damaged: run `archiver repair {path.parents[1]}`"
         ) from error
 
 
-def _rows(batch: Any, warc: str, types: _Types) -> Any:
+def _rows(batch: Any, types: _Types) -> Any:
     hosts = list(map(host_of, batch["url"].to_pylist()))
     mimes = [
         types.of(digest) if mime == REVISIT else mime for mime, digest in _tuples(batch, "mime", "digest")
     ]
+    crawls = {warc: crawl_of(warc) for warc in pc.unique(batch["filename"]).to_pylist()}
     digests = batch["digest"]
     columns = {name: batch[name] for name in batch.schema.names} | {
         "host": hosts,
@@ -117,7 +124,7 @@ def _rows(batch: Any, warc: str, types: _Types) -> Any:
         "is_revisit": pc.equal(batch["mime"], REVISIT),
         "method": batch["method"].fill_null("GET"),
         "digest": pc.replace_substring_regex(digests, "^([^:]+)$", r"sha1:\1"),  # as the WARC has it
-        "crawl": [crawl_of(warc)] * len(batch),
-        "warc": [warc] * len(batch),
+        "crawl": list(map(crawls.get, batch["filename"].to_pylist())),
+        "warc": batch["filename"],
     }
     return pa.RecordBatch.from_pydict(columns, SCHEMA)

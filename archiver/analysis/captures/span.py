@@ -17,20 +17,18 @@ FAR_APART = timedelta(days=366)
 class Span:
     period: Period = ALWAYS  # what was asked for
     rows: int = 0
-    years: set[int] = field(default_factory=set)
     ends: list[int] = field(default_factory=list)  # the first and the last time, once there is one
 
     def add(self, times: Any) -> None:
         """An Arrow array of timestamps in microseconds."""
         self.rows += len(times)
-        if len(micros := pc.unique(times).drop_null().cast("int64")):
-            ends = [*self.ends, *pc.min_max(micros).as_py().values()]
+        if len(times) > times.null_count:
+            ends = [*self.ends, *pc.min_max(times.cast("int64")).as_py().values()]
             self.ends = [min(ends), max(ends)]
-            self.years.update(pc.unique(pc.year(micros.cast("timestamp[us]"))).to_pylist())
 
     def document(self) -> dict[str, Any]:
         first, last = [iso_second(end // 1_000_000) for end in self.ends] or (None, None)
-        return self.period.document() | {"first": first, "last": last, "years": sorted(self.years)}
+        return self.period.document() | {"first": first, "last": last}
 
 
 def captured_in(period: Mapping[str, Any]) -> str:
@@ -47,8 +45,7 @@ def mixed_years(period: Mapping[str, Any]) -> str | None:
         return None
     if datetime.fromisoformat(period["last"]) - datetime.fromisoformat(period["first"]) <= FAR_APART:
         return None
-    *earlier, last = period["years"]
     return (
-        f"this merges captures of {', '.join(map(str, earlier))} and {last}. "
+        f"this merges captures from {period['first'][:4]} to {period['last'][:4]}. "
         "Choose a period with --from and --to, or a harvest with --crawl"
     )

@@ -20,6 +20,7 @@ from archiver.report.csv_files import CONTROLS
 BATCH_ROWS = 1 << 16
 TABLES = (".parquet", ".csv")
 FORMATS = (".graphml", ".gexf", *TABLES)
+DATES = ("first_seen", "last_seen")
 
 _NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
 _ENTITIES = {
@@ -39,6 +40,8 @@ _GRAPHML = b"""<?xml version="1.0" encoding="UTF-8"?>
 <key id="crawled" for="node" attr.name="crawled" attr.type="boolean"/>
 <key id="pagerank" for="node" attr.name="pagerank" attr.type="double"/>
 <key id="weight" for="edge" attr.name="weight" attr.type="double"/>
+<key id="first_seen" for="edge" attr.name="first_seen" attr.type="string"/>
+<key id="last_seen" for="edge" attr.name="last_seen" attr.type="string"/>
 <graph edgedefault="directed">
 """
 _GEXF = b"""<?xml version="1.0" encoding="UTF-8"?>
@@ -47,6 +50,10 @@ _GEXF = b"""<?xml version="1.0" encoding="UTF-8"?>
 <attributes class="node">
 <attribute id="crawled" title="crawled" type="boolean"/>
 <attribute id="pagerank" title="pagerank" type="double"/>
+</attributes>
+<attributes class="edge">
+<attribute id="first_seen" title="first_seen" type="string"/>
+<attribute id="last_seen" title="last_seen" type="string"/>
 </attributes>
 <nodes>
 """
@@ -63,7 +70,7 @@ def export_graph(graph: Graph, path: Path) -> None:
     suffix = format_of(path)
     with output_file(path) as file:
         if suffix in TABLES:
-            _write_table(file.buffer, suffix, _arcs(graph, _cells(graph, suffix)))
+            _write_table(file.buffer, suffix, _arcs(graph, _cells(graph, suffix), suffix == ".csv"))
         else:
             file.buffer.writelines(_graphml(graph) if suffix == ".graphml" else _gexf(graph))
 
@@ -82,14 +89,18 @@ def _nodes(graph: Graph, ids: Any, labels: Any) -> Iterator[Any]:
     return (table.slice(start, BATCH_ROWS) for start in range(0, graph.nodes or 1, BATCH_ROWS))
 
 
-def _arcs(graph: Graph, ids: Any) -> Iterator[Any]:
+def _arcs(graph: Graph, ids: Any, as_text: bool = True) -> Iterator[Any]:
     sources = graph.sources()
     for start in range(0, graph.arcs or 1, BATCH_ROWS):
         part = slice(start, start + BATCH_ROWS)
-        weights = {} if graph.weights is None else {"weight": graph.weights[part]}
-        yield pa.table(
-            {"source": ids.take(sources[part]), "target": ids.take(graph.targets[part]), **weights}
-        )
+        columns = {"source": ids.take(sources[part]), "target": ids.take(graph.targets[part])}
+        if graph.weights is not None:
+            columns["weight"] = graph.weights[part]
+        if graph.dates is not None:
+            for name, seconds in zip(DATES, graph.dates[:, part] // 1_000_000, strict=True):
+                times = pa.array(seconds, pa.timestamp("s", "UTC"))
+                columns[name] = pc.strftime(times, "%Y-%m-%dT%H:%M:%SZ") if as_text else times
+        yield pa.table(columns)
 
 
 def _cells(graph: Graph, suffix: str) -> Any:
@@ -116,10 +127,10 @@ def _graphml(graph: Graph) -> Iterator[Any]:
         '<data key="pagerank">{}</data></node>\n'
     )
     yield from (_filled(node, batch.columns) for batch in _nodes(graph, ids, _escaped(graph.labels)))
-    end = "/>" if graph.weights is None else '><data key="weight">{}</data></edge>'
-    yield from (
-        _filled('<edge source="{}" target="{}"' + end + "\n", batch.columns) for batch in _arcs(graph, ids)
-    )
+    for batch in _arcs(graph, ids):
+        data = "".join(f'<data key="{name}">{{}}</data>' for name in batch.column_names[2:])
+        end = f">{data}</edge>\n" if data else "/>\n"
+        yield _filled('<edge source="{}" target="{}"' + end, batch.columns)
     yield b"</graph>\n</graphml>\n"
 
 
@@ -132,7 +143,9 @@ def _gexf(graph: Graph) -> Iterator[Any]:
     )
     yield from (_filled(node, batch.columns) for batch in _nodes(graph, ids, _escaped(graph.labels)))
     yield b"</nodes>\n<edges>\n"
-    edge = '<edge id="{}" source="{}" target="{}"' + ("/>\n" if graph.weights is None else ' weight="{}"/>\n')
+    edge = '<edge id="{}" source="{}" target="{}"' + ("" if graph.weights is None else ' weight="{}"')
+    dates = "".join(f'<attvalue for="{name}" value="{{}}"/>' for name in DATES)
+    edge += "/>\n" if graph.dates is None else f"><attvalues>{dates}</attvalues></edge>\n"
     for number, batch in enumerate(_arcs(graph, ids)):
         yield _filled(edge, [pa.chunked_array([np.arange(len(batch)) + number * BATCH_ROWS]), *batch.columns])
     yield b"</edges>\n</graph>\n</gexf>\n"

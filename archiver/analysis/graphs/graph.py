@@ -1,7 +1,7 @@
 """A directed graph as compressed sparse rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -26,6 +26,7 @@ class Graph:
     naming: Naming
     crawled: Mask  # False for a target of link records that was never fetched
     weights: NDArray[np.int64] | None = None  # between hosts or PLDs: the page links behind each arc
+    dates: NDArray[np.int64] | None = None  # two rows: when each arc was first and last seen, in microseconds
 
     @classmethod
     def from_arcs(
@@ -67,7 +68,19 @@ class Graph:
             self.naming,
             self.crawled[kept],
             None if self.weights is None else self.weights[stays],
+            None if self.dates is None else self.dates[:, stays],
         )
+
+    def dated(self, sources: Nodes, targets: Nodes, times: NDArray[np.int64]) -> Self:
+        """With its `dates`, from each sighting of each arc."""
+        keys = self.sources().astype(np.int64) * self.nodes + self.targets
+        order = np.argsort(keys)
+        arcs = order[np.searchsorted(keys, sources.astype(np.int64) * self.nodes + targets, sorter=order)]
+        dates = np.empty((2, self.arcs), np.int64)
+        dates[:, arcs] = times
+        np.minimum.at(dates[0], arcs, times)
+        np.maximum.at(dates[1], arcs, times)
+        return replace(self, dates=dates)
 
     def find(self, labels: Sequence[str]) -> list[int | None]:
         wanted = pa.array(labels, pa.large_string())

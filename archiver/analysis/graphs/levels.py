@@ -29,8 +29,9 @@ CREATE TABLE nodes AS
     SELECT host, name, crawled, (dense_rank() OVER (ORDER BY name) - 1)::INTEGER AS number
     FROM (SELECT *, {name} AS name FROM hosts);
 CREATE TABLE weighted AS
-    SELECT s.number AS source, t.number AS target, count(*) AS weight
-    FROM (SELECT DISTINCT source, target FROM arcs WHERE url_host(source) != url_host(target)) a
+    SELECT s.number AS source, t.number AS target, count(*) AS weight, min(first), max(last)
+    FROM (SELECT source, target, min(micros) AS first, max(micros) AS last FROM arcs
+          WHERE url_host(source) != url_host(target) GROUP BY ALL) a
     JOIN nodes s ON s.host = url_host(a.source) JOIN nodes t ON t.host = url_host(a.target)
     WHERE s.number != t.number GROUP BY ALL;
 DROP TABLE arcs; DROP TABLE noted;
@@ -66,22 +67,25 @@ def collapse_records(reader: Reader, level: Level, budget: Budget) -> Graph:
     """The links between pages stay in DuckDB, which spills to disk."""
     budget.check(0, 0, 0)
     with open_database(min(max((budget.limit - BASE_BYTES) // 2, LEAST_MEMORY), DEFAULT_MEMORY)) as db:
-        db.execute("CREATE TABLE arcs (source TEXT, target TEXT); CREATE TABLE noted (url TEXT, role TEXT)")
+        db.execute("CREATE TABLE arcs (source TEXT, target TEXT, micros BIGINT)")
+        db.execute("CREATE TABLE noted (url TEXT, role TEXT)")
 
         def note(role: str, urls: Any) -> None:
             db.from_arrow(pa.table({"url": urls, "role": pa.repeat(role, len(urls))})).insert_into("noted")
 
-        for ends in reader.records(note):
-            db.from_arrow(pa.table(list(ends), ["source", "target"])).insert_into("arcs")
+        for links in reader.records(note):
+            db.from_arrow(pa.table(list(links), ["source", "target", "micros"])).insert_into("arcs")
         db.execute(_NODES.format(name="host" if level == "host" else "registered_domain(host)"))
         nodes = pa.table(
             db.sql("SELECT name, bool_or(crawled) FROM nodes GROUP BY name, number ORDER BY number")
         )
         budget.check(len(nodes), one(db, "SELECT count(*) FROM weighted"), nodes[0].nbytes)
         arcs = pa.table(db.sql("FROM weighted ORDER BY source, target"))
-    sources, targets, weights = (column.to_numpy() for column in arcs.columns)
+    sources, targets, weights = (column.to_numpy() for column in arcs.columns[:3])
+    dates = np.stack([column.to_numpy() for column in arcs.columns[3:]])
     labels = nodes[0].cast(pa.large_string()).combine_chunks()
-    return replace(Graph.from_arcs(sources, targets, labels, "names", nodes[1].to_numpy()), weights=weights)
+    graph = Graph.from_arcs(sources, targets, labels, "names", nodes[1].to_numpy())
+    return replace(graph, weights=weights, dates=dates if reader.is_dated else None)
 
 
 def _hosts(graph: Graph) -> Any:

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass, field
 
+import pyarrow as pa
+
+from archiver.analysis.captures.crawled import captures_behind, unlisted
+from archiver.analysis.captures.period import ALWAYS
+from archiver.analysis.captures.span import Span, mixed_years
 from archiver.analysis.database import Database, cause, literal_paths, one, records, shown
 from archiver.analysis.extras import require
 from archiver.analysis.topics.plan import Plan
 from archiver.collection.indexes.link_files import LinkFiles
 from archiver.errors import ArchiverError
 from archiver.terminal import counted
-
-LONGEST_INDEX_LINE = 1 << 20
 
 
 @dataclass
@@ -23,6 +26,7 @@ class Dataset:
     name: str
     id: str
     files: LinkFiles
+    span: Span  # its period, and when its links in that period were captured
     parent: "Dataset | None" = None
     stages: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -32,7 +36,7 @@ def load_dataset(db: Database, dataset: Dataset, plan: Plan) -> None:
     duckdb = require("duckdb")
     db.execute(f"CREATE SCHEMA {dataset.id}")
     try:
-        _reduce(db, dataset.files, plan)
+        _reduce(db, dataset, plan)
         _find_crawled(db, dataset, plan)
     except duckdb.OutOfMemoryException:
         raise  # no fault of the files
@@ -63,7 +67,8 @@ def load_dataset(db: Database, dataset: Dataset, plan: Plan) -> None:
         unsealed = counted(dataset.files.open_warcs, "open WARC")
         dataset.notes.append(f"{unsealed} left out: let the crawl end, or run `archiver repair`")
     if dataset.stages["anchor_links"] and not dataset.stages["in_year"]:
-        dataset.notes.append(f"none of its links was crawled in {plan.year}")
+        dataset.notes.append(f"none of its links was crawled in {plan.year or 'this period'}")
+    dataset.notes += filter(None, [mixed_years(dataset.span.document())])
 
 
 def summarise(db: Database, dataset: Dataset) -> None:
@@ -91,22 +96,23 @@ def scan(db: Database, files: LinkFiles) -> tuple[str, list[object]]:
     ]
 
 
-def _reduce(db: Database, files: LinkFiles, plan: Plan) -> None:
-    """One pass. A record's `stage` is how many filters it passed: a link, in the year, to another host."""
-    query, parameters = scan(db, files)
-    in_year = "true"
-    if plan.year is not None:
-        start, end = (f"TIMESTAMPTZ '{year:04d}-01-01'" for year in (plan.year, plan.year + 1))
-        in_year = f"coalesce(crawl_time::TIMESTAMPTZ >= {start} AND crawl_time::TIMESTAMPTZ < {end}, false)"
+def _reduce(db: Database, dataset: Dataset, plan: Plan) -> None:
+    """One pass. A record's `stage` is how many filters it passed: a link, in the period, to another host."""
+    query, parameters = scan(db, dataset.files)
+    period = dataset.span.period
+    bounds = {">=": period.start, "<": period.end}
+    tests = [f"epoch_us(moment) {sign} {bound:d}" for sign, bound in bounds.items() if bound is not None]
+    in_year = f"coalesce({' AND '.join(tests) or 'true'}, false)"
+    cast = "CAST" if tests else "TRY_CAST"  # without a period, another tool's odd times do no harm
     spelt = "{}" if plan.keep_www else "without_www({})"
     db.execute(
         f"""
         CREATE TABLE reduced AS
         WITH hosts AS (
             SELECT url_host(source_url) AS s, url_host(target_url) AS t, anchor_text, kind,
-                   {in_year} AS in_year FROM ({query})
+                   {cast}(crawl_time AS TIMESTAMPTZ) AS moment, {in_year} AS in_year FROM ({query})
         ), spelt AS (
-            SELECT {spelt.format("s")} AS source, {spelt.format("t")} AS t, anchor_text, kind, in_year
+            SELECT {spelt.format("s")} AS source, {spelt.format("t")} AS t, anchor_text, kind, moment, in_year
             FROM hosts
         ), staged AS (
             SELECT *, CASE WHEN kind IS DISTINCT FROM 'a' OR source IS NULL OR t IS NULL THEN 0
@@ -114,28 +120,29 @@ def _reduce(db: Database, files: LinkFiles, plan: Plan) -> None:
             FROM spelt
         )
         SELECT stage, in_year, source, CASE WHEN stage = 3 THEN t END AS target,
-               CASE WHEN stage = 3 THEN coalesce(anchor_text, '') END AS text, count(*) AS n
+               CASE WHEN stage = 3 THEN coalesce(anchor_text, '') END AS text, count(*) AS n,
+               min(moment) AS first, max(moment) AS last
         FROM staged GROUP BY ALL""",
         parameters,
+    )
+    dataset.span.add(
+        pa.table(db.sql("SELECT unnest([min(first), max(last)]) FROM reduced WHERE stage >= 2"))[0]
     )
 
 
 def _find_crawled(db: Database, dataset: Dataset, plan: Plan) -> None:
     """A host that gave nothing but its robots.txt was not crawled."""
     db.execute("CREATE TABLE seen AS SELECT DISTINCT source AS host, in_year FROM reduced")
-    if dataset.files.indexes:
-        in_year = "true" if plan.year is None else f"starts_with(split_part(line, ' ', 2), '{plan.year:04d}')"
-        db.execute(
-            f"""
-            INSERT INTO seen SELECT DISTINCT {plan.host("url")}, {in_year} FROM (
-                SELECT line, regexp_extract(line, '"url": *"([^"]*)', 1) AS url
-                FROM read_csv(?, columns = {{line: 'VARCHAR'}}, delim = ?, quote = '', escape = '',
-                              header = false, auto_detect = false, hive_partitioning = false,
-                              max_line_size = {LONGEST_INDEX_LINE})
-            ) WHERE NOT regexp_full_match(url, 'https?://[^/]*/robots[.]txt') AND NOT starts_with(url, 'urn:')
-                AND {shown(db, dataset.files.access, "url")}""",
-            [literal_paths(dataset.files.indexes), "\x01"],
-        )
+    path, files, period = plan.links[dataset.name], dataset.files, dataset.span.period
+    # A host that another harvest or year holds is no gap in the archive, so those count as crawled too.
+    for part in {period, ALWAYS}:
+        for batch in captures_behind(path, files.records, files.access, part):
+            db.register("batch", pa.table({"url": batch["url"]}))
+            db.execute(f"""
+                INSERT INTO seen SELECT DISTINCT {plan.host("url")}, {part == period} FROM batch
+                WHERE NOT regexp_full_match(url, 'https?://[^/]*/robots[.]txt')""")
+            db.unregister("batch")
+    dataset.notes += filter(None, [unlisted(path, files.records)])
     if one(db, "SELECT count(*) FROM seen WHERE host IS NULL"):
         dataset.notes.append("records without an http(s) URL for their page were left out")
     db.execute(f"""

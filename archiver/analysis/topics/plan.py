@@ -3,10 +3,12 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
+from urllib.parse import parse_qs
 
+from archiver.analysis.captures.period import ALWAYS, Period
 from archiver.analysis.database import DEFAULT_MEMORY
 from archiver.analysis.topics.sources.options import SourceOptions, split_spec
 from archiver.errors import ArchiverError
@@ -34,6 +36,8 @@ class Plan:
     subsets: Mapping[str, Subset] = field(default_factory=dict)
     reference: str | None = None  # what the others are compared with; by default the first
     year: int | None = None
+    period: Period = ALWAYS  # of every dataset without one of its own
+    periods: Mapping[str, Period] = field(default_factory=dict)  # by dataset
     external: Literal["host", "domain"] = "host"
     keep_www: bool = False
     languages: Sequence[str] = DEFAULT_LANGUAGES
@@ -46,6 +50,8 @@ class Plan:
     def __post_init__(self) -> None:
         if not self.links:
             raise ArchiverError("there is nothing to study: give --links NAME=DIR")
+        if self.year is not None and self.period.is_bounded:
+            raise ArchiverError("give either --year, or --from and --to")
         known = list(self.links)
         for name, subset in self.subsets.items():
             if name in known:
@@ -54,6 +60,12 @@ class Plan:
             known.append(name)
         if self.reference is not None:
             _check_known("--reference", [self.reference], known)
+
+    def period_of(self, dataset: str) -> Period:
+        """Its own dates and its own harvests each take the place of those for all."""
+        own = self.periods.get(dataset, ALWAYS)
+        common = self.period if self.year is None else Period.parse(str(self.year), str(self.year))
+        return replace(own if own.is_bounded else common, crawls=own.crawls or self.period.crawls)
 
     def inputs(self) -> list[Path]:
         seeds = [path for subset in self.subsets.values() for path in subset.seeds]
@@ -78,6 +90,18 @@ def parse_named(option: str, values: Iterable[str]) -> dict[str, str]:
             raise ArchiverError(f"{option} has the name {name!r} twice")
         named[name] = value
     return named
+
+
+def parse_dataset(text: str) -> tuple[Path, Period]:
+    """From "DIR", or from "DIR?from=2008&to=2009&crawl=NAME" with any of these."""
+    found = re.fullmatch(r"(.*?)\?(\w+=.*)", text)
+    if not found or os.path.lexists(text):
+        return Path(text).expanduser(), ALWAYS
+    settings = parse_qs(found[2], keep_blank_values=True)
+    if unknown := settings.keys() - {"from", "to", "crawl"}:
+        raise ArchiverError(f"--links {text}: {min(unknown)}= is not one of from=, to= and crawl=")
+    since, until = (settings[key][-1] if key in settings else None for key in ("from", "to"))
+    return Path(found[1]).expanduser(), Period.parse(since, until, settings.get("crawl", ()))
 
 
 def parse_subset(text: str) -> Subset:

@@ -19,7 +19,10 @@ STAGES = {
 
 def build_report(study: Json) -> Report:
     datasets, reference, settings = study["datasets"], study["reference"], study["settings"]
-    sections = [_links(datasets), _hosts(datasets, reference), _anchors(datasets, reference)]
+    has_period = not settings["year"] and any(
+        d["period"]["from"] or d["period"]["to"] for d in datasets.values()
+    )
+    sections = [_links(datasets, has_period), _hosts(datasets, reference), _anchors(datasets, reference)]
     if study["topics"]:
         sections.append(coverage_section(study))
     sections.append(_uncrawled(study["uncrawled"], reference, bool(study["topics"])))
@@ -35,16 +38,23 @@ def _columns(text: Sequence[str] = (), count: Sequence[str] = (), shares: Sequen
     ]
 
 
-def _links(datasets: Json) -> Section:
+def _links(datasets: Json, has_period: bool) -> Section:
+    stages = STAGES | ({"in_year": "In the period"} if has_period else {})
+    times = Table(
+        "periods",
+        "When the links were captured",
+        _columns(["Dataset", "First", "Last"]),
+        [[name, data["period"]["first"], data["period"]["last"]] for name, data in datasets.items()],
+    )
     table = Table(
         "links",
         "Links per dataset",
-        _columns(["Dataset"], [*STAGES.values(), "Links"]),
+        _columns(["Dataset"], [*stages.values(), "Links"]),
         [[name, *map(data["stages"].get, STAGES), data["links"]] for name, data in datasets.items()],
         "What is left after each step. Links are distinct (source host, target host, anchor text).",
     )
     notes = [Note(f"{name}: {note}", "warning") for name, data in datasets.items() for note in data["notes"]]
-    return Section("Links", [table, *notes])
+    return Section("Links", [table, times, *notes])
 
 
 def _hosts(datasets: Json, reference: str) -> Section:

@@ -1,8 +1,10 @@
 """Runs a study: reads the datasets and topics, and gathers every table in one JSON document."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
+from archiver.analysis.captures.crawled import of_harvests
+from archiver.analysis.captures.span import Span
 from archiver.analysis.database import Database, open_database
 from archiver.analysis.topics import tables
 from archiver.analysis.topics.datasets import Dataset, load_dataset
@@ -61,10 +63,12 @@ def run_study(
 def _find_datasets(plan: Plan) -> dict[str, Dataset]:
     datasets: dict[str, Dataset] = {}
     for name, path in plan.links.items():
-        datasets[name] = Dataset(name, f"dataset_{len(datasets)}", find_link_files(path))
+        files, period = find_link_files(path), plan.period_of(name)
+        files = replace(files, records=of_harvests(path, files.records, period))
+        datasets[name] = Dataset(name, f"dataset_{len(datasets)}", files, Span(period))
     for name, subset in plan.subsets.items():
         parent = datasets[subset.of]
-        datasets[name] = Dataset(name, f"dataset_{len(datasets)}", parent.files, parent)
+        datasets[name] = Dataset(name, f"dataset_{len(datasets)}", parent.files, parent.span, parent)
     return datasets
 
 
@@ -81,6 +85,7 @@ def _measure(
     return tables.sizes(db, dataset) | {
         "coverage": coverage,
         "subset_of": dataset.parent.name if dataset.parent else None,
+        "period": dataset.span.document(),
         "stages": dataset.stages,
         "crawled_targets": tables.crawled_targets(db, dataset),
         "overlap": tables.overlap(db, reference, dataset),

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from archiver.cli.destinations import check_outputs
-from archiver.cli.graph.options import Level, Memory, Source, Uncrawled, load
-from archiver.cli.output import AsJson
+from archiver.cli.graph.options import Level, Memory, Source, Uncrawled, about, load
+from archiver.cli.output import AsJson, print_lines
+from archiver.cli.period import Crawls, From, To
 from archiver.terminal import counted, print_json, printable
 
 
@@ -21,6 +22,9 @@ def export(
     ] = None,
     level: Level = "page",
     uncrawled: Uncrawled = True,
+    since: From = None,
+    until: To = None,
+    crawls: Crawls = None,
     memory: Memory = None,
     as_json: AsJson = False,
 ) -> None:
@@ -31,14 +35,18 @@ def export(
     format_of(out)
     if nodes:
         format_of(nodes, TABLES)
-    graph = load(source, level, uncrawled, memory)
+    loaded = load(source, level, uncrawled, memory, (since, until, crawls), dated=True)
+    graph = loaded.graph
     export_graph(graph, out)
     if nodes:
         export_nodes(graph, nodes)
     files = [str(path) for path in (out, nodes) if path]
     if as_json:
-        print_json({"level": level, "nodes": graph.nodes, "arcs": graph.arcs, "files": files})
+        print_json(
+            {"level": level, "nodes": graph.nodes, "arcs": graph.arcs, "files": files, **about(loaded)}
+        )
     else:
         print(
             printable(f"{counted(graph.nodes, 'node')} and {counted(graph.arcs, 'arc')}: {', '.join(files)}")
         )
+        print_lines(f"Warning: {text}." for text in loaded.warnings)

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from archiver.cli.destinations import check_outputs
-from archiver.cli.graph.options import Level, Memory, Source, Uncrawled, load
+from archiver.cli.graph.options import Level, Memory, Source, Uncrawled, about, load, with_period
 from archiver.cli.output import AsJson, CsvFolder, HtmlFile, emit, spinner
+from archiver.cli.period import Crawls, From, To
 
 MAX_REPEATS = 1000
 
@@ -44,6 +45,9 @@ def sample(
     ] = None,
     level: Level = "page",
     uncrawled: Uncrawled = True,
+    since: From = None,
+    until: To = None,
+    crawls: Crawls = None,
     memory: Memory = None,
     as_json: AsJson = False,
     html: HtmlFile = None,
@@ -59,11 +63,11 @@ def sample(
     check_outputs([source], html, *earlier, folder=csv)
     check_outputs([source], folder=nodes)
     with spinner("Reading the graph") as show_step:
-        study = Study(load(source, level, uncrawled, memory), plan, level, nodes)
-        result = study.run(show_step)
+        loaded = load(source, level, uncrawled, memory, (since, until, crawls))
+        result = Study(loaded.graph, plan, level, nodes).run(show_step) | about(loaded)
     emit(
         result,
-        sampling_report(result, source.resolve().name),
+        with_period(sampling_report(result, source.resolve().name), loaded),
         as_json,
         html,
         csv,

@@ -1,14 +1,18 @@
 """`archiver graph stats`."""
 
 from archiver.cli.destinations import check_outputs
-from archiver.cli.graph.options import Level, Memory, Source, Uncrawled, load
+from archiver.cli.graph.options import Level, Memory, Source, Uncrawled, about, load, with_period
 from archiver.cli.output import AsJson, CsvFolder, HtmlFile, emit
+from archiver.cli.period import Crawls, From, To
 
 
 def stats(
     source: Source,
     level: Level = "page",
     uncrawled: Uncrawled = True,
+    since: From = None,
+    until: To = None,
+    crawls: Crawls = None,
     memory: Memory = None,
     html: HtmlFile = None,
     csv: CsvFolder = None,
@@ -19,7 +23,8 @@ def stats(
     from archiver.analysis.graphs.stats_report import stats_report
 
     check_outputs([source], html, folder=csv)
-    measures = measure(load(source, level, uncrawled, memory))
+    loaded = load(source, level, uncrawled, memory, (since, until, crawls))
+    measures = measure(loaded.graph)
     subtitle = f"{source}, at {level} level" + ("" if uncrawled else ", without uncrawled targets")
-    document = {"level": level, "uncrawled": uncrawled, **measures}
-    emit(document, stats_report(measures, subtitle), as_json, html, csv, inputs=[source])
+    document = {"level": level, "uncrawled": uncrawled, **about(loaded), **measures}
+    emit(document, with_period(stats_report(measures, subtitle), loaded), as_json, html, csv, inputs=[source])

@@ -8,7 +8,7 @@ from typing import Any
 
 from archiver.collection.access import Access
 from archiver.collection.indexes.links import FORMAT_VERSION, Row, UnreadableLinks, read_rows
-from archiver.collection.layout import INDEX, LINKS, Collection
+from archiver.collection.layout import LINKS, Collection
 from archiver.collection.unfinished import refuse_unfinished
 from archiver.errors import ArchiverError
 from archiver.formats import refuse_newer
@@ -19,7 +19,6 @@ STUDIED_COLUMNS = ("source_url", "target_url", "anchor_text", "kind", "crawl_tim
 @dataclass(frozen=True)
 class LinkFiles:
     records: list[Path]
-    indexes: list[Path]
     open_warcs: int = 0  # these have no link records yet
     mixed: bool = False  # the files differ in the types of their columns
     access: Access = field(default_factory=Access)  # which rows may be shown
@@ -34,10 +33,9 @@ def find_link_files(path: Path, columns: Sequence[str] = STUDIED_COLUMNS) -> Lin
     if not path.exists():
         raise ArchiverError(f"{path} does not exist")
     if collection := collection_at(path):
-        indexes = sorted(collection.indexes.glob(f"*{INDEX}"))
-        files = LinkFiles(parquet_in(collection.links), indexes, len(collection.open_warcs()))
+        files = LinkFiles(parquet_in(collection.links), len(collection.open_warcs()))
     else:
-        files = LinkFiles(parquet_in(path) if path.is_dir() else [path], [])
+        files = LinkFiles(parquet_in(path) if path.is_dir() else [path])
         if not files.records:
             raise ArchiverError(f"{path} holds no link records; `archiver links` makes them from WARC files")
     mixed = len({_column_types(file, columns) for file in files.records}) > 1
