@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from archiver.analysis.archives.originals import Repeat, RevisitPairs
+from archiver.analysis.captures.listed import CaptureList
 from archiver.collection.indexes.captures import StoredCapture, read_captures, stored_head
 from archiver.collection.indexes.links import LinkWriter
 from archiver.collection.warc.foreign.containers import is_archive, read_archive
@@ -56,10 +57,16 @@ def extract_file(source: str, target: str) -> FileResult:
     """
     path = Path(target)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _rare_collections(), closing(LinkWriter(path)) as writer, closing(RevisitPairs()) as originals:
+    with (
+        _rare_collections(),
+        closing(LinkWriter(path)) as writer,
+        closing(RevisitPairs()) as originals,
+        CaptureList(path) as listed,
+    ):
         extraction = _Extraction(source, writer, originals)
-        extraction.read_captures()
+        extraction.read_captures(listed)
         extraction.read_revisits()
+        listed.publish()
         writer.publish()
     return extraction.result()
 
@@ -82,9 +89,10 @@ class _Extraction:
         self._damage: list[DamagedPlace] = []
         self._unnamed = 0
 
-    def read_captures(self) -> None:
+    def read_captures(self, listed: CaptureList) -> None:
         for number, capture in enumerate(_web_captures(self._counted(read_archive(Path(self._source))))):
             record, head = capture.response, capture.head
+            listed.add(capture)
             if capture.is_rendering:
                 self._write_rendered(capture)
             elif record.kind != "revisit":

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from archiver.analysis.captures.listed import FOLDER, list_path, read_list
+from archiver.analysis.captures.listed import LISTS, list_path, read_list
 from archiver.analysis.captures.period import Period
 from archiver.analysis.captures.rows import capture_batches
 from archiver.collection.access import Access
@@ -30,7 +30,7 @@ def unlisted(path: Path, files: Sequence[Path]) -> str | None:
     if not missing:
         return None
     return (
-        f"{counted(missing, 'file')} of link records came without {FOLDER}/, which `archiver links` writes. "
+        f"{counted(missing, 'file')} of link records came without {LISTS}/, which `archiver links` writes. "
         "There, only a page with links counts as crawled"
     )
 

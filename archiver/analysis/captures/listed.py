@@ -13,16 +13,17 @@ import pyarrow.parquet as pq
 
 from archiver.analysis.captures.rows import BATCH_ROWS, FORMAT_VERSION, SCHEMA
 from archiver.collection.access import Access
+from archiver.collection.indexes.captures import StoredCapture
 from archiver.errors import ArchiverError
 from archiver.files import Draft
 from archiver.formats import refuse_newer
 
-FOLDER = "_captures"
+LISTS = "_captures"
 _SCHEMA = pa.schema(map(SCHEMA.field, ("url", "crawl_time", "status", "mime")), SCHEMA.metadata)
 
 
 def list_path(links: Path) -> Path:
-    return links.parent / FOLDER / f"{links.stem}.captures"
+    return links.parent / LISTS / f"{links.stem}.captures"
 
 
 class CaptureList(ExitStack):
@@ -35,8 +36,12 @@ class CaptureList(ExitStack):
         self._parquet = self.enter_context(pq.ParquetWriter(self._draft.file, _SCHEMA, compression="zstd"))
         self._rows: list[tuple[Any, ...]] = []
 
-    def add(self, url: str, micros: int, status: int, mime: str | None) -> None:
-        self._rows.append((url, micros, status, mime and mime.encode(errors="replace").decode()))
+    def add(self, capture: StoredCapture) -> None:
+        """Renderings and POSTs are no pages."""
+        if capture.is_rendering or "call" in capture.metadata:
+            return
+        record, head = capture.response, capture.head
+        self._rows.append((record.url, record.micros, head.status, head.mime.encode(errors="replace")))
         if len(self._rows) >= BATCH_ROWS:
             self._flush()
 

@@ -10,6 +10,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from archiver.analysis.captures.listed import move_list
 from archiver.collection.access import Access
 from archiver.collection.indexes.links import LinkWriter, read_rows
 from archiver.collection.layout import Collection
@@ -31,6 +32,7 @@ class Takedowns:
 
     def apply(self, links: Path, target: Path) -> Removed:
         """Move the file to `target`, which may be where it is, without the rows that may not be shown."""
+        move_list(links, target, self._access)
         if not (hidden := self._hidden_in(links)):
             links.replace(target)
             return Removed()

@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from archiver.analysis.archives.extract import DamagedPlace, FileResult
+from archiver.analysis.captures.listed import LISTS, list_path
 from archiver.analysis.linking.finding import ArchiveFile
 from archiver.analysis.linking.hiding import takedowns_of
 from archiver.errors import ArchiverError
@@ -79,7 +81,8 @@ class Output:
             finally:
                 for path in self.state.glob(f"*{_UNFILTERED}"):
                     path.unlink()
-                for folder in (self.root, self.state, self._receipts):
+                shutil.rmtree(self.state / LISTS, ignore_errors=True)
+                for folder in (self.root, self.root / LISTS, self.state, self._receipts):
                     remove_abandoned_drafts(folder)
 
     def links_path(self, source: ArchiveFile) -> Path:
@@ -124,6 +127,7 @@ class Output:
 
     def forget(self, source: ArchiveFile) -> None:
         self.links_path(source).unlink(missing_ok=True)
+        list_path(self.links_path(source)).unlink(missing_ok=True)
         self._receipt_path(source).unlink(missing_ok=True)
 
     def record_damage(self, damaged: Iterable[DamagedPlace]) -> None:

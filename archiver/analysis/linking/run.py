@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from archiver.analysis.archives.extract import DamagedPlace
+from archiver.analysis.captures.listed import list_path
 from archiver.analysis.linking.finding import ArchiveFile, Found, PassedOver, collections_above, find_archives
 from archiver.analysis.linking.hiding import takedowns_of
 from archiver.analysis.linking.local import LocalEngine
@@ -73,7 +74,8 @@ def _update(found: Found, output: Output, engine: Engine, force: bool) -> Summar
     done, pending = [], []
     for source in found.sources:
         receipt = others.pop(source.path, None)
-        if receipt and not force and receipt.source[:3] == source[:3] and output.is_whole(receipt):
+        is_current = not force and list_path(output.links_path(source)).exists()
+        if receipt and is_current and receipt.source[:3] == source[:3] and output.is_whole(receipt):
             done.append(receipt)
         else:
             pending.append(source._replace(collections=receipt.source.collections) if receipt else source)

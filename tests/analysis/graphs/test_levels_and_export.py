@@ -69,9 +69,10 @@ def test_crawled_pages_without_links_are_nodes(tmp_path):
     collection = Collection.create(tmp_path / "c")
     assert run("rank", tmp_path / "c")["nodes"] == run("rank", tmp_path / "c", "--level", "pld")["nodes"] == 0
     entries = [("a.nl/", "text/html", "1"), ("b.nl/", "warc/revisit", "1"), ("c.nl/logo", "image/png", "2")]
+    same = {"status": "200", "filename": "x.warc.gz"}
     collection.indexes.joinpath("x.cdxj").write_text(
         "".join(
-            f"k 1 {json.dumps({'url': f'http://{url}', 'mime': mime, 'status': '200', 'digest': digest})}\n"
+            f"k 20200101000000 {json.dumps(dict(same, url=f'http://{url}', mime=mime, digest=digest))}\n"
             for url, mime, digest in entries
         )
     )
