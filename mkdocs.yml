@@ -35,6 +35,7 @@ nav:
           - guides/steering.md
           - guides/traps.md
           - guides/deduplication.md
+          - guides/import.md
       - Check a harvest:
           - guides/report.md
           - guides/verdicts.md

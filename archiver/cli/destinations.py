@@ -51,7 +51,7 @@ def _is_own(root: Path, name: str) -> bool:
     from archiver.refresh import view
 
     collection = Collection(root)
-    folders = [folder.name for folder in (*collection.warc_folders, collection.crawls)]
+    folders = [folder.name for folder in (*collection.warc_folders, collection.crawls, collection.imports)]
     is_database = name.startswith((catalog.NAME, refresh_state.NAME))  # SQLite keeps more files beside each
     return is_database or name in (*folders, view.FOLDER, TAKEDOWNS, OPT_OUTS, "collection.json")
 
