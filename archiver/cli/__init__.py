@@ -18,7 +18,7 @@ from archiver.cli.demo import demo
 from archiver.cli.export import export
 from archiver.cli.graph import graph
 from archiver.cli.import_ import import_
-from archiver.cli.links import links
+from archiver.cli.links import links, text
 from archiver.cli.merge import merge
 from archiver.cli.patch import patch
 from archiver.cli.provenance import Recording, note_all_inputs
@@ -64,6 +64,7 @@ app.command()(export)
 app.command()(changes)
 app.command()(captures)
 app.command()(links)
+app.command()(text)
 app.command(cls=ManyValues)(topics)
 app.command()(census)
 app.command()(simulate)

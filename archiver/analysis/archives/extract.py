@@ -1,78 +1,75 @@
 """From one WARC, ARC or WACZ to one file of link records, the same that the crawler writes."""
 
 import gc
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
 from io import BytesIO
-from itertools import islice
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
-from archiver.analysis.archives.originals import Repeat, RevisitPairs
+from archiver.analysis.archives.originals import Index, Ledger, Payload, Repeat, digest_of
+from archiver.analysis.archives.reading import (
+    MADE_FROM,
+    WET,
+    DamagedPlace,
+    FileResult,
+    Place,
+    Reading,
+    captures_at,
+    head_of_revisit,
+)
 from archiver.analysis.captures.listed import CaptureList
-from archiver.collection.indexes.captures import StoredCapture, read_captures, stored_head
-from archiver.collection.indexes.links import LinkWriter
-from archiver.collection.warc.foreign.containers import is_archive, read_archive
-from archiver.collection.warc.foreign.records import Flaw
-from archiver.collection.warc.reader import Record
-from archiver.collection.warc.urns import is_rendering
+from archiver.collection.indexes.captures import StoredCapture, stored_head
+from archiver.collection.indexes.links import LinkWriter, read_rows
+from archiver.collection.warc.foreign.containers import is_archive
 from archiver.web.extract import extract_links
 from archiver.web.http.codings import ABSENT, DAMAGED, Body
-from archiver.web.http.content import read_body
-from archiver.web.http.framing import MAX_HEAD
-from archiver.web.http.head import Head
+from archiver.web.http.content import may_hold_links, read_body
 from archiver.web.http.sniff import declared_format, is_text
 from archiver.web.link import ANCHOR, Link
-from archiver.web.urls import normalize
 
-__all__ = ["DamagedPlace", "FileResult", "extract_file", "is_archive"]
+__all__ = ["DamagedPlace", "FileResult", "add_revisits", "extract_file", "is_archive"]
 
-MAX_DAMAGE = 10_000  # places named for one file; the rest are counted
 OBJECTS_PER_COLLECTION = 200_000
 
 
-@dataclass(frozen=True)
-class DamagedPlace:
-    file: str
-    offset: int | None
-    cause: str
-
-
-@dataclass
-class FileResult:
-    records: int = 0
-    pages: int = 0  # captures with status 200 and an HTML type, revisits apart
-    links: int = 0
-    anchors: int = 0
-    revisits: int = 0
-    damaged: tuple[DamagedPlace, ...] = ()
-    revisits_without_original: int = 0  # these give only the links in their HTTP headers
-    corrupt_bodies: int = 0  # their content coding broke off, so links may be missing
-
-
-def extract_file(source: str, target: str) -> FileResult:
+def extract_file(source: str, target: str, ledger: Ledger | None = None) -> FileResult:
     """Write the links in `source` to `target`, which appears whole or not at all.
 
     Whatever is wrong with `source` is in the result. Only a failure to write raises.
     """
+    if not ledger:
+        with closing(Ledger()) as own:
+            return extract_file(source, target, own)
     path = Path(target)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with (
-        _rare_collections(),
-        closing(LinkWriter(path)) as writer,
-        closing(RevisitPairs()) as originals,
-        CaptureList(path) as listed,
-    ):
-        extraction = _Extraction(source, writer, originals)
+    with rare_collections(), closing(LinkWriter(path)) as writer, CaptureList(path) as listed:
+        extraction = _Extraction(Reading(source), writer, ledger)
         extraction.read_captures(listed)
-        extraction.read_revisits()
+        extraction.read_revisits(index := ledger.own_index(), has_header_links=False)
+        for repeat, _ in ledger.pairs(index):
+            extraction.write(repeat.place, _header_links(repeat))
         listed.publish()
         writer.publish()
     return extraction.result()
 
 
+def add_revisits(reading: Reading, written: Path, target: Path, ledger: Ledger, index: Index) -> FileResult:
+    """Copy the links that were `written`, and add those of the revisits whose original is in another file."""
+    with rare_collections(), closing(LinkWriter(target)) as writer:
+        for (url, micros), rows in groupby(read_rows(written), itemgetter(0, 4)):
+            writer.add(
+                url, micros, [Link(to, kind, text, nofollow) for _, to, text, kind, _, nofollow in rows]
+            )
+        extraction = _Extraction(reading, writer, ledger)
+        extraction.read_revisits(index, has_header_links=True)
+        writer.publish()
+    return extraction.result()
+
+
 @contextmanager
-def _rare_collections() -> Iterator[None]:
+def rare_collections() -> Iterator[None]:
     """Links form no cycles, yet Python would search them for some after every few hundred."""
     thresholds = gc.get_threshold()
     gc.set_threshold(OBJECTS_PER_COLLECTION)
@@ -83,59 +80,63 @@ def _rare_collections() -> Iterator[None]:
 
 
 class _Extraction:
-    def __init__(self, source: str, writer: LinkWriter, originals: RevisitPairs) -> None:
-        self._source, self._writer, self._originals = source, writer, originals
-        self._counts = FileResult()
-        self._damage: list[DamagedPlace] = []
-        self._unnamed = 0
+    def __init__(self, reading: Reading, writer: LinkWriter, ledger: Ledger) -> None:
+        self._reading, self._writer, self._ledger = reading, writer, ledger
+        self._counts = reading.counts
 
     def read_captures(self, listed: CaptureList) -> None:
-        for number, capture in enumerate(_web_captures(self._counted(read_archive(Path(self._source))))):
+        for capture in self._reading.captures():
             record, head = capture.response, capture.head
+            if record.fields.get(MADE_FROM) == WET:
+                continue
             listed.add(capture)
             if capture.is_rendering:
-                self._write_rendered(capture)
+                if links := self._listed_links(capture):
+                    self.write(Place(record.offset, *capture.link_source), links)
             elif record.kind != "revisit":
                 is_html = head.status == 200 and declared_format(head.mime) == "html"
                 self._counts.pages += is_html and "call" not in capture.metadata
                 if head.status != 304:
-                    self._originals.add_original(number, record)
-                self._write(record.url, record.micros, self._links_of(capture))
+                    payload = Payload.UNREAD if may_hold_links(head) else Payload.USELESS
+                    self._ledger.add(capture, payload, digest_of(capture))
+                self.write(Place.of(record), self._links_of(capture))
             elif (links := self._listed_links(capture)) is not None:
-                self._write(record.url, record.micros, links)
+                self.write(Place.of(record), links)
             else:
-                record.block.seek(0)
-                self._originals.add_revisit(record, record.block.read(min(head.size, MAX_HEAD)))
+                self._ledger.add_repeat(capture, digest_of(capture))
 
-    def read_revisits(self) -> None:
-        """Reads the file again, as far as it holds originals: that costs less than to keep every page."""
-        if (last := self._originals.pair()) is not None:
-            records = (item for item in read_archive(Path(self._source)) if isinstance(item, Record))
-            for number, original in enumerate(islice(_web_captures(records), last + 1)):
-                body = None
-                for repeat in self._originals.repeats_of(number):
-                    body = _body_of(original).data if body is None else body
-                    self._write_repeat(repeat, _head_of(repeat, original.head), body)
-        for repeat in self._originals.repeats_of(None):
-            self._counts.revisits_without_original += 1
-            self._write_repeat(repeat, stored_head(BytesIO(repeat.head)), b"")
+    def read_revisits(self, index: Index, has_header_links: bool) -> None:
+        """Reads their originals again: that costs less than to keep every page."""
+        for file, originals in self._ledger.found(index):
+            wanted = {}
+            for original, repeats in originals.items():
+                if original.payload != Payload.USELESS:
+                    wanted[original.place] = repeats
+                for repeat in repeats if original.payload == Payload.USELESS else ():
+                    self._ledger.settle(repeat)
+                    self.write(repeat.place, [] if has_header_links else _header_links(repeat))
+            for capture in captures_at(file or self._reading.source, wanted):
+                body = _body_of(capture).data
+                for repeat in wanted[Place.of(capture.response)]:
+                    links = extract_links(
+                        repeat.place.url, head_of_revisit(repeat.head, capture.head), body
+                    ).links
+                    known = _header_links(repeat) if has_header_links else []
+                    self._ledger.settle(repeat)
+                    self.write(repeat.place, [link for link in links if link not in known])
+
+    def write(self, place: Place, links: list[Link]) -> None:
+        self._writer.add(place.url, place.micros, links)
+        self._counts.links += len(links)
+        self._counts.anchors += [link.kind for link in links].count(ANCHOR)
 
     def result(self) -> FileResult:
-        rest = [DamagedPlace(self._source, None, f"{self._unnamed:,} more places are damaged")]
-        return replace(self._counts, damaged=tuple(self._damage + rest if self._unnamed else self._damage))
-
-    def _counted(self, items: Iterable[Record | Flaw]) -> Iterator[Record]:
-        for item in items:
-            if isinstance(item, Flaw):
-                self._name(item.offset, item.cause)
-            else:
-                self._counts.records += 1
-                self._counts.revisits += item.kind == "revisit" and not is_rendering(item.url)
-                yield item
+        self._counts.revisits_without_original = self._ledger.waiting()
+        return self._reading.result()
 
     def _links_of(self, capture: StoredCapture) -> list[Link]:
         body = _body_of(capture)
-        self._counts.corrupt_bodies += _is_corrupt(body)
+        self._counts.corrupt_bodies += is_corrupt(body)
         if _is_ours(capture):  # exactly the rows that its collection has
             return capture.links()
         return extract_links(capture.response.url, capture.head, body.data).links
@@ -152,51 +153,13 @@ class _Extraction:
                 f"{link.url}{link.kind}{link.text}".encode()  # JSON can hold half a character
         except (ValueError, TypeError, RecursionError):
             what = "rendering" if capture.is_rendering else "revisit"
-            self._name(capture.response.offset, f"the links listed for this {what} cannot be read")
+            self._reading.name(capture.response.offset, f"the links listed for this {what} cannot be read")
             return None
         return links
 
-    def _write_rendered(self, capture: StoredCapture) -> None:
-        if links := self._listed_links(capture):
-            self._write(*capture.link_source, links)
 
-    def _write_repeat(self, repeat: Repeat, head: Head, body: bytes) -> None:
-        self._write(repeat.url, repeat.micros, extract_links(repeat.url, head, body).links)
-
-    def _write(self, url: str, micros: int, links: list[Link]) -> None:
-        self._writer.add(url, micros, links)
-        self._counts.links += len(links)
-        self._counts.anchors += [link.kind for link in links].count(ANCHOR)
-
-    def _name(self, offset: int | None, cause: str) -> None:
-        if len(self._damage) < MAX_DAMAGE:
-            self._damage.append(DamagedPlace(self._source, offset, cause))
-        else:
-            self._unnamed += 1
-
-
-def _web_captures(records: Iterable[Record]) -> Iterator[StoredCapture]:
-    """Renderings, and the captures of http(s) URLs, normalised and with a head, stored or implied."""
-    for capture in read_captures(map(_as_response, records)):
-        record = capture.response
-        if capture.is_rendering:
-            yield capture
-            continue
-        if not (url := normalize(record.url.strip("<>"))):
-            continue
-        record.fields["warc-target-uri"] = url
-        stated = record.fields.get("content-type", "")
-        if not capture.head.size and not stated.lower().startswith("application/http"):
-            capture.head = Head(200, {"content-type": [stated]} if "/" in stated else {})
-        yield capture
-
-
-def _as_response(record: Record) -> Record:
-    """A resource record is a response without HTTP headers."""
-    record.fields.setdefault("warc-record-id", "")
-    if record.kind == "resource":
-        record.fields["warc-type"] = "response"
-    return record
+def _header_links(repeat: Repeat) -> list[Link]:
+    return extract_links(repeat.place.url, stored_head(BytesIO(repeat.head)), b"").links
 
 
 def _is_ours(capture: StoredCapture) -> bool:
@@ -208,14 +171,6 @@ def _body_of(capture: StoredCapture) -> Body:
     return read_body(capture.head, capture.response.block) if capture.head.status < 300 else Body(b"")
 
 
-def _is_corrupt(body: Body) -> bool:
+def is_corrupt(body: Body) -> bool:
     """Plain text that only claims a coding loses nothing."""
     return DAMAGED in body.notes or (ABSENT in body.notes and not is_text(body.data))
-
-
-def _head_of(repeat: Repeat, original: Head) -> Head:
-    """The revisit's own head, unless it has none or says "not modified"."""
-    own = stored_head(BytesIO(repeat.head))
-    if not own.size or own.status == 304:
-        return original
-    return replace(own, fields={"content-type": original.get_all("content-type"), **own.fields})

@@ -1,78 +1,297 @@
-"""Pairs the revisits in a file with their originals in the same file, in flat memory."""
+"""Pairs revisits with their originals and renderings with their pages, in any file and in flat memory.
+
+Each archive file gets a `Ledger` of its captures. An `Index` joins the ledgers of many.
+"""
 
 import sqlite3
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from enum import IntEnum
+from itertools import groupby, islice
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from archiver.analysis.archives.reading import Place
+from archiver.collection.indexes.captures import StoredCapture
 from archiver.collection.times import parse_date
-from archiver.collection.warc.reader import Record
+from archiver.collection.warc.foreign.digests import canonical
+from archiver.collection.warc.urns import page_of
+from archiver.files import Draft
+from archiver.web.http.framing import MAX_HEAD
 from archiver.web.urls import normalize
+
+BATCH = 20_000
+RENDERED_WITHIN = 3600 * 10**6  # microseconds after its capture, if a rendering does not name that
+
+_SHARED = """
+    CREATE TABLE IF NOT EXISTS captures (file, offset, url, micros, id, digest, content, payload);
+    CREATE TABLE IF NOT EXISTS renderings (file, offset, name, micros, page, earliest, latest, capture);
+"""
+_LEDGER = """
+    CREATE TABLE repeats (offset, url, micros, head, digest, content, of_id, of_digest, of_url, of_micros);
+    CREATE TABLE settled (number INTEGER PRIMARY KEY);
+    CREATE TABLE applied (name, micros, PRIMARY KEY (name, micros)) WITHOUT ROWID;
+"""
+_INDEXES = """
+    CREATE INDEX IF NOT EXISTS by_id ON captures (id) WHERE id NOT NULL;
+    CREATE INDEX IF NOT EXISTS by_digest ON captures (digest, payload) WHERE digest NOT NULL;
+    CREATE INDEX IF NOT EXISTS by_content ON captures (content, payload) WHERE content NOT NULL;
+    CREATE INDEX IF NOT EXISTS by_url ON captures (url, micros);
+    CREATE INDEX IF NOT EXISTS by_file ON captures (file);
+    CREATE INDEX IF NOT EXISTS by_capture ON renderings (capture);
+"""
+_FIND = """
+    WITH found AS (SELECT rowid AS number, content FROM captures WHERE rowid = coalesce(
+        (SELECT rowid FROM captures WHERE content = ?1),
+        (SELECT rowid FROM captures WHERE id = ?2),
+        (SELECT rowid FROM captures WHERE digest = ?3 ORDER BY payload DESC),
+        (SELECT rowid FROM captures WHERE url = ?4 AND micros = ?5 AND payload),
+        (SELECT rowid FROM captures WHERE coalesce(?2, ?3, ?5) IS NULL
+            AND url = ?4 AND micros <= ?6 AND payload ORDER BY micros DESC)
+    ))
+    SELECT coalesce(path, ''), payload, offset, url, micros
+    FROM found JOIN captures ON captures.rowid = coalesce(
+        (SELECT rowid FROM captures WHERE content = found.content ORDER BY payload DESC), found.number
+    ) LEFT JOIN files ON file = files.number
+"""
+_FILES = "CREATE TABLE IF NOT EXISTS files (number INTEGER PRIMARY KEY, path, stamp);"
+
+
+class Payload(IntEnum):
+    NONE = 0  # a revisit, or a 304
+    UNREAD = 1
+    USELESS = 2  # it gives nothing
+    READ = 3  # its text is in the file's output
 
 
 class Repeat(NamedTuple):
-    """A revisit, as much of it as its links need."""
+    """A revisit, or a capture whose payload has been read elsewhere."""
 
-    url: str
-    micros: int
+    number: int
+    place: Place
     head: bytes  # of its own HTTP response; often empty
+    digest: str
+    is_revisit: bool
 
 
-class RevisitPairs:
-    """Add all captures, then `pair` them. Originals go by their number among the file's captures."""
+class Original(NamedTuple):
+    file: str  # empty for the ledger's own
+    payload: int
+    place: Place
 
-    def __init__(self) -> None:
+
+class Rendered(NamedTuple):
+    """One of a rendering's records."""
+
+    file: str
+    place: Place
+    page: Place
+
+
+def digest_of(capture: StoredCapture) -> str:
+    digest = capture.digest
+    return (
+        digest if len(digest) == 37 and digest[:5] == "sha1:" and digest[5:].isupper() else canonical(digest)
+    )
+
+
+class Index:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    @classmethod
+    def open(cls, path: Path) -> "Index":
+        """Nothing writes while workers read, so they take no locks, which a network file system may lack."""
+        return cls(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True))
+
+    @staticmethod
+    def update(path: Path, ledgers: Mapping[str, tuple[Path, str]]) -> None:
+        """By the path of each archive file, its ledger and a stamp that changes when the file does."""
+        db = sqlite3.connect(path.as_uri(), uri=True)
+        try:
+            db.executescript(f"PRAGMA cache_size = -16000; {_SHARED} {_FILES}")
+            _update(db, ledgers)
+        finally:
+            db.close()
+
+    def has(self, content: bytes) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM captures WHERE content = ?", (content,)).fetchone())
+
+    def find(self, *references: object) -> Original | None:
+        row = self._db.execute(_FIND, references).fetchone()
+        return Original(_path(row[0]), row[1], Place(*row[2:])) if row else None
+
+    def renderings_in(self, source: str) -> Iterator[Rendered]:
+        """Wherever they are, of the pages in this file. Those of one page come together, oldest first."""
+        query = """
+            SELECT path, r.offset, name, r.micros, c.offset, c.url, c.micros
+            FROM captures c JOIN renderings r ON capture = c.rowid JOIN files ON r.file = number
+            WHERE c.file = (SELECT number FROM files WHERE path = ?) ORDER BY c.rowid, r.micros, r.rowid
+        """
+        for row in self._db.execute(query, (_bytes(source),)):
+            yield Rendered(_path(row[0]), Place(*row[1:4]), Place(*row[4:]))
+
+    def close(self) -> None:
+        self._db.close()
+
+
+def _update(db: sqlite3.Connection, ledgers: Mapping[str, tuple[Path, str]]) -> None:
+    new = dict(ledgers)
+    with db:
+        for number, path, stamp in db.execute("SELECT * FROM files").fetchall():
+            if _path(path) in new and new[_path(path)][1] == stamp:
+                del new[_path(path)]
+                continue
+            own = "SELECT rowid FROM captures WHERE file = ?"
+            db.execute(f"UPDATE renderings SET capture = NULL WHERE capture IN ({own})", (number,))
+            for table, column in (("captures", "file"), ("renderings", "file"), ("files", "number")):
+                db.execute(f"DELETE FROM {table} WHERE {column} = ?", (number,))
+    db.execute("PRAGMA synchronous = NORMAL")
+    for source, (ledger, stamp) in new.items():
+        db.execute("ATTACH ? AS ledger", (f"{ledger.as_uri()}?immutable=1",))
+        with db:
+            file = db.execute("INSERT INTO files VALUES (NULL, ?, ?)", (_bytes(source), stamp)).lastrowid
+            for table, columns in (
+                ("captures", "offset, url, micros, id, digest, content, payload"),
+                ("renderings", "offset, name, micros, page, earliest, latest, NULL"),
+            ):
+                db.execute(f"INSERT INTO main.{table} SELECT ?, {columns} FROM ledger.{table}", (file,))
+        db.execute("DETACH ledger")
+    db.executescript(f"""{_INDEXES}
+        UPDATE renderings SET capture = (
+            SELECT rowid FROM captures c WHERE url = page AND c.micros BETWEEN earliest AND latest
+            ORDER BY c.micros DESC
+        ) WHERE capture IS NULL;
+    """)
+
+
+def _repeat(row: Any) -> Repeat:
+    return Repeat(row[0], Place(*row[1:4]), row[4], row[5], row[6] is None)
+
+
+def _bytes(path: str) -> bytes:
+    return path.encode(errors="surrogateescape")
+
+
+def _path(stored: bytes | str) -> str:
+    return stored if isinstance(stored, str) else stored.decode(errors="surrogateescape")
+
+
+class Ledger:
+    """The captures of one file, and which of them still lack their original. Only `save` changes `path`."""
+
+    def __init__(self, path: Path | None = None) -> None:
         self._db = sqlite3.connect("")  # spills to a temporary file
-        self._db.executescript("""
-            CREATE TABLE originals (number INTEGER PRIMARY KEY, id, digest, url, micros);
-            CREATE TABLE revisits (url, micros, head, id, digest, of_url, of_micros, original);
-        """)
+        if path:
+            saved = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)
+            saved.backup(self._db)
+            saved.close()
+        else:
+            self._db.executescript(_SHARED + _FILES + _LEDGER)
 
-    def add_original(self, number: int, record: Record) -> None:
-        get = record.fields.get
-        row = (number, get("warc-record-id") or None, _digest(record), record.url, record.micros)
-        self._db.execute("INSERT INTO originals VALUES (?, ?, ?, ?, ?)", row)
+    def add(
+        self, capture: StoredCapture, payload: Payload, digest: str, content: bytes | None = None
+    ) -> None:
+        record = capture.response
+        name = record.fields["warc-record-id"].strip("<>")
+        keys = (name or None, digest or None, content) if payload else (None, None, None)
+        row = (record.offset, record.url, record.micros, *keys, payload.value)
+        self._db.execute("INSERT INTO captures VALUES (0, ?, ?, ?, ?, ?, ?, ?)", row)
 
-    def add_revisit(self, record: Record, head: bytes) -> None:
-        get = record.fields.get
+    def add_repeat(self, capture: StoredCapture, digest: str, content: bytes | None = None) -> None:
+        """Without `content` it is a revisit, which says itself what it repeats."""
+        record, get = capture.response, capture.response.fields.get
         try:
             of_micros = parse_date(get("warc-refers-to-date", ""))
         except (ValueError, OverflowError):
             of_micros = None
         of_url = normalize(get("warc-refers-to-target-uri", "").strip("<>")) or record.url
         # After a 304, the digest may be that of the empty answer, not of the page.
-        digest = None if get("warc-profile", "").endswith("server-not-modified") else _digest(record)
-        row = (record.url, record.micros, head, get("warc-refers-to"), digest, of_url, of_micros)
-        self._db.execute("INSERT INTO revisits VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", row)
+        is_telling = get("warc-payload-digest") and not get("warc-profile", "").endswith(
+            "server-not-modified"
+        )
+        record.block.seek(0)
+        row = (
+            *(
+                *Place.of(record),
+                record.block.read(min(capture.head.size, MAX_HEAD)),
+                digest if is_telling else "",
+            ),
+            *(content, get("warc-refers-to", "").strip("<>") or None, digest if is_telling else None),
+            *(of_url, of_micros),
+        )
+        self._db.execute("INSERT INTO repeats VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
-    def pair(self) -> int | None:
-        """Returns the number of the last original that has a revisit."""
-        if not self._db.execute("SELECT 1 FROM revisits").fetchone():
-            return None
-        self._db.executescript("""
-            CREATE INDEX by_id ON originals (id);
-            CREATE INDEX by_digest ON originals (digest);
-            CREATE INDEX by_url ON originals (url, micros);
-            UPDATE revisits AS r SET original = coalesce(
-                (SELECT number FROM originals WHERE id = r.id),
-                (SELECT number FROM originals WHERE digest = r.digest),
-                (SELECT number FROM originals WHERE url = r.of_url AND micros = r.of_micros),
-                (SELECT number FROM originals
-                    WHERE coalesce(r.id, r.digest, r.of_micros) IS NULL
-                    AND url = r.of_url AND micros <= r.micros ORDER BY micros DESC)
-            );
-            CREATE INDEX by_original ON revisits (original);
-        """)
-        last: int | None = self._db.execute("SELECT max(original) FROM revisits").fetchone()[0]
-        return last
+    def add_rendering(self, capture: StoredCapture) -> None:
+        record, page = capture.response, normalize(page_of(capture.response.url))
+        row = (*Place.of(record), page, record.micros - RENDERED_WITHIN, record.micros)
+        self._db.execute("INSERT INTO renderings VALUES (0, ?, ?, ?, ?, ?, ?, NULL)", row)
+        if "captured" in capture.metadata:  # which holds for its text too, the record before
+            self._db.execute(
+                "UPDATE renderings SET earliest = ?1, latest = ?1 "
+                "WHERE rowid >= last_insert_rowid() - 1 AND page = ?2 AND micros = ?3",
+                (capture.link_source[1], page, record.micros),
+            )
 
-    def repeats_of(self, number: int | None) -> Iterator[Repeat]:
-        """With None, the revisits whose original is not in the file."""
-        query = "SELECT url, micros, head FROM revisits WHERE original IS ? ORDER BY rowid"
-        return map(Repeat._make, self._db.execute(query, (number,)))
+    def own_index(self) -> Index:
+        if self.waiting():
+            self._db.executescript(_INDEXES)
+        return Index(self._db)
+
+    def waiting(self) -> int:
+        query = "SELECT (SELECT count(*) FROM repeats) - (SELECT count(*) FROM settled)"
+        return int(self._db.execute(query).fetchone()[0])
+
+    def pairs(self, index: Index, url: str | None = None) -> Iterator[tuple[Repeat, Original | None]]:
+        """The repeats that are not settled, or all those of one URL."""
+        if url:
+            self._db.execute("CREATE INDEX IF NOT EXISTS repeats_by_url ON repeats (url)")
+        condition, values = ("url = ?", [url]) if url else ("rowid NOT IN settled", [])
+        for row in self._db.execute(f"SELECT rowid, * FROM repeats WHERE {condition}", values):
+            yield _repeat(row), index.find(*row[6:], row[3])
+
+    def found(self, index: Index) -> Iterator[tuple[str, dict[Original, list[Repeat]]]]:
+        """Batches of the originals in one file, each with its repeats."""
+        db = self._db
+        db.execute("CREATE TEMP TABLE IF NOT EXISTS pairs (file, payload, offset, url, micros, number)")
+        db.execute("DELETE FROM pairs")
+        for repeat, original in self.pairs(index):
+            if original:
+                pair = (_bytes(original.file), original.payload, *original.place, repeat.number)
+                db.execute("INSERT INTO pairs VALUES (?, ?, ?, ?, ?, ?)", pair)
+        query = "SELECT pairs.*, r.* FROM pairs JOIN repeats r ON r.rowid = number ORDER BY 1, 3, 6"
+        for file, rows in groupby(db.execute(query), itemgetter(0)):
+            while batch := list(islice(rows, BATCH)):
+                originals = defaultdict(list)
+                for row in batch:
+                    originals[Original(_path(file), row[1], Place(*row[2:5]))].append(_repeat(row[5:]))
+                yield _path(file), originals
+
+    def settle(self, repeat: Repeat) -> bool:
+        """False if it was settled before."""
+        return bool(self._db.execute("INSERT OR IGNORE INTO settled VALUES (?)", (repeat.number,)).rowcount)
+
+    def is_applied(self, rendered: Rendered) -> bool:
+        query = "SELECT 1 FROM applied WHERE name = ? AND micros = ?"
+        return bool(self._db.execute(query, rendered.place[1:]).fetchone())
+
+    def apply(self, rendered: Rendered) -> None:
+        self._db.execute("INSERT OR IGNORE INTO applied VALUES (?, ?)", rendered.place[1:])
+
+    def has_news(self, index: Index, source: str) -> bool:
+        """Whether the index has an original or a rendering that this file's output lacks."""
+        return any(original for _, original in self.pairs(index)) or not all(
+            map(self.is_applied, index.renderings_in(source))
+        )
+
+    def save(self, path: Path) -> None:
+        self._db.commit()
+        with Draft(path) as draft:
+            copy = sqlite3.connect(f"{draft.new_path().as_uri()}?nolock=1", uri=True)
+            self._db.backup(copy)
+            copy.close()
+            draft.publish()
 
     def close(self) -> None:
         self._db.close()
-
-
-def _digest(record: Record) -> str | None:
-    return record.fields.get("warc-payload-digest", "").rpartition(":")[2].lower() or None

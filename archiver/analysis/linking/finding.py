@@ -10,7 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from archiver.analysis.archives.extract import DamagedPlace, is_archive
+from archiver.analysis.archives.extract import is_archive
+from archiver.analysis.archives.reading import WAT, WET, DamagedPlace
 from archiver.collection.indexes.link_files import collection_at
 from archiver.errors import ArchiverError
 from archiver.inputs.files import opened
@@ -23,8 +24,10 @@ _PASSED_OVER_BY_NAME = {
     "hidden": re.compile(r"^\."),
     "still being written": re.compile(r"\.open$", re.I),
     "index": re.compile(r"\.(cdxj?|idx)(\.gz)?$", re.I),
-    "WAT or WET": re.compile(r"\.w[ae]t(\.gz)?$", re.I),
+    WAT: re.compile(r"\.wat(\.gz)?$", re.I),
+    WET: re.compile(r"\.wet(\.gz)?$", re.I),
 }
+_SUFFIXES = re.compile(r"(\.(w?arc|w[ae]t|gz|zstd?))+$", re.I)
 
 
 class ArchiveFile(NamedTuple):
@@ -75,16 +78,20 @@ def read_path_list(path: Path) -> Iterator[Path]:
             yield Path(name)
 
 
-def find_archives(paths: Iterable[Path], out: Path) -> Found:
-    """Each file once, by whatever route. One that is named is read whatever it is called."""
-    search = _Search(out)
+def find_archives(paths: Iterable[Path], out: Path, extracts: str = "") -> Found:
+    """Each file once, by whatever route. One that is named is read whatever it is called.
+
+    `extracts` is WAT or WET, to take those from folders too, unless the WARC that one was made from is there.
+    """
+    search = _Search(out, extracts)
     for path in paths:
         search.add(path)
     return search.result()
 
 
 class _Search:
-    def __init__(self, out: Path) -> None:
+    def __init__(self, out: Path, extracts: str) -> None:
+        self._extracts, self._extracts_found = extracts, set[str]()
         self._out = Path(os.path.realpath(out))
         self._found = Found()
         self._seen: set[tuple[int, int, tuple[str, ...]]] = set()  # folders
@@ -99,12 +106,21 @@ class _Search:
         if stat.S_ISDIR(status.st_mode):
             self._search(path.resolve(), status, self._collections_of(path))
         elif stat.S_ISREG(status.st_mode):
+            self._extracts_found.discard(os.path.realpath(path))
             self._take(path, status, self._collections_of(path))
         else:
             raise ArchiverError(f"{path} is neither a file nor a folder: save it as a file first")
 
     def result(self) -> Found:
-        self._found.sources = list(self._sources.values())
+        sources = self._sources.values()
+        whole = {_stem(source.path) for source in sources if source.path not in self._extracts_found}
+        for source in sources:
+            if source.path in self._extracts_found and _stem(source.path) in whole:
+                self._found.passed_over.append(
+                    PassedOver(source.path, f"{self._extracts} of a WARC that is read")
+                )
+            else:
+                self._found.sources.append(source)
         taken = {source.path for source in self._found.sources}
         self._found.passed_over = [
             entry for entry in dict.fromkeys(self._found.passed_over) if entry.file not in taken
@@ -133,6 +149,9 @@ class _Search:
     def _visit(self, path: Path, collections: tuple[str, ...]) -> os.stat_result | None:
         """Take or pass over what a folder holds. Returns the status of a folder that is to be searched."""
         reason = next((why for why, name in _PASSED_OVER_BY_NAME.items() if name.search(path.name)), None)
+        if reason == self._extracts:
+            self._extracts_found.add(os.path.realpath(path))
+            reason = None
         try:
             if reason is None or (reason != "hidden" and path.is_dir()):
                 status = path.stat()
@@ -162,6 +181,10 @@ class _Search:
         return tuple(
             sorted({*known, *(root for folder in folders for root in self._collections_above(folder))})
         )
+
+
+def _stem(path: str) -> str:
+    return _SUFFIXES.sub("", Path(path).name)
 
 
 def collections_above(folder: Path) -> list[str]:

@@ -13,15 +13,33 @@ SHOWN = 20
 
 
 def describe(summary: Summary) -> Iterator[str]:
-    skipped = f" ({summary.skipped:,} done before)" if summary.skipped else ""
     yield (
-        f"{counted(summary.files, 'file')}{skipped}: {counted(summary.records, 'record')}, "
-        f"{counted(summary.pages, 'page')}, {counted(summary.links, 'link')}, "
+        f"{files_of(summary)}, {counted(summary.pages, 'page')}, {counted(summary.links, 'link')}, "
         f"of which {counted(summary.anchors, 'anchor')}."
     )
     yield f"The link records are in {summary.out}."
     if summary.taken_down:
         yield f"Left out {counted(summary.taken_down, 'link')} from or to pages that are taken down."
+    yield from describe_folder(summary, "those")
+    if summary.revisits_without_original:
+        revisits = counted(summary.revisits_without_original, "revisit")
+        yield f"No page links from {revisits}: the original is in none of the files."
+    if summary.corrupt_bodies:
+        captures = counted(summary.corrupt_bodies, "capture")
+        yield f"Links may be missing from {captures}: the Content-Encoding is corrupt or cut off."
+    if others := summary.wat_records - summary.wat_captures:
+        yield f"No links from {counted(others, 'WAT record')}: only one that describes a response has any."
+    if summary.wet_records:
+        yield f"No links from {counted(summary.wet_records, 'WET record')}: give those to `archiver text`."
+    yield from describe_inputs(summary)
+
+
+def files_of(summary: Summary) -> str:
+    skipped = f" ({summary.skipped:,} done before)" if summary.skipped else ""
+    return f"{counted(summary.files, 'file')}{skipped}: {counted(summary.records, 'record')}"
+
+
+def describe_folder(summary: Summary, rows: str) -> Iterator[str]:
     if summary.unread:
         yield (
             f"Other commands refuse that folder, as it lacks {counted(len(summary.unread), 'file')}, such as "
@@ -29,13 +47,10 @@ def describe(summary: Summary) -> Iterator[str]:
             f"delete {Path(summary.out, UNFINISHED)}"
         )
     if summary.other_files:
-        yield f"Not counted, but also there: those of {counted(summary.other_files, 'file')} of earlier runs."
-    if summary.revisits_without_original:
-        revisits = counted(summary.revisits_without_original, "revisit")
-        yield f"No page links from {revisits}: the original is not in the same file."
-    if summary.corrupt_bodies:
-        captures = counted(summary.corrupt_bodies, "capture")
-        yield f"Links may be missing from {captures}: the Content-Encoding is corrupt or cut off."
+        yield f"Not counted, but also there: {rows} of {counted(summary.other_files, 'file')} of earlier runs."
+
+
+def describe_inputs(summary: Summary) -> Iterator[str]:
     by_reason = defaultdict(list)
     for file, reason in summary.passed_over:
         by_reason[reason].append(file)

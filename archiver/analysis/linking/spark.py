@@ -52,19 +52,19 @@ class SparkEngine:
         from pyspark.errors import PySparkException
 
         try:
-            with self._context() as context:
+            with self._context(output.command) as context:
                 return _run(context, sources, output, advance)
         except (require("py4j.protocol").Py4JError, PySparkException) as error:
             raise ArchiverError(f"Spark failed: {_cause(error)}") from error
 
-    def _context(self) -> Any:
+    def _context(self, command: str) -> Any:
         from pyspark import SparkConf, SparkContext
 
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         if self._master and _LOCAL_MASTER.fullmatch(self._master):
             os.environ.setdefault("SPARK_LOCAL_IP", LOOPBACK)  # or Java looks up this machine's name
         SparkContext._ensure_initialized()  # only then does a SparkConf hold what spark-submit was given
-        conf = SparkConf().setAppName("archiver links")
+        conf = SparkConf().setAppName(f"archiver {command}")
         if self._master:
             conf.setMaster(self._master)
         if _LOCAL_MASTER.fullmatch(conf.get("spark.master") or ""):
@@ -81,7 +81,7 @@ def _run(
     count = min(wanted, len(sources))
     batches = [sources[first::count] for first in range(count)]
     files, size = context.accumulator(0), context.accumulator(0)
-    job = context.parallelize(batches, count).flatMap(partial(_read_batch, str(output.root), files, size))
+    job = context.parallelize(batches, count).flatMap(partial(_read_batch, output, files, size))
     with ThreadPoolExecutor(1) as thread:
         answers = thread.submit(job.collect)
         shown = 0, 0
@@ -96,12 +96,11 @@ def _run(
     return [OutputReceipt.from_json(answer) for answer in answers.result()]
 
 
-def _read_batch(root: str, files: Any, size: Any, batch: Iterable[ArchiveFile]) -> Iterator[str]:
+def _read_batch(output: Output, files: Any, size: Any, batch: Iterable[ArchiveFile]) -> Iterator[str]:
     """Runs on an executor."""
-    output = Output(Path(root))
     if not output.state.is_dir():
         raise ArchiverError(
-            f"an executor does not see {root}: put it on a file system that all machines share"
+            f"an executor does not see {output.root}: put it on a file system that all machines share"
         )
     with closing(ReaderProcess(output)) as worker:
         for source in batch:

@@ -6,21 +6,25 @@ It takes a source on each line of its input, and answers with a line: a receipt,
 import json
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from queue import SimpleQueue
 
 import archiver
-from archiver.analysis.archives.extract import extract_file
+from archiver.analysis.archives.originals import Index, Ledger
+from archiver.analysis.archives.reading import FileResult, Reading
 from archiver.analysis.linking.finding import ArchiveFile
 from archiver.analysis.linking.output import Output, OutputReceipt
 from archiver.errors import ArchiverError
 
 ATTEMPTS = 2  # a worker may be killed for memory that another one took
 
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # each core has a worker already
 _READY = b"ready\n"
 _CANNOT_WRITE = "cannot write: "
 
@@ -72,11 +76,13 @@ class ReaderProcess:
     def _start(self) -> subprocess.Popen[bytes]:
         # The package may have come from a folder or a zip file that only this process knows about.
         paths = [str(Path(archiver.__file__).parents[1]), os.environ.get("PYTHONPATH")]
+        output = self._output
+        task = json.dumps([output.command, output.is_in_collection, output.is_second_pass])
         self._process = process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, self._output.root],
+            [sys.executable, "-P", "-m", __name__, output.root, task],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, paths))},
+            env={**os.environ, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(filter(None, paths))},
             process_group=0,  # Ctrl-C is for the parent, which then stops its workers
         )
         assert process.stdout
@@ -91,24 +97,41 @@ def cannot_write(output: Output, cause: object) -> ArchiverError:
 
 def _fail(output: Output, source: ArchiveFile, cause: str) -> OutputReceipt:
     receipt = OutputReceipt.of_failure(source, cause)
-    output.links_path(source).unlink(missing_ok=True)
+    output.path_of(source.path).unlink(missing_ok=True)
     output.record(receipt)
     return receipt
 
 
 def _read(output: Output, source: ArchiveFile) -> OutputReceipt:
-    try:
-        sample = source.sample()
-    except OSError as error:
-        return _fail(output, source, f"cannot read it: {error.strerror}")
-    target = output.unfiltered_path(source)
-    try:
-        result = extract_file(source.path, str(target))
-    except (OSError, ArchiverError):
-        raise  # a damaged source raises nothing, so this is about the output
-    except Exception as error:
-        return _fail(output, source, f"reading it failed: {error!r:.300}")
-    return output.publish(OutputReceipt(source, result, None, sample), target)
+    product, target = output.product, output.unfiltered_path(source)
+    if output.is_second_pass:
+        receipt = output.receipt_of(source)
+    else:
+        try:
+            receipt = OutputReceipt(source, FileResult(), None, source.sample(), maker=product.MAKER)
+        except OSError as error:
+            return _fail(output, source, f"cannot read it: {error.strerror}")
+    with ExitStack() as stack:
+        index = (
+            stack.enter_context(closing(Index.open(output.index_path)))
+            if output.index_path.exists()
+            else None
+        )
+        try:
+            ledger = stack.enter_context(
+                closing(Ledger(output.ledger_path(source) if output.is_second_pass else None))
+            )
+            if index and output.is_second_pass:
+                result = product.complete(
+                    Reading(source.path, receipt.result), output.path_of, target, ledger, index
+                )
+            else:
+                result = product.read(source.path, target, ledger, index)
+        except (OSError, ArchiverError, sqlite3.OperationalError):
+            raise  # a damaged source raises nothing, so this is about the output
+        except Exception as error:
+            return _fail(output, source, f"reading it failed: {error!r:.300}")
+        return output.publish(replace(receipt, result=result), target, ledger)
 
 
 def _listen(sources: SimpleQueue[ArchiveFile]) -> None:
@@ -131,11 +154,11 @@ def _serve(output: Output) -> None:
         answers.flush()
         try:
             line = _read(output, sources.get()).to_json()
-        except (OSError, ArchiverError) as error:
+        except (OSError, ArchiverError, sqlite3.OperationalError) as error:
             line = _CANNOT_WRITE + json.dumps(getattr(error, "strerror", None) or str(error))
         answer = line.encode() + b"\n"
 
 
 if __name__ == "__main__":
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    _serve(Output(Path(sys.argv[1])))
+    _serve(Output(Path(sys.argv[1]), *json.loads(sys.argv[2])))

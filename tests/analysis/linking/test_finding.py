@@ -26,7 +26,7 @@ def test_a_folder_is_searched_and_the_rest_is_named(tmp_path):
         ".snapshot": "hidden",
         "a.cdxj": "index",
         "c.warc.gz.open": "still being written",
-        "d.warc.wat.gz": "WAT or WET",
+        "d.warc.wat.gz": "WAT",
         "notes.txt": "not an archive",
         "pipe.warc": "not an archive",
     }
