@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from archiver.analysis.arguments import number_or_nan
+from archiver.cli.imported import show_imported
 from archiver.cli.output import AsJson, CollectionPath, CsvFolder, HtmlFile, emit
 from archiver.errors import ArchiverError, message_of
 from archiver.terminal import printable
@@ -79,6 +80,8 @@ def qa(
     shares = (max_missing_pages, max_missing_embeds, max_url_drop, max_byte_drop, max_error_rise)
     thresholds = Thresholds(*shares, min_change, strict, accepted)
     try:
+        if show_imported(path, crawl, as_json, html, csv):
+            raise typer.Exit(STATUS["unknown"])
         harvest = RecordedCrawl.pick(Collection.open(path), crawl)
         if replay and not any(map(harvest.unsettled, harvest.crawls)):
             from archiver.curation.replay_check.run import ReplayOptions, check_replay

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from archiver.cli.imported import show_imported
 from archiver.cli.output import AsJson
 from archiver.terminal import print_json, with_provenance
 
@@ -37,6 +38,8 @@ def status(
 
     from archiver.curation.status.document import status_of
 
+    if collection.exists() and show_imported(collection, crawl, as_json, with_gaps=False):
+        return
     while True:
         document = asyncio.run(status_of(collection, crawl, redis))
         crawl = document["crawl"]

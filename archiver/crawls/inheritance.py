@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from archiver.collection.layout import Collection
+from archiver.collection.layout import Collection, is_imported
 from archiver.crawls.control import Command, Steering, read_commands
 from archiver.crawls.folder import SETTINGS, copies_of, crawls_of, latest_run, state_of
 from archiver.crawls.kept_lists import kept_exclusions, kept_seeds
 from archiver.errors import ArchiverError
+from archiver.policies.held import HeldScope
 from archiver.policies.national import NationalScope
 from archiver.policies.scope import Scope
 from archiver.seeds import Seed
@@ -85,6 +86,7 @@ class Inheritance:
 
     def __init__(self, collection: Collection | None) -> None:
         self._root = collection.root if collection else None
+        self._has_imports = bool(collection and any(map(is_imported, collection.sealed_warcs())))
         crawls = _earlier_crawls(collection) if collection else []
         latest: dict[str, Terms] = {}
         for crawl in sorted(crawls, key=lambda crawl: crawl.run["started"]):
@@ -163,6 +165,8 @@ class Inheritance:
                 if url not in scope.index.seeds:
                     scope.index.add(seed, own.extents[url])
         if not (suffixes or scope.index.seeds):
+            if self._has_imports:
+                return HeldScope()
             raise ArchiverError(
                 f"no crawl in {self._root} has left its seed list: give one with -a seeds=FILE"
             )

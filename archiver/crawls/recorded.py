@@ -12,6 +12,7 @@ from archiver.crawls.folder import (
     LOG,
     SETTINGS,
     crawls_of,
+    is_imported_crawl,
     is_running,
     job_of,
     latest_run,
@@ -39,10 +40,16 @@ class RecordedCrawl:
     @classmethod
     def pick(cls, collection: Collection, name: str | None) -> "RecordedCrawl":
         """A patch that is named stands for its harvest."""
-        harvests = [crawl.name for crawl in crawls_of(collection) if not patched_by(crawl)]
+        own = (crawl for crawl in crawls_of(collection) if not is_imported_crawl(crawl))
+        harvests = [crawl.name for crawl in own if not patched_by(crawl)]
         folder = pick_crawl(collection, name)
         if harvest := patched_by(folder):
             folder = pick_crawl(collection, harvest if name or not harvests else harvests[-1])
+        if is_imported_crawl(folder):
+            raise ArchiverError(
+                f"{folder.name} was imported, so its seeds, its scope and what it failed to get are not known. "
+                "Name another harvest, or harvest its sites anew with `archiver crawl`"
+            )
         return cls(collection, folder)
 
     @cached_property

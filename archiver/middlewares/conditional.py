@@ -39,7 +39,7 @@ class ConditionalMiddleware:
         if entry.role == ROBOTS or entry.has(keys.REQUEST) or IS_CONTROL in request.meta:
             return
         originals = self._originals()
-        if originals.baseline and originals.baseline.is_uncompressed(entry.host):
+        if originals.was_uncompressed(entry.url, entry.host):
             request.headers.setdefault("Accept-Encoding", "identity")  # or no digest would match
         if (
             self._asks_conditionally

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from archiver.collection.indexes.catalog import Catalog, Visit
-from archiver.collection.layout import Collection
+from archiver.collection.layout import Collection, is_imported
 from archiver.collection.statuses import is_failure, is_redirect
-from archiver.frontier.entry import ROBOTS
+from archiver.frontier.entry import EMBED, ROBOTS
 from archiver.refresh.misses import Miss, read_misses
 from archiver.refresh.rates import Observations
 from archiver.refresh.state import RefreshState
@@ -84,7 +84,9 @@ def _page(visits: list[Visit], misses: Sequence[Miss], versions: Versions) -> Kn
     troubles += [(miss.micros, 0) for miss in misses if miss.is_failure]
     troubles = sorted(trouble for trouble in troubles if not seen or trouble[0] > seen[-1])
     telling = (visit for visit in _without_gates(visits) if visit.is_whole and not is_failure(visit.status))
-    nearest = min(reversed(visits), key=lambda visit: visit.hop_path.count("L"))
+    nearest = min(reversed(visits), key=lambda visit: (is_imported(visit.warc), visit.hop_path.count("L")))
+    if is_imported(nearest.warc):  # another crawler's seed and path mean nothing to our scope
+        nearest = nearest._replace(seed="", hop_path="E" if nearest.role == EMBED else "L")
     return KnownPage(
         url=nearest.url,
         role=nearest.role,

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from archiver.collection.layout import Collection
-from archiver.crawls.folder import LOG, crawls_of, runs_of, state_of, summary_of, worker_locks
+from archiver.crawls.folder import LOG, STATE, crawls_of, is_imported_crawl, runs_of, state_of, summary_of, worker_locks
 from archiver.crawls.losses import describe_missing_part
 from archiver.errors import ArchiverError, did_you_mean
 
@@ -16,7 +16,8 @@ REFRESH = "refresh"
 @dataclass(frozen=True)
 class CountedCrawl:
     name: str
-    log: Path
+    folder: Path
+    is_imported: bool
     links: list[Path]
     open_warcs: int  # these have no link records yet
     spider: str | None
@@ -26,13 +27,19 @@ class CountedCrawl:
     link_kinds: list[str] | str  # those followed, or "all"
     summary: dict[str, Any]
 
+    @property
+    def log(self) -> Path:
+        return self.folder / LOG
+
 
 def find_crawl(path: Path, name: str | None = None) -> tuple[CountedCrawl, list[str]]:
     """The named or else the latest crawl, and the names of the others. `path` may be a crawl's folder."""
-    if name is None and path.joinpath(LOG).is_file():
+    if name is None and any(path.joinpath(file).is_file() for file in (LOG, STATE)):
         path, name = path.resolve().parent.parent, path.resolve().name
     collection = Collection.open(path)
-    if not (names := [folder.name for folder in crawls_of(collection, LOG)]):
+    folders = crawls_of(collection, LOG) + list(filter(is_imported_crawl, crawls_of(collection)))
+    folders.sort(key=lambda folder: str(state_of(folder).get("started", "")))
+    if not (names := [folder.name for folder in folders]):
         raise ArchiverError(f"{collection.root} has no crawl with a {LOG}")
     if name is not None and name not in names:
         raise ArchiverError(f"{collection.root} has no crawl {name}{did_you_mean(name, names)}")
@@ -51,7 +58,8 @@ def _files_of(collection: Collection, name: str) -> CountedCrawl:
     links = [collection.links_path(warc) for warc in collection.sealed_warcs(name)]
     return CountedCrawl(
         name=name,
-        log=folder / LOG,
+        folder=folder,
+        is_imported=is_imported_crawl(folder),
         links=[path for path in links if path.is_file()],
         open_warcs=len(open_warcs),
         spider=job.get("spider"),

@@ -29,15 +29,15 @@ Census = dict[str, Any]
 def build_report(census: Census) -> Report:
     sections = [
         _overview(census),
-        funnel_section(census["funnel"], census["checks"]),
+        census["funnel"] and funnel_section(census["funnel"], census["checks"]),
         _objects(census),
         _servers(census),
-        _rates(census["time"]),
+        census["time"] and _rates(census["time"]),
         _coverage(census),
         growth_section(census["extrapolation"]),
     ]
     return Report(
-        f"Census of {census['crawl']}", sections, f"{census['spider'] or 'A crawl'}, {census['state']}"
+        f"Census of {census['crawl']}", [*filter(None, sections)], f"{census['spider'] or 'A crawl'}, {census['state']}"
     )
 
 
@@ -54,17 +54,17 @@ def _overview(census: Census) -> Section:
 
 
 def _objects(census: Census) -> Section:
-    sizes, depth, dynamic = census["bytes"], census["depth"], census["dynamic"]
+    sizes, depth, dynamic = census["bytes"], census["depth"] or {}, census["dynamic"]
     figures = [
         Figure("Bytes", sizes["total"], "bytes"),
         Figure("Mean per object", sizes["mean"], "bytes"),
         Figure("Median per object", sizes["median"], "bytes"),
         Figure("Mean per HTML page", sizes["mean_html_200"], "bytes"),
-        Figure("Mean depth of HTML pages", depth["mean"], "number"),
+        Figure("Mean depth of HTML pages", depth.get("mean"), "number"),
         Figure("Dynamic downloads", dynamic["share"], "share"),
         Figure("Dynamic HTML pages", dynamic["html_200_share"], "share"),
     ]
-    downloads, levels = Column("Downloads", "count"), depth["levels"]
+    downloads = Column("Downloads", "count")
     blocks: list[Block] = [
         Figures(figures),
         _shares("statuses", "Statuses", "Status", "Downloads", census["statuses"]),
@@ -74,21 +74,25 @@ def _objects(census: Census) -> Section:
             [Column("Type"), downloads, Column("Bytes", "bytes")],
             census["mime_types"],
         ),
-        Bars(
-            "Downloads by depth",
-            [str(row["depth"]) for row in levels],
-            {"Downloads": [row["downloads"] for row in levels]},
-        ),
-        _listed("depth", "Depth", [Column("Depth", "count"), downloads, Column("HTML 200", "count")], levels),
+        *(_depths(depth["levels"]) if depth else ()),
         _listed("sizes", "Sizes", [Column("Up to", "bytes"), downloads], sizes["histogram"]),
     ]
     return Section("Downloads", blocks)
 
 
+def _depths(levels: list[dict[str, Any]]) -> list[Block]:
+    labels, downloads = [str(row["depth"]) for row in levels], [row["downloads"] for row in levels]
+    columns = [Column(title, "count") for title in ("Depth", "Downloads", "HTML 200")]
+    return [Bars("Downloads by depth", labels, {"Downloads": downloads}), _listed("depth", "Depth", columns, levels)]
+
+
 def _servers(census: Census) -> Section:
+    robots = _shares("robots", "robots.txt", "Outcome", "Origins", census["robots"])
+    if census["dns"] is None:
+        return Section("Servers", [robots])
     blocks: list[Block] = [
         _shares("dns", "DNS", "Outcome", "Hosts", census["dns"]),
-        _shares("robots", "robots.txt", "Outcome", "Origins", census["robots"]),
+        robots,
         Figures([Figure("Origins that disallowed a URL", census["origins_that_disallowed"])]),
     ]
     return Section("Servers", blocks)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from archiver.analysis.census import imported
 from archiver.analysis.census.coverage import describe_coverage, pages_by_tld, shares_of, tld_table
 from archiver.analysis.census.crawls import CountedCrawl, find_crawl
 from archiver.analysis.census.extrapolation import DEFAULT_RATIOS, check_ratios, extrapolate
@@ -14,6 +15,7 @@ from archiver.analysis.census.reference import read_reference
 from archiver.analysis.census.tables import load_links, load_log
 from archiver.analysis.database import DEFAULT_MEMORY, Database, one, open_database
 from archiver.collection.access import Access
+from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError
 from archiver.report.figures import ratio
 from archiver.terminal import counted
@@ -35,34 +37,41 @@ def take_census(
         compared: dict[str, dict[str, float]] = {}
         for what in dict.fromkeys(compare):
             path = files.log.parent.with_name(what) if what in (files.name, *other_crawls) else Path(what)
-            for name, shares in _shares_in(db, path.expanduser()).items():
+            for name, shares in _shares_in(db, path.expanduser(), spill).items():
                 compared[f"{name} ({what})" if name in compared else name] = shares
-        unreadable = load_log(db, files.log)
+        unreadable = _load(db, files, spill)
         load_links(db, files)
-        census = _count(db, files, compared)
-        db.execute("DROP TABLE log; DROP TABLE urls; DROP TABLE captures")
+        census = (_count_imported(db) if files.is_imported else _count(db, files)) | _cover(db, files, compared)
+        db.execute("DROP TABLE log; DROP TABLE IF EXISTS urls; DROP TABLE captures")
         census["extrapolation"] = extrapolate(
             db,
             files.links,
             pages=census["crawled"]["pages"],
-            seconds=census["time"]["seconds"],
+            seconds=census["time"]["seconds"] if census["time"] else 0,
             ratios=ratios,
         )
     notes = list(_notes(files, census, unreadable, [] if crawl else other_crawls))
     return {"crawl": files.name, "spider": files.spider, "notes": notes, **census}
 
 
-def _shares_in(db: Database, path: Path) -> dict[str, dict[str, float]]:
+def _load(db: Database, crawl: CountedCrawl, spill: Path | None) -> int:
+    if not crawl.is_imported:
+        return load_log(db, crawl.log)
+    with imported.log_of_captures(Collection(crawl.folder.parents[1]), crawl.name, spill) as log:
+        return load_log(db, log)
+
+
+def _shares_in(db: Database, path: Path, spill: Path | None) -> dict[str, dict[str, float]]:
     if not path.exists():
         raise ArchiverError(f"--compare: {path} is no crawl of this collection, and no file or folder")
     if not path.is_dir():
         return read_reference(path)
     other, _ = find_crawl(path)
-    load_log(db, other.log)
+    _load(db, other, spill)
     return {other.name: shares_of(pages_by_tld(db))}
 
 
-def _count(db: Database, files: CountedCrawl, compared: dict[str, dict[str, float]]) -> dict[str, Any]:
+def _count(db: Database, files: CountedCrawl) -> dict[str, Any]:
     totals = frontier_totals(db, files)
     funnel = count_funnel(db, files, totals["pending"] if totals else None)
     time = describe_rates(db, files.run_starts)
@@ -81,6 +90,23 @@ def _count(db: Database, files: CountedCrawl, compared: dict[str, dict[str, floa
         **describe_objects(db),
         **describe_servers(db),
         "time": time,
+    }
+
+
+def _count_imported(db: Database) -> dict[str, Any]:
+    """What only a crawler's log could tell is None."""
+    downloads, pages = (one(db, f"SELECT count(*) FROM log WHERE {kind}") for kind in ("is_download", "is_page"))
+    return {
+        "state": "imported",
+        **dict.fromkeys(("funnel", "checks", "time")),
+        "parameters": {"D": downloads, "q": ratio(pages, downloads), "l": None, "p": None, "S": None},
+        **describe_objects(db) | {"depth": None},
+        **describe_servers(db) | {"dns": None, "origins_that_disallowed": None},
+    }
+
+
+def _cover(db: Database, files: CountedCrawl, compared: dict[str, dict[str, float]]) -> dict[str, Any]:
+    return {
         **describe_coverage(db, Access.around(files.log)),
         "tlds": tld_table(pages_by_tld(db), compared),
         "compared": list(compared),
@@ -92,6 +118,9 @@ def _notes(files: CountedCrawl, census: dict[str, Any], unreadable: int, others:
     funnel = census["funnel"]
     if others:
         yield f"The collection has {counted(len(others), 'other crawl')}, such as {others[-1]}: see --crawl."
+    if files.is_imported:
+        yield imported.NOTE
+        return
     if files.part:
         yield f"The figures are of a part, as {files.part}."
     if files.has_workers:

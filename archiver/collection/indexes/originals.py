@@ -2,13 +2,17 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from archiver.collection.indexes.baseline import Baseline
+from archiver.collection.indexes.captures import stored_head
 from archiver.collection.indexes.catalog import Catalog, Visit
 from archiver.collection.indexes.validators import REMEMBERED, Condition, proven_condition
+from archiver.collection.layout import Collection, is_imported
+from archiver.collection.warc.reader import record_at
 from archiver.collection.warc.records import Original
 from archiver.web.http.digests import digest_of
 from archiver.web.http.exchange import Exchange
@@ -33,10 +37,11 @@ class Unchanged(NamedTuple):
 class Originals:
     """The catalog has only committed captures, so a revisit cannot lose its original in a crash."""
 
-    def __init__(self, catalog: Catalog, baseline: Baseline | None) -> None:
-        self._catalog, self.baseline = catalog, baseline
+    def __init__(self, collection: Collection, catalog: Catalog, baseline: Baseline | None) -> None:
+        self._collection, self._catalog, self.baseline = collection, catalog, baseline
         # Without captures, only a URL that is asked for again has a last version.
         self.had_captures = not catalog.is_empty()
+        self._has_imports = any(map(is_imported, collection.sealed_warcs()))
         self._was_sound = lru_cache(1000)(lambda stored, period: catalog.is_sound(stored))
         self._checking = asyncio.Semaphore(2)  # large files must leave threads free for commits
 
@@ -68,6 +73,20 @@ class Originals:
         if not is_sound:
             self._catalog.discredit(stored)
         return is_sound
+
+    def was_uncompressed(self, url: str, host: str) -> bool:
+        """Whether another crawler got it without compression. Asked for in any other way, it would differ."""
+        if self.baseline and self.baseline.is_uncompressed(host):
+            return True
+        latest = self._catalog.latest(url) if self._has_imports else None
+        stored = self._catalog.original(latest.digest) if latest and latest.digest != _EMPTY else None
+        return bool(stored and is_imported(stored.warc) and self._is_unencoded(stored))
+
+    def _is_unencoded(self, stored: Visit) -> bool:
+        with suppress(OSError), self._collection.read_warc(stored.warc) as file:
+            record = record_at(file, stored.offset)
+            return bool(record and not stored_head(record.block).get("content-encoding"))
+        return False
 
     def condition(self, url: str) -> Condition | None:
         """How to ask conditionally, if a validator has proved true and the original is here.

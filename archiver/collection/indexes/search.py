@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from archiver.collection.indexes.captures import stored_head
+from archiver.collection.indexes.captures import read_captures, stored_head
 from archiver.collection.layout import INDEX, Collection
 from archiver.collection.times import parse_date
 from archiver.collection.warc.reader import Record, read_records
@@ -104,6 +104,13 @@ def _parsed(line: bytes) -> Iterator[Indexed]:
             row["filename"],
             int(row["offset"]),
         )
+
+
+def imported_metadata(collection: Collection, warc: str, offset: int) -> dict[str, str]:
+    """What the import found out about a capture. Empty if its file cannot be read."""
+    with suppress(OSError), collection.read_warc(warc) as file:
+        return next((capture.metadata for capture in read_captures(read_records(file, offset))), {})
+    return {}
 
 
 class Response(NamedTuple):

@@ -1,11 +1,13 @@
 """BagIt 1.0 (RFC 8493). The payload is a collection."""
 
+import os
 import re
+import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from archiver import __version__
-from archiver.collection.layout import Collection, crawl_of
+from archiver.collection.layout import Collection, crawl_of, is_imported
 from archiver.collection.times import utc_now
 from archiver.collection.warc.fixity import record_checksum, sha256_of
 from archiver.collection.warc.moves import write_moves
@@ -43,9 +45,11 @@ def write_bag(
     seeds: Sequence[str],
     fields: Sequence[Field],
     texts: Mapping[str, Iterable[bytes]],
-) -> None:
-    """`fields` go into bag-info.txt, and `texts` are further tag files by name."""
+) -> int:
+    """`fields` go into bag-info.txt, and `texts` are further tag files by name. Returns the WARCs' size."""
     payload = Collection.create(path / "data")
+    # Imported files come first: a 304 must know where its original has been rewritten to.
+    parts = sorted(parts, key=lambda part: not is_imported(part.source))
     known = {payload.warc_path(part.name): _add_warc(payload, inventory, part) for part in parts}
     if seeds:
         copy_seed_records(inventory, payload, crawls, seeds)
@@ -72,10 +76,13 @@ def write_bag(
         with (path / name).open("xb") as file:
             file.writelines(lines)
     _write_manifest(path / "tagmanifest-sha256.txt", sorted(filter(Path.is_file, path.iterdir())), {})
+    return sum(warc.stat().st_size for warc in known)
 
 
 def _add_warc(payload: Collection, inventory: Inventory, part: WarcPart) -> str:
     """Returns its SHA-256."""
+    if is_imported(part.name):
+        return _add_imported(payload, inventory, part)
     moves = inventory.db.execute(
         """SELECT revisit.place, original.new_warc || ' ' || original.new_offset AS new_place
         FROM captures AS revisit JOIN captures AS original ON original.id = revisit.original
@@ -89,6 +96,17 @@ def _add_warc(payload: Collection, inventory: Inventory, part: WarcPart) -> str:
         file.flush()
         rebuild(payload, part.name, file, written.size)
     record_checksum(payload, part.name, written.sha256)
+    return written.sha256
+
+
+def _add_imported(payload: Collection, inventory: Inventory, part: WarcPart) -> str:
+    """As it is, and as a copy even if the collection only links to it."""
+    with payload.warc_path(part.name).open("xb") as file:
+        written = copy_part(inventory, part, file)
+    payload.imports.mkdir(exist_ok=True)
+    for path, copy in zip(*(each.derived_paths(part.name) for each in (inventory.collection, payload)), strict=True):
+        if os.path.lexists(path):
+            shutil.copyfile(path, copy)
     return written.sha256
 
 

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from archiver.collection.access import Access
 from archiver.collection.layout import OPEN, Collection, crawl_of
 from archiver.collection.times import iso_date
+from archiver.collection.warc.foreign.imported import MISSING
 from archiver.collection.warc.text import one_line
 from archiver.crawls.losses import lacks_of
 from archiver.curation.export.bag import Field, write_bag
 from archiver.curation.export.destination import creating
-from archiver.curation.export.inventory import BASELINE, Inventory
+from archiver.curation.export.inventory import IS_OUTSIDE, Inventory
 from archiver.curation.export.needs import Needs, Place
 from archiver.curation.export.parts import WarcPart, plan_parts
 from archiver.curation.export.selection import ORIGINAL, choose, choose_given, with_patches
@@ -25,7 +26,7 @@ from archiver.terminal import counted
 
 OUTSIDE = "outside-originals.txt"
 LEFT_OUT = "left-out.txt"
-_IS_OUTSIDE = f"chosen AND place = '{BASELINE}'"
+_IS_OUTSIDE = f"chosen AND {IS_OUTSIDE}"
 
 
 class Export(NamedTuple):
@@ -36,7 +37,7 @@ class Export(NamedTuple):
     bytes: int  # of the WARCs
     captures: int
     originals: int  # of those captures, the ones that are there only for a revisit
-    outside_revisits: int  # whose original is in a baseline
+    outside_revisits: int  # whose original is in a baseline, or was never imported
     left_out: list[str]  # open WARCs
     taken_down: int  # the captures that a WACZ lacks for that reason
     notes: list[str]
@@ -88,7 +89,7 @@ def export(
             if needs:
                 choose_given(inventory, needs)
             left_out = [] if needs else choose(inventory, names if crawls else None, seeds)
-            parts = plan_parts(inventory)
+            parts = plan_parts(inventory, keeps_imports=as_bag and not seeds)
             outside = inventory.count(_IS_OUTSIDE)
             texts = {OUTSIDE: _outside_originals(inventory)} if outside else {}
             lacks = [f"archive/{warc}{OPEN}, which was still being written" for warc in left_out]
@@ -106,16 +107,16 @@ def export(
             if as_bag:
                 given = [("Title", title), ("External-Description", description), *info]
                 given += (("Incomplete", f"Left out {what}") for what in lacks)
-                write_bag(draft, inventory, parts, names, seeds, [f for f in given if f[1]], texts)
+                size = write_bag(draft, inventory, parts, names, seeds, [f for f in given if f[1]], texts)
             else:
                 about = {"title": title} | ({"description": description} if description else {})
-                write_wacz(draft, inventory, parts, needs.urls if needs else seeds, about, texts)
-            notes = [*_notes(collection, parts, left_out, outside), *_secret_notes(inventory)]
+                size = write_wacz(draft, inventory, parts, needs.urls if needs else seeds, about, texts)
+            notes = [*_notes(collection, parts, left_out), *_outside_notes(inventory), *_secret_notes(inventory)]
             notes += (f"This export is incomplete: it lacks {gap}." for gap in gaps)
             notes += unmatched_warnings(collection, access) if as_bag else _takedown_notes(inventory, access)
             return Export(
                 *(str(out), "bagit" if as_bag else "wacz", names),
-                *(len(parts), sum(part.size for part in parts)),
+                *(len(parts), size),
                 *(
                     inventory.count_captures("chosen"),
                     inventory.count_captures("chosen = ?", ORIGINAL),
@@ -132,9 +133,9 @@ def export(
 
 
 def _outside_originals(inventory: Inventory) -> Iterator[bytes]:
-    query = f"SELECT DISTINCT original_url, original_micros, digest FROM captures WHERE {_IS_OUTSIDE}"
+    query = f"SELECT DISTINCT coalesce(original_url, target), original_micros, digest FROM captures WHERE {_IS_OUTSIDE}"
     for url, micros, digest in inventory.db.execute(f"{query} ORDER BY 1, 2"):
-        yield f"{url} {iso_date(micros)} {digest}\n".encode()
+        yield f"{url} {iso_date(micros) if micros else '-'} {digest}\n".encode()
 
 
 def _takedown_notes(inventory: Inventory, access: Access) -> Iterator[str]:
@@ -159,13 +160,17 @@ def _secret_notes(inventory: Inventory) -> Iterator[str]:
             )
 
 
-def _notes(collection: Collection, parts: list[WarcPart], left_out: list[str], outside: int) -> Iterator[str]:
+def _outside_notes(inventory: Inventory) -> Iterator[str]:
+    for place, where in (("baseline", "in a baseline"), (MISSING, "in no imported file")):
+        if outside := inventory.count("chosen AND place = ?", place):
+            yield (
+                f"For {counted(outside, 'revisit')} the original is {where}, and not in this export. "
+                f"Its {OUTSIDE} names them."
+            )
+
+
+def _notes(collection: Collection, parts: list[WarcPart], left_out: list[str]) -> Iterator[str]:
     for warc in left_out:
         yield f"Left out archive/{warc}{OPEN}, which is still open. Export again once its crawl has ended."
-    if outside:
-        yield (
-            f"For {counted(outside, 'revisit')} the original is in a baseline, and not in this export. "
-            f"Its {OUTSIDE} names them."
-        )
     if unchecked := sum(not collection.checksum_path(part.source).exists() for part in parts):
         yield f"No checksum is recorded for {counted(unchecked, 'WARC')}, so only the records were checked."

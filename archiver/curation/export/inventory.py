@@ -4,17 +4,19 @@ import json
 import os
 import shlex
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
 from archiver.collection.access import Access
 from archiver.collection.indexes.captures import StoredCapture, read_captures
-from archiver.collection.layout import Collection, crawl_of
+from archiver.collection.layout import Collection, crawl_of, is_imported
 from archiver.collection.renderings.stored import PageInfo
 from archiver.collection.times import parse_date
 from archiver.collection.warc.fixity import fixity_fault
+from archiver.collection.warc.foreign.imported import MISSING
 from archiver.collection.warc.reader import Damage, Record, read_records
 from archiver.collection.warc.urns import PAGE_INFO
 from archiver.curation.export.extracts import copied
@@ -49,7 +51,7 @@ CREATE INDEX by_round ON captures (chosen);
 """
 IS_COPIED = "chosen AND holder IS NULL"  # from its WARC; the others get a substitute
 IS_RENDERING = "url GLOB 'urn:*'"
-BASELINE = "baseline"  # the `place` of an original outside the collection
+IS_OUTSIDE = f"place IN ('baseline', '{MISSING}')"  # of a revisit whose original the collection lacks
 
 
 class Inventory:
@@ -65,7 +67,9 @@ class Inventory:
 
     def add(self, warc: str) -> None:
         """Refuses a WARC that is damaged or has changed."""
-        if self.collection.checksum_path(warc).exists():
+        if not self.collection.warc_path(warc).exists():
+            fault: str | None = "the file that it links to cannot be reached"
+        elif self.collection.checksum_path(warc).exists():
             fault = fixity_fault(self.collection, warc)
         else:
             fault = next((problem.cause for problem in check_warc(self.collection, warc).warc), None)
@@ -75,32 +79,35 @@ class Inventory:
 
     def add_some(self, warc: str, offsets: Iterable[int]) -> None:
         """Only these captures are read, each checked by itself."""
+        if is_imported(warc):  # which is rewritten anyway
+            return self._load(warc, sorted(offsets))
         self.extracts[warc] = self.scratch / f"extract-{len(self.extracts)}"
         with self.collection.read_warc(warc) as file, self.extracts[warc].open("xb") as extract:
             extract.writelines(copied(file, offsets))
-        self._load(warc)
+        return self._load(warc)
 
     def open(self, warc: str) -> BinaryIO:
         """The file that the offsets in its rows refer to."""
         return (self.extracts.get(warc) or self.collection.warc_path(warc)).open("rb")
 
-    def _load(self, warc: str) -> None:
+    def _load(self, warc: str, offsets: Sequence[int] = ()) -> None:
         with self.open(warc) as file:
             self.db.executemany(
                 f"INSERT INTO captures VALUES (NULL, {'?, ' * 27} 0, NULL, NULL, NULL, 0, NULL, NULL)",
-                self._rows(warc, file),
+                self._imported_rows(warc, file, offsets) if is_imported(warc) else self._rows(warc, file),
             )
         if self._access:
             self.db.execute(
                 "UPDATE captures SET is_hidden = hides_capture(target, call, via) OR hides(location) "
-                f"OR (place = '{BASELINE}' AND hides(original_url)) "
+                f"OR ({IS_OUTSIDE} AND hides(original_url)) "
                 f"OR ({IS_RENDERING} AND micros IN hidden_renderings) WHERE warc = ?",
                 (warc,),
             )
 
     def withhold_origins(self, condition: str) -> None:
         """These captures no longer say which page and seed led to them."""
-        for row in self.db.execute(f"SELECT * FROM captures NOT INDEXED WHERE {IS_COPIED} AND ({condition})"):
+        is_ours = f"{IS_COPIED} AND start IS NOT NULL"  # what was imported never does
+        for row in self.db.execute(f"SELECT * FROM captures NOT INDEXED WHERE {is_ours} AND ({condition})"):
             start, offset, after = row["start"], row["offset"], row["offset"] + row["length"]
             with self.open(row["warc"]) as file:
                 request = row["request"] or os.pread(file.fileno(), offset - start, start)
@@ -138,6 +145,18 @@ class Inventory:
     def close(self) -> None:
         self.db.close()
 
+    def _imported_rows(self, warc: str, file: BinaryIO, offsets: Sequence[int]) -> Iterator[tuple[object, ...]]:
+        def sound(records: Iterable[Record | Damage]) -> Iterator[Record]:
+            for record in records:
+                if isinstance(record, Damage):
+                    raise self.refusal(warc, f"{record.cause}, at offset {record.offset}")
+                yield record
+
+        self.preambles[warc] = 0
+        chosen = chain.from_iterable(islice(read_records(file, offset), 2) for offset in offsets)
+        for capture in read_captures(sound(chosen if offsets else read_records(file))):
+            yield warc, None, None, None, False, "", *_describe(capture, None)
+
     def _rows(self, warc: str, file: BinaryIO) -> Iterator[tuple[object, ...]]:
         end = 0
         cookies = own_cookies(self.collection.crawls / crawl) if (crawl := crawl_of(warc)) else set()
@@ -170,7 +189,7 @@ class Inventory:
 def _describe(capture: StoredCapture, info: PageInfo | None) -> tuple[object, ...]:
     record, head, about = capture.response, capture.head, capture.metadata.get
     location = head.get("location") if 300 <= head.status < 400 else ""
-    date = record.fields.get("warc-refers-to-date")
+    date = record.fields.get("warc-refers-to-date") if about("original") != MISSING else None
     url = lookup_url(record.url, call.method, call.request_body) if (call := capture.call) else record.url
     return (
         *(record.offset, record.end - record.offset, record.url, call and json.dumps(call)),

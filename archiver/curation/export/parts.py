@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, NamedTuple
 
-from archiver.collection.layout import WARC
+from archiver.collection.layout import WARC, is_imported
 from archiver.collection.warc.fixity import recorded_checksum
 from archiver.curation.export.extracts import COPY_SIZE
 from archiver.curation.export.inventory import IS_COPIED, Inventory
+from archiver.curation.export.rewritten import rewritten
 
 _FROM_RESPONSE = "end - offset + coalesce(length(metadata), 0)"  # the size of the last two records
 
@@ -16,7 +17,7 @@ _FROM_RESPONSE = "end - offset + coalesce(length(metadata), 0)"  # the size of t
 class WarcPart(NamedTuple):
     name: str
     source: str
-    size: int
+    size: int | None  # None for what is rewritten, until it is
 
 
 class Written(NamedTuple):
@@ -33,18 +34,37 @@ def write_hashed(chunks: Iterable[bytes], file: IO[bytes]) -> Written:
     return Written(digest.hexdigest(), size)
 
 
-def plan_parts(inventory: Inventory) -> list[WarcPart]:
-    """Also gives each chosen capture its `new_warc` and `new_offset`."""
-    warcs = sorted(inventory.preambles)
-    return [_plan(inventory, warc) for warc in warcs if inventory.count(f"warc = ? AND {IS_COPIED}", warc)]
+def plan_parts(inventory: Inventory, keeps_imports: bool) -> list[WarcPart]:
+    """Also gives each chosen capture its `new_warc`, and its `new_offset` unless it is rewritten.
+
+    With `keeps_imports`, an imported file of which everything is chosen stays as it is.
+    """
+    parts = []
+    for warc in sorted(inventory.preambles):
+        if keeps_imports and is_imported(warc) and not inventory.count("warc = ? AND NOT chosen", warc):
+            parts.append(_plan(inventory, warc))
+        elif inventory.count(f"warc = ? AND {IS_COPIED}", warc):
+            parts.append(_plan_rewriting(inventory, warc) if is_imported(warc) else _plan(inventory, warc))
+    return parts
+
+
+def _plan_rewriting(inventory: Inventory, warc: str) -> WarcPart:
+    choice = hashlib.sha256(warc.encode())
+    for (offset,) in inventory.db.execute(f"SELECT offset FROM captures WHERE warc = ? AND {IS_COPIED}", (warc,)):
+        choice.update(b" %d" % offset)
+    name = f"{warc.rpartition('-')[0]}-00000-{choice.hexdigest()[:8]}{WARC}"
+    inventory.db.execute(f"UPDATE captures SET new_warc = ? WHERE warc = ? AND {IS_COPIED}", (name, warc))
+    return WarcPart(name, warc, None)
 
 
 def copy_part(inventory: Inventory, part: WarcPart, target: IO[bytes]) -> Written:
+    if (size := part.size) is None:
+        return write_hashed(rewritten(inventory, part.source, part.name), target)
     is_whole = part.name == part.source
 
     def chunks() -> Iterator[bytes]:
         with inventory.open(part.source) as file:
-            for request, start, end in [(b"", 0, part.size)] if is_whole else _ranges(inventory, part.source):
+            for request, start, end in [(b"", 0, size)] if is_whole else _ranges(inventory, part.source):
                 yield request
                 file.seek(start)
                 for position in range(start, end, COPY_SIZE):

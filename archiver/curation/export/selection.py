@@ -5,23 +5,24 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from archiver.collection.indexes.cdxj import REVISIT, read_index
-from archiver.collection.layout import Collection, parse_warc_name
+from archiver.collection.layout import Collection, crawl_of
 from archiver.crawls.folder import patched_by
-from archiver.curation.export.inventory import BASELINE, IS_RENDERING, Inventory
+from archiver.curation.export.inventory import IS_OUTSIDE, IS_RENDERING, Inventory
 from archiver.curation.export.needs import Needs, needed_urls
 from archiver.curation.integrity.verify import check_folders
 from archiver.errors import ArchiverError
+from archiver.policies.seed_index import spelling_of
 from archiver.web.urls import normalize
 
 ORIGINAL = -1  # the round of a capture that is there only for its payload
-_UNRESOLVED = f"chosen AND is_revisit AND original IS NULL AND place != '{BASELINE}'"
+_UNRESOLVED = f"chosen AND is_revisit AND original IS NULL AND NOT {IS_OUTSIDE}"
 
 
 def with_patches(collection: Collection, names: Sequence[str]) -> list[str]:
     """These crawls and the crawls that patch them; without names, all crawls."""
     folders = {folder.name: folder for folder in collection.crawls.glob("[!.]*/")}
     warcs = (*collection.sealed_warcs(), *collection.open_warcs())
-    known = sorted(folders.keys() | {name.crawl for name in map(parse_warc_name, warcs) if name})
+    known = sorted(folders.keys() | set(filter(None, map(crawl_of, warcs))))
     if unknown := [name for name in names if name not in known]:
         raise ArchiverError(
             f"{collection.root} has no crawl {unknown[0]}. It has: {', '.join(known) or 'none'}"
@@ -38,8 +39,7 @@ def choose(inventory: Inventory, crawls: Sequence[str] | None, seeds: Sequence[s
     collection = inventory.collection
 
     def is_wanted(warc: str) -> bool:
-        name = parse_warc_name(warc)
-        return crawls is None or bool(name and name.crawl in crawls)
+        return crawls is None or crawl_of(warc) in crawls
 
     left_out = list(filter(is_wanted, collection.open_warcs()))  # first, since one may be sealed meanwhile
     for problem in check_folders(collection)[0]:
@@ -93,9 +93,17 @@ def on_any_scheme(seed: str) -> list[str]:
 def _choose_seeds(inventory: Inventory, seeds: Sequence[str]) -> None:
     inventory.db.execute("CREATE INDEX by_seed ON captures (seed)")
     choice = "UPDATE captures SET chosen = NOT is_hidden WHERE seed = :url OR url = :url"
+    # What was imported names no seed, so it goes by the scope that a seed has by default.
+    by_scope = "UPDATE captures SET chosen = NOT is_hidden WHERE seed IS NULL AND start IS NULL AND covers(:url, target)"
+    inventory.db.create_function("covers", 2, _covers)
     for seed in seeds:
-        if inventory.db.executemany(choice, [{"url": url} for url in spellings(seed.strip())]).rowcount < 1:
+        urls = [{"url": url} for url in spellings(seed.strip())]
+        if sum(inventory.db.executemany(query, urls).rowcount for query in (choice, by_scope)) < 1:
             raise ArchiverError(f"nothing was captured for the seed {seed}: give it as the seed list has it")
+
+
+def _covers(seed: str, url: str) -> bool:
+    return spelling_of(url).startswith(spelling_of(seed).partition("?")[0].rpartition("/")[0] + "/")
 
 
 def _choose_embeds(inventory: Inventory) -> None:

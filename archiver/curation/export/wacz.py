@@ -33,8 +33,8 @@ def write_wacz(
     seeds: Sequence[str],
     about: Mapping[str, str],
     texts: Mapping[str, Iterable[bytes]],
-) -> None:
-    """`about` goes into datapackage.json, and `texts` are further files by name."""
+) -> int:
+    """`about` goes into datapackage.json, and `texts` are further files by name. Returns the WARCs' size."""
     with ZipFile(path, "x") as archive:
         package = _Package(archive)
         for part in parts:
@@ -50,6 +50,7 @@ def write_wacz(
         for name, lines in texts.items():
             package.add(f"logs/{name}", lines)
         package.finish(about)
+    return sum(package.files[f"archive/{part.name}"].size for part in parts)
 
 
 class _Package:

@@ -5,9 +5,10 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from gzip import GzipFile
 from http.client import responses
-from io import BytesIO
+from io import SEEK_END, BytesIO
 from pathlib import Path
 from typing import NamedTuple
 from uuid import NAMESPACE_URL, uuid5
@@ -15,7 +16,8 @@ from uuid import NAMESPACE_URL, uuid5
 from warcio.limitreader import LimitReader
 
 from archiver.collection.indexes.captures import stored_head
-from archiver.collection.layout import Collection
+from archiver.collection.indexes.search import imported_metadata
+from archiver.collection.layout import Collection, is_imported
 from archiver.collection.warc.reader import MAX_HEADER_SIZE, parse_fields, record_at
 from archiver.web.http.codings import CUT
 from archiver.web.http.content import MAX_SITEMAP_BYTES, read_body
@@ -79,6 +81,8 @@ def read_stored(collection: Collection, place: Place) -> StoredResponse | None:
 
 def read_metadata(collection: Collection, place: Place) -> dict[str, str]:
     """The fields of the record that follows a response. Empty if it cannot be read."""
+    if is_imported(place.warc):
+        return imported_metadata(collection, Path(place.warc).name, place.offset)
     with suppress(OSError), collection.read_warc(Path(place.warc).name) as file:
         if record := record_at(file, place.offset + place.length):
             return parse_fields(record.block.read(MAX_HEADER_SIZE).decode(errors="replace"))
@@ -87,6 +91,14 @@ def read_metadata(collection: Collection, place: Place) -> dict[str, str]:
 
 def _inflate(collection: Collection, place: Place) -> Iterator[bytes]:
     with collection.read_warc(Path(place.warc).name) as file:
+        if is_imported(place.warc):  # in any container, of which only the reader knows
+            if not (record := record_at(file, place.offset)):
+                return
+            fields = record.fields | {"content-length": str(record.block.seek(0, SEEK_END))}
+            record.block.seek(0)
+            yield "\r\n".join(map(": ".join, fields.items())).encode() + RECORD_END + record.block.read(MAX_HEAD)
+            yield from iter(partial(record.block.read, _READ_SIZE), b"")
+            return
         file.seek(place.offset)
         with GzipFile(fileobj=LimitReader(file, place.length), mode="rb") as member:
             while data := member.read(_READ_SIZE):

@@ -3,10 +3,12 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from archiver.collection.layout import Collection
+from archiver.collection.indexes.cdxj import read_index
+from archiver.collection.layout import Collection, is_imported
 from archiver.crawls.folder import LOG
 from archiver.crawls.log import parse_line
 from archiver.curation.replay.captures import Captures
@@ -49,6 +51,8 @@ def serve(
             say(warning)
         if not current and (unsealed := collection.open_warcs()):
             say(f"Not shown until sealed: {counted(len(unsealed), 'open WARC')}.")
+        if away := [warc for warc in collection.sealed_warcs() if not collection.warc_path(warc).exists()]:
+            say(f"Not shown: {counted(len(away), 'imported file')} out of reach. `archiver verify` names them.")
         say("Ctrl-C stops it.")
         raise pywb.failure(f"ended with status {pywb.process.wait()}")
 
@@ -63,7 +67,7 @@ def _view(collection: Collection) -> Path:
 
 
 def _captured_seeds(collection: Collection) -> Iterator[str]:
-    """From the starts of the logs, the latest first."""
+    """From the starts of the logs, the latest first. Then a page of each imported file."""
     seen = set()
     for path in sorted(collection.crawls.glob(f"*/{LOG}"), key=os.path.getmtime, reverse=True):
         with path.open(encoding="utf-8", errors="replace") as log:
@@ -71,3 +75,10 @@ def _captured_seeds(collection: Collection) -> Iterator[str]:
                 if line and not line.hop_path and 200 <= line.status < 400 and line.url not in seen:
                     seen.add(line.url)
                     yield line.url
+    for warc in filter(is_imported, reversed(collection.sealed_warcs())):
+        with suppress(ArchiverError):
+            for url, status, mime in islice(read_index(collection, warc, "url", "status", "mime"), LOG_LINES_READ):
+                if (status, mime) == ("200", "text/html") and url not in seen:
+                    seen.add(url)
+                    yield url
+                    break

@@ -131,7 +131,7 @@ class CrawlFiles:
 
     def hops(self, url: str, hop_path: str, via: str, seed: str, offset: int | None = None) -> list[Hop]:
         """The way from the seed. Where the log has a gap or a cycle, it jumps to the seed."""
-        hops = {url: _kind(hop_path)}
+        hops = {url: kind_of(hop_path)}
         with mapped(self._log) as log:
             offset = len(log) if offset is None else offset
             while hop_path and via and via not in hops:
@@ -139,7 +139,7 @@ class CrawlFiles:
                     hops[via] = "unknown"
                     break
                 offset, hop_path = parent.offset, parent.line.hop_path
-                hops[via], via = _kind(hop_path), parent.line.via
+                hops[via], via = kind_of(hop_path), parent.line.via
         if hop_path and seed and seed != url:
             hops.pop(seed, None)
             hops[seed] = "seed"
@@ -179,5 +179,5 @@ def note_of(line: LogLine, name: str) -> str | None:
     return next((note.partition(":")[2] for note in line.annotations if note.startswith(f"{name}:")), None)
 
 
-def _kind(hop_path: str) -> str:
+def kind_of(hop_path: str) -> str:
     return _KINDS.get(hop_path[-1:], "unknown")

@@ -1,23 +1,24 @@
 """Weighs what a collection's crawls know about a URL."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from archiver.collection.access import Access
 from archiver.collection.indexes.cdxj import REVISIT
-from archiver.collection.indexes.search import Indexed, indexed, read_response
+from archiver.collection.indexes.search import Indexed, imported_metadata, indexed, read_response
 from archiver.collection.layout import Collection, crawl_of
 from archiver.collection.statuses import is_error
 from archiver.collection.times import iso_second
 from archiver.crawls.control import Steering
-from archiver.crawls.folder import crawls_of, is_on_redis, pick_crawl
+from archiver.crawls.folder import crawls_of, is_imported_crawl, is_on_redis, pick_crawl
 from archiver.crawls.log import LogLine
 from archiver.crawls.machines import MERGE
 from archiver.curation.why.address import ancestors, likeliest, readings
 from archiver.curation.why.answer import Answer, Hop
 from archiver.curation.why.causes import Refusal
-from archiver.curation.why.crawl import CrawlFiles, note_of
+from archiver.curation.why.crawl import CrawlFiles, kind_of, note_of
 from archiver.curation.why.remedies import command, for_pending
 from archiver.curation.why.rendering import tell_capture, tell_render
 from archiver.curation.why.unseen import link_words, links_to, obstacles
@@ -76,7 +77,8 @@ class _Lookup:
         self._route = route
         folders = [pick_crawl(collection, name)] if name else crawls_of(collection)
         self._collection, self._names = collection, {name} if name else None
-        self._crawls = [CrawlFiles(folder) for folder in folders]
+        self._imported = {folder.name for folder in folders if is_imported_crawl(folder)}
+        self._crawls = [CrawlFiles(folder) for folder in folders if folder.name not in self._imported]
 
     def alike(self, url: str) -> list[Indexed]:
         found = indexed(self._collection, url)
@@ -103,6 +105,8 @@ class _Lookup:
                     f"The latest attempt, in {latest.crawl}, did not capture it. {latest.reason}"
                 )
                 answer.remedy = latest.remedy
+            elif last["crawl"] in self._imported:
+                answer.notes += self._of_import(answer)
             elif is_error(last["status"]):
                 patch = command(self._collection, last["crawl"], "patch", "--url", url)
                 answer.remedy = f"That is an error page. To try again, run {patch}."
@@ -127,6 +131,20 @@ class _Lookup:
         answer.hops = crawl.hops_of(found)
         tell_capture(answer, found.line)
         return answer
+
+    def _of_import(self, answer: Answer) -> Iterator[str]:
+        """Such a harvest has no log, but its records may say where the crawler found the URL."""
+        last = answer.captures[-1]
+        yield f"{last['crawl']} was imported, so only its captures are known, and not the crawler's log."
+        if not self._collection.warc_path(last["warc"]).exists():
+            yield "Its file cannot be reached, so it does not replay. `archiver verify` says where that was."
+        about = imported_metadata(self._collection, last["warc"], last["offset"])
+        if about.get("original") == "missing":
+            yield "That capture is a revisit whose original is in no imported file, so it does not replay."
+        if via := about.get("via"):
+            answer.hops = [Hop(via, "unknown"), Hop(answer.url, kind_of(about.get("hopsfromseed", "?")))]
+        else:
+            answer.hops = []
 
     def _tell_scripts(self, answer: Answer, line: LogLine) -> None:
         tell_capture(answer, line)
@@ -168,11 +186,17 @@ class _Lookup:
             answer.remedy = f"Ask again where the frontier can be reached, or {MERGE} and ask there."
             if not any(is_on_redis(crawl.folder) for crawl in self._crawls if crawl.name in self._obstacles):
                 answer.remedy = f"It may be pending where the crawl ran. To fetch it here, run {patch}."
+        elif self._imported and not crawl:
+            linked = f"{links[0]['source_url']} links to it" if links else "no captured page links to it"
+            answer.reason = f"It is in no imported file, {'though' if links else 'and'} {linked}."
+            answer.remedy = "To capture it as it is today, harvest it with `archiver crawl`."
         else:
             answer.reason, answer.remedy = (
                 f"No crawl has met it: {link_words(links, crawl)}.",
                 f"Run {patch}.",
             )
+        if self._imported:
+            answer.notes.append("An imported harvest has no log: its crawler may have skipped it, or failed.")
         near = list(dict.fromkeys(capture.url for capture in self.alike(url)))
         answer.notes += [f"Did you mean {other}? That was captured." for other in near]
         answer.notes += obstacles(self._collection, crawl, url)

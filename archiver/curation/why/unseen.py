@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 
-from archiver.collection.layout import LINKS, WARC, Collection, crawl_of
+from archiver.collection.layout import Collection, crawl_of
 from archiver.crawls.recorded import RecordedCrawl
 from archiver.curation.why.crawl import CrawlFiles
 from archiver.curation.why.robots import forbidding_line
@@ -20,11 +20,11 @@ def links_to(collection: Collection, crawls: set[str] | None, url: str) -> list[
     import pyarrow.parquet as pq
 
     links: list[dict[str, str]] = []
-    for path in sorted(collection.links.glob(f"*{LINKS}"), reverse=True):
-        if crawls is not None and crawl_of(path.stem + WARC) not in crawls:
+    for warc in reversed(collection.sealed_warcs()):
+        if crawls is not None and crawl_of(warc) not in crawls:
             continue
         try:
-            with pq.ParquetFile(path) as file:
+            with pq.ParquetFile(collection.links_path(warc)) as file:
                 for group in range(file.num_row_groups):
                     targets = file.read_row_group(group, ["target_url"])["target_url"]
                     if pc.any(pc.starts_with(targets, url)).as_py():

@@ -7,12 +7,13 @@ the page in hand goes at once, and is charged afterwards.
 import time
 from functools import cache
 
-from archiver.collection.indexes.catalog import Catalog
-from archiver.collection.layout import Collection
+from archiver.collection.indexes.catalog import Catalog, Visit
+from archiver.collection.layout import Collection, is_imported
 from archiver.frontier import keys, reasons
 from archiver.frontier.entry import EMBED, ROBOTS, SITEMAP, Entry
 from archiver.items import Capture, Rendered
 from archiver.modes.refresh.rules import UNPAID
+from archiver.policies.scope import Scope
 from archiver.refresh.finds import Finds
 from archiver.refresh.misses import earlier_cut
 from archiver.refresh.state import RefreshState
@@ -26,10 +27,10 @@ from archiver.web.urls import origin_of
 
 
 class LeadSorter:
-    def __init__(self, collection: Collection, options: Options, worker: WorkerView) -> None:
+    def __init__(self, collection: Collection, options: Options, scope: Scope, worker: WorkerView) -> None:
         self._catalog, self._refresh_state = Catalog(collection), RefreshState(collection)
         self._cuts_traps, self._not_traps = bool(options.trap_patience), Exclusions(options.not_traps)
-        self._worker = worker
+        self._scope, self._worker = scope, worker
 
     def sort(self, capture: Capture | Rendered) -> None:
         """Leave in the capture the leads that go at once, and store the new pages for later."""
@@ -44,7 +45,7 @@ class LeadSorter:
             elif lead.get(keys.COOKIE):  # a gate has to be passed on every visit
                 lead.set(keys.AGAIN, lead.url not in lead.get(keys.CHAIN, ()))
                 at_once.append(lead)
-            elif latest := self._catalog.latest(lead.url):
+            elif (latest := self._catalog.latest(lead.url)) and not self._is_never_due(lead, latest):
                 is_link = page.role != ROBOTS and not lead.is_guess
                 if latest.status in MISSING and is_link and lead.url not in earlier_links():
                     finds.append(lead)
@@ -55,6 +56,11 @@ class LeadSorter:
                 (at_once if lead.reason else finds).append(lead)
         capture.leads = at_once
         Finds(self._refresh_state).offer(finds, time.time())
+
+    def _is_never_due(self, lead: Entry, latest: Visit) -> bool:
+        """An imported embed has no seed, so outside the scope only its page can ask for it."""
+        known = Entry(lead.url, lead.host, extra={keys.KNOWN: True})
+        return lead.role == EMBED and is_imported(latest.warc) and not self._scope.cover(known)
 
     def close(self) -> None:
         self._catalog.close()

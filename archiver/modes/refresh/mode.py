@@ -14,6 +14,7 @@ from archiver.items import Capture, Rendered
 from archiver.modes.refresh.feeder import Feeder
 from archiver.modes.refresh.leads import LeadSorter
 from archiver.modes.refresh.rules import BatchRules, SteadyRules
+from archiver.policies.held import HeldScope
 from archiver.policies.recall import Recall
 from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Scope
@@ -45,6 +46,8 @@ class RefreshMode(Mode):
     def open(self, crawl: Crawl, store: Store, say: Callable[[str], None]) -> None:
         for name in sorted(self._secrets - self.options.headers.keys()):
             say(f"The harvest sent the header {name}. To send it again, give it in DEFAULT_REQUEST_HEADERS.")
+        if isinstance(self.scope, HeldScope):
+            say("The imported URLs are revisited. To follow links to new pages too, give -a seeds=FILE.")
         self._feeder = Feeder(
             self._collection, self._terms, self._is_inplace, self.scope, self.options.limits, store, say
         )
@@ -66,7 +69,7 @@ class RefreshMode(Mode):
         return rules(self.scope, self.options.limits, counters, traps)
 
     def attach(self, worker: WorkerView) -> None:
-        self._sorter = LeadSorter(self._collection, self.options, worker)
+        self._sorter = LeadSorter(self._collection, self.options, self.scope, worker)
 
     def process_capture(self, capture: Capture) -> None:
         self._sorter.sort(capture)

@@ -85,6 +85,7 @@ def is_wanted(scope: Scope, page: KnownPage) -> bool:
     if lead.role == EMBED and without_cache_buster(lead.url) != lead.url:
         return False  # it has a cache buster, so its page will link to its successor
     is_in, rule = scope.decide(lead)
-    if is_in and page.seed and rule in (EMBED, SITEMAP, "redirect"):
-        return bool(scope.cover(Entry(page.seed, host_of(page.seed))))
+    if is_in and rule in (EMBED, SITEMAP, "redirect"):
+        own = page.seed or page.url  # what was imported has no seed, and has to be in scope itself
+        return bool(scope.cover(Entry(own, host_of(own), extra={keys.KNOWN: True})))
     return is_in

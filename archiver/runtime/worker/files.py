@@ -24,7 +24,7 @@ class WorkerFiles:
         self.writing = asyncio.Lock()  # a large record is written in a thread
         self.log = CrawlLog(crawl.log_path)
         self._catalog = Catalog(crawl.collection)
-        self.originals = Originals(self._catalog, None)
+        self.originals = Originals(crawl.collection, self._catalog, None)
         self.held = Held(crawl.collection, self._catalog, self.archive)
         self._lock: IO[bytes] | None = None
 
@@ -37,7 +37,7 @@ class WorkerFiles:
             database = self._crawl.folder / "baseline.sqlite"
             await asyncio.to_thread(load_baseline, indexes, database)
             baseline = self.held.baseline = Baseline(database)
-        self.originals = Originals(self._catalog, baseline)
+        self.originals = Originals(self._crawl.collection, self._catalog, baseline)
 
     def lock(self) -> None:
         """Shows that the worker lives, so that no other recovers its files."""
