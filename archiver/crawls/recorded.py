@@ -47,7 +47,7 @@ class RecordedCrawl:
             folder = pick_crawl(collection, harvest if name or not harvests else harvests[-1])
         if is_imported_crawl(folder):
             raise ArchiverError(
-                f"{folder.name} was imported, so its seeds, its scope and what it failed to get are not known. "
+                f"{folder.name} was imported, so its scope and what it failed to get are not known. "
                 "Name another harvest, or harvest its sites anew with `archiver crawl`"
             )
         return cls(collection, folder)

@@ -9,7 +9,7 @@ from typing import Any
 
 from archiver.collection.layout import Collection, check_crawl_name
 from archiver.crawls.control import NOTE_PREFIX, Steering, commands_in, read_commands
-from archiver.crawls.folder import FRONTIER, job_of, pick_crawl, state_of, worker_locks
+from archiver.crawls.folder import FRONTIER, is_imported_crawl, job_of, pick_crawl, state_of, worker_locks
 from archiver.errors import ArchiverError
 from archiver.files import is_locked
 from archiver.frontier.store import Store
@@ -90,6 +90,8 @@ async def reach_store(folder: Path, redis_url: str | None = None, *, writes: boo
     job = job_of(folder)
     if job.get("store") == "redis":
         return await _connect(job["spider"], folder.name, redis_url)
+    if is_imported_crawl(folder):
+        raise ArchiverError(f"{folder.name} was imported, so there is no crawl to steer")
     if not (folder / FRONTIER).exists():
         raise ArchiverError(f"the crawl {folder.name} has no frontier here: it was merged, or has not begun")
     return SqliteStore(folder / FRONTIER, is_read_only=not writes)

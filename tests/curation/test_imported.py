@@ -25,7 +25,9 @@ from support.validators import assert_valid_bag, assert_valid_wacz
 from support.web import response
 
 A, CDN, B = "http://a.nl/", "http://cdn.nl/", "http://b.nl/"
-HOME = f"<title>Home</title><link rel=stylesheet href={CDN}s.css><img src=lost.png><a href=news>n</a><p>Styled"
+HOME = (
+    f"<title>Home</title><link rel=stylesheet href={CDN}s.css><img src=lost.png><a href=news>n</a><p>Styled"
+)
 CSS = "p { color: rgb(1, 2, 3) }"
 OLD = {
     A: response(HOME),
@@ -56,7 +58,9 @@ def warc(kind, url, block, **more):
 
 def revisit(url, body):
     profile = "http://netpreserve.org/warc/1.0/revisit/identical-payload-digest"
-    return warc("revisit", url, b"", **{"WARC-Payload-Digest": digest(body.encode()), "WARC-Profile": profile})
+    return warc(
+        "revisit", url, b"", **{"WARC-Payload-Digest": digest(body.encode()), "WARC-Profile": profile}
+    )
 
 
 def take_in(root, path, name):
@@ -198,7 +202,7 @@ def test_a_new_crawl_does_not_store_again_what_wget_stored(new_job, tmp_path):
         return response(HOME)
 
     need(shutil.which("wget"), "wget")
-    job = new_job({"a.nl/": compressed_if_asked, "a.nl/news": "<p>News"}, [A], crawl="ours")
+    job = new_job({"*": compressed_if_asked, "a.nl/news": "<p>News"}, [A], crawl="ours")
     proxy = job.site.connect_to.partition(",")[0].partition("=")[2]
     wget = ["wget", "-q", "--no-config", "-e", f"http_proxy={proxy}", "-e", "no_proxy=", "--warc-file=w", A]
     subprocess.run(wget, cwd=tmp_path, check=True)
@@ -209,7 +213,9 @@ def test_a_new_crawl_does_not_store_again_what_wget_stored(new_job, tmp_path):
     assert (shown(collection, A), verify(collection).problems) == (HOME, [])
     export(collection, tmp_path / "ours.wacz", crawls=["ours"])
     with ZipFile(tmp_path / "ours.wacz") as package:
-        assert any(HOME.encode() in gzip.decompress(package.read(n)) for n in package.namelist() if ".gz" in n)
+        assert any(
+            HOME.encode() in gzip.decompress(package.read(n)) for n in package.namelist() if ".gz" in n
+        )
 
 
 @pytest.mark.slow

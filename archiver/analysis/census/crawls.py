@@ -6,7 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from archiver.collection.layout import Collection
-from archiver.crawls.folder import LOG, STATE, crawls_of, is_imported_crawl, runs_of, state_of, summary_of, worker_locks
+from archiver.crawls.folder import (
+    LOG,
+    STATE,
+    crawls_of,
+    is_imported_crawl,
+    runs_of,
+    state_of,
+    summary_of,
+    worker_locks,
+)
 from archiver.crawls.losses import describe_missing_part
 from archiver.errors import ArchiverError, did_you_mean
 

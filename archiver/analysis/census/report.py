@@ -37,7 +37,9 @@ def build_report(census: Census) -> Report:
         growth_section(census["extrapolation"]),
     ]
     return Report(
-        f"Census of {census['crawl']}", [*filter(None, sections)], f"{census['spider'] or 'A crawl'}, {census['state']}"
+        f"Census of {census['crawl']}",
+        [*filter(None, sections)],
+        f"{census['spider'] or 'A crawl'}, {census['state']}",
     )
 
 
@@ -83,7 +85,10 @@ def _objects(census: Census) -> Section:
 def _depths(levels: list[dict[str, Any]]) -> list[Block]:
     labels, downloads = [str(row["depth"]) for row in levels], [row["downloads"] for row in levels]
     columns = [Column(title, "count") for title in ("Depth", "Downloads", "HTML 200")]
-    return [Bars("Downloads by depth", labels, {"Downloads": downloads}), _listed("depth", "Depth", columns, levels)]
+    return [
+        Bars("Downloads by depth", labels, {"Downloads": downloads}),
+        _listed("depth", "Depth", columns, levels),
+    ]
 
 
 def _servers(census: Census) -> Section:

@@ -41,7 +41,9 @@ def take_census(
                 compared[f"{name} ({what})" if name in compared else name] = shares
         unreadable = _load(db, files, spill)
         load_links(db, files)
-        census = (_count_imported(db) if files.is_imported else _count(db, files)) | _cover(db, files, compared)
+        census = (_count_imported(db) if files.is_imported else _count(db, files)) | _cover(
+            db, files, compared
+        )
         db.execute("DROP TABLE log; DROP TABLE IF EXISTS urls; DROP TABLE captures")
         census["extrapolation"] = extrapolate(
             db,
@@ -95,7 +97,9 @@ def _count(db: Database, files: CountedCrawl) -> dict[str, Any]:
 
 def _count_imported(db: Database) -> dict[str, Any]:
     """What only a crawler's log could tell is None."""
-    downloads, pages = (one(db, f"SELECT count(*) FROM log WHERE {kind}") for kind in ("is_download", "is_page"))
+    downloads, pages = (
+        one(db, f"SELECT count(*) FROM log WHERE {kind}") for kind in ("is_download", "is_page")
+    )
     return {
         "state": "imported",
         **dict.fromkeys(("funnel", "checks", "time")),

@@ -104,7 +104,9 @@ def _add_imported(payload: Collection, inventory: Inventory, part: WarcPart) -> 
     with payload.warc_path(part.name).open("xb") as file:
         written = copy_part(inventory, part, file)
     payload.imports.mkdir(exist_ok=True)
-    for path, copy in zip(*(each.derived_paths(part.name) for each in (inventory.collection, payload)), strict=True):
+    for path, copy in zip(
+        *(each.derived_paths(part.name) for each in (inventory.collection, payload)), strict=True
+    ):
         if os.path.lexists(path):
             shutil.copyfile(path, copy)
     return written.sha256

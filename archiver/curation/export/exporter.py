@@ -89,7 +89,7 @@ def export(
             if needs:
                 choose_given(inventory, needs)
             left_out = [] if needs else choose(inventory, names if crawls else None, seeds)
-            parts = plan_parts(inventory, keeps_imports=as_bag and not seeds)
+            parts = plan_parts(inventory, as_bag and not seeds)
             outside = inventory.count(_IS_OUTSIDE)
             texts = {OUTSIDE: _outside_originals(inventory)} if outside else {}
             lacks = [f"archive/{warc}{OPEN}, which was still being written" for warc in left_out]
@@ -111,7 +111,7 @@ def export(
             else:
                 about = {"title": title} | ({"description": description} if description else {})
                 size = write_wacz(draft, inventory, parts, needs.urls if needs else seeds, about, texts)
-            notes = [*_notes(collection, parts, left_out), *_outside_notes(inventory), *_secret_notes(inventory)]
+            notes = [*_notes(inventory, parts, left_out), *_secret_notes(inventory)]
             notes += (f"This export is incomplete: it lacks {gap}." for gap in gaps)
             notes += unmatched_warnings(collection, access) if as_bag else _takedown_notes(inventory, access)
             return Export(
@@ -133,7 +133,8 @@ def export(
 
 
 def _outside_originals(inventory: Inventory) -> Iterator[bytes]:
-    query = f"SELECT DISTINCT coalesce(original_url, target), original_micros, digest FROM captures WHERE {_IS_OUTSIDE}"
+    columns = "coalesce(original_url, target), original_micros, digest"
+    query = f"SELECT DISTINCT {columns} FROM captures WHERE {_IS_OUTSIDE}"
     for url, micros, digest in inventory.db.execute(f"{query} ORDER BY 1, 2"):
         yield f"{url} {iso_date(micros) if micros else '-'} {digest}\n".encode()
 
@@ -169,8 +170,9 @@ def _outside_notes(inventory: Inventory) -> Iterator[str]:
             )
 
 
-def _notes(collection: Collection, parts: list[WarcPart], left_out: list[str]) -> Iterator[str]:
+def _notes(inventory: Inventory, parts: list[WarcPart], left_out: list[str]) -> Iterator[str]:
     for warc in left_out:
         yield f"Left out archive/{warc}{OPEN}, which is still open. Export again once its crawl has ended."
-    if unchecked := sum(not collection.checksum_path(part.source).exists() for part in parts):
+    yield from _outside_notes(inventory)
+    if unchecked := sum(not inventory.collection.checksum_path(part.source).exists() for part in parts):
         yield f"No checksum is recorded for {counted(unchecked, 'WARC')}, so only the records were checked."

@@ -145,7 +145,9 @@ class Inventory:
     def close(self) -> None:
         self.db.close()
 
-    def _imported_rows(self, warc: str, file: BinaryIO, offsets: Sequence[int]) -> Iterator[tuple[object, ...]]:
+    def _imported_rows(
+        self, warc: str, file: BinaryIO, offsets: Sequence[int]
+    ) -> Iterator[tuple[object, ...]]:
         def sound(records: Iterable[Record | Damage]) -> Iterator[Record]:
             for record in records:
                 if isinstance(record, Damage):

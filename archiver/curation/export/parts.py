@@ -50,7 +50,9 @@ def plan_parts(inventory: Inventory, keeps_imports: bool) -> list[WarcPart]:
 
 def _plan_rewriting(inventory: Inventory, warc: str) -> WarcPart:
     choice = hashlib.sha256(warc.encode())
-    for (offset,) in inventory.db.execute(f"SELECT offset FROM captures WHERE warc = ? AND {IS_COPIED}", (warc,)):
+    for (offset,) in inventory.db.execute(
+        f"SELECT offset FROM captures WHERE warc = ? AND {IS_COPIED}", (warc,)
+    ):
         choice.update(b" %d" % offset)
     name = f"{warc.rpartition('-')[0]}-00000-{choice.hexdigest()[:8]}{WARC}"
     inventory.db.execute(f"UPDATE captures SET new_warc = ? WHERE warc = ? AND {IS_COPIED}", (name, warc))

@@ -40,7 +40,8 @@ def rewritten(inventory: Inventory, source: str, name: str) -> Iterator[bytes]:
             start = position
             yield from written(response)
             inventory.db.execute(
-                "UPDATE captures SET new_offset = ?, length = ? WHERE id = ?", (start, position - start, number)
+                "UPDATE captures SET new_offset = ?, length = ? WHERE id = ?",
+                (start, position - start, number),
             )
             yield from written(metadata if call else _without_via(metadata))
 

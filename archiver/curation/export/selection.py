@@ -94,7 +94,7 @@ def _choose_seeds(inventory: Inventory, seeds: Sequence[str]) -> None:
     inventory.db.execute("CREATE INDEX by_seed ON captures (seed)")
     choice = "UPDATE captures SET chosen = NOT is_hidden WHERE seed = :url OR url = :url"
     # What was imported names no seed, so it goes by the scope that a seed has by default.
-    by_scope = "UPDATE captures SET chosen = NOT is_hidden WHERE seed IS NULL AND start IS NULL AND covers(:url, target)"
+    by_scope = "UPDATE captures SET chosen = NOT is_hidden WHERE start IS NULL AND covers(:url, target)"
     inventory.db.create_function("covers", 2, _covers)
     for seed in seeds:
         urls = [{"url": url} for url in spellings(seed.strip())]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from archiver.collection.indexes.captures import StoredCapture
 from archiver.collection.layout import is_imported
 from archiver.collection.times import parse_date
+from archiver.collection.warc.foreign.imported import MISSING
 
 
 class RevisitAudit:
@@ -33,7 +34,8 @@ class RevisitAudit:
                 self._db.execute("INSERT OR IGNORE INTO originals VALUES (?, ?, ?)", row)
         elif capture.metadata.get("original") == "baseline":
             self._db.execute("INSERT INTO of_baseline VALUES (?)", (capture.digest,))
-        elif not is_imported(warc):  # an import says itself which originals it lacks
+        # An import says itself which originals it lacks, and so does an export of one.
+        elif not is_imported(warc) and capture.metadata.get("original") != MISSING:
             try:
                 micros = parse_date(record.fields.get("warc-refers-to-date", ""))
             except ValueError:

@@ -78,7 +78,9 @@ def _gaps(collection: Collection, warcs: list[str]) -> dict[str, Any]:
             "embeds": embeds,
             "missing_embeds": db.execute("SELECT count(*) FROM embeds").fetchone()[0],
             "missing": [{"url": url, "via": page} for url, page in listed],
-            "revisits_without_original": int(db.execute("SELECT total(captures) FROM revisits").fetchone()[0]),
+            "revisits_without_original": int(
+                db.execute("SELECT total(captures) FROM revisits").fetchone()[0]
+            ),
         }
 
 

@@ -33,7 +33,9 @@ def overview_report(overview: dict[str, Any]) -> Report:
     if overview["gaps"]:
         sections.append(Section("What replay will lack", list(_gaps(overview["gaps"]))))
     sections.append(Section("What it holds", tables))
-    return Report(overview["crawl"], sections, f"Imported. Made by {about.get('software') or 'an unknown tool'}")
+    return Report(
+        overview["crawl"], sections, f"Imported. Made by {about.get('software') or 'an unknown tool'}"
+    )
 
 
 def _gaps(gaps: dict[str, Any]) -> Iterator[Block]:

@@ -96,7 +96,11 @@ def _inflate(collection: Collection, place: Place) -> Iterator[bytes]:
                 return
             fields = record.fields | {"content-length": str(record.block.seek(0, SEEK_END))}
             record.block.seek(0)
-            yield "\r\n".join(map(": ".join, fields.items())).encode() + RECORD_END + record.block.read(MAX_HEAD)
+            yield (
+                "\r\n".join(map(": ".join, fields.items())).encode()
+                + RECORD_END
+                + record.block.read(MAX_HEAD)
+            )
             yield from iter(partial(record.block.read, _READ_SIZE), b"")
             return
         file.seek(place.offset)

@@ -52,7 +52,7 @@ def serve(
         if not current and (unsealed := collection.open_warcs()):
             say(f"Not shown until sealed: {counted(len(unsealed), 'open WARC')}.")
         if away := [warc for warc in collection.sealed_warcs() if not collection.warc_path(warc).exists()]:
-            say(f"Not shown: {counted(len(away), 'imported file')} out of reach. `archiver verify` names them.")
+            say(f"Not shown: {counted(len(away), 'imported file')} out of reach. See `archiver verify`.")
         say("Ctrl-C stops it.")
         raise pywb.failure(f"ended with status {pywb.process.wait()}")
 
@@ -77,7 +77,9 @@ def _captured_seeds(collection: Collection) -> Iterator[str]:
                     yield line.url
     for warc in filter(is_imported, reversed(collection.sealed_warcs())):
         with suppress(ArchiverError):
-            for url, status, mime in islice(read_index(collection, warc, "url", "status", "mime"), LOG_LINES_READ):
+            for url, status, mime in islice(
+                read_index(collection, warc, "url", "status", "mime"), LOG_LINES_READ
+            ):
                 if (status, mime) == ("200", "text/html") and url not in seen:
                     seen.add(url)
                     yield url

@@ -221,9 +221,7 @@ def test_open_warcs_and_missing_checksums_are_named(copy, tmp_path):
 
 def test_what_appears_at_the_path_meanwhile_is_kept(source, tmp_path, monkeypatch):
     out, plan = tmp_path / "a.wacz", exporter.plan_parts
-    monkeypatch.setattr(
-        exporter, "plan_parts", lambda inventory: (out.write_text("mine"), plan(inventory))[1]
-    )
+    monkeypatch.setattr(exporter, "plan_parts", lambda *given: (out.write_text("mine"), plan(*given))[1])
     with pytest.raises(ArchiverError, match="will not be overwritten"):
         export(source, out)
     assert out.read_text() == "mine" and list(tmp_path.iterdir()) == [out]
