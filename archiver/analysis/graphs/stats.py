@@ -60,10 +60,12 @@ def _degrees(degrees: NDArray[np.int64]) -> dict[str, Any]:
 
 def _distribution(values: NDArray[Any]) -> dict[str, Any]:
     tail = tails.hill(values)
+    rejected = tails.rejection(values, tail) if tail else None
     return {
         "mean": float(values.mean()) if len(values) else None,
         "median": float(np.median(values)) if len(values) else None,
         "max": values.max().item() if len(values) else None,
-        "tail": asdict(tail) if tail else None,
+        "tail": asdict(tail) if tail and not rejected else None,
+        "tail_rejected": rejected,
         "at_least": tails.curve(values),
     }

@@ -137,12 +137,17 @@ def _distributions(stats: Stats) -> Section:
     ]
     note = (
         "Hill's estimator, from the cut-off with the least Kolmogorov-Smirnov (KS) distance. It needs "
-        f"{tails.MIN_TAIL} nodes and {tails.MIN_DISTINCT} different values, and does not prove a power law."
+        f"{tails.MIN_TAIL} nodes and {tails.MIN_DISTINCT} different values. A fit that the data reject is left out."
     )
     return Section(
         "Degrees and PageRank",
         [
             Table("distributions", "Distributions and their tails", columns, rows, note),
+            *(
+                Note(f"{title} has no exponent: {found['tail_rejected']}.")
+                for title, found in measures.items()
+                if found["tail_rejected"]
+            ),
             *(_plot(title, found) for title, found in measures.items()),
         ],
     )

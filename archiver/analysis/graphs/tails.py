@@ -11,6 +11,14 @@ MIN_DISTINCT = 3  # a power law passes through any two values
 MIN_SPAN = 1 + 1e-6  # values that are closer than this factor differ by rounding only
 MAX_CUTOFFS = 200
 CURVE_POINTS = 120
+# Stephens's 10% point of the scaled distance from an exponential law with a fitted mean. The logarithms of a
+# power law's values have that law.
+CRITICAL_DISTANCE = 0.99
+TOLERATED_DISTANCE = 0.05  # in a tail of thousands, any real graph differs significantly from any law
+CRITICAL_Z = 1.28  # the normal law's one-sided 10% point
+
+MISFIT = "the tail is too far from a power law"
+NOT_HEAVY = "a power law fits no better than an exponential law"
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,30 @@ def hill(values: ArrayLike) -> Tail | None:
         starts = _spread(at_least[starts], MAX_CUTOFFS)
     fits = (_fit(distinct[start:], at_least[start:]) for start in starts)
     return min(fits, key=lambda tail: tail.distance, default=None)
+
+
+def rejection(values: ArrayLike, tail: Tail) -> str | None:
+    """Why the values do not bear out this power law, if they do not. Nearly anything can be fitted."""
+    root = tail.size**0.5
+    scaled = (tail.distance - 0.2 / tail.size) * (root + 0.26 + 0.5 / root)
+    if scaled > CRITICAL_DISTANCE and tail.distance > TOLERATED_DISTANCE:
+        return MISFIT
+    numbers = np.asarray(values)
+    gains = _gains_on_exponential(numbers[numbers >= tail.cutoff], tail)
+    return None if gains.mean() * root > CRITICAL_Z * gains.std() else NOT_HEAVY  # Vuong's test
+
+
+def _gains_on_exponential(values: NDArray[Any], tail: Tail) -> NDArray[np.float64]:
+    """For each value, its log-likelihood under the power law, less that under the best exponential law."""
+    excess = values - tail.cutoff
+    mean, share = excess.mean(), law(values, tail.cutoff, tail.exponent)
+    if _half_step(values):
+        power = np.log(share - law(values + 1, tail.cutoff, tail.exponent))
+        exponential = excess * np.log(mean / (1 + mean)) - np.log1p(mean)
+    else:
+        power = np.log((tail.exponent - 1) / tail.cutoff) - tail.exponent * np.log(values / tail.cutoff)
+        exponential = -excess / mean - np.log(mean)
+    return np.asarray(power - exponential, np.float64)
 
 
 def law(values: NDArray[Any], cutoff: float, exponent: float) -> NDArray[np.float64]:

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import kstest, pareto
 
-from archiver.analysis.graphs.tails import CURVE_POINTS, curve, hill
+from archiver.analysis.graphs.tails import CURVE_POINTS, MISFIT, curve, hill, rejection
+from support.command import answered, printed
 
 
 @pytest.mark.parametrize("exponent", [1.8, 2.1, 2.7, 3.5])
@@ -44,3 +45,33 @@ def test_the_curve_is_thinned_but_exact_and_keeps_its_ends():
     assert CURVE_POINTS / 2 < len(points) <= CURVE_POINTS
     assert all(count == (values >= value).sum() for value, count in points)
     assert (points[0][0], points[-1][0]) == (values.min(), values.max())
+
+
+@pytest.mark.parametrize(
+    ("draw", "arguments", "is_power_law"),
+    [
+        ("zipf", [2.1], True),
+        ("zipf", [2.7], True),
+        ("pareto", [1.1], True),
+        ("pareto", [2], True),
+        ("exponential", [1], False),
+        ("geometric", [0.1], False),
+        ("poisson", [8], False),
+        ("uniform", [1, 2], False),
+        ("normal", [50, 5], False),
+        ("lognormal", [0, 0.3], False),
+    ],
+)
+def test_known_laws_are_told_apart(draw, arguments, is_power_law):
+    samples = getattr(np.random.default_rng(4), draw)(*arguments, (20, 3000))
+    accepted = sum(rejection(values, hill(values)) is None for values in samples)
+    assert accepted >= 18 if is_power_law else accepted <= 2
+
+
+def test_a_rejected_exponent_is_printed_nowhere(tmp_path):
+    """The leaves of a few stars have almost the same PageRank, which gives a huge exponent."""
+    arcs = [(f"hub{size}", f"leaf{size}.{n}") for size in (5, 20, 40, 60, 90) for n in range(size)]
+    (path := tmp_path / "stars.csv").write_text("source,target\n" + "".join(f"{a},{b}\n" for a, b in arcs))
+    found = answered("graph", "stats", path, "--json")["pagerank"]
+    assert (found["tail"], found["tail_rejected"]) == (None, MISFIT)
+    assert f"PageRank has no exponent: {MISFIT}" in printed("graph", "stats", path)
