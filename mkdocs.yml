@@ -61,7 +61,9 @@ nav:
           - research/topics.md
           - research/topic-sources.md
       - What a crawl covers:
+          - research/captures.md
           - research/census.md
+          - research/time.md
       - Graphs:
           - research/graph.md
           - research/graph-measures.md

@@ -15,6 +15,7 @@ from archiver.cli.changes import changes
 from archiver.cli.control import control
 from archiver.cli.crawl import Untouched, crawl
 from archiver.cli.demo import demo
+from archiver.cli.diff import diff
 from archiver.cli.export import export
 from archiver.cli.graph import graph
 from archiver.cli.import_ import import_
@@ -62,6 +63,7 @@ app.command("import")(import_)
 app.command()(merge)
 app.command()(export)
 app.command()(changes)
+app.command()(diff)
 app.command()(captures)
 app.command()(links)
 app.command()(text)

@@ -137,7 +137,7 @@ def _distributions(stats: Stats) -> Section:
     ]
     note = (
         "Hill's estimator, from the cut-off with the least Kolmogorov-Smirnov (KS) distance. It needs "
-        f"{tails.MIN_TAIL} nodes and {tails.MIN_DISTINCT} different values. A fit that the data reject is left out."
+        f"{tails.MIN_TAIL} nodes and {tails.MIN_DISTINCT} different values. A rejected fit is left out."
     )
     return Section(
         "Degrees and PageRank",

@@ -1,0 +1,1 @@
+"""How the text of a page changed between two captures."""
