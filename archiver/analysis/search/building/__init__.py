@@ -1,0 +1,1 @@
+"""Adds sealed WARCs to a search index."""

@@ -1,0 +1,129 @@
+"""Everything that matches a query, as masks over the captures and the pages."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, reduce
+
+import numpy as np
+
+from archiver.analysis.captures.period import Period
+from archiver.analysis.search.endings import TermQuery
+from archiver.analysis.search.query import Node, Not, Term, parse_query, terms_of
+from archiver.analysis.search.storage.tables import NONE, Array, marked, ranges
+from archiver.analysis.search.view import Filters, View, in_period
+from archiver.errors import ArchiverError
+
+MOST_TERMS = 200
+SAME_SITE = 0.5  # of the weight of a link from another site
+
+
+@dataclass(frozen=True)
+class Links:
+    """The anchors that have a term, each with one of its links that is in view."""
+
+    label: Array
+    target: Array
+    source: Array
+    time: Array
+    weight: Array  # the share of the label that the term is
+
+
+class Matches:
+    def __init__(self, view: View, query: str, filters: Filters) -> None:
+        self.view, self.filters, self._query = view, filters, parse_query(query)
+        terms = list(dict.fromkeys(terms_of(self._query)))
+        if len(terms) > MOST_TERMS:
+            raise ArchiverError(f"the query has {len(terms):,} terms, and the most is {MOST_TERMS}")
+        self.terms = {term: TermQuery(term, view.index.texts, ("title", "text")) for term, _ in terms}
+        self.wanted = [term for term, is_wanted in terms if is_wanted]
+        self.passing = view.passing(filters)
+        self._texts = {term: view.index.texts.matching(each.matching()) for term, each in self.terms.items()}
+
+    @cached_property
+    def by_text(self) -> Array:
+        """The captures that match by their own words."""
+        texts = self._evaluate(lambda term, _: self._texts[term])
+        return np.asarray(self.passing & self.view.has_text & (texts[self.view.text] if self._query else False))
+
+    @cached_property
+    def captures(self) -> Array:
+        """The captures that match, also with the words of links. Those words never exclude one."""
+        view = self.view
+        if not any(len(self.links[term].target) for term in self.wanted):
+            return self.by_text
+
+        def has(term: Term, wanted: bool) -> Array:
+            own = self._texts[term][view.text]
+            return np.asarray(own | self._linked[term][view.page] if wanted else own)
+
+        return np.asarray(self.by_text | (self.passing & self._evaluate(has) & self._is_linked[view.page]))
+
+    @cached_property
+    def unarchived(self) -> Array:
+        """The pages that match and have no capture. They have no type or language, nor a date of their own."""
+        view, filters = self.view, self.filters
+        is_dated = bool(filters.period) and filters.archived is None
+        if filters.archived or filters.types or filters.languages or is_dated:
+            return np.zeros(len(view.pages), bool)
+        pages = self._is_linked & ~view.archived & self._evaluate(lambda term, _: self._linked[term])
+        return np.asarray(pages & view.pages_of(filters.sites) if filters.sites else pages)
+
+    @cached_property
+    def pages(self) -> Array:
+        return np.asarray(self.view.pages_with(self.captures) | self.unarchived)
+
+    @cached_property
+    def label_terms(self) -> dict[Term, TermQuery]:
+        return {term: TermQuery(term, self.view.index.labels, ("text",)) for term in self.terms}
+
+    @cached_property
+    def links(self) -> dict[Term, Links]:
+        period = self.filters.period if self.filters.archived is False else Period()
+        return {term: _links(self.view, query, period) for term, query in self.label_terms.items()}
+
+    @cached_property
+    def _linked(self) -> dict[Term, Array]:
+        return {term: marked(links.target, len(self.view.pages)) for term, links in self.links.items()}
+
+    @cached_property
+    def _is_linked(self) -> Array:
+        pages = np.zeros(len(self.view.pages), bool)
+        for term in self.wanted:
+            pages |= self._linked[term]
+        return pages
+
+    def _evaluate(self, has: Callable[[Term, bool], Array]) -> Array:
+        def value(node: Node, wanted: bool) -> Array:
+            if isinstance(node, Term):
+                return has(node, wanted)
+            if isinstance(node, Not):
+                return ~value(node.part, not wanted)
+            join = np.logical_and if node.needs_all else np.logical_or
+            return np.asarray(reduce(join, (value(part, wanted) for part in node.parts)))
+
+        return value(self._query, True) if self._query else np.zeros(1, bool)
+
+
+def _links(view: View, query: TermQuery, period: Period) -> Links:
+    tables = view.index.tables
+    labels = np.flatnonzero(view.index.labels.matching(query.matching())).astype("i4")
+    labels = labels[(view.warcs & view.warcs_of(period.crawls or None))[tables["labels.warc"][labels]]]
+    counts = tables["labels.count"][labels]
+    anchors, label = ranges(tables["labels.first"][labels], counts), np.repeat(labels, counts)
+    target, source, time = (tables[f"anchors.{name}"][anchors] for name in ("target", "source", "time"))
+
+    # Where an anchor's first link is out of view, another may stand in.
+    failed = np.flatnonzero(~(view.pages[source] & in_period(time, period)))
+    source[failed] = NONE
+    counts = tables["anchors.count"][anchors[failed]]
+    rows = ranges(tables["anchors.more"][anchors[failed]], counts)
+    sources, times = tables["links.source"][rows], tables["links.time"][rows]
+    passes = view.pages[sources] & in_period(times, period)
+    saved = np.repeat(failed, counts)[passes]
+    source[saved], time[saved] = sources[passes], times[passes]
+
+    kept = (source != NONE) & view.pages[target]
+    label, target, source, time = label[kept], target[kept], source[kept], time[kept]
+    weight = np.minimum(np.float32(len(query.term.words)) / tables["labels.words"][label], 1)
+    weight[tables["pages.site"][source] == tables["pages.site"][target]] *= SAME_SITE
+    return Links(label, target, source, time, weight)
