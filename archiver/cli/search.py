@@ -1,12 +1,14 @@
 """`archiver search`."""
 
+import re
 import sys
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from archiver.cli.destinations import check_outputs
 from archiver.cli.output import AsJson, CollectionPath, PlotFile, print_lines, spinner
@@ -16,6 +18,13 @@ from archiver.terminal import counted, print_json, printable
 
 if TYPE_CHECKING:
     from archiver.analysis.search.matching import Matches
+
+
+class MinusWords(TyperCommand):
+    """Takes -word for part of the query."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, [f" {arg}" if re.match(r"-[^-].", arg) else arg for arg in args])
 
 
 class Unit(StrEnum):
@@ -41,7 +50,8 @@ Csv = Annotated[Path | None, typer.Option(metavar="FILE", help="Write all hits, 
 Seeds = Annotated[Path | None, typer.Option(metavar="FILE", help="Write all hits as a seed list.")]
 Wacz = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the captures that match as a WACZ.")]
 Replay = Annotated[
-    str | None, typer.Option(metavar="URL", help="The Wayback that hits lead to. The default is `archiver replay`.")
+    str | None,
+    typer.Option(metavar="URL", help="The Wayback that hits lead to. The default is `archiver replay`."),
 ]
 
 
@@ -75,7 +85,8 @@ def search(
     from archiver.analysis.search.view import Filters, View
     from archiver.collection.access import Access
     from archiver.collection.layout import Collection
-    from archiver.curation.replay.server import HOST, route_name
+    from archiver.curation.replay.endpoint import HOST
+    from archiver.curation.replay.server import route_name
 
     if year and (since or until):
         raise ArchiverError("give either --year, or --from and --to")
@@ -86,7 +97,7 @@ def search(
     if wacz and wacz.suffix.lower() != ".wacz":
         raise ArchiverError(f"--wacz {wacz}: the name must end in .wacz")
     check_outputs([path], plot, csv, seeds, wacz)
-    collection, query = Collection.open(path), " ".join(words)
+    collection, query = Collection.open(path), " ".join(word.strip() for word in words)
     period = Period.parse(year or since, year or until, crawls or ())
     period.warcs(collection)  # refuses an unknown harvest
     filters = Filters(period, tuple(sites or ()), tuple(types or ()), tuple(languages or ()), archived)

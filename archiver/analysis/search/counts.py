@@ -45,7 +45,12 @@ def trend_of(matches: Matches, unit: Unit) -> list[TrendPoint]:
         for rows in (matches.by_text, matches.passing & view.has_text)
     )
     return [
-        TrendPoint(_period_name(at, unit), pages := found.get(at, 0), size := sizes.get(at, 0), pages / size if size else None)
+        TrendPoint(
+            _period_name(at, unit),
+            pages := found.get(at, 0),
+            size := sizes.get(at, 0),
+            pages / size if size else None,
+        )
         for at in range(min(sizes, default=0), max(sizes, default=-1) + 1)
     ]
 

@@ -71,7 +71,9 @@ class TermQuery:
                     found.setdefault(form, set()).add(language)
         # A rare form would outscore the common one.
         rarity = self._rarity(max([counts.get(word, 0), *map(counts.__getitem__, found)]))
-        return {form: (OTHER_FORM * rarity / self._rarity(counts[form]), found[form]) for form in sorted(found)}
+        return {
+            form: (OTHER_FORM * rarity / self._rarity(counts[form]), found[form]) for form in sorted(found)
+        }
 
     def _rarity(self, count: int) -> float:
         return math.log(1 + (max(self._searcher.num_docs - count, 0) + 0.5) / (count + 0.5))

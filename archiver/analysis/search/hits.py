@@ -57,7 +57,9 @@ class Results:
     counts: dict[str, dict[str, int]]
 
 
-def search(view: View, query: str, filters: Filters | None = None, limit: int = 10, offset: int = 0) -> Results:
+def search(
+    view: View, query: str, filters: Filters | None = None, limit: int = 10, offset: int = 0
+) -> Results:
     return results_of(Matches(view, query, filters or Filters()), limit, offset)
 
 
@@ -94,15 +96,21 @@ def _best_links(matches: Matches, chosen: Array) -> dict[int, tuple[int, int, in
     for term in matches.wanted:
         links = matches.links[term]
         rows = np.flatnonzero(chosen[links.target])
-        rows = rows[np.unique(links.target[rows].astype("i8") << 32 | links.label[rows], return_index=True)[1]]
+        rows = rows[
+            np.unique(links.target[rows].astype("i8") << 32 | links.label[rows], return_index=True)[1]
+        ]
         columns = (links.target, links.label, links.weight, links.source, links.time)
-        for target, label, weight, source, time in zip(*(each[rows].tolist() for each in columns), strict=True):
+        for target, label, weight, source, time in zip(
+            *(each[rows].tolist() for each in columns), strict=True
+        ):
             weights[target, label] = (weights.get((target, label), (0,))[0] + 1 + weight, source, time)
     ordered = sorted(weights.items(), key=lambda item: item[1][0])
     return {target: (label, source, time) for (target, label), (_, source, time) in ordered}
 
 
-def _hit(matches: Matches, page: int, rows: Array, text: int | None, best: tuple[int, int, int] | None) -> Hit:
+def _hit(
+    matches: Matches, page: int, rows: Array, text: int | None, best: tuple[int, int, int] | None
+) -> Hit:
     view, index = matches.view, matches.view.index
     tables, manifest = index.tables, index.manifest
     site = site_name(index.site_keys[tables["pages.site"][page]])

@@ -43,7 +43,9 @@ class Matches:
     def by_text(self) -> Array:
         """The captures that match by their own words."""
         texts = self._evaluate(lambda term, _: self._texts[term])
-        return np.asarray(self.passing & self.view.has_text & (texts[self.view.text] if self._query else False))
+        return np.asarray(
+            self.passing & self.view.has_text & (texts[self.view.text] if self._query else False)
+        )
 
     @cached_property
     def captures(self) -> Array:
@@ -60,7 +62,7 @@ class Matches:
 
     @cached_property
     def unarchived(self) -> Array:
-        """The pages that match and have no capture. They have no type or language, nor a date of their own."""
+        """The pages that match and have no capture. They have no type, language or date of their own."""
         view, filters = self.view, self.filters
         is_dated = bool(filters.period) and filters.archived is None
         if filters.archived or filters.types or filters.languages or is_dated:
@@ -107,7 +109,7 @@ class Matches:
 def _links(view: View, query: TermQuery, period: Period) -> Links:
     tables = view.index.tables
     labels = np.flatnonzero(view.index.labels.matching(query.matching())).astype("i4")
-    labels = labels[(view.warcs & view.warcs_of(period.crawls or None))[tables["labels.warc"][labels]]]
+    labels = labels[view.warcs_of(period)[tables["labels.warc"][labels]]]
     counts = tables["labels.count"][labels]
     anchors, label = ranges(tables["labels.first"][labels], counts), np.repeat(labels, counts)
     target, source, time = (tables[f"anchors.{name}"][anchors] for name in ("target", "source", "time"))

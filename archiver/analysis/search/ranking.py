@@ -38,7 +38,7 @@ def _best(pages: Array, scores: Array, count: int) -> Array:
 
 
 def _link_scores(matches: Matches) -> Array:
-    """Only a page's best link counts for a term, so a menu or a weekly harvest adds nothing by repeating it."""
+    """Only a page's best link counts for a term, so repeating it in a menu adds nothing."""
     scores = np.zeros(len(matches.view.pages), "f4")
     for term in matches.wanted:
         best = np.zeros_like(scores)

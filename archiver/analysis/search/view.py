@@ -43,7 +43,9 @@ class View:
         self.index, tables, manifest = index, index.tables, index.manifest
         hidden = _hidden_pages(index, access)
         self.pages = ~hidden if sites is None else ~hidden & self.pages_of(sites)
-        self.warcs = np.array([bool(stamp) for stamp in manifest.stamps], bool) & self.warcs_of(crawls)
+        self.warcs = np.array([bool(stamp) for stamp in manifest.stamps], bool)
+        if crawls is not None:
+            self.warcs &= np.array([crawl_of(warc) in crawls for warc in manifest.warcs], bool)
         self.page = tables["captures.page"]
         self.captures = self.pages[self.page] & self.warcs[tables["captures.warc"]]
         self.text = tables["captures.text"]
@@ -67,15 +69,18 @@ class View:
         chosen = np.array([f"{key})".startswith(starts) for key in self.index.site_keys], bool)
         return np.asarray(chosen[self.index.tables["pages.site"]])
 
-    def warcs_of(self, crawls: Collection[str] | None) -> Array:
-        return np.array([crawls is None or crawl_of(warc) in crawls for warc in self.index.manifest.warcs], bool)
+    def warcs_of(self, period: Period) -> Array:
+        """Whether each WARC is in view, and of the period's harvests."""
+        if not period.crawls:
+            return self.warcs
+        return np.asarray(self.warcs & np.isin(self.index.manifest.warcs, period.warcs(self.index.collection)))
 
     def passing(self, filters: Filters) -> Array:
         """Whether each capture is in view and passes."""
         tables, manifest, period = self.index.tables, self.index.manifest, filters.period
         passes = self.captures & in_period(tables["captures.time"], period)
         if period.crawls:
-            passes &= self.warcs_of(period.crawls)[tables["captures.warc"]]
+            passes &= self.warcs_of(period)[tables["captures.warc"]]
         if filters.sites:
             passes &= self.pages_of(filters.sites)[self.page]
         for column, names, wanted in (

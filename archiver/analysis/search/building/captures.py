@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from archiver.analysis.search.building.numbering import Numbering, Pages, hashes_of
 from archiver.analysis.search.storage.manifest import Manifest
 from archiver.analysis.search.storage.tables import NONE, TableWriter
+from archiver.analysis.search.storage.types import type_of
 from archiver.analysis.search.storage.words import WordWriter, whole
+from archiver.collection.indexes.cdxj import is_plain
 from archiver.collection.layout import Collection
 from archiver.collection.times import parse_date
-from archiver.analysis.search.storage.types import type_of
-from archiver.collection.indexes.cdxj import is_plain
 from archiver.errors import ArchiverError
-import orjson
 
 BATCH = 1000
 TEXT_COLUMNS = ["url", "crawl_time", "mime", "title", "language", "text", "headings", "offset", "parts"]

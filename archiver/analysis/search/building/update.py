@@ -29,7 +29,9 @@ MOST_THREADS = 4
 Progress = Callable[[str], None]
 
 
-def update_index(collection: Collection, jobs: int | None = None, say: Progress = lambda _: None) -> SearchIndex:
+def update_index(
+    collection: Collection, jobs: int | None = None, say: Progress = lambda _: None
+) -> SearchIndex:
     """Adds the WARCs that were sealed since the last time. Waits for another process that is at it."""
     home = collection.root / FOLDER
     try:
@@ -77,7 +79,9 @@ def _is_spent(manifest: Manifest, stamps: dict[str, str]) -> bool:
     return not current.keys() <= stamps.keys() or 2 * kept < len(manifest.warcs)
 
 
-def _add(collection: Collection, manifest: Manifest, new: dict[TextFile, str], threads: int, say: Progress) -> None:
+def _add(
+    collection: Collection, manifest: Manifest, new: dict[TextFile, str], threads: int, say: Progress
+) -> None:
     folder: Path = manifest.path(collection)
     folder.mkdir(exist_ok=True)
     tables = TableWriter(folder, manifest.rows)

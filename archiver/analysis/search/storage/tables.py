@@ -19,8 +19,14 @@ COLUMNS = {
     "pages": {"hash": "<u8", "url": "<i8", "site": "<i4"},
     "texts": {"hash": "<u8"},  # equal texts are indexed once
     "captures": {
-        **{"page": "<i4", "text": "<i4", "warc": "<i4", "time": "<u4"},
-        **{"type": "<i2", "language": "<i2", "url": "<i8", "offset": "<i8"},
+        "page": "<i4",
+        "text": "<i4",
+        "warc": "<i4",
+        "time": "<u4",
+        "type": "<i2",
+        "language": "<i2",
+        "url": "<i8",
+        "offset": "<i8",
     },
     "loads": {"capture": "<i4", "page": "<i4"},  # what went into a rendered page's text
     # A label is the text of links. An anchor stands for all links with it from one site to one page.
@@ -68,7 +74,9 @@ class TableWriter:
     def append(self, table: str, **columns: Any) -> None:
         """One value in place of a column is repeated."""
         for (name, kind), values in zip(
-            COLUMNS[table].items(), np.broadcast_arrays(*map(columns.__getitem__, COLUMNS[table])), strict=True
+            COLUMNS[table].items(),
+            np.broadcast_arrays(*map(columns.__getitem__, COLUMNS[table])),
+            strict=True,
         ):
             with (self._folder / f"{table}.{name}").open("ab") as file:
                 file.write(values.astype(kind).tobytes())
