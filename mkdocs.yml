@@ -43,6 +43,7 @@ nav:
           - guides/why.md
       - Give access:
           - guides/replay.md
+          - guides/search.md
           - guides/takedowns.md
           - guides/export.md
       - Other kinds of crawl:

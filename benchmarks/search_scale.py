@@ -35,7 +35,9 @@ LEAST_RATE, MOST_SECONDS, MOST_MEMORY = 0.5, 0.2, 1.5
 @cache
 def vocabulary() -> np.ndarray:
     """Most common first: Dutch stop words, then invented ones."""
-    syllables = [start + vowel + end for start in "bdgklmprstvw" for vowel in "aeiou" for end in ("", "n", "r")]
+    syllables = [
+        start + vowel + end for start in "bdgklmprstvw" for vowel in "aeiou" for end in ("", "n", "r")
+    ]
     invented = np.random.default_rng(1).choice(syllables, (100_000, 3))
     return np.array([*get_stop_words("dutch"), *map("".join, invented)], object)
 
@@ -48,7 +50,11 @@ def generate(root: Path, serial: int, size: int) -> None:
         for number, words in enumerate(drawn.tolist(), serial // 2 * size):
             site = f"http://site{number // SITE}.example"
             menu = [Link(f"{site}/{at}", "a", known[200 + at * 50 + number // SITE % 50]) for at in range(12)]
-            targets = (f"{site}/{(number + 1) % SITE}", f"{site}/{number * 7 % SITE}", f"{site}/old/{number % 50}")
+            targets = (
+                f"{site}/{(number + 1) % SITE}",
+                f"{site}/{number * 7 % SITE}",
+                f"{site}/old/{number % 50}",
+            )
             own = [Link(url, "a", " ".join(words[at * 3 : at * 3 + 3])) for at, url in enumerate(targets)]
             items = "".join(f'<li><a href="{link.url}">{link.text}</a></li>' for link in menu)
             story = "".join(

@@ -28,6 +28,7 @@ from archiver.cli.refresh import refresh
 from archiver.cli.replay import replay
 from archiver.cli.report import report
 from archiver.cli.schedule import schedule
+from archiver.cli.search import MinusWords, search
 from archiver.cli.seeds import seeds
 from archiver.cli.simulate import simulate
 from archiver.cli.status import status
@@ -58,6 +59,7 @@ app.command()(control)
 app.command()(verify)
 app.command()(repair)
 app.command()(replay)
+app.command(cls=MinusWords)(search)
 app.command()(takedown)
 app.command("import")(import_)
 app.command()(merge)

@@ -44,6 +44,7 @@ def _spare_collections(output: Path) -> None:
 
 
 def _is_own(root: Path, name: str) -> bool:
+    from archiver.analysis.search.storage import manifest
     from archiver.collection.access import OPT_OUTS, TAKEDOWNS
     from archiver.collection.indexes import catalog
     from archiver.collection.layout import Collection
@@ -53,7 +54,14 @@ def _is_own(root: Path, name: str) -> bool:
     collection = Collection(root)
     folders = [folder.name for folder in (*collection.warc_folders, collection.crawls, collection.imports)]
     is_database = name.startswith((catalog.NAME, refresh_state.NAME))  # SQLite keeps more files beside each
-    return is_database or name in (*folders, view.FOLDER, TAKEDOWNS, OPT_OUTS, "collection.json")
+    return is_database or name in (
+        *folders,
+        view.FOLDER,
+        manifest.FOLDER,
+        TAKEDOWNS,
+        OPT_OUTS,
+        "collection.json",
+    )
 
 
 def _real(path: Path) -> Path:

@@ -104,8 +104,8 @@ def search(
     replay = (replay_url or f"http://{HOST}:8080/{route_name(collection)}").rstrip("/") + "/"
     with spinner("Opening the index") as say:
         view = View(update_index(collection, say=say), Access.of(collection))
-    if waiting := len(collection.open_warcs()):
-        _note(f"Not searched until sealed: {counted(waiting, 'open WARC')}.")
+    for note in (notes := view.index.notes()):
+        _note(note)
 
     matches = Matches(view, query, filters)
     results = hits.results_of(matches, limit, offset)
@@ -123,7 +123,7 @@ def search(
     if not as_json:
         print_lines(output.describe_trend(points) if trend else output.describe(results, offset, replay))
         return
-    document = {"query": query, **asdict(results), "open_warcs": waiting}
+    document = {"query": query, **asdict(results), "notes": notes}
     for hit in document["hits"]:
         hit["replay"] = hit["replay"] and replay + hit["replay"]
     print_json(document | {"trend": list(map(asdict, points))} if trend else document)

@@ -28,7 +28,8 @@ def write_warc(
         for number, (url, body, links) in enumerate(pages):
             block, digest = RAW_HEAD + body, digest_of([body])
             header = (
-                f"WARC/1.1\r\nWARC-Type: response\r\nWARC-Target-URI: {url}\r\nWARC-Date: {iso_date(micros)}\r\n"
+                f"WARC/1.1\r\nWARC-Type: response\r\nWARC-Target-URI: {url}\r\n"
+                f"WARC-Date: {iso_date(micros)}\r\n"
                 f"WARC-Record-ID: <urn:page:{serial}:{number}>\r\nWARC-Payload-Digest: {digest}\r\n"
                 f"WARC-Block-Digest: {digest_of([block])}\r\n"
                 f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(block)}\r\n\r\n"

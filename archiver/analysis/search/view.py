@@ -73,7 +73,9 @@ class View:
         """Whether each WARC is in view, and of the period's harvests."""
         if not period.crawls:
             return self.warcs
-        return np.asarray(self.warcs & np.isin(self.index.manifest.warcs, period.warcs(self.index.collection)))
+        return np.asarray(
+            self.warcs & np.isin(self.index.manifest.warcs, period.warcs(self.index.collection))
+        )
 
     def passing(self, filters: Filters) -> Array:
         """Whether each capture is in view and passes."""

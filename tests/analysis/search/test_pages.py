@@ -40,15 +40,22 @@ def test_versions_are_one_hit_that_shows_one_that_matches(collection):
 
 
 def test_links_find_pages_also_those_never_archived(collection):
-    links = {"/doel": "zeldzaam", "http://weg.nl/": "zeldzaam verslag", "/x.bin": "zeldzaam", "/404": "zeldzaam"}
+    links = {
+        "/doel": "zeldzaam",
+        "http://weg.nl/": "zeldzaam verslag",
+        "/x.bin": "zeldzaam",
+        "/404": "zeldzaam",
+    }
     pages = {"http://a.nl/": page("begin", links=links), "http://a.nl/doel": page("sluis")}
     missing = (b"HTTP/1.1 404 Not Found\r\nContent-Type: text/html\r\n\r\n", b"zeldzaam")
     add(collection, "2008-04-01", pages | {"http://a.nl/x.bin": (BINARY, b"\0"), "http://a.nl/404": missing})
     view = view_of(collection)
     results = search(view, "zeldzaam")
     assert {hit.url: hit.archived for hit in results.hits} == {
-        **{"http://a.nl/doel": True, "http://a.nl/x.bin": True},
-        **{"http://weg.nl/": False, "http://a.nl/404": False},
+        "http://a.nl/doel": True,
+        "http://a.nl/x.bin": True,
+        "http://weg.nl/": False,
+        "http://a.nl/404": False,
     }
     assert (results.total, results.unarchived) == (4, 2)
     [hit] = search(view, "verslag").hits
@@ -62,7 +69,10 @@ def test_links_find_pages_also_those_never_archived(collection):
 def test_a_link_lifts_a_page_but_a_menu_does_not_outrank_the_text(collection):
     menu = {"/menu": "sluis", "/weg": "sluis"}
     pages = {f"http://a.nl/{number}": page(f"bericht {number}", links=menu) for number in range(60)}
-    pages |= {"http://a.nl/menu": page("iets"), "http://b.nl/": page("x", links={"http://a.nl/twee": "sluis"})}
+    pages |= {
+        "http://a.nl/menu": page("iets"),
+        "http://b.nl/": page("x", links={"http://a.nl/twee": "sluis"}),
+    }
     pages |= {"http://a.nl/een": page("de sluis een"), "http://a.nl/twee": page("de sluis twee")}
     add(collection, "2008-04-01", pages)
     assert [url[12:] for url in urls(view_of(collection), "sluis")] == ["twee", "een", "menu", "weg"]
@@ -72,7 +82,9 @@ def test_a_link_lifts_a_page_but_a_menu_does_not_outrank_the_text(collection):
 def test_a_takedown_hides_a_page_and_links_from_and_to_it_until_it_is_lifted(collection, entry):
     links = {"http://a.nl/": "smaad", "http://weg.nl/": "smaad", "http://a.nl/beide": "gedeeld"}
     pages = {"http://k.nl/klacht": page("smaad", links=links), "http://a.nl/beide": page("x")}
-    pages["http://a.nl/"] = page("y", links={"https://www.k.nl/klacht?utm_source=a": "naam", "/beide": "gedeeld"})
+    pages["http://a.nl/"] = page(
+        "y", links={"https://www.k.nl/klacht?utm_source=a": "naam", "/beide": "gedeeld"}
+    )
     add(collection, "2008-04-01", pages)
     index = view_of(collection).index
     (collection.root / "takedown.txt").write_text(entry)
@@ -116,8 +128,9 @@ def test_counts_trends_and_paging_agree_with_counting_by_hand(collection, monkey
         add(collection, day, pages)
     view, query = view_of(collection), "sluis -brug"
     found = {(url, day) for url, day, matches in captures if matches}
+    pages = {url for url, _ in found}
     results = search(view, query, limit=1000)
-    assert sorted(hit.url for hit in results.hits) == sorted(pages := {url for url, _ in found})
+    assert sorted(hit.url for hit in results.hits) == sorted(pages)
     assert results.total == results.counts["type"]["html"] == len(pages)
     assert results.counts["site"] == Counter(url[7:12] for url in pages)
     assert results.counts["year"] == Counter(year for _, year in {(url, day[:4]) for url, day in found})

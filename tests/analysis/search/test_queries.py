@@ -68,7 +68,9 @@ def test_a_query_finds_its_pages(view, query, found):
 
 
 @settings(deadline=None, max_examples=150)
-@given(st.lists(st.sampled_from([*"\"'()-*: \\\udc80", " OR ", " NOT ", " AND ", "kerk"]) | st.text(max_size=4)))
+@given(
+    st.lists(st.sampled_from([*"\"'()-*: \\\udc80", " OR ", " NOT ", " AND ", "kerk"]) | st.text(max_size=4))
+)
 def test_nothing_is_a_syntax_error(view, pieces):
     results = search(view, "".join(pieces))
     assert len(results.hits) == results.total

@@ -116,6 +116,7 @@ def _add(
                         manifest.stamps[at] = ""
                 manifest.warcs.append(file.warc)
                 manifest.stamps.append(stamp)
+                manifest.gaps[file.warc] = len(file.damaged)
                 if time.monotonic() - committed > COMMIT_SECONDS:
                     committed = commit()
             commit()

@@ -8,6 +8,7 @@ from archiver.analysis.search.storage.tables import Tables
 from archiver.analysis.search.storage.words import Words
 from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError
+from archiver.terminal import counted
 
 
 class UnusableIndex(ArchiverError):
@@ -34,6 +35,18 @@ class SearchIndex:
     def is_stale(self) -> bool:
         """Whether WARCs have come or gone since."""
         return set(self.collection.sealed_warcs()) != self.manifest.current.keys()
+
+    def notes(self) -> list[str]:
+        """What a search in it misses."""
+        waiting = len(self.collection.open_warcs())
+        missing = len(set(self.collection.sealed_warcs()) - self.manifest.current.keys())
+        gaps, more = sum(self.manifest.gaps.values()), "`archiver text` gives the causes"
+        notes = {
+            f"Not searched until sealed: {counted(waiting, 'open WARC')}.": waiting,
+            f"Not searched: {counted(missing, 'WARC')}, just sealed or unreadable.": missing,
+            f"Text is missing or cut short in {counted(gaps, 'place')}; {more}.": gaps,
+        }
+        return [note for note, count in notes.items() if count]
 
     @cached_property
     def site_keys(self) -> list[str]:

@@ -22,6 +22,7 @@ class Manifest:
     rows: dict[str, int] = field(default_factory=dict)
     warcs: list[str] = field(default_factory=list)  # a WARC that was indexed anew is here twice
     stamps: list[str] = field(default_factory=list)  # of each one's derived files; empty once replaced
+    gaps: dict[str, int] = field(default_factory=dict)  # by WARC, the places whose text could not be read
     types: list[str] = field(default_factory=lambda: ["", "redirect"])
     languages: list[str] = field(default_factory=lambda: [""])
 
