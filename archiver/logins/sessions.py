@@ -8,7 +8,7 @@ from archiver.logins.http_session import HttpSession
 from archiver.logins.links import harm_of
 from archiver.logins.login import Login
 from archiver.logins.session import Session
-from archiver.web.link import Link
+from archiver.web.link import IMAGE, Link
 from archiver.web.urls import host_of
 
 MAX_HARMFUL = 10_000
@@ -38,7 +38,7 @@ class Sessions:
     def hold_harmful(self, leads: Iterable[Entry], links: Iterable[Link]) -> None:
         """Give a reason to the leads that would log out or change something."""
         for link in links:
-            session = self.of(link.url) if link.text else None
+            session = self.of(link.url) if link.text and link.kind != IMAGE else None
             if session and (harm := harm_of(link.url, link.text, is_page=False)) and not harm_of(link.url):
                 if len(session.harmful) >= MAX_HARMFUL:
                     del session.harmful[next(iter(session.harmful))]

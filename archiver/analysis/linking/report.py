@@ -47,7 +47,8 @@ def describe_folder(summary: Summary, rows: str) -> Iterator[str]:
             f"delete {Path(summary.out, UNFINISHED)}"
         )
     if summary.other_files:
-        yield f"Not counted, but also there: {rows} of {counted(summary.other_files, 'file')} of earlier runs."
+        files = counted(summary.other_files, "file")
+        yield f"Not counted, but also there: {rows} of {files} of earlier runs."
 
 
 def describe_inputs(summary: Summary) -> Iterator[str]:

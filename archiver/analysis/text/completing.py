@@ -10,7 +10,7 @@ from pathlib import Path
 
 from archiver.analysis.archives.originals import Index, Ledger, Original, Payload, Rendered, Repeat, digest_of
 from archiver.analysis.archives.reading import FileResult, Place, Reading, captures_at, head_of_revisit
-from archiver.analysis.text.documents import rendered_document
+from archiver.analysis.text.documents import identified, rendered_document
 from archiver.analysis.text.reading import is_shown, parse
 from archiver.analysis.text.table import Text, TextWriter, places_of, row_groups, texts_at
 from archiver.collection.indexes.captures import StoredCapture, stored_head
@@ -102,7 +102,7 @@ class _Completion:
         )
         route = page_of(shown.place.url).partition("#")[2]
         place = page._replace(url=f"{page.url}#{route}") if route else page
-        if self._writer.add(place, Text(document, head.mime, digest_of(holder)), parts):
+        if self._writer.add(place, Text(identified(document), head.mime, digest_of(holder)), parts):
             if repeat and not route:
                 self._settle(repeat)
             yield place

@@ -1,10 +1,10 @@
 """The title, main text and language of one payload."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
-from archiver.analysis.text.languages import language_of
+from archiver.analysis.text.languages import PROSE, language_of
 from archiver.analysis.text.menus import PROSE_WORDS, without_link_lines
 from archiver.analysis.text.pages import Page, lines_of, read_page
 from archiver.web.extract.collector import collapse
@@ -43,6 +43,19 @@ def may_hold_text(head: Head) -> bool:
 
 def document_of(head: Head, body: bytes, url: str) -> Document:
     """`body` comes from `read_body`. What holds no text gives empty strings."""
+    return identified(words_of(head, body, url))
+
+
+def identified(document: Document) -> Document:
+    """With the language that its words are in, in place of the one that it declares."""
+    title, text, declared, *rest = document
+    return Document(
+        title, text, language_of(text if len(text) > PROSE else f"{title} {text}", declared), *rest
+    )
+
+
+def words_of(head: Head, body: bytes, url: str) -> Document:
+    """With the language as declared. This needs no extra libraries, and nor do the functions below."""
     found = format_of(url, head, body, None) if body else None
     if found == "pdf":
         title, text, problem = pdf.read_text(body, MAX_CHARS + 1)
@@ -100,6 +113,5 @@ def _document(page: Page, origin: str, head: Head, problem: str = "") -> Documen
         text, problem = text[:MAX_CHARS], problem or _TOO_LONG
     if origin != HTML:
         text = _CONTROLS.sub("", text)
-    lines: Sequence[str] = page.lines or [page.title]
-    language = language_of(lines, page.language or head.get("content-language"))
+    language = page.language or head.get("content-language")
     return Document(page.title, text, language, "\n".join(page.headings), origin, problem)

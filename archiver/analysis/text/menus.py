@@ -64,10 +64,11 @@ def _is_menu(node: Element, text: str, is_certain: bool, page_size: int) -> bool
     """A name may mislead: `has-sidebar` is on the whole page, and a <nav> may never be closed."""
     if not text or node.select_one(f"{MAIN}, h1") is not None:
         return False
-    linked = sum(_size(link.text) for link in node.select("a[href]"))
+    links = node.select("a[href]")
+    linked = _size("".join([link.text for link in links]))
     own = _size(text) - linked
     if own <= linked and (is_certain or node.select_one("article") is None):
-        return is_certain or len(node.select("a[href]")) >= MENU_ITEMS
+        return is_certain or len(links) >= MENU_ITEMS
     if not is_certain or (node.tag == "footer" and node.closest("article, blockquote, figure") is not None):
         return False
     if node.tag not in _BY_TAG and not linked and node.closest(f"{MAIN}, article") is not None:
@@ -76,7 +77,7 @@ def _is_menu(node: Element, text: str, is_certain: bool, page_size: int) -> bool
 
 
 def _size(text: str) -> int:
-    return sum(map(len, text.split()))
+    return len("".join(text.split()))
 
 
 def without_link_lines(lines: list[str], links: Collection[str], headings: Sequence[str]) -> list[str]:

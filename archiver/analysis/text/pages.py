@@ -17,7 +17,10 @@ MAX_HEADING = 300  # characters; a longer one was never closed
 
 # The parser keeps a form feed wherever it stands, as it is white space. So it marks where lines end.
 _BREAK = "\f"
-_PARTING_TAG = re.compile(rb"<(?=/?%s%s)" % (any_of(*sorted(PARTING)), NAME_END), re.IGNORECASE)
+_USUAL_INLINE = rb"span|a[ >]|code|em"  # only for speed
+_PARTING_TAG = re.compile(
+    rb"<(?=/?+(?!%s)(?i:%s)%s)" % (_USUAL_INLINE, any_of("p", "div", "li", "td", *sorted(PARTING)), NAME_END)
+)
 _UNSEEN = frozenset(
     {"script", "style", "template", "title", "svg", "select", "textarea", "iframe", "noframes", "noembed"}
     | {"audio", "video", "canvas", "datalist"}

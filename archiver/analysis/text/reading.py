@@ -11,7 +11,7 @@ from archiver.analysis.archives.extract import is_corrupt, rare_collections
 from archiver.analysis.archives.originals import Index, Ledger, Payload, digest_of
 from archiver.analysis.archives.reading import MADE_FROM, WAT, WET, FileResult, Place, Reading
 from archiver.analysis.text.documents import WET as FROM_WET
-from archiver.analysis.text.documents import Document, document_of, may_hold_text, plain_document
+from archiver.analysis.text.documents import Document, document_of, identified, may_hold_text, plain_document
 from archiver.analysis.text.table import Text, TextWriter
 from archiver.collection.indexes.captures import StoredCapture
 from archiver.collection.warc.urns import PAGE_INFO, TEXT
@@ -54,7 +54,7 @@ def _read(
     digest, is_page = digest_of(capture), not reading.is_call(capture)
     if made_from == WET:
         record.block.seek(0)
-        document = plain_document(record.block.read().decode(errors="replace"), FROM_WET, head)
+        document = identified(plain_document(record.block.read().decode(errors="replace"), FROM_WET, head))
         writer.add(Place.of(record), Text(document, head.mime, digest))
     elif record.kind == "revisit" or head.status == 304:
         if is_page and (head.status == 304 or (is_shown(head) and may_hold_text(head))):

@@ -18,7 +18,7 @@ from archiver.collection.indexes.sorting import SortedLines
 from archiver.collection.times import utc_now
 from archiver.curation.export import substitutes
 from archiver.curation.export.inventory import Inventory
-from archiver.curation.export.pages import find_seed_pages, other_pages, seed_pages
+from archiver.curation.export.pages import find_seed_pages, page_lists
 from archiver.curation.export.parts import WarcPart, Written, copy_part, write_hashed
 from archiver.curation.export.wacz_index import index_lines
 
@@ -45,8 +45,9 @@ def write_wacz(
             package.add(f"archive/{substitutes.WARC}", substitutes.records(inventory))
         _add_index(package, inventory)
         find_seed_pages(inventory, seeds)
-        package.add("pages/pages.jsonl", seed_pages(inventory))
-        package.add("pages/extraPages.jsonl", other_pages(inventory))
+        seed_pages, all_pages = page_lists(inventory)
+        package.add("pages/pages.jsonl", seed_pages)
+        package.add("pages/extraPages.jsonl", all_pages)
         for name, lines in texts.items():
             package.add(f"logs/{name}", lines)
         package.finish(about)

@@ -27,7 +27,7 @@ from archiver.web.markup.text import PageText
 from archiver.web.markup.tree import PARSER, ParsedPage
 
 # Link records name what made them. Raise the number when the same response gives other links.
-EXTRACTOR = f"6 {PARSER}"
+EXTRACTOR = f"7 {PARSER}"
 
 
 @dataclass(slots=True)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TypeVar
 
-from archiver.web.link import EMBEDS, REDIRECTS, RELATED, RESOURCE, Link
+from archiver.web.link import EMBEDS, IMAGE, REDIRECTS, RELATED, RESOURCE, Link
 from archiver.web.markup.text import PageText
 from archiver.web.markup.tree import Element
 from archiver.web.urls import join, origin_of, resolve, resolve_all, resolve_one
@@ -56,7 +56,7 @@ class Collector:
         self.contexts: dict[str, str] = {}
         self.nofollow = False  # for the whole response
         self.invalid = self.not_http = 0  # references that gave no link
-        self.seen: set[Link] = set()
+        self.seen: dict[Link, int] = {}  # and where each is in `links`
         self.references_left = MAX_REFERENCES
         self.chars_left = MAX_REFERENCE_CHARS
         self._tokens_left = MAX_TOKENS
@@ -116,9 +116,11 @@ class LinkSource:
         """Record a link, once. An empty reference or a bare fragment loads nothing."""
         if reference and reference.lstrip()[:1] not in ("", "#") and (url := self.target(reference)):
             link = Link(url, kind, text, nofollow)
-            if link not in self.found.seen:
-                self.found.seen.add(link)
-                self.found.links.append(link)
+            links, key = self.found.links, Link(url, kind, "", nofollow) if kind == IMAGE else link
+            if (number := self.found.seen.setdefault(key, len(links))) == len(links):
+                links.append(link)
+            elif text and not links[number].text:  # an image has one row, with the first alt text
+                links[number] = link
 
     def guess(self, reference: str, kind: str = "") -> None:
         """Record what may be a link. Guesses have a limit of their own, so that they crowd out no link."""

@@ -165,7 +165,10 @@ def test_a_wacz_lists_pages_and_its_index_finds_every_record(source, tmp_path):
     with ZipFile(tmp_path / "a.wacz") as archive:
         assert json.loads(archive.read("datapackage.json"))["title"] == "Nieuws"
         assert pages(archive, "pages/pages.jsonl") == [(A + "home/", "Één <b>")]
-        assert pages(archive, "pages/extraPages.jsonl") == [(A + "late", A + "late")]
+        assert pages(archive, "pages/extraPages.jsonl") == [
+            (A + "home/", "Één <b>"),
+            (A + "late", A + "late"),
+        ]
         assert all(info.extra for info in archive.infolist())  # or ReplayWeb.page misplaces their data
         lines = archive.read("indexes/index.cdx").splitlines()
         assert lines == sorted(lines) and len(lines) == 7

@@ -153,14 +153,17 @@ def _search_code(tag: str, media_type: str, code: bytes, source: LinkSource) -> 
 
 def _search_element(tag: str, node: Element, source: LinkSource) -> None:
     """The attributes whose meaning depends on the element."""
-    get = node.attr
+    get, alt = node.attr, _alt_of(tag, node)
     if tag in SRC_KINDS:
-        source.add(get("src"), SRC_KINDS[tag])
+        source.add(get("src"), SRC_KINDS[tag], alt)
     if tag in SVG_KINDS:
         source.add(get("href") or get("xlink:href"), SVG_KINDS[tag])
     match tag:
         case "img" | "source":
-            _add_srcset(get("srcset"), source)
+            _add_srcset(get("srcset"), source, alt)
+            for name in LAZY_URLS if alt else ():  # these are found later, but then without their element
+                if (value := get(name)) and not value.startswith("url(") and looks_like_url(value):
+                    source.add(value, IMAGE, alt)
             downloads.find_full_size(node, source)
         case "link":
             named = relations(get("rel"))
@@ -174,7 +177,7 @@ def _search_element(tag: str, node: Element, source: LinkSource) -> None:
         case "video":
             source.add(get("poster"), IMAGE)
         case "input" if (get("type") or "").lower() == "image":
-            source.add(get("src"), IMAGE)
+            source.add(get("src"), IMAGE, alt)
         case "object" | "applet" | "embed":
             source.add(get("data") if tag == "object" else None, OBJECT)
             plugins.find_links(node, source)
@@ -201,9 +204,13 @@ def _search_attribute(tag: str, name: str, value: str, source: LinkSource) -> No
         literals.find_in_value(value, source)
 
 
-def _add_srcset(srcset: str | None, source: LinkSource) -> None:
+def _alt_of(tag: str, node: Element) -> str:
+    return collapse(alt) if tag in ("img", "input") and (alt := node.attr("alt")) else ""
+
+
+def _add_srcset(srcset: str | None, source: LinkSource, alt: str = "") -> None:
     for reference in source.found.metered(srcset_urls(srcset)) if srcset else ():
-        source.add(reference, IMAGE)
+        source.add(reference, IMAGE, alt)
 
 
 def _search_meta(node: Element, source: LinkSource) -> None:
