@@ -57,6 +57,7 @@ nav:
           - guides/heritrix.md
   - Research:
       - research/index.md
+      - research/study.md
       - Links and topics:
           - research/links.md
           - research/topics.md

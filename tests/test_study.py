@@ -81,14 +81,25 @@ def test_the_worked_study_runs_as_written(tmp_path):
         if language == "text":  # what the block before it printed
             assert [part for part in block.split("…\n") if part not in output] == [], output
         else:
-            done = subprocess.run([*runners[language], block], cwd=tmp_path, env=env, capture_output=True, text=True, check=False)
+            done = subprocess.run(
+                [*runners[language], block],
+                cwd=tmp_path,
+                env=env,
+                capture_output=True,
+                text=True,
+                check=False,
+            )
             assert done.returncode == 0, (block, done.stdout, done.stderr)
             output = done.stdout
 
     truth = {year: [text for town in TOWNS for text in site(town, year).values()] for year in YEARS}
     rows = csv.DictReader((tmp_path / "heat-pumps.csv").read_text("utf-8-sig").splitlines())
     found = {int(row["period"]): (int(row["pages"]), int(row["all_pages"])) for row in rows}
-    assert found == {year: (sum("heat pump" in t for t in texts), len(texts)) for year, texts in truth.items()}
+    assert found == {
+        year: (sum("heat pump" in t for t in texts), len(texts)) for year, texts in truth.items()
+    }
     assert "on {} of their {} pages".format(*found[2022]) in PAGE.read_text("utf-8")
     assert (tmp_path / "heat-pumps.png").read_bytes().startswith(b"\x89PNG")
-    assert json.loads((tmp_path / "heat-pumps.json").read_text())["provenance"]["inputs"] == [str(tmp_path / "towns")]
+    assert json.loads((tmp_path / "heat-pumps.json").read_text())["provenance"]["inputs"] == [
+        str(tmp_path / "towns")
+    ]

@@ -12,7 +12,7 @@ from archiver import __version__
 from archiver.terminal import PROVENANCE
 
 # The parameters whose paths are written. Any other path is an input.
-OUTPUTS = {"out", "into", "html", "csv", "plot", "nodes", "seeds_out", "wacz", "spill"}
+OUTPUTS = {"out", "into", "html", "csv", "plot", "nodes", "seeds", "seeds_out", "wacz", "spill"}
 
 
 class Recording(TyperGroup):

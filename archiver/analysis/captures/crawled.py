@@ -6,7 +6,7 @@ from typing import Any
 
 from archiver.analysis.captures.listed import LISTS, list_path, read_list
 from archiver.analysis.captures.period import Period
-from archiver.analysis.captures.rows import capture_batches
+from archiver.analysis.captures.rows import capture_batches, index_batches
 from archiver.collection.access import Access
 from archiver.collection.indexes.link_files import collection_at
 from archiver.collection.layout import Collection
@@ -14,10 +14,15 @@ from archiver.errors import ArchiverError
 from archiver.terminal import counted
 
 
-def captures_behind(path: Path, files: Sequence[Path], access: Access, period: Period) -> Iterator[Any]:
-    """Batches with `url`, `crawl_time`, `status` and `mime`. `files` are the link records in `path`."""
+def captures_behind(
+    path: Path, files: Sequence[Path], access: Access, period: Period, *, typed: bool = True
+) -> Iterator[Any]:
+    """Batches with `url`, `crawl_time`, `status` and `mime`. `files` are the link records in `path`.
+
+    Without `typed`, no time is spent on finding the type of a revisit.
+    """
     if collection := _collection_of(path):
-        yield from capture_batches(collection, access, period)
+        yield from (capture_batches if typed else index_batches)(collection, access, period)
     else:
         for file in files:
             if list_path(file).exists():

@@ -50,13 +50,17 @@ _IS_REVISIT = f'"mime": "{REVISIT}"'.encode()
 
 def capture_batches(collection: Collection, access: Access, period: Period = ALWAYS) -> Iterator[Any]:
     """WARC by WARC, in the order of each index. Renderings are no captures."""
-    indexes = _indexes(collection, period)
-    with closing(_Types(collection, indexes)) as types:
-        for index in indexes:
-            for batch in _entries(index):
-                batch = access.shown(period.within(batch), "url", "referrer")  # only a POST has a referrer
-                if len(batch):
-                    yield _rows(batch, types)
+    with closing(_Types(collection, _indexes(collection, period))) as types:
+        for batch in index_batches(collection, access, period):
+            yield _rows(batch, types)
+
+
+def index_batches(collection: Collection, access: Access, period: Period = ALWAYS) -> Iterator[Any]:
+    """The same captures with only the fields of their index lines, which is several times faster."""
+    for index in _indexes(collection, period):
+        for batch in _entries(index):
+            if batch := access.shown(period.within(batch), "url", "referrer"):  # only a POST has a referrer
+                yield batch
 
 
 def _indexes(collection: Collection, period: Period = ALWAYS) -> list[Path]:

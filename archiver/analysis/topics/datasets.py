@@ -136,7 +136,7 @@ def _find_crawled(db: Database, dataset: Dataset, plan: Plan) -> None:
     path, files, period = plan.links[dataset.name], dataset.files, dataset.span.period
     # A host that another harvest or year holds is no gap in the archive, so those count as crawled too.
     for part in {period, ALWAYS}:
-        for batch in captures_behind(path, files.records, files.access, part):
+        for batch in captures_behind(path, files.records, files.access, part, typed=False):
             db.register("batch", pa.table({"url": batch["url"]}))
             db.execute(f"""
                 INSERT INTO seen SELECT DISTINCT {plan.host("url")}, {part == period} FROM batch
