@@ -2,7 +2,8 @@
 
 from archiver.frontier import keys
 from archiver.frontier.entry import Entry
-from archiver.policies.scope import Scope
+from archiver.policies.scope import Decision, Scope
+from archiver.web.urls import origin_of
 
 
 class HeldScope(Scope):
@@ -12,3 +13,8 @@ class HeldScope(Scope):
 
     def cover(self, entry: Entry) -> str | None:
         return super().cover(entry) or ("held" if entry.get(keys.KNOWN) else None)
+
+    def decide(self, entry: Entry) -> Decision:
+        if entry.get(keys.KNOWN) and not entry.seed:
+            entry.seed = origin_of(entry.url) + "/"  # so that reports go by site
+        return super().decide(entry)

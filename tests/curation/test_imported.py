@@ -136,6 +136,22 @@ def test_no_verdict_is_made_up(collection):
             invoke(*words)
 
 
+def test_an_opt_out_can_be_given_before_any_crawl_of_our_own(collection):
+    assert "-a crawl=" not in printed("control", collection.root, "exclude", "b.nl")
+    assert "b.nl" in (collection.root / "opt-outs.txt").read_text()
+
+
+def test_a_payload_that_is_taken_down_stays_under_another_url_that_served_it(collection, tmp_path):
+    (tmp_path / "copy.warc").write_bytes(revisit(B + "copy", "<p>zzsecret"))
+    take_in(collection.root, tmp_path / "copy.warc", "copy")
+    assert f"{B}copy has the same content" in invoke("takedown", collection.root, A + "secret").output
+    export(collection, tmp_path / "a.wacz")
+    assert held(tmp_path / "a.wacz")[B + "copy", 2015] == shown(collection, B + "copy") == "<p>zzsecret"
+    with ZipFile(tmp_path / "a.wacz") as package:
+        files = [(name, package.read(name)) for name in package.namelist()]
+    assert not any(b"a.nl/secret" in (gzip.decompress(d) if name.endswith(".gz") else d) for name, d in files)
+
+
 def test_changes_census_and_the_plan_count_the_captures(collection):
     between = answer("changes", collection.root)["between"]
     assert (between["first"], between["changed"], between["unchanged"]) == ("old", [A + "news"], 1)
@@ -190,6 +206,8 @@ def test_a_refresh_starts_from_an_import(collection, new_job, seeds):
         {"a.nl/unfetched"} if seeds else {"b.nl/"}
     )
     assert verify(collection).problems == []
+    checked = answer("qa", collection.root)
+    assert [seed["url"] for seed in checked["seeds"]] == (seeds or [A, B, CDN])
     current = Captures(collection, print, view=collection.root / "current").answer(A, "2030")
     assert b"".join(plain_response(current.head, current.content)[2]).decode() == HOME
 

@@ -10,10 +10,12 @@ import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from archiver.collection.indexes.catalog import Catalog
+from archiver.collection.indexes.search import indexed
 from archiver.collection.layout import Collection
 from archiver.collection.renderings.stored import renderings_of
 from archiver.collection.writing.recovery import recover
 from archiver.collection.writing.writer import Provenance
+from archiver.curation.export.exporter import export
 from archiver.curation.replay.captures import Captures
 from archiver.web.link import Link
 from archiver.web.rendering import PageRequest, Rendering
@@ -165,6 +167,15 @@ def test_a_seed_comes_with_what_its_scripts_asked_for_and_no_more(collection, tm
     printed("verify", tmp_path / "bag/data")
     copied = renderings_of(Collection.open(tmp_path / "bag/data"))
     assert [each.screenshot() for each in copied] == [HOME.screenshot, ROUTE.screenshot]
+
+
+def test_a_given_capture_comes_with_what_its_scripts_asked_for(collection, tmp_path):
+    page = indexed(collection, A)[-1]
+    export(collection, tmp_path / "hit.wacz", captures=[(page.warc, page.offset)])
+    with ZipFile(tmp_path / "hit.wacz") as package:
+        whole = b"".join(gzip.decompress(package.read(name)) for name in package.namelist() if ".gz" in name)
+    assert all(data in whole for data in (b"shared data", b"home data"))
+    assert not any(data in whole for data in (b"only for b", b"Text of B"))
 
 
 @pytest.mark.parametrize(

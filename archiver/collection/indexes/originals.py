@@ -1,6 +1,7 @@
 """Deduplication: what the collection already holds, and so need not be stored or even sent again."""
 
 import asyncio
+import re
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -22,6 +23,7 @@ LARGE = 512 << 10  # checking more than this would hold up the event loop
 CHECK_LIFETIME = 60  # seconds for which an original that many responses share is not read again
 
 _EMPTY = digest_of([])
+_COMPRESSIBLE = re.compile("text/|xml|json|script|font|icon", re.IGNORECASE)
 _WITH_LINKS = ("link", "refresh", "x-robots-tag")
 
 
@@ -83,6 +85,8 @@ class Originals:
         return bool(stored and is_imported(stored.warc) and self._is_unencoded(stored))
 
     def _is_unencoded(self, stored: Visit) -> bool:
+        if not _COMPRESSIBLE.search(stored.content_type):  # and a film would take long to read
+            return False
         with suppress(OSError), self._collection.read_warc(stored.warc) as file:
             record = record_at(file, stored.offset)
             return bool(record and not stored_head(record.block).get("content-encoding"))

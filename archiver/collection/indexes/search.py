@@ -117,6 +117,7 @@ class Response(NamedTuple):
     location: str | None = None
     truncated: str | None = None
     body: bytes = b""
+    mime: str = ""
 
 
 def read_response(collection: Collection, capture: Indexed, with_body: bool = False) -> Response:
@@ -129,5 +130,6 @@ def read_response(collection: Collection, capture: Indexed, with_body: bool = Fa
                 resolve(target, capture.url) if target else None,
                 record.fields.get("warc-truncated") if record.kind == "response" else None,
                 read_body(head, record.block, always=True).data if with_body else b"",
+                head.mime,
             )
     return Response()

@@ -16,7 +16,7 @@ from archiver.collection.layout import Collection
 from archiver.collection.times import utc_now
 from archiver.crawls import opt_outs, seeding
 from archiver.crawls.control import Command, Steering, new_id, save_commands
-from archiver.crawls.folder import MERGED, crawls_of, is_running
+from archiver.crawls.folder import MERGED, crawls_of, is_imported_crawl, is_running
 from archiver.crawls.heartbeat import read_heartbeats
 from archiver.crawls.shared_scope import seed_values
 from archiver.crawls.store import OpenCrawl, open_crawl
@@ -89,6 +89,7 @@ async def _give(target: OpenCrawl, request: CommandRequest, reason: str, redis: 
         "workers": workers,
         "taken_up": bool(workers) and not any(is_late for _, is_late in heard),
         "finished": bool(target.state.get("finished")),
+        "imported": bool(folder and is_imported_crawl(folder)),
         "running": [one.name for one, (count, _) in zip(targets, heard, strict=True) if count],
     }
 

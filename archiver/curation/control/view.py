@@ -26,6 +26,8 @@ def describe_result(result: dict[str, Any]) -> str:
         return f"The crawl {crawl} has taken it up ({counted(result['workers'], 'worker')})."
     if result["workers"]:
         return f"Stored, but not every worker of {crawl} has taken it up after {PATIENCE:g} s."
+    if result["imported"]:
+        return "Stored."
     if result["finished"]:
         return f"Stored. The crawl has finished: to continue it, add -a crawl={crawl} to its command."
     return f"Stored. The crawl {crawl} is not running, and obeys when it is continued."

@@ -75,6 +75,7 @@ def export(
         raise ArchiverError(f"{out} lies in the collection: choose another --out")
     title = one_line(title or collection.root.resolve().name)
     access = Access.of(collection, more=takedown)
+    keeps_imports = as_bag and not seeds
     try:
         needs = Needs(collection, access, captures) if captures else None
         names = (
@@ -88,8 +89,8 @@ def export(
         ):
             if needs:
                 choose_given(inventory, needs)
-            left_out = [] if needs else choose(inventory, names if crawls else None, seeds)
-            parts = plan_parts(inventory, as_bag and not seeds)
+            left_out = [] if needs else choose(inventory, names if crawls else None, seeds, keeps_imports)
+            parts = plan_parts(inventory, keeps_imports)
             outside = inventory.count(_IS_OUTSIDE)
             texts = {OUTSIDE: _outside_originals(inventory)} if outside else {}
             lacks = [f"archive/{warc}{OPEN}, which was still being written" for warc in left_out]

@@ -9,15 +9,18 @@ from functools import lru_cache, partial
 from archiver.collection.access import Access
 from archiver.collection.indexes.captures import StoredCapture, read_captures
 from archiver.collection.indexes.cdxj import REVISIT
-from archiver.collection.indexes.search import Indexed, indexed, with_digests
+from archiver.collection.indexes.search import Indexed, indexed, starting_with, with_digests
 from archiver.collection.layout import Collection
 from archiver.collection.renderings.stored import PageInfo
 from archiver.collection.statuses import is_error, is_redirect
 from archiver.collection.times import iso_second
 from archiver.collection.warc.reader import read_records
 from archiver.collection.warc.urns import PAGE_INFO
+from archiver.curation.replay.keys import CALL
 from archiver.errors import ArchiverError
+from archiver.web.http.methods import lookup_url
 from archiver.web.link import EMBEDS, REDIRECTS
+from archiver.web.urls.surt import surt
 
 Place = tuple[str, int]  # a WARC, and the offset of a capture in it
 
@@ -62,10 +65,19 @@ class Needs:
         def rank(capture: Indexed) -> tuple[object, ...]:
             return capture.url != url, is_error(capture.status), abs(capture.time - time)
 
-        for capture in sorted(self._captures_of(url), key=rank):
+        for capture in sorted(self._calls(url) if CALL in url else self._captures_of(url), key=rank):
             yield capture.warc, capture.offset
             if not is_redirect(capture.status):
                 return
+
+    def _calls(self, url: str) -> Iterator[Indexed]:
+        """A rendering names a POST as ReplayWeb.page does, and the index as pywb does."""
+        target = url[: url.index(CALL) - 1]
+        for candidate in starting_with(self._collection, surt(target).partition("?")[0] + "?"):
+            if candidate.url == target:
+                with self._read((candidate.warc, candidate.offset)) as capture:
+                    if (call := capture.call) and lookup_url(target, call.method, call.request_body) == url:
+                        yield candidate
 
     def _original(self, revisit: StoredCapture) -> Indexed | None:
         record, digest = revisit.response, revisit.digest.removeprefix("sha1:")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from archiver.collection.indexes.cdxj import REVISIT, read_index
-from archiver.collection.layout import Collection, crawl_of
+from archiver.collection.layout import Collection, crawl_of, is_imported
 from archiver.crawls.folder import patched_by
 from archiver.curation.export.inventory import IS_OUTSIDE, IS_RENDERING, Inventory
 from archiver.curation.export.needs import Needs, needed_urls
@@ -34,7 +34,9 @@ def with_patches(collection: Collection, names: Sequence[str]) -> list[str]:
     return sorted(chosen)
 
 
-def choose(inventory: Inventory, crawls: Sequence[str] | None, seeds: Sequence[str]) -> list[str]:
+def choose(
+    inventory: Inventory, crawls: Sequence[str] | None, seeds: Sequence[str], keeps_imports: bool
+) -> list[str]:
     """Marks the captures in the inventory, and returns the open WARCs that are left out."""
     collection = inventory.collection
 
@@ -49,7 +51,10 @@ def choose(inventory: Inventory, crawls: Sequence[str] | None, seeds: Sequence[s
     for warc in filter(is_wanted, collection.sealed_warcs()):
         inventory.add(warc)
     left_out = [warc for warc in left_out if warc not in inventory.preambles]
-    if not inventory.count("1"):
+    is_empty = not inventory.count("1")
+    if is_empty and keeps_imports and any(map(is_imported, inventory.preambles)):
+        return left_out  # WAT and WET files hold no captures
+    if is_empty:
         advice = ": end the crawl, or after a crash resume it" if left_out else ""
         raise ArchiverError(f"there is no capture in a sealed WARC to export{advice}")
     if seeds:

@@ -284,7 +284,7 @@ class _Lookup:
                     {
                         "time": iso_second(stored.time),
                         "status": stored.status,
-                        "type": pair[1].mime if pair else stored.mime,
+                        "type": pair[1].mime if pair else response.mime or stored.mime,
                         "size": pair[1].size if pair else None,
                         "revisit": stored.mime == REVISIT,
                         "truncated": response.truncated,
