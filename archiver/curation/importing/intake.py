@@ -14,7 +14,7 @@ from archiver.collection.warc.foreign.containers import read_archive
 from archiver.collection.warc.foreign.records import Flaw
 from archiver.collection.warc.foreign.rewriting import write_record
 from archiver.curation.importing.origins import Origin, read_origin
-from archiver.curation.importing.scanning import PackedTogether, scan
+from archiver.curation.importing.scanning import NotRead, PackedTogether, records_in, scan
 from archiver.errors import ArchiverError
 from archiver.files import Draft, sync_folder
 
@@ -43,21 +43,24 @@ def take_in(collection: Collection, copy: bool, origin: Origin) -> Origin:
         return origin
     origin.imported, origin.version = utc_now(), __version__
     try:
-        scan(source, collection.table_path(key), origin)
-    except PackedTogether:
-        origin.damage, origin.damaged_places = [], 0
-        _repack(source, repacked_path(collection, key), origin)
-        scan(repacked_path(collection, key), collection.table_path(key), origin)
-    if (
-        not copy
-        and (status := source.stat())
-        and (status.st_size, status.st_mtime_ns) != (origin.size, origin.modified)
-    ):
-        origin.counts, origin.damage, origin.damaged_places = {}, [], 0
-        origin.name_damage(None, "it changed while it was read: import it when it is complete")
-        return origin
+        _read(collection, origin)
+        status = source.stat()
+        if not copy and (status.st_size, status.st_mtime_ns) != (origin.size, origin.modified):
+            raise NotRead("it changed while it was read: import it when it is complete")
+    except NotRead as error:
+        return replace(origin, counts={}, fingerprint="", damage=[(None, str(error))], damaged_places=1)
     origin.save(collection)
     return origin
+
+
+def _read(collection: Collection, origin: Origin) -> None:
+    source, table = collection.source_path(origin.key), collection.table_path(origin.key)
+    try:
+        scan(source, table, origin)
+    except PackedTogether:
+        origin.damage, origin.damaged_places = [], 0
+        _repack(source, repacked := repacked_path(collection, origin.key), origin)
+        scan(repacked, table, origin)
 
 
 def keep(origin: Origin, place: Path, copy: bool) -> None:
@@ -83,10 +86,7 @@ def discard(collection: Collection, key: str) -> None:
 def _repack(source: Path, target: Path, origin: Origin) -> None:
     with Draft(target) as draft:
         with os.fdopen(draft.file.fileno(), "wb", closefd=False) as out:
-            for item in read_archive(source):
-                if isinstance(item, Flaw):
-                    origin.name_damage(item.offset, item.cause)
-                else:
-                    write_record(out, item)
+            for record in records_in(source, origin):
+                write_record(out, record)
         draft.publish()
     origin.repacked_sha256 = sha256_of(target)

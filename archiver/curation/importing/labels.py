@@ -18,7 +18,7 @@ _FIELD = re.compile(r"^([\w.-]+):[ \t]*(.*?)\r?$", re.MULTILINE)
 _ELEMENT = re.compile(r"<\w+:(\w+)>([^<]*)</")  # Heritrix puts XML in an ARC's first record
 _SERIAL = re.compile(r"-([0-9]{5,6})(?=[-.])")
 _NETARCHIVESUITE = re.compile(r"[0-9]+-([0-9]+)-[0-9]{14,17}-[0-9]{5}-")  # job, harvest, time, serial
-_HERITRIX = re.compile(r"(.+?)-[0-9]{14,17}-[0-9]{5}")
+_PREFIXED = re.compile(r"(.+?)-[0-9]{14,20}-[0-9]+[-.]")  # by Heritrix, warcprox and Browsertrix
 _WGET = re.compile(r'--warc-file(?:=|"? "?)([^"\s]+)')
 
 
@@ -38,8 +38,9 @@ def describe(origin: Origin, warcinfo: Record | None) -> None:
     elif match := _NETARCHIVESUITE.match(name):  # its jobs' own names are those of their templates
         label = f"harvest {match[1]}"
     elif part_of := fields.get("ispartof"):
-        label = unquote(part_of.partition("/")[0])  # Webrecorder adds the session
-    elif match := _WGET.search(fields.get("wget-arguments", "")) or _HERITRIX.match(name):
+        has_session = origin.software.startswith("Webrecorder Platform")
+        label = unquote(part_of.partition("/")[0] if has_session else part_of)
+    elif match := _WGET.search(fields.get("wget-arguments", "")) or _PREFIXED.match(name):
         label = PurePosixPath(match[1]).name
     else:
         label = ""

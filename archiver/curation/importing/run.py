@@ -136,7 +136,7 @@ class _Run:
 
     def take(self, sources: list[ArchiveFile], crawl: str | None) -> None:
         collection, result = self._collection, self._result
-        origins = list(self._identified(sources))
+        origins = list(self._unless_changed(list(self._identified(sources))))
         new = {origin.key: origin for origin in reversed(origins) if origin.key not in self._names}
         by_content = {origin.fingerprint: origin.key for origin in self._known.values()}
         read, accepted = {}, []
@@ -144,7 +144,7 @@ class _Run:
         for origin in self._workers.map("Reading", partial(take_in, collection, self._copy), largest_first):
             read[origin.key] = origin
         for origin in sorted(read.values(), key=lambda origin: (bool(origin.repacked_sha256), origin.size)):
-            has_content = origin.counts.get("captures") or origin.counts.get("derived")
+            has_content = any(origin.counts.values())
             if has_content and by_content.setdefault(origin.fingerprint, origin.key) == origin.key:
                 accepted.append(origin)
             else:
@@ -178,14 +178,34 @@ class _Run:
             else:
                 yield found
 
+    def _unless_changed(self, origins: list[Origin]) -> Iterator[Origin]:
+        """A file that is in use in place, and has changed, would be in the collection twice."""
+        keys = {origin.key for origin in origins}
+        in_use = {
+            known.path: known.key
+            for warc, known in self._known.items()
+            if known.key not in keys and self._place(warc).is_symlink()
+        }
+        for origin in origins:
+            if key := in_use.get(origin.path):
+                self._result.refuse(
+                    origin.path,
+                    "it has changed since it was imported: restore it from a backup. To import it as it is "
+                    f"now, first delete the collection's files that have {key} in their name",
+                )
+            else:
+                yield origin
+
+    def _place(self, warc: str) -> Path:
+        """Of the link to the source, or its copy."""
+        if self._known[warc].repacked_sha256:
+            return self._collection.source_path(warc)
+        place = waiting_path(self._collection, warc)
+        return place if os.path.lexists(place) else self._collection.warc_path(warc)
+
     def _renew(self, warc: str, found: Origin) -> str:
         """A file that the collection has already may have moved, or now be wanted as a copy."""
-        collection, known = self._collection, self._known[warc]
-        place = waiting_path(collection, warc)
-        if known.repacked_sha256:
-            place = collection.source_path(warc)
-        elif not os.path.lexists(place):
-            place = collection.warc_path(warc)
+        collection, known, place = self._collection, self._known[warc], self._place(warc)
         if not place.is_symlink() and place.exists():
             return "present"
         status = place.stat() if place.exists() else None

@@ -4,6 +4,7 @@ import hashlib
 import os
 import sqlite3
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from archiver.collection.warc.foreign import table
@@ -19,6 +20,7 @@ from archiver.collection.warc.record import Record
 from archiver.curation.importing.entries import capture_entry, derived_entry, is_derived, note_in
 from archiver.curation.importing.labels import describe, describe_package
 from archiver.curation.importing.origins import Origin
+from archiver.errors import ArchiverError
 
 # Either record may name the other, and either may come first.
 _NOTES = """
@@ -39,16 +41,27 @@ class PackedTogether(Exception):
     """The file's records cannot be read one by one."""
 
 
+class NotRead(ArchiverError):
+    """The fault is not the file's, so it must not be imported in part."""
+
+
+def records_in(path: Path, origin: Origin) -> Iterator[Record]:
+    for item in read_archive(path):
+        if not isinstance(item, Flaw):
+            yield item
+        elif item.is_of_system:
+            raise NotRead(item.cause)
+        else:
+            origin.name_damage(item.offset, item.cause)
+
+
 def scan(path: Path, table_path: Path, origin: Origin) -> None:
     """Fills in what `origin` says of the content."""
     with path.open("rb") as file, table.writing(table_path, anew=True) as db:
         db.executescript(_NOTES)
         scanner, previous, is_described = _Scanner(db, origin), -1, False
         describe(origin, None)
-        for item in read_archive(path):
-            if isinstance(item, Flaw):
-                origin.name_damage(item.offset, item.cause)
-                continue
+        for item in records_in(path, origin):
             if item.offset <= previous or not _can_start_at(file.fileno(), item.offset):
                 raise PackedTogether
             if previous < 0:
@@ -60,7 +73,7 @@ def scan(path: Path, table_path: Path, origin: Origin) -> None:
             previous = item.offset
         db.executescript(_ADD_NOTES)
         dates = db.execute("SELECT min(micros), max(micros) FROM entries WHERE micros > 0").fetchone()
-    origin.first, origin.last = (micros or 0 for micros in dates)
+    origin.first, origin.last = (micros or scanner.other_date for micros in dates)
     origin.counts, origin.fingerprint = dict(scanner.counts), scanner.fingerprint.hexdigest()
     describe_package(origin, Path(origin.path))
 
@@ -90,11 +103,14 @@ class _Scanner:
         self._db, self._origin = db, origin
         self.counts = Counter(captures=0, revisits=0, derived=0, not_web=0)
         self.fingerprint = hashlib.sha256()
+        self.other_date = 0  # for a file without captures, such as one of crawl logs
 
     def add(self, record: Record) -> None:
         if record.kind in (*CAPTURES, "resource"):
             if not (url := url_of(record.url)):
                 self.counts["not_web"] += 1
+                self.other_date = self.other_date or record.micros
+                self.fingerprint.update(repr((record.url, record.micros, size_of(record.block))).encode())
             elif record.kind != "response" or size_of(record.block):
                 self._add_capture(record, url)
             else:

@@ -12,12 +12,15 @@ from typing import NamedTuple
 
 from archiver.collection.indexes.cdxj import is_plain, read_entries
 from archiver.collection.indexes.sorting import sorted_once
-from archiver.collection.layout import Collection, parse_warc_name
+from archiver.collection.layout import INDEX_304, Collection, import_key, is_imported, parse_warc_name
 from archiver.collection.unfinished import UNFINISHED, left_to_do, mark
 from archiver.collection.warc.urns import is_rendering
+from archiver.curation.importing.run import finish, importing
+from archiver.curation.importing.workers import Workers
+from archiver.curation.integrity.imports import is_importing
 from archiver.curation.integrity.verify import check_folders
 from archiver.curation.merge.crawls import join_crawl, mark_merged, plan_crawls
-from archiver.curation.merge.drafts import copy_checked, drafting, is_same
+from archiver.curation.merge.drafts import copy_checked, drafting, is_same, linking
 from archiver.curation.merge.lists import join_lists, plan_lists
 from archiver.curation.replay_check.takedowns import renew_reports
 from archiver.errors import ArchiverError
@@ -52,7 +55,10 @@ def merge(paths: Sequence[Path], target: Path) -> Merge:
             _check_earlier_merge(out, warcs)
             if (out.root / "collection.json").exists():
                 Collection.open(out.root, allow_unfinished=True)  # a newer format gets no mark
-            mark(out.root, "merge", {str(source.root): source.sealed_warcs() for source in sources})
+            if has_imports := any(map(is_imported, (*warcs, *out.sealed_warcs()))):
+                locks.enter_context(importing(out))
+            todo = {str(source.root): sorted(warcs.keys() & source.sealed_warcs()) for source in sources}
+            mark(out.root, "merge", todo)
             Collection.create(out.root)
             for folder in (out.root, *out.warc_folders, *out.crawls.glob("*/")):
                 remove_abandoned_drafts(folder)
@@ -65,6 +71,9 @@ def merge(paths: Sequence[Path], target: Path) -> Merge:
             notes = [
                 note for name, folders in crawls.items() for note in join_crawl(folders, out.crawls / name)
             ]
+            if has_imports:  # a revisit's original may have come from another source
+                with Workers(1, lambda step: None) as workers:
+                    finish(out, workers)
             captures, duplicates, examples = _count_captures(out)
             mark(out.root, "merge", {})
             renew_reports(out)
@@ -94,6 +103,8 @@ def _check_source(source: Collection, out: Collection, locks: ExitStack) -> None
     is_free = all(_lock(path, locks) for path in (source.root, *source.crawls.glob("*/lock")))
     if not is_free or not all(is_abandoned(source.open_path(warc)) for warc in source.open_warcs()):
         raise ArchiverError(f"a crawl or a merge is running in {source.root}: stop it, or wait until it ends")
+    if is_importing(source):
+        raise ArchiverError(f"an import is running in {source.root}: wait until it has ended")
     problems = [str(problem) for problem in check_folders(source)[0]]
     for warc in source.sealed_warcs():
         needed = (source.links_path(warc), source.index_path(warc))
@@ -114,8 +125,13 @@ def _check_earlier_merge(out: Collection, warcs: dict[str, Collection]) -> None:
 
 def _plan_warcs(sources: list[Collection], out: Collection) -> dict[str, Collection]:
     chosen: dict[str, Collection] = {}
+    names = {import_key(warc): warc for warc in out.sealed_warcs() if is_imported(warc)}
     for source in sources:
         for warc in source.sealed_warcs():
+            if is_imported(warc):  # known by its content, whichever harvest a source has put it in
+                if names.setdefault(import_key(warc), warc) == warc or _is_named_by_304(source, warc):
+                    chosen.setdefault(warc, source)
+                continue
             first = chosen.setdefault(warc, source)
             path, other = source.warc_path(warc), (out if first is source else first).warc_path(warc)
             if other.exists() and not is_same(path, other):
@@ -126,6 +142,10 @@ def _plan_warcs(sources: list[Collection], out: Collection) -> dict[str, Collect
     return chosen
 
 
+def _is_named_by_304(source: Collection, warc: str) -> bool:
+    return any(warc.encode() in path.read_bytes() for path in source.indexes.glob(f"*{INDEX_304}"))
+
+
 def _files_of(collection: Collection, warc: str) -> tuple[Path, ...]:
     """The index comes last, since that is what makes pywb look for the WARC."""
     return collection.warc_path(warc), *collection.derived_paths(warc)
@@ -134,10 +154,13 @@ def _files_of(collection: Collection, warc: str) -> tuple[Path, ...]:
 def _add_warc(source: Collection, out: Collection, warc: str) -> str:
     """None of its files gets its name until all of them are whole on disk."""
     pairs = zip(_files_of(source, warc), _files_of(out, warc), strict=True)
-    missing = [(original, path) for original, path in pairs if not path.exists() and original.exists()]
+    missing = [(one, path) for one, path in pairs if not os.path.lexists(path) and os.path.lexists(one)]
     outcome = "linked" if missing else "present"
     with ExitStack() as drafts:
         for original, path in reversed(missing):  # the stack publishes the last one first
+            if is_imported(warc) and original.is_symlink():  # it stays in place
+                drafts.enter_context(linking(path, original.readlink()))
+                continue
             draft = drafts.enter_context(drafting(path))
             try:
                 os.link(original.resolve(), draft)

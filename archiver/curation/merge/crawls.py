@@ -13,6 +13,7 @@ from archiver.crawls.folder import (
     DOMAINS,
     FORMAT_VERSION,
     FRONTIER,
+    IMPORTED_JOB,
     LOG,
     MERGED,
     REMAINING,
@@ -45,8 +46,11 @@ def plan_crawls(sources: list[Collection], out: Collection) -> dict[str, list[Pa
     for source in sources:
         for folder in sorted(source.crawls.glob("[!.]*/")):
             crawls.setdefault(folder.name, [out.crawl_dir(folder.name)]).append(folder)
-    for name, folders in crawls.items():
+    for name, folders in list(crawls.items()):
         jobs = [job_of(folder) for folder in folders]
+        if all(job in ({}, IMPORTED_JOB) for job in jobs) and any(jobs):
+            del crawls[name]  # its record is made from its files
+            continue
         if jobs[0].get("store", MERGED) != MERGED:
             raise ArchiverError(f"{out.root} has a crawl {name} of its own: merge both into a new collection")
         if len(spiders := {job["spider"] for job in jobs if job.get("spider")}) > 1:

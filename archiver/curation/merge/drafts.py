@@ -8,7 +8,7 @@ from filecmp import cmp
 from pathlib import Path
 
 from archiver.errors import ArchiverError
-from archiver.files import Draft
+from archiver.files import Draft, sync_folder
 
 
 @contextmanager
@@ -18,6 +18,14 @@ def drafting(path: Path) -> Iterator[Path]:
         yield (new := draft.new_path())
         if not (path.exists() and is_same(new, path)):
             draft.publish()
+
+
+@contextmanager
+def linking(path: Path, target: Path) -> Iterator[None]:
+    """Like a draft, the link appears at the end, and only if nothing failed."""
+    yield
+    path.symlink_to(target)
+    sync_folder(path.parent)
 
 
 def copy_checked(original: Path, draft: Path) -> None:

@@ -9,6 +9,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -69,7 +70,7 @@ def read_archive(path: Path) -> Iterator[Record | Flaw]:
         with path.open("rb") as file:
             yield from _read(_Part.of(file), MAX_EXPANSION, MAX_NESTING)
     except OSError as error:
-        yield Flaw(None, f"it cannot be read: {error.strerror or error}")
+        yield Flaw(None, f"it cannot be read: {error.strerror or error}", is_of_system=True)
 
 
 class _Part(io.RawIOBase):
@@ -125,7 +126,7 @@ def _read_wacz(file: _Part, growth: float, nesting: int) -> Iterator[Record | Fl
         yield Flaw(None, "the ZIP file holds no WARC or ARC")
     for member in members:
         for item in _read_member(file, package, member, growth, nesting):
-            yield Flaw(item.offset, f"in {member.filename}: {item.cause}") if isinstance(item, Flaw) else item
+            yield replace(item, cause=f"in {member.filename}: {item.cause}") if isinstance(item, Flaw) else item
 
 
 def _read_member(
@@ -148,7 +149,7 @@ def _read_member(
                     if copy.tell() > room:
                         raise ValueError(f"it grows more than {MAX_EXPANSION:,} times")
         except _ZIP_ERRORS as error:
-            yield Flaw(copy.tell(), f"it cannot be unpacked further ({error})")
+            yield Flaw(copy.tell(), f"it cannot be unpacked further ({error})", bool(getattr(error, "errno", 0)))
         copy.flush()
         for item in _read(_Part.of(copy), room / max(1, copy.tell()), nesting):
             if isinstance(item, Record):

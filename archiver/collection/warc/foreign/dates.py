@@ -22,9 +22,10 @@ def stated_date(text: str) -> int | None:
     elif _COARSE.fullmatch(text):
         text = f"{text}-01-01"[:10]
     try:
-        return parse_date(text)
+        micros = parse_date(text)
     except _ERRORS:
         return None
+    return micros if micros >= 0 else None  # the year 1 is how some programs write "no date"
 
 
 def likely_date(text: str, block: bytes, before: int | None) -> tuple[int, str]:

@@ -31,6 +31,7 @@ _BLANKS = re.compile(rb"(?:\xef\xbb\xbf)?\s*+")
 class Flaw:
     offset: int | None
     cause: str
+    is_of_system: bool = False  # a failing or full disk, so the file itself may be sound
 
 
 def read_records(file: Read) -> Iterator[Record | Flaw]:
