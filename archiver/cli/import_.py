@@ -31,7 +31,6 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Make other tools' archives part of a collection. Running it again adds only what is new."""
-    from archiver import __version__
     from archiver.curation.importing.run import import_files
 
     with spinner("Finding files") as tell:
@@ -42,7 +41,7 @@ def import_(
             for file in result.files
         ]
         passed_over = [entry._asdict() for entry in result.passed_over]
-        about = {"version": __version__, "collection": str(into)}
+        about = {"collection": str(into)}
         print_json(about | vars(result) | {"files": files, "passed_over": passed_over})
     else:
         print_lines([*_damage(result), *_summary(result, into, copy)])

@@ -71,18 +71,25 @@ class Catalog:
 
     def catch_up(self) -> None:
         """Add what the sealed WARCs have beyond it, and forget WARCs that are gone or have lost their end."""
-        with self._writing:
-            covered = dict(self._writer.execute("SELECT name, length FROM warcs"))
-        is_open = set(self._collection.open_warcs())  # first, since one may be sealed meanwhile
-        sealed = self._collection.sealed_warcs()
-        for name in covered.keys() - is_open - set(sealed):
-            self.forget(name)
-        for name in sealed:
+        covered = self.forget_missing()
+        for name in self._collection.sealed_warcs():
+            if covered.get(name) and is_imported(name):  # it was read whole, and is never added to
+                continue
             try:
                 self._cover(name, covered.get(name, 0))
             except OSError:
                 if not is_imported(name):  # whose disk need not be mounted
                     raise
+
+    def forget_missing(self) -> dict[str, int]:
+        """Returns how far each WARC that is still there is covered."""
+        with self._writing:
+            covered = dict(self._writer.execute("SELECT name, length FROM warcs"))
+        # In this order, since one may be sealed meanwhile.
+        for name in covered.keys() - {*self._collection.open_warcs(), *self._collection.sealed_warcs()}:
+            self.forget(name)
+            del covered[name]
+        return covered
 
     def _cover(self, warc: str, covered: int) -> None:
         path = self._collection.warc_path(warc)

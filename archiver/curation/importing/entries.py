@@ -10,6 +10,7 @@ from archiver.collection.warc.foreign.digests import OF_NOTHING, canonical
 from archiver.collection.warc.foreign.imported import url_of
 from archiver.collection.warc.foreign.rewriting import made_up_id
 from archiver.collection.warc.foreign.table import Entry
+from archiver.collection.warc.foreign.wat import is_wat
 from archiver.collection.warc.record import Record
 from archiver.collection.warc.text import one_line
 from archiver.web.http.digests import digest_of
@@ -22,13 +23,12 @@ MAX_NOTE = 1 << 20  # of a request or a metadata record
 _NOTED = re.compile(r"^(via|hopsFromSeed|seed|role|loadedAs): *(\S[^\r\n]*)", re.MULTILINE)
 _METHOD = re.compile(rb"[A-Z]{3,10} ")
 _EMBEDDED = re.compile(r"(image|audio|video|font)/|.*(css|script|json|font|flash)")
+_EMBEDDED_URL = re.compile(r"(?i)[^?]*\.(css|js|ttf|otf|woff2?|eot|ico|swf|png|gif|jpe?g|svg|webp)(\?|$)")
 
 
 def is_derived(record: Record) -> bool:
     """Whether it is the text of a page, as in a WET file, or its description, as in a WAT file."""
-    is_json = record.fields.get("content-type", "").startswith("application/json")
-    is_wat = record.kind == "metadata" and is_json and b'"Envelope"' in record.block.read(MAX_NOTE)
-    return is_wat or record.kind == "conversion"
+    return record.kind == "conversion" or is_wat(record)
 
 
 def derived_entry(record: Record) -> Entry:
@@ -91,10 +91,11 @@ def _head_for(content_type: str, size: int) -> bytes:
 
 
 def _role(url: str, head: Head) -> str:
-    """A guess from the type. What a metadata record says comes later, and so replaces it."""
+    """A guess from the type and URL. What a metadata record says comes later, and so replaces it."""
     if url.split("/", 3)[3:] == ["robots.txt"]:
         return "role: robots\r\n"
-    return f"role: {'embed' if _EMBEDDED.match(head.mime) else 'page'}\r\n"
+    is_embed = _EMBEDDED.match(head.mime) or ("html" not in head.mime and _EMBEDDED_URL.match(url))
+    return f"role: {'embed' if is_embed else 'page'}\r\n"
 
 
 def note_in(record: Record) -> str:

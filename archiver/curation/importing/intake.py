@@ -10,8 +10,6 @@ from archiver.analysis.linking.finding import ArchiveFile
 from archiver.collection.layout import Collection
 from archiver.collection.times import utc_now
 from archiver.collection.warc.fixity import sha256_of
-from archiver.collection.warc.foreign.containers import read_archive
-from archiver.collection.warc.foreign.records import Flaw
 from archiver.collection.warc.foreign.rewriting import write_record
 from archiver.curation.importing.origins import Origin, read_origin
 from archiver.curation.importing.scanning import NotRead, PackedTogether, records_in, scan

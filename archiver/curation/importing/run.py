@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from archiver.analysis.archives.reading import WAT, WET
 from archiver.analysis.linking.finding import ArchiveFile, PassedOver, find_archives
 from archiver.analysis.linking.local import available_cores
+from archiver.collection.indexes.catalog import Catalog
 from archiver.collection.layout import Collection, check_crawl_name, crawl_of, import_key
 from archiver.collection.unfinished import refuse_unfinished
 from archiver.collection.warc.foreign import table
@@ -68,6 +70,8 @@ def import_files(
     if crawl and state_of(folder := collection.crawl_dir(crawl)) and not is_imported_crawl(folder):
         raise ArchiverError(f"{crawl} is a crawl that archiver made: choose another name for --crawl")
     with importing(collection), Workers(jobs or available_cores(), tell) as workers:
+        with closing(Catalog(collection)) as catalog:
+            catalog.forget_missing()  # or those rows would keep out new ones of the same captures
         _Run(collection, workers, copy, result).take(sources, crawl)
         harvests = finish(collection, workers)
     names = {crawl_of(file.name) for file in result.files}
@@ -109,12 +113,14 @@ def without_original(collection: Collection, warc: str) -> int:
 
 
 def _find(paths: Sequence[Path], into: Path, result: Import) -> list[ArchiveFile]:
-    found, own = find_archives(paths, into), os.path.realpath(into)
-    result.passed_over = found.passed_over
+    found, more = (find_archives(paths, into, extracts) for extracts in (WAT, WET))
+    passed_over = dict.fromkeys(found.passed_over + more.passed_over)
+    result.passed_over = [entry for entry in passed_over if entry.reason not in (WAT, WET)]
+    own = os.path.realpath(into)
     for place in found.unreachable:
         result.refuse(place.file, place.cause)
     sources = []
-    for source in found.sources:
+    for source in dict.fromkeys(found.sources + more.sources):
         if others := set(source.collections) - {own}:  # whose takedowns and records an import would lose
             result.refuse(source.path, f"it is part of the collection {min(others)}: use `archiver merge`")
         elif str(Path(source.path).parent) in (f"{own}/archive", f"{own}/imports"):

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from archiver.collection.indexes.captures import StoredCapture, read_captures, stored_head
+from archiver.collection.indexes.captures import read_captures, stored_head
 from archiver.collection.indexes.links import (
     Row,
     UnreadableLinks,
@@ -23,11 +23,13 @@ from archiver.collection.warc.fixity import fixity_fault
 from archiver.collection.warc.moves import read_moves
 from archiver.collection.warc.reader import Damage, Record, read_records
 from archiver.collection.warc.text import one_line
+from archiver.curation.importing.indexing import with_wat_links
 from archiver.curation.integrity.imports import source_fault
 from archiver.curation.integrity.revisits import RevisitAudit
 from archiver.errors import is_disk_full, message_of
 from archiver.web.http.digests import digest_of
 from archiver.web.http.framing import READ_SIZE, iter_payload
+from archiver.web.link import Link
 
 MAX_PROBLEMS_PER_FILE = 100
 MAX_INDEX_LINE = 8 << 20
@@ -95,6 +97,10 @@ def check_warc(collection: Collection, warc: str, audit: RevisitAudit | None = N
         ):
             links, moves = _LinkComparison(in_links), read_moves(collection, warc)
             records = read_records(file)
+            if not is_ours:
+                records = with_wat_links(
+                    records, lambda *listed: counts.update(links=links.expect(0, *listed))
+                )
             for capture in read_captures(
                 _check_records(records, in_warc, counts)
                 if is_ours
@@ -105,7 +111,8 @@ def check_warc(collection: Collection, warc: str, audit: RevisitAudit | None = N
                     index_304.add(line)
                 if audit:
                     audit.add(warc, capture)
-                counts.update(captures=int(not capture.is_rendering), links=links.expect(capture))
+                expected = links.expect(capture.response.offset, *capture.link_source, capture.links())
+                counts.update(captures=int(not capture.is_rendering), links=expected)
             if is_ours:
                 _check_length(counts["bytes"], recorded_warc_length(in_links.path, warc), in_warc)
                 if not in_warc and (fault := fixity_fault(collection, warc)):  # else it is named already
@@ -217,12 +224,11 @@ class _LinkComparison:
         self._offsets: dict[tuple[str, int], int] = {}
         self._in_file: set[tuple[str, int]] = set()  # the captures that differ, and have rows there
 
-    def expect(self, capture: StoredCapture) -> int:
+    def expect(self, offset: int, url: str, micros: int, links: list[Link]) -> int:
         """Return the number of links in the capture."""
-        url, micros = capture.link_source
-        rows = [(url, link.url, link.text, link.kind, micros, link.nofollow) for link in capture.links()]
+        rows = [(url, link.url, link.text, link.kind, micros, link.nofollow) for link in links]
         if rows and self._readable:
-            self._offsets[url, micros] = capture.response.offset
+            self._offsets[url, micros] = offset
             self._add(rows, 1)
             self._add(islice(self._stored, len(rows)), -1)
         return len(rows)

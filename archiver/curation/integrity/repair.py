@@ -56,7 +56,8 @@ def repair(collection: Collection, committed_length: CommittedLength, accept_los
                     raise
                 remaining.append(Problem(f"archive/{warc}", None, f"cannot be indexed: {error}"))
             report = check_warc(collection, warc)
-        if report.warc:  # or its unreadable captures would go on serving as originals
+        # Or its unreadable captures would go on serving as originals. An imported file may come back.
+        if report.warc and not is_imported(warc):
             with closing(Catalog(collection)) as catalog:
                 catalog.forget(warc)
         remaining += report.problems

@@ -1,6 +1,6 @@
 """Every kind of file becomes captures that read like ours, and is never altered."""
 
-import os
+import json
 import random
 import shutil
 import zipfile
@@ -77,6 +77,15 @@ def test_resources_posts_and_other_schemes(tmp_path):
     assert (file["counts"]["captures"], file["counts"]["not_web"]) == (2, 1)
     assert bodies(tmp_path / "c") == PAGES[:1]
     assert [line.get("requestBody") for line in index_entries(Collection(tmp_path / "c"))] == [None, "q=kat"]
+
+
+def test_wat_gives_links_and_wet_is_kept(tmp_path):
+    page = {"HTML-Metadata": {"Links": [{"path": "A@/href", "url": "/to/0", "text": "link 0"}]}}
+    described = json.dumps({"Envelope": {"Payload-Metadata": {"HTTP-Response-Metadata": page}}}).encode()
+    put(tmp_path / "in/a.warc.wat", warc(0, described, "metadata", Content_Type="application/json"))
+    put(tmp_path / "in/a.warc.wet", warc(0, b"Some text", "conversion", Content_Type="text/plain"))
+    assert outcomes(run(tmp_path / "c", tmp_path / "in")) == ["imported"] * 2
+    assert (intact(link_rows(Collection(tmp_path / "c"))), problems(tmp_path / "c")) == ([0], [])
 
 
 def test_damage_is_named_and_the_records_around_it_are_kept(tmp_path):
@@ -161,7 +170,7 @@ def test_merge_keeps_links_and_takes_a_file_once(tmp_path):
     out = Collection(tmp_path / "out")
     assert (problems(out.root), len(index_entries(out)), bodies(out.root)[:3]) == ([], 4, PAGES)
     assert out.warc_path(out.sealed_warcs()[0]).readlink() == shared
-    assert sorted(os.listdir(out.crawls)) == ["imported-20080430", "old"]
+    assert sorted(path.name for path in out.crawls.iterdir()) == ["imported-20080430", "old"]
 
 
 def test_another_collection_is_for_merge(tmp_path):
@@ -174,5 +183,5 @@ def test_another_collection_is_for_merge(tmp_path):
 @pytest.mark.skipif(not REAL.is_dir(), reason="needs the shared data")
 def test_real_files_import(tmp_path):
     result = run(tmp_path / "c", REAL)
-    assert {Path(entry["file"]).suffix for entry in result["passed_over"]} <= {".cdx", ".cdxj"}
+    assert {entry["reason"].split()[0] for entry in result["passed_over"]} == {"index", "WAT", "WET"}
     assert (result["revisits_without_original"], problems(tmp_path / "c")) == (0, [])

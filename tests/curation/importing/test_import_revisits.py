@@ -38,7 +38,10 @@ def test_a_revisit_is_paired_when_its_original_comes(tmp_path, sign, head):
     assert bodies(root) == [(URL, None)]
     assert run(root, put(tmp_path / "early", ORIGINAL, warc(2)))["revisits_without_original"] == 0
     assert bodies(root)[:2] == [(URL, body(1))] * 2
-    assert [row["crawl_time"].year for row in link_rows(Collection(root)) if row["source_url"] == URL] == [2008, 2030]
+    assert [row["crawl_time"].year for row in link_rows(Collection(root)) if row["source_url"] == URL] == [
+        2008,
+        2030,
+    ]
     assert problems(root) == []
 
 

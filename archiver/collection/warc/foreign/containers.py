@@ -126,7 +126,9 @@ def _read_wacz(file: _Part, growth: float, nesting: int) -> Iterator[Record | Fl
         yield Flaw(None, "the ZIP file holds no WARC or ARC")
     for member in members:
         for item in _read_member(file, package, member, growth, nesting):
-            yield replace(item, cause=f"in {member.filename}: {item.cause}") if isinstance(item, Flaw) else item
+            yield (
+                replace(item, cause=f"in {member.filename}: {item.cause}") if isinstance(item, Flaw) else item
+            )
 
 
 def _read_member(
@@ -149,7 +151,9 @@ def _read_member(
                     if copy.tell() > room:
                         raise ValueError(f"it grows more than {MAX_EXPANSION:,} times")
         except _ZIP_ERRORS as error:
-            yield Flaw(copy.tell(), f"it cannot be unpacked further ({error})", bool(getattr(error, "errno", 0)))
+            yield Flaw(
+                copy.tell(), f"it cannot be unpacked further ({error})", bool(getattr(error, "errno", 0))
+            )
         copy.flush()
         for item in _read(_Part.of(copy), room / max(1, copy.tell()), nesting):
             if isinstance(item, Record):
