@@ -1,14 +1,17 @@
 """Text and search on a million captures, against a bare loop and against a tenth of the captures.
 
     python -m benchmarks.search_scale [--large 1000000] [--small 100000] [--jobs N] [--folder DIR]
+    python -m benchmarks.search_scale --pages FOLDER [--copies 4]
 
 Every capture has another text, of 150 words, with a menu of 12 links and 3 links of its own. Every page is
 captured in two years. The bare loop reads the small collection with FastWARC and resiliparse, on as many
 processes, and keeps nothing. Memory is the peak, over all processes together, of what is not a mapped file.
+These pages are far smaller than real ones, so that a million fit. `--pages` gives the rate on real ones.
 """
 
 import argparse
 import os
+import re
 import statistics
 import sys
 import time
@@ -17,34 +20,42 @@ from contextlib import suppress
 from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
+from pydoc_data.topics import topics
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from stop_words import get_stop_words
 
 from archiver.collection.layout import Collection
+from archiver.web.extract import extract_links
 from archiver.web.link import Link
-from benchmarks.helpers.archives import write_warc
+from benchmarks.helpers.archives import HEAD, write_warc
 
 WARCS_IN_SMALL = 10
 SITE = 100  # pages
-WORDS = 150
+WORDS, RUN = 150, 15
 LEAST_RATE, MOST_SECONDS, MOST_MEMORY = 0.5, 0.2, 1.5
 
 
 @cache
 def vocabulary() -> np.ndarray:
-    """Most common first: Dutch stop words, then invented ones."""
     syllables = [
         start + vowel + end for start in "bdgklmprstvw" for vowel in "aeiou" for end in ("", "n", "r")
     ]
-    invented = np.random.default_rng(1).choice(syllables, (100_000, 3))
-    return np.array([*get_stop_words("dutch"), *map("".join, invented)], object)
+    return np.array([*map("".join, np.random.default_rng(1).choice(syllables, (100_000, 3)))], object)
+
+
+@cache
+def prose() -> np.ndarray:
+    return np.array(re.findall("[A-Za-z]+", " ".join(topics.values())), object)
 
 
 def generate(root: Path, serial: int, size: int) -> None:
+    """Runs of English from Python's own help, with an invented word, drawn by Zipf's law, after each."""
     chance, known = np.random.default_rng(serial), vocabulary()
-    drawn = known[(len(known) ** chance.random((size, WORDS))).astype(int) - 1]  # by Zipf's law
+    starts = chance.integers(len(prose()) - RUN, size=(size, WORDS // RUN, 1))
+    drawn = prose()[starts + np.arange(RUN)]
+    drawn[:, :, -1] = known[(len(known) ** chance.random(drawn.shape[:2])).astype(int) - 1]
+    drawn = drawn.reshape(size, WORDS)
 
     def pages():
         for number, words in enumerate(drawn.tolist(), serial // 2 * size):
@@ -66,6 +77,40 @@ def generate(root: Path, serial: int, size: int) -> None:
             yield f"{site}/{number % SITE}", body.encode(), menu + own
 
     write_warc(Collection.open(root), serial, 2010 + serial % 10, pages())
+
+
+def copy_pages(root: Path, serial: int, folder: Path) -> None:
+    """Each copy differs, so that none is skipped as a duplicate."""
+
+    def pages():
+        for path in sorted(folder.rglob("*.html")):
+            url = f"http://copy{serial}.example/{path.relative_to(folder)}"
+            body = path.read_bytes().replace(b"</title>", b" %d</title>" % serial)
+            yield url, body, extract_links(url, HEAD, body).links
+
+    write_warc(Collection.open(root), serial, 2010, pages())
+
+
+def bare_rate_of(collection: Collection, jobs: int) -> tuple[int, float]:
+    """The captures, and how many a second."""
+    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
+        list(pool.map(time.sleep, [0.5] * jobs))  # until they have started
+        started = time.perf_counter()
+        count = sum(pool.map(bare, collection.archive.iterdir()))
+        return count, count / (time.perf_counter() - started)
+
+
+def compare_on(folder: Path, copies: int, jobs: int, root: Path) -> None:
+    collection = Collection.create(root)
+    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
+        list(pool.map(copy_pages, [root] * copies, range(copies), [folder] * copies))
+    count, bare_rate = bare_rate_of(collection, jobs)
+    (text, index), _ = watched(build, root, jobs)
+    print(
+        f"{count:,} real pages: bare loop {count / bare_rate:.1f} s, text {text:.1f} s, index {index:.1f} s"
+    )
+    print(f"Rate: {count / (text + index) / bare_rate:.2f} of the bare loop's (at least {LEAST_RATE})")
+    sys.exit(count / (text + index) / bare_rate < LEAST_RATE)
 
 
 def bare(path: Path) -> int:
@@ -104,13 +149,13 @@ def ask(root: Path) -> dict[str, tuple[int, float]]:
 
     view, word = View(SearchIndex(Collection.open(root)), Access()), vocabulary()
     queries = {
-        "a word on nearly every page": (word[0], None),
-        "the same, on one site": (word[0], Filters(sites=("site3.example",))),
-        "a word on many pages": (word[150], None),
+        "a word on nearly every page": ("the", None),
+        "the same, on one site": ("the", Filters(sites=("site3.example",))),
+        "a word on many pages, and in links": ("objects", None),
         "a rare word": (word[50_000], None),
         "a word in menus": (word[200], None),
-        "two words": (f"{word[0]} {word[300]}", None),
-        "a phrase": (f'"{word[20]} {word[150]}"', None),
+        "two words": (f"the {word[300]}", None),
+        "a phrase": ('"global variable"', None),
         "OR and NOT": (f"{word[300]} OR {word[400]} NOT {word[150]}", None),
     }
     found = {}
@@ -151,15 +196,18 @@ def main() -> None:
     parser.add_argument("--small", type=int, default=100_000)
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--folder", type=Path, help="for 5 GB of passing files")
+    parser.add_argument("--pages", type=Path, help="only compare rates, on the HTML files in this folder")
+    parser.add_argument("--copies", type=int, default=4, help="of those, each in a WARC")
     arguments = parser.parse_args()
     size, jobs = arguments.small // WARCS_IN_SMALL, arguments.jobs
     with TemporaryDirectory(dir=arguments.folder) as name:
+        if arguments.pages:
+            compare_on(arguments.pages, arguments.copies, jobs, Path(name))
         small, large = (Collection.create(Path(name, each)) for each in ("small", "large"))
         with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
             for collection, count in ((small, WARCS_IN_SMALL), (large, arguments.large // size)):
                 list(pool.map(generate, [collection.root] * count, range(count), [size] * count))
-            started = time.perf_counter()
-            bare_rate = sum(pool.map(bare, small.archive.iterdir())) / (time.perf_counter() - started)
+        _, bare_rate = bare_rate_of(small, jobs)
         print(f"Bare loop, {jobs} processes: {bare_rate:,.0f} captures a second", flush=True)
         peaks = []
         for collection in (small, large):

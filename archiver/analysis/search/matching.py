@@ -3,17 +3,42 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 
 from archiver.analysis.captures.period import Period
-from archiver.analysis.search.endings import TermQuery
+from archiver.analysis.search.endings import TermQuery, any_of
 from archiver.analysis.search.query import Node, Not, Term, parse_query, terms_of
 from archiver.analysis.search.storage.tables import NONE, Array, marked, ranges
 from archiver.analysis.search.view import Filters, View, in_period
 from archiver.errors import ArchiverError
 
 MOST_TERMS = 200
+# These say nothing of a page, so in a link they count only beside another term of the query.
+SMALL_WORDS = {"de", "het", "een", "en", "van", "in", "op", "te", "the", "a", "and", "of", "on", "to", "for"}
+    (word,)
+    for word in [
+        "de",
+        "het",
+        "een",
+        "en",
+        "van",
+        "in",
+        "op",
+        "te",
+        "voor",
+        "met",
+        "the",
+        "a",
+        "an",
+        "and",
+        "of",
+        "on",
+        "to",
+        "for",
+    ]
+}
 SAME_SITE = 0.5  # of the weight of a link from another site
 
 
@@ -81,7 +106,12 @@ class Matches:
     @cached_property
     def links(self) -> dict[Term, Links]:
         period = self.filters.period if self.filters.archived is False else Period()
-        return {term: _links(self.view, query, period) for term, query in self.label_terms.items()}
+        queries = {term: query.matching() for term, query in self.label_terms.items()}
+        telling = any_of([queries[term] for term in self.wanted if " ".join(term.words) not in SMALL_WORDS])
+        for term in queries:
+            if " ".join(term.words) in SMALL_WORDS:
+                queries[term] = queries[term].and_must_match(telling)
+        return {term: _links(self.view, query, len(term.words), period) for term, query in queries.items()}
 
     @cached_property
     def _linked(self) -> dict[Term, Array]:
@@ -106,9 +136,9 @@ class Matches:
         return value(self._query, True) if self._query else np.zeros(1, bool)
 
 
-def _links(view: View, query: TermQuery, period: Period) -> Links:
+def _links(view: View, query: Any, words: int, period: Period) -> Links:
     tables = view.index.tables
-    labels = np.flatnonzero(view.index.labels.matching(query.matching())).astype("i4")
+    labels = np.flatnonzero(view.index.labels.matching(query)).astype("i4")
     labels = labels[view.warcs_of(period)[tables["labels.warc"][labels]]]
     counts = tables["labels.count"][labels]
     anchors, label = ranges(tables["labels.first"][labels], counts), np.repeat(labels, counts)
@@ -126,6 +156,6 @@ def _links(view: View, query: TermQuery, period: Period) -> Links:
 
     kept = (source != NONE) & view.pages[target]
     label, target, source, time = label[kept], target[kept], source[kept], time[kept]
-    weight = np.minimum(np.float32(len(query.term.words)) / tables["labels.words"][label], 1)
+    weight = np.minimum(np.float32(words) / tables["labels.words"][label], 1)
     weight[tables["pages.site"][source] == tables["pages.site"][target]] *= SAME_SITE
     return Links(label, target, source, time, weight)

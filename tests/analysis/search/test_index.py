@@ -15,6 +15,8 @@ from support.captures import exchange, store, writer_for
 from support.crawl import environment
 from support.searching import add, page, urls, view_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def collection(tmp_path):
@@ -82,7 +84,6 @@ update_index(Collection.open(sys.argv[1]), jobs=1)
 """
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("moment", [("open", "captures.url', 'a"), ("os.rename", "index.json")])
 @pytest.mark.parametrize("is_first", [True, False])
 def test_a_kill_leaves_nothing_that_counts(collection, moment, is_first):
@@ -98,7 +99,6 @@ def test_a_kill_leaves_nothing_that_counts(collection, moment, is_first):
     assert sorted(urls(view_of(collection), "brug")) == ["http://a.nl/2", "http://a.nl/elders"]
 
 
-@pytest.mark.slow
 def test_searches_at_once_agree(collection):
     line = [sys.executable, "-m", "archiver", "search", collection.root, "sluis", "--json"]
     running = [subprocess.Popen(line, env=environment(), stdout=subprocess.PIPE) for _ in range(3)]

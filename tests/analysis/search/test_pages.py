@@ -3,10 +3,12 @@
 import random
 from collections import Counter
 
+import pyarrow.parquet as pq
 import pytest
 
 from archiver.analysis.captures.period import Period
 from archiver.analysis.search import ranking
+from archiver.analysis.search.building import update
 from archiver.analysis.search.counts import trend_of
 from archiver.analysis.search.hits import search
 from archiver.analysis.search.matching import Matches
@@ -42,7 +44,7 @@ def test_versions_are_one_hit_that_shows_one_that_matches(collection):
 def test_links_find_pages_also_those_never_archived(collection):
     links = {
         "/doel": "zeldzaam",
-        "http://weg.nl/": "zeldzaam verslag",
+        "http://weg.nl/": "het zeldzaam verslag",
         "/x.bin": "zeldzaam",
         "/404": "zeldzaam",
     }
@@ -59,7 +61,8 @@ def test_links_find_pages_also_those_never_archived(collection):
     }
     assert (results.total, results.unarchived) == (4, 2)
     [hit] = search(view, "verslag").hits
-    assert (hit.snippet, hit.link.source_url, hit.replay) == ("zeldzaam verslag", "http://a.nl/", None)
+    assert (hit.snippet, hit.link.source_url, hit.replay) == ("het zeldzaam verslag", "http://a.nl/", None)
+    assert (urls(view, "het"), urls(view, "het zeldzaam")) == ([], ["http://weg.nl/"])
     assert urls(view, "zeldzaam sluis") == ["http://a.nl/doel"]
     assert sorted(urls(view, "zeldzaam -sluis -verslag")) == ["http://a.nl/404", "http://a.nl/x.bin"]
     for year, found in (("2008", ["http://weg.nl/"]), ("2009", [])):
@@ -141,3 +144,19 @@ def test_counts_trends_and_paging_agree_with_counting_by_hand(collection, monkey
     assert paged == results.hits
     narrow = Filters(Period.parse("2010", None), sites=("s3.nl",), types=("text/html",))
     assert set(urls(view, query, narrow)) == {url for url, day in found if day > "2010" and "s3" in url}
+
+
+@pytest.mark.parametrize("entry", ["http://a.nl/app", "http://a.nl/data.json"])
+def test_a_rendered_route_is_a_page_that_goes_with_what_it_was_made_from(collection, monkeypatch, entry):
+    add(collection, "2008-04-01", {"http://a.nl/app": page("begin")})
+    [file] = update.update_text(collection, 1)
+    [row] = (table := pq.read_table(file.path)).to_pylist()
+    route = row | {"url": "http://a.nl/app#/sluis", "text": "sluis", "parts": ["http://a.nl/data.json"]}
+    pq.write_table(
+        table.from_pylist([row, route], table.schema), path := collection.root.parent / "text.parquet"
+    )
+    monkeypatch.setattr(update, "update_text", lambda *_: [file._replace(path=path)])
+    hits = search(view_of(collection), "sluis OR begin").hits
+    assert sorted(hit.replay[15:] for hit in hits) == ["http://a.nl/app", "http://a.nl/app#/sluis"]
+    (collection.root / "takedown.txt").write_text(entry)
+    assert urls(view_of(collection), "sluis") == []

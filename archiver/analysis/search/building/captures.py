@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import orjson
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from archiver.analysis.search.building.numbering import Numbering, Pages, hashes_of
@@ -32,10 +33,14 @@ class CaptureIndexer:
     def add(self, collection: Collection, warc: str, number: int, text: Path) -> None:
         """Captures without text are there to be found by their links, and to count as archived."""
         listed = dict(_listed(collection, warc))
+        with_text: set[int] = set()
         with pq.ParquetFile(text) as file:
             for batch in file.iter_batches(BATCH, columns=TEXT_COLUMNS, use_threads=False):
                 self._add_texts(batch, number, listed)
-        rest = iter(listed.items())
+                with_text.update(
+                    batch.filter(pc.invert(pc.match_substring(batch["url"], "#")))["offset"].to_pylist()
+                )
+        rest = (line for line in listed.items() if line[0] not in with_text)
         while lines := list(islice(rest, 50 * BATCH)):
             offsets, entries = zip(*lines, strict=True)
             urls, stamps, types = zip(*entries, strict=True)
@@ -57,7 +62,9 @@ class CaptureIndexer:
                 text=whole(texts[at] or ""),
                 language=languages[at] or "",
             )
-        if loads := [(at, url) for at, loaded in enumerate(parts) for url in loaded or ()]:
+        loads = [(at, url.partition("#")[0]) for at, loaded in enumerate(parts) for url in loaded or ()]
+        loads += [(at, url.partition("#")[0]) for at, url in enumerate(urls) if "#" in url]
+        if loads:
             rows, loaded = zip(*loads, strict=True)
             captures = np.array(rows) + self._tables.rows["captures"]
             self._tables.append("loads", capture=captures, page=self._pages.number(loaded)[0])
@@ -68,7 +75,7 @@ class CaptureIndexer:
             text=numbers,
             warc=warc,
             language=_codes(self._manifest.languages, languages),
-            offset=[offset if listed.pop(offset, None) else NONE for offset in offsets],  # a WET has no line
+            offset=[offset if offset in listed else NONE for offset in offsets],  # a WET has no line
         )
 
     def _append(self, urls: Sequence[str], times: Any, types: Sequence[str], **columns: Any) -> None:

@@ -37,7 +37,7 @@ class Numbering:
 
 
 class Pages:
-    """URLs that replay and takedowns take for one page are one page."""
+    """URLs that replay and takedowns take for one page are one page. A script's #route is a page too."""
 
     def __init__(self, tables: TableWriter) -> None:
         self._tables = tables
@@ -46,7 +46,7 @@ class Pages:
 
     def number(self, urls: Sequence[str]) -> tuple[Array, Array]:
         """The page and the site of each URL."""
-        tables, keys = self._tables, [page_key(surt(url)) for url in urls]
+        tables, keys = self._tables, [page_key(surt(url)) + "".join(url.partition("#")[1:]) for url in urls]
         site_keys = [key.partition(")")[0] for key in keys]
         sites, new = self._sites.number(hashes := hashes_of(site_keys))
         tables.append("sites", hash=hashes[new], key=tables.add_strings(site_keys[at] for at in new))
