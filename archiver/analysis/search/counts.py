@@ -25,7 +25,7 @@ class TrendPoint:
 def counts_of(matches: Matches) -> dict[str, dict[str, int]]:
     """By site (the largest), year, type and language."""
     index, rows = matches.view.index, matches.captures
-    tables, page = index.tables, matches.view.page[rows]
+    tables, page = index.tables, matches.view.page[rows].astype(np.intp)
     sites = np.bincount(tables["pages.site"][matches.pages])
     largest = np.argsort(-sites, kind="stable")[:MOST_SITES].tolist()
     counts = {"site": {site_name(index.site_keys[site]): int(sites[site]) for site in largest if sites[site]}}
@@ -58,7 +58,7 @@ def trend_of(matches: Matches, unit: Unit) -> list[TrendPoint]:
 def _periods(times: Array, unit: Unit) -> Array:
     """Years or months since 1970."""
     days = np.arange(int(times.max(initial=0)) // DAY + 1).astype("M8[D]")
-    return np.asarray(days.astype(f"M8[{unit[0].upper()}]").astype("i2")[times // DAY])
+    return np.asarray(days.astype(f"M8[{unit[0].upper()}]").astype("i2").take(times // DAY))
 
 
 def _period_name(number: int, unit: Unit) -> str:
@@ -69,7 +69,9 @@ def _pages_by(pages: Array, values: Array) -> dict[int, int]:
     """How many different pages have each value. Only the values after one of each page need sorting."""
     one = np.full(int(pages.max(initial=0)) + 1, NONE, "i2")
     one[pages] = values
-    more = one[pages] != values
+    if len(values) and values.min() == values.max():
+        return {int(values[0]): int(np.count_nonzero(one != NONE))}
+    more = np.flatnonzero(one[pages] != values)
     pairs = np.sort(pages[more].astype("i8") << 16 | values[more])
     others = (pairs[np.diff(pairs, prepend=-1) != 0] & 0xFFFF).astype("i2")
     counts = np.bincount(np.concatenate([one[one != NONE], others]))

@@ -1,6 +1,7 @@
 """Searches: one hit for each page, with its versions."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -65,7 +66,9 @@ def search(
 
 def results_of(matches: Matches, limit: int, offset: int) -> Results:
     total, unarchived = (int(np.count_nonzero(pages)) for pages in (matches.pages, matches.unarchived))
-    return Results(total, unarchived, list(hits_of(matches, limit, offset)), counts_of(matches))
+    with ThreadPoolExecutor(1) as thread:
+        counts = thread.submit(counts_of, matches)
+        return Results(total, unarchived, list(hits_of(matches, limit, offset)), counts.result())
 
 
 def hits_of(matches: Matches, limit: int | None = None, offset: int = 0) -> Iterator[Hit]:

@@ -1,6 +1,7 @@
 """Everything that matches a query, as masks over the captures and the pages."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any
@@ -15,30 +16,9 @@ from archiver.analysis.search.view import Filters, View, in_period
 from archiver.errors import ArchiverError
 
 MOST_TERMS = 200
+THREADS = 4
 # These say nothing of a page, so in a link they count only beside another term of the query.
 SMALL_WORDS = {"de", "het", "een", "en", "van", "in", "op", "te", "the", "a", "and", "of", "on", "to", "for"}
-    (word,)
-    for word in [
-        "de",
-        "het",
-        "een",
-        "en",
-        "van",
-        "in",
-        "op",
-        "te",
-        "voor",
-        "met",
-        "the",
-        "a",
-        "an",
-        "and",
-        "of",
-        "on",
-        "to",
-        "for",
-    ]
-}
 SAME_SITE = 0.5  # of the weight of a link from another site
 
 
@@ -62,7 +42,11 @@ class Matches:
         self.terms = {term: TermQuery(term, view.index.texts, ("title", "text")) for term, _ in terms}
         self.wanted = [term for term, is_wanted in terms if is_wanted]
         self.passing = view.passing(filters)
-        self._texts = {term: view.index.texts.matching(each.matching()) for term, each in self.terms.items()}
+        self.label_terms = {term: TermQuery(term, view.index.labels, ("text",)) for term in self.terms}
+        with ThreadPoolExecutor(THREADS) as threads:  # tantivy lets go of Python's lock
+            masks = threads.map(view.index.texts.matching, [each.matching() for each in self.terms.values()])
+            self.links = self._find_links()
+            self._texts = dict(zip(self.terms, masks, strict=True))
 
     @cached_property
     def by_text(self) -> Array:
@@ -99,12 +83,7 @@ class Matches:
     def pages(self) -> Array:
         return np.asarray(self.view.pages_with(self.captures) | self.unarchived)
 
-    @cached_property
-    def label_terms(self) -> dict[Term, TermQuery]:
-        return {term: TermQuery(term, self.view.index.labels, ("text",)) for term in self.terms}
-
-    @cached_property
-    def links(self) -> dict[Term, Links]:
+    def _find_links(self) -> dict[Term, Links]:
         period = self.filters.period if self.filters.archived is False else Period()
         queries = {term: query.matching() for term, query in self.label_terms.items()}
         telling = any_of([queries[term] for term in self.wanted if " ".join(term.words) not in SMALL_WORDS])

@@ -1,6 +1,5 @@
 """Brings a collection's search index up to date."""
 
-import os
 import secrets
 import shutil
 import time
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from archiver.analysis.linking.local import available_cores
 from archiver.analysis.search.building.anchors import add_anchors
 from archiver.analysis.search.building.captures import CaptureIndexer
 from archiver.analysis.search.building.numbering import Pages
@@ -50,7 +50,7 @@ def update_index(
         current = manifest.current
         new = {file: stamp for file, stamp in files.items() if current.get(file.warc) != stamp}
         if new or not manifest.rows:
-            _add(collection, manifest, new, min(jobs or os.cpu_count() or 1, MOST_THREADS), say)
+            _add(collection, manifest, new, min(jobs or available_cores(), MOST_THREADS), say)
         remove_abandoned_drafts(home)
         for folder in set(home.glob("index-*")) - {manifest.path(collection)}:
             shutil.rmtree(folder, ignore_errors=True)
