@@ -98,6 +98,8 @@ class StoredCapture:
             return [Link(*link) for link in json.loads(self.metadata.get("links", "[]"))]
         if (role := self.metadata.get("role")) == "robots":
             return []
+        if "imported" in self.metadata and self.head.status >= 300:  # as `archiver links` reads that file
+            return extract_links(self.response.url, self.head, b"").links
         body = read_body(self.head, self.response.block, always=role == "sitemap")
         is_sitemap, is_stylesheet = role == "sitemap", self.metadata.get("loadedas") == "stylesheet"
         return extract_links(

@@ -133,7 +133,7 @@ def _paired(collection: Collection, db: sqlite3.Connection, entry: Entry, own: H
 
 def _with_original(entry: Entry, own: Head, original: Record) -> Entry:
     head = stored_head(original.block)
-    body = read_body(head, original.block).data
+    body = read_body(head, original.block).data if head.status < 300 else b""
     # Replay puts the revisit's head on the original's bytes, so it must describe them.
     is_same_coding = own.get_list("content-encoding") == head.get_list("content-encoding")
     if entry.status and is_same_coding and (own.is_chunked or not head.is_chunked):

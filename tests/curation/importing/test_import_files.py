@@ -14,7 +14,7 @@ from archiver.collection.warc.foreign import records as scanning
 from archiver.collection.warc.foreign.packings import zstd
 from archiver.collection.warc.reader import record_at
 from archiver.errors import ArchiverError
-from support.archives import HEAD, PACKINGS, arc, body, intact, packed, warc
+from support.archives import HEAD, PACKINGS, arc, body, extract, intact, packed, warc
 from support.captures import digest, flip, harvest, index_entries, link_rows, page
 from support.command import invoke, printed
 from support.imports import bodies, outcomes, problems, put, run, wacz
@@ -77,6 +77,22 @@ def test_resources_posts_and_other_schemes(tmp_path):
     assert (file["counts"]["captures"], file["counts"]["not_web"]) == (2, 1)
     assert bodies(tmp_path / "c") == PAGES[:1]
     assert [line.get("requestBody") for line in index_entries(Collection(tmp_path / "c"))] == [None, "q=kat"]
+
+
+def test_the_links_are_those_that_the_links_command_finds(tmp_path):
+    lost = b"HTTP/1.1 404 Not Found\r\nContent-Type: text/html\r\n\r\n" + body(4)
+    _, rows = extract(
+        tmp_path, b"".join([*THREE, warc(4, lost), warc(5, b"", "revisit", WARC_Refers_To="<urn:id:4>")])
+    )
+    run(tmp_path / "c", tmp_path / "input")
+    assert rows and link_rows(Collection(tmp_path / "c")) == rows
+
+
+def test_a_collection_of_the_release_takes_imports(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[2] / "released/6d60a64/sqlite.tar.xz", tmp_path)
+    before = bodies(root := tmp_path / "collection")
+    run(root, put(tmp_path / "a.warc", *THREE))
+    assert before and (set(bodies(root)), problems(root)) == ({*before, *PAGES}, [])
 
 
 def test_wat_gives_links_and_wet_is_kept(tmp_path):

@@ -80,7 +80,7 @@ def _in_our_form(stored: dict[str, str], entry: Entry) -> dict[str, str]:
 
 
 def _metadata(entry: Entry) -> Record:
-    text = entry.metadata
+    text = f"{entry.metadata}imported: true\r\n"
     if entry.links:
         text += f"links: {zlib.decompress(entry.links).decode()}\r\n"
     if not entry.is_settled and entry.original_micros is None:
