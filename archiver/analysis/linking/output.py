@@ -72,6 +72,7 @@ class OutputReceipt:
     takedowns: str = ""  # the digest of the lists that were applied
     taken_down: int = 0  # rows that they removed
     maker: str = ""
+    ledger_size: int = 0
 
     @classmethod
     def of_failure(cls, source: ArchiveFile, cause: str) -> Self:
@@ -83,7 +84,12 @@ class OutputReceipt:
         refuse_newer("a receipt in the output folder", document["format_version"], FORMAT_VERSION)
         damaged = tuple(DamagedPlace(**damage) for damage in document["result"]["damaged"])
         result = FileResult(**{**document["result"], "damaged": damaged})
-        hidden = document.get("takedowns", ""), document.get("taken_down", 0), document.get("maker", "")
+        hidden = (
+            document.get("takedowns", ""),
+            document.get("taken_down", 0),
+            document.get("maker", ""),
+            document.get("ledger_size", 0),
+        )
         return cls(
             ArchiveFile.of(document["source"]), result, document["output_size"], document["sample"], *hidden
         )
@@ -153,6 +159,7 @@ class Output:
         if ledger:  # until all three agree again, a crash means that the source is read anew
             self.record(replace(receipt, output_size=None))
             ledger.save(self.ledger_path(receipt.source))
+            receipt = replace(receipt, ledger_size=self.ledger_path(receipt.source).stat().st_size)
         result, removed = self.product.hide(takedowns.access, receipt.result, written, target)
         sync_folder(self.root)
         receipt = replace(
@@ -169,8 +176,12 @@ class Output:
         return OutputReceipt.from_json(self._receipt_path(source).read_bytes())
 
     def is_current(self, receipt: OutputReceipt) -> bool:
-        is_made_alike = receipt.maker == self.product.MAKER
-        return is_made_alike and self.is_whole(receipt) and all(map(Path.exists, self._files(receipt.source)))
+        return (
+            receipt.maker == self.product.MAKER
+            and self.is_whole(receipt)
+            and all(map(Path.exists, self._files(receipt.source)))
+            and self.ledger_path(receipt.source).stat().st_size == receipt.ledger_size
+        )
 
     def receipts(self) -> dict[str, OutputReceipt]:
         """By the source's path. A damaged receipt is as good as none: its source is read again."""

@@ -77,6 +77,8 @@ def plain_document(text: str, origin: str, head: Head) -> Document:
 def rendered_document(head: Head, body: bytes, title: str, text: str, links: Collection[str]) -> Document:
     """What a browser showed, without the menus of the page's HTML. `links` are the texts of added links."""
     page = _page_of(head, body)
+    if page.is_all_menu:
+        page.lines = []
     own, menus = set(page.lines), "".join(" ".join(page.menus)[:MAX_MENU_CHARS].lower().split())
     shown = lines_of(text[:MAX_CHARS])
     lines = [line for line in shown if line in own or not _is_in_menus(line, menus)]

@@ -27,7 +27,8 @@ def language_of(text: str, declared: str = "") -> str:
     prose = " ".join([line for line in text.split("\n") if len(line) >= PROSE])
     text = prose if len(prose) >= LEAST_FOR_COUNT else text
     (first, distance), (_, next_distance) = _count()(_sample(text, COUNTED), cutoff=10**6, n_results=2)
-    if first in CLEAR and next_distance - distance >= (MARGIN // 3 if first == _code(declared) else MARGIN):
+    lead = next_distance - distance
+    if first in CLEAR and lead >= (MARGIN // 3 if first == _code(declared) else MARGIN):
         return str(first)
     return _of_sample(_sample(text, MODELLED), declared, first)
 

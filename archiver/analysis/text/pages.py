@@ -40,6 +40,7 @@ class Page:
     lines: list[str] = field(default_factory=list)
     headings: list[str] = field(default_factory=list)
     menus: list[str] = field(default_factory=list)  # the text that was left out
+    is_all_menu: bool = False
     is_cut: bool = False
 
 
@@ -49,11 +50,13 @@ def read_page(data: bytes, *, xhtml: bool = False) -> Page:
     data = close_empty_elements(data) if xhtml else data
     if is_small(data) and not _is_too_deep(tree := _parse(data)):
         _read(tree, page, is_whole=True)
-        return page
-    pieces = _pieces(data)
-    for piece in pieces[:MAX_PIECES]:
-        _read(_parse(piece), page, is_whole=len(pieces) == 1)
-    page.is_cut = len(pieces) > MAX_PIECES
+    else:
+        pieces = _pieces(data)
+        for piece in pieces[:MAX_PIECES]:
+            _read(_parse(piece), page, is_whole=len(pieces) == 1)
+        page.is_cut = len(pieces) > MAX_PIECES
+    if not page.lines:  # a page that is all menu is about its links
+        page.lines, page.is_all_menu = lines_of(_BREAK.join(page.menus), _BREAK), True
     return page
 
 
@@ -97,12 +100,10 @@ def _read(tree: Document, page: Page, is_whole: bool) -> None:
     else:
         links = {" ".join(link.text[:100].split()) for link in tree.iter_elements("a") if link.attr("href")}
         lines = without_link_lines(lines_of(text, _BREAK), links, headings)
-    if not lines:  # a page that is all menu is about its links
-        lines, menus = lines_of(_BREAK.join(menus + stand_ins), _BREAK), []
     shown = set(lines)
     page.headings += [heading for heading in headings if heading in shown]
     page.lines += lines
-    page.menus += menus
+    page.menus += menus + stand_ins
 
 
 def _remove_unseen(tree: Document) -> list[str]:

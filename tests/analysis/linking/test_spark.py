@@ -83,3 +83,12 @@ def test_spark_leaves_out_what_is_taken_down(tmp_path):
     result = finish(*COMMAND, collection.root, "--out", tmp_path / "out", "--engine", "spark")
     assert result.returncode == 0, result.stderr
     assert anchors(tmp_path / "out") == ["open"]
+
+
+def test_spark_gives_the_text_of_the_default_engine(archives, tmp_path):
+    warc(archives / "again.warc", "1-0")  # a payload that another file has too
+    for engine in ("local", "spark"):
+        result = finish(*COMMAND[:-1], "text", archives, "--out", tmp_path / engine, "--engine", engine)
+        assert result.returncode == 0, result.stderr
+    assert rows(tmp_path / "spark") == rows(tmp_path / "local")
+    assert [row["text"] for file in rows(tmp_path / "spark").values() for row in file].count("1-0") == 2
