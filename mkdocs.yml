@@ -58,8 +58,9 @@ nav:
   - Research:
       - research/index.md
       - research/study.md
-      - Links and topics:
+      - Links, text and topics:
           - research/links.md
+          - research/text.md
           - research/topics.md
           - research/topic-sources.md
       - What a crawl covers:
