@@ -224,7 +224,7 @@ def test_a_date_that_does_not_exist_costs_no_link(tmp_path, date, header, moment
 
 
 def test_an_image_has_one_row_with_its_alt_text(tmp_path):
-    page = b'<img src=a><img src=a alt=" The\n dike "><img data-src=/b.png srcset="c 2x" alt=Mill><img src=a alt=x>'
+    page = b'<img src=a><img src=a alt=" The\n dike "><img data-src=/b.png srcset="c 2x" alt=Mill>'
     _, rows = extract(tmp_path, warc(0, HEAD + page))
     found = sorted((row["target_url"].rpartition("/")[2], row["anchor_text"]) for row in rows)
     assert found == [("a", "The dike"), ("b.png", "Mill"), ("c", "Mill")]

@@ -55,6 +55,6 @@ def test_replaywebpage_finds_pages_by_their_words(wacz):
         }""")
         viewer = page.frame_locator("iframe")
         for word, path in (("dijkgraaf", "app"), ("watersnood", ""), (f"terp{PAGES - 1}x", PAGES - 1)):
-            viewer.locator("wr-page-view .search-bar input").fill(word)
+            viewer.get_by_placeholder("Search by Page URL").fill(word)
             expect(viewer.locator("wr-page-entry")).to_have_count(1)
             expect(viewer.locator("wr-page-entry")).to_contain_text(f"{SEED}{path} ")
