@@ -16,6 +16,7 @@ from archiver.web.markup.charset import decode_html, decode_plain, decode_xml
 from archiver.web.urls import target_of
 
 MAX_CHARS = 5_000_000
+MAX_JUDGED_LINES = 2000
 MAX_MENU_CHARS = 50_000  # searched for each line of a rendered page
 
 HTML, PDF, PLAIN, RENDERED, WET = "html", "pdf", "plain", "rendered", "wet"
@@ -79,13 +80,19 @@ def rendered_document(head: Head, body: bytes, title: str, text: str, links: Col
     page = _page_of(head, body)
     if page.is_all_menu:
         page.lines = []
-    own, menus = set(page.lines), "".join(" ".join(page.menus)[:MAX_MENU_CHARS].lower().split())
+    own, menus = set(page.lines), " ".join(" ".join(page.menus)[:MAX_MENU_CHARS].lower().split())
     shown = lines_of(text[:MAX_CHARS])
-    lines = [line for line in shown if line in own or not _is_in_menus(line, menus)]
+    judged = set(shown[:MAX_JUDGED_LINES] + shown[-MAX_JUDGED_LINES:]) - own
+    in_menus = {line for line in judged if _is_in_menus(line, f" {menus} ")}
+    lines = [line for line in shown if line not in in_menus]
     lines = without_link_lines(lines, set(links) - own, page.headings) or shown
     seen = "".join(text.lower().split())[:MAX_CHARS]
     # A browser leaves out what is folded away.
-    folded = (line for line in page.lines[:2000] if line in page.headings or line.count(" ") >= PROSE_WORDS)
+    folded = (
+        line
+        for line in page.lines[:MAX_JUDGED_LINES]
+        if line in page.headings or line.count(" ") >= PROSE_WORDS
+    )
     known = set(lines)
     lines += [line for line in folded if line not in known and "".join(line.lower().split()) not in seen]
     page.title, page.lines = collapse(title) or page.title, lines
@@ -94,7 +101,8 @@ def rendered_document(head: Head, body: bytes, title: str, text: str, links: Col
 
 def _is_in_menus(line: str, menus: str) -> bool:
     """Styles change the case of a menu, and the spaces between its items."""
-    return "".join(line.lower().split()) in menus
+    words = line.lower()
+    return f" {words} " in menus or f" {words.replace(' ', '')} " in menus
 
 
 def _page_of(head: Head, body: bytes) -> Page:

@@ -7,8 +7,10 @@ from itertools import islice
 
 from archiver.web.markup.tree import Document, Element
 
-MAX_JUDGED = 300  # elements of one page; each may hold all of its text
+MAX_JUDGED = 300  # elements of one page
+MAX_JUDGED_CHARS = 20_000_000  # since each of them, and each of its links, may hold all the text
 MAX_NOTICE = 1500  # characters that are no link, in a footer or a cookie notice
+MAX_LINKS = 5000
 SHORT = 150  # characters
 MENU_ITEM_WORDS = 4
 MENU_ITEMS = 3
@@ -32,9 +34,11 @@ _SEPARATOR = re.compile(r" ?[|·•»] ?| [-–>/] ")
 
 def remove_menus(tree: Document) -> list[str]:
     """Returns the text of each element that was removed."""
-    removed, size = [], len(tree.text)
+    removed, size, room = [], len(tree.text), MAX_JUDGED_CHARS
     for node, is_certain in islice(_candidates(tree), MAX_JUDGED):
         text = node.text
+        if (room := room - len(text)) < 0:
+            break
         if _is_menu(node, text, is_certain, size):
             removed.append(text)
             node.text = ""
@@ -65,7 +69,7 @@ def _is_menu(node: Element, text: str, is_certain: bool, page_size: int) -> bool
     if not text or node.select_one(f"{MAIN}, h1") is not None:
         return False
     links = node.select("a[href]")
-    linked = _size("".join([link.text for link in links]))
+    linked = _size("".join([link.text[:MAX_NOTICE] for link in links[:MAX_LINKS]]))
     own = _size(text) - linked
     if own <= linked and (is_certain or node.select_one("article") is None):
         return is_certain or len(links) >= MENU_ITEMS

@@ -12,6 +12,7 @@ from archiver.web.markup.tree import Document, parse_tree
 
 PIECE_TAGS = MAX_TAGS // 4
 MAX_PIECES = 100
+MAX_READ_CHARS = 8_000_000
 MAX_HEADINGS = 500
 MAX_HEADING = 300  # characters; a longer one was never closed
 
@@ -54,7 +55,7 @@ def read_page(data: bytes, *, xhtml: bool = False) -> Page:
         pieces = _pieces(data)
         for piece in pieces[:MAX_PIECES]:
             _read(_parse(piece), page, is_whole=len(pieces) == 1)
-        page.is_cut = len(pieces) > MAX_PIECES
+        page.is_cut |= len(pieces) > MAX_PIECES
     if not page.lines:  # a page that is all menu is about its links
         page.lines, page.is_all_menu = lines_of(_BREAK.join(page.menus), _BREAK), True
     return page
@@ -89,7 +90,8 @@ def _read(tree: Document, page: Page, is_whole: bool) -> None:
     stand_ins = _remove_unseen(tree)
     menus = remove_menus(tree)
     headings = list(_headings(tree))
-    text = tree.text
+    if len(text := tree.text) > MAX_READ_CHARS:
+        text, is_whole, page.is_cut = text[:MAX_READ_CHARS], False, True
     main = tree.select_one(MAIN) if is_whole else None
     if main is not None and 2 * len(inner := main.text) >= len(text):
         before, _, after = text.partition(inner)

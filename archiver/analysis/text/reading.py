@@ -15,6 +15,7 @@ from archiver.analysis.text.documents import Document, document_of, identified, 
 from archiver.analysis.text.table import Text, TextWriter
 from archiver.collection.indexes.captures import StoredCapture
 from archiver.collection.warc.urns import PAGE_INFO, TEXT
+from archiver.errors import ArchiverError
 from archiver.web.http.codings import CUT, Body
 from archiver.web.http.content import read_body
 from archiver.web.http.head import Head
@@ -85,7 +86,12 @@ def parse(capture: StoredCapture, body: Body, reading: Reading) -> Document:
     """Names the capture if text is missing."""
     record = capture.response
     reading.counts.parsed += 1
-    document = document_of(capture.head, body.data, record.url)
+    try:
+        document = document_of(capture.head, body.data, record.url)
+    except (ArchiverError, OSError):
+        raise
+    except Exception as error:  # a fault here must not cost the other pages of the file
+        document = Document(problem=f"taking its text failed: {error!r:.200}")
     problem = document.problem
     if is_corrupt(body):
         problem = "its Content-Encoding is corrupt or cut off"
