@@ -71,8 +71,11 @@ def _pages_by(pages: Array, values: Array) -> dict[int, int]:
     one[pages] = values
     if len(values) and values.min() == values.max():
         return {int(values[0]): int(np.count_nonzero(one != NONE))}
-    more = np.flatnonzero(one[pages] != values)
-    pairs = np.sort(pages[more].astype("i8") << 16 | values[more])
-    others = (pairs[np.diff(pairs, prepend=-1) != 0] & 0xFFFF).astype("i2")
-    counts = np.bincount(np.concatenate([one[one != NONE], others]))
+    more = np.flatnonzero(one.take(pages) != values)
+    pairs = pages.take(more).astype("i8", copy=False) << 16 | values.take(more)
+    pairs.sort()
+    repeats = pairs[1:][pairs[1:] == pairs[:-1]] & 0xFFFF
+    size = int(values.max(initial=0)) + 1
+    counts = np.bincount(one + 1, minlength=size + 1)[1:] + np.bincount(values.take(more), minlength=size)
+    counts -= np.bincount(repeats, minlength=size)
     return {value: int(counts[value]) for value in np.flatnonzero(counts).tolist()}

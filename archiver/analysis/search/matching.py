@@ -53,7 +53,7 @@ class Matches:
         """The captures that match by their own words."""
         texts = self._evaluate(lambda term, _: self._texts[term])
         return np.asarray(
-            self.passing & self.view.has_text & (texts[self.view.text] if self._query else False)
+            self.passing & self.view.has_text & (texts.take(self.view.text) if self._query else False)
         )
 
     @cached_property
@@ -64,10 +64,12 @@ class Matches:
             return self.by_text
 
         def has(term: Term, wanted: bool) -> Array:
-            own = self._texts[term][view.text]
-            return np.asarray(own | self._linked[term][view.page] if wanted else own)
+            own = self._texts[term].take(view.text)
+            return np.asarray(own | self._linked[term].take(view.page) if wanted else own)
 
-        return np.asarray(self.by_text | (self.passing & self._evaluate(has) & self._is_linked[view.page]))
+        return np.asarray(
+            self.by_text | (self.passing & self._evaluate(has) & self._is_linked.take(view.page))
+        )
 
     @cached_property
     def unarchived(self) -> Array:

@@ -62,15 +62,13 @@ def _by_text(matches: Matches, count: int) -> tuple[Array, Array, Array]:
             texts, scores = index.best(query.or_should_match(_EVERY), len(among), among)
         else:
             texts, scores = index.best(query if matches.wanted else _EVERY, limit)
-        score = np.full(index.count, -1, "f4")
-        score[texts] = scores
         rank = np.zeros(index.count, "i4")
         rank[texts] = np.arange(1, len(texts) + 1)
-        rows = np.flatnonzero(rank[text])
+        rows = np.flatnonzero(marked(texts, index.count).take(text))
         rows = rows[np.argsort(rank[text[rows]], kind="stable")]
         rows = rows[np.sort(np.unique(page[rows], return_index=True)[1])][:count]
         if len(rows) == count or is_last:
-            return page[rows], text[rows], score[text[rows]]
+            return page[rows], text[rows], scores[rank[text[rows]] - 1]
         limit *= 8
 
 

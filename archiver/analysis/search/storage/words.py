@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 
 from archiver.analysis.extras import require
-from archiver.analysis.search.storage.tables import Array
+from archiver.analysis.search.storage.tables import Array, marked
 
 tantivy = require("tantivy")
 Query, Occur = tantivy.Query, tantivy.Occur
@@ -16,6 +16,7 @@ Query, Occur = tantivy.Query, tantivy.Occur
 # Tantivy hands out hits one object at a time, but sums a column fast. So each document has one bit in a
 # block, and the sums by block are a bitmap of all hits. A float holds this many bits exactly.
 BITS = 52
+HITS_FOR_A_SUM = 3  # which take as long to hand out
 BLOCKS_AT_ONCE = 60_000  # an aggregation gives up to 65,000 sums
 
 ANALYZER = (
@@ -92,6 +93,22 @@ class Words:
 
     def matching(self, query: Any) -> Array:
         """Whether each document matches. One more False at the end answers for the number NONE."""
+        found, everything = self._first(query, 1).count, self.searcher.num_docs
+        if is_common := 2 * found > everything:  # such a word is found sooner by where it is not
+            query, found = Query.all_query().and_must_not_match(query), everything - found
+        if found * BITS > HITS_FOR_A_SUM * everything:
+            mask = self._bitmap(query)
+        else:
+            numbers = np.array([number for number, _ in self._first(query, found or 1).hits], int)
+            mask = marked(numbers[numbers < self.count], self.count + 1)
+        mask ^= is_common
+        mask[-1] = False
+        return mask
+
+    def _first(self, query: Any, limit: int) -> Any:
+        return self.searcher.search(query, limit, order_by_field="number")
+
+    def _bitmap(self, query: Any) -> Array:
         blocks = np.zeros(self.count // BITS + 1, "<u8")
         sums = {
             "histogram": {"field": "block", "interval": 1, "min_doc_count": 1},
@@ -104,9 +121,7 @@ class Words:
             buckets = self.searcher.aggregate(part, {"blocks": sums})["blocks"]["buckets"]
             blocks[[int(each["key"]) for each in buckets]] = [int(each["bits"]["value"]) for each in buckets]
         bits = np.unpackbits(blocks.view("u1").reshape(-1, 8), axis=1, count=BITS, bitorder="little")
-        mask = bits.reshape(-1)[: self.count + 1].view(bool)
-        mask[-1] = False
-        return mask
+        return bits.reshape(-1)[: self.count + 1].view(bool)
 
     def best(self, query: Any, limit: int, among: Array | None = None) -> tuple[Array, Array]:
         """The numbers and scores of the best documents."""
