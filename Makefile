@@ -14,7 +14,7 @@ up: $(READY)
 	$(BIN)/archiver schedule up
 
 # The others need data, or take long: see benchmarks/README.md.
-BENCHMARKS := $(filter-out __init__ soak render_soak focus_harvest crawl_orders,$(basename $(notdir $(wildcard benchmarks/*.py))))
+BENCHMARKS := $(filter-out __init__ soak render_soak search_scale search_headings focus_harvest crawl_orders,$(basename $(notdir $(wildcard benchmarks/*.py))))
 bench: $(READY)-dev
 	set -e; for name in $(BENCHMARKS); do echo "$$name"; $(BIN)/python -m benchmarks.$$name; done
 

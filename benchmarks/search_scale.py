@@ -73,7 +73,7 @@ def generate(root: Path, serial: int, size: int) -> None:
                 for at, link in enumerate(own)
             )
             title = " ".join(words[9:15])
-            body = f"<!doctype html><title>{title}</title><nav><ul>{items}</ul></nav><h1>{title}</h1>{story}"
+            body = f"<html lang=en><title>{title}</title><nav><ul>{items}</ul></nav><h1>{title}</h1>{story}"
             yield f"{site}/{number % SITE}", body.encode(), menu + own
 
     write_warc(Collection.open(root), serial, 2010 + serial % 10, pages())
@@ -93,8 +93,8 @@ def copy_pages(root: Path, serial: int, folder: Path) -> None:
 
 def bare_rate_of(collection: Collection, jobs: int) -> tuple[int, float]:
     """The captures, and how many a second."""
-    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
-        list(pool.map(time.sleep, [0.5] * jobs))  # until they have started
+    with ProcessPoolExecutor(jobs, get_context("spawn"), bare, (Path(os.devnull),)) as pool:
+        list(pool.map(time.sleep, [2] * jobs))  # until they have started, and imported
         started = time.perf_counter()
         count = sum(pool.map(bare, collection.archive.iterdir()))
         return count, count / (time.perf_counter() - started)
