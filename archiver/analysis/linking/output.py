@@ -35,6 +35,7 @@ from archiver.formats import read_document, refuse_newer
 
 FORMAT_VERSION = 1
 LONGEST_STEM = 100
+OWN_TEXT = "text"  # the folder in a collection
 
 _UNFILTERED = ".unfiltered"
 _OUR_PARQUET = re.compile(r".*-[0-9a-f]{16}\.parquet")
@@ -120,20 +121,22 @@ class Output:
     @contextmanager
     def claimed(self) -> Iterator[None]:
         """Make the folder, and keep other runs out of it. In a collection they wait for their turn."""
+        is_reserved = self.root.name == OWN_TEXT and (self.root.parent / "collection.json").exists()
+        if is_reserved and not self.is_in_collection:
+            raise ArchiverError(
+                f"{self.root} is where the collection keeps its text for search: choose another --out"
+            )
         marker = self.state / "format.json"
         if not (found := read_document(marker, FORMAT_VERSION)):
             self._refuse_other_parquet()
         elif (owner := found.get("command", "links")) != self.command:
             raise ArchiverError(f"{self.root} holds the output of `archiver {owner}`: choose another --out")
-        elif found.get("in_collection") and not self.is_in_collection:
-            raise ArchiverError(f"{self.root} holds a collection's own text: choose another --out")
         for folder in (self._receipts, self._ledgers):
             folder.mkdir(parents=True, exist_ok=True)
         if not (lock := (wait_for_lock if self.is_in_collection else try_lock)(self.state / "lock")):
             raise ArchiverError(f"another `archiver {self.command}` is writing to {self.root}")
         with lock:
-            about = {"command": self.command, "in_collection": self.is_in_collection}
-            write_json(marker, {"format_version": FORMAT_VERSION, **about})
+            write_json(marker, {"format_version": FORMAT_VERSION, "command": self.command})
             try:
                 yield
             finally:

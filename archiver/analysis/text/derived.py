@@ -8,12 +8,10 @@ from archiver.analysis.archives.reading import DamagedPlace
 from archiver.analysis.extras import require
 from archiver.analysis.linking.finding import ArchiveFile, Found
 from archiver.analysis.linking.local import LocalEngine
-from archiver.analysis.linking.output import Output
+from archiver.analysis.linking.output import OWN_TEXT, Output
 from archiver.analysis.linking.run import update
 from archiver.collection.layout import Collection
 from archiver.errors import ArchiverError
-
-FOLDER = "text"
 
 
 class TextFile(NamedTuple):
@@ -27,7 +25,7 @@ def update_text(collection: Collection, jobs: int | None = None) -> list[TextFil
     """For each sealed or imported WARC. The text of one that is out of reach stays as it was."""
     require("py3langid")
     root = Path(os.path.realpath(collection.root))
-    output = Output(root / FOLDER, "text", is_in_collection=True)
+    output = Output(root / OWN_TEXT, "text", is_in_collection=True)
     warcs = {str(Collection(root).warc_path(warc)): warc for warc in collection.sealed_warcs()}
     found = Found()
     for path in warcs:

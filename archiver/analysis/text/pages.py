@@ -99,6 +99,8 @@ def _read(tree: Document, page: Page, is_whole: bool) -> None:
         lines = lines_of(inner, _BREAK)
         # The page's own heading often stands above its <main>.
         lines[:0] = [line for line in lines_of(before, _BREAK) if line in headings]
+    elif not is_whole:  # a piece does not start where the page does
+        lines = lines_of(text, _BREAK)
     else:
         links = {" ".join(link.text[:100].split()) for link in tree.iter_elements("a") if link.attr("href")}
         lines = without_link_lines(lines_of(text, _BREAK), links, headings)

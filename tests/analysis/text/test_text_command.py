@@ -199,6 +199,8 @@ def test_the_text_that_browsertrix_stored_counts(tmp_path):
 def test_a_collection_keeps_its_own_text_up_to_date(tmp_path):
     collection = Collection.create(tmp_path / "c")
     assert update_text(collection) == []
+    with pytest.raises(ArchiverError, match="keeps its text for search"):
+        invoke("text", write(tmp_path / "a.warc", warc(0)), "--out", collection.root / "text")
     harvest(collection, [exchange(A + "one", PAGE)])
     (first,) = update_text(collection)
     harvest(collection, [exchange(A + "two", b"New")], crawl="zz")
