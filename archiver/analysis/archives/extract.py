@@ -8,7 +8,8 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from archiver.analysis.archives.originals import Index, Ledger, Payload, Repeat, digest_of
+from archiver.analysis.archives.ledger import Ledger, Repeat, digest_of
+from archiver.analysis.archives.originals import Index, Payload
 from archiver.analysis.archives.reading import (
     MADE_FROM,
     WET,

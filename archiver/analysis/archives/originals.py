@@ -4,36 +4,18 @@ Each archive file gets a `Ledger` of its captures. An `Index` joins the ledgers 
 """
 
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from enum import IntEnum
-from itertools import groupby, islice
-from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from archiver.analysis.archives.reading import Place
-from archiver.collection.indexes.captures import StoredCapture
-from archiver.collection.times import parse_date
-from archiver.collection.warc.foreign.digests import canonical
-from archiver.collection.warc.urns import page_of
-from archiver.files import Draft
-from archiver.web.http.framing import MAX_HEAD
-from archiver.web.urls import normalize
 
-BATCH = 20_000
-RENDERED_WITHIN = 3600 * 10**6  # microseconds after its capture, if a rendering does not name that
-
-_SHARED = """
+TABLES = """
     CREATE TABLE IF NOT EXISTS captures (file, offset, url, micros, id, digest, content, payload);
     CREATE TABLE IF NOT EXISTS renderings (file, offset, name, micros, page, earliest, latest, capture);
 """
-_LEDGER = """
-    CREATE TABLE repeats (offset, url, micros, head, digest, content, of_id, of_digest, of_url, of_micros);
-    CREATE TABLE settled (number INTEGER PRIMARY KEY);
-    CREATE TABLE applied (name, micros, PRIMARY KEY (name, micros)) WITHOUT ROWID;
-"""
-_INDEXES = """
+INDEXES = """
     CREATE INDEX IF NOT EXISTS by_id ON captures (id) WHERE id NOT NULL;
     CREATE INDEX IF NOT EXISTS by_digest ON captures (digest, payload) WHERE digest NOT NULL;
     CREATE INDEX IF NOT EXISTS by_content ON captures (content, payload) WHERE content NOT NULL;
@@ -55,7 +37,7 @@ _FIND = """
         (SELECT rowid FROM captures WHERE content = found.content ORDER BY payload DESC), found.number
     ) LEFT JOIN files ON file = files.number
 """
-_FILES = "CREATE TABLE IF NOT EXISTS files (number INTEGER PRIMARY KEY, path, stamp);"
+FILES = "CREATE TABLE IF NOT EXISTS files (number INTEGER PRIMARY KEY, path, stamp);"
 
 
 class Payload(IntEnum):
@@ -63,16 +45,6 @@ class Payload(IntEnum):
     UNREAD = 1
     USELESS = 2  # it gives nothing
     READ = 3  # its text is in the file's output
-
-
-class Repeat(NamedTuple):
-    """A revisit, or a capture whose payload has been read elsewhere."""
-
-    number: int
-    place: Place
-    head: bytes  # of its own HTTP response; often empty
-    digest: str
-    is_revisit: bool
 
 
 class Original(NamedTuple):
@@ -89,13 +61,6 @@ class Rendered(NamedTuple):
     page: Place
 
 
-def digest_of(capture: StoredCapture) -> str:
-    digest = capture.digest
-    return (
-        digest if len(digest) == 37 and digest[:5] == "sha1:" and digest[5:].isupper() else canonical(digest)
-    )
-
-
 class Index:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -110,7 +75,7 @@ class Index:
         """By the path of each archive file, its ledger and a stamp that changes when the file does."""
         db = sqlite3.connect(path.as_uri(), uri=True)
         try:
-            db.executescript(f"PRAGMA cache_size = -16000; {_SHARED} {_FILES}")
+            db.executescript(f"PRAGMA cache_size = -16000; {TABLES} {FILES}")
             _update(db, ledgers)
         finally:
             db.close()
@@ -120,7 +85,7 @@ class Index:
 
     def find(self, *references: object) -> Original | None:
         row = self._db.execute(_FIND, references).fetchone()
-        return Original(_path(row[0]), row[1], Place(*row[2:])) if row else None
+        return Original(path_from(row[0]), row[1], Place(*row[2:])) if row else None
 
     def renderings_in(self, source: str) -> Iterator[Rendered]:
         """Wherever they are, of the pages in this file. Those of one page come together, oldest first."""
@@ -129,8 +94,8 @@ class Index:
             FROM captures c JOIN renderings r ON capture = c.rowid JOIN files ON r.file = number
             WHERE c.file = (SELECT number FROM files WHERE path = ?) ORDER BY c.rowid, r.micros, r.rowid
         """
-        for row in self._db.execute(query, (_bytes(source),)):
-            yield Rendered(_path(row[0]), Place(*row[1:4]), Place(*row[4:]))
+        for row in self._db.execute(query, (stored_path(source),)):
+            yield Rendered(path_from(row[0]), Place(*row[1:4]), Place(*row[4:]))
 
     def close(self) -> None:
         self._db.close()
@@ -140,8 +105,8 @@ def _update(db: sqlite3.Connection, ledgers: Mapping[str, tuple[Path, str]]) -> 
     new = dict(ledgers)
     with db:
         for number, path, stamp in db.execute("SELECT * FROM files").fetchall():
-            if _path(path) in new and new[_path(path)][1] == stamp:
-                del new[_path(path)]
+            if path_from(path) in new and new[path_from(path)][1] == stamp:
+                del new[path_from(path)]
                 continue
             own = "SELECT rowid FROM captures WHERE file = ?"
             db.execute(f"UPDATE renderings SET capture = NULL WHERE capture IN ({own})", (number,))
@@ -151,14 +116,14 @@ def _update(db: sqlite3.Connection, ledgers: Mapping[str, tuple[Path, str]]) -> 
     for source, (ledger, stamp) in new.items():
         db.execute("ATTACH ? AS ledger", (f"{ledger.as_uri()}?immutable=1",))
         with db:
-            file = db.execute("INSERT INTO files VALUES (NULL, ?, ?)", (_bytes(source), stamp)).lastrowid
+            file = db.execute("INSERT INTO files VALUES (NULL, ?, ?)", (stored_path(source), stamp)).lastrowid
             for table, columns in (
                 ("captures", "offset, url, micros, id, digest, content, payload"),
                 ("renderings", "offset, name, micros, page, earliest, latest, NULL"),
             ):
                 db.execute(f"INSERT INTO main.{table} SELECT ?, {columns} FROM ledger.{table}", (file,))
         db.execute("DETACH ledger")
-    db.executescript(f"""{_INDEXES}
+    db.executescript(f"""{INDEXES}
         UPDATE renderings SET capture = (
             SELECT rowid FROM captures c WHERE url = page AND c.micros BETWEEN earliest AND latest
             ORDER BY c.micros DESC
@@ -166,132 +131,9 @@ def _update(db: sqlite3.Connection, ledgers: Mapping[str, tuple[Path, str]]) -> 
     """)
 
 
-def _repeat(row: Any) -> Repeat:
-    return Repeat(row[0], Place(*row[1:4]), row[4], row[5], row[6] is None)
-
-
-def _bytes(path: str) -> bytes:
+def stored_path(path: str) -> bytes:
     return path.encode(errors="surrogateescape")
 
 
-def _path(stored: bytes | str) -> str:
+def path_from(stored: bytes | str) -> str:
     return stored if isinstance(stored, str) else stored.decode(errors="surrogateescape")
-
-
-class Ledger:
-    """The captures of one file, and which of them still lack their original. Only `save` changes `path`."""
-
-    def __init__(self, path: Path | None = None) -> None:
-        self._db = sqlite3.connect("")  # spills to a temporary file
-        if path:
-            saved = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)
-            saved.backup(self._db)
-            saved.close()
-        else:
-            self._db.executescript(_SHARED + _FILES + _LEDGER)
-
-    def add(
-        self, capture: StoredCapture, payload: Payload, digest: str, content: bytes | None = None
-    ) -> None:
-        record = capture.response
-        name = record.fields["warc-record-id"].strip("<>")
-        keys = (name or None, digest or None, content) if payload else (None, None, None)
-        row = (record.offset, record.url, record.micros, *keys, payload.value)
-        self._db.execute("INSERT INTO captures VALUES (0, ?, ?, ?, ?, ?, ?, ?)", row)
-
-    def add_repeat(self, capture: StoredCapture, digest: str, content: bytes | None = None) -> None:
-        """Without `content` it is a revisit, which says itself what it repeats."""
-        record, get = capture.response, capture.response.fields.get
-        try:
-            of_micros = parse_date(get("warc-refers-to-date", ""))
-        except (ValueError, OverflowError):
-            of_micros = None
-        of_url = normalize(get("warc-refers-to-target-uri", "").strip("<>")) or record.url
-        # After a 304, the digest may be that of the empty answer, not of the page.
-        is_telling = get("warc-payload-digest") and not get("warc-profile", "").endswith(
-            "server-not-modified"
-        )
-        record.block.seek(0)
-        row = (
-            *(
-                *Place.of(record),
-                record.block.read(min(capture.head.size, MAX_HEAD)),
-                digest if is_telling else "",
-            ),
-            *(content, get("warc-refers-to", "").strip("<>") or None, digest if is_telling else None),
-            *(of_url, of_micros),
-        )
-        self._db.execute("INSERT INTO repeats VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
-
-    def add_rendering(self, capture: StoredCapture) -> None:
-        record, page = capture.response, normalize(page_of(capture.response.url))
-        row = (*Place.of(record), page, record.micros - RENDERED_WITHIN, record.micros)
-        self._db.execute("INSERT INTO renderings VALUES (0, ?, ?, ?, ?, ?, ?, NULL)", row)
-        if "captured" in capture.metadata:  # which holds for its text too, the record before
-            self._db.execute(
-                "UPDATE renderings SET earliest = ?1, latest = ?1 "
-                "WHERE rowid >= last_insert_rowid() - 1 AND page = ?2 AND micros = ?3",
-                (capture.link_source[1], page, record.micros),
-            )
-
-    def own_index(self) -> Index:
-        if self.waiting():
-            self._db.executescript(_INDEXES)
-        return Index(self._db)
-
-    def waiting(self) -> int:
-        query = "SELECT (SELECT count(*) FROM repeats) - (SELECT count(*) FROM settled)"
-        return int(self._db.execute(query).fetchone()[0])
-
-    def pairs(self, index: Index, url: str | None = None) -> Iterator[tuple[Repeat, Original | None]]:
-        """The repeats that are not settled, or all those of one URL."""
-        if url:
-            self._db.execute("CREATE INDEX IF NOT EXISTS repeats_by_url ON repeats (url)")
-        condition, values = ("url = ?", [url]) if url else ("rowid NOT IN settled", [])
-        for row in self._db.execute(f"SELECT rowid, * FROM repeats WHERE {condition}", values):
-            yield _repeat(row), index.find(*row[6:], row[3])
-
-    def found(self, index: Index) -> Iterator[tuple[str, dict[Original, list[Repeat]]]]:
-        """Batches of the originals in one file, each with its repeats."""
-        db = self._db
-        db.execute("CREATE TEMP TABLE IF NOT EXISTS pairs (file, payload, offset, url, micros, number)")
-        db.execute("DELETE FROM pairs")
-        for repeat, original in self.pairs(index):
-            if original:
-                pair = (_bytes(original.file), original.payload, *original.place, repeat.number)
-                db.execute("INSERT INTO pairs VALUES (?, ?, ?, ?, ?, ?)", pair)
-        query = "SELECT pairs.*, r.* FROM pairs JOIN repeats r ON r.rowid = number ORDER BY 1, 3, 6"
-        for file, rows in groupby(db.execute(query), itemgetter(0)):
-            while batch := list(islice(rows, BATCH)):
-                originals = defaultdict(list)
-                for row in batch:
-                    originals[Original(_path(file), row[1], Place(*row[2:5]))].append(_repeat(row[5:]))
-                yield _path(file), originals
-
-    def settle(self, repeat: Repeat) -> bool:
-        """False if it was settled before."""
-        return bool(self._db.execute("INSERT OR IGNORE INTO settled VALUES (?)", (repeat.number,)).rowcount)
-
-    def is_applied(self, rendered: Rendered) -> bool:
-        query = "SELECT 1 FROM applied WHERE name = ? AND micros = ?"
-        return bool(self._db.execute(query, rendered.place[1:]).fetchone())
-
-    def apply(self, rendered: Rendered) -> None:
-        self._db.execute("INSERT OR IGNORE INTO applied VALUES (?, ?)", rendered.place[1:])
-
-    def has_news(self, index: Index, source: str) -> bool:
-        """Whether the index has an original or a rendering that this file's output lacks."""
-        return any(original for _, original in self.pairs(index)) or not all(
-            map(self.is_applied, index.renderings_in(source))
-        )
-
-    def save(self, path: Path) -> None:
-        self._db.commit()
-        with Draft(path) as draft:
-            copy = sqlite3.connect(f"{draft.new_path().as_uri()}?nolock=1", uri=True)
-            self._db.backup(copy)
-            copy.close()
-            draft.publish()
-
-    def close(self) -> None:
-        self._db.close()

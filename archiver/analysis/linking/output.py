@@ -16,7 +16,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol, Self, cast
 
-from archiver.analysis.archives.originals import Index, Ledger
+from archiver.analysis.archives.ledger import Ledger
+from archiver.analysis.archives.originals import Index
 from archiver.analysis.archives.reading import DamagedPlace, FileResult, Reading
 from archiver.analysis.captures.listed import LISTS
 from archiver.analysis.linking.finding import ArchiveFile

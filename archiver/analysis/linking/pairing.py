@@ -4,7 +4,8 @@ import sqlite3
 from collections.abc import Collection
 from contextlib import closing
 
-from archiver.analysis.archives.originals import Index, Ledger
+from archiver.analysis.archives.ledger import Ledger
+from archiver.analysis.archives.originals import Index
 from archiver.analysis.linking.finding import ArchiveFile
 from archiver.analysis.linking.output import Output, OutputReceipt
 

@@ -9,7 +9,8 @@ from operator import itemgetter
 from pathlib import Path
 
 from archiver.analysis.archives.extract import add_revisits, extract_file
-from archiver.analysis.archives.originals import Index, Ledger
+from archiver.analysis.archives.ledger import Ledger
+from archiver.analysis.archives.originals import Index
 from archiver.analysis.archives.reading import FileResult, Reading
 from archiver.analysis.captures.listed import list_path, move_list
 from archiver.collection.access import Access

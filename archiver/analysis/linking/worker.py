@@ -16,7 +16,8 @@ from pathlib import Path
 from queue import SimpleQueue
 
 import archiver
-from archiver.analysis.archives.originals import Index, Ledger
+from archiver.analysis.archives.ledger import Ledger
+from archiver.analysis.archives.originals import Index
 from archiver.analysis.archives.reading import FileResult, Reading
 from archiver.analysis.linking.finding import ArchiveFile
 from archiver.analysis.linking.output import Output, OutputReceipt

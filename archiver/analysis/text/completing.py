@@ -8,7 +8,8 @@ from io import BytesIO
 from itertools import groupby
 from pathlib import Path
 
-from archiver.analysis.archives.originals import Index, Ledger, Original, Payload, Rendered, Repeat, digest_of
+from archiver.analysis.archives.ledger import Ledger, Repeat, digest_of
+from archiver.analysis.archives.originals import Index, Original, Payload, Rendered
 from archiver.analysis.archives.reading import FileResult, Place, Reading, captures_at, head_of_revisit
 from archiver.analysis.text.documents import identified, rendered_document
 from archiver.analysis.text.reading import is_shown, parse

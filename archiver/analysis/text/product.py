@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from archiver.analysis.archives.originals import Index, Ledger
+from archiver.analysis.archives.ledger import Ledger
+from archiver.analysis.archives.originals import Index
 from archiver.analysis.archives.reading import FileResult, Reading
 from archiver.analysis.text import table
 from archiver.analysis.text.completing import complete_text

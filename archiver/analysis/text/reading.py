@@ -8,7 +8,8 @@ from pathlib import Path
 from xxhash import xxh3_128
 
 from archiver.analysis.archives.extract import is_corrupt, rare_collections
-from archiver.analysis.archives.originals import Index, Ledger, Payload, digest_of
+from archiver.analysis.archives.ledger import Ledger, digest_of
+from archiver.analysis.archives.originals import Index, Payload
 from archiver.analysis.archives.reading import MADE_FROM, WAT, WET, FileResult, Place, Reading
 from archiver.analysis.text.documents import WET as FROM_WET
 from archiver.analysis.text.documents import Document, document_of, identified, may_hold_text, plain_document
