@@ -67,7 +67,7 @@ def load_period(
             if not uncrawled:
                 graph = graph.induced(graph.crawled)
         if not linkless and not reader.arcs:
-            raise ValueError("it holds no links")
+            raise ValueError("it holds no links" + " of this period" * bool(period))
     except MemoryError as error:
         raise budget.refusal("it ran out while reading") from error
     except (OSError, ValueError, csv.Error, pa.ArrowException) as error:

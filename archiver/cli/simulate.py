@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from archiver.cli.output import AsJson, PlotFile, print_lines, spinner
+from archiver.cli.period import Crawls, From, To
 from archiver.terminal import print_json
 
 
@@ -30,16 +31,21 @@ def simulate(
         list[str] | None, typer.Option(metavar="NODE", help="Where to begin; may be repeated.")
     ] = None,
     random_seed: Annotated[int, typer.Option(metavar="N", help="For the random order.")] = 0,
+    since: From = None,
+    until: To = None,
+    crawl: Crawls = None,
     plot: PlotFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Replay crawl orders on a link graph, and score how early each finds the important pages."""
+    from archiver.analysis.captures.period import Period
     from archiver.analysis.orders.comparison import compare_orders
     from archiver.analysis.orders.report import describe
 
+    period = Period.parse(since, until, crawl or ())
     with spinner("Reading the graph") as show_step:
         result, draw = compare_orders(
-            path, order, against, at, threshold, start or (), random_seed, plot, show_step
+            path, period, order, against, at, threshold, start or (), random_seed, plot, show_step
         )
     if as_json:
         print_json(result)

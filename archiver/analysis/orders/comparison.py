@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from archiver.analysis.arguments import comma_separated, number_or_nan, parse_percentage
-from archiver.analysis.loading import load_graph
+from archiver.analysis.captures.period import Period
+from archiver.analysis.loading import load_period
 from archiver.analysis.orders.plot import PERCENTAGES, draw
 from archiver.analysis.orders.scoring import Measure, Threshold
 from archiver.analysis.orders.simulation import RANDOM, OrderSimulation, policy_for
@@ -16,6 +17,7 @@ from archiver.errors import ArchiverError
 
 def compare_orders(
     path: Path,
+    period: Period,
     orders: Sequence[str],
     against: Measure,
     at: str,
@@ -31,7 +33,7 @@ def compare_orders(
     stops, target = sorted({parse_percentage(text, "--at") for text in at.split(",")}), _threshold(threshold)
     if plot:
         check_plot(plot)
-    graph = load_graph(path)
+    graph, span, warnings = load_period(path, period)
     starts = choose_starts(graph, path, start)
     simulation, curves = OrderSimulation(graph, starts.nodes, against, target), {}
     for name in policies:
@@ -41,6 +43,8 @@ def compare_orders(
         curves[name] = simulation.run(policies.pop(name), [*stops, *(PERCENTAGES if plot else ())])
     scorer = simulation.scorer
     document = {
+        "period": span,
+        "warnings": warnings,
         "nodes": graph.nodes,
         "arcs": graph.arcs,
         "pages": int(graph.crawled.sum()),

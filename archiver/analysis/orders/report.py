@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from archiver.analysis.captures.span import captured_in
 from archiver.analysis.orders.scoring import MEASURE_NAMES
 from archiver.terminal import counted
 
@@ -10,7 +11,8 @@ SCORES = {"crawl_and_stop": "crawl and stop", "with_threshold": "with threshold"
 
 
 def describe(result: Mapping[str, Any]) -> list[str]:
-    return [*_setting(result), "", *_table(result["orders"])]
+    warnings = (f"Warning: {text}." for text in result["warnings"])
+    return [*_setting(result), *warnings, "", *_table(result["orders"])]
 
 
 def _setting(result: Mapping[str, Any]) -> Iterator[str]:
@@ -19,6 +21,8 @@ def _setting(result: Mapping[str, Any]) -> Iterator[str]:
         f", and {counted(n, 'target')} that were not crawled" if (n := result["nodes"] - pages) else ""
     )
     yield f"Graph: {counted(pages, 'page')}, {counted(result['arcs'], 'link')}{uncrawled}"
+    if when := captured_in(result["period"]):
+        yield f"Time:  {when}"
     more = f" and {len(starts) - 1:,} more" if starts[1:] else ""
     yield f"Start: {starts[0]}{more} ({result['start']['reason']})"
     yield f"Reach: {counted(result['reachable'], 'page')}, {result['reachable'] / pages:.1%} of the graph"

@@ -126,3 +126,12 @@ def test_an_archive_file_gets_the_command_that_makes_it_a_graph(tmp_path):
     for path in (warc(tmp_path / "my warcs" / "nameless", "one"), tmp_path / "my warcs"):
         with pytest.raises(ArchiverError, match=f"Run `archiver links '{path}' --out links`"):
             printed("graph", "stats", path)
+
+
+def test_simulate_says_when_it_merges_years(folder):
+    source = folder / "collection"
+    assert "merges captures from 2008 to 2024" in printed("simulate", source)
+    result = answered("simulate", source, "--to", "2008", "--json")
+    assert (result["period"]["last"], result["warnings"], result["arcs"]) == (THEN, [], 3)
+    with pytest.raises(ArchiverError, match="no links of this period"):
+        printed("simulate", source, "--to", "2001")
