@@ -1,5 +1,6 @@
 """What every JSON result says of its own making: our version, the command line, and what was read."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
@@ -13,6 +14,8 @@ from archiver.terminal import PROVENANCE
 
 # The parameters whose paths are written. Any other path is an input.
 OUTPUTS = {"out", "into", "html", "csv", "plot", "nodes", "seeds", "seeds_out", "wacz", "spill"}
+# A setting or a parameter, such as -s HTTPPROXY_AUTH=... or sc://host/;token=...
+_SECRET = re.compile(r"(?is)((?:pass(?:w[a-z]+)?|secret|token|keys?|auth|cookies?|headers|logins?)=).+")
 
 
 class Recording(TyperGroup):
@@ -21,11 +24,17 @@ class Recording(TyperGroup):
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         PROVENANCE.clear()
         if "--json" in args:
-            from archiver.seeds.passwords import blank_passwords
-
-            command = ["archiver", *map(blank_passwords, args)]
+            command = ["archiver", *map(_without_secrets, args)]
             PROVENANCE.update(version=__version__, command=command, directory=str(Path.cwd()), inputs=[])
         return super().resolve_command(ctx, args)
+
+
+def _without_secrets(word: str) -> str:
+    from archiver.seeds.address import BLANK
+    from archiver.seeds.passwords import blank_passwords
+
+    name = found[0] if (found := re.match(r"[\w-]+=", word)) else ""
+    return _SECRET.sub(rf"\1{BLANK}", name + blank_passwords(word.removeprefix(name)))
 
 
 def note_inputs(paths: Iterable[Path]) -> None:
