@@ -13,7 +13,7 @@ from archiver.collection.warc.foreign.containers import read_archive
 from archiver.collection.warc.foreign.records import Flaw, read_records
 from archiver.collection.warc.foreign.wat import described_record, is_wat
 from archiver.collection.warc.reader import Record
-from archiver.collection.warc.urns import TEXT, is_rendering
+from archiver.collection.warc.urns import FINAL_TEXT, TEXT, is_rendering
 from archiver.web.http.head import Head
 from archiver.web.urls import normalize
 
@@ -21,7 +21,6 @@ MAX_DAMAGE = 10_000  # places named for one file; the rest are counted
 
 MADE_FROM = "made from"  # a field that no file can state: the kind of record that a response stands for
 WAT, WET = "WAT", "WET"
-_FINAL_TEXT = "urn:textFinal:"  # Browsertrix's, after its behaviours have run
 
 
 @dataclass(frozen=True)
@@ -170,8 +169,8 @@ def _as_response(record: Record) -> Record:
     fields.pop(MADE_FROM, None)
     if record.kind == "resource":
         fields["warc-type"] = "response"
-        if record.url.startswith(_FINAL_TEXT):
-            fields["warc-target-uri"] = TEXT + record.url.removeprefix(_FINAL_TEXT)
+        if record.url.startswith(FINAL_TEXT):
+            fields["warc-target-uri"] = TEXT + record.url.removeprefix(FINAL_TEXT)
     elif record.kind == "conversion" and fields.get("content-type", "").lower().startswith("text/plain"):
         fields |= {"warc-type": "response", MADE_FROM: WET}
     elif is_wat(record) and (described := described_record(record)):

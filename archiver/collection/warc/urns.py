@@ -2,6 +2,7 @@
 
 VIEW = "urn:view:"
 TEXT = "urn:text:"
+FINAL_TEXT = "urn:textFinal:"  # only Browsertrix's, after its behaviours have run
 PAGE_INFO = "urn:pageinfo:"
 PREFIXES = (VIEW, TEXT, PAGE_INFO)
 INDEX_PREFIXES = tuple(prefix.encode() for prefix in PREFIXES)  # such a name is its own index key

@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from math import inf
 
 from archiver.analysis.text.documents import Document, document_of, rendered_document
 from archiver.collection.access import Access
 from archiver.collection.indexes.captures import StoredCapture, read_captures
 from archiver.collection.indexes.cdxj import REVISIT
 from archiver.collection.indexes.search import Indexed, indexed, original_of, starting_with
-from archiver.collection.layout import Collection
+from archiver.collection.layout import Collection, is_imported
 from archiver.collection.renderings.stored import PageInfo
 from archiver.collection.statuses import shows_page
 from archiver.collection.warc.reader import read_records
 from archiver.collection.warc.urns import PAGE_INFO, TEXT
+from archiver.curation.diff.imported import shown_in_import
 from archiver.errors import ArchiverError
 from archiver.web.http.content import read_body
 from archiver.web.link import ANCHOR
@@ -48,7 +50,11 @@ class Versions:
             body = read_body(head, holder.response.block).data
             if own.head.status != 304 and (types := own.head.get_all("content-type")):
                 head = replace(head, fields=head.fields | {"content-type": types})
-        if shown := self._shown(capture.url, micros):
+        if (
+            shown := self._imported(capture)
+            if is_imported(capture.warc)
+            else self._shown(capture.url, micros)
+        ):
             return rendered_document(head, body, *shown)
         document = document_of(head, body, capture.url)
         if not document.origin:
@@ -56,6 +62,13 @@ class Versions:
         if document.problem and not document.text:
             raise Unreadable(document.problem)
         return document
+
+    def _imported(self, capture: Indexed) -> tuple[str, str, list[str]] | None:
+        later = (each.time for each in self.captures if each.url == capture.url and each.time > capture.time)
+        try:
+            return shown_in_import(self._collection, capture, min(later, default=inf), self._access)
+        except OSError as error:
+            raise Unreadable(f"a file of its harvest cannot be read ({error.strerror})") from error
 
     def _shown(self, url: str, micros: int) -> tuple[str, str, list[str]] | None:
         """The title, text and added links of the rendering of this capture, unless it is hidden."""

@@ -17,6 +17,7 @@ from archiver.collection.warc.foreign.packings import GZIP
 from archiver.collection.warc.foreign.records import Flaw
 from archiver.collection.warc.foreign.rewriting import parts_of
 from archiver.collection.warc.record import Record
+from archiver.collection.warc.urns import FINAL_TEXT, PAGE_INFO, TEXT
 from archiver.curation.importing.entries import capture_entry, derived_entry, is_derived, note_in
 from archiver.curation.importing.labels import describe, describe_package
 from archiver.curation.importing.origins import Origin
@@ -111,6 +112,8 @@ class _Scanner:
                 self.counts["not_web"] += 1
                 self.other_date = self.other_date or record.micros
                 self.fingerprint.update(repr((record.url, record.micros, size_of(record.block))).encode())
+                if record.kind == "resource" and record.url.startswith((TEXT, FINAL_TEXT, PAGE_INFO)):
+                    self._db.execute(table.INSERT, derived_entry(record)._replace(kind=table.SHOWN))
             elif record.kind != "response" or size_of(record.block):
                 self._add_capture(record, url)
             else:

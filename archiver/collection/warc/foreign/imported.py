@@ -12,7 +12,7 @@ from archiver.collection.times import iso_date
 from archiver.collection.warc.foreign.blocks import size_of, with_head
 from archiver.collection.warc.foreign.records import read_records
 from archiver.collection.warc.foreign.rewriting import made_up_id
-from archiver.collection.warc.foreign.table import Entry, entries
+from archiver.collection.warc.foreign.table import SHOWN, Entry, entries
 from archiver.collection.warc.record import Damage, Record
 from archiver.web.urls import normalize
 
@@ -24,7 +24,7 @@ _DROPPED = ("warc-block-digest", "warc-concurrent-to", "warc-warcinfo-id", "warc
 
 
 def read_imported(file: BinaryIO, offset: int = 0) -> Iterator[Record | Damage]:
-    for entry in entries(_table_of(file), "offset >= ?", offset):
+    for entry in entries(_table_of(file), "offset >= ? AND kind != ?", offset, SHOWN):
         if not (record := record_of(file, entry)):
             yield Damage(entry.offset, entry.end, "the record is no longer the one that was imported")
             continue

@@ -14,10 +14,11 @@ from archiver.files import Draft
 from archiver.formats import refuse_newer
 
 FORMAT_VERSION = 1
+SHOWN = "shown"  # the kind of an entry that is no part of the index, and so of no replay or export
 
 
 class Entry(NamedTuple):
-    """A capture, or a record of a WAT or WET file."""
+    """A capture, a record of a WAT or WET file, or one that tells what a browser showed."""
 
     offset: int
     end: int
@@ -48,6 +49,7 @@ INSERT = f"INSERT INTO entries VALUES ({', '.join('?' * len(Entry._fields))})"
 SCHEMA = f"""
 CREATE TABLE entries ({COLUMNS.replace(",", " INTEGER PRIMARY KEY,", 1)});
 CREATE INDEX unsettled ON entries (offset) WHERE NOT is_settled;
+CREATE INDEX shown ON entries (url) WHERE kind = '{SHOWN}';
 PRAGMA user_version = {FORMAT_VERSION};
 """
 
