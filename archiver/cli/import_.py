@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from archiver.cli.output import AsJson, print_lines, spinner
+from archiver.errors import ArchiverError
 from archiver.terminal import counted, print_json
 
 if TYPE_CHECKING:
@@ -18,8 +19,9 @@ SHOWN = 5  # damaged places of one file
 
 def import_(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="FILE_OR_DIR...", help="ARC, WARC, WACZ, WAT or WET files.")
-    ],
+        list[Path] | None, typer.Argument(metavar="FILE_OR_DIR...", help="ARC, WARC, WACZ, WAT or WET files.")
+    ] = None,
+    *,
     into: Annotated[Path, typer.Option("--into", metavar="COLLECTION", help="A new or existing collection.")],
     copy: Annotated[
         bool, typer.Option("--copy", help="Copy the files. Else they are used in place.")
@@ -28,11 +30,19 @@ def import_(
         str | None, typer.Option(metavar="NAME", help="Put all new files in one harvest of this name.")
     ] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Processes. By default, one for each core.")] = None,
+    undo: Annotated[
+        str | None, typer.Option(metavar="HARVEST", help="Take this imported harvest out again.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Make other tools' archives part of a collection. Running it again adds only what is new."""
     from archiver.curation.importing.run import import_files
 
+    if undo and not (paths or copy or crawl):
+        _undo(into, undo, as_json)
+        raise typer.Exit
+    if undo or not paths:
+        raise ArchiverError("give either the files to import, or --undo with the name of a harvest")
     with spinner("Finding files") as tell:
         result = import_files(paths, into, copy=copy, crawl=crawl, jobs=jobs, tell=tell)
     if as_json:
@@ -46,6 +56,21 @@ def import_(
     else:
         print_lines([*_damage(result), *_summary(result, into, copy)])
     raise typer.Exit(int(any(file.outcome == "refused" for file in result.files)))
+
+
+def _undo(into: Path, name: str, as_json: bool) -> None:
+    from archiver.collection.layout import Collection
+    from archiver.curation.importing.removal import remove_harvest
+
+    result = remove_harvest(Collection.open(into), name)
+    if as_json:
+        print_json({"collection": str(into), "removed": name, **result})
+        return
+    print_lines(
+        [f"Took {name} out of {into}, with {counted(result['files'], 'file')}. No source was touched."]
+    )
+    if lacking := result["revisits_without_original"]:
+        print(f"The collection lacks the original of {counted(lacking, 'revisit')}.")
 
 
 def _damage(result: "Import") -> Iterator[str]:
@@ -63,7 +88,8 @@ def _summary(result: "Import", into: Path, copy: bool) -> Iterator[str]:
     yield f"Imported {counted(len(new), 'file')} with {counted(counts['captures'], 'capture')} into {into}."
     for name, about in result.harvests.items():
         size = f"{counted(about['captures'], 'capture')} in {counted(about['files'], 'file')}"
-        yield f"  {name}: {size}, {about['first'][:10]} to {about['last'][:10]}"
+        days = dict.fromkeys((about["first"][:10], about["last"][:10]))
+        yield f"  {name}: {size}, {' to '.join(days)}"
     remarks = (
         (outcomes["present"], "file", "Already in the collection: {}."),
         (outcomes["relinked"], "file", "Found again after a move: {}."),

@@ -115,6 +115,10 @@ class Catalog:
         with self._writing:
             self._writer.execute("UPDATE visits SET is_whole = 0 WHERE url = ? AND micros = ?", visit[:2])
 
+    def revisits(self) -> Iterator[Visit]:
+        """Also those of POSTs and renderings."""
+        return map(Visit._make, self._reader.execute(f"SELECT {_COLUMNS} FROM visits WHERE is_revisit"))
+
     def visits(self) -> Iterator[Visit]:
         """Those of all GETs, by URL and then by time."""
         query = f"SELECT {_COLUMNS} FROM visits WHERE {_IS_GET} ORDER BY url, micros"

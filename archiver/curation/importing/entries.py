@@ -20,7 +20,9 @@ from archiver.web.http.methods import Call
 
 MAX_NOTE = 1 << 20  # of a request or a metadata record
 
-_NOTED = re.compile(r"^(via|hopsFromSeed|seed|role|loadedAs): *(\S[^\r\n]*)", re.MULTILINE)
+_NOTED = re.compile(r"^(via|hopsFromSeed|seed|role|loadedAs|call): *(\S[^\r\n]*)", re.MULTILINE)
+_STRING = r'"(?:[ !#-\[\]-~]|\\["\\/bfnrt]|\\u[0-9a-f]{4})*"'
+_CALL = re.compile(rf'\["[A-Z]+"(?:, {_STRING}){{3}}\]')
 _METHOD = re.compile(rb"[A-Z]{3,10} ")
 _EMBEDDED = re.compile(r"(image|audio|video|font)/|.*(css|script|json|font|flash)")
 _EMBEDDED_URL = re.compile(r"(?i)[^?]*\.(css|js|ttf|otf|woff2?|eot|ico|swf|png|gif|jpe?g|svg|webp)(\?|$)")
@@ -56,7 +58,7 @@ def capture_entry(record: Record, url: str) -> Entry:
         status=head.status,
         digest=digest_of(iter_payload(record.block, head)),
         head=b"" if head.size else _head_for(head.get("content-type"), size),
-        metadata=_role(url, head),
+        metadata=guessed_role(url, head),
         is_flawed="warc-truncated" in record.fields or "warc-segment-number" in record.fields,
         etag=head.get("etag"),
     )
@@ -76,7 +78,7 @@ def _revisit(record: Record, head: Head, entry: Entry) -> Entry:
         digest=digest,
         stated_digest=stated,
         head=b"" if head.size else b"HTTP/1.1 %s\r\n\r\n" % (b"304 Not Modified" if is_304 else b"200 OK"),
-        metadata=_role(entry.url, head),
+        metadata=guessed_role(entry.url, head),
         of_id=get("warc-refers-to", ""),
         of_url=url_of(get("warc-refers-to-target-uri", "")) or entry.url,
         of_micros=stated_date(get("warc-refers-to-date", "")),
@@ -90,7 +92,7 @@ def _head_for(content_type: str, size: int) -> bytes:
     return f"HTTP/1.1 200 OK\r\n{typed}Content-Length: {size}\r\n\r\n".encode()
 
 
-def _role(url: str, head: Head) -> str:
+def guessed_role(url: str, head: Head) -> str:
     """A guess from the type and URL. What a metadata record says comes later, and so replaces it."""
     if url.split("/", 3)[3:] == ["robots.txt"]:
         return "role: robots\r\n"
@@ -106,6 +108,8 @@ def note_in(record: Record) -> str:
         call = Call.sent(data) if _METHOD.match(data) else None
         return f"call: {json.dumps(call)}\r\n" if call else ""
     noted = dict(_NOTED.findall(data.decode(errors="replace")))
+    if not _CALL.fullmatch(noted.get("call", "")):  # our export of an import has no request records
+        noted.pop("call", None)
     if noted.get("hopsFromSeed", "").rstrip("R").endswith("E") and not record.url.endswith("/robots.txt"):
         noted.setdefault("role", "embed")
     return "".join(f"{name}: {one_line(value)}\r\n" for name, value in noted.items())

@@ -45,6 +45,11 @@ class Harvest:
         return gap <= (MAX_PAUSE if goes_on else MAX_GAP)
 
 
+def spans_harvests(origin: Origin) -> bool:
+    """Such a file stays by itself, or it would join all harvests between its ends into one."""
+    return origin.last - origin.first > MAX_PAUSE and not origin.label_is_unique
+
+
 def origins_by_harvest(collection: Collection) -> dict[str, list[Origin]]:
     found = defaultdict(list)
     for warc in imported(collection):
@@ -62,7 +67,8 @@ def assign(collection: Collection, new: list[Origin], crawl: str | None) -> dict
     by_label: dict[str, dict[str, Harvest]] = defaultdict(dict)
 
     def join(name: str, origin: Origin) -> None:
-        by_label[_label(origin)].setdefault(name, Harvest(name, origin.first, origin.last)).add(origin)
+        if not spans_harvests(origin):
+            by_label[_label(origin)].setdefault(name, Harvest(name, origin.first, origin.last)).add(origin)
 
     for name, origins in earlier.items():
         for origin in origins:
@@ -70,7 +76,8 @@ def assign(collection: Collection, new: list[Origin], crawl: str | None) -> dict
     names = {}
     for origin in sorted(new, key=lambda origin: (origin.first, origin.key)):
         nearest = min(by_label[_label(origin)].values(), key=lambda one: one.gap_to(origin), default=None)
-        name = nearest.name if nearest and nearest.takes(origin) else _new_name(origin, taken)
+        fits = nearest and nearest.takes(origin) and not spans_harvests(origin)
+        name = nearest.name if nearest and fits else _new_name(origin, taken)
         taken.add(name)
         join(name, origin)
         names[_file_name(name, origin)] = origin

@@ -20,6 +20,7 @@ from archiver.collection.warc.foreign.digests import OF_NOTHING
 from archiver.collection.warc.foreign.imported import record_of
 from archiver.collection.warc.foreign.table import Entry
 from archiver.collection.warc.reader import Record, record_at
+from archiver.curation.importing.entries import guessed_role
 from archiver.curation.importing.origins import imported, waiting_path
 from archiver.web.extract import extract_links
 from archiver.web.http.content import read_body
@@ -144,6 +145,8 @@ def _with_original(entry: Entry, own: Head, original: Record) -> Entry:
     return entry._replace(
         digest=original.fields.get("warc-payload-digest", entry.digest),
         head=stored,
+        metadata=guessed_role(entry.url, head)
+        + entry.metadata.partition("\n")[2],  # now that its type is known
         original_url=original.url,
         original_micros=original.micros,
         links=b"" if "role: robots" in entry.metadata else _links(entry.url, head, body),

@@ -128,8 +128,9 @@ def _find(paths: Sequence[Path], into: Path, result: Import) -> list[ArchiveFile
         else:
             sources.append(source)
     if not sources:
-        why = f" {result.files[0].path}: {result.files[0].damage[0][1]}" if result.files else ""
-        raise ArchiverError(f"found no ARC, WARC or WACZ file to import.{why}")
+        if result.files:
+            raise ArchiverError(f"cannot import {result.files[0].path}: {result.files[0].damage[0][1]}")
+        raise ArchiverError("found no ARC, WARC or WACZ file to import")
     return sources
 
 

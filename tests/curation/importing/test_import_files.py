@@ -201,3 +201,13 @@ def test_real_files_import(tmp_path):
     result = run(tmp_path / "c", REAL)
     assert {entry["reason"].split()[0] for entry in result["passed_over"]} == {"index", "WAT", "WET"}
     assert (result["revisits_without_original"], problems(tmp_path / "c")) == (0, [])
+
+
+def test_a_post_stays_one_when_its_export_is_imported_again(tmp_path):
+    post = b'POST /1 HTTP/1.1\r\nContent-Type: text/plain\r\n\r\na  "b"'
+    request = warc(2, post, "request", WARC_Concurrent_To="<urn:id:1>")
+    odd = warc(4, b"call: [1\r\n", "metadata", WARC_Concurrent_To="<urn:id:3>")
+    run(tmp_path / "c", put(tmp_path / "a", warc(1), request, warc(3), odd))
+    assert invoke("export", tmp_path / "c", "--out", tmp_path / "c.wacz").exit_code == 0
+    run(tmp_path / "again", tmp_path / "c.wacz")
+    assert [url for url, _ in bodies(tmp_path / "again")] == ["http://a.example/3"]

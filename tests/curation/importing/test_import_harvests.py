@@ -37,6 +37,10 @@ CASES = {
         ],
         {"nieuws-belgie-20200101": 2, "nieuws-belgie-20200201": 1},
     ),
+    "a file of many years": (
+        [file("2008-01-01", 1) + file("2020-01-01", 1), file("2010-01-01", 2), file("2015-01-01", 3)],
+        {"imported-20080101": 1, "imported-20100101": 1, "imported-20150101": 1},
+    ),
     "NetarchiveSuite": (
         [file(f"2020-0{month}-01", month, SUITE.format(run)) for month, run in ((1, 7), (4, 7), (5, 8))],
         {"broad-7-20200101": 2, "broad-8-20200501": 1},

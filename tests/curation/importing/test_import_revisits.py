@@ -8,7 +8,7 @@ import pytest
 from archiver.collection.layout import Collection
 from support.archives import HEAD, body, warc
 from support.captures import digest, harvest, index_entries, link_rows, page
-from support.command import printed
+from support.command import answered, printed
 from support.imports import bodies, problems, put, run
 
 URL, SHA1, SHA256 = "http://a.example/1", hashlib.sha1(body(1)).digest(), hashlib.sha256(body(1)).digest()
@@ -81,3 +81,15 @@ def test_the_original_may_be_one_of_our_own_and_come_by_a_merge(tmp_path):
     assert original and repeated == original
     assert len(link_rows(Collection(tmp_path / "c"))) == 6
     assert (link_rows(Collection(tmp_path / "theirs")), problems(tmp_path / "theirs")) == ([], [])
+
+
+def test_a_revisit_without_a_head_is_no_page_if_its_original_is_none(tmp_path):
+    font = warc(1, b"HTTP/1.1 200 OK\r\nContent-Type: font/woff2\r\n\r\nwOF2")
+    again = warc(
+        *(1, b"", "revisit"),
+        WARC_Record_ID="<urn:r>",
+        WARC_Refers_To="<urn:id:1>",
+        WARC_Date="2020-01-01T00:00:00Z",
+    )
+    run(tmp_path / "c", put(tmp_path / "a", font, warc(2)), put(tmp_path / "b", again))
+    assert answered("changes", tmp_path / "c", "--json")["pages"] == 1
