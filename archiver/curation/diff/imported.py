@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from archiver.analysis.archives.originals import RENDERED_WITHIN
+from archiver.analysis.archives.ledger import RENDERED_WITHIN
 from archiver.collection.access import Access
 from archiver.collection.indexes.search import Indexed
 from archiver.collection.layout import Collection, crawl_of
