@@ -1,5 +1,6 @@
 """`archiver import`."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,7 +15,8 @@ from archiver.terminal import counted, print_json
 if TYPE_CHECKING:
     from archiver.curation.importing.run import Import
 
-SHOWN = 5  # damaged places of one file
+SHOWN = 5  # damaged places of one file, or files that were passed over for one reason
+_ARCHIVE_NAME = re.compile(r"(?i)\.(w?arc|wacz|tar|tgz)\b[^/]*$")  # likeliest to be missed
 
 
 def import_(
@@ -108,5 +110,10 @@ def _summary(result: "Import", into: Path, copy: bool) -> Iterator[str]:
     yield from (text.format(counted(number, noun)) for number, noun, text in remarks if number)
     for reason, number in Counter(entry.reason for entry in result.passed_over).items():
         yield f"Passed over ({reason}): {counted(number, 'file')}."
+        files = [entry.file for entry in result.passed_over if entry.reason == reason]
+        files.sort(key=lambda file: not _ARCHIVE_NAME.search(file))
+        yield from (f"  {file}" for file in files[:SHOWN])
+        if number > SHOWN:
+            yield f"  and {number - SHOWN:,} more, which --json lists"
     if new and not copy:
         yield "The files are used in place, so keep them where they are, or import them again with --copy."

@@ -1,5 +1,6 @@
 """Every kind of file becomes captures that read like ours, and is never altered."""
 
+import bz2
 import json
 import random
 import shutil
@@ -211,3 +212,11 @@ def test_a_post_stays_one_when_its_export_is_imported_again(tmp_path):
     assert invoke("export", tmp_path / "c", "--out", tmp_path / "c.wacz").exit_code == 0
     run(tmp_path / "again", tmp_path / "c.wacz")
     assert [url for url, _ in bodies(tmp_path / "again")] == ["http://a.example/3"]
+
+
+def test_an_archive_that_is_passed_over_is_named(tmp_path):
+    for number in range(9):
+        put(tmp_path / f"in/{number}.txt", b"notes")
+    put(tmp_path / "in/a.warc", warc(1))
+    missed = put(tmp_path / "in/b.warc.bz2", bz2.compress(warc(2)))
+    assert str(missed) in printed("import", tmp_path / "in", "--into", tmp_path / "c")
