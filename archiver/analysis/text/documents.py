@@ -32,6 +32,7 @@ class Document(NamedTuple):
     language: str = ""
     headings: str = ""  # one on each line
     origin: str = ""
+    margins: str = ""  # what footers and sidebars say besides their links
     problem: str = ""  # why text is missing
 
 
@@ -124,4 +125,6 @@ def _document(page: Page, origin: str, head: Head, problem: str = "") -> Documen
     if origin != HTML:
         text = _CONTROLS.sub("", text)
     language = page.language or head.get("content-language")
-    return Document(page.title, text, language, "\n".join(page.headings), origin, problem)
+    own = set(page.lines)
+    margins = "\n".join([line for line in page.margins if line not in own])[:MAX_CHARS]
+    return Document(page.title, text, language, "\n".join(page.headings), origin, margins, problem)

@@ -68,12 +68,14 @@ def _is_menu(node: Element, text: str, is_certain: bool, page_size: int) -> bool
     """A name may mislead: `has-sidebar` is on the whole page, and a <nav> may never be closed."""
     if not text or node.select_one(f"{MAIN}, h1") is not None:
         return False
+    if node.tag == "footer" and node.closest("article, blockquote, figure") is not None:
+        return False  # it says who wrote that
     links = node.select("a[href]")
     linked = _size("".join([link.text[:MAX_NOTICE] for link in links[:MAX_LINKS]]))
     own = _size(text) - linked
     if own <= linked and (is_certain or node.select_one("article") is None):
         return is_certain or len(links) >= MENU_ITEMS
-    if not is_certain or (node.tag == "footer" and node.closest("article, blockquote, figure") is not None):
+    if not is_certain:
         return False
     if node.tag not in _BY_TAG and not linked and node.closest(f"{MAIN}, article") is not None:
         return False

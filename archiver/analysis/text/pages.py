@@ -13,6 +13,7 @@ from archiver.web.markup.tree import Document, parse_tree
 PIECE_TAGS = MAX_TAGS // 4
 MAX_PIECES = 100
 MAX_READ_CHARS = 8_000_000
+MAX_LABEL = 300  # characters
 MAX_HEADINGS = 500
 MAX_HEADING = 300  # characters; a longer one was never closed
 
@@ -31,6 +32,7 @@ _CODE = re.compile(rb"%s|<(script|style)%s.*?(?:</\1[^>]*+>?|\Z)" % (COMMENT, NA
 _INLINE = any_of("span", "code", "em", "strong", "b", "i", "u", "font", "tt", "small", "big")
 _INLINE_TAG = re.compile(rb"</?%s%s%s%s" % (_INLINE, NAME_END, ATTRIBUTES, TAG_END), _FLAGS)
 _PIECE = re.compile(rb"(?:<?+[^<]*+){1,%d}+" % PIECE_TAGS)
+_WORD = re.compile(r"\w")
 _PERMALINK_SIGNS = " ¶#§🔗\u200b"
 
 
@@ -41,6 +43,7 @@ class Page:
     lines: list[str] = field(default_factory=list)
     headings: list[str] = field(default_factory=list)
     menus: list[str] = field(default_factory=list)  # the text that was left out
+    margins: list[str] = field(default_factory=list)  # the lines of that which are more than links
     is_all_menu: bool = False
     is_cut: bool = False
 
@@ -88,6 +91,7 @@ def _read(tree: Document, page: Page, is_whole: bool) -> None:
     page.title = page.title or title_of(tree)
     page.language = page.language or (tree.root and tree.root.attr("lang")) or ""
     stand_ins = _remove_unseen(tree)
+    labels = _labels(tree)
     menus = remove_menus(tree)
     headings = list(_headings(tree))
     if len(text := tree.text) > MAX_READ_CHARS:
@@ -102,12 +106,24 @@ def _read(tree: Document, page: Page, is_whole: bool) -> None:
     elif not is_whole:  # a piece does not start where the page does
         lines = lines_of(text, _BREAK)
     else:
-        links = {" ".join(link.text[:100].split()) for link in tree.iter_elements("a") if link.attr("href")}
-        lines = without_link_lines(lines_of(text, _BREAK), links, headings)
+        lines = without_link_lines(lines_of(text, _BREAK), labels, headings)
     shown = set(lines)
     page.headings += [heading for heading in headings if heading in shown]
     page.lines += lines
     page.menus += menus + stand_ins
+    linked = set(" ".join(labels).split())
+    for line in lines_of(_BREAK.join(menus + stand_ins)[:MAX_READ_CHARS], _BREAK):
+        if line not in labels and any(word not in linked and _WORD.search(word) for word in line.split()):
+            page.margins.append(line)
+
+
+def _labels(tree: Document) -> set[str]:
+    """The texts of links to pages. An e-mail address or a phone number is the page's own text."""
+    return {
+        " ".join(link.text[:MAX_LABEL].split())
+        for link in tree.iter_elements("a")
+        if (url := link.attr("href")) and not url.lstrip().lower().startswith(("mailto:", "tel:"))
+    }
 
 
 def _remove_unseen(tree: Document) -> list[str]:

@@ -14,7 +14,7 @@ from archiver.collection.access import Access
 from archiver.web.markup.tree import PARSER
 
 NOUN = "text"
-MAKER = f"1 {PARSER}"  # raise the number when the same payload gives other text
+MAKER = f"2 {PARSER}"  # raise the number when the same payload gives other text
 REUSES_PAYLOADS = True
 
 

@@ -18,7 +18,7 @@ FORMAT_VERSION = 1
 ROW_GROUP_TEXT = 4 << 20  # characters
 ROW_GROUP_SIZE = 8192
 
-_TEXTS = ("mime", "title", "language", "text", "headings", "digest", "origin", "warc")
+_TEXTS = ("mime", "title", "language", "text", "headings", "margins", "digest", "origin", "warc")
 SCHEMA = pa.schema(
     [
         *[("url", pa.string()), ("crawl_time", pa.timestamp("us", "UTC"))],
@@ -58,10 +58,10 @@ class TextWriter:
         document = text.document
         if not (document.text or document.title):
             return False
-        words = (document.title, document.language, document.text, document.headings)
+        words = (document.title, document.language, document.text, document.headings, document.margins)
         where = (text.digest, document.origin, self._warc, place.offset, parts)
         self._rows.append((place.url, place.micros, text.mime, *words, *where))
-        self._size += len(document.text) + len(place.url)
+        self._size += len(document.text) + len(document.margins) + len(place.url)
         self.count += 1
         if self._size >= ROW_GROUP_TEXT or len(self._rows) >= ROW_GROUP_SIZE:
             self._flush()

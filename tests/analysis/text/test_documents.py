@@ -42,7 +42,13 @@ def read(body, kind="text/html", url="http://a.example/"):
 )
 def test_the_main_text_is_the_content_without_its_menus(page):
     document = read(f"<title>A\n title</title>{page}")
-    assert document == ("A title", f"Flood\n{ENGLISH}", "en", "Flood", "html", "")
+    assert document._replace(margins="") == ("A title", f"Flood\n{ENGLISH}", "en", "Flood", "html", "", "")
+
+
+def test_what_is_left_out_is_kept_apart_unless_it_is_only_links():
+    footer = '<footer><p>Photo: <a href="/j">J. Smit</a><p><a href="mailto:j@a.nl">j@a.nl</a></footer>'
+    document = read(f"<nav>{LINKS}</nav><main>{STORY * 3}</main><div>Call 020 1234567</div>{footer}")
+    assert sorted(document.margins.splitlines()) == ["Call 020 1234567", "Photo: J. Smit", "j@a.nl"]
 
 
 @pytest.mark.parametrize(
@@ -52,6 +58,7 @@ def test_the_main_text_is_the_content_without_its_menus(page):
         '<aside class="footnote"><a href="#r">1</a> Pea soup is eaten in winter</aside>',
         "<article><header><h2>Pea soup</h2></header></article>",
         '<ul><li><a href="/1">Pea soup</a><li><a href="/2">Kale</a><li><a href="/3">Herring</a></ul>',
+        '<article><footer><b>Pea soup</b> says: <a href="#c">1 May 2024 at 12:00</a></footer>Yes</article>',
         "<div hidden>Pea soup</div>",
         "<form><p>Pea soup</form>",
         '<section id="menu-navigation"><h2>Pea soup</h2></section>',
