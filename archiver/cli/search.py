@@ -19,6 +19,8 @@ from archiver.terminal import counted, print_json, printable
 if TYPE_CHECKING:
     from archiver.analysis.search.matching import Matches
 
+_SITE = re.compile(r"(?<!\S)site:([\w.:-]+)/?(?!\S)")  # as in a web search
+
 
 class MinusWords(TyperCommand):
     """Takes -word for part of the query."""
@@ -100,14 +102,15 @@ def search(
     collection, query = Collection.open(path), " ".join(word.strip() for word in words)
     period = Period.parse(year or since, year or until, crawls or ())
     period.warcs(collection)  # refuses an unknown harvest
-    filters = Filters(period, tuple(sites or ()), tuple(types or ()), tuple(languages or ()), archived)
+    sites = [*(sites or ()), *_SITE.findall(query)]
+    filters = Filters(period, tuple(sites), tuple(types or ()), tuple(languages or ()), archived)
     replay = (replay_url or f"http://{HOST}:8080/{route_name(collection)}").rstrip("/") + "/"
     with spinner("Opening the index") as say:
         view = View(update_index(collection, say=say), Access.of(collection))
     for note in (notes := view.index.notes()):
         _note(note)
 
-    matches = Matches(view, query, filters)
+    matches = Matches(view, _SITE.sub("", query), filters)
     results = hits.results_of(matches, limit, offset)
     points = counts.trend_of(matches, trend.value) if trend else []
     if wacz:

@@ -36,6 +36,7 @@ def test_hits_lead_into_replay_or_are_marked(root):
         ("sluis OR brug", 3),
         ("sluis OR brug -huis -brug", 2),
         ("sluis OR brug --site b.nl --site weg.nl", 2),
+        ("site:b.nl sluis OR brug", 1),
         ("sluis --year 2008", 1),
         ("sluis --from 2009", 0),
         ("sluis --crawl h2008-04-01", 1),

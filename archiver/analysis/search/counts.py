@@ -17,7 +17,7 @@ Unit = Literal["month", "year"]
 @dataclass(frozen=True)
 class TrendPoint:
     period: str  # "2008" or "2008-04"
-    pages: int  # that match by their own words
+    pages: int  # that match by their title and main text
     all_pages: int  # with text, that pass the filters
     share: float | None  # None where nothing was captured
 
@@ -42,7 +42,7 @@ def trend_of(matches: Matches, unit: Unit) -> list[TrendPoint]:
     view = matches.view
     found, sizes = (
         _pages_by(view.page[rows], _periods(view.index.tables["captures.time"][rows], unit))
-        for rows in (matches.by_text, matches.passing & view.has_text)
+        for rows in (matches.by_main_text, matches.passing & view.has_text)
     )
     return [
         TrendPoint(

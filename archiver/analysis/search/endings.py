@@ -11,6 +11,7 @@ from typing import Any
 
 import Stemmer
 
+from archiver.analysis.search import phones
 from archiver.analysis.search.query import Term
 from archiver.analysis.search.storage.words import SCHEMA, Occur, Query, Words
 
@@ -28,11 +29,14 @@ class TermQuery:
     def __init__(self, term: Term, index: Words, fields: tuple[str, ...]) -> None:
         self.term, self._searcher, self._fields = term, index.searcher, fields
 
-    def matching(self) -> Any:
-        return any_of([self.in_field(field) for field in self._fields])
+    def matching(self, fields: tuple[str, ...] = ()) -> Any:
+        return any_of([self.in_field(field) for field in fields or self._fields])
 
     def in_field(self, field: str) -> Any:
         words = list(self.term.words)
+        if self.term.is_phone:
+            groupings = phones.groupings(words, lambda group: bool(self._searcher.doc_freq(field, group)))
+            return any_of([_phrase(field, groups) for groups in groupings])
         if self.term.is_prefix:
             if len(words) > 1:
                 return Query.regex_phrase_query(SCHEMA, field, [*words[:-1], f"{words[-1]}.*"])
@@ -81,6 +85,10 @@ class TermQuery:
 
 def _word(field: str, word: str) -> Any:
     return Query.term_query(SCHEMA, field, word, "freq")
+
+
+def _phrase(field: str, words: list[str]) -> Any:
+    return Query.phrase_query(SCHEMA, field, words) if len(words) > 1 else _word(field, words[0])
 
 
 def _is_plural(one: str, more: str) -> bool:

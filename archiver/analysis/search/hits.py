@@ -9,7 +9,7 @@ import numpy as np
 from archiver.analysis.search.counts import counts_of
 from archiver.analysis.search.matching import Matches
 from archiver.analysis.search.ranking import ranked
-from archiver.analysis.search.snippets import snippet_of
+from archiver.analysis.search.snippets import Snippet, snippet_of
 from archiver.analysis.search.storage.tables import NONE, Array, marked
 from archiver.analysis.search.view import Filters, View, site_name
 from archiver.collection.layout import crawl_of
@@ -124,9 +124,10 @@ def _hit(
         return Hit(tables.url(page), site, *snippet, link)
     matching = (matches.captures if text is None else matches.by_text)[rows]
     row = rows[matching if text is None else matching & (view.text[rows] == text)][-1]
-    title, body = index.texts.stored(view.text[row]) if view.has_text[row] else ("", "")
+    title, body, margins = index.texts.stored(view.text[row]) if view.has_text[row] else ("", "", "")
     if text is not None:
-        snippet = snippet_of(body, map(matches.terms.__getitem__, matches.wanted))
+        terms = [matches.terms[term] for term in matches.wanted]
+        snippet = max((snippet_of(part, terms) for part in (body, margins)), key=_words_marked)
     url, seconds = tables.string(tables["captures.url"][row]), int(tables["captures.time"][row])
     return Hit(
         *(url, site, *snippet, link),
@@ -141,12 +142,17 @@ def _hit(
     )
 
 
+def _words_marked(snippet: Snippet) -> int:
+    return len({snippet.text[start:end].lower() for start, end in snippet.marks})
+
+
 def _captures(view: View, rows: Array, matching: Array) -> Iterator[Capture]:
     tables, versions = view.index.tables, dict[int, int]()
     columns = (view.text, tables["captures.time"], tables["captures.warc"], tables["captures.offset"])
     for matches, text, time, number, offset in zip(
         matching.tolist(), *(column[rows].tolist() for column in columns), strict=True
     ):
-        warc, version = view.index.manifest.warcs[number], versions.setdefault(text, len(versions) + 1)
+        key = NONE if text == NONE else int(tables["texts.version"][text])
+        warc, version = view.index.manifest.warcs[number], versions.setdefault(key, len(versions) + 1)
         place = None if offset == NONE else offset
         yield Capture(iso_second(time), crawl_of(warc) or "", version, matches, warc, place)

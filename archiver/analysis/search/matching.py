@@ -17,6 +17,7 @@ from archiver.errors import ArchiverError
 
 MOST_TERMS = 200
 THREADS = 4
+MAIN = ("title", "text")
 # These say nothing of a page, so in a link they count only beside another term of the query.
 SMALL_WORDS = {"de", "het", "een", "en", "van", "in", "op", "te", "the", "a", "and", "of", "on", "to", "for"}
 SAME_SITE = 0.5  # of the weight of a link from another site
@@ -39,19 +40,36 @@ class Matches:
         terms = list(dict.fromkeys(terms_of(self._query)))
         if len(terms) > MOST_TERMS:
             raise ArchiverError(f"the query has {len(terms):,} terms, and the most is {MOST_TERMS}")
-        self.terms = {term: TermQuery(term, view.index.texts, ("title", "text")) for term, _ in terms}
+        self.terms = {term: TermQuery(term, view.index.texts, (*MAIN, "margins")) for term, _ in terms}
         self.wanted = [term for term, is_wanted in terms if is_wanted]
         self.passing = view.passing(filters)
         self.label_terms = {term: TermQuery(term, view.index.labels, ("text",)) for term in self.terms}
         with ThreadPoolExecutor(THREADS) as threads:  # tantivy lets go of Python's lock
-            masks = threads.map(view.index.texts.matching, [each.matching() for each in self.terms.values()])
+            masks = threads.map(
+                view.index.texts.matching, [self.terms[term].matching() for term in self.wanted]
+            )
             self.links = self._find_links()
-            self._texts = dict(zip(self.terms, masks, strict=True))
+            self._texts = dict(zip(self.wanted, masks, strict=True))
+        self._main_texts: dict[Term, Array] = {}
 
     @cached_property
     def by_text(self) -> Array:
         """The captures that match by their own words."""
-        texts = self._evaluate(lambda term, _: self._texts[term])
+        return self._with_text(self._evaluate(self._texts_with))
+
+    @cached_property
+    def by_main_text(self) -> Array:
+        return self._with_text(self._evaluate(lambda term, _: self._texts_with(term, False)))
+
+    def _texts_with(self, term: Term, in_margins: bool) -> Array:
+        """A word in a footer finds a page, but does not exclude it."""
+        if in_margins:
+            return self._texts[term]
+        if term not in self._main_texts:
+            self._main_texts[term] = self.view.index.texts.matching(self.terms[term].matching(MAIN))
+        return self._main_texts[term]
+
+    def _with_text(self, texts: Array) -> Array:
         return np.asarray(
             self.passing & self.view.has_text & (texts.take(self.view.text) if self._query else False)
         )
@@ -64,7 +82,7 @@ class Matches:
             return self.by_text
 
         def has(term: Term, wanted: bool) -> Array:
-            own = self._texts[term].take(view.text)
+            own = self._texts_with(term, wanted).take(view.text)
             return np.asarray(own | self._linked[term].take(view.page) if wanted else own)
 
         return np.asarray(

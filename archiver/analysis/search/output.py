@@ -35,7 +35,7 @@ def describe(results: Results, offset: int, replay: str) -> Iterator[str]:
             shown[MOST_COUNTS:] = ["and more"]
         if shown:
             yield f"By {name}: {', '.join(shown)}"
-    if (seen := offset + len(results.hits)) < results.total:
+    if results.hits and (seen := offset + len(results.hits)) < results.total:
         yield f"For the next hits, add --offset {seen}."
     if any(hit.replay for hit in results.hits):
         yield "The replay addresses work while `archiver replay` runs."

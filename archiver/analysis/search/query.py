@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from archiver.analysis.search import phones
 from archiver.analysis.search.storage.words import words_of
 
 MOST_DEPTH = 20  # deeper brackets are ignored
 
 _QUOTES = '"“”„«»'
+_FINAL_S = re.compile(r"(?<=\w\w)['’]s$")  # as in Jansen's and foto's
 _TOKEN = re.compile(
     rf"""(?P<minus>(?<![^\s(])-(?=[\w({_QUOTES}]))
     | [{_QUOTES}](?P<quoted>[^{_QUOTES}]*)[{_QUOTES}]
     | (?<![^\s(-])['‘](?P<single>\w\w[^'‘’]*)['’](?![^\s)])
+    | (?P<phone>{phones.TYPED})
     | [()] | [^\s(){_QUOTES}]+""",
     re.VERBOSE,
 )
@@ -23,6 +26,7 @@ class Term:
     words: tuple[str, ...]  # several are a phrase
     is_exact: bool = False
     is_prefix: bool = False
+    is_phone: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,9 +67,11 @@ def _tokens(text: str) -> Iterator[Term | str]:
         is_operator = at < len(found) - 1 and (token == "NOT" or (at > 0 and token in ("AND", "OR")))
         if match["minus"]:
             yield "NOT"
+        elif match["phone"]:
+            yield Term(tuple(words_of(token)), is_phone=True)
         elif is_operator or token in "()":
             yield token
-        elif words := words_of(quoted or token):
+        elif words := words_of(quoted or _FINAL_S.sub("", token)):
             yield Term(tuple(words), is_exact=bool(quoted), is_prefix=not quoted and token.endswith("*"))
 
 

@@ -9,7 +9,7 @@ from archiver.analysis.search.matching import Matches
 from archiver.analysis.search.storage.tables import Array, marked
 from archiver.analysis.search.storage.words import SCHEMA, Query
 
-FIELDS = {"title": 2.0, "headings": 0.7, "text": 1.0}
+FIELDS = {"title": 2.0, "headings": 0.7, "text": 1.0, "margins": 0.1}
 IN_ORDER = {"title": 2.0, "headings": 1.0}  # for all the words, as they were typed
 LINKS = 0.4  # the most that links add, where the best text has 1
 HEAD = 100  # pages whose text and links are weighed together; the rest follow by text, then by links

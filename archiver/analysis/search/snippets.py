@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from archiver.analysis.search import phones
 from archiver.analysis.search.endings import TermQuery
 from archiver.analysis.search.storage.words import words_of
 
@@ -41,6 +42,8 @@ def snippet_of(text: str, terms: Iterable[TermQuery]) -> Snippet:
 def _places(text: str, query: TermQuery) -> Iterator[tuple[int, int]]:
     term = query.term
     forms = "|".join([r"[\W_]+".join(map(_spellings, term.words)), *map(_spellings, query.forms)])
+    if term.is_phone:
+        forms = "|".join(r"[\W_]*".join(digits) for digits in phones.spellings(term.words))
     ending = r"[^\W_]*" if term.is_prefix else r"(?![^\W_])"
     matches = re.finditer(rf"(?<![^\W_])(?:{forms}){ending}", text, re.IGNORECASE)
     return (match.span() for match in islice(matches, MOST_PLACES))

@@ -169,3 +169,39 @@ def test_a_rendered_route_is_a_page_that_goes_with_what_it_was_made_from(collect
     assert sorted(hit.replay[15:] for hit in hits) == ["http://a.nl/app", "http://a.nl/app#/sluis"]
     (collection.root / "takedown.txt").write_text(entry)
     assert urls(view_of(collection), "sluis") == []
+
+
+def test_a_footer_finds_a_page_but_makes_no_version_trend_or_exclusion(collection):
+    for day, name in (("2008-04-01", "Jansen"), ("2009-04-01", "Smit")):
+        footer = f'<footer>Foto: {name}<p><a href="mailto:x@b.nl">x@b.nl</a></footer>'
+        add(collection, day, {"http://a.nl/": page("sluis") + footer, "http://b.nl/": page("Jansen")})
+    view = view_of(collection)
+    first, second = search(view, "jansen").hits
+    assert (first.url, second.url, second.snippet) == ("http://b.nl/", "http://a.nl/", "Foto: Jansen x@b.nl")
+    assert [(each.version, each.matches) for each in second.captures] == [(1, True), (1, False)]
+    assert urls(view, "x@b.nl") == urls(view, "sluis -foto") == ["http://a.nl/"]
+    assert [point.pages for point in trend_of(Matches(view, "jansen", Filters()), "year")] == [1, 1]
+    (collection.root / "takedown.txt").write_text("http://a.nl/")
+    assert urls(view_of(collection), "smit") == []
+
+
+def test_a_phone_number_is_found_however_it_is_written(collection):
+    forms = [
+        "0201234567",
+        "020-1234567",
+        "(020) 123 45 67",
+        "+31 20 123 4567",
+        "+31 (0)20-1234567",
+        "+31201234567",
+    ]
+    others = ["020-1234568", "030-1234567", "020 of 1234567"]
+    add(
+        collection,
+        "2008-04-01",
+        {f"http://a.nl/{n}": page(f"Bel {x}.") for n, x in enumerate(forms + others)},
+    )
+    view = view_of(collection)
+    for form in forms:
+        hits = search(view, f"bel ({form} OR niets)").hits
+        assert sorted(hit.url for hit in hits) == [f"http://a.nl/{n}" for n in range(len(forms))], form
+        assert all(hit.snippet[: hit.marks[-1][1]].endswith("67") for hit in hits)

@@ -47,6 +47,7 @@ def view(tmp_path_factory):
         ('"kerk oude"', ""),
         ('"dijk"', ""),
         ("huis boot kind", "vloed"),
+        ("café's", "cafe"),
         ("molen", "cafe vloed"),
         ("molens", "cafe vloed"),
         ("library city run", "cities"),

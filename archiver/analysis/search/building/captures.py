@@ -22,7 +22,18 @@ from archiver.collection.times import parse_date
 from archiver.errors import ArchiverError
 
 BATCH = 1000
-TEXT_COLUMNS = ["url", "crawl_time", "mime", "title", "language", "text", "headings", "offset", "parts"]
+TEXT_COLUMNS = [
+    "url",
+    "crawl_time",
+    "mime",
+    "title",
+    "language",
+    "text",
+    "headings",
+    "margins",
+    "offset",
+    "parts",
+]
 
 
 class CaptureIndexer:
@@ -48,18 +59,20 @@ class CaptureIndexer:
             self._append(urls, times, types, text=NONE, warc=number, language=0, offset=offsets)
 
     def _add_texts(self, batch: Any, warc: int, listed: dict[int, Any]) -> None:
-        urls, mimes, titles, languages, texts, headings, offsets, parts = (
+        urls, mimes, titles, languages, texts, headings, margins, offsets, parts = (
             batch[name].to_pylist() for name in TEXT_COLUMNS if name != "crawl_time"
         )
-        hashes = hashes_of([f"{title}\0{text}" for title, text in zip(titles, texts, strict=True)])
+        versions = hashes_of([f"{title}\0{text}" for title, text in zip(titles, texts, strict=True)])
+        hashes = versions ^ hashes_of(margins)
         numbers, new = self._texts.number(hashes)
-        self._tables.append("texts", hash=hashes[new])
+        self._tables.append("texts", hash=hashes[new], version=versions[new])
         for at in new.tolist():
             self._words.add(
                 int(numbers[at]),
                 title=whole(titles[at] or ""),
                 headings=whole(headings[at] or "").splitlines(),
                 text=whole(texts[at] or ""),
+                margins=whole(margins[at]),
                 language=languages[at] or "",
             )
         loads = [(at, url.partition("#")[0]) for at, loaded in enumerate(parts) for url in loaded or ()]

@@ -17,7 +17,8 @@ COLUMNS = {
     "strings": {"byte": "u1"},
     "sites": {"hash": "<u8", "key": "<i8"},
     "pages": {"hash": "<u8", "url": "<i8", "site": "<i4"},
-    "texts": {"hash": "<u8"},  # equal texts are indexed once
+    # Equal texts are indexed once. Those that differ only in their margins are of one version.
+    "texts": {"hash": "<u8", "version": "<u8"},
     "captures": {
         "page": "<i4",
         "text": "<i4",

@@ -30,7 +30,7 @@ ANALYZER = (
 
 def _schema() -> Any:
     builder = tantivy.SchemaBuilder()
-    for name in ("title", "headings", "text"):
+    for name in ("title", "headings", "text", "margins"):
         builder.add_text_field(name, stored=name != "headings", tokenizer_name="words")
     builder.add_text_field("language", tokenizer_name="raw", index_option="basic")
     builder.add_unsigned_field("number", indexed=True, fast=True)
@@ -132,8 +132,8 @@ class Words:
         numbers = np.array(self.searcher.fast_field_values("number", [hit[1] for hit in hits]), int)
         return numbers[numbers < self.count], np.array([hit[0] for hit in hits])[numbers < self.count]
 
-    def stored(self, number: int) -> tuple[str, str]:
-        """A document's title and text."""
+    def stored(self, number: int) -> list[str]:
+        """A document's title, text and margins."""
         query = Query.term_query(SCHEMA, "number", int(number))
         document = self.searcher.doc(self.searcher.search(query, 1, count=False).hits[0][1])
-        return document.get_first("title") or "", document.get_first("text") or ""
+        return [document.get_first(name) or "" for name in ("title", "text", "margins")]
