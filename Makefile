@@ -61,7 +61,7 @@ $(READY): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "archiver needs Python 3.11 or later: make PYTHON=python3.11")'
 	@$(PYTHON) -Bc 'import archiver'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check -c requirements.txt -e '.[analysis,scrapyd]'
+	$(BIN)/pip install --quiet --disable-pip-version-check -c requirements.txt -e '.[app]'
 	touch $@
 
 $(READY)-dev: $(READY) requirements-dev.txt

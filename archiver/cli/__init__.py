@@ -30,6 +30,7 @@ from archiver.cli.report import report
 from archiver.cli.schedule import schedule
 from archiver.cli.search import MinusWords, search
 from archiver.cli.seeds import seeds
+from archiver.cli.serve import serve
 from archiver.cli.simulate import simulate
 from archiver.cli.status import status
 from archiver.cli.takedown import takedown
@@ -48,6 +49,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 110},
 )
 app.command()(demo)
+app.command()(serve)
 app.command()(seeds)
 app.command(cls=Untouched)(crawl)
 app.command()(report)

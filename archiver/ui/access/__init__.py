@@ -1,0 +1,1 @@
+"""Search, takedowns and downloads."""

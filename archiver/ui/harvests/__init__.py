@@ -1,0 +1,1 @@
+"""The crawls in the collections: listed, followed and steered."""

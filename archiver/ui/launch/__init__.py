@@ -1,0 +1,1 @@
+"""Starts crawls, now or by frequency, through the timer and scrapyd."""

@@ -1,0 +1,1 @@
+"""The inbox of finished harvests: their verdicts, fixes and approval."""

@@ -1,0 +1,1 @@
+"""Starts the web app: its database, its web server and its background work."""

@@ -1,0 +1,60 @@
+"""What the app does by itself. It has its own process, so that no page waits for it.
+
+A task finds its work in the database and the collections, so it goes on where it was after a restart.
+"""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.db import connections
+
+from archiver.ui.sites.discovery import discover_collections
+
+logger = logging.getLogger(__name__)
+
+# Each task, and the seconds between its rounds.
+TASKS: list[tuple[Callable[[], object], float]] = [
+    (discover_collections, 2),
+]
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    discover_collections()
+    connections.close_all()  # a connection must not cross a fork
+    process = multiprocessing.get_context("fork").Process(target=_work)
+    process.start()
+    try:
+        yield
+    finally:
+        process.kill()
+        process.join()
+
+
+def _work() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for task in TASKS:
+        threading.Thread(target=_repeat, args=task, daemon=True).start()
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()  # returns however the app ends
+    os._exit(0)
+
+
+def _repeat(task: Callable[[], object], pause: float) -> None:
+    last_failure = ""
+    while True:
+        try:
+            task()
+            last_failure = ""
+        except Exception as error:
+            if repr(error) != last_failure:
+                logger.exception("%s failed, and will be tried again", task.__name__)
+            last_failure = repr(error)
+        time.sleep(pause)

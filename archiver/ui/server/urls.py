@@ -1,0 +1,24 @@
+"""Each app has its own addresses."""
+
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import include, path
+from django.views.i18n import set_language
+
+from archiver.ui.accounts.models import Role
+from archiver.ui.accounts.roles import Request, public, requires
+
+
+@requires(Role.READER)
+def home(request: Request) -> HttpResponse:
+    return redirect("sites:list" if request.user.is_curator else "access:search")
+
+
+urlpatterns = [
+    path("", home, name="home"),
+    path("language/", public(set_language), name="language"),
+    *(
+        path("", include((f"archiver.ui.{app}.urls", app)))
+        for app in ("accounts", "sites", "harvests", "launch", "replay", "review", "access")
+    ),
+]

@@ -1,0 +1,1 @@
+"""The collections, and the register of sites in each."""
