@@ -5,7 +5,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 REPLAYWEBPAGE := 2.5.3
 
-.PHONY: demo test test-slow test-spark lint docs install up bench redis chromium replaywebpage
+.PHONY: demo test test-slow test-spark lint docs translations install up bench redis chromium replaywebpage
 
 demo: $(READY) chromium
 	$(BIN)/archiver demo
@@ -37,6 +37,10 @@ lint: $(READY)-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Needs gettext. `make translations APP=sites` does one part of the web app.
+translations: $(READY)-dev
+	$(BIN)/python -m archiver.ui.base.catalogs $(APP)
 
 install: $(READY)
 
