@@ -57,7 +57,9 @@ class Harvest(models.Model):
 
     @property
     def root(self) -> Path:
-        """The collection that it is written to."""
+        """The collection that it is written to. A trial has one of its own."""
+        if self.kind == Kind.TRIAL:
+            return Path(settings.FOLDER, "var", "trials", self.crawl)
         return self.collection.root
 
     @property

@@ -14,6 +14,7 @@ from contextlib import contextmanager
 
 from django.db import connections
 
+from archiver.ui.harvests.mirror import mirror_harvests
 from archiver.ui.sites.discovery import discover_collections
 
 logger = logging.getLogger(__name__)
@@ -21,6 +22,7 @@ logger = logging.getLogger(__name__)
 # Each task, and the seconds between its rounds.
 TASKS: list[tuple[Callable[[], object], float]] = [
     (discover_collections, 2),
+    (mirror_harvests, 1),
 ]
 
 
