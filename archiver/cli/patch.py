@@ -23,6 +23,7 @@ def patch(
     seed: Annotated[str | None, typer.Option("--seed", metavar="URL", help="Only for this seed.")] = None,
     url: Annotated[list[str] | None, typer.Option("--url", metavar="URL", help="Fetch this URL.")] = None,
     listed: Annotated[Path | None, typer.Option("--list", metavar="FILE", help="Fetch these URLs.")] = None,
+    render: Annotated[bool, typer.Option("--render", help="Also render pages that need scripts.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what it would start from.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="With --dry-run: print JSON.")] = False,
     settings: Annotated[
@@ -37,7 +38,8 @@ def patch(
     if as_json and not dry_run:
         raise ArchiverError("--json goes with --dry-run; a patch leaves a summary.json like any crawl")
     harvest = RecordedCrawl.pick(Collection.open(path), crawl)
-    selection = PatchSelection(harvest, seed, [*(url or ()), *(read_urls(listed) if listed else ())])
+    given = [*(url or ()), *(read_urls(listed) if listed else ())]
+    selection = PatchSelection(harvest, seed, given, renders=render)
     with closing(selection.results):
         if as_json:
             keys = ("url", "role", "reason", "via", "seed")
@@ -63,7 +65,7 @@ def patch(
     print(f"{'Would patch' if dry_run else 'Patching'} {harvest.name}, from {counted(count, 'URL')}.")
     if not dry_run:
         arguments = {"collection": harvest.collection.root, "harvest": harvest.name, "seed": selection.seed}
-        _crawl(arguments, selection.urls, settings or [])
+        _crawl(arguments | {"render": render and "auto"}, selection.urls, settings or [])
 
 
 def _crawl(arguments: dict[str, object], urls: list[str], settings: list[str]) -> None:

@@ -11,7 +11,7 @@ from archiver.terminal import print_json
 def why(
     path: CollectionPath,
     url: Annotated[str, typer.Argument(metavar="URL", help="The page, or its address in a replay.")],
-    crawl: Annotated[str | None, typer.Option(metavar="NAME", help="Ask one crawl, not all.")] = None,
+    crawl: Annotated[str | None, typer.Option(metavar="NAME", help="Ask one crawl and its patches.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Say how a URL was captured, or what kept it out and what would let it in."""

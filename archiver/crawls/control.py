@@ -46,7 +46,9 @@ def new_id(known: Iterable[Command]) -> str:
 
 def stored_seed(fields: dict[str, Any]) -> Seed:
     """From its JSON, in a command or a note."""
-    return replace(Seed(**fields), exclude=tuple(fields["exclude"]))
+    return replace(
+        Seed(**fields), exclude=tuple(fields["exclude"]), not_traps=tuple(fields.get("not_traps", ()))
+    )
 
 
 def commands_in(notes: Mapping[str, str]) -> list[Command]:

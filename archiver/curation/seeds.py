@@ -16,6 +16,7 @@ OPTIONS = (
     "extra_hops",
     "delay",
     "exclude",
+    "not_traps",
     "robots",
     "render",
     "frequency",
@@ -63,12 +64,17 @@ def describe_seeds(seed_list: SeedList, most: float) -> Iterator[str]:
     yield from ("", ", ".join(counted(counts[kind], noun) for kind, noun in _NOUNS.items()))
 
 
+def options_of(seed: Seed) -> dict[str, object]:
+    """Those that are set, as cells of a seed list."""
+    values = {name: value for name in OPTIONS if (value := getattr(seed, name)) not in (None, ())}
+    return {name: " ".join(value) if isinstance(value, tuple) else value for name, value in values.items()}
+
+
 def _describe(entry: Seed | Rejected) -> str:
     if not isinstance(entry, Seed):
         return f"{entry.text}  -- {entry.reason}"
-    options = {name: getattr(entry, name) for name in OPTIONS} | {"exclude": " ".join(entry.exclude) or None}
     address = f"{entry.url} (then http)" if entry.bare else entry.url
-    return "  ".join([address, *(f"{name}={value}" for name, value in options.items() if value is not None)])
+    return "  ".join([address, *(f"{name}={value}" for name, value in options_of(entry).items())])
 
 
 def _columns(seed_list: SeedList) -> list[tuple[str, str]]:

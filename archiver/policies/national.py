@@ -42,7 +42,12 @@ class NationalScope(Scope):
             seed.extra_hops,
             seed.render,
         )
-        if not self._is_national(host) or seed.exclude or options.count(None) < len(options):
+        if (
+            not self._is_national(host)
+            or seed.exclude
+            or seed.not_traps
+            or options.count(None) < len(options)
+        ):
             is_whole = target_of(seed.url) == "/" and host.removeprefix("www.") == domain_of(host)
             self.index.add(seed, seed.scope or ("domain" if is_whole else "prefix"))
 

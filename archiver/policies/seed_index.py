@@ -45,6 +45,10 @@ class SeedIndex:
             name = f".{domain_of(host)}" if extent == "domain" else host.removeprefix("www.")
             self.delays[name] = max(seed.delay, self.delays.get(name, 0))
 
+    @property
+    def not_traps(self) -> list[str]:
+        return [pattern for seed in self.seeds.values() for pattern in seed.not_traps]
+
     def find(self, url: str, host: str, preferred: str = "") -> str | None:
         """The URL of the seed. Among equally specific ones, `preferred` wins, and else the first."""
         spelling = spelling_of(url)

@@ -24,6 +24,7 @@ _NAMES = {
     "delay": r"(?:crawl|download)?(?:delay|vertraging|pauze|pause|wachttijd)(?:in)?"
     r"(?P<unit>ms|s|sec|secs|seconds|seconden|min)?",
     "exclude": r"(?:exclude[sd]?|exclusions?|uitsluiten|uitsluiting(?:en)?|uitgesloten)(?:patterns?|urls?)?",
+    "not_traps": r"(?:not?|geen)(?:traps?|val|vallen)",
     "robots": r"(?:obey|respect|volg|(?P<not>ignore|negeer))?robots?(?:txt)?"
     r"(?:policy|volgen|respecteren|(?P<niet>negeren))?",
     "render": r"(?!browser$)(?:use|gebruik|met|run|enable)?(?:render(?:ing|en|ed)?|javascript|js|browser)"
@@ -74,7 +75,9 @@ class SeedColumn:
         word = column_name(text) if re.fullmatch(r"\w[\w ./]*", text, re.ASCII) else None
         if self.option == "extra_hops":
             return word in _NOTHING or word in ("none", "no", "geen", "nee")
-        return word in _NOTHING or (word in _NO_CAP and str(self.option).startswith(("max_", "exclude")))
+        return word in _NOTHING or (
+            word in _NO_CAP and str(self.option).startswith(("max_", "exclude", "not_"))
+        )
 
 
 def recognise(name: str) -> SeedColumn:
@@ -132,6 +135,7 @@ _READERS: dict[str, Callable[[SeedColumn, str], object]] = {
     "extra_hops": lambda _, text: parse_count(text) or None,
     "delay": lambda column, text: parse_duration(_with_unit(column, text)),
     "exclude": lambda _, text: split_patterns(text),
+    "not_traps": lambda _, text: split_patterns(text),
     "robots": _robots,
     "render": lambda _, text: parse_render(text),
     "frequency": lambda _, text: _FREQUENCIES.get(column_name(text)),

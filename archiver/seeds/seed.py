@@ -26,6 +26,7 @@ class Seed:
     metadata: Mapping[str, str] = field(default_factory=dict)
     extra_hops: int | None = None
     render: str | None = None  # auto, always or never
+    not_traps: tuple[str, ...] = ()
 
 
 @dataclass(slots=True, frozen=True)

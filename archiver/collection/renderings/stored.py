@@ -19,6 +19,7 @@ from archiver.collection.warc.urns import PAGE_INFO, TEXT, VIEW, is_rendering, p
 from archiver.errors import ArchiverError
 
 Entry = Mapping[str, str]  # of an index
+Place = tuple[Entry, Entry | None, Entry | None]  # of the page info, the screenshot and the text
 Taken = TypeVar("Taken")
 
 _CALL = re.compile(r"[?&]__wb_method=.*", re.DOTALL)
@@ -60,6 +61,12 @@ class StoredRendering:
     _collection: Collection
     _view: Entry | None
     _text: Entry | None
+    _entry: Entry
+
+    @property
+    def place(self) -> Place:
+        """Can be kept as JSON, for `rendering_at`."""
+        return self._entry, self._view, self._text
 
     def screenshot(self) -> bytes:
         """PNG. Empty if none was taken."""
@@ -77,9 +84,14 @@ class StoredRendering:
         return _payload(self._collection, text["filename"], int(text["offset"])).decode() if text else ""
 
 
-def renderings_of(collection: Collection, crawls: Iterable[str] | None = None) -> Iterator[StoredRendering]:
-    """Of these crawls, or of all, WARC by WARC as they were written. Never one that is taken down."""
-    access = Access.of(collection)
+def renderings_of(
+    collection: Collection, crawls: Iterable[str] | None = None, access: Access | None = None
+) -> Iterator[StoredRendering]:
+    """Of these crawls, or of all, WARC by WARC as they were written. Never one that is taken down.
+
+    `access` says what is, in place of the collection's own list.
+    """
+    access = Access.of(collection) if access is None else access
     for crawl in [None] if crawls is None else crawls:
         for warc in collection.sealed_warcs(crawl):
             entries = (entry for entry in read_entries(collection, warc, dict) if is_rendering(entry["url"]))
@@ -90,8 +102,19 @@ def renderings_of(collection: Collection, crawls: Iterable[str] | None = None) -
                     info = _read(collection, warc, int(entry["offset"]), PageInfo.of)
                     if not info.is_hidden(access):
                         view, text = parts.get(VIEW + info.url), parts.get(TEXT + info.url)
-                        yield StoredRendering(info, collection, view, text)
+                        yield StoredRendering(info, collection, view, text, entry)
                     parts.clear()
+
+
+def rendering_at(collection: Collection, place: Place) -> StoredRendering | None:
+    """None while it is taken down."""
+    entry, view, text = place
+    info = _read(collection, entry["filename"], int(entry["offset"]), PageInfo.of)
+    return (
+        None
+        if info.is_hidden(Access.of(collection))
+        else StoredRendering(info, collection, view, text, entry)
+    )
 
 
 def _payload(collection: Collection, warc: str, offset: int) -> bytes:

@@ -4,7 +4,6 @@ import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -24,7 +23,7 @@ from archiver.crawls.report.replay_results import ReplayResults
 from archiver.curation.export.inventory import Inventory
 from archiver.curation.export.provenance import next_copy, public_document, replaced, secret_seeds
 from archiver.curation.export.selection import on_any_scheme
-from archiver.curation.seeds import OPTIONS
+from archiver.curation.seeds import options_of
 from archiver.errors import ArchiverError
 from archiver.files import write_json
 from archiver.policies.limits import EVERYWHERE
@@ -156,12 +155,7 @@ def _seeds_in(path: Path) -> Iterator[Seed]:
 
 def _write_seeds(path: Path, seeds: Sequence[Seed]) -> None:
     rows = [
-        {
-            name: value
-            for name, value in asdict(seed).items()
-            if name in OPTIONS and name != "exclude" and value is not None
-        }
-        | ({"exclude": " ".join(seed.exclude)} if seed.exclude else {})
+        options_of(seed)
         | dict(seed.metadata)
         | {"url": blank_passwords(seed.url.removeprefix("https://") if seed.bare else seed.url)}
         for seed in seeds

@@ -1,6 +1,6 @@
 """Holds each seed of a harvest against the thresholds."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass, field
@@ -54,6 +54,7 @@ class SeedCheck:
     finding: str = ""
     next_step: str = ""
     problem: str | None = None
+    redirected_to: str | None = None
     pages: int = 0
     embeds: int = 0
     missing_pages: int = 0
@@ -68,9 +69,16 @@ class SeedCheck:
 
 
 def check(
-    harvest: RecordedCrawl, thresholds: Thresholds, previous: str | None = None, needs_replay: bool = False
+    harvest: RecordedCrawl,
+    thresholds: Thresholds,
+    previous: str | None = None,
+    needs_replay: bool = False,
+    listed_of_seed: int = 0,
 ) -> dict[str, Any]:
-    """The document that `archiver qa --json` prints."""
+    """The document that `archiver qa --json` prints.
+
+    `listed_of_seed` URLs of each seed and cause are listed even when the lists are full.
+    """
     doubts = list(filter(None, map(harvest.unsettled, harvest.crawls)))
     is_partial = bool(doubts) and (is_on_redis(harvest.folder) or bool(urls_elsewhere(harvest.folder)))
     seeds: dict[str, SeedCheck] = defaultdict(lambda: SeedCheck(Totals(harvest.name)))
@@ -80,7 +88,7 @@ def check(
             add_unreached(results, scope)
         for url, totals in _totals(results):
             seeds[url].totals = totals
-        listed = _count(results, seeds)
+        listed = _count(results, seeds, listed_of_seed)
         for url in () if harvest.is_refresh or is_partial else scope.index.seeds:
             seeds[url].problem = NEVER_REACHED
         for url, seed in seeds.items():
@@ -120,7 +128,7 @@ def check(
 
 def _take_verdict(seed: SeedCheck, row: dict[str, Any]) -> None:
     seed.outcome, seed.finding, seed.next_step = row["outcome"], row["finding"], row["next_step"]
-    seed.pages = row["pages"]
+    seed.pages, seed.redirected_to = row["pages"], row.get("redirected_to")
     if seed.never_reached and seed.outcome == COMPLETE:  # added as a seed after the summary was written
         verdict = judge({"pending": seed.never_reached})
         seed.outcome, seed.finding, seed.next_step = verdict.outcome, verdict.finding, verdict.next_step
@@ -145,7 +153,7 @@ def _totals(results: UrlResults) -> Iterator[tuple[str, Totals]]:
         yield seed, Totals(results.harvest.name, urls, None if unsized else int(size), errors)
 
 
-def _count(results: UrlResults, seeds: dict[str, SeedCheck]) -> dict[str, list[dict[str, str]]]:
+def _count(results: UrlResults, seeds: dict[str, SeedCheck], each: int) -> dict[str, list[dict[str, str]]]:
     listed: dict[str, list[dict[str, str]]] = {
         MISSING: [],
         ABSENT: [],
@@ -153,11 +161,20 @@ def _count(results: UrlResults, seeds: dict[str, SeedCheck]) -> dict[str, list[d
         ELSEWHERE: [],
         UNREAD: [],
     }
+    of_seed: Counter[tuple[str, ...]] = Counter()
+
+    def add(state: str, result: UrlResult) -> None:
+        of_seed[key := (state, result.seed, result.reason.partition(":")[0])] += 1
+        if len(listed[state]) < LISTED or of_seed[key] <= each:
+            listed[state].append(
+                {name: getattr(result, name) for name in ("url", "role", "reason", "via", "seed")}
+            )
+
     for result in results.captured():
         if result.state == WHOLE:
             seeds[result.seed].embeds += result.role == EMBED
             if result.reason.startswith(UNREAD):
-                _list(listed[UNREAD], result._replace(reason=result.reason.partition(":")[2]))
+                add(UNREAD, result._replace(reason=result.reason.partition(":")[2]))
     for result in results.not_whole():
         seed = seeds[result.seed]
         if result.state == MISSING:
@@ -167,13 +184,8 @@ def _count(results: UrlResults, seeds: dict[str, SeedCheck]) -> dict[str, list[d
         seed.dead_elsewhere += result.state == ELSEWHERE
         seed.absent += result.state == ABSENT
         seed.kept_out += result.state == KEPT_OUT
-        _list(listed[result.state], result)
+        add(result.state, result)
     return listed
-
-
-def _list(rows: list[dict[str, str]], result: UrlResult) -> None:
-    if len(rows) < LISTED:
-        rows.append({key: getattr(result, key) for key in ("url", "role", "reason", "via", "seed")})
 
 
 def _add_previous(harvest: RecordedCrawl, name: str | None, seeds: dict[str, SeedCheck]) -> None:

@@ -12,7 +12,7 @@ from archiver.collection.layout import Collection, crawl_of
 from archiver.collection.statuses import is_error
 from archiver.collection.times import iso_second
 from archiver.crawls.control import Steering
-from archiver.crawls.folder import crawls_of, is_imported_crawl, is_on_redis, pick_crawl
+from archiver.crawls.folder import crawls_of, is_imported_crawl, is_on_redis, patches_of, pick_crawl
 from archiver.crawls.log import LogLine
 from archiver.crawls.machines import MERGE
 from archiver.curation.why.address import ancestors, likeliest, readings
@@ -37,7 +37,7 @@ _GUESSED = (
 
 
 def explain(collection: Collection, text: str, crawl: str | None = None) -> Answer:
-    """What became of the URL in `text`, in one crawl or in all."""
+    """What became of the URL in `text`, in one crawl with its patches, or in all."""
     fragment = text.strip().partition("#")[2]
     answer = _best_answer(_Lookup(collection, crawl, fragment if fragment[:1] in "/!" else ""), text)
     access = Access.of(collection)
@@ -76,7 +76,8 @@ class _Lookup:
     def __init__(self, collection: Collection, name: str | None, route: str) -> None:
         self._route = route
         folders = [pick_crawl(collection, name)] if name else crawls_of(collection)
-        self._collection, self._names = collection, {name} if name else None
+        folders += patches_of(folders[0]) if name else []
+        self._collection, self._names = collection, {folder.name for folder in folders} if name else None
         self._imported = {folder.name for folder in folders if is_imported_crawl(folder)}
         self._crawls = [CrawlFiles(folder) for folder in folders if folder.name not in self._imported]
 

@@ -15,6 +15,7 @@ from archiver.runtime.setup.options import Options, parse_argument, read_options
 from archiver.runtime.setup.plan import CrawlPlan
 from archiver.runtime.setup.stores import redis_settings
 from archiver.runtime.setup.values import need_file, parse_path
+from archiver.seeds.columns import parse_render
 from archiver.web.http.credentials import WITHHELD
 
 _SETTINGS = {
@@ -60,7 +61,8 @@ def make_plan(spider: Any) -> CrawlPlan:
     _refuse_ruder(options := read_options(spider, settings, has_seeds=False), harvest)
     if urls and options.processes > 1:
         need_file(urls, "the list", "each process reads it")
-    selection = PatchSelection(harvest, seed, list(read_urls(urls)) if urls else ())
+    renders = parse_argument(spider, "render", parse_render) in ("auto", "always")
+    selection = PatchSelection(harvest, seed, list(read_urls(urls)) if urls else (), renders=renders)
     return CrawlPlan(
         mode=partial(PatchMode, selection),
         scope=lambda: selection.scope,

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -34,9 +35,14 @@ def read_urls(path: Path) -> Iterator[str]:
 
 
 class PatchSelection:
-    """All that is missing, or that of one `seed`, or else the `urls`."""
+    """All that is missing, or that of one `seed`, or else the `urls`.
 
-    def __init__(self, harvest: RecordedCrawl, seed: str | None = None, urls: Sequence[str] = ()) -> None:
+    With `renders`, a page is missing too if it needs scripts and the harvest had rendering off.
+    """
+
+    def __init__(
+        self, harvest: RecordedCrawl, seed: str | None = None, urls: Sequence[str] = (), renders: bool = False
+    ) -> None:
         if doubt := harvest.unsettled(harvest.folder):
             raise ArchiverError(doubt)
         self.harvest, self.scope, self.results = harvest, harvest.scope(), UrlResults(harvest)
@@ -45,7 +51,11 @@ class PatchSelection:
         if self.seed and not (self.seed in self.scope.index.seeds or self.results.end_of_seed(self.seed)):
             raise ArchiverError(f"{seed} is not a seed of the crawl {harvest.name}")
         self.urls = sorted(set(map(self._spelt, urls)))
-        choice = hashlib.sha256(json.dumps([self.seed, self.urls]).encode()).hexdigest()
+        self._renders_more = renders
+        for url, each in self.scope.index.seeds.items() if renders else ():
+            if each.render == "never" and self.seed in (None, url):
+                self.scope.index.seeds[url] = replace(each, render="auto")
+        choice = hashlib.sha256(json.dumps([self.seed, self.urls, *[True] * renders]).encode()).hexdigest()
         self.job = {"patches": harvest.name, "choice": choice}
 
     @property
@@ -68,7 +78,7 @@ class PatchSelection:
     def _renders(self) -> Iterator[OwedRender]:
         """Only its page can repeat a script's POST, whose URL is logged with a fragment."""
         pages = (result.via for result in self.results.missing() if "#" in result.url)
-        owed = () if self.urls else owed_renders(self.harvest.crawls, pages)
+        owed = () if self.urls else owed_renders(self.harvest.crawls, pages, self._renders_more)
         return (render for render in owed if self.seed in (None, render.seed))
 
     def lost_seeds(self) -> list[dict[str, Any]]:

@@ -29,7 +29,8 @@ from archiver.web.urls import origin_of
 class LeadSorter:
     def __init__(self, collection: Collection, options: Options, scope: Scope, worker: WorkerView) -> None:
         self._catalog, self._refresh_state = Catalog(collection), RefreshState(collection)
-        self._cuts_traps, self._not_traps = bool(options.trap_patience), Exclusions(options.not_traps)
+        self._cuts_traps = bool(options.trap_patience)
+        self._not_traps = Exclusions([*options.not_traps, *scope.index.not_traps])
         self._scope, self._worker = scope, worker
 
     def sort(self, capture: Capture | Rendered) -> None:

@@ -54,9 +54,8 @@ class Worker:
         """`number` counts the workers on this machine, from 0."""
         options, crawl, counters = setup.options, setup.crawl, Counters()
         self.id = secrets.token_hex(4)
-        self.traps = (
-            Traps(options.trap_patience, Exclusions(options.not_traps)) if options.trap_patience else None
-        )
+        not_traps = Exclusions([*options.not_traps, *setup.scope.index.not_traps])
+        self.traps = Traps(options.trap_patience, not_traps) if options.trap_patience else None
         self.rules = setup.mode.make_rules(counters, self.traps)
         self.policy = setup.make_policy(self.rules, counters)
         self._journal = WorkerJournal(number)
