@@ -1,6 +1,7 @@
 """Numbers and times, as the visitor's language writes them."""
 
 from datetime import UTC, date, datetime, timedelta
+from typing import Literal
 
 from django.utils import timezone
 from django.utils.dateformat import format as format_date
@@ -10,14 +11,15 @@ from django.utils.translation import gettext, ngettext
 from archiver.report import figures
 
 MISSING = "–"
+Number = float | Literal[""] | None  # a template gives "" for what it does not find
 Time = datetime | date | float | str | None  # a number is in seconds since 1970, and a text is in ISO 8601
 
 
-def number(count: float | None) -> str:
+def number(count: Number) -> str:
     return MISSING if count is None or count == "" else number_format(count, force_grouping=True)
 
 
-def size(count: float | None) -> str:
+def size(count: Number) -> str:
     if count is None or count == "":
         return MISSING
     marks = {",": get_format("THOUSAND_SEPARATOR"), ".": get_format("DECIMAL_SEPARATOR"), " ": "\xa0"}
@@ -46,7 +48,7 @@ def ago(time: Time) -> str:
     return gettext("%(time)s ago") % {"time": duration(seconds - seconds % (60 if seconds < 3600 else 3600))}
 
 
-def duration(span: timedelta | float | None) -> str:
+def duration(span: timedelta | Number) -> str:
     """In its two largest units."""
     if span is None or span == "":
         return MISSING

@@ -19,7 +19,7 @@ UI = Path(__file__).parents[1]
 CORE = UI / "base" / "core.nl.po"
 STORED = "Stored in English."  # the comment on a message that was marked with gettext_noop
 PLACEHOLDER = re.compile(r"%\((\w+)\)([sdt])")
-LONGEST = 1000  # characters; matching a longer text could take long
+LONGEST = 500  # characters; matching a longer text could take long
 
 _NEXT_SENTENCE = r"(?<=\.) (?=[A-Z`])"
 _STANDS_FOR = {"s": rf"(?:(?!{_NEXT_SENTENCE}).)+?", "d": r"\d+(?:[,.]\d+)*", "t": ".+?"}
