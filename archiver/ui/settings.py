@@ -29,6 +29,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "archiver.ui.accounts.roles.RoleMiddleware",
+    "archiver.ui.base.failures.FailureMiddleware",
 ]
 ROOT_URLCONF = "archiver.ui.server.urls"
 TEMPLATES = [
@@ -64,6 +65,7 @@ SECRET_KEY = "replaced by the one in the database"
 AUTH_USER_MODEL = "accounts.User"
 LOGIN_URL = "accounts:login"
 LOGIN_REDIRECT_URL = "home"
+CSRF_FAILURE_VIEW = "archiver.ui.base.failures.expired_form"
 CSRF_USE_SESSIONS = True  # so that no cookie that another origin sets can stand in for the token
 
 LANGUAGE_CODE = "en-gb"

@@ -1,5 +1,6 @@
 """What a visitor sees when a page cannot be given."""
 
+import logging
 import sqlite3
 
 from django.contrib import messages
@@ -12,7 +13,10 @@ from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRefresh
 
 from archiver.errors import ArchiverError, is_disk_full, message_of
+from archiver.terminal import printable
 from archiver.ui.base.sentences import said
+
+logger = logging.getLogger(__name__)
 
 
 class FailureMiddleware(MiddlewareMixin):
@@ -24,6 +28,9 @@ class FailureMiddleware(MiddlewareMixin):
             return _page(request, 507, _("That could not be done"), advice)
         if not isinstance(error, ArchiverError | PermissionError | FileNotFoundError):
             return None
+        if not getattr(request.user, "is_curator", False):  # the cause may name the server's files
+            logger.error("%s: %s", printable(request.path), printable(message_of(error)))
+            return server_error(request)
         reason, back = said(_as_sentence(message_of(error))), _way_back(request)
         if request.method != "POST" or not back:
             return _page(request, 409, _("That could not be done"), reason)

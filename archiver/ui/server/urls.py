@@ -14,6 +14,11 @@ def home(request: Request) -> HttpResponse:
     return redirect("sites:list" if request.user.is_curator else "access:search")
 
 
+handler400 = "archiver.ui.base.failures.bad_request"
+handler403 = "archiver.ui.base.failures.forbidden"
+handler404 = "archiver.ui.base.failures.not_found"
+handler500 = "archiver.ui.base.failures.server_error"
+
 urlpatterns = [
     path("", home, name="home"),
     path("language/", public(set_language), name="language"),
