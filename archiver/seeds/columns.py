@@ -107,14 +107,14 @@ def _scope(_: SeedColumn, text: str) -> str:
     raise ValueError(f"{text!r} is not a scope; write page, prefix, host or domain")
 
 
-def _answer(text: str) -> str | None:
+def parse_answer(text: str) -> str | None:
     return _ANSWERS.get(re.sub(r"^([01])[.,]0+$", r"\1", text.lower()))
 
 
 def parse_render(text: str) -> str:
     if choice := _RENDERING.get(column_name(text)):
         return choice
-    if answer := _answer(text):
+    if answer := parse_answer(text):
         return "always" if answer == "yes" else "never"
     raise ValueError(f"{text!r} is not a choice; write auto, always or never")
 
@@ -122,7 +122,7 @@ def parse_render(text: str) -> str:
 def _robots(column: SeedColumn, text: str) -> str:
     if choice := _ROBOTS.get(column_name(text)):
         return choice
-    if answer := _answer(text):
+    if answer := parse_answer(text):
         return "obey" if (answer == "yes") != column.inverted else "ignore"
     raise ValueError(f"{text!r} is not a choice; write obey or ignore")
 

@@ -15,6 +15,7 @@ from archiver.seeds.keyed import CERTAIN, LIKELY, Key, KeyedTable, column_name, 
 from archiver.seeds.passwords import blank_passwords, names_passwords
 from archiver.seeds.repeats import FirstLines
 from archiver.seeds.seed import Duplicate, Rejected, Seed
+from archiver.seeds.writer import unguarded
 
 LONGEST_QUOTE = 200  # of a rejected line
 
@@ -57,6 +58,10 @@ class SeedList:
     def read_option(column: SeedColumn, text: str) -> object:
         return column.read(text)
 
+    def wishes_in(self, metadata: dict[str, str]) -> tuple[object, ...]:
+        """For a reader that gives other columns a meaning. ValueError rejects the line."""
+        return ()
+
     def blanked(self, number: int, cells: list[str]) -> list[str]:
         """A row without its passwords."""
         return [self._blanked(number, index, cell) for index, cell in enumerate(cells)]
@@ -75,7 +80,7 @@ class SeedList:
             raise ArchiverError(f"{self.path} holds no seeds: no line or column has a URL or host name")
         table, key, names = keyed.table, keyed.column, keyed.table.header
         self.format, self.sheet, self.header_line = table.format, table.sheet, table.header_line
-        self.columns = {index: self.recognise(name) for index, name in enumerate(names) if name}
+        self.columns = {index: self.recognise(unguarded(name)) for index, name in enumerate(names) if name}
         self.columns[key] = SeedColumn(self.columns.get(key, _unnamed(key)).name, "url")
         self._password_columns = {index for index, name in enumerate(names) if names_passwords(name)} - {key}
         self.notes = [
@@ -163,7 +168,7 @@ class SeedList:
         for index, text in enumerate(cells):
             if not text or (column := self.columns.get(index) or _unnamed(index)).option == "url":
                 continue
-            text = self._blanked(number, index, text)
+            text = self._blanked(number, index, unguarded(text))
             try:
                 value = column.option and self.read_option(column, text)
             except ValueError as error:
@@ -173,7 +178,8 @@ class SeedList:
             elif column.option in (None, "frequency"):
                 name = column.option or column.name
                 metadata[f"{name} ({index + 1})" if name in metadata else name] = text
-        wishes = tuple(option for option in options.items() if option[0] != "category")
+        wishes: tuple[object, ...] = tuple(option for option in options.items() if option[0] != "category")
+        wishes += self.wishes_in(metadata)
         return Seed(url, number, bare, **options, metadata=metadata), hash(wishes) if wishes else 0
 
 

@@ -1,13 +1,74 @@
-"""Finds the collections in the served folder, also those that were made from a terminal."""
+"""Finds the collections that were made from a terminal or by schedule.toml, and notices when one is gone."""
+
+import os
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
 
 from django.conf import settings
+from django.db import transaction
+from django.utils.translation import gettext_noop
 
+from archiver.errors import ArchiverError
+from archiver.schedule.folder import SCHEDULE
+from archiver.schedule.jobs import read_jobs
+from archiver.settings import ARCHIVER_COLLECTION
 from archiver.ui.sites.models import KnownCollection
+from archiver.ui.sites.past_seeds import SPIDER, take_past_seeds
+
+MARKER = "collection.json"
+GONE = gettext_noop("Its folder is gone, or its disk is not connected.")
 
 
 def discover_collections() -> None:
-    known = set(KnownCollection.objects.values_list("path", flat=True))
-    for pattern in ("*/collection.json", "collections/*/collection.json"):
-        for marker in settings.FOLDER.glob(pattern):
-            if (path := str(marker.parent.relative_to(settings.FOLDER))) not in known:
-                KnownCollection.objects.get_or_create(path=path, defaults={"name": marker.parent.name})
+    scheduled = _scheduled()
+    markers = [*settings.FOLDER.glob(f"*/{MARKER}"), *settings.FOLDER.glob(f"collections/*/{MARKER}")]
+    roots = [marker.parent for marker in markers] + [
+        root for root in scheduled if os.path.exists(root / MARKER)
+    ]
+    known = {_real(collection.root) for collection in KnownCollection.objects.all()}
+    for root in roots:
+        if _real(root) not in known:
+            known.add(_real(root))
+            _register(root)
+    jobs = {_real(root): ", ".join(names) for root, names in scheduled.items()}
+    for collection in KnownCollection.objects.all():
+        state = {"problem": _problem(collection), "jobs": jobs.get(_real(collection.root), "")}
+        if any(getattr(collection, name) != value for name, value in state.items()):
+            KnownCollection.objects.filter(pk=collection.pk).update(**state)
+        if not (state["problem"] or collection.has_register):
+            take_past_seeds(collection)
+
+
+@transaction.atomic
+def _register(root: Path) -> None:
+    path = root.relative_to(settings.FOLDER) if root.is_relative_to(settings.FOLDER) else root
+    is_taken = KnownCollection.objects.filter(name__iexact=root.name).exists()
+    name = f"{root.name} ({root.parent.name})" if is_taken else root.name
+    KnownCollection.objects.get_or_create(path=str(path), defaults={"name": name})
+
+
+def _scheduled() -> dict[Path, list[str]]:
+    """The collections that schedule.toml names, each with the jobs that harvest chosen sites into it."""
+    found: defaultdict[Path, list[str]] = defaultdict(list)
+    with suppress(ArchiverError, OSError):  # the schedule's page tells what is wrong with it
+        for job in read_jobs(settings.FOLDER / SCHEDULE):
+            named = job.arguments.get("collection") or job.settings.get("ARCHIVER_COLLECTION")
+            root = Path(os.path.abspath(settings.FOLDER / os.path.expanduser(named or ARCHIVER_COLLECTION)))
+            found[root] += [job.name] if job.spider == SPIDER else []
+    return found
+
+
+def _real(root: Path) -> str:
+    """Two paths may lead to one collection."""
+    return os.path.realpath(root)
+
+
+def _problem(collection: KnownCollection) -> str:
+    if not os.path.exists(collection.root):
+        return GONE
+    try:
+        collection.open()
+    except (ArchiverError, OSError) as error:
+        return str(error)
+    return ""

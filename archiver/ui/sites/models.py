@@ -1,10 +1,18 @@
 from pathlib import Path
+from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from archiver.collection.layout import Collection
+from archiver.seeds import Seed
+
+SEED_OPTIONS = (
+    *("scope", "max_pages", "max_bytes", "max_depth", "extra_hops", "delay"),
+    *("exclude", "robots", "render", "frequency", "category"),
+)
 
 
 class KnownCollection(models.Model):
@@ -12,12 +20,18 @@ class KnownCollection(models.Model):
 
     name = models.CharField(_("name"), max_length=100)
     path = models.TextField(unique=True, editable=False)  # from the served folder, so that this can be moved
+    problem = models.TextField(default="", db_default="", editable=False)  # why it cannot be opened
+    jobs = models.TextField(default="", db_default="", editable=False)  # that schedule.toml has for its sites
+    has_register = models.BooleanField(default=False, db_default=False, editable=False)  # filled once
 
     class Meta:
         ordering = ["name"]
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('sites:list')}?collection={self.pk}"
 
     @property
     def root(self) -> Path:
@@ -33,6 +47,11 @@ class Permission(models.TextChoices):
     ASKED = "asked", _("Asked, but no answer yet")
     GRANTED = "granted", _("Permission given")
     REFUSED = "refused", _("Permission refused")
+
+
+class Sites(models.QuerySet["Site"]):
+    def harvestable(self) -> Self:
+        return self.exclude(permission=Permission.REFUSED)
 
 
 class Site(models.Model):
@@ -58,11 +77,65 @@ class Site(models.Model):
     frequency = models.CharField(_("frequency"), max_length=50, blank=True)
 
     permission = models.CharField(_("permission"), max_length=10, choices=Permission, blank=True)
+    permission_date = models.DateField(_("date of the notice or answer"), null=True, blank=True)
+    permission_note = models.TextField(_("note on the permission"), blank=True, db_default="", default="")
     embargo_until = models.DateField(_("embargo until"), null=True, blank=True)
     reading_room_only = models.BooleanField(_("reading room only"), default=False)
+
+    objects = Sites.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["collection", "url"], name="one_site_for_an_address")]
 
     def __str__(self) -> str:
         return self.name or self.url
+
+    def get_absolute_url(self) -> str:
+        return reverse("sites:site", args=[self.pk])
+
+    @property
+    def address(self) -> str:
+        """As it was written. Without a scheme, a harvest tries https and then http."""
+        return self.url.removeprefix("https://") if self.bare else self.url
+
+    @property
+    def is_refused(self) -> bool:
+        return self.permission == Permission.REFUSED
+
+    def seed(self) -> Seed:
+        options: dict[str, Any] = {name: getattr(self, name) for name in SEED_OPTIONS}
+        options = {name: value for name, value in options.items() if value != ""}
+        options["exclude"] = tuple(self.exclude.split())
+        return Seed(self.url, bare=self.bare, metadata=self.metadata, **options)
+
+
+class FormerAddress(models.Model):
+    """What a site covered before it was changed, moved or removed. Its rights still hold there."""
+
+    collection = models.ForeignKey(KnownCollection, models.CASCADE, related_name="former_addresses")
+    url = models.TextField()
+    bare = models.BooleanField()
+    scope = models.CharField(max_length=10)
+    site = models.ForeignKey(Site, models.CASCADE, null=True, related_name="former_addresses")
+
+    # Only without a site: the rights that it had when it was removed.
+    embargo_until = models.DateField(null=True)
+    reading_room_only = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["site", "collection", "url", "scope"], name="one_former_address")
+        ]
+
+    def __str__(self) -> str:
+        return self.url
+
+
+class Upload(models.Model):
+    """A list as it was read, until its curator has seen the preview."""
+
+    collection = models.ForeignKey(KnownCollection, models.CASCADE)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    time = models.DateTimeField(auto_now_add=True)
+    name = models.TextField()  # of the file; empty for pasted addresses
+    reading = models.JSONField()

@@ -1,0 +1,59 @@
+"""A site's fields in a curator's words."""
+
+from typing import Any
+
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+from archiver.ui.sites.models import Permission, Site
+
+CHOICES: dict[str, dict[str, Any]] = {
+    "scope": {
+        "": _("The usual: everything in the address's folder"),
+        "page": _("Only this page"),
+        "prefix": _("Everything in the address's folder"),
+        "host": _("The whole site"),
+        "domain": _("The whole site with its subdomains"),
+    },
+    "frequency": {
+        "": _("Only on request"),
+        "daily": _("Daily"),
+        "weekly": _("Weekly"),
+        "monthly": _("Monthly"),
+        "quarterly": _("Quarterly"),
+        "biannual": _("Twice a year"),
+        "yearly": _("Yearly"),
+    },
+    "render": {
+        "": _("The usual: where a page needs it"),
+        "auto": _("Where a page needs it"),
+        "always": _("For every page"),
+        "never": _("Never"),
+    },
+    "robots": {"": _("The usual: obey it"), "obey": _("Obey it"), "ignore": _("Ignore it")},
+    "permission": dict(Permission.choices),
+    "reading_room_only": {"no": _("Open to every reader"), "yes": _("Reading room only")},
+}
+HELP = {
+    "scope": _("Which links are followed. The images, styles and videos of a page always come with it."),
+    "max_pages": _("Such as 5000"),
+    "max_bytes": _("Such as 500 MB or 2 GB"),
+    "max_depth": _("0 is only the first page"),
+    "extra_hops": _("1 adds the pages that it links to"),
+    "exclude": _("One on each line: a folder such as /agenda/, a file type such as *.zip, or *word*."),
+    "delay": _("Raise this for a slow or fragile site."),
+    "render": _("A browser captures what scripts load, but takes longer."),
+    "robots": _("The file in which a site tells crawlers what to leave alone."),
+    "permission": _("A site whose owner refused is not harvested."),
+    "embargo_until": _("Readers see nothing before this day."),
+}
+_LABELS = {"reading_room_only": _("Who may see it"), "robots": "robots.txt"}
+
+
+def label(name: str) -> str:
+    field: Any = Site._meta.get_field(name)
+    return str(_LABELS.get(name) or capfirst(field.verbose_name))
+
+
+def in_words(name: str, text: str) -> str:
+    return str(CHOICES.get(name, {}).get(text, text))
