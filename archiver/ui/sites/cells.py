@@ -11,7 +11,7 @@ from django.utils.translation import gettext_noop
 from archiver.seeds.columns import SeedColumn, parse_answer
 from archiver.seeds.keyed import column_name
 from archiver.seeds.writer import seconds_text, size_text
-from archiver.ui.sites.models import SEED_OPTIONS, Permission, Site
+from archiver.ui.sites.models import PATTERNS, SEED_OPTIONS, Permission, Site
 
 RIGHTS = ("permission", "permission_date", "permission_note", "embargo_until", "reading_room_only")
 FIELDS = ("name", *SEED_OPTIONS, "notes", *RIGHTS)
@@ -69,7 +69,7 @@ def value_of(name: str, text: str) -> Any:
 
 def stored(name: str, option: Any) -> Any:
     """A seed's option as a site holds it."""
-    if name == "exclude":
+    if name in PATTERNS:
         return "\n".join(option or ())
     return EMPTY[name] if option is None else option
 

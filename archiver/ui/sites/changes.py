@@ -12,8 +12,7 @@ from archiver.errors import ArchiverError
 from archiver.seeds.address import parse_address
 from archiver.ui.accounts import audit
 from archiver.ui.accounts.models import User
-from archiver.ui.sites.cells import tidy
-from archiver.ui.sites.models import FormerAddress, KnownCollection, Site
+from archiver.ui.sites.models import PATTERNS, FormerAddress, KnownCollection, Site
 from archiver.ui.sites.rights import restricted
 
 _COVERAGE = {"collection", "url", "scope"}
@@ -38,8 +37,7 @@ def change_site(site: Site, user: User | None, **values: Any) -> None:
             raise ArchiverError(str(error)) from None
         if site.collection.sites.filter(url=values["url"]).exclude(pk=site.pk).exists():
             raise ArchiverError(gettext("Another site in this collection has this address."))
-    if "exclude" in values:
-        values["exclude"] = tidy(values["exclude"])
+    values |= {name: "\n".join(dict.fromkeys(values[name].split())) for name in PATTERNS if name in values}
     change_sites([(site, values)], user)
 
 
@@ -47,7 +45,7 @@ def change_site(site: Site, user: User | None, **values: Any) -> None:
 def change_sites(changes: Iterable[tuple[Site, Mapping[str, Any]]], user: User | None) -> int:
     """Gives how many were changed. The sites must have been read in the same transaction."""
     entries: list[tuple[Any, dict[str, object]]] = []
-    former, fields = [], set()
+    former, fields = [], set[str]()
     for site, values in changes:
         if not (new := {name: value for name, value in values.items() if value != getattr(site, name)}):
             continue

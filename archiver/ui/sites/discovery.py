@@ -12,7 +12,6 @@ from django.utils.translation import gettext_noop
 from archiver.errors import ArchiverError
 from archiver.schedule.folder import SCHEDULE
 from archiver.schedule.jobs import read_jobs
-from archiver.settings import ARCHIVER_COLLECTION
 from archiver.ui.sites.models import KnownCollection
 from archiver.ui.sites.past_seeds import SPIDER, take_past_seeds
 
@@ -23,9 +22,7 @@ GONE = gettext_noop("Its folder is gone, or its disk is not connected.")
 def discover_collections() -> None:
     scheduled = _scheduled()
     markers = [*settings.FOLDER.glob(f"*/{MARKER}"), *settings.FOLDER.glob(f"collections/*/{MARKER}")]
-    roots = [marker.parent for marker in markers] + [
-        root for root in scheduled if os.path.exists(root / MARKER)
-    ]
+    roots = [marker.parent for marker in markers] + [*filter(_is_made, scheduled)]
     known = {_real(collection.root) for collection in KnownCollection.objects.all()}
     for root in roots:
         if _real(root) not in known:
@@ -51,12 +48,19 @@ def _register(root: Path) -> None:
 def _scheduled() -> dict[Path, list[str]]:
     """The collections that schedule.toml names, each with the jobs that harvest chosen sites into it."""
     found: defaultdict[Path, list[str]] = defaultdict(list)
-    with suppress(ArchiverError, OSError):  # the schedule's page tells what is wrong with it
+    with suppress(ArchiverError, OSError, RuntimeError):  # the schedule's page tells what is wrong with it
         for job in read_jobs(settings.FOLDER / SCHEDULE):
-            named = job.arguments.get("collection") or job.settings.get("ARCHIVER_COLLECTION")
-            root = Path(os.path.abspath(settings.FOLDER / os.path.expanduser(named or ARCHIVER_COLLECTION)))
+            named = job.arguments.get("collection") or f"collections/{job.spider}"
+            root = Path(os.path.normpath(settings.FOLDER / Path(named).expanduser()))
             found[root] += [job.name] if job.spider == SPIDER else []
     return found
+
+
+def _is_made(root: Path) -> bool:
+    try:
+        return (root / MARKER).exists()
+    except OSError:
+        return True  # and it is listed as unreadable
 
 
 def _real(root: Path) -> str:
@@ -65,9 +69,9 @@ def _real(root: Path) -> str:
 
 
 def _problem(collection: KnownCollection) -> str:
-    if not os.path.exists(collection.root):
-        return GONE
     try:
+        if not collection.root.exists():
+            return GONE
         collection.open()
     except (ArchiverError, OSError) as error:
         return str(error)

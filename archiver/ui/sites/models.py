@@ -9,9 +9,11 @@ from django.utils.translation import gettext_lazy as _
 from archiver.collection.layout import Collection
 from archiver.seeds import Seed
 
+PATTERNS = ("exclude", "not_traps")
 SEED_OPTIONS = (
     *("scope", "max_pages", "max_bytes", "max_depth", "extra_hops", "delay"),
-    *("exclude", "robots", "render", "frequency", "category"),
+    *PATTERNS,
+    *("robots", "render", "frequency", "category"),
 )
 
 
@@ -72,6 +74,7 @@ class Site(models.Model):
     extra_hops = models.PositiveIntegerField(_("clicks beyond the scope"), null=True, blank=True)
     delay = models.FloatField(_("seconds between requests"), null=True, blank=True)
     exclude = models.TextField(_("leave out"), blank=True)  # a pattern on each line
+    not_traps = models.TextField(_("not traps"), blank=True, default="", db_default="")
     robots = models.CharField(_("robots.txt"), max_length=10, blank=True)
     render = models.CharField(_("use a browser"), max_length=10, blank=True)
     frequency = models.CharField(_("frequency"), max_length=50, blank=True)
@@ -105,7 +108,7 @@ class Site(models.Model):
     def seed(self) -> Seed:
         options: dict[str, Any] = {name: getattr(self, name) for name in SEED_OPTIONS}
         options = {name: value for name, value in options.items() if value != ""}
-        options["exclude"] = tuple(self.exclude.split())
+        options |= {name: tuple(getattr(self, name).split()) for name in PATTERNS}
         return Seed(self.url, bare=self.bare, metadata=self.metadata, **options)
 
 

@@ -56,11 +56,8 @@ def own_values(fields: dict[str, str], metadata: Any) -> Values:
 
 
 def values_of(seed: Seed, fields: dict[str, str]) -> Values:
-    options = {
-        name: stored(name, value) for name in SEED_OPTIONS if (value := getattr(seed, name)) is not None
-    }
-    if not seed.exclude:
-        del options["exclude"]
+    given = ((name, getattr(seed, name)) for name in SEED_OPTIONS)
+    options = {name: stored(name, value) for name, value in given if value not in (None, ())}
     others = {inert(name): text for name, text in seed.metadata.items() if name not in fields.values()}
     own = own_values(fields, seed.metadata)
     return {"url": seed.url, "bare": seed.bare, "metadata": others} | options | own

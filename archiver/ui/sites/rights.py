@@ -1,4 +1,4 @@
-"""The embargoes and reading-room rules in force. They outlast the site and the address that they came with."""
+"""The embargoes and reading-room rules in force. They outlast a site, and its address."""
 
 from datetime import date
 from typing import Any, NamedTuple

@@ -41,6 +41,7 @@ HELP = {
     "max_depth": _("0 is only the first page"),
     "extra_hops": _("1 adds the pages that it links to"),
     "exclude": _("One on each line: a folder such as /agenda/, a file type such as *.zip, or *word*."),
+    "not_traps": _("Addresses that look like an endless series, but are real pages. One on each line."),
     "delay": _("Raise this for a slow or fragile site."),
     "render": _("A browser captures what scripts load, but takes longer."),
     "robots": _("The file in which a site tells crawlers what to leave alone."),

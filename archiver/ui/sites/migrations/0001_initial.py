@@ -1,11 +1,14 @@
 import django.db.models.deletion
+from django.conf import settings
 from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
 
     operations = [
         migrations.CreateModel(
@@ -19,6 +22,9 @@ class Migration(migrations.Migration):
                 ),
                 ("name", models.CharField(max_length=100, verbose_name="name")),
                 ("path", models.TextField(editable=False, unique=True)),
+                ("problem", models.TextField(db_default="", default="", editable=False)),
+                ("jobs", models.TextField(db_default="", default="", editable=False)),
+                ("has_register", models.BooleanField(db_default=False, default=False, editable=False)),
             ],
             options={
                 "ordering": ["name"],
@@ -62,6 +68,10 @@ class Migration(migrations.Migration):
                 ),
                 ("delay", models.FloatField(blank=True, null=True, verbose_name="seconds between requests")),
                 ("exclude", models.TextField(blank=True, verbose_name="leave out")),
+                (
+                    "not_traps",
+                    models.TextField(blank=True, db_default="", default="", verbose_name="not traps"),
+                ),
                 ("robots", models.CharField(blank=True, max_length=10, verbose_name="robots.txt")),
                 ("render", models.CharField(blank=True, max_length=10, verbose_name="use a browser")),
                 ("frequency", models.CharField(blank=True, max_length=50, verbose_name="frequency")),
@@ -80,6 +90,16 @@ class Migration(migrations.Migration):
                         verbose_name="permission",
                     ),
                 ),
+                (
+                    "permission_date",
+                    models.DateField(blank=True, null=True, verbose_name="date of the notice or answer"),
+                ),
+                (
+                    "permission_note",
+                    models.TextField(
+                        blank=True, db_default="", default="", verbose_name="note on the permission"
+                    ),
+                ),
                 ("embargo_until", models.DateField(blank=True, null=True, verbose_name="embargo until")),
                 ("reading_room_only", models.BooleanField(default=False, verbose_name="reading room only")),
                 (
@@ -91,10 +111,74 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("collection", "url"), name="one_site_for_an_address")
-                ],
-            },
+        ),
+        migrations.CreateModel(
+            name="FormerAddress",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("url", models.TextField()),
+                ("bare", models.BooleanField()),
+                ("scope", models.CharField(max_length=10)),
+                ("embargo_until", models.DateField(null=True)),
+                ("reading_room_only", models.BooleanField(default=False)),
+                (
+                    "collection",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="former_addresses",
+                        to="sites.knowncollection",
+                    ),
+                ),
+                (
+                    "site",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="former_addresses",
+                        to="sites.site",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("time", models.DateTimeField(auto_now_add=True)),
+                ("name", models.TextField()),
+                ("reading", models.JSONField()),
+                (
+                    "collection",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, to="sites.knowncollection"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddConstraint(
+            model_name="site",
+            constraint=models.UniqueConstraint(fields=("collection", "url"), name="one_site_for_an_address"),
+        ),
+        migrations.AddConstraint(
+            model_name="formeraddress",
+            constraint=models.UniqueConstraint(
+                fields=("site", "collection", "url", "scope"), name="one_former_address"
+            ),
         ),
     ]
