@@ -68,6 +68,10 @@ class StoredRendering:
         """Can be kept as JSON, for `rendering_at`."""
         return self._entry, self._view, self._text
 
+    @property
+    def has_screenshot(self) -> bool:
+        return self._view is not None
+
     def screenshot(self) -> bytes:
         """PNG. Empty if none was taken."""
         if not (view := self._view):

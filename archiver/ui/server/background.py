@@ -15,6 +15,7 @@ from contextlib import contextmanager
 from django.db import connections
 
 from archiver.ui.harvests.mirror import mirror_harvests
+from archiver.ui.review.checking import check_harvests, check_large_harvests
 from archiver.ui.sites.discovery import discover_collections
 
 logger = logging.getLogger(__name__)
@@ -23,6 +24,8 @@ logger = logging.getLogger(__name__)
 TASKS: list[tuple[Callable[[], object], float]] = [
     (discover_collections, 2),
     (mirror_harvests, 1),
+    (check_harvests, 1),
+    (check_large_harvests, 5),
 ]
 
 
