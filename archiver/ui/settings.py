@@ -4,6 +4,7 @@ from pathlib import Path
 
 FOLDER = Path()
 ORIGIN = ""  # as a browser reaches the app, such as https://archive.example
+REPLAY_ORIGIN = ""  # the other host name, for archived pages
 
 APPS = ("base", "accounts", "sites", "harvests", "launch", "replay", "review", "access")
 INSTALLED_APPS = [
@@ -18,6 +19,7 @@ INSTALLED_APPS = [
     "django_htmx",
 ]
 MIDDLEWARE = [
+    "archiver.ui.replay.origin.middleware.replay_origin",
     "django.middleware.security.SecurityMiddleware",
     "archiver.ui.base.headers.security_headers",
     "whitenoise.middleware.WhiteNoiseMiddleware",

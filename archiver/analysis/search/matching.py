@@ -144,12 +144,12 @@ def _links(view: View, query: Any, words: int, period: Period) -> Links:
     target, source, time = (tables[f"anchors.{name}"][anchors] for name in ("target", "source", "time"))
 
     # Where an anchor's first link is out of view, another may stand in.
-    failed = np.flatnonzero(~(view.pages[source] & in_period(time, period)))
+    failed = np.flatnonzero(~(view.has_links_of(source, time) & in_period(time, period)))
     source[failed] = NONE
     counts = tables["anchors.count"][anchors[failed]]
     rows = ranges(tables["anchors.more"][anchors[failed]], counts)
     sources, times = tables["links.source"][rows], tables["links.time"][rows]
-    passes = view.pages[sources] & in_period(times, period)
+    passes = view.has_links_of(sources, times) & in_period(times, period)
     saved = np.repeat(failed, counts)[passes]
     source[saved], time[saved] = sources[passes], times[passes]
 

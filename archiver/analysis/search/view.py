@@ -27,10 +27,16 @@ class Filters:
     archived: bool | None = None  # False: only the pages that were never archived
 
 
+@dataclass(frozen=True)
+class Limits:
+    captures: Array  # whether each may be seen
+    closed_pages: Array  # whether each is as good as taken down
+
+
 class View:
     """Keep it for as long as the index is open and `access` is not stale: making one takes a moment.
 
-    What lies outside `crawls` and `sites` counts for nothing, nor do its links. None stands for all.
+    What lies outside `crawls`, `sites` and `limits` counts for nothing, nor do its links. None stands for all.
     """
 
     def __init__(
@@ -39,15 +45,22 @@ class View:
         access: Access,
         crawls: Collection[str] | None = None,
         sites: Collection[str] | None = None,
+        limits: Limits | None = None,
     ) -> None:
         self.index, tables, manifest = index, index.tables, index.manifest
         hidden = _hidden_pages(index, access)
+        if limits:
+            hidden |= limits.closed_pages
         self.pages = ~hidden if sites is None else ~hidden & self.pages_of(sites)
         self.warcs = np.array([bool(stamp) for stamp in manifest.stamps], bool)
         if crawls is not None:
             self.warcs &= np.array([crawl_of(warc) in crawls for warc in manifest.warcs], bool)
         self.page = tables["captures.page"]
         self.captures = self.pages[self.page] & self.warcs[tables["captures.warc"]]
+        self._sources = None
+        if limits:
+            self.captures &= limits.captures
+            self._sources = np.sort(_moments(self.page, tables["captures.time"])[self.captures])
         self.text = tables["captures.text"]
         if len(spoilt := tables["loads.capture"][hidden[tables["loads.page"]]]):
             self.text = self.text.copy()
@@ -60,6 +73,13 @@ class View:
     @cached_property
     def has_text(self) -> Array:
         return np.asarray(self.text != NONE)
+
+    def has_links_of(self, pages: Array, times: Array) -> Array:
+        """Whether the links that each page had at that time count."""
+        if self._sources is None:
+            return np.asarray(self.pages[pages])
+        moments = _moments(pages, times)
+        return np.searchsorted(self._sources, moments, "right") > np.searchsorted(self._sources, moments)
 
     def pages_with(self, captures: Array) -> Array:
         return marked(self.page[captures], len(self.pages))
@@ -92,6 +112,10 @@ class View:
             if wanted:
                 passes &= np.isin(names, wanted)[tables[f"captures.{column}"]]
         return np.asarray(passes & (filters.archived is not False))
+
+
+def _moments(pages: Array, times: Array) -> Array:
+    return (pages.astype("i8") << 33) + times
 
 
 def in_period(times: Array, period: Period) -> Array:

@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 from urllib.parse import unquote
 
 from warcio.timeutils import timestamp_to_sec
@@ -49,15 +50,28 @@ class Captures:
         takedown: Path | None = None,
         view: Path | None = None,
         baselines: Sequence[Collection] = (),
+        copy_of: Path | None = None,
     ) -> None:
-        """`view` is a folder whose index is shown in place of the collection's."""
+        """`view` is a folder whose index is shown in place of the collection's.
+
+        The takedowns of the collection at `copy_of` apply too.
+        """
+        self._listers = [collection, *([Collection(copy_of)] if copy_of else [])]
         self._collection, self._say, self._takedown = collection, say, takedown
         self._lock = threading.Lock()
         self._fault = ""
+        self._allows: Callable[[IndexLine], bool] = lambda _: True
         self.lacks_baseline = False  # a revisit was asked for whose original is in one that was not given
-        self.access = Access.of(collection, more=takedown)
+        self.access = Access.of(*self._listers, more=takedown)
         self._holders = [(each, Index(each.indexes)) for each in (collection, *baselines)]
         self._index = Index(view, (INDEX, HIDDEN)) if view else self._holders[0][1]
+
+    def limited(self, allows: Callable[[IndexLine], bool]) -> Self:
+        """For one request of a visitor who may see less. A revisit still gets its original's payload."""
+        self._is_shown()  # so that the takedowns are read once, and not by each copy
+        limited = copy(self)
+        limited._allows = allows
+        return limited
 
     def merge_indexes(self) -> None:
         for _, index in self._holders:
@@ -146,7 +160,7 @@ class Captures:
         with self._lock:
             if self._fault or self.access.is_stale:
                 try:
-                    self.access, self._fault = Access.of(self._collection, more=self._takedown), ""
+                    self.access, self._fault = Access.of(*self._listers, more=self._takedown), ""
                 except ArchiverError as error:
                     if str(error) != self._fault:
                         self._say(f"Nothing is shown until this is mended: {error}")
@@ -161,7 +175,7 @@ class Captures:
                 return not access.hides_capture(capture.url, method, capture.fields.get("referrer"))
             return not (is_rendering(capture.key) or access.hides_key(capture.key))
 
-        return is_shown
+        return lambda capture: is_shown(capture) and self._allows(capture)
 
     def _load(self, capture: IndexLine, all_of_key: list[IndexLine]) -> Match | None:
         if not (stored := read_stored(self._collection, capture.place())):
@@ -190,8 +204,8 @@ class Captures:
             return None
         for collection, index in self._holders:
             copies = [each for each in index.of(key) if each.digest == capture.digest and not each.is_revisit]
-            for copy in islice(sorted(copies, key=lambda each: each.timestamp != time), MAX_TRIED):
-                if stored := read_stored(collection, copy.place()):
+            for same in islice(sorted(copies, key=lambda each: each.timestamp != time), MAX_TRIED):
+                if stored := read_stored(collection, same.place()):
                     return stored
         return None
 

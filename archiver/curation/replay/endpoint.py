@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import chain, islice
 from urllib.parse import parse_qsl, quote
@@ -30,19 +31,30 @@ _QUERY = (
 # Comes last, as it is not escaped. Only this tells what was posted.
 _KEY = "&key="
 _AFTER_KEY = re.compile(r"(?:&limit=[0-9]+)?&matchType=\w+$")
+# The one header of a request that pywb hands on to the part of it that asks us.
+TICKET_HEADER = "X-Pywb-ACL-User"
+_TICKET = "{_input_req.env[HTTP_X_PYWB_ACL_USER]}"
 _CACHING = ("cache-control", "expires", "etag", "last-modified")
 
 
 @contextmanager
 def serving(captures: Captures) -> Iterator[dict[str, object]]:
     """Gives what pywb's configuration of the collection needs."""
-    with _Server(captures) as server:
+    threading.Thread(target=captures.merge_indexes, daemon=True).start()
+    with serving_tickets({"all": captures}, "all") as source:
+        yield source
+
+
+@contextmanager
+def serving_tickets(tickets: Mapping[str, Captures], ticket: str = _TICKET) -> Iterator[dict[str, object]]:
+    """Each request to pywb gets the captures that its `TICKET_HEADER` names, and none without one."""
+    with _Server(tickets) as server:
         threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
-        threading.Thread(target=captures.merge_indexes, daemon=True).start()
         address = f"http://{HOST}:{server.server_port}{server.folder}"
+        index = f"{address}cdx?ticket={ticket}&{_QUERY}{_KEY}{{key}}"
         try:
             yield {
-                "index": {"type": "cdx", "api_url": f"{address}cdx?{_QUERY}{_KEY}{{key}}", "replay_url": ""},
+                "index": {"type": "cdx", "api_url": index, "replay_url": ""},
                 "archive_paths": f"{address}record/",
             }
         finally:
@@ -52,9 +64,9 @@ def serving(captures: Captures) -> Iterator[dict[str, object]]:
 class _Server(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, captures: Captures) -> None:
+    def __init__(self, tickets: Mapping[str, Captures]) -> None:
         super().__init__((HOST, 0), _Handler)
-        self.captures = captures
+        self.tickets = tickets
         self.folder = f"/{secrets.token_hex(16)}/"  # so that no one goes around pywb's own rules
 
 
@@ -66,10 +78,11 @@ class _Handler(BaseHTTPRequestHandler):
         query, _, key = query.partition(_KEY)
         rest = found[0] if (found := _AFTER_KEY.search(key)) else ""
         asked, body = dict(parse_qsl(query + rest)), None
-        if "url" in asked and path == self.server.folder + "cdx":
-            body = _lines(self.server.captures, asked, key_from_pywb(asked["url"], key.removesuffix(rest)))
-        elif "url" in asked and path == self.server.folder + "record/":
-            answer = self.server.captures.answer(asked["url"], asked.get("time", ""), asked.get("of", ""))
+        captures = self.server.tickets.get(asked.get("ticket", "")) if "url" in asked else None
+        if captures and path == self.server.folder + "cdx":
+            body = _lines(captures, asked, key_from_pywb(asked["url"], key.removesuffix(rest)))
+        elif captures and path == self.server.folder + "record/":
+            answer = captures.answer(asked["url"], asked.get("time", ""), asked.get("of", ""))
             body = _record(answer) if answer else None
         with suppress(*UNREADABLE):  # pywb hung up, or a large record is damaged further on
             self.send_response(404 if body is None else 200)
@@ -88,14 +101,14 @@ def _lines(captures: Captures, asked: Mapping[str, str], key: str) -> Iterator[b
         # Only one, since pywb would choose among several by time alone.
         time = asked.get("closest", "")
         if answer := captures.answer(url, time, key) or captures.answer_alike(time, key):
-            yield _replay_line(answer.capture)
+            yield _replay_line(asked["ticket"], answer.capture)
         return
     found: Iterator[IndexLine] = chain(*(captures.between(*keys) for keys in _key_ranges(url, match)))
     if "fuzzy" in asked:
         found = islice(found, MAX_GUESSED)
     elif "sifts" not in asked:
         found = islice(found, int(asked.get("most", MAX_LISTED)))
-    lines = map(_replay_line if is_replay else IndexLine.line, found)
+    lines = map(partial(_replay_line, asked["ticket"]) if is_replay else IndexLine.line, found)
     while batch := b"".join(islice(lines, 200)):
         yield batch
 
@@ -108,9 +121,10 @@ def _key_ranges(url: str, match: str) -> list[tuple[str, str]]:
     return [(start, start + "\x7f") for start in starts.get(match, [key + " "])]
 
 
-def _replay_line(capture: IndexLine) -> bytes:
+def _replay_line(ticket: str, capture: IndexLine) -> bytes:
     """Sends pywb to us for the record, which is never a revisit."""
     name = f"?time={capture.timestamp}&url={quote(capture.url, safe='')}&of={quote(capture.key, safe='')}"
+    name += f"&ticket={ticket}"
     mime = "unk" if capture.is_revisit else capture.fields.get("mime", "unk")
     fields = {"url": capture.url, "mime": mime, "status": capture.status, "digest": capture.digest}
     return capture._replace(fields=fields).line(filename=name, offset="0")

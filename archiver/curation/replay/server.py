@@ -27,7 +27,7 @@ _GUARD = 'read -r _; rm -rf -- "$1"; kill -s KILL 0'
 
 # Stands in for pywb's service worker, which shows a message of its own for any status above 400 but 404.
 # It takes the true status from x-redirect-status. The real worker is still at a collection's path.
-_SERVICE_WORKER = """
+SERVICE_WORKER = """
 const plainFetch = self.fetch.bind(self);
 self.fetch = async (...request) => {
   const response = await plainFetch(...request);
@@ -99,9 +99,9 @@ def route_name(collection: Collection) -> str:
 
 @contextmanager
 def running(
-    wayback: Path, collection: Collection, name: str, source: Mapping[str, object], port: int
+    wayback: Path, collection: Collection | None, name: str, source: Mapping[str, object], port: int
 ) -> Iterator[Pywb]:
-    """Gives pywb once it answers. `source` says where it gets the captures."""
+    """Gives pywb once it answers. `source` gives it the captures, and `collection` its own access rules."""
     folder = Path(tempfile.mkdtemp(prefix="archiver-replay-"))
     with subprocess.Popen(
         ["/bin/sh", "-c", _GUARD, "sh", folder], stdin=subprocess.PIPE, process_group=0
@@ -117,10 +117,11 @@ def running(
             process.wait()
 
 
-def _configure(folder: Path, name: str, collection: Collection, source: Mapping[str, object]) -> None:
+def _configure(folder: Path, name: str, collection: Collection | None, source: Mapping[str, object]) -> None:
     """pywb reads {, $ and * in a path as patterns, so it only gets to see links with plain names."""
     access = []
-    for number, own in enumerate(sorted(collection.root.glob("acl/*.aclj"))):  # as wb-manager writes them
+    own_rules = sorted(collection.root.glob("acl/*.aclj")) if collection else []  # as wb-manager writes them
+    for number, own in enumerate(own_rules):
         (folder / f"{number}.aclj").symlink_to(own)
         access.append(f"./{number}.aclj")
     config = {
@@ -131,7 +132,7 @@ def _configure(folder: Path, name: str, collection: Collection, source: Mapping[
     }
     (folder / "config.yaml").write_text(json.dumps(config))
     (folder / "static").mkdir()
-    (folder / "static/wabacSW.js").write_text(_SERVICE_WORKER)
+    (folder / "static/wabacSW.js").write_text(SERVICE_WORKER)
     (folder / "templates").mkdir()
     (folder / "templates/frame.html").write_text(_FRAME)
 

@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from archiver.ui.replay import views
+
+urlpatterns = [
+    path("view/", views.view, name="view"),
+    path("view/banner/", views.banner, name="banner"),
+    path("view/frame/", views.frame, name="frame"),
+    path("view/versions/", views.versions, name="versions"),
+]

@@ -1,0 +1,21 @@
+// Runs before pywb's service worker, and keeps it and the pages that it makes on this origin.
+const POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; form-action 'self'";
+
+// An archived page may ask without cookies, but the archive needs its own.
+const browserFetch = self.fetch.bind(self);
+self.fetch = (resource, options) => browserFetch(resource, {...options, credentials: "same-origin"});
+
+function confined(response) {
+  if (!response.status) return response;
+  const headers = new Headers(response.headers);
+  headers.append("Content-Security-Policy", POLICY);  // pywb's own allows web sockets to any host
+  headers.set("X-DNS-Prefetch-Control", "off");
+  return new Response(response.body, {status: response.status, statusText: response.statusText, headers});
+}
+
+self.addEventListener("fetch", event => {
+  const isOurs = event.request.url.startsWith(`${location.origin}/_/`);
+  if (isOurs || event.request.destination === "document") return event.stopImmediatePropagation();
+  const respondWith = event.respondWith.bind(event);
+  event.respondWith = response => respondWith(Promise.resolve(response).then(confined));
+});
