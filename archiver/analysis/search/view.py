@@ -36,7 +36,7 @@ class Limits:
 class View:
     """Keep it for as long as the index is open and `access` is not stale: making one takes a moment.
 
-    What lies outside `crawls`, `sites` and `limits` counts for nothing, nor do its links. None stands for all.
+    What lies outside `crawls`, `sites` and `limits` counts for nothing, nor do its links. None is all.
     """
 
     def __init__(
@@ -115,7 +115,7 @@ class View:
 
 
 def _moments(pages: Array, times: Array) -> Array:
-    return (pages.astype("i8") << 33) + times
+    return np.asarray((pages.astype("i8") << 33) + times)
 
 
 def in_period(times: Array, period: Period) -> Array:

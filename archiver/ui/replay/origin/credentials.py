@@ -20,7 +20,7 @@ COOKIES = {"replay-framed": "SameSite=None; Secure; Partitioned", "replay": "Sam
 
 def entrance(request: HttpRequest, target: str) -> str:
     """An address that sets the cookie and leads on to `target`, for a short while."""
-    ticket = _seal("entry", request.session.session_key or "", translation.get_language(), target)
+    ticket = _seal("entry", request.session.session_key or "", translation.get_language() or "", target)
     return f"{settings.REPLAY_ORIGIN}/_/enter?{urlencode({'ticket': ticket})}"
 
 

@@ -17,7 +17,7 @@ from archiver.ui.replay.source import Source
 
 ANSWER_SECONDS = 60
 _SENT = ("Content-Type", "Range")
-# Not cookies, policies, reports, refreshes or orders to a proxy. Scripts read counts and paging from the rest.
+# Not cookies, policies, reports, refreshes or orders to a proxy. Scripts read paging from the rest.
 _RETURNED = re.compile(
     r"content-(type|length|range|encoding|language|location|disposition)|accept-ranges|location|link"
     r"|memento-datetime|x-(?!accel-|sendfile|lighttpd-|frame-|dns-|redirect-|orig-|proxy-).*"
