@@ -1,18 +1,23 @@
 """scrapyd, with a login that is required, and crawls that stop when it does."""
 
 import os
+import signal
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from scrapyd import app, launcher, webservice
 from scrapyd.exceptions import ConfigError
+from scrapyd.interfaces import IPoller
 from scrapyd.utils import get_file_path
 from twisted.internet import reactor
 from twisted.internet.defer import Deferred, DeferredList
 from twisted.internet.error import ProcessExitedAlready
+from twisted.internet.task import LoopingCall
 
+from archiver.files import is_locked
 from archiver.schedule.endings import CANCELLED_LINE, mark
+from archiver.schedule.local import WANTED
 
 STOP_PATIENCE = 240  # seconds, and less than the systemd unit's TimeoutStopSec
 
@@ -26,6 +31,18 @@ def application(config: Any) -> Any:
 
 
 class Launcher(launcher.Launcher):  # type: ignore[misc]
+    def startService(self) -> None:
+        super().startService()
+        if lock := os.environ.pop(WANTED, None):
+            self._watch = LoopingCall(self._stop_if_unwanted, Path(lock))
+            self._watch.start(1, now=False)
+
+    def _stop_if_unwanted(self, lock: Path) -> None:
+        queues = self.app.getComponent(IPoller).queues.values()
+        if self.running and not (self.processes or is_locked(lock) or any(queue.count() for queue in queues)):
+            self._watch.stop()
+            os.kill(os.getpid(), signal.SIGTERM)
+
     def stopService(self) -> Deferred[Any]:
         super().stopService()
         processes = list(self.processes.values())

@@ -1,7 +1,7 @@
 """When a job is due. Times are seconds since the epoch, which no change of the clocks disturbs."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import takewhile
 from zoneinfo import ZoneInfo, available_timezones
@@ -9,6 +9,8 @@ from zoneinfo import ZoneInfo, available_timezones
 from cronsim import CronSim, CronSimError
 
 from archiver.errors import did_you_mean
+
+FIRST_LOOK = 60
 
 _SHORTHANDS = {
     "@hourly": "0 * * * *",
@@ -38,8 +40,27 @@ class Calendar:
     def latest(self, since: float, now: float) -> float | None:
         return max(takewhile(lambda time: time <= now, self.after(since)), default=None)
 
+    def counts_from(self, now: float) -> float:
+        """A new job is due in its own minute, but does not catch up on the past."""
+        return now - FIRST_LOOK
+
     def show(self, moment: float) -> str:
         return datetime.fromtimestamp(moment, self.zone).isoformat(timespec="seconds")
+
+
+@dataclass(frozen=True)
+class Once(Calendar):
+    """Of a job that is due at one moment, however late the timer first sees it."""
+
+    cron: str = "once"
+    zone: ZoneInfo = field(default_factory=lambda: ZoneInfo("UTC"))
+    moment: float = 0
+
+    def after(self, moment: float) -> Iterator[float]:
+        return iter([self.moment] if self.moment > moment else [])
+
+    def counts_from(self, now: float) -> float:
+        return 0
 
 
 def parse_cron(text: str) -> str:

@@ -26,8 +26,11 @@ class Unreachable(NodeError):
 
 
 class Node:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, login: tuple[str, str] | None = None) -> None:
+        """The login is the environment's by default."""
         self.url = url
+        given = login or (os.environ.get(key, "") for key in ("SCRAPYD_USERNAME", "SCRAPYD_PASSWORD"))
+        self._name, self._password = map(os.fsencode, given)
 
     def deploy(self) -> list[str]:
         """Returns the node's spiders."""
@@ -35,7 +38,7 @@ class Node:
         return list(self._call("GET", "listspiders")["spiders"])
 
     def look(self, job: Job, run: Run, worker: NodeJob) -> Sighting:
-        if not self._is_deployed():
+        if not self.is_deployed():
             return Sighting()
         listed, job_id = self._call("GET", "listjobs"), run.job_id(worker)
         active = {
@@ -46,17 +49,17 @@ class Node:
         # A log outlives scrapyd's memory of its job.
         log = self._tail(f"logs/{PROJECT}/{worker.spider}/{job_id}.log")
         if log is not None or any(entry["id"] == job_id for entry in listed["finished"]):
-            return Sighting(ending=read_ending(log or "", run.crawl))
+            return Sighting(ending=read_ending(log or "", job.crawl or run.crawl))
         return Sighting(is_busy=any(is_id_of(job, other) for other in active))
 
     def start(self, job: Job, run: Run, worker: NodeJob) -> None:
-        if not self._is_deployed():
+        if not self.is_deployed():
             self.deploy()
         settings = [f"{name}={value}" for name, value in job.settings.items()]
         request = {
             "spider": worker.spider,
             "jobid": run.job_id(worker),
-            "crawl": run.crawl,
+            "crawl": job.crawl or run.crawl,
             "setting": settings,
         }
         self._call("POST", "schedule", {**job.arguments, **request})
@@ -64,7 +67,7 @@ class Node:
     def cancel(self, job_id: str) -> None:
         self._call("POST", "cancel", {"job": job_id, "signal": "TERM"})  # a second INT would end it at once
 
-    def _is_deployed(self) -> bool:
+    def is_deployed(self) -> bool:
         return PROJECT in self._call("GET", "listprojects")["projects"]
 
     def _call(
@@ -94,14 +97,13 @@ class Node:
         return response.content.decode(errors="replace")
 
     def _request(self, method: str, path: str, **options: Any) -> requests.Response:
-        name, password = (os.environb.get(key, b"") for key in (b"SCRAPYD_USERNAME", b"SCRAPYD_PASSWORD"))
         with requests.Session() as session:
             session.trust_env = False  # the password goes to the node, and to no proxy
             try:
                 response = session.request(
                     method,
                     f"{self.url}/{path}",
-                    auth=requests.auth.HTTPBasicAuth(name, password) if name else None,
+                    auth=requests.auth.HTTPBasicAuth(self._name, self._password) if self._name else None,
                     verify=os.environ.get("REQUESTS_CA_BUNDLE") or True,
                     timeout=TIMEOUTS,
                     allow_redirects=False,

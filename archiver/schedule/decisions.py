@@ -15,7 +15,6 @@ from archiver.schedule.endings import Cause, JobEnding
 from archiver.schedule.jobs import Job
 from archiver.schedule.state import JobRecord, NodeJob, Run, Status
 
-FIRST_LOOK = 60  # a new job is due in its own minute, but does not catch up on the past
 LONGEST_PAUSE = 3600
 HEALTHY_RUN = 3600  # a crash after this long is a first failure again
 FAILURES_TO_GIVE_WAY = 3
@@ -47,9 +46,9 @@ def current(job: Job, record: JobRecord | None, now: float) -> JobRecord:
     """The record under the job's present calendar. A changed calendar counts from now."""
     calendar = str(job.calendar)
     if record is None:
-        return JobRecord(calendar, now - FIRST_LOOK)
+        return JobRecord(calendar, job.calendar.counts_from(now))
     if record.calendar != calendar:
-        return replace(record, calendar=calendar, since=max(record.since, now - FIRST_LOOK))
+        return replace(record, calendar=calendar, since=max(record.since, job.calendar.counts_from(now)))
     return record
 
 

@@ -39,6 +39,7 @@ class Job:
     resume_after: float
     arguments: Mapping[str, str] = field(default_factory=dict)
     settings: Mapping[str, str] = field(default_factory=dict)
+    crawl: str | None = None  # the crawl that it starts or continues, if not one named after the run
 
 
 def read_jobs(path: Path) -> list[Job]:

@@ -55,6 +55,10 @@ class Service:
         return all(deployed)
 
     def run(self, interval: float, is_over: Callable[[], bool]) -> None:
+        with self._state.attended():
+            self._run(interval, is_over)
+
+    def _run(self, interval: float, is_over: Callable[[], bool]) -> None:
         timer, mistake = Timer(self._state, self._say), ""
         for line in self.describe():
             self._say(line)
@@ -74,7 +78,7 @@ class Service:
                 self._jobs = edited
 
     def run_with_scrapyd(self, interval: float, is_stopped: Callable[[], bool]) -> None:
-        with running_scrapyd(self.path.parent) as scrapyd:
+        with self._state.attended(), running_scrapyd(self.path.parent) as scrapyd:
 
             def is_over() -> bool:
                 if scrapyd.poll() is not None:

@@ -1,15 +1,17 @@
 """What the timer remembers, and the file that holds it."""
 
+import fcntl
 import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from archiver.errors import ArchiverError
-from archiver.files import wait_for_lock, write_json
+from archiver.files import write_json
 from archiver.formats import refuse_newer
+from archiver.schedule.jobs import Job
 
 FORMAT_VERSION = 1
 
@@ -79,9 +81,35 @@ class StateFile:
 
     def locked(self) -> BinaryIO:
         """Timers that share the file take turns."""
+        return self._lock("lock", fcntl.LOCK_EX)
+
+    def attended(self) -> BinaryIO:
+        """Held by each timer that keeps running, so that the web app leaves the schedule to it."""
+        return self._lock("timers", fcntl.LOCK_SH)
+
+    @property
+    def is_attended(self) -> bool:
+        with self._lock("timers", fcntl.LOCK_UN) as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False
+
+    def keep_only(self, jobs: Sequence[Job]) -> None:
+        """For jobs that run once, on one node: forgets the others, and follows the node to a new address."""
+        with self.locked():
+            records = self.load()
+            kept = {job.name: _on(job.nodes[0], records[job.name]) for job in jobs if job.name in records}
+            if kept != records:
+                self.save(kept)
+
+    def _lock(self, suffix: str, mode: int) -> BinaryIO:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            return wait_for_lock(self.path.with_name(f"{self.path.name}.lock"))
+            file = self.path.with_name(f"{self.path.name}.{suffix}").open("ab")
+            fcntl.flock(file, mode)
+            return file
         except OSError as error:
             raise ArchiverError(f"cannot write to {self.path.parent}: {error.strerror}") from None
 
@@ -105,6 +133,12 @@ class StateFile:
             write_json(self.path, {"format_version": FORMAT_VERSION, "jobs": jobs})
         except OSError as error:
             raise ArchiverError(f"cannot write {self.path}: {error.strerror}") from None
+
+
+def _on(node: str, record: JobRecord) -> JobRecord:
+    if not (run := record.run):
+        return record
+    return replace(record, run=replace(run, workers=tuple(replace(one, node=node) for one in run.workers)))
 
 
 def _record(calendar: str, since: float, run: dict[str, Any] | None) -> JobRecord:

@@ -14,8 +14,8 @@ Wish = Callable[[Job, JobRecord, float], JobRecord]
 
 
 class Timer:
-    def __init__(self, state: StateFile, say: Callable[[str], None]) -> None:
-        self._state, self._say = state, say
+    def __init__(self, state: StateFile, say: Callable[[str], None], reach: Callable[[str], Node] = Node) -> None:
+        self._state, self._say, self._reach = state, say, reach
         self._records: dict[str, JobRecord] = {}
         self._silent: set[str] = set()
         self.problems: list[str] = []  # of the last pass
@@ -49,7 +49,7 @@ class Timer:
         for worker in run.workers:
             if worker.status.is_open and worker.node not in self._silent:
                 try:
-                    sightings[worker.node] = Node(worker.node).look(job, run, worker)
+                    sightings[worker.node] = self._reach(worker.node).look(job, run, worker)
                 except NodeError as error:
                     self._silent.add(worker.node)
                     self.problems.append(str(error))
@@ -63,7 +63,7 @@ class Timer:
             return
         for worker in decisions.to_start(run, sightings, now):
             try:
-                Node(worker.node).start(job, run, worker)
+                self._reach(worker.node).start(job, run, worker)
             except NodeError as error:
                 self.problems.append(str(error))
                 self._replace(job, decisions.refused(job, worker, str(error), now), now)
@@ -71,7 +71,7 @@ class Timer:
                 self._replace(job, decisions.sent(worker, now), now)
         for worker in decisions.to_cancel(run, sightings):
             try:
-                Node(worker.node).cancel(run.job_id(worker))
+                self._reach(worker.node).cancel(run.job_id(worker))
             except NodeError as error:
                 self.problems.append(str(error))
 

@@ -55,7 +55,7 @@ def read_arguments(spider: Any) -> Arguments:
 def make_plan(spider: Any) -> CrawlPlan:
     path, name, seed, urls = read_arguments(spider)
     harvest, settings = RecordedCrawl.pick(Collection.open(path), name), editable_copy(spider.settings)
-    settings.setdict(_inherited_settings(harvest), "spider")
+    settings.setdict(inherited_settings(harvest), "spider")
     if redis_settings(settings):
         raise ArchiverError("a patch runs on one machine: leave out REDIS_URL")
     _refuse_ruder(options := read_options(spider, settings, has_seeds=False), harvest)
@@ -80,7 +80,7 @@ def make_plan(spider: Any) -> CrawlPlan:
     )
 
 
-def _inherited_settings(harvest: RecordedCrawl) -> dict[str, Any]:
+def inherited_settings(harvest: RecordedCrawl) -> dict[str, Any]:
     run = harvest.record.run
     headers = {name: value for name, value in run["headers"].items() if value != WITHHELD}
     agent = headers.pop("User-Agent")
