@@ -1,6 +1,7 @@
 """The job that goes on with a crawl under the terms of its last run, whoever started that."""
 
 import json
+from filecmp import cmp
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -32,21 +33,24 @@ class Continuation(NamedTuple):
 
 
 def continuation(crawl: RecordedCrawl) -> Continuation:
-    """The crawl itself remembers its order, its rendering and its logins."""
+    """The crawl itself remembers its order or strategy, its rendering and its logins."""
     job, terms = crawl.job, crawl.record
     if job["spider"] not in SPIDERS or job["store"] != "sqlite" or WITHHELD in terms.run["headers"].values():
         raise ArchiverError(f"the crawl {crawl.name} can only be continued in the way that it was started")
     arguments = {
-        **{name: terms.term(name) for name in ("tlds", "content", "off_topic", "strategy")},
+        **{name: terms.term(name) for name in ("tlds", "content", "off_topic")},
         **{name: job.get(name) for name in ("topic", "keywords")},
         "frequency": ",".join(job.get("frequency", ())),
         "exclusions": next(reversed(terms.exclusion_files()), None),
         "max_duration": (seconds := terms.run.get("max_duration")) and f"{seconds:.3f}",
     }
+    copy, original = terms.copy("seeds"), Path(job.get("seeds") or "")
+    if copy and original.is_file() and cmp(original, copy, shallow=False):
+        arguments["seeds"] = original  # so that the command that began it can still continue it
     settings = {
         **inherited_settings(crawl),
         **{name: terms.run.get(key) for name, key in _SETTINGS.items()},
-        **dict(zip(_RENDER_LIMITS, _values(terms.run.get("render_limits", ())), strict=False)),
+        **dict(zip(_RENDER_LIMITS, terms.run.get("render_limits", ()), strict=False)),
     }
     if not crawl.limits.is_depth_exact:
         del settings["DEPTH_LIMIT"]
@@ -56,19 +60,13 @@ def continuation(crawl: RecordedCrawl) -> Continuation:
         settings[name] = settings[name] or 0  # or the spider's default would return
     return Continuation(
         job["spider"],
-        terms.copy("seeds"),
+        copy,
         {name: str(value) for name, value in arguments.items() if value},
         {name: _text(name, value) for name, value in settings.items() if value not in (None, "", [], {})},
     )
 
 
-def _values(fields: Any) -> Any:
-    return fields.values() if isinstance(fields, dict) else fields
-
-
 def _text(name: str, value: Any) -> str:
     if name in _WITH_COMMAS:
         return ",".join(value)
-    if name == "ARCHIVER_CONNECT_TO":
-        return ",".join(f"{source}={target}" for source, target in value.items())
     return json.dumps(value) if isinstance(value, dict | list) else str(value)

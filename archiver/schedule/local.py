@@ -51,12 +51,12 @@ class LocalScrapyd:
             self._wanted.close()
         self._wanted = None
 
-    def start(self, port: int = 0, login: tuple[str, str] | None = None) -> Node:
-        """By default on any free port, with a made-up password. Returns once it answers."""
+    def start(self, port: int = 0, login: tuple[str, str] | None = None, contact: str = "") -> Node:
+        """By default on any free port, with a made-up password. `contact` is for jobs that name none."""
         if self._failure and time.monotonic() - self._failed < PAUSE_AFTER_FAILURE:
             raise ArchiverError(self._failure)
         self.keep()
-        process = self._spawn(port, login or ("archiver", secrets.token_urlsafe(32)))
+        process = self._spawn(port, login or ("archiver", secrets.token_urlsafe(32)), contact)
         deadline = time.monotonic() + START_PATIENCE
         while process.poll() is None and time.monotonic() < deadline:
             if (node := self.find()) and _answers(node):
@@ -67,7 +67,7 @@ class LocalScrapyd:
         self._failure, self._failed = f"scrapyd does not start: {said or 'it is silent'}", time.monotonic()
         raise ArchiverError(self._failure)
 
-    def _spawn(self, port: int, login: tuple[str, str]) -> "subprocess.Popen[bytes]":
+    def _spawn(self, port: int, login: tuple[str, str], contact: str) -> "subprocess.Popen[bytes]":
         try:
             with socket.create_server((LOOPBACK, port)) as probe:
                 port = probe.getsockname()[1]
@@ -92,7 +92,7 @@ class LocalScrapyd:
             self._process = subprocess.Popen(
                 [sys.executable, "-m", "scrapyd", "--pidfile=", f"--logfile={os.devnull}"],
                 cwd=self._directory,
-                env=os.environ | environment,
+                env={"ARCHIVER_CONTACT": contact, **os.environ, **environment},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

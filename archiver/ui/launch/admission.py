@@ -40,6 +40,6 @@ def _obstacle(launch: Launch, admitted: list[Launch]) -> str:
         return NO_CONTACT
     if sum(other.lane == launch.lane for other in admitted) >= PLACES:
         return NO_PLACE % {"count": PLACES}
-    for url, harvest in in_hand(seeds_of(launch), admitted):
+    for url, _, harvest in in_hand(seeds_of(launch), admitted):
         return SITE_IN_HAND % {"harvest": harvest.crawl, "url": url}
     return ""

@@ -46,8 +46,8 @@ def seeds_of(launch: Launch) -> tuple[str, ...]:
     return _kept(launch.harvest.folder)
 
 
-def in_hand(urls: Iterable[str], launches: Iterable[Launch]) -> Iterator[tuple[str, Harvest]]:
-    """Those of the URLs whose site one of these launches, or a crawl from elsewhere, is not yet done with."""
+def in_hand(urls: Iterable[str], launches: Iterable[Launch]) -> Iterator[tuple[str, str, Harvest]]:
+    """Each URL whose site a launch, or a crawl from elsewhere, is not done with; with its seed and harvest."""
     wanted = defaultdict(list)
     for url in urls:
         wanted[(place := place_of(url))[0]].append((url, place))
@@ -59,7 +59,7 @@ def in_hand(urls: Iterable[str], launches: Iterable[Launch]) -> Iterator[tuple[s
             if overlaps(place, other)
         ]
         done = asyncio.run(_done(folder, [seed for _, seed in shared])) if shared else set()
-        yield from ((url, harvest) for url, seed in shared if seed not in done)
+        yield from ((url, seed, harvest) for url, seed in shared if seed not in done)
 
 
 def _crawls(launches: Iterable[Launch]) -> Iterator[tuple[Harvest, Path, tuple[str, ...]]]:

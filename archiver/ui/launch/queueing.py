@@ -57,6 +57,7 @@ def drafting(spider: str, lane: str, **arguments: str) -> Iterator[Launch]:
 
 def input_file(launch: Launch, argument: str, suffix: str = ".csv") -> Path:
     """Where to write the file that the spider gets as this argument."""
+    launch.arguments.pop(argument, None)
     launch.files[argument] = argument + suffix
     return launch.folder / (argument + suffix)
 

@@ -111,7 +111,7 @@ def _job(launch: Launch, node: str) -> Job:
         spider=launch.spider,
         nodes=(node,),
         resume_after=RESUME_AFTER,
-        arguments={**launch.arguments, **files, "collection": str(launch.harvest.root)},
+        arguments={**files, **launch.arguments, "collection": str(launch.harvest.root)},
         settings=chosen | {"REDIS_URL": ""},  # or the environment's would count
         crawl=launch.crawl,
     )

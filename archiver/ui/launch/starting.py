@@ -4,6 +4,7 @@ import secrets
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from django.db import transaction
@@ -25,6 +26,7 @@ from archiver.ui.accounts import audit
 from archiver.ui.accounts.models import User
 from archiver.ui.harvests.models import Harvest, Kind
 from archiver.ui.launch.refusals import patch_refusal
+from archiver.ui.launch.models import inputs_folder
 from archiver.ui.launch.queueing import (
     MANUAL,
     PATCHES,
@@ -116,6 +118,8 @@ def _continue(
             write_seeds((replace(s, **change.get(s.url, {})) for s in seeds), input_file(launch, "seeds"))
         elif terms.seeds:
             shutil.copyfile(terms.seeds, input_file(launch, "seeds", terms.seeds.suffix))
+            if (original := terms.arguments.get("seeds")) and inputs_folder() not in Path(original).parents:
+                launch.arguments["seeds"] = original
         queue_more(launch, harvest, user, action, **more, **({"changes": change} if change else {}))
 
 
