@@ -93,7 +93,7 @@ def _job(name: str, own: dict[str, Any], defaults: dict[str, Any]) -> Job:
         return layers(key, lambda value: parse(_text(value)))[-1]
 
     def merged(key: str) -> dict[str, str]:
-        return {option: value for layer in layers(key, _options) for option, value in layer.items()}
+        return {option: value for layer in layers(key, parse_options) for option, value in layer.items()}
 
     if not _NAME.fullmatch(name):
         raise ValueError(f"job {name}: name it with up to 100 letters, digits, dashes and underscores")
@@ -128,7 +128,7 @@ def _pause(text: str) -> float:
     return seconds
 
 
-def _options(table: Any) -> dict[str, str]:
+def parse_options(table: Any) -> dict[str, str]:
     if not isinstance(table, dict):
         raise ValueError('it must be a table, like { NAME = "VALUE" }')
     options = {}
@@ -149,13 +149,13 @@ def _options(table: Any) -> dict[str, str]:
 
 
 def _nodes(value: Any) -> tuple[str, ...]:
-    nodes = tuple(_node(_text(item)) for item in (value if isinstance(value, list) else [value]))
+    nodes = tuple(parse_node(_text(item)) for item in (value if isinstance(value, list) else [value]))
     if not nodes or len(set(nodes)) < len(nodes):
         raise ValueError("it must list one or more nodes, each once")
     return nodes
 
 
-def _node(text: str) -> str:
+def parse_node(text: str) -> str:
     if "@" in text:
         raise ValueError("give the name and password in SCRAPYD_USERNAME and SCRAPYD_PASSWORD, not in a URL")
     try:

@@ -25,6 +25,7 @@ from archiver.ui.accounts import audit
 from archiver.ui.accounts.models import User
 from archiver.ui.base.models import Installation
 from archiver.ui.harvests.models import Harvest, Kind, State
+from archiver.ui.launch.environment import crawl_settings, given_scrapyd
 from archiver.ui.launch.models import Launch
 from archiver.ui.sites.models import KnownCollection
 
@@ -32,7 +33,7 @@ MANUAL, PATCHES, TRIALS = "manual", "patches", "trials"  # lanes. Each frequency
 
 
 def contact() -> str:
-    given = settings.CRAWL_SETTINGS.get("ARCHIVER_CONTACT") or os.environ.get("ARCHIVER_CONTACT", "")
+    given = crawl_settings().get("ARCHIVER_CONTACT") or os.environ.get("ARCHIVER_CONTACT", "")
     return Installation.get().contact or given
 
 

@@ -11,7 +11,7 @@ from archiver.crawls.opt_outs import OptOuts
 from archiver.errors import ArchiverError
 from archiver.files import write_atomically
 from archiver.seeds import Seed, SeedList
-from archiver.seeds.writer import write_seeds
+from archiver.ui.launch.seed_files import seeds_in, write_seeds
 from archiver.ui.harvests.models import Harvest, Kind
 from archiver.ui.launch.models import Launch
 from archiver.ui.launch.overlap import overlaps, place_of
@@ -45,15 +45,15 @@ def patch_refusal(launch: Launch, harvest: Harvest) -> str:
     if seed := launch.arguments.get("seed"):
         touched = refused & {seed}
     elif name := launch.files.get("urls"):
-        places = [place_of(one.url) for one in _seeds(launch.folder / name)]
+        places = [place_of(one.url) for one in seeds_in(SeedList(launch.folder / name))]
         touched = {url for url in refused if any(overlaps(place_of(url), place) for place in places)}
     else:
-        touched = refused & {one.url for copy in copies_of(harvest.folder, "seeds") for one in _seeds(copy)}
+        touched = refused & {one.url for copy in copies_of(harvest.folder, "seeds") for one in seeds_in(SeedList(copy))}
     return PATCH_REFUSED % {"url": min(touched)} if touched else ""
 
 
 def _leave_out(launch: Launch, refused: set[str]) -> None:
-    seeds = _seeds(launch.folder / launch.files["seeds"])
+    seeds = seeds_in(SeedList(launch.folder / launch.files["seeds"]))
     if not (kept := [seed for seed in seeds if seed.url not in refused]):
         raise ArchiverError(ALL_REFUSED)
     if len(kept) < len(seeds):
@@ -64,5 +64,3 @@ def _refused(harvest: Harvest) -> set[str]:
     return set(harvest.collection.sites.filter(permission=Permission.REFUSED).values_list("url", flat=True))
 
 
-def _seeds(path: Path) -> list[Seed]:
-    return [item for item in SeedList(path) if isinstance(item, Seed)]

@@ -20,6 +20,7 @@ from archiver.schedule.local import LocalScrapyd
 from archiver.schedule.state import StateFile
 from archiver.schedule.timer import Timer
 from archiver.ui.base.models import Installation
+from archiver.ui.launch.environment import crawl_settings, given_scrapyd
 from archiver.ui.launch.admission import admit
 from archiver.ui.launch.endings import NOT_TAKEN, close, follow, tell
 from archiver.ui.launch.models import Launch
@@ -102,7 +103,7 @@ def _job(launch: Launch, node: str) -> Job:
     assert launch.admitted
     files = {argument: str(launch.folder / name) for argument, name in launch.files.items()}
     # A patch has its harvest's settings, and may not be less polite.
-    chosen = {} if launch.is_patch else settings.CRAWL_SETTINGS | launch.settings
+    chosen = {} if launch.is_patch else crawl_settings() | launch.settings
     if contact := Installation.get().contact:
         chosen["ARCHIVER_CONTACT"] = contact
     return Job(
@@ -118,8 +119,8 @@ def _job(launch: Launch, node: str) -> Job:
 
 
 def _node(launches: list[Launch]) -> Node | None:
-    if settings.SCRAPYD_URL:
-        return Node(settings.SCRAPYD_URL.rstrip("/"))
+    if url := given_scrapyd():
+        return Node(url)
     scrapyd = _scrapyd()
     scrapyd.keep()
     if node := scrapyd.find():

@@ -21,7 +21,7 @@ from archiver.errors import ArchiverError
 from archiver.node.continuing import continuation
 from archiver.seeds import Seed
 from archiver.seeds.address import parse_address
-from archiver.seeds.writer import write_seeds
+from archiver.ui.launch.seed_files import seeds_in, write_seeds
 from archiver.ui.accounts import audit
 from archiver.ui.accounts.models import User
 from archiver.ui.harvests.models import Harvest, Kind
@@ -110,9 +110,8 @@ def _continue(
     lane = TRIALS if harvest.kind == Kind.TRIAL else MANUAL
     with drafting(terms.spider, lane, **terms.arguments, **more) as launch:
         launch.settings = terms.settings
-        listed = kept_seeds(terms.seeds) if terms.seeds else ()
         if change:
-            seeds = [seed for seed in listed if isinstance(seed, Seed)]
+            seeds = seeds_in(kept_seeds(terms.seeds)) if terms.seeds else []
             for url in change.keys() - {seed.url for seed in seeds}:
                 raise ArchiverError(_("%(url)s is not on this harvest's list of sites.") % {"url": url})
             write_seeds((replace(s, **change.get(s.url, {})) for s in seeds), input_file(launch, "seeds"))

@@ -18,6 +18,7 @@ from archiver.ui.accounts.models import Role, User
 from archiver.ui.accounts.roles import Request, requires
 from archiver.ui.base.sentences import said, translated
 from archiver.ui.harvests.models import Harvest, Kind
+from archiver.ui.launch.environment import crawl_settings, given_scrapyd
 from archiver.ui.launch import broad, starting
 from archiver.ui.launch.forms import BroadForm, FocusedForm, NationalForm, SitesForm
 from archiver.ui.launch.queueing import contact, drafting
@@ -69,7 +70,7 @@ def sites(request: Request) -> HttpResponse:
 def _lacks_browser() -> bool:
     """Nothing is known of a scrapyd that was given."""
     try:
-        return not (settings.SCRAPYD_URL or find_chromium(settings.CRAWL_SETTINGS.get("ARCHIVER_CHROMIUM", "")))
+        return not (given_scrapyd() or find_chromium(crawl_settings().get("ARCHIVER_CHROMIUM", "")))
     except ArchiverError:
         return True
 
