@@ -14,7 +14,9 @@ Wish = Callable[[Job, JobRecord, float], JobRecord]
 
 
 class Timer:
-    def __init__(self, state: StateFile, say: Callable[[str], None], reach: Callable[[str], Node] = Node) -> None:
+    def __init__(
+        self, state: StateFile, say: Callable[[str], None], reach: Callable[[str], Node] = Node
+    ) -> None:
         self._state, self._say, self._reach = state, say, reach
         self._records: dict[str, JobRecord] = {}
         self._silent: set[str] = set()

@@ -15,7 +15,9 @@ PLACES = 4  # in each lane, so that no trial, patch or daily harvest waits behin
 
 NO_CONTACT = gettext_noop("It waits until an administrator gives a contact for site owners, under Settings.")
 NO_PLACE = gettext_noop("It waits for one of the %(count)s harvests of its kind that are running to end.")
-SITE_IN_HAND = gettext_noop("It waits until the harvest %(harvest)s is done with %(url)s, to spare that site.")
+SITE_IN_HAND = gettext_noop(
+    "It waits until the harvest %(harvest)s is done with %(url)s, to spare that site."
+)
 
 
 def admit(launch: Launch, admitted: list[Launch]) -> bool:

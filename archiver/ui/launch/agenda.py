@@ -75,7 +75,10 @@ def _file(now: float) -> dict[str, Any]:
 
 
 def _job(job: Job, record: JobRecord, now: float) -> dict[str, Any]:
-    row = {"name": job.name, "collection": job.arguments.get("collection", job.spider).rstrip("/").rpartition("/")[2]}
+    row = {
+        "name": job.name,
+        "collection": job.arguments.get("collection", job.spider).rstrip("/").rpartition("/")[2],
+    }
     if run := record.run:
         words = {
             Status.RUNNING: (_("Running"), "busy"),

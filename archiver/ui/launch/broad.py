@@ -1,14 +1,12 @@
 """National and focused crawls, from a list that a curator pastes or uploads."""
 
 from collections.abc import Iterable
-from itertools import islice
-from pathlib import Path
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from archiver.errors import ArchiverError
-from archiver.seeds import Duplicate, Rejected, Seed, SeedList, without_passwords
+from archiver.seeds import Duplicate, Rejected, Seed, SeedList
 from archiver.ui.accounts.models import User
 from archiver.ui.harvests.models import Harvest, Kind
 from archiver.ui.launch.models import Launch
@@ -30,7 +28,8 @@ def take_list(launch: Launch, chunks: Iterable[bytes], suffix: str, skips_bad_li
     path = input_file(launch, "seeds", suffix)
     with path.open("wb") as file:
         file.writelines(chunks)
-    seeds, bad, first = 0, 0, []
+    seeds = bad = 0
+    first: list[Rejected] = []
     try:
         for item in SeedList(path):
             seeds += isinstance(item, Seed)
@@ -49,5 +48,7 @@ def start(launch: Launch, collection: KnownCollection, label: str, user: User, s
     collection.open()
     is_national = launch.spider == "nl_broad"
     kind = Kind.NATIONAL if is_national else Kind.FOCUSED
-    action = gettext_noop("started a national crawl") if is_national else gettext_noop("started a topic crawl")
+    action = (
+        gettext_noop("started a national crawl") if is_national else gettext_noop("started a topic crawl")
+    )
     return queue_new(launch, collection, kind, label, user, action, seeds=seeds, **launch.arguments)

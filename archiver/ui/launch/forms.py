@@ -37,7 +37,9 @@ class SitesForm(forms.Form):
 class BroadForm(forms.Form):
     spider: str
 
-    collection = forms.ModelChoiceField(KnownCollection.objects.all(), label=_("Collection"), empty_label=None)
+    collection = forms.ModelChoiceField(
+        KnownCollection.objects.all(), label=_("Collection"), empty_label=None
+    )
     addresses = forms.CharField(
         label=_("Addresses to start from"),
         help_text=_("One on each line."),
@@ -45,14 +47,18 @@ class BroadForm(forms.Form):
         required=False,
     )
     upload = forms.FileField(
-        label=_("Or a file with addresses"), help_text=_("A spreadsheet or a text file, as it is."), required=False
+        label=_("Or a file with addresses"),
+        help_text=_("A spreadsheet or a text file, as it is."),
+        required=False,
     )
     skips_bad_lines = forms.BooleanField(label=_("Leave out lines that are not understood"), required=False)
 
     def clean(self) -> None:
         if self.cleaned_data.get("addresses") and self.cleaned_data.get("upload"):
             self.add_error("upload", _("Paste addresses or choose a file, not both."))
-        elif not (self.cleaned_data.get("addresses") or self.cleaned_data.get("upload") or self.has_error("upload")):
+        elif not (
+            self.cleaned_data.get("addresses") or self.cleaned_data.get("upload") or self.has_error("upload")
+        ):
             self.add_error("addresses", _("Paste some addresses, or choose a file."))
 
     def given_list(self) -> tuple[str, Any, str]:
@@ -84,12 +90,19 @@ class NationalForm(BroadForm):
     )
     content = forms.ChoiceField(
         label=_("What to keep"),
-        choices={"all": _("Pages with their images, styles and documents"), "html": _("Only the pages' text and links")},
+        choices={
+            "all": _("Pages with their images, styles and documents"),
+            "html": _("Only the pages' text and links"),
+        },
         initial="all",
         widget=forms.RadioSelect,
     )
-    pages = forms.IntegerField(label=_("Most pages for each domain"), initial=10_000, min_value=1, max_value=10**9)
-    megabytes = forms.IntegerField(label=_("Most megabytes for each domain"), initial=1000, min_value=1, max_value=10**9)
+    pages = forms.IntegerField(
+        label=_("Most pages for each domain"), initial=10_000, min_value=1, max_value=10**9
+    )
+    megabytes = forms.IntegerField(
+        label=_("Most megabytes for each domain"), initial=1000, min_value=1, max_value=10**9
+    )
     max_duration = forms.ChoiceField(label=_AT_THE_LATEST, choices=DURATIONS, initial="90d")
 
     def clean_tlds(self) -> str:
@@ -130,11 +143,15 @@ class FocusedForm(BroadForm):
     max_duration = forms.ChoiceField(label=_AT_THE_LATEST, choices=DURATIONS, initial="1d")
 
     def clean_keywords(self) -> str:
-        words = ", ".join(filter(None, (line.strip(" ,") for line in self.cleaned_data["keywords"].splitlines())))
+        words = ", ".join(
+            filter(None, (line.strip(" ,") for line in self.cleaned_data["keywords"].splitlines()))
+        )
         try:
             read_keywords(Topic(), words)
         except ArchiverError:
-            raise forms.ValidationError(_("Give words that set the topic apart, such as names and places.")) from None
+            raise forms.ValidationError(
+                _("Give words that set the topic apart, such as names and places.")
+            ) from None
         return words
 
     def label(self) -> str:

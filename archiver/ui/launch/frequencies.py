@@ -78,5 +78,7 @@ def _start(one: Round, due: float) -> None:
             if sites:
                 action = gettext_noop("started a harvest by frequency")
                 counts = {"sites": len(sites), "being harvested already": len(taken)}
-                one.harvest = queue_new(launch, one.collection, Kind.SITES, one.frequency, None, action, **counts)
+                one.harvest = queue_new(
+                    launch, one.collection, Kind.SITES, one.frequency, None, action, **counts
+                )
             one.save()

@@ -47,10 +47,11 @@ def seeds_of(launch: Launch) -> tuple[str, ...]:
 
 
 def in_hand(urls: Iterable[str], launches: Iterable[Launch]) -> Iterator[tuple[str, str, Harvest]]:
-    """Each URL whose site a launch, or a crawl from elsewhere, is not done with; with its seed and harvest."""
+    """The URLs whose site a launch or another crawl is not done with, each with that seed and harvest."""
     wanted = defaultdict(list)
     for url in urls:
-        wanted[(place := place_of(url))[0]].append((url, place))
+        own = place_of(url)
+        wanted[own[0]].append((url, own))
     for harvest, folder, seeds in _crawls(launches) if wanted else ():
         shared = [
             (url, seed)

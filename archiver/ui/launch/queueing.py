@@ -11,7 +11,6 @@ from itertools import count
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 from django.utils.text import slugify
@@ -25,7 +24,7 @@ from archiver.ui.accounts import audit
 from archiver.ui.accounts.models import User
 from archiver.ui.base.models import Installation
 from archiver.ui.harvests.models import Harvest, Kind, State
-from archiver.ui.launch.environment import crawl_settings, given_scrapyd
+from archiver.ui.launch.environment import crawl_settings
 from archiver.ui.launch.models import Launch
 from archiver.ui.sites.models import KnownCollection
 
@@ -64,12 +63,20 @@ def input_file(launch: Launch, argument: str, suffix: str = ".csv") -> Path:
 
 
 def queue_new(
-    launch: Launch, collection: KnownCollection, kind: str, label: str, user: User | None, action: str, **details: object
+    launch: Launch,
+    collection: KnownCollection,
+    kind: str,
+    label: str,
+    user: User | None,
+    action: str,
+    **details: object,
 ) -> Harvest:
     """Gives the harvest that waits or runs already, if it was asked for in just the same way."""
     _sign(launch, collection.pk, kind)
     with transaction.atomic():
-        if twin := Launch.objects.filter(is_open=True, is_cancelled=False, fingerprint=launch.fingerprint).first():
+        if twin := Launch.objects.filter(
+            is_open=True, is_cancelled=False, fingerprint=launch.fingerprint
+        ).first():
             return twin.harvest
         launch.crawl = _free_name(collection, kind, label)
         launch.harvest = Harvest.objects.create(

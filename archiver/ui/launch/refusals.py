@@ -1,7 +1,5 @@
 """Keeps a launch away from the sites whose owners have refused, also if they did so after it was made."""
 
-from pathlib import Path
-
 from django.utils.translation import gettext_noop
 
 from archiver.collection.layout import Collection
@@ -10,16 +8,18 @@ from archiver.crawls.folder import copies_of
 from archiver.crawls.opt_outs import OptOuts
 from archiver.errors import ArchiverError
 from archiver.files import write_atomically
-from archiver.seeds import Seed, SeedList
-from archiver.ui.launch.seed_files import seeds_in, write_seeds
+from archiver.seeds import SeedList
 from archiver.ui.harvests.models import Harvest, Kind
 from archiver.ui.launch.models import Launch
 from archiver.ui.launch.overlap import overlaps, place_of
 from archiver.ui.launch.queueing import input_file
+from archiver.ui.launch.seed_files import seeds_in, write_seeds
 from archiver.ui.sites.models import Permission
 
 ALL_REFUSED = gettext_noop("The owners of all its sites have refused.")
-PATCH_REFUSED = gettext_noop("The owner of %(url)s has refused, so this cannot be patched. Patch the other sites one by one.")
+PATCH_REFUSED = gettext_noop(
+    "The owner of %(url)s has refused, so this cannot be patched. Patch the other sites one by one."
+)
 
 
 def honour_refusals(launch: Launch) -> None:
@@ -36,7 +36,9 @@ def honour_refusals(launch: Launch) -> None:
     elif launch.spider == "seeds_deep":
         _leave_out(launch, refused)
     elif "exclusions" not in launch.arguments:  # these crawls find sites by themselves
-        write_atomically(input_file(launch, "exclusions", ".txt"), "".join(f"{url}\n" for url in sorted(refused)))
+        write_atomically(
+            input_file(launch, "exclusions", ".txt"), "".join(f"{url}\n" for url in sorted(refused))
+        )
 
 
 def patch_refusal(launch: Launch, harvest: Harvest) -> str:
@@ -48,7 +50,9 @@ def patch_refusal(launch: Launch, harvest: Harvest) -> str:
         places = [place_of(one.url) for one in seeds_in(SeedList(launch.folder / name))]
         touched = {url for url in refused if any(overlaps(place_of(url), place) for place in places)}
     else:
-        touched = refused & {one.url for copy in copies_of(harvest.folder, "seeds") for one in seeds_in(SeedList(copy))}
+        touched = refused & {
+            one.url for copy in copies_of(harvest.folder, "seeds") for one in seeds_in(SeedList(copy))
+        }
     return PATCH_REFUSED % {"url": min(touched)} if touched else ""
 
 
@@ -62,5 +66,3 @@ def _leave_out(launch: Launch, refused: set[str]) -> None:
 
 def _refused(harvest: Harvest) -> set[str]:
     return set(harvest.collection.sites.filter(permission=Permission.REFUSED).values_list("url", flat=True))
-
-

@@ -20,9 +20,9 @@ from archiver.schedule.local import LocalScrapyd
 from archiver.schedule.state import StateFile
 from archiver.schedule.timer import Timer
 from archiver.ui.base.models import Installation
-from archiver.ui.launch.environment import crawl_settings, given_scrapyd
 from archiver.ui.launch.admission import admit
 from archiver.ui.launch.endings import NOT_TAKEN, close, follow, tell
+from archiver.ui.launch.environment import crawl_settings, given_scrapyd
 from archiver.ui.launch.models import Launch
 
 logger = logging.getLogger(__name__)

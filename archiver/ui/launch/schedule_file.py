@@ -56,7 +56,9 @@ def _tick(jobs: Sequence[Job]) -> str:
     """Its scrapyd runs only while it has work, so that its port is free for `archiver schedule up`."""
     scrapyd = _scrapyd()
     own = scrapyd.find()
-    timer = Timer(schedule_state(), logger.info, lambda url: own if own and _is_at(own.url, url) else Node(url))
+    timer = Timer(
+        schedule_state(), logger.info, lambda url: own if own and _is_at(own.url, url) else Node(url)
+    )
     records = timer.tick(jobs, time.time())
     runs = [run for job in jobs if (run := records[job.name].run)]
     needed = {worker.node for run in runs for worker in run.workers if worker.status.is_open}

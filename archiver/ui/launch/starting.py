@@ -21,11 +21,9 @@ from archiver.errors import ArchiverError
 from archiver.node.continuing import continuation
 from archiver.seeds import Seed
 from archiver.seeds.address import parse_address
-from archiver.ui.launch.seed_files import seeds_in, write_seeds
 from archiver.ui.accounts import audit
 from archiver.ui.accounts.models import User
 from archiver.ui.harvests.models import Harvest, Kind
-from archiver.ui.launch.refusals import patch_refusal
 from archiver.ui.launch.models import inputs_folder
 from archiver.ui.launch.queueing import (
     MANUAL,
@@ -37,6 +35,8 @@ from archiver.ui.launch.queueing import (
     queue_more,
     queue_new,
 )
+from archiver.ui.launch.refusals import patch_refusal
+from archiver.ui.launch.seed_files import seeds_in, write_seeds
 from archiver.ui.sites.models import KnownCollection, Site
 from archiver.ui.sites.seed_lists import write_seed_list
 
@@ -65,8 +65,12 @@ def harvest_sites(
     return [_harvest(one, chosen[one.pk], user, is_trial, limit) for one in collections]
 
 
-def _harvest(collection: KnownCollection, sites: list[Site], user: User, is_trial: bool, limit: str) -> Harvest:
-    label = sites[0].url.partition("://")[2].removeprefix("www.") if len(sites) == 1 else f"{len(sites)} sites"
+def _harvest(
+    collection: KnownCollection, sites: list[Site], user: User, is_trial: bool, limit: str
+) -> Harvest:
+    label = (
+        sites[0].url.partition("://")[2].removeprefix("www.") if len(sites) == 1 else f"{len(sites)} sites"
+    )
     with drafting("seeds_deep", TRIALS if is_trial else MANUAL) as launch:
         write_seed_list(sites, input_file(launch, "seeds"))
         if limit:
@@ -94,7 +98,10 @@ def resume(harvest: Harvest, user: User) -> None:
 
 
 def rerun(
-    harvest: Harvest, user: User, change: Mapping[str, Mapping[str, Any]] | None = None, retry_failed: bool = False
+    harvest: Harvest,
+    user: User,
+    change: Mapping[str, Mapping[str, Any]] | None = None,
+    retry_failed: bool = False,
 ) -> None:
     """Go on with the same crawl. `change` has new values for the fields of some seeds, by URL."""
     more = {"retry": "failed"} if retry_failed else {}
@@ -139,7 +146,9 @@ def patch(
         launch.arguments |= {name: value for name, value in given.items() if value}
         launch.crawl = f"patch-{timezone.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
         if urls:
-            write_seeds((Seed(url, bare=bare) for url, bare in map(parse_address, urls)), input_file(launch, "urls"))
+            write_seeds(
+                (Seed(url, bare=bare) for url, bare in map(parse_address, urls)), input_file(launch, "urls")
+            )
         if refusal := patch_refusal(launch, harvest):
             raise ArchiverError(refusal)
         queue_more(launch, harvest, user, gettext_noop("patched a harvest"), seed=seed or "", urls=len(urls))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from django.conf import settings
 from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpResponse
@@ -18,8 +17,8 @@ from archiver.ui.accounts.models import Role, User
 from archiver.ui.accounts.roles import Request, requires
 from archiver.ui.base.sentences import said, translated
 from archiver.ui.harvests.models import Harvest, Kind
-from archiver.ui.launch.environment import crawl_settings, given_scrapyd
 from archiver.ui.launch import broad, starting
+from archiver.ui.launch.environment import crawl_settings, given_scrapyd
 from archiver.ui.launch.forms import BroadForm, FocusedForm, NationalForm, SitesForm
 from archiver.ui.launch.queueing import contact, drafting
 from archiver.ui.sites.models import KnownCollection
@@ -62,7 +61,11 @@ def sites(request: Request) -> HttpResponse:
         "unnamed": max(0, count - NAMED),
         "lacks_contact": not (is_trial or contact()),
         "lacks_browser": _lacks_browser(),
-        "trial": {"sites": starting.TRIAL_SITES, "pages": starting.TRIAL_PAGES, "minutes": starting.TRIAL_MINUTES},
+        "trial": {
+            "sites": starting.TRIAL_SITES,
+            "pages": starting.TRIAL_PAGES,
+            "minutes": starting.TRIAL_MINUTES,
+        },
     }
     return render(request, "launch/sites.html", context)
 
@@ -77,13 +80,15 @@ def _lacks_browser() -> bool:
 
 @requires(Role.CURATOR)
 def national(request: Request) -> HttpResponse:
-    lead = _("It starts from your list, such as the registry's, and follows links to every other site in the domain.")
+    lead = _(
+        "It starts from your list, such as the registry's, and follows links to the domain's other sites."
+    )
     return _broad(request, NationalForm, _("Harvest a national domain"), lead)
 
 
 @requires(Role.CURATOR)
 def focused(request: Request) -> HttpResponse:
-    lead = _("It starts from a few good pages, and follows the links that promise most about the topic, to any site.")
+    lead = _("It starts from a few good pages, and follows the most promising links, to any site.")
     return _broad(request, FocusedForm, _("Harvest a topic or an event"), lead)
 
 
@@ -113,7 +118,9 @@ def _start_broad(form: BroadForm, user: User) -> Harvest | None:
             field = None
             return broad.start(launch, form.cleaned_data["collection"], form.label(), user, seeds)
     except broad.BadLines as bad:
-        heading = ngettext("%(count)s line is not understood.", "%(count)s lines are not understood.", bad.count)
+        heading = ngettext(
+            "%(count)s line is not understood.", "%(count)s lines are not understood.", bad.count
+        )
         form.add_error(field, heading % {"count": bad.count})
         for line in bad.first:
             words = {"line": line.line, "text": line.text[:100], "reason": translated(line.reason)}

@@ -15,6 +15,10 @@ from contextlib import contextmanager
 from django.db import connections
 
 from archiver.ui.harvests.mirror import mirror_harvests
+from archiver.ui.launch.endings import remove_leftovers
+from archiver.ui.launch.frequencies import start_due_harvests
+from archiver.ui.launch.running import run_launches
+from archiver.ui.launch.schedule_file import run_schedule_file
 from archiver.ui.review.checking import check_harvests, check_large_harvests
 from archiver.ui.sites.discovery import discover_collections
 
@@ -24,6 +28,10 @@ logger = logging.getLogger(__name__)
 TASKS: list[tuple[Callable[[], object], float]] = [
     (discover_collections, 2),
     (mirror_harvests, 1),
+    (run_launches, 0.5),
+    (start_due_harvests, 5),
+    (run_schedule_file, 5),
+    (remove_leftovers, 3),
     (check_harvests, 1),
     (check_large_harvests, 5),
 ]
