@@ -32,6 +32,7 @@ from archiver.cli.search import MinusWords, search
 from archiver.cli.seeds import seeds
 from archiver.cli.serve import serve
 from archiver.cli.simulate import simulate
+from archiver.cli.queue import queue
 from archiver.cli.status import status
 from archiver.cli.takedown import takedown
 from archiver.cli.topics import ManyValues, topics
@@ -57,6 +58,7 @@ app.command()(qa)
 app.command()(patch)
 app.command()(why)
 app.command()(status)
+app.command()(queue)
 app.command()(control)
 app.command()(verify)
 app.command()(repair)

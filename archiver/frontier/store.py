@@ -113,6 +113,11 @@ class Store(Protocol):
 
     async def queue_lengths(self, hosts: Sequence[str]) -> list[int]: ...
 
+    def queue_sample(self, host: str, step: int) -> AsyncIterator[list[str]]:
+        """About one in `step` of a host's queued entries, from all along its queue, in batches."""
+
+    def all_hosts(self) -> AsyncIterator[list[str]]: ...
+
     async def best_hosts(self, shards: Collection[int], limit: int) -> tuple[list[str], bool]:
         """About `limit` hosts with the lowest period and rank, and whether there are more."""
 

@@ -38,16 +38,16 @@ _RECONSIDERED = {
 
 
 async def send(
-    collection: Path, crawl: str | None, request: CommandRequest, reason: str = "", redis: str | None = None
+    collection: Path, crawl: str | None, request: CommandRequest, reason: str = "", redis: str | None = None, who: str = ""
 ) -> dict[str, Any]:
     """The document that `archiver control --json` prints. The action "log" only lists the commands."""
     async with open_crawl(collection, crawl, redis, writes=request.action != "log") as target:
         if request.action != "log":
-            return await _give(target, request, reason, redis)
+            return await _give(target, request, reason, redis, who or _who())
         return {"crawl": target.name, "commands": list(map(asdict, (await target.steering()).commands))}
 
 
-async def _give(target: OpenCrawl, request: CommandRequest, reason: str, redis: str | None) -> dict[str, Any]:
+async def _give(target: OpenCrawl, request: CommandRequest, reason: str, redis: str | None, who: str) -> dict[str, Any]:
     """Store a command, and wait for the running workers to take it up.
 
     An exclusion is the collection's, so it also goes to the other crawls that are running there.
@@ -60,7 +60,7 @@ async def _give(target: OpenCrawl, request: CommandRequest, reason: str, redis: 
     known = opt_outs.OptOuts(collection) if collection else None
     await _check(target, request, steering, known.patterns if known else [])
     name = new_id([*steering.commands, *(known.commands if known else ())])
-    command = Command(name, utc_now(), _who(), request.action, request.details, reason)
+    command = Command(name, utc_now(), who, request.action, request.details, reason)
     await _store(target, command, request.seeds)
     if collection:
         with collection.locked():

@@ -16,6 +16,13 @@ from archiver.web.urls.domains import RENDER_MARK, domain_of
 HOSTS_READ = 20_000  # as many as a worker keeps in hand
 SHOWN = 10
 CLOCK_SLACK = 0.01
+_PAUSES = {
+    "seed-delay": "the seed's delay",
+    "delay": "DOWNLOAD_DELAY",
+    "control": "set with archiver control",
+    "crawl-delay": "Crawl-delay in its robots.txt",
+    "slow-answers": "slow answers, times ARCHIVER_DELAY_FACTOR",
+}
 
 
 class Waits:
@@ -62,6 +69,7 @@ class Waits:
                         "pause": 0,
                         "seconds_left": 0,
                         "waiting_for": "the browser",
+                        "causes": ["browser"],
                     }
                 )
                 continue
@@ -71,18 +79,19 @@ class Waits:
                 others = sum(other.addresses[:1] == [address] for other in hosts) - 1
                 gap = self._pauses.at_address(address)
                 shared = f", which it shares with {others:,} more" if others else ""
-                causes.append(f"its address {address}{shared}: a fetch every {gap:g} s (ARCHIVER_IP_DELAY)")
+                causes["address"] = f"its address {address}{shared}: a fetch every {gap:g} s (ARCHIVER_IP_DELAY)"
             if periods.get(domain_of(host.name), 0) > min(periods.values(), default=0):
-                causes.append("its domain has spent its budget, so others go first")
+                causes["budget"] = "its domain has spent its budget, so others go first"
             pause, source = self._pause(host)
-            causes.append(f"a pause of {pause:.3g} s ({source})" if pause else "its turn")
+            causes |= {source: f"a pause of {pause:.3g} s ({_PAUSES[source]})"} if pause else {"turn": "its turn"}
             found.append(
                 {
                     "host": host.name,
                     "queued": queued[host.name],
                     "pause": pause,
                     "seconds_left": max(own_time(host), address_time(host)),
-                    "waiting_for": "; ".join(causes),
+                    "waiting_for": "; ".join(causes.values()),
+"causes": list(causes),
                 }
             )
         return found
@@ -90,31 +99,36 @@ class Waits:
     def _pause(self, host: Host) -> tuple[float, str]:
         """The usual pause between its fetches, and where that comes from."""
         if (delay := self._seeds.delay(host.name)) is not None:
-            pause = delay, "the seed's delay"
+            pause = delay, "seed-delay"
         else:
-            pause = self._pauses.delay, "DOWNLOAD_DELAY"
+            pause = self._pauses.delay, "delay"
         if (delay := self._steering.delay(host.name, pause[0])) is not None:
-            pause = delay, "set with archiver control"
+            pause = delay, "control"
         if (asked := max((robots.delay for robots in host.robots.values()), default=0)) > pause[0]:
-            pause = asked, "Crawl-delay in its robots.txt"
+            pause = asked, "crawl-delay"
         is_usual = host.ended and not (host.strikes or host.dns_failures or self._outage)
         if is_usual and (last := host.due - host.ended) > pause[0] + CLOCK_SLACK:
-            pause = last, "slow answers, times ARCHIVER_DELAY_FACTOR"
+            pause = last, "slow-answers"
         return pause
 
-    def _obstacles(self, host: Host) -> list[str]:
-        causes = ["the crawl to be resumed"] if self._steering.pause else []
+    def _obstacles(self, host: Host) -> dict[str, str]:
+        """In words, by a name that a program can rely on."""
+        causes = {"paused": "the crawl to be resumed"} if self._steering.pause else {}
         if self._outage:
-            causes.append(f"the end of a network outage ({self._outage})")
-        if host.dns_failures or not host.addresses:
-            causes.append("DNS, which has failed" if host.dns_failures or host.dns_error else "DNS")
+            causes["outage"] = f"the end of a network outage ({self._outage})"
+        if host.dns_failures or (host.dns_error and not host.addresses):
+            causes["dns-failed"] = "DNS, which has failed"
+        elif not host.addresses:
+            causes["dns"] = "DNS"
         if any(robots.failures for robots in host.robots.values()):
-            causes.append("robots.txt, which could not be had and is tried again")
+            causes["robots-failed"] = "robots.txt, which could not be had and is tried again"
         elif any(robots.asking for robots in host.robots.values()):
-            causes.append("robots.txt")
+            causes["robots"] = "robots.txt"
         if host.refusals.is_banned:
-            causes.append("the end of a spell of refusals (403)")
+            causes["refusals"] = "the end of a spell of refusals (403)"
         if host.strikes and host.due > self._now:
             left = duration(host.due - self._now)
-            causes.append(f"{left} more of Retry-After or back-off ({host.strikes} busy or failed in a row)")
+            causes["back-off"] = (
+                f"{left} more of Retry-After or back-off ({host.strikes} busy or failed in a row)"
+            )
         return causes

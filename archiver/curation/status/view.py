@@ -85,5 +85,27 @@ def report_of(status: dict[str, Any], resume: str) -> Report:
     return Report(f"{status['crawl']}: {status['state']}", [Section("Progress", blocks)])
 
 
+def queue_report(queue: dict[str, Any]) -> Report:
+    columns = {"pattern": Column("Pattern"), "urls": Column("URLs", "count"), "example": Column("Example", "url")}
+    rows = [row | {"example": row["examples"][0]} for row in queue["patterns"]]
+    figures = [Figure("Queued", queue["urls"]), Figure("Excluded, and to be skipped", queue["excluded"])]
+    blocks = [*_estimated(queue), Figures(figures), _table("patterns", "By pattern", columns, rows)]
+    return Report(queue["crawl"], [Section("Queue", blocks)])
+
+
+def preview_report(preview: dict[str, Any]) -> Report:
+    sections = []
+    for name in ("queued", "fetched"):
+        if found := preview[name]:
+            examples = Table(name, "Examples", [Column("URL", "url")], [[url] for url in found["examples"]])
+            figures = Figures([Figure("URLs that match", found["urls"])])
+            sections.append(Section(name.title(), [*_estimated(found), figures, examples]))
+    return Report(f"{preview['crawl']}: {preview['pattern']}", sections)
+
+
+def _estimated(counts: dict[str, Any]) -> list[Block]:
+    return [Note(f"Estimated from a sample of {counts['sampled']:,} URLs.")] if counts["sampled"] else []
+
+
 def _table(name: str, title: str, columns: dict[str, Column], items: list[dict[str, Any]]) -> Table:
     return Table(name, title, list(columns.values()), [[item.get(key) for key in columns] for item in items])

@@ -126,6 +126,18 @@ class RedisStore:
     async def queue_lengths(self, hosts: Sequence[str]) -> list[int]:
         return list(await self._run(scripts.QUEUE_LENGTHS, hosts=hosts))
 
+    async def queue_sample(self, host: str, step: int) -> AsyncIterator[list[str]]:
+        """Each place is drawn from its own stretch, since a site's links come in a rhythm."""
+        (length,) = await self.queue_lengths([host])
+        places = [start + random.randrange(step) for start in range(0, length, step)]
+        for start in range(0, len(places), SCAN_ROWS):
+            found = await self._run(scripts.QUEUED_AT, host=host, places=places[start : start + SCAN_ROWS])
+            yield [_record(value) for value in found if value]
+
+    async def all_hosts(self) -> AsyncIterator[list[str]]:
+        async for found in self._scan(self.client.hscan, "hosts"):
+            yield list(found)
+
     async def best_hosts(self, shards: Collection[int], limit: int) -> tuple[list[str], bool]:
         """Shards are alike, so the best of each are about the best of all."""
         each = math.ceil(limit / max(len(shards), 1))

@@ -47,6 +47,15 @@ end
 return found
 """
 
+QUEUED_AT = f"""{_START}
+local found = {{}}
+for _, place in ipairs(A.places) do
+    local member = call('ZRANGE', P .. 'q:' .. A.host, place, place)[1]
+    if member then found[#found + 1] = call('HGET', P .. 'u:' .. A.host, member:sub(PLACE_LENGTH + 1)) end
+end
+return found
+"""
+
 QUEUE_LENGTHS = f"""{_START}
 local lengths = {{}}
 for i, host in ipairs(A.hosts) do lengths[i] = call('ZCARD', P .. 'q:' .. host) end

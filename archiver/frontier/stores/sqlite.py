@@ -149,6 +149,17 @@ class SqliteStore:
         query = "SELECT count(*) FROM urls INDEXED BY queues WHERE host = wanted.value AND rank IS NOT NULL"
         return [int(count or 0) for count in self._lookup(query, hosts)]
 
+    async def queue_sample(self, host: str, step: int) -> AsyncIterator[list[str]]:
+        """A key is a hash and lies in the index, so only the chosen rows are read."""
+        query = "SELECT data FROM urls INDEXED BY queues WHERE host = ? AND rank IS NOT NULL AND key % ? = 0"
+        yield [data for (data,) in self._reader.execute(query, (host, step))]
+
+    async def all_hosts(self) -> AsyncIterator[list[str]]:
+        query, after = f"SELECT name FROM hosts WHERE name > ? ORDER BY name LIMIT {SCAN_ROWS}", ""
+        while names := [name for (name,) in self._reader.execute(query, (after,))]:
+            after = names[-1]
+            yield names
+
     async def best_hosts(self, shards: Collection[int], limit: int) -> tuple[list[str], bool]:
         query = (
             f"SELECT name FROM hosts WHERE rank IS NOT NULL AND shard {IN_LIST} ORDER BY period, rank LIMIT ?"

@@ -1,0 +1,59 @@
+"""What is queued, and excluding a pattern after a look at what it matches."""
+
+import asyncio
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
+
+from archiver.curation.control.request import parse_request
+from archiver.curation.status.patterns import preview_exclusion, queue_of
+from archiver.errors import ArchiverError
+from archiver.ui.accounts.models import Role
+from archiver.ui.accounts.roles import Request, requires
+from archiver.ui.base.sentences import said
+from archiver.ui.harvests.commands import give
+from archiver.ui.harvests.pages import active_folder, harvest_at, has_crawl, reading_of, show
+
+
+class ExclusionForm(forms.Form):
+    pattern = forms.CharField(
+        label=_("Pattern"),
+        help_text=_(
+            "The start of an address (example.nl/agenda/), a path at any site (/agenda/), "
+            "or a word between stars (*print*)."
+        ),
+    )
+    reason = forms.CharField(label=_("Reason (optional)"), required=False, max_length=500)
+
+
+@requires(Role.CURATOR)
+def queue(request: Request, pk: int) -> HttpResponse:
+    harvest = harvest_at(pk)
+    if not has_crawl(harvest):
+        return redirect("harvests:harvest", pk)
+    folder = active_folder(harvest)
+    reading = reading_of(harvest, folder, "queue", lambda: asyncio.run(queue_of(folder.parents[1], folder.name)))
+    return show(request, harvest, "queue", reading, queue=reading.value, form=ExclusionForm())
+
+
+@requires(Role.CURATOR)
+def exclude(request: Request, pk: int) -> HttpResponse:
+    """Only a pattern whose matches were shown is excluded. One that was edited since is shown first."""
+    harvest, preview = harvest_at(pk), None
+    if not has_crawl(harvest):
+        return redirect("harvests:harvest", pk)
+    form = ExclusionForm(request.POST or request.GET or None)
+    if form.is_valid():
+        pattern, folder = form.cleaned_data["pattern"], active_folder(harvest)
+        try:
+            if "confirm" in request.POST and request.POST["confirm"] == pattern:
+                command, reason = parse_request("exclude", [pattern]), form.cleaned_data["reason"]
+                give(request, harvest, command, reason)
+                return redirect("harvests:changes", pk)
+            preview = asyncio.run(preview_exclusion(folder.parents[1], folder.name, pattern))
+        except ArchiverError as error:
+            form.add_error("pattern", said(error))
+    return render(request, "harvests/exclude.html", {"harvest": harvest, "form": form, "preview": preview})
