@@ -24,6 +24,7 @@ from archiver.cli.merge import merge
 from archiver.cli.patch import patch
 from archiver.cli.provenance import Recording, note_all_inputs
 from archiver.cli.qa import qa
+from archiver.cli.queue import queue
 from archiver.cli.refresh import refresh
 from archiver.cli.replay import replay
 from archiver.cli.report import report
@@ -32,7 +33,6 @@ from archiver.cli.search import MinusWords, search
 from archiver.cli.seeds import seeds
 from archiver.cli.serve import serve
 from archiver.cli.simulate import simulate
-from archiver.cli.queue import queue
 from archiver.cli.status import status
 from archiver.cli.takedown import takedown
 from archiver.cli.topics import ManyValues, topics

@@ -38,7 +38,12 @@ _RECONSIDERED = {
 
 
 async def send(
-    collection: Path, crawl: str | None, request: CommandRequest, reason: str = "", redis: str | None = None, who: str = ""
+    collection: Path,
+    crawl: str | None,
+    request: CommandRequest,
+    reason: str = "",
+    redis: str | None = None,
+    who: str = "",
 ) -> dict[str, Any]:
     """The document that `archiver control --json` prints. The action "log" only lists the commands."""
     async with open_crawl(collection, crawl, redis, writes=request.action != "log") as target:
@@ -47,7 +52,9 @@ async def send(
         return {"crawl": target.name, "commands": list(map(asdict, (await target.steering()).commands))}
 
 
-async def _give(target: OpenCrawl, request: CommandRequest, reason: str, redis: str | None, who: str) -> dict[str, Any]:
+async def _give(
+    target: OpenCrawl, request: CommandRequest, reason: str, redis: str | None, who: str
+) -> dict[str, Any]:
     """Store a command, and wait for the running workers to take it up.
 
     An exclusion is the collection's, so it also goes to the other crawls that are running there.

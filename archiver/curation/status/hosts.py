@@ -79,11 +79,15 @@ class Waits:
                 others = sum(other.addresses[:1] == [address] for other in hosts) - 1
                 gap = self._pauses.at_address(address)
                 shared = f", which it shares with {others:,} more" if others else ""
-                causes["address"] = f"its address {address}{shared}: a fetch every {gap:g} s (ARCHIVER_IP_DELAY)"
+                causes["address"] = (
+                    f"its address {address}{shared}: a fetch every {gap:g} s (ARCHIVER_IP_DELAY)"
+                )
             if periods.get(domain_of(host.name), 0) > min(periods.values(), default=0):
                 causes["budget"] = "its domain has spent its budget, so others go first"
             pause, source = self._pause(host)
-            causes |= {source: f"a pause of {pause:.3g} s ({_PAUSES[source]})"} if pause else {"turn": "its turn"}
+            causes |= (
+                {source: f"a pause of {pause:.3g} s ({_PAUSES[source]})"} if pause else {"turn": "its turn"}
+            )
             found.append(
                 {
                     "host": host.name,
@@ -91,7 +95,7 @@ class Waits:
                     "pause": pause,
                     "seconds_left": max(own_time(host), address_time(host)),
                     "waiting_for": "; ".join(causes.values()),
-"causes": list(causes),
+                    "causes": list(causes),
                 }
             )
         return found

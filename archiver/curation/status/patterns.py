@@ -88,15 +88,15 @@ def by_pattern(urls: Iterable[tuple[str, float]]) -> list[dict[str, Any]]:
 def _patterns_of(url: str) -> list[str]:
     """As exclusions are written, from narrow to wide. The last is the whole site."""
     path, _, query = target_of(url).partition("?")
-    folders, steps = [comparable(url)[0] + "/"], path.strip("/").split("/")
-    for step in steps[:-1][:DEEPEST]:
+    folders = [comparable(url)[0] + "/"]
+    for step in path.split("/")[1:-1][:DEEPEST]:
         if not _PLAIN.fullmatch(step):
             break
         folders.insert(0, f"{folders[0]}{step}/")
     name, is_named, _ = query.partition("&")[0].partition("=")
     if not (is_named and _PLAIN.fullmatch(name)):
         return folders
-    is_plain = all(_PLAIN.fullmatch(step) for step in steps if step)
+    is_plain = all(_PLAIN.fullmatch(step) for step in path.split("/") if step)
     own = [f"{folders[-1]}{path[1:]}?{name}="] if is_plain else []
     return [*own, *(f"{folder}*?{name}=" for folder in folders), *folders]
 

@@ -46,7 +46,11 @@ async def _lengths(store: Store, site: str) -> tuple[dict[str, int], bool]:
     deadline = time.monotonic() + SECONDS_FOR_HOSTS
 
     async def add(names: list[str]) -> bool:
-        names = [name for name in names if site in name and name not in lengths and not name.startswith(RENDER_MARK)]
+        names = [
+            name
+            for name in names
+            if site in name and name not in lengths and not name.startswith(RENDER_MARK)
+        ]
         for start in range(0, len(names), BATCH):
             if lengths and time.monotonic() > deadline:
                 return False

@@ -86,7 +86,11 @@ def report_of(status: dict[str, Any], resume: str) -> Report:
 
 
 def queue_report(queue: dict[str, Any]) -> Report:
-    columns = {"pattern": Column("Pattern"), "urls": Column("URLs", "count"), "example": Column("Example", "url")}
+    columns = {
+        "pattern": Column("Pattern"),
+        "urls": Column("URLs", "count"),
+        "example": Column("Example", "url"),
+    }
     rows = [row | {"example": row["examples"][0]} for row in queue["patterns"]]
     figures = [Figure("Queued", queue["urls"]), Figure("Excluded, and to be skipped", queue["excluded"])]
     blocks = [*_estimated(queue), Figures(figures), _table("patterns", "By pattern", columns, rows)]

@@ -1,7 +1,7 @@
 """The list of all harvests."""
 
 from django import forms
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
+from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
@@ -36,7 +36,9 @@ def harvests(request: Request) -> HttpResponse:
     first = Case(When(state__in=GOING, then=0), When(state=State.WAITING, then=1), default=2)
     rows = form.harvests().select_related("collection", "started_by").order_by(first, "-started", "-pk")
     page = page_of(request, rows)
-    body = digest([(row.pk, row.state, row.urls, row.verdict, row.problem) for row in page], page.paginator.count)
+    body = digest(
+        [(row.pk, row.state, row.urls, row.verdict, row.problem) for row in page], page.paginator.count
+    )
     if request.htmx and request.headers.get("Shown-Body") == body:
         return HttpResponse(status=204)
     context = {"form": form, "page": page, "shown": {"body": body}, "has_any": Harvest.objects.exists()}

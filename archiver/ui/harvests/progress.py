@@ -8,6 +8,7 @@ from typing import Any
 from django.http import HttpResponse
 from django.utils.translation import gettext_lazy as _
 
+from archiver.collection.access import TAKEDOWNS
 from archiver.crawls.folder import state_of
 from archiver.crawls.outcomes.verdict import SOUND
 from archiver.crawls.report.focus import focus_sections
@@ -21,7 +22,6 @@ from archiver.ui.base.formats import duration, number
 from archiver.ui.base.paging import page_of
 from archiver.ui.harvests.models import Harvest, Kind
 from archiver.ui.harvests.pages import active_folder, changed_at, harvest_at, has_crawl, reading_of, show
-from archiver.collection.access import TAKEDOWNS
 
 Row = dict[str, Any]
 
@@ -35,7 +35,9 @@ WAITS = {
     "dns": _("Its address is being looked up."),
     "dns-failed": _("Its address could not be found, and is looked up again later."),
     "robots": _("Its rules for crawlers (robots.txt) are being fetched."),
-    "robots-failed": _("Its rules for crawlers (robots.txt) could not be fetched, and are tried again later."),
+    "robots-failed": _(
+        "Its rules for crawlers (robots.txt) could not be fetched, and are tried again later."
+    ),
     "refusals": _("It refuses the crawler, which tries again later."),
     "back-off": _("It was busy or did not answer, so it is given a rest."),
     "address": _("Its server gets only so many requests, for all of its sites together."),

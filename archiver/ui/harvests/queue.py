@@ -6,7 +6,6 @@ from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import gettext_noop
 
 from archiver.curation.control.request import parse_request
 from archiver.curation.status.patterns import preview_exclusion, queue_of
@@ -35,7 +34,9 @@ def queue(request: Request, pk: int) -> HttpResponse:
     if not has_crawl(harvest):
         return redirect("harvests:harvest", pk)
     folder = active_folder(harvest)
-    reading = reading_of(harvest, folder, "queue", lambda: asyncio.run(queue_of(folder.parents[1], folder.name)))
+    reading = reading_of(
+        harvest, folder, "queue", lambda: asyncio.run(queue_of(folder.parents[1], folder.name))
+    )
     return show(request, harvest, "queue", reading, queue=reading.value, form=ExclusionForm())
 
 

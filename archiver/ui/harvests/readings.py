@@ -25,7 +25,6 @@ class Reading(NamedTuple):
     time: float = 0  # is 0 until the first has ended
 
 
-@dataclass
 class _Subject:
     reading: Reading = Reading()
     version: Hashable = None
@@ -40,7 +39,8 @@ _lock = threading.Lock()
 def latest(key: Hashable, version: Hashable, read: Callable[[], Any], *, is_live: bool) -> Reading:
     """It is read again for a new `version`, and now and then if it `is_live`. `read` has no database."""
     with _lock:
-        subject = _subjects[key] = _subjects.pop(key, None) or _Subject()
+        subject = _subjects.setdefault(key, _Subject())
+        _subjects.move_to_end(key)
         if len(_subjects) > KEPT:
             _subjects.popitem(last=False)
         is_due = (is_live or subject.reading.error) and time.monotonic() >= subject.next_time

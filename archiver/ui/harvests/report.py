@@ -25,7 +25,11 @@ def report(request: Request, pk: int) -> HttpResponse:
     harvest = harvest_at(pk)
     if not has_crawl(harvest):
         return redirect("harvests:harvest", pk)
-    folder, is_going, taken_down = harvest.folder, harvest.state in GOING, changed_at(harvest.root / TAKEDOWNS)
+    folder, is_going, taken_down = (
+        harvest.folder,
+        harvest.state in GOING,
+        changed_at(harvest.root / TAKEDOWNS),
+    )
     changed = max(taken_down, *(changed_at(folder / name) for name in (SUMMARY, LOG, CONTROL)))
     if not is_going and changed_at(folder / NAME) > changed:
         page = (folder / NAME).read_bytes()

@@ -27,7 +27,6 @@ from archiver.ui.harvests.commands import ACTIONS, give
 from archiver.ui.harvests.mirror import patches_of
 from archiver.ui.harvests.models import Harvest, Kind
 from archiver.ui.harvests.pages import active_folder, harvest_at, has_crawl, show
-from archiver.web.urls import host_of
 
 
 class _Change(forms.Form):
@@ -41,7 +40,9 @@ class _Change(forms.Form):
 class LimitForm(_Change):
     pages = forms.IntegerField(label=_("Most pages"), required=False, min_value=1, max_value=10**12)
     bytes = forms.CharField(label=_("Most data"), required=False, help_text=_("Such as 500 MB or 2 GB."))
-    depth = forms.IntegerField(label=_("Most clicks from the address"), required=False, min_value=0, max_value=10**6)
+    depth = forms.IntegerField(
+        label=_("Most clicks from the address"), required=False, min_value=0, max_value=10**6
+    )
     field_order = ["site", "pages", "bytes", "depth"]
 
     def clean_bytes(self) -> str:
@@ -50,16 +51,24 @@ class LimitForm(_Change):
             if text and not (parse_size(text) and text[-1].isalpha()):
                 raise ValueError(text)
         except ValueError:
-            raise forms.ValidationError(gettext("Give a size with its unit, such as 500 MB or 2 GB.")) from None
+            raise forms.ValidationError(
+                gettext("Give a size with its unit, such as 500 MB or 2 GB.")
+            ) from None
         return text
 
     def command(self, harvest: Harvest) -> CommandRequest:
         given = self.cleaned_data
-        limits = {name: str(given[name]) for name in ("pages", "bytes", "depth") if given[name] not in (None, "")}
+        limits = {
+            name: str(given[name]) for name in ("pages", "bytes", "depth") if given[name] not in (None, "")
+        }
         if not limits:
             raise forms.ValidationError({"pages": gettext("Fill in at least one of the three limits.")})
-        by = "domain" if harvest.kind in (Kind.NATIONAL, Kind.FOCUSED) or "://" not in given["site"] else "seed"
-        return parse_request("quota", **limits, **{by: given["site"] or None})
+        by = (
+            "domain"
+            if harvest.kind in (Kind.NATIONAL, Kind.FOCUSED) or "://" not in given["site"]
+            else "seed"
+        )
+        return parse_request("quota", (), **limits, **{by: given["site"] or None})
 
 
 class DelayForm(_Change):
@@ -69,7 +78,11 @@ class DelayForm(_Change):
     def command(self, harvest: Harvest) -> CommandRequest:
         seconds, run = self.cleaned_data["seconds"], latest_run(active_folder(harvest))
         command = parse_request("delay", [f"{max(seconds, 0):f}"], host=self.cleaned_data["site"] or None)
-        own = [n for host, n in run.get("seed_delays", {}).items() if host.removeprefix("www.") == command.details["target"]]
+        own = [
+            n
+            for host, n in run.get("seed_delays", {}).items()
+            if host.removeprefix("www.") == command.details["target"]
+        ]
         if seconds < (usual := max(own, default=run.get("delay", 0))):
             text = gettext("That would be faster than the usual pause, which is %(usual)s s.")
             raise forms.ValidationError({"seconds": text % {"usual": number(usual)}})
@@ -94,7 +107,11 @@ def steer(request: Request, pk: int) -> HttpResponse:
 def undo(request: Request, pk: int) -> HttpResponse:
     """The crawl refuses what is not in force, so the target needs no check here."""
     harvest, kind, target = harvest_at(pk), request.POST.get("kind"), request.POST.get("target", "")
-    details = {"exclude": {"patterns": [target]}, "delay": {"target": target}, "quota": {"target": target, "limits": {}}}
+    details: dict[str, dict[str, Any]] = {
+        "exclude": {"patterns": [target]},
+        "delay": {"target": target},
+        "quota": {"target": target, "limits": {}},
+    }
     if kind not in details:
         raise Http404
     try:
@@ -106,13 +123,17 @@ def undo(request: Request, pk: int) -> HttpResponse:
 
 @requires(Role.CURATOR)
 def limit(request: Request, pk: int) -> HttpResponse:
-    lead = _("For this harvest only. A limit counts what was already fetched, and one that you leave empty stays as it is.")
+    lead = _(
+        "For this harvest only. What was already fetched counts too. An empty limit stays as it is."
+    )
     return _change(request, pk, LimitForm, title=_("Change a limit"), lead=lead, submit=_("Change the limit"))
 
 
 @requires(Role.CURATOR)
 def delay(request: Request, pk: int) -> HttpResponse:
-    lead = _("Give a site more rest for the remainder of this harvest, for instance when its owner asks for that.")
+    lead = _(
+        "Give a site more rest for the remainder of this harvest, for instance when its owner asks for that."
+    )
     return _change(request, pk, DelayForm, title=_("Slow down"), lead=lead, submit=_("Slow down"))
 
 
@@ -136,11 +157,15 @@ def changes(request: Request, pk: int) -> HttpResponse:
     harvest = harvest_at(pk)
     if not has_crawl(harvest):
         return redirect("harvests:harvest", pk)
-    commands = {one.id: one for folder in (*patches_of(harvest), harvest.folder) for one in read_commands(folder)}
+    commands = {
+        one.id: one for folder in (*patches_of(harvest), harvest.folder) for one in read_commands(folder)
+    }
     log = [
         {"command": one, "action": ACTIONS[one.action][0], "is_inherited": INHERITED in one.details}
         for _id, one in sorted(commands.items(), reverse=True)
     ]
     steering = Steering(read_commands(active_folder(harvest)))
     exclusions = OptOuts(Collection(harvest.root)).patterns
-    return show(request, harvest, "changes", page=page_of(request, log), steering=steering, exclusions=exclusions)
+    return show(
+        request, harvest, "changes", page=page_of(request, log), steering=steering, exclusions=exclusions
+    )

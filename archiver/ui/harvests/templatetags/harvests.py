@@ -5,7 +5,12 @@ from archiver.ui.harvests.models import Harvest, State
 
 register = template.Library()
 
-_TONES: dict[str, str] = {State.RUNNING: "busy", State.PAUSED: "warning", State.STOPPED: "warning", State.FAILED: "problem"}
+_TONES: dict[str, str] = {
+    State.RUNNING: "busy",
+    State.PAUSED: "warning",
+    State.STOPPED: "warning",
+    State.FAILED: "problem",
+}
 
 
 @register.simple_tag
