@@ -46,7 +46,9 @@ def give(request: Request, harvest: Harvest, command: CommandRequest, reason: st
     """Raises ArchiverError if the crawl cannot take it."""
     folder, (action, told) = active_folder(harvest), ACTIONS[command.action]
     result = asyncio.run(send(folder.parents[1], folder.name, command, reason, who=request.user.username))
-    details: dict[str, Any] = {name: value for name, value in (command.details | {"reason": reason}).items() if value}
+    details: dict[str, Any] = {
+        name: value for name, value in (command.details | {"reason": reason}).items() if value
+    }
     details |= details.pop("limits", {})
     if patterns := details.pop("patterns", None):
         details["pattern"] = " ".join(patterns)  # the trail reads a list as before and after

@@ -123,9 +123,7 @@ def undo(request: Request, pk: int) -> HttpResponse:
 
 @requires(Role.CURATOR)
 def limit(request: Request, pk: int) -> HttpResponse:
-    lead = _(
-        "For this harvest only. What was already fetched counts too. An empty limit stays as it is."
-    )
+    lead = _("For this harvest only. What was already fetched counts too. An empty limit stays as it is.")
     return _change(request, pk, LimitForm, title=_("Change a limit"), lead=lead, submit=_("Change the limit"))
 
 

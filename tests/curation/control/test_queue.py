@@ -24,7 +24,9 @@ def test_the_queue_of_a_running_crawl(new_job, tmp_path, monkeypatch, kind):
         if kind == "redis":
             monkeypatch.setenv("REDIS_URL", url := stack.enter_context(RedisServer(tmp_path)).url)
         options = {"REDIS_URL": url} if kind == "redis" else {}
-        job = new_job({"a.nl/": links(*NEWS, *DAYS)}, ["url,robots", "http://a.nl/,ignore"], crawl="c", **options)
+        job = new_job(
+            {"a.nl/": links(*NEWS, *DAYS)}, ["url,robots", "http://a.nl/,ignore"], crawl="c", **options
+        )
         run = job.start(DOWNLOAD_DELAY=2).wait_until(lambda: "a.nl/" in job.site.asked)
         answered("control", job.collection, "pause")
 
@@ -78,7 +80,10 @@ def test_a_pattern_is_an_exclusion_that_matches_its_urls(url, pattern):
 
 
 def test_a_long_log_is_sampled_from_end_to_end(tmp_path):
-    lines = (format_line(time=1e9, status=200 if n < 15_000 else -5001, url=f"http://a.nl/{n}") for n in range(20_000))
+    lines = (
+        format_line(time=1e9, status=200 if n < 15_000 else -5001, url=f"http://a.nl/{n}")
+        for n in range(20_000)
+    )
     (log := tmp_path / "crawl.log").write_text("".join(lines))
     assert len(sample_log(log).urls) == 15_000
     sample = sample_log(log, log.stat().st_size // 10)

@@ -37,9 +37,11 @@ def showing(visitor, address, words):
 
 
 def test_a_trap_is_seen_excluded_and_let_in_again(job, app):
-    run = job.start(crawl="week", DOWNLOAD_DELAY=0.01, seeds=job.write(
-        "slow.csv", ["url,delay", "http://a.nl/,3", "http://b.nl/,"]
-    ))
+    run = job.start(
+        crawl="week",
+        DOWNLOAD_DELAY=0.01,
+        seeds=job.write("slow.csv", ["url,delay", "http://a.nl/,3", "http://b.nl/,"]),
+    )
     anna, address = app.visitor("curator", "anna"), address_of(app, "week", "running")
     run.wait_until(lambda: "a.nl/" in run.asked)
     page = showing(anna, address, "The site's own pause of 3 s between requests")
@@ -98,7 +100,9 @@ def test_a_national_crawl_is_shown_by_domain_and_a_focused_one_by_its_topic(job,
     web = {"c.nl/": "<title>Molens &lt;b&gt;</title><p>" + "molen windmolen " * 30, "d.nl/": prose("d")}
     options = {"collection": job.folder / "other"}
     new_job(web, ["http://c.nl/", "http://d.nl/"], spider="nl_broad", crawl="land", **options).run()
-    new_job(web, ["http://c.nl/", "http://d.nl/"], spider="focused", crawl="mills", keywords="molen", **options).run()
+    new_job(
+        web, ["http://c.nl/", "http://d.nl/"], spider="focused", crawl="mills", keywords="molen", **options
+    ).run()
     anna = app.visitor("curator", "anna")
     page = showing(anna, address_of(app, "land", "finished"), "All (2)")
     assert "By domain" in page.text

@@ -15,7 +15,8 @@ WEB = {"a.nl/": links("/1", "/2"), "a.nl/1": "<p>one", "a.nl/2": "<p>two", "b.nl
 def test_rows_follow_the_folders(new_job):
     job = new_job(WEB, ["http://a.nl/"])
     job.run(crawl="whole")
-    printed("import", job.collection / "archive", "--into", job.folder / "taken", "--crawl", "theirs")
+    loose = shutil.copy(next(job.collection.glob("archive/*.warc.gz")), job.folder / "theirs.warc.gz")
+    printed("import", loose, "--into", job.folder / "taken", "--crawl", "theirs")
     (damaged := job.collection / "crawls" / "a-damaged").mkdir()
     (damaged / "crawl.json").write_text("{")
     with App(job.folder) as app:
