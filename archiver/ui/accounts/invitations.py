@@ -1,26 +1,37 @@
 """One-time links, with which a user chooses a password. No account ever has a password that another chose."""
 
 from django.conf import settings
-from django.contrib.auth.hashers import make_password
 from django.contrib.auth.tokens import default_token_generator
 from django.urls import reverse
+from django.utils.translation import gettext_noop
 
+from archiver.errors import ArchiverError
+from archiver.ui.accounts import audit
 from archiver.ui.accounts.models import Role, User
 
 
 def link_for(user: User) -> str:
-    """It stops working once the user has a new password."""
+    """It stops working once the user has a new password, or logs in with the old one."""
     token = default_token_generator.make_token(user)
     return settings.ORIGIN + reverse("accounts:welcome", args=[user.pk, token])
 
 
 def first_link() -> str | None:
-    """For the first administrator, until there is one who can log in."""
-    administrators = User.objects.filter(role=Role.ADMINISTRATOR, is_active=True)
-    if any(user.has_usable_password() for user in administrators):
+    """For the first administrator, until there is one who can log in. It replaces the link of the last start."""
+    if User.objects.has_administrator():
         return None
-    unusable = make_password(None)
-    return link_for(
-        administrators.first()
-        or User.objects.create(username="admin", role=Role.ADMINISTRATOR, password=unusable)
-    )
+    waiting = User.objects.filter(role=Role.ADMINISTRATOR, is_active=True).first()
+    user = waiting or User(username="admin", role=Role.ADMINISTRATOR)
+    user.set_unusable_password()
+    user.save()
+    return link_for(user)
+
+
+def link_by_name(name: str) -> str:
+    """For whoever can read the database, and so could do anything."""
+    active = User.objects.filter(is_active=True)
+    if not (user := active.filter(username__iexact=name).first()):
+        names = ", ".join(active.filter(role=Role.ADMINISTRATOR).values_list("username", flat=True))
+        raise ArchiverError(f"no user called {name} may log in. The administrators are: {names}")
+    audit.record(None, gettext_noop("Made a password link in the terminal"), user)
+    return link_for(user)

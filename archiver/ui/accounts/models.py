@@ -12,6 +12,16 @@ class Role(models.IntegerChoices):
     ADMINISTRATOR = 3, _("Administrator")
 
 
+class Users(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(username__iexact=username)
+
+    def has_administrator(self, besides: "User | None" = None) -> bool:
+        """One who can log in."""
+        administrators = self.filter(role=Role.ADMINISTRATOR, is_active=True)
+        return any(user.has_usable_password() for user in administrators if user != besides)
+
+
 class User(AbstractBaseUser):
     """Switched off and never deleted, since the audit trail names it."""
 
@@ -20,7 +30,7 @@ class User(AbstractBaseUser):
     role = models.IntegerField(_("role"), choices=Role, default=Role.READER)
     is_active = models.BooleanField(_("may log in"), default=True)
 
-    objects = BaseUserManager()
+    objects = Users()
     USERNAME_FIELD = "username"
 
     @property
@@ -42,3 +52,10 @@ class AuditEntry(models.Model):
 
     class Meta:
         ordering = ["-id"]
+
+
+class FailedLogin(models.Model):
+    time = models.DateTimeField(auto_now_add=True, db_index=True)
+    account = models.TextField(db_index=True)  # a digest, since people type their password as their name
+    client = models.TextField(db_index=True)
+    browser = models.TextField(db_index=True, blank=True)  # of one in which this user has logged in before
