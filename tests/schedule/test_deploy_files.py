@@ -42,7 +42,7 @@ def test_redis_persists_and_never_evicts(folder):
 
 def test_the_systemd_units_are_valid(folder):
     units = sorted(folder.glob("systemd/*.service"))
-    assert len(units) == 3
+    assert len(units) == 4
     assert "KillMode=mixed" in (folder / "systemd/archiver-scrapyd.service").read_text()
     if shutil.which("systemd-analyze"):
         for unit in units:

@@ -18,7 +18,6 @@ class Installation(models.Model):
     """The one row with what holds for the whole app."""
 
     secret_key = models.TextField(default=new_secret, editable=False)
-    scrapyd_password = models.TextField(default=new_secret, editable=False)
     name = models.CharField(_("name of the archive"), max_length=100, blank=True)
     contact = models.CharField(_("contact for site owners"), max_length=200, blank=True)
     time_zone = models.CharField(_("time zone"), max_length=64, default="Europe/Amsterdam")
