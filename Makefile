@@ -5,10 +5,13 @@ BIN := .venv/bin
 READY := .venv/.ready
 REPLAYWEBPAGE := 2.5.3
 
-.PHONY: demo test test-slow test-spark lint docs translations install up bench redis chromium replaywebpage
+.PHONY: app demo test test-slow test-spark lint docs translations install up bench redis chromium replaywebpage
 
 demo: $(READY) chromium
 	$(BIN)/archiver demo
+
+app: $(READY) chromium
+	$(BIN)/archiver demo --serve
 
 up: $(READY)
 	$(BIN)/archiver schedule up

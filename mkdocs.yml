@@ -26,6 +26,8 @@ validation:
 nav:
   - Home: index.md
   - walkthrough.md
+  - guides/app.md
+  - guides/app-server.md
   - Guides:
       - Harvest:
           - guides/selective.md

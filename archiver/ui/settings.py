@@ -20,6 +20,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "archiver.ui.replay.origin.middleware.replay_origin",
+    "archiver.ui.server.limits.one_address",
     "django.middleware.security.SecurityMiddleware",
     "archiver.ui.base.headers.security_headers",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -30,6 +31,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "archiver.ui.server.limits.limited_size",
+    "archiver.ui.accounts.archive.local_time",
     "archiver.ui.accounts.roles.RoleMiddleware",
     "archiver.ui.base.failures.FailureMiddleware",
 ]
@@ -69,7 +72,20 @@ LOGIN_URL = "accounts:login"
 LOGIN_REDIRECT_URL = "home"
 CSRF_FAILURE_VIEW = "archiver.ui.base.failures.expired_form"
 CSRF_USE_SESSIONS = True  # so that no cookie that another origin sets can stand in for the token
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+PASSWORD_RESET_TIMEOUT = 7 * 24 * 3600
+_RULES = "django.contrib.auth.password_validation"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"{_RULES}.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
+    {"NAME": f"{_RULES}.UserAttributeSimilarityValidator"},
+    {"NAME": f"{_RULES}.CommonPasswordValidator"},
+    {"NAME": f"{_RULES}.NumericPasswordValidator"},
+]
 
+MAX_UPLOAD = 100_000_000  # bytes
+DATA_UPLOAD_MAX_MEMORY_SIZE = 20_000_000  # of what is typed or pasted
+
+LOCALE_PATHS: list[Path] = []
 LANGUAGE_CODE = "en-gb"
 LANGUAGES = [("en-gb", "English"), ("nl", "Nederlands")]
 TIME_ZONE = "UTC"

@@ -17,7 +17,7 @@ def link_for(user: User) -> str:
 
 
 def first_link() -> str | None:
-    """For the first administrator, until there is one who can log in. It replaces the link of the last start."""
+    """For the first administrator, until one can log in. It replaces the link of the last start."""
     if User.objects.has_administrator():
         return None
     waiting = User.objects.filter(role=Role.ADMINISTRATOR, is_active=True).first()

@@ -31,7 +31,7 @@ class Attempt:
 
     @transaction.atomic
     def begin(self) -> int:
-        """The seconds to wait first. If none, it counts as failed from now, or many at once would all be free."""
+        """The seconds to wait. If none, it counts as failed from now, or many at once would be free."""
         FailedLogin.objects.filter(time__lt=timezone.now() - REMEMBERED).delete()
         failures = FailedLogin.objects.filter(browser=self._browser)
         wait = max(

@@ -4,15 +4,11 @@ A task finds its work in the database and the collections, so it goes on where i
 """
 
 import logging
-import multiprocessing
-import os
-import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
-from django.db import connections
+from django.contrib.sessions.backends.db import SessionStore
 
 from archiver.ui.harvests.mirror import mirror_harvests
 from archiver.ui.launch.endings import remove_leftovers
@@ -26,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 # Each task, and the seconds between its rounds.
 TASKS: list[tuple[Callable[[], object], float]] = [
+    (SessionStore.clear_expired, 3600),
     (discover_collections, 2),
     (mirror_harvests, 1),
     (run_launches, 0.5),
@@ -37,27 +34,10 @@ TASKS: list[tuple[Callable[[], object], float]] = [
 ]
 
 
-@contextmanager
-def working() -> Iterator[None]:
-    discover_collections()
-    connections.close_all()  # a connection must not cross a fork
-    process = multiprocessing.get_context("fork").Process(target=_work)
-    process.start()
-    try:
-        yield
-    finally:
-        process.kill()
-        process.join()
-
-
-def _work() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def run_tasks() -> None:
     for task in TASKS:
         threading.Thread(target=_repeat, args=task, daemon=True).start()
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()  # returns however the app ends
-    os._exit(0)
+    threading.Event().wait()
 
 
 def _repeat(task: Callable[[], object], pause: float) -> None:

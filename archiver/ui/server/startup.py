@@ -6,17 +6,18 @@ import django
 import polib
 from django.conf import settings
 from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 
+from archiver.errors import ArchiverError
 from archiver.files import write_atomically
 from archiver.ui import settings as defaults
-
-DATABASE = "archiver.sqlite3"
+from archiver.ui.server.folder import checked_database
 
 
 def set_up(folder: Path, **chosen: object) -> None:
     """`chosen` are settings that depend on how the app is reached."""
-    database = folder / DATABASE
-    database.touch(0o600)  # it holds password hashes and keys
+    database = checked_database(folder)
     settings.configure(
         **{name: value for name, value in vars(defaults).items() if name.isupper()}
         | {
@@ -27,6 +28,9 @@ def set_up(folder: Path, **chosen: object) -> None:
         | chosen
     )
     django.setup()
+    migrations = MigrationLoader(connection)
+    if migrations.applied_migrations.keys() - migrations.graph.nodes.keys():
+        raise ArchiverError(f"{database} was written by a newer archiver: upgrade archiver to open it")
     call_command("migrate", verbosity=0, skip_checks=True)
 
     from archiver.ui.base.models import Installation

@@ -67,7 +67,9 @@ def proxied(tmp_path):
 
 def test_the_app_works_behind_the_proxy(proxied):
     app, visitor, inner = proxied
-    page = visitor.get("/settings/").submit("Log in", username=app.add_user("administrator"), password=PASSWORD)
+    page = visitor.get("/settings/").submit(
+        "Log in", username=app.add_user("administrator"), password=PASSWORD
+    )
     assert page.url == f"{visitor.origin}/settings/"
     assert all(cookie.secure for cookie in visitor.session.cookies)
     assert any(cookie.name.startswith("__Host-") for cookie in visitor.session.cookies)
@@ -76,7 +78,10 @@ def test_the_app_works_behind_the_proxy(proxied):
     replay = visitor.origin.replace("127.0.0.1", "localhost")
     assert visitor.get(f"{replay}/login/", allow_redirects=False).status != 200
     token = {"csrfmiddlewaretoken": page.tree.xpath("string(//*[@name='csrfmiddlewaretoken']/@value)")}
-    assert visitor.session.post(f"{visitor.origin}/logout/", token, headers={"Origin": replay}).status_code == 403
+    assert (
+        visitor.session.post(f"{visitor.origin}/logout/", token, headers={"Origin": replay}).status_code
+        == 403
+    )
     assert "must pass on the Host header" in visitor.get(f"http://127.0.0.1:{inner}/").response.text
 
 
@@ -87,7 +92,9 @@ def test_a_backup_of_a_running_app_opens_elsewhere(tmp_path):
     with App(tmp_path / "archive") as app:
         page = app.visitor("administrator").get("/settings/")
         page.submit("Save", name="Stadsarchief", contact="web@archief.example")
-        script = example("sqlite3").replace("/backup", str(backup)).replace("/var/lib/archiver", str(app.folder))
+        script = (
+            example("sqlite3").replace("/backup", str(backup)).replace("/var/lib/archiver", str(app.folder))
+        )
         subprocess.run(["sh", "-ec", script], check=True)
     shutil.rmtree(app.folder)
     with App(backup) as app:
