@@ -119,7 +119,8 @@ class Page:
         owner = button.get("form")
         form = tree.get_element_by_id(owner) if owner else next(button.iterancestors("form"))
         pressed = [(button.get("name"), button.get("value", ""))] if button.get("name") else []
-        fields = [pair for pair in form.form_values() if pair[0] not in values] + pressed + [*values.items()]
+        kept = [(name, value or "") for name, value in form.form_values() if name not in values]
+        fields = kept + pressed + [*values.items()]
         url = urljoin(self.url, button.get("formaction") or form.get("action", ""))
         if button.get("formmethod", form.method).upper() == "GET":
             return self.visitor.get(url.partition("?")[0], params=fields)
