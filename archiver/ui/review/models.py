@@ -28,9 +28,11 @@ class Mend(models.Model):
     result = models.ForeignKey(SeedResult, models.CASCADE, null=True, related_name="mends")
     method = models.CharField(max_length=10, choices=Method)
     url = models.TextField(blank=True)  # to fetch, in place of all that is missing
+    changes = models.JSONField(default=dict)  # to the seed, for a rerun
+    asked = models.DateTimeField(auto_now_add=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
     is_started = models.BooleanField(default=False)
-    problem = models.TextField(blank=True)  # why it could not start
+    problem = models.TextField(blank=True)  # why it did not help
 
     class Meta:
         ordering = ["id"]

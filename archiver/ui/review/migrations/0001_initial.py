@@ -53,6 +53,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("url", models.TextField(blank=True)),
+                ("changes", models.JSONField(default=dict)),
+                ("asked", models.DateTimeField(auto_now_add=True)),
                 ("is_started", models.BooleanField(default=False)),
                 ("problem", models.TextField(blank=True)),
                 (
