@@ -3,11 +3,11 @@
 import shutil
 
 import pytest
-from reviewing import field, page_of, settle, titles
 
 from support.app import App, until
-from support.command import archiver
+from support.command import printed
 from support.crawl import Job
+from support.review import field, page_of, settle, titles
 from support.sites import tree
 from support.web import Site, response
 
@@ -28,7 +28,7 @@ def served(tmp_path_factory):
     with Site(routes | tree("krimp.nl", 2)) as site:
         Job(folder, site, [*GOOD, GONE, SHRUNK], crawl="second").run()
         Job(folder, site, [GOOD[0], GONE], spider="nl_broad", collection=folder / "national").run()
-    archiver("import", folder / "national" / "archive", "--into", folder / "imported")
+    printed("import", folder / "national" / "archive", "--into", folder / "imported")
     shutil.copytree(folder / "national", folder / "damaged")
     next(folder.glob("damaged/crawls/*/settings.json")).unlink()
     with App(folder) as app:

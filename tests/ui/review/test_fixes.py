@@ -4,11 +4,11 @@ import re
 from types import SimpleNamespace
 
 import pytest
-from reviewing import field, page_of, result_id, settle, titles
 from support.launch import harvest, harvesting
 
 from support.app import until
 from support.crawl import Job
+from support.review import field, page_of, result_id, settle, titles
 from support.sites import image, leaf, prose, text, tree
 from support.web import Site, links, redirect, response
 
