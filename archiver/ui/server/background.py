@@ -16,6 +16,7 @@ from archiver.ui.launch.frequencies import start_due_harvests
 from archiver.ui.launch.running import run_launches
 from archiver.ui.launch.schedule_file import run_schedule_file
 from archiver.ui.review.checking import check_harvests, check_large_harvests
+from archiver.ui.review.mending import start_mends
 from archiver.ui.sites.discovery import discover_collections
 
 logger = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ TASKS: list[tuple[Callable[[], object], float]] = [
     (remove_leftovers, 3),
     (check_harvests, 1),
     (check_large_harvests, 5),
+    (start_mends, 1),
 ]
 
 
