@@ -59,4 +59,4 @@ def advice_on(result: SeedResult) -> str:
         return str(_("Some sites fail in every large harvest. Judge it by the figures."))
     if result.outcome in SOUND:
         return str(_("Compare it with the previous harvest. If the site itself has changed, approve it."))
-    return str(_BY_STEP.get(figures.get("next_step", "")) or _BY_OUTCOME.get(result.outcome, ""))
+    return str(_BY_STEP.get(figures.get("next_step", "")) or _BY_OUTCOME.get(result.outcome) or "")

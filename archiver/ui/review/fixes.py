@@ -115,8 +115,13 @@ def _of_site(result: SeedResult, site: Site, findings: Findings) -> Iterator[Fix
             "In case it is endless after all, the site is limited to %(most)s pages."
         ) % {"patterns": ", ".join(patterns), "most": formats.number(most)}
         not_traps = "\n".join(dict.fromkeys([*site.not_traps.splitlines(), *patterns]))
-        changes = {"not_traps": not_traps, "max_pages": most}
-        yield Fix("trap", _("Fetch the series after all"), effect, Method.RERUN, changes)
+        yield Fix(
+            "trap",
+            _("Fetch the series after all"),
+            effect,
+            Method.RERUN,
+            {"not_traps": not_traps, "max_pages": most},
+        )
 
 
 def _raised_limits(result: SeedResult, site: Site, findings: Findings) -> Iterator[Fix]:

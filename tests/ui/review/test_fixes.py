@@ -4,10 +4,10 @@ import re
 from types import SimpleNamespace
 
 import pytest
-from support.launch import harvest, harvesting
 
 from support.app import until
 from support.crawl import Job
+from support.launch import harvest, harvesting
 from support.review import field, page_of, result_id, settle, titles
 from support.sites import image, leaf, prose, text, tree
 from support.web import Site, links, redirect, response
