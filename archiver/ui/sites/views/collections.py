@@ -1,0 +1,85 @@
+"""The collections, and the rules that removed sites have left in them."""
+
+from django import forms
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext_lazy as _
+
+from archiver.ui.accounts import audit
+from archiver.ui.accounts.models import Role
+from archiver.ui.accounts.roles import Request, requires
+from archiver.ui.base.paging import page_of
+from archiver.ui.sites.known_collections import check_name, make_collection, rename_collection
+from archiver.ui.sites.models import KnownCollection
+from archiver.ui.sites.rights import kept_rules
+
+
+class NameForm(forms.Form):
+    name = forms.CharField(label=_("Name of the collection"), max_length=100)
+
+
+@requires(Role.CURATOR)
+def collections(request: Request) -> HttpResponse:
+    rows = KnownCollection.objects.annotate(site_count=Count("sites")).order_by("name")
+    context = {"page": page_of(request, rows), "kept": kept_rules().count()}
+    return render(request, "sites/collections.html", context)
+
+
+@requires(Role.CURATOR)
+def name_collection(request: Request, pk: int | None = None) -> HttpResponse:
+    """A new one, or else the one with this key."""
+    collection = get_object_or_404(KnownCollection, pk=pk) if pk is not None else None
+    form = NameForm(request.POST or None, initial={"name": collection.name if collection else ""})
+    if form.is_valid():
+        try:
+            with transaction.atomic():
+                check_name(name := form.cleaned_data["name"], collection)
+                if collection:
+                    rename_collection(collection, name, request.user)
+                return redirect(collection or make_collection(name, request.user))
+        except forms.ValidationError as error:
+            form.add_error("name", error)
+    context = {
+        "form": form,
+        "title": _("Rename the collection") if collection else _("New collection"),
+        "lead": _("A collection holds sites that belong together, such as “Local news”."),
+        "submit": _("Rename") if collection else _("Make the collection"),
+        "back": reverse("sites:collections"),
+    }
+    return render(request, "base/form_page.html", context)
+
+
+@requires(Role.CURATOR)
+def rules(request: Request) -> HttpResponse:
+    rows = kept_rules().select_related("collection").order_by("url")
+    words = request.GET.get("q", "").replace("\0", "").strip()
+    page = page_of(request, rows.filter(url__icontains=words))
+    return render(request, "sites/rules.html", {"page": page, "words": words, "today": timezone.localdate()})
+
+
+@requires(Role.CURATOR)
+def lift(request: Request, pk: int) -> HttpResponse:
+    rule = get_object_or_404(kept_rules(), pk=pk)
+    if request.method == "POST":
+        with transaction.atomic():
+            lifted = {"embargo_until": [rule.embargo_until, None]} if rule.embargo_until else {}
+            room = {"reading_room_only": [True, False]} if rule.reading_room_only else {}
+            action = gettext_noop("Lifted the rule of a removed site")
+            audit.record(request.user, action, rule, collection=str(rule.collection), **lifted, **room)
+            rule.delete()
+        messages.success(request, gettext("The rule is lifted."))
+        return redirect("sites:rules")
+    lead = gettext("Readers will see the approved harvests of %(url)s, unless another rule holds for it.")
+    context = {
+        "title": _("Lift this rule?"),
+        "lead": lead % {"url": rule.url},
+        "submit": _("Lift the rule"),
+        "back": reverse("sites:rules"),
+    }
+    return render(request, "base/form_page.html", context)
