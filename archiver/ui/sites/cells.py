@@ -10,7 +10,7 @@ from django.utils.translation import gettext_noop
 
 from archiver.seeds.columns import SeedColumn, parse_answer
 from archiver.seeds.keyed import column_name
-from archiver.seeds.writer import seconds_text, size_text
+from archiver.seeds.writer import option_text
 from archiver.ui.sites.models import PATTERNS, SEED_OPTIONS, Permission, Site
 
 RIGHTS = ("permission", "permission_date", "permission_note", "embargo_until", "reading_room_only")
@@ -53,9 +53,9 @@ def field_named(column: str) -> str | None:
 
 
 def text_of(name: str, value: Any) -> str:
-    if value is None:
-        return ""
-    return _WRITERS.get(name, str)(value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return option_text(name, value)
 
 
 def value_of(name: str, text: str) -> Any:
@@ -119,9 +119,4 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "permission_date": _date,
     "embargo_until": _date,
     "reading_room_only": _reading_room,
-}
-_WRITERS: dict[str, Callable[[Any], str]] = {
-    "max_bytes": size_text,
-    "delay": seconds_text,
-    "reading_room_only": lambda only: "yes" if only else "no",
 }

@@ -33,7 +33,9 @@ class Comparison:
             abroad[likeness(other["url"])].append(other)
         first_lines: dict[str, int] = {}
         for line, stored in rows:
-            values = stored | {name: date.fromisoformat(stored[name]) for name in DATES if stored.get(name)}
+            values: Values = stored | {
+                name: date.fromisoformat(stored[name]) for name in DATES if stored.get(name)
+            }
             key = likeness(values["url"])
             if site := here.get(values["url"]):
                 changes = _changes(site, values)

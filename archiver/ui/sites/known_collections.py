@@ -18,7 +18,7 @@ LONGEST_FOLDER = 60
 
 
 def check_name(name: str, of: KnownCollection | None = None) -> None:
-    others = KnownCollection.objects.exclude(pk=of.pk if of else None)
+    others = KnownCollection.objects.exclude(pk=of.pk if of else 0)
     if name.casefold() in (other.name.casefold() for other in others):
         raise ValidationError(gettext("There is already a collection with this name."))
 

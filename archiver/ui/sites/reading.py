@@ -9,9 +9,9 @@ from typing import Any, TypedDict
 from archiver.errors import ArchiverError
 from archiver.seeds import Duplicate, Seed, SeedList
 from archiver.seeds.columns import SeedColumn
+from archiver.seeds.writer import inert
 from archiver.ui.sites.cells import DATES, RIGHTS, field_named, stored, text_of, value_of
 from archiver.ui.sites.models import SEED_OPTIONS
-from archiver.ui.sites.seed_lists import inert
 
 Values = dict[str, Any]  # of a site's fields: only those that its row fills in
 

@@ -1,43 +1,29 @@
 """Sites as a seed list."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
-from archiver.files import replacing
-from archiver.seeds.columns import recognise
-from archiver.seeds.keyed import column_name
-from archiver.seeds.writer import write_rows
+from archiver.seeds.writer import inert, write_rows, write_seeds
 from archiver.ui.sites.cells import FIELDS, text_of
-from archiver.ui.sites.models import SEED_OPTIONS, Site
+from archiver.ui.sites.models import Site
 
 
 def write_seed_list(sites: Iterable[Site], path: Path) -> None:
-    """For a crawl, which keeps and exports its list: so without notes and rights."""
-    with replacing(path) as file:
-        _write(file, sites, ("name", *SEED_OPTIONS), ())
+    """For a crawl, which keeps and exports its list: so without notes, rights and other columns."""
+    write_seeds((replace(site.seed(), metadata={"name": site.name}) for site in sites), path)
 
 
 def write_register(sites: Sequence[Site], file: TextIO) -> None:
     """All that is known of the sites."""
-    _write(file, sites, FIELDS, list(dict.fromkeys(name for site in sites for name in site.metadata)))
-
-
-def _write(file: TextIO, sites: Iterable[Site], fields: Sequence[str], others: Sequence[str]) -> None:
+    others = list(dict.fromkeys(name for site in sites for name in site.metadata))
     rows = (
         [
             site.address,
-            *(text_of(name, getattr(site, name)) for name in fields),
+            *(text_of(name, getattr(site, name)) for name in FIELDS),
             *(site.metadata.get(name, "") for name in others),
         ]
         for site in sites
     )
-    write_rows(file, [["url", *fields, *map(inert, others)], *rows])
-
-
-@lru_cache(1000)
-def inert(column: str) -> str:
-    """A name under which a column sets nothing."""
-    is_option = recognise(column).option or column_name(column) in ("url", "seed", "seedurl")
-    return f"{column} (as written)" if is_option else column
+    write_rows(file, [["url", *FIELDS, *map(inert, others)], *rows])

@@ -52,8 +52,8 @@ def move(request: Request) -> HttpResponse:
                 asked, count = sites.count(), move_sites(sites, target, request.user)
                 if left := asked - count:
                     message = ngettext(
-                        "%(n)s site stays where it was, since that collection has its address already.",
-                        "%(n)s sites stay where they were, since that collection has their addresses already.",
+                        "%(n)s site stays where it was: that collection has its address already.",
+                        "%(n)s sites stay where they were: that collection has their addresses already.",
                         left,
                     )
                     messages.warning(request, message % {"n": number(left)})
