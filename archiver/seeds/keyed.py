@@ -74,7 +74,7 @@ def open_keyed(path: Path, key: Key) -> Iterator[list[KeyedTable]]:
         split = (_find_keys(table, key) for table in tables if table.delimiter not in (None, "|"))
         best = max(
             (keyed for keyed in split if keyed.keys and _is_table(keyed, key)),
-            key=lambda keyed: (keyed.keys, len(keyed.table.header)),
+            key=lambda keyed: (_is_regular(keyed, key), keyed.keys, len(keyed.table.header)),
             default=None,
         )
         yield [best or _find_keys(tables[-1], key)]
@@ -153,6 +153,14 @@ def _find_header(rows: list[Row], keyed: list[int], columns: set[int], key: Key)
         rank = (filled > 1 and known > 0, certain, filled > 1, known, not comment, filled, order)
         ranked.append((rank, (number, cells)))
     return max(ranked)[1] if ranked else None
+
+
+def _is_regular(keyed: KeyedTable, key: Key) -> bool:
+    """Then the addresses in a quoted cell of several lines are no sign of another delimiter."""
+    table, header = keyed.table, keyed.table.header
+    is_named = key.weigh_name(column_name(cell_at(header, keyed.column))) == CERTAIN
+    widths = {len(cells) for number, cells in table.filled if number >= table.first_line}
+    return is_named and len(header) > 1 and widths == {len(header)}
 
 
 def _is_table(keyed: KeyedTable, key: Key) -> bool:
