@@ -5,10 +5,9 @@ from pathlib import Path
 
 from archiver.files import replacing
 from archiver.seeds import Seed, SeedList
-from archiver.seeds.writer import write_rows
+from archiver.seeds.writer import inert, write_rows
 from archiver.ui.sites.cells import stored, text_of
 from archiver.ui.sites.models import SEED_OPTIONS
-from archiver.ui.sites.seed_lists import inert
 
 
 def seeds_in(listed: SeedList) -> list[Seed]:
