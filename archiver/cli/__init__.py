@@ -14,7 +14,7 @@ from archiver.cli.census import census
 from archiver.cli.changes import changes
 from archiver.cli.control import control
 from archiver.cli.crawl import Untouched, crawl
-from archiver.cli.demo import demo
+from archiver.cli.demo import OptionalPort, demo
 from archiver.cli.diff import diff
 from archiver.cli.export import export
 from archiver.cli.graph import graph
@@ -49,7 +49,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 110},
 )
-app.command()(demo)
+app.command(cls=OptionalPort)(demo)
 app.command()(serve)
 app.command()(seeds)
 app.command(cls=Untouched)(crawl)

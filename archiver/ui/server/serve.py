@@ -10,6 +10,7 @@ from waitress.server import create_server
 
 from archiver.errors import ArchiverError
 from archiver.files import write_atomically
+from archiver.ui.launch.environment import crawl_settings, given_scrapyd
 from archiver.ui.server.address import Address
 from archiver.ui.server.folder import ADDRESS, DATABASE, opened
 from archiver.ui.server.startup import set_up
@@ -19,14 +20,19 @@ THREADS = 16
 CONNECTIONS = 500  # a browser keeps six open for each of the two names
 
 
-def serve(
+def serve(folder: Path, address: Address, say: Callable[[str], None]) -> None:
+    folder = folder.resolve()
+    with opened(folder):
+        run(folder, address, say)
+
+
+def run(
     folder: Path, address: Address, say: Callable[[str], None], prepare: Callable[[], None] = lambda: None
 ) -> None:
-    """`prepare` is called when the database is ready."""
-    folder = folder.resolve()
+    """In a folder that is opened. `prepare` is called when the database is ready."""
     options: dict[str, Any] = address.waitress_settings()
-    address.django_settings(address.port)  # refuses a wrong address before anything is made
-    with opened(folder), address.listen() as listener:
+    crawl_settings(), given_scrapyd()  # so that a mistake shows now, and not at the first harvest
+    with address.listen() as listener:
         port = listener.getsockname()[1]
         set_up(folder, **address.django_settings(port))
         write_atomically(folder / ADDRESS, settings.ORIGIN.encode())
@@ -34,6 +40,7 @@ def serve(
         from archiver.ui.accounts.invitations import first_link
         from archiver.ui.sites.discovery import discover_collections
 
+        link = first_link()
         discover_collections()
         prepare()
         server = create_server(
@@ -50,7 +57,7 @@ def serve(
             say(f"archiver is at {settings.ORIGIN}/{behind}")
             if not settings.REPLAY_ORIGIN:
                 say("Archived pages cannot be shown until you give them a host name with --replay-url.")
-            if link := first_link():
+            if link:
                 say(f"Open this link to make the administrator's account: {link}")
             say("Ctrl-C stops the app. Running harvests go on.")
             server.run()
