@@ -38,7 +38,9 @@ class Filters(forms.Form):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         actions = AuditEntry.objects.order_by().values_list("action", flat=True).distinct()
-        choices = sorted(((action, capfirst(gettext(action))) for action in actions), key=lambda choice: choice[1])
+        choices = sorted(
+            ((action, capfirst(gettext(action))) for action in actions), key=lambda choice: choice[1]
+        )
         self.fields["action"].choices = [("", _("Any action")), *choices]  # type: ignore[attr-defined]
 
     def entries(self) -> QuerySet[AuditEntry]:

@@ -13,7 +13,7 @@ from archiver.demo.sites import all_sites
 from archiver.demo.tour import SEEDS, SETTINGS
 from archiver.errors import ArchiverError
 from archiver.files import write_atomically
-from archiver.seeds import SeedList
+from archiver.seeds import Seed, read_seeds
 from archiver.ui.server.address import Address
 from archiver.ui.server.folder import DATABASE, opened
 from archiver.ui.server.serve import run
@@ -56,7 +56,8 @@ def _furnish(folder: Path) -> None:
             Installation.objects.update(name=f"Webarchief {TOWN}", contact=SETTINGS["ARCHIVER_CONTACT"])
             Collection.create(folder / TOWN)
             town = KnownCollection.objects.get_or_create(path=TOWN, defaults={"name": TOWN})[0]
-            sites = [Site(collection=town, **values_of(seed, {})) for seed in SeedList(SEEDS)]
+            seeds = (seed for seed in read_seeds(SEEDS) if isinstance(seed, Seed))
+            sites = [Site(collection=town, **values_of(seed, {})) for seed in seeds]
             for site in sites:
                 site.name = NAMES[site.url.split("/")[2]]
             add_sites(town, sites, None)

@@ -174,7 +174,12 @@ def test_guessing_is_slowed_but_keeps_no_user_out(app):
 
 @pytest.mark.slow
 def test_one_client_cannot_guess_at_many_accounts(app):
-    for n in range(20):
-        assert log_in(app.visitor(), f"name {n}").status == 200
+    earlier = (
+        "INSERT INTO accounts_failedlogin (time, account, client, browser) VALUES (?, ?, '127.0.0.1', '')"
+    )
+    app.sql("DELETE FROM accounts_failedlogin")
+    for n in range(19):
+        app.sql(earlier, "2999-01-01 00:00:00", f"account {n}")
+    assert log_in(app.visitor(), "the twentieth").status == 200
     assert log_in(app.visitor(), "one more").status == 429
     app.sql("DELETE FROM accounts_failedlogin")
