@@ -1,0 +1,232 @@
+"""Who sees what, at every address that gives a capture."""
+
+import os
+import signal
+from datetime import date, timedelta
+from pathlib import Path
+
+import pytest
+
+from support.app import App, until
+from support.command import printed
+from support.sites import image
+from support.viewing import approve, enter, harvest_id, settled, view
+from support.web import links, redirect, response
+
+pytestmark = pytest.mark.slow
+
+A, B, C = "http://a.nl/", "http://b.nl/", "http://c.nl/"
+SHARED, FONT = "http://cdn.nl/shared.css", "http://cdn.nl/font.woff"
+STYLE = f'<link rel="stylesheet" href="{SHARED}">'
+POWERS = ["Set-Cookie: replay=x", "Refresh: 0; url=http://live.example/", "Service-Worker-Allowed: /"]
+WEB = {
+    "a.nl/": "<p>aardbei" + STYLE + image("http://cdn.nl/a.png") + links("/old", "/away", "/headers", "/gone"),
+    "a.nl/old": "<p>only the first time",
+    "a.nl/away": redirect("/old"),
+    "a.nl/headers": response("<p>x", headers=[*POWERS, "X-Accel-Redirect: /x", "X-Total-Count: 7"]),
+    "a.nl/gone": response("<p>their own error", 410),
+    "b.nl/": "<p>banaan" + STYLE + image("http://cdn.nl/b.png") + '<a href="http://a.nl/">geheimpje</a>',
+    "c.nl/": redirect("http://moved.nl/"),
+    "moved.nl/": "<p>citroen",
+    "cdn.nl/shared.css": response(f"@font-face {{ src: url({FONT}) }}", mime="text/css"),
+    "cdn.nl/font.woff": response("font", mime="font/woff"),
+    "cdn.nl/a.png": response("a", mime="image/png"),
+    "cdn.nl/b.png": response("b", mime="image/png"),
+}
+OF_A, OF_B = {A, "http://cdn.nl/a.png", SHARED, FONT}, {B, "http://cdn.nl/b.png", SHARED, FONT}
+OF_C = {"http://moved.nl/"}
+ALL = OF_A | OF_B | OF_C
+FIRST = [("first", seed) for seed in (A, B, C)]
+
+
+@pytest.fixture(scope="module")
+def served(new_module_job):
+    job = new_module_job(dict(WEB), [A, B, C])
+    job.run(crawl="first")
+    job.site.routes |= {"a.nl/old": response("", 404), "a.nl/patched": "<p>patched"}
+    options = [f"-s{name}={value}" for name, value in job.options.items() if name.isupper()]
+    more = job.write("more.txt", [A + "patched"])
+    printed("patch", job.collection, "--crawl", "first", "--list", more, *options)
+    job.run(crawl="second")
+    with App(job.folder) as app:
+        settled(app, "first", "second")
+        until(lambda: len(app.sql("SELECT 1 FROM sites_site")) == 3)
+        yield app
+
+
+@pytest.fixture
+def app(served):
+    served.sql("UPDATE sites_site SET permission = '', embargo_until = NULL, reading_room_only = 0")
+    served.sql("UPDATE base_installation SET reading_room = ''")
+    (served.folder / "collection/takedown.txt").unlink(missing_ok=True)
+    approve(served)
+    return served
+
+
+class Viewer:
+    def __init__(self, app, role):
+        self.visitor = app.visitor(role)
+        self.origin = enter(self.visitor)
+
+    def get(self, path, **options):
+        return self.visitor.get(self.origin + path, **options)
+
+    def sees(self, source="c1"):
+        """Every way to ask has to agree."""
+        return {url for url in ALL if self._sees(url, source)}
+
+    def _sees(self, url, source):
+        held = {"harvest": source[1:]} if source[0] == "h" else {}
+        answers = {
+            *(self.get(f"/{source}/2030{mode}/{url}").status == 200 for mode in ("id_", "mp_", "")),
+            url in self.get(f"/{source}/cdx?url={url}").response.text,
+            url in self.get(f"/{source}/cdx?url={url.split('/')[2]}&matchType=domain").response.text,
+            'rel="memento"' in self.get(f"/{source}/timemap/link/{url}").response.text,
+            "A new version" in self.get(f"/{source}/*/{url}").text,
+            "Archived on" in self.visitor.get(view(url, **held)).text,
+        }
+        assert len(answers) == 1, url
+        return answers.pop()
+
+
+@pytest.fixture(scope="module")
+def reader(served):
+    return Viewer(served, "reader")
+
+
+@pytest.fixture(scope="module")
+def curator(served):
+    return Viewer(served, "curator")
+
+
+def test_approval_is_by_seed_and_takes_shared_embeds_along(app, reader, curator):
+    assert (reader.sees(), curator.sees()) == (set(), ALL)
+    for seed, shown in ((A, OF_A), (B, OF_B)):
+        approve(app, ("first", seed))
+        assert reader.sees() == shown
+        assert (reader.get(f"/c1/id_/{A}patched").status == 200) == (seed == A)
+
+
+def test_a_revisit_shows_without_its_original(app, reader):
+    approve(app, ("second", A))
+    (line,) = reader.get(f"/c1/cdx?url={A}").response.text.splitlines()
+    assert "warc/revisit" in line
+    assert "aardbei" in reader.get(f"/c1/2000id_/{A}").text
+    assert "only the first time" not in reader.get(f"/c1/2000id_/{A}old").response.text
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "permission = 'refused'",
+        "permission = 'asked'",
+        f"embargo_until = '{date.today() + timedelta(2)}'",
+        "reading_room_only = 1",
+    ],
+)
+def test_rights_close_a_site_at_once(app, reader, change):
+    approve(app, *FIRST)
+    assert reader.get(f"/c1/id_/{B}").status == 200
+    app.sql(f"UPDATE sites_site SET {change} WHERE url != ?", A)
+    assert reader.sees() == OF_A
+
+
+def test_the_reading_room_and_an_ended_embargo(app, reader):
+    approve(app, *FIRST)
+    app.sql("UPDATE sites_site SET reading_room_only = 1, embargo_until = '2001-01-01'")
+    app.sql("UPDATE base_installation SET reading_room = '192.0.2.0/24'")
+    assert reader.get(f"/c1/id_/{A}", headers={"X-Forwarded-For": "192.0.2.1"}).status == 404
+    app.sql("UPDATE base_installation SET reading_room = '127.0.0.0/8'")
+    assert reader.sees() == ALL
+
+
+def test_search_follows_the_same_rule(app, reader):
+    def found():
+        pages = {word: reader.visitor.get(f"/search/?q={word}") for word in ("aardbei", "banaan", "citroen", "geheimpje")}
+        return {word for word, page in pages.items() if page.tree.xpath("//a[starts-with(@href, '/view/')]")}
+
+    approve(app, *FIRST)
+    until(lambda: len(found()) == 4, 60)
+    approve(app, ("first", A), ("second", C))
+    assert found() == {"aardbei", "citroen"}
+    app.sql("UPDATE sites_site SET permission = 'refused' WHERE url = ?", C)
+    assert found() == {"aardbei"}
+    (app.folder / "collection/catalog.sqlite").unlink()
+    approve(app)
+    assert found() == set()
+
+
+def test_a_takedown_holds_for_curators_too(app, curator):
+    (app.folder / "collection/takedown.txt").write_text("b.nl\n")
+    assert curator.sees(f"h{harvest_id(app, 'first')}") == ALL - {B}
+    assert "Taken down" in curator.visitor.get(view(B)).text
+
+
+def test_only_a_curator_can_be_held_to_one_harvest(app, reader, curator):
+    first, second = (harvest_id(app, crawl) for crawl in ("first", "second"))
+    assert [curator.get(f"/h{each}/id_/{A}patched").status for each in (first, second)] == [200, 404]
+    missing = curator.visitor.get(view(A + "patched", harvest=second))
+    assert "Why is it missing?" in missing.text
+    assert "Take this page down" in missing.follow("Look in all harvests").text
+    approve(app, *FIRST)
+    assert reader.get(f"/h{first}/id_/{A}").status == reader.visitor.get(view(A, harvest=first)).status == 404
+
+
+def test_an_archived_answer_loses_its_powers(app, curator):
+    headers = curator.get(f"/c1/id_/{A}headers").response.headers
+    assert not {"set-cookie", "refresh", "service-worker-allowed", "x-accel-redirect"} & set(map(str.lower, headers))
+    assert (headers["X-Total-Count"], headers["Cache-Control"]) == ("7", "no-store")
+    away = curator.get(f"/c1/2000id_/{A}away", allow_redirects=False).response
+    assert away.headers["Location"].removeprefix(curator.origin).startswith("/c1/")
+    assert "their own error" in curator.get(f"/c1/id_/{A}gone").text
+    assert curator.get(f"/c1/id_/{A}", headers={"Service-Worker": "script"}).status == 404
+
+
+def test_the_credential_reads_only_replay_and_ends_with_the_session(app):
+    viewer = Viewer(app, "administrator")
+    assert app.visitor().get(f"{viewer.origin}/c1/id_/{A}").status == 403
+    assert app.visitor().get(f"{viewer.origin}/_/enter?ticket=é").status == 403
+    assert viewer.get("/sites/", allow_redirects=False).response.headers["Location"] == f"{app.origin}/"
+    cookies = viewer.visitor.session.cookies
+    assert "/login/" in app.visitor().get("/sites/", cookies={"sessionid": cookies["replay"]}).url
+    assert viewer.get(f"/c1/id_/{A}").status == 200
+    viewer.visitor.get(view(A)).submit("Log out")
+    assert viewer.get(f"/c1/id_/{A}").status == 403
+
+
+def test_odd_addresses_get_a_calm_page(app, curator):
+    for url in ("http://[", "http://", "javascript:alert(1)", "a.nl:x/", "http://a.nl/é \0%zz{x}", "x" * 5000):
+        assert curator.visitor.get(view(url)).status == 404
+        assert curator.get(f"/c1/2020id_/{url}").status == 404
+        assert curator.get(f"/c1/timemap/link/{url}").status in (200, 404)
+    for more in ({"time": "x"}, {"collection": "9" * 30}, {"harvest": "²"}, {"collection": 7}):
+        assert curator.visitor.get(view(A, **more)).status == 404
+    for time in ("0000", "99999999", "20201"):
+        assert curator.visitor.get(view(A, time=time)).status in (200, 404)
+
+
+def test_a_missing_page_is_in_the_visitors_language(app):
+    viewer = Viewer(app, "reader")
+    viewer.visitor.get(view(A)).submit("Nederlands")
+    enter(viewer.visitor)
+    assert "Deze pagina is niet beschikbaar" in viewer.get(f"/c1/id_/{A}").text
+
+
+def test_pywb_is_started_again(app, curator):
+    tasks = Path(f"/proc/{app.process.pid}/task").glob("*/children")
+    children = [pid for path in tasks for pid in path.read_text().split()]
+    (pywb,) = (pid for pid in children if b"wayback" in Path(f"/proc/{pid}/cmdline").read_bytes())
+    os.kill(int(pywb), signal.SIGKILL)
+    until(lambda: "pywb ended" in app.output)
+    until(lambda: curator.get(f"/c1/id_/{A}").status == 200)
+
+
+def test_a_failed_set_up_says_why(new_job, tmp_path):
+    (job := new_job(WEB, [A])).run()
+    (cache := tmp_path / "a-file").touch()
+    with App(job.folder, env={"XDG_CACHE_HOME": str(cache), "PATH": os.defpath}) as app:
+        curator, reader = app.visitor("curator"), app.visitor("reader")
+        until(lambda: "cannot set up pywb" in curator.get(view(A, "frame/")).text)
+        text = reader.get(view(A, "frame/")).text
+        assert "cannot be shown just now" in text
+        assert str(cache) not in text
