@@ -9,7 +9,9 @@ from support.readers import own_wayback
 def settled(app, *crawls):
     """Waits until these harvests are checked."""
     own_wayback()
-    query = "SELECT 1 FROM harvests_harvest WHERE crawl = ? AND revision != '' AND revision = checked_revision"
+    query = (
+        "SELECT 1 FROM harvests_harvest WHERE crawl = ? AND revision != '' AND revision = checked_revision"
+    )
     until(lambda: all(app.sql(query, crawl) for crawl in crawls))
 
 
@@ -36,4 +38,4 @@ def enter(visitor):
         page = visitor.get(view("http://any.example/", "frame/"))
         return page.status == 200 and page
 
-    return f"http://{urlsplit(until(framed).url).netloc}"
+    return f"http://{urlsplit(until(framed, 40).url).netloc}"

@@ -47,7 +47,7 @@ class Visibility:
 def visibility(request: Request) -> Visibility:
     if request.user.is_curator:
         return Visibility(is_everything=True)
-    is_inside = request.META["REMOTE_ADDR"] in Installation.get().reading_room.split()
+    is_inside = Installation.get().in_reading_room(request.META["REMOTE_ADDR"])
     return Visibility(False, is_inside, RightsVersion.objects.get().number, timezone.localdate())
 
 

@@ -11,7 +11,7 @@ from support.viewing import enter, harvest_id, settled, view
 from support.web import Site, links, response
 
 pytestmark = [pytest.mark.slow, pytest.mark.chromium]
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=25_000)
 
 (LIBRARY,) = library.sites()
 BOOKS, A, HOSTILE = f"http://{LIBRARY.host}/", "http://a.nl/", "http://hostile.nl/"
@@ -29,7 +29,7 @@ ATTEMPTS = """(async () => {
   await attempt("worker", () => navigator.serviceWorker.register("/c1/id_/http://hostile.nl/sw.js"));
   for (const domain of ["", "; domain=127.0.0.1"])
     for (const kind of ["", "; SameSite=None; Secure; Partitioned"])
-      document.cookie = `sessionid=mine; path=/${domain}${kind}`;
+      document.cookie = `session${location.port}=mine; path=/${domain}${kind}`;
   got.cookie = document.cookie.includes("replay");
   new WebSocket(live.replace("http", "ws"));
   navigator.sendBeacon(live);
@@ -82,7 +82,9 @@ def browser():
     need_chromium()
     names = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=PROGRAM, args=["--disable-background-networking", names])
+        yield playwright.chromium.launch(
+            executable_path=PROGRAM, args=["--disable-background-networking", names]
+        )
 
 
 @pytest.fixture
@@ -131,7 +133,9 @@ def test_a_page_that_scripts_build(page):
 
 
 def test_two_harvests_beside_each_other(app, page):
-    ((result,),) = app.sql("SELECT id FROM harvests_seedresult WHERE harvest_id = ?", harvest_id(app, "second"))
+    ((result,),) = app.sql(
+        "SELECT id FROM harvests_seedresult WHERE harvest_id = ?", harvest_id(app, "second")
+    )
     page.goto(f"/review/{result}/")
     headings = [archived(page, number).locator("h1") for number in (0, 1)]
     assert sorted(heading.inner_text() for heading in headings) == ["First", "Second"]

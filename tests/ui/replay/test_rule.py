@@ -20,7 +20,10 @@ SHARED, FONT = "http://cdn.nl/shared.css", "http://cdn.nl/font.woff"
 STYLE = f'<link rel="stylesheet" href="{SHARED}">'
 POWERS = ["Set-Cookie: replay=x", "Refresh: 0; url=http://live.example/", "Service-Worker-Allowed: /"]
 WEB = {
-    "a.nl/": "<p>aardbei" + STYLE + image("http://cdn.nl/a.png") + links("/old", "/away", "/headers", "/gone"),
+    "a.nl/": "<p>aardbei"
+    + STYLE
+    + image("http://cdn.nl/a.png")
+    + links("/old", "/away", "/headers", "/gone"),
     "a.nl/old": "<p>only the first time",
     "a.nl/away": redirect("/old"),
     "a.nl/headers": response("<p>x", headers=[*POWERS, "X-Accel-Redirect: /x", "X-Total-Count: 7"]),
@@ -142,7 +145,10 @@ def test_the_reading_room_and_an_ended_embargo(app, reader):
 
 def test_search_follows_the_same_rule(app, reader):
     def found():
-        pages = {word: reader.visitor.get(f"/search/?q={word}") for word in ("aardbei", "banaan", "citroen", "geheimpje")}
+        pages = {
+            word: reader.visitor.get(f"/search/?q={word}")
+            for word in ("aardbei", "banaan", "citroen", "geheimpje")
+        }
         return {word for word, page in pages.items() if page.tree.xpath("//a[starts-with(@href, '/view/')]")}
 
     approve(app, *FIRST)
@@ -174,7 +180,9 @@ def test_only_a_curator_can_be_held_to_one_harvest(app, reader, curator):
 
 def test_an_archived_answer_loses_its_powers(app, curator):
     headers = curator.get(f"/c1/id_/{A}headers").response.headers
-    assert not {"set-cookie", "refresh", "service-worker-allowed", "x-accel-redirect"} & set(map(str.lower, headers))
+    assert not {"set-cookie", "refresh", "service-worker-allowed", "x-accel-redirect"} & set(
+        map(str.lower, headers)
+    )
     assert (headers["X-Total-Count"], headers["Cache-Control"]) == ("7", "no-store")
     away = curator.get(f"/c1/2000id_/{A}away", allow_redirects=False).response
     assert away.headers["Location"].removeprefix(curator.origin).startswith("/c1/")
@@ -188,14 +196,21 @@ def test_the_credential_reads_only_replay_and_ends_with_the_session(app):
     assert app.visitor().get(f"{viewer.origin}/_/enter?ticket=é").status == 403
     assert viewer.get("/sites/", allow_redirects=False).response.headers["Location"] == f"{app.origin}/"
     cookies = viewer.visitor.session.cookies
-    assert "/login/" in app.visitor().get("/sites/", cookies={"sessionid": cookies["replay"]}).url
+    assert "/login/" in app.visitor().get("/sites/", cookies={f"session{app.port}": cookies["replay"]}).url
     assert viewer.get(f"/c1/id_/{A}").status == 200
     viewer.visitor.get(view(A)).submit("Log out")
     assert viewer.get(f"/c1/id_/{A}").status == 403
 
 
 def test_odd_addresses_get_a_calm_page(app, curator):
-    for url in ("http://[", "http://", "javascript:alert(1)", "a.nl:x/", "http://a.nl/é \0%zz{x}", "x" * 5000):
+    for url in (
+        "http://[",
+        "http://",
+        "javascript:alert(1)",
+        "a.nl:x/",
+        "http://a.nl/é \0%zz{x}",
+        "x" * 5000,
+    ):
         assert curator.visitor.get(view(url)).status == 404
         assert curator.get(f"/c1/2020id_/{url}").status == 404
         assert curator.get(f"/c1/timemap/link/{url}").status in (200, 404)

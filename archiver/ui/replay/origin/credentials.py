@@ -50,12 +50,12 @@ def identify(request: HttpRequest) -> bool:
 
 
 def _seal(purpose: str, *values: str) -> str:
-    return _cipher(purpose).encrypt(orjson.dumps(values)).decode().rstrip("=")
+    return _cipher(purpose).encrypt(orjson.dumps(values)).decode()
 
 
 def _unseal(purpose: str, token: str, seconds: int | None = None) -> list[str] | None:
     with suppress(InvalidToken):
-        return list(orjson.loads(_cipher(purpose).decrypt(token.encode() + b"==", seconds)))
+        return list(orjson.loads(_cipher(purpose).decrypt(token.encode(), seconds)))
     return None
 
 
