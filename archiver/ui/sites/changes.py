@@ -12,8 +12,9 @@ from archiver.errors import ArchiverError
 from archiver.seeds.address import parse_address
 from archiver.ui.accounts import audit
 from archiver.ui.accounts.models import User
+from archiver.ui.sites.cells import text_of
 from archiver.ui.sites.models import PATTERNS, FormerAddress, KnownCollection, Site
-from archiver.ui.sites.rights import restricted
+from archiver.ui.sites.rights import RULES, restricted
 
 _COVERAGE = {"collection", "url", "scope"}
 
@@ -51,7 +52,7 @@ def change_sites(changes: Iterable[tuple[Site, Mapping[str, Any]]], user: User |
             continue
         if _COVERAGE & new.keys():
             former.append(_address_of(site, site=site))
-        entries.append((site, {name: _shown(getattr(site, name), value) for name, value in new.items()}))
+        entries.append((site, _details(site, new)))
         fields |= new.keys()
         for name, value in new.items():
             setattr(site, name, value)
@@ -90,8 +91,7 @@ def remove_sites(sites: QuerySet[Site], user: User) -> int:
     audit.record_each(user, gettext_noop("Removed a site"), ((site, {"url": site.url}) for site in removed))
     sites.delete()
     FormerAddress.objects.bulk_create(
-        _address_of(place, embargo_until=site.embargo_until, reading_room_only=site.reading_room_only)
-        for place, site in places
+        _address_of(place, **{name: getattr(site, name) for name in RULES}) for place, site in places
     )
     return len(removed)
 
@@ -102,8 +102,19 @@ def _address_of(place: Site | FormerAddress, /, **more: Any) -> FormerAddress:
     )
 
 
-def _shown(*values: object) -> list[object]:
-    return [str(value) if isinstance(value, KnownCollection) else value for value in values]
+def _details(site: Site, new: Mapping[str, Any]) -> dict[str, object]:
+    """Each field before and after, for the audit trail."""
+    details: dict[str, object] = {
+        name: [text, text_now]
+        for name, text_now in new.get("metadata", {}).items()
+        if (text := site.metadata.get(name, "")) != text_now
+    }
+    for name, value in new.items():
+        if name in ("collection", "max_bytes"):
+            details[name] = [text_of(name, getattr(site, name)), text_of(name, value)]
+        elif name not in ("metadata", "bare"):
+            details[name] = [getattr(site, name), value]
+    return details
 
 
 def _link_results(collection: KnownCollection) -> None:

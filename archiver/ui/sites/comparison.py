@@ -5,8 +5,9 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from archiver.ui.sites.cells import DATES
-from archiver.ui.sites.models import KnownCollection, Site
+from archiver.ui.sites.models import KnownCollection, Permission, Site
 from archiver.ui.sites.reading import Values
+from archiver.ui.sites.rights import kept_rules
 
 
 class Row(NamedTuple):
@@ -22,8 +23,9 @@ class Comparison:
         self.same: list[Row] = []  # in this collection, and the list says nothing new
         self.differing: list[Row] = []
         self.alike: list[Row] = []  # in this collection, with http for https or the like
-        self.alike_in_list: list[Row] = []  # these two are among the new ones
+        self.alike_in_list: list[Row] = []  # these three are among the new ones
         self.elsewhere: list[Row] = []
+        self.refused_before: list[Row] = []
 
         here = {site.url: site for site in collection.sites.all()}
         near = {likeness(url): site for url, site in here.items()}
@@ -31,6 +33,10 @@ class Comparison:
         others = Site.objects.exclude(collection=collection)
         for other in others.values("pk", "url", "permission", "collection__name"):
             abroad[likeness(other["url"])].append(other)
+        refusals = {
+            likeness(url)
+            for url in kept_rules().filter(permission=Permission.REFUSED).values_list("url", flat=True)
+        }
         first_lines: dict[str, int] = {}
         for line, stored in rows:
             values: Values = stored | {
@@ -46,9 +52,11 @@ class Comparison:
                 self.new.append(Row(line, values))
                 if key in first_lines:
                     self.alike_in_list.append(Row(line, values, first_lines[key]))
+                if key in refusals:
+                    self.refused_before.append(Row(line, values))
                 first_lines.setdefault(key, line)
                 self.elsewhere += [Row(line, values, other) for other in abroad.get(key, ())]
-        self.elsewhere.sort(key=lambda row: row.other["permission"] != "refused")
+        self.elsewhere.sort(key=lambda row: row.other["permission"] != Permission.REFUSED)
 
 
 def likeness(url: str) -> str:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from archiver.collection.layout import Collection
 from archiver.seeds import Seed
+from archiver.ui.sites.choices import OPTION_CHOICES
 
 PATTERNS = ("exclude", "not_traps")
 SEED_OPTIONS = (
@@ -59,7 +60,9 @@ class Sites(models.QuerySet["Site"]):
 class Site(models.Model):
     """A seed, with the columns of a seed list and its rights. An empty value means the default."""
 
-    collection = models.ForeignKey(KnownCollection, models.CASCADE, related_name="sites")
+    collection = models.ForeignKey(
+        KnownCollection, models.CASCADE, related_name="sites", verbose_name=_("collection")
+    )
     url = models.TextField(_("address"))  # as a crawl's log and summary name the seed
     bare = models.BooleanField(default=False, editable=False)
     name = models.CharField(_("name"), max_length=200, blank=True)
@@ -67,7 +70,7 @@ class Site(models.Model):
     notes = models.TextField(_("notes"), blank=True)
     metadata = models.JSONField(default=dict, editable=False)  # the other columns of its spreadsheet
 
-    scope = models.CharField(_("scope"), max_length=10, blank=True)
+    scope = models.CharField(_("scope"), max_length=10, choices=OPTION_CHOICES["scope"], blank=True)
     max_pages = models.PositiveBigIntegerField(_("most pages"), null=True, blank=True)
     max_bytes = models.PositiveBigIntegerField(_("most data"), null=True, blank=True)
     max_depth = models.PositiveIntegerField(_("most clicks from the address"), null=True, blank=True)
@@ -75,9 +78,11 @@ class Site(models.Model):
     delay = models.FloatField(_("seconds between requests"), null=True, blank=True)
     exclude = models.TextField(_("leave out"), blank=True)  # a pattern on each line
     not_traps = models.TextField(_("not traps"), blank=True, default="", db_default="")
-    robots = models.CharField(_("robots.txt"), max_length=10, blank=True)
-    render = models.CharField(_("use a browser"), max_length=10, blank=True)
-    frequency = models.CharField(_("frequency"), max_length=50, blank=True)
+    robots = models.CharField(_("robots.txt"), max_length=10, choices=OPTION_CHOICES["robots"], blank=True)
+    render = models.CharField(_("use a browser"), max_length=10, choices=OPTION_CHOICES["render"], blank=True)
+    frequency = models.CharField(
+        _("frequency"), max_length=50, choices=OPTION_CHOICES["frequency"], blank=True
+    )
 
     permission = models.CharField(_("permission"), max_length=10, choices=Permission, blank=True)
     permission_date = models.DateField(_("date of the notice or answer"), null=True, blank=True)
@@ -101,10 +106,6 @@ class Site(models.Model):
         """As it was written. Without a scheme, a harvest tries https and then http."""
         return self.url.removeprefix("https://") if self.bare else self.url
 
-    @property
-    def is_refused(self) -> bool:
-        return self.permission == Permission.REFUSED
-
     def seed(self) -> Seed:
         options: dict[str, Any] = {name: getattr(self, name) for name in SEED_OPTIONS}
         options = {name: value for name, value in options.items() if value != ""}
@@ -122,8 +123,11 @@ class FormerAddress(models.Model):
     site = models.ForeignKey(Site, models.CASCADE, null=True, related_name="former_addresses")
 
     # Only without a site: the rights that it had when it was removed.
-    embargo_until = models.DateField(null=True)
-    reading_room_only = models.BooleanField(default=False)
+    permission = models.CharField(
+        _("permission"), max_length=10, choices=Permission, db_default="", default=""
+    )
+    embargo_until = models.DateField(_("embargo until"), null=True)
+    reading_room_only = models.BooleanField(_("reading room only"), default=False)
 
     class Meta:
         constraints = [

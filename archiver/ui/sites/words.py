@@ -5,32 +5,10 @@ from typing import Any
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
+from archiver.ui.sites.choices import OPTION_CHOICES
 from archiver.ui.sites.models import Permission, Site
 
-CHOICES: dict[str, dict[str, Any]] = {
-    "scope": {
-        "": _("The usual: everything in the address's folder"),
-        "page": _("Only this page"),
-        "prefix": _("Everything in the address's folder"),
-        "host": _("The whole site"),
-        "domain": _("The whole site with its subdomains"),
-    },
-    "frequency": {
-        "": _("Only on request"),
-        "daily": _("Daily"),
-        "weekly": _("Weekly"),
-        "monthly": _("Monthly"),
-        "quarterly": _("Quarterly"),
-        "biannual": _("Twice a year"),
-        "yearly": _("Yearly"),
-    },
-    "render": {
-        "": _("The usual: where a page needs it"),
-        "auto": _("Where a page needs it"),
-        "always": _("For every page"),
-        "never": _("Never"),
-    },
-    "robots": {"": _("The usual: obey it"), "obey": _("Obey it"), "ignore": _("Ignore it")},
+CHOICES: dict[str, dict[str, Any]] = OPTION_CHOICES | {
     "permission": dict(Permission.choices),
     "reading_room_only": {"no": _("Open to every reader"), "yes": _("Reading room only")},
 }
@@ -45,7 +23,10 @@ HELP = {
     "delay": _("Raise this for a slow or fragile site."),
     "render": _("A browser captures what scripts load, but takes longer."),
     "robots": _("The file in which a site tells crawlers what to leave alone."),
-    "permission": _("A site whose owner refused is not harvested."),
+    "permission": _(
+        "Readers do not see a site while the answer is awaited. "
+        "If the owner refuses, it is not harvested either."
+    ),
     "embargo_until": _("Readers see nothing before this day."),
 }
 _LABELS = {"reading_room_only": _("Who may see it"), "robots": "robots.txt"}

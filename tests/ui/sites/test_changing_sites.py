@@ -124,7 +124,8 @@ def test_rights_outlast_a_change_of_address_or_scope_a_move_and_a_removal(regist
     other = new_register()
     other.add(B)
     embargo, room = ["https://c.example/", "", "2099-01-01", False], [D, "", "None", True]
-    assert in_force(register) == [[embargo, room], ["https://c.example/", D, B]]
+    refusal = [A, "", "None", False]
+    assert in_force(register) == [[refusal, embargo, room], ["https://c.example/", D, B]]
 
     register.list().follow(C).follow("Edit").submit("Save", url="https://new.example/", scope="page")
     register.list().follow(C).follow("Edit").submit("Save", embargo_until="2100-01-01")
@@ -132,6 +133,7 @@ def test_rights_outlast_a_change_of_address_or_scope_a_move_and_a_removal(regist
     assert "1 site stays where it was" in moved.text
     assert (register.shown(), other.shown()) == ([B], [A, B, D, C])
     rules = [
+        refusal,
         ["https://c.example/", "", "2100-01-01", False],
         room,
         ["https://new.example/", "page", "2100-01-01", False],
@@ -140,9 +142,10 @@ def test_rights_outlast_a_change_of_address_or_scope_a_move_and_a_removal(regist
 
     other.list().submit("Remove", all="1").submit("Remove")
     assert in_force(register)[0] == rules
-    assert in_force(other) == [rules[1:], []]
+    assert in_force(other) == [[refusal, *rules[2:]], []]
+    assert "after their owners refused" in other.preview("www.a.example").text
 
     kept = register.curator.get("/collections/").follow("Rules of removed sites").tree
     (lift,) = kept.xpath("//tr[td=$url and td=$name]//a/@href", url=D, name=register.name)
     register.curator.get(lift).submit("Lift the rule")
-    assert in_force(register)[0] == [rules[0], rules[2]]
+    assert in_force(register)[0] == [rule for rule in rules if rule != room]

@@ -45,7 +45,21 @@ class Migration(migrations.Migration):
                 ("category", models.CharField(blank=True, max_length=200, verbose_name="category")),
                 ("notes", models.TextField(blank=True, verbose_name="notes")),
                 ("metadata", models.JSONField(default=dict, editable=False)),
-                ("scope", models.CharField(blank=True, max_length=10, verbose_name="scope")),
+                (
+                    "scope",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("", "The usual: everything in the address's folder"),
+                            ("page", "Only this page"),
+                            ("prefix", "Everything in the address's folder"),
+                            ("host", "The whole site"),
+                            ("domain", "The whole site with its subdomains"),
+                        ],
+                        max_length=10,
+                        verbose_name="scope",
+                    ),
+                ),
                 (
                     "max_pages",
                     models.PositiveBigIntegerField(blank=True, null=True, verbose_name="most pages"),
@@ -72,9 +86,46 @@ class Migration(migrations.Migration):
                     "not_traps",
                     models.TextField(blank=True, db_default="", default="", verbose_name="not traps"),
                 ),
-                ("robots", models.CharField(blank=True, max_length=10, verbose_name="robots.txt")),
-                ("render", models.CharField(blank=True, max_length=10, verbose_name="use a browser")),
-                ("frequency", models.CharField(blank=True, max_length=50, verbose_name="frequency")),
+                (
+                    "robots",
+                    models.CharField(
+                        blank=True,
+                        choices=[("", "The usual: obey it"), ("obey", "Obey it"), ("ignore", "Ignore it")],
+                        max_length=10,
+                        verbose_name="robots.txt",
+                    ),
+                ),
+                (
+                    "render",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("", "The usual: where a page needs it"),
+                            ("auto", "Where a page needs it"),
+                            ("always", "For every page"),
+                            ("never", "Never"),
+                        ],
+                        max_length=10,
+                        verbose_name="use a browser",
+                    ),
+                ),
+                (
+                    "frequency",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("", "Only on request"),
+                            ("daily", "Daily"),
+                            ("weekly", "Weekly"),
+                            ("monthly", "Monthly"),
+                            ("quarterly", "Quarterly"),
+                            ("biannual", "Twice a year"),
+                            ("yearly", "Yearly"),
+                        ],
+                        max_length=50,
+                        verbose_name="frequency",
+                    ),
+                ),
                 (
                     "permission",
                     models.CharField(
@@ -108,6 +159,7 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="sites",
                         to="sites.knowncollection",
+                        verbose_name="collection",
                     ),
                 ),
             ],
@@ -124,8 +176,24 @@ class Migration(migrations.Migration):
                 ("url", models.TextField()),
                 ("bare", models.BooleanField()),
                 ("scope", models.CharField(max_length=10)),
-                ("embargo_until", models.DateField(null=True)),
-                ("reading_room_only", models.BooleanField(default=False)),
+                (
+                    "permission",
+                    models.CharField(
+                        choices=[
+                            ("", "Not needed, or not recorded"),
+                            ("notified", "The owner was given notice"),
+                            ("asked", "Asked, but no answer yet"),
+                            ("granted", "Permission given"),
+                            ("refused", "Permission refused"),
+                        ],
+                        db_default="",
+                        default="",
+                        max_length=10,
+                        verbose_name="permission",
+                    ),
+                ),
+                ("embargo_until", models.DateField(null=True, verbose_name="embargo until")),
+                ("reading_room_only", models.BooleanField(default=False, verbose_name="reading room only")),
                 (
                     "collection",
                     models.ForeignKey(

@@ -15,9 +15,10 @@ from archiver.ui.accounts import audit
 from archiver.ui.accounts.models import Role
 from archiver.ui.accounts.roles import Request, requires
 from archiver.ui.base.paging import page_of
+from archiver.ui.sites.cells import EMPTY
 from archiver.ui.sites.known_collections import check_name, make_collection, rename_collection
 from archiver.ui.sites.models import KnownCollection
-from archiver.ui.sites.rights import kept_rules
+from archiver.ui.sites.rights import RULES, kept_rules
 
 
 class NameForm(forms.Form):
@@ -68,10 +69,9 @@ def lift(request: Request, pk: int) -> HttpResponse:
     rule = get_object_or_404(kept_rules(), pk=pk)
     if request.method == "POST":
         with transaction.atomic():
-            lifted = {"embargo_until": [rule.embargo_until, None]} if rule.embargo_until else {}
-            room = {"reading_room_only": [True, False]} if rule.reading_room_only else {}
+            lifted = {name: [getattr(rule, name), EMPTY[name]] for name in RULES if getattr(rule, name)}
             action = gettext_noop("Lifted the rule of a removed site")
-            audit.record(request.user, action, rule, collection=str(rule.collection), **lifted, **room)
+            audit.record(request.user, action, rule, collection=str(rule.collection), **lifted)
             rule.delete()
         messages.success(request, gettext("The rule is lifted."))
         return redirect("sites:rules")
