@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import cast
 
 from django.db import connection
 
@@ -12,10 +11,9 @@ from archiver.curation.replay.records import read_metadata
 from archiver.frontier.entry import EMBED
 from archiver.policies.seed_index import SeedIndex
 from archiver.seeds import Seed
-from archiver.seeds.seed import Extent
 from archiver.ui.harvests.models import Decision, Kind, SeedResult
 from archiver.ui.replay.provenance import embedders, harvest_of
-from archiver.ui.sites.models import KnownCollection, Permission
+from archiver.ui.sites.models import KnownCollection
 from archiver.ui.sites.rights import restrictions
 from archiver.web.urls import host_of
 from archiver.web.urls.surt import surt
@@ -83,11 +81,5 @@ class Rule:
 
 def _closed_sites(known: KnownCollection, in_reading_room: bool) -> Iterator[Seed]:
     for each in restrictions(known):
-        if each.embargo_until or (each.reading_room_only and not in_reading_room):
+        if each.lacks_permission or each.embargo_until or (each.reading_room_only and not in_reading_room):
             yield each.seed()
-    lacking = [Permission.ASKED, Permission.REFUSED]
-    for rows in (
-        known.sites.filter(permission__in=lacking).values_list("url", "scope"),
-        known.former_addresses.filter(site__permission__in=lacking).values_list("url", "scope"),
-    ):
-        yield from (Seed(url, scope=cast(Extent, scope) or None) for url, scope in rows)
