@@ -19,8 +19,6 @@ from archiver.terminal import counted, print_json, printable
 if TYPE_CHECKING:
     from archiver.analysis.search.matching import Matches
 
-_SITE = re.compile(r"(?<!\S)site:([\w.:-]+)/?(?!\S)")  # as in a web search
-
 
 class MinusWords(TyperCommand):
     """Takes -word for part of the query."""
@@ -84,6 +82,7 @@ def search(
     from archiver.analysis.search import counts, hits, output
     from archiver.analysis.search.building.update import update_index
     from archiver.analysis.search.matching import Matches
+    from archiver.analysis.search.query import split_sites
     from archiver.analysis.search.view import Filters, View
     from archiver.collection.access import Access
     from archiver.collection.layout import Collection
@@ -102,7 +101,8 @@ def search(
     collection, query = Collection.open(path), " ".join(word.strip() for word in words)
     period = Period.parse(year or since, year or until, crawls or ())
     period.warcs(collection)  # refuses an unknown harvest
-    sites = [*(sites or ()), *_SITE.findall(query)]
+    terms, named = split_sites(query)
+    sites = [*(sites or ()), *named]
     filters = Filters(period, tuple(sites), tuple(types or ()), tuple(languages or ()), archived)
     replay = (replay_url or f"http://{HOST}:8080/{route_name(collection)}").rstrip("/") + "/"
     with spinner("Opening the index") as say:
@@ -110,7 +110,7 @@ def search(
     for note in (notes := view.index.notes()):
         _note(note)
 
-    matches = Matches(view, _SITE.sub("", query), filters)
+    matches = Matches(view, terms, filters)
     results = hits.results_of(matches, limit, offset)
     points = counts.trend_of(matches, trend.value) if trend else []
     if wacz:

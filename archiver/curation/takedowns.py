@@ -1,8 +1,9 @@
 """What a takedown list hides, and what it may have missed."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,10 +13,13 @@ from archiver.collection.layout import Collection
 from archiver.collection.statuses import is_redirect
 from archiver.collection.takedowns import EXACT, SESSION, TRACKING, cell_entries, page_key, read_takedowns
 from archiver.errors import ArchiverError
+from archiver.files import write_atomically
 from archiver.web.http.digests import digest_of
 from archiver.web.urls.surt import surt
 
 NAMED = 20  # of each kind of finding, in a warning
+_REMARK = re.compile(r"\s#")
+_APART = r'\s,;|"\ufeff'  # what may stand beside an entry on its line
 _NO_PAYLOAD = digest_of([]).removeprefix("sha1:")
 
 
@@ -24,6 +28,7 @@ class Review:
     captures: dict[Takedown, int]  # how many each entry hides
     copies: dict[str, str]  # from a URL that is shown to a hidden one with the same payload
     redirects: dict[str, str]  # from a URL that is shown to a hidden one that redirects there
+    payloads: dict[str, str] = field(default_factory=dict)  # from a digest to a hidden URL that has it
 
     @property
     def unmatched(self) -> list[Takedown]:
@@ -49,28 +54,31 @@ class Review:
                 yield f"And {len(lines) - most:,} more of these, which `archiver takedown` lists."
 
 
-def review(collection: Collection, access: Access) -> Review:
+def review(collection: Collection, access: Access, only: Takedown | None = None) -> Review:
     """By the indexes, so without what is in open WARCs."""
-    found = Review(dict.fromkeys(access.entries, 0), {}, {})
-    payloads: dict[str, str] = {}
-    for entry, keys in access.entries.items():
-        for capture in _covered(collection, keys):
+    found = Review(dict.fromkeys([only] if only else access.entries, 0), {}, {})
+    for entry in found.captures:
+        for capture in covered(collection, access.entries[entry]):
             found.captures[entry] += 1
             if (capture.status < 300 or capture.status == 304) and capture.digest != _NO_PAYLOAD:
-                payloads.setdefault(capture.digest, capture.url)
+                found.payloads.setdefault(capture.digest, capture.url)
             elif is_redirect(capture.status):
                 target = read_response(collection, capture).location
                 if target and not access.hides(target):
                     found.redirects.setdefault(target, capture.url)
-    for capture in with_digests(collection, payloads) if payloads else ():
-        if not access.hides(capture.url):
-            found.copies.setdefault(capture.url, payloads[capture.digest])
+    found.copies = copies_in(collection, access, found.payloads)
     return found
+
+
+def copies_in(collection: Collection, access: Access, payloads: dict[str, str]) -> dict[str, str]:
+    """The URLs that are shown with one of these payloads, each with the hidden URL that has it."""
+    captures = with_digests(collection, payloads) if payloads else ()
+    return {capture.url: payloads[capture.digest] for capture in captures if not access.hides(capture.url)}
 
 
 def unmatched_warnings(collection: Collection, access: Access) -> Iterator[str]:
     """Only the entries that hide nothing, which is quick for a collection of any size."""
-    counts = {entry: int(any(_covered(collection, keys))) for entry, keys in access.entries.items()}
+    counts = {entry: int(any(covered(collection, keys))) for entry, keys in access.entries.items()}
     return Review(counts, {}, {}).warnings()
 
 
@@ -96,6 +104,41 @@ def take_down(collection: Collection, urls: Sequence[str]) -> None:
         raise ArchiverError(f"cannot add to {path}: {error.strerror}") from error
 
 
+def show_again(collection: Collection, text: str) -> None:
+    """Removes one entry from the collection's list, if all the others can then still be read from it."""
+    path = collection.root / TAKEDOWNS
+    try:
+        with collection.locked(), TemporaryDirectory() as folder:
+            known, trial = {entry.text for entry in Access.of(collection).entries}, Path(folder, TAKEDOWNS)
+            if text not in known:
+                return
+            lines = path.read_bytes().decode(errors="surrogateescape").splitlines(keepends=True)
+            kept = "".join(_without(line, text, known) for line in lines).encode(errors="surrogateescape")
+            trial.write_bytes(kept)
+            if not _holds(trial, known - {text}) or _holds(trial, {text}):
+                raise ArchiverError(f"{path} is not a plain list in UTF-8: remove the entry there yourself")
+            write_atomically(path.resolve(), kept)
+    except OSError as error:
+        raise ArchiverError(f"cannot change {path}: {error.strerror}") from error
+
+
+def remarks(collection: Collection) -> dict[str, str]:
+    """What stands after a # in the list, by what stands before it."""
+    path = collection.root / TAKEDOWNS
+    lines = path.read_text("utf-8-sig", errors="replace").splitlines() if path.exists() else []
+    return {parts[0].strip(): parts[1].strip() for line in lines if len(parts := _REMARK.split(line, 1)) > 1}
+
+
+def _without(line: str, text: str, known: set[str]) -> str:
+    """The whole line goes, with its remark, unless it has another entry."""
+    entry = re.compile(rf"(?<![^{_APART}]){re.escape(text)}(?![^{_APART}])")
+    written = _REMARK.split(" " + line, 1)[0]
+    if not entry.search(written):
+        return line
+    others = known.intersection(re.split(f"[{_APART}]", entry.sub("", written)))
+    return entry.sub("", line) if others else ""
+
+
 def _holds(path: Path, entries: set[str]) -> bool:
     try:
         return entries <= read_takedowns(path).keys()
@@ -103,7 +146,7 @@ def _holds(path: Path, entries: set[str]) -> bool:
         return False
 
 
-def _covered(collection: Collection, keys: list[str]) -> Iterator[Indexed]:
+def covered(collection: Collection, keys: list[str]) -> Iterator[Indexed]:
     starts = {start for key in keys for start in _starts(key)}
     folders = tuple(key for key in keys if not key.endswith(EXACT))
     for start in sorted(starts):

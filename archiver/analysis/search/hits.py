@@ -40,7 +40,7 @@ class Hit:
     snippet: str  # from the link, if only that matches
     marks: list[tuple[int, int]]  # where each match starts and ends in the snippet
     link: Link | None  # the best one to this page that has a word of the query
-    found_by: str = "links"  # or "text"
+    found_by: str = "links"  # or "text", or "address"
     archived: bool = False
     time: str | None = None  # of the last capture of the version that matches best
     title: str = ""
@@ -125,13 +125,14 @@ def _hit(
     matching = (matches.captures if text is None else matches.by_text)[rows]
     row = rows[matching if text is None else matching & (view.text[rows] == text)][-1]
     title, body, margins = index.texts.stored(view.text[row]) if view.has_text[row] else ("", "", "")
-    if text is not None:
+    found_by = "address" if row in matches.by_address else "links" if text is None else "text"
+    if found_by != "links":
         terms = [matches.terms[term] for term in matches.wanted]
         snippet = max((snippet_of(part, terms) for part in (body, margins)), key=_words_marked)
     url, seconds = tables.string(tables["captures.url"][row]), int(tables["captures.time"][row])
     return Hit(
         *(url, site, *snippet, link),
-        found_by="links" if text is None else "text",
+        found_by=found_by,
         archived=True,
         time=iso_second(seconds),
         title=title,

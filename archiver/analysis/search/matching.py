@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from archiver.analysis.captures.period import Period
+from archiver.analysis.search.building.numbering import hashes_of, key_of
 from archiver.analysis.search.endings import TermQuery, any_of
-from archiver.analysis.search.query import Node, Not, Term, parse_query, terms_of
+from archiver.analysis.search.query import Node, Not, Term, addresses_in, parse_query, terms_of
 from archiver.analysis.search.storage.tables import NONE, Array, marked, ranges
 from archiver.analysis.search.view import Filters, View, in_period
 from archiver.errors import ArchiverError
@@ -43,6 +44,7 @@ class Matches:
         self.terms = {term: TermQuery(term, view.index.texts, (*MAIN, "margins")) for term, _ in terms}
         self.wanted = [term for term, is_wanted in terms if is_wanted]
         self.passing = view.passing(filters)
+        self.by_address = self._with_address(addresses_in(query))
         self.label_terms = {term: TermQuery(term, view.index.labels, ("text",)) for term in self.terms}
         with ThreadPoolExecutor(THREADS) as threads:  # tantivy lets go of Python's lock
             masks = threads.map(
@@ -51,6 +53,13 @@ class Matches:
             self.links = self._find_links()
             self._texts = dict(zip(self.wanted, masks, strict=True))
         self._main_texts: dict[Term, Array] = {}
+
+    def _with_address(self, urls: list[str]) -> Array:
+        """The numbers of the captures of these URLs that pass."""
+        if not urls:
+            return np.empty(0, np.intp)
+        named = np.isin(self.view.index.tables["pages.hash"], hashes_of(list(map(key_of, urls))))
+        return np.flatnonzero(self.passing & named[self.view.page])
 
     @cached_property
     def by_text(self) -> Array:
@@ -76,7 +85,11 @@ class Matches:
 
     @cached_property
     def captures(self) -> Array:
-        """The captures that match, also with the words of links. Those words never exclude one."""
+        found = self._by_words()
+        return np.asarray(found | marked(self.by_address, len(found))) if len(self.by_address) else found
+
+    def _by_words(self) -> Array:
+        """Also with the words of links. Those words never exclude a capture."""
         view = self.view
         if not any(len(self.links[term].target) for term in self.wanted):
             return self.by_text

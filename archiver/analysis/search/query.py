@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from archiver.analysis.search import phones
 from archiver.analysis.search.storage.words import words_of
+from archiver.seeds.address import address_as_written
+from archiver.seeds.pasted import readings
 
 MOST_DEPTH = 20  # deeper brackets are ignored
 
 _QUOTES = '"“”„«»'
 _FINAL_S = re.compile(r"(?<=\w\w)['’]s$")  # as in Jansen's and foto's
+_SITE = re.compile(r"(?<!\S)site:([\w.:-]+)/?(?!\S)")  # as in a web search
 _TOKEN = re.compile(
     rf"""(?P<minus>(?<![^\s(])-(?=[\w({_QUOTES}]))
     | [{_QUOTES}](?P<quoted>[^{_QUOTES}]*)[{_QUOTES}]
@@ -46,6 +50,21 @@ Node = Term | Not | Group
 def parse_query(text: str) -> Node | None:
     """None if it has no words. OR binds closer than AND, as in a web search: `a b OR c` needs `a`."""
     return _group(_tokens(text), 0)
+
+
+def split_sites(text: str) -> tuple[str, list[str]]:
+    """The query without each `site:example.nl`, and those sites."""
+    return _SITE.sub("", text), _SITE.findall(text)
+
+
+def addresses_in(text: str) -> list[str]:
+    """The URLs that a query may be, if it is one pasted address."""
+    urls = []
+    for reading in readings(text.strip()) if len(text.split()) == 1 and "." in text else ():
+        with suppress(ValueError):
+            url, route = address_as_written(reading)[0], "".join(reading.partition("#")[1:])
+            urls += [url, url + route]
+    return list(dict.fromkeys(urls))
 
 
 def terms_of(node: Node | None, wanted: bool = True) -> Iterator[tuple[Term, bool]]:

@@ -27,6 +27,8 @@ def ranked(matches: Matches, count: int) -> tuple[Array, dict[int, int]]:
     if len(pages):
         weights[: len(pages[:HEAD])] += scores[:HEAD] / (scores[0] or 1)
     order = np.concatenate([head[np.argsort(-weights, kind="stable")], pages[HEAD:], rest[HEAD:]])
+    named = np.unique(matches.view.page[matches.by_address])
+    order = np.concatenate([named, order[~np.isin(order, named)]])
     return order[:count], dict(zip(pages.tolist(), texts.tolist(), strict=True))
 
 

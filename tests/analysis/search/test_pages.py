@@ -205,3 +205,25 @@ def test_a_phone_number_is_found_however_it_is_written(collection):
         hits = search(view, f"bel ({form} OR niets)").hits
         assert sorted(hit.url for hit in hits) == [f"http://a.nl/{n}" for n in range(len(forms))], form
         assert all(hit.snippet[: hit.marks[-1][1]].endswith("67") for hit in hits)
+
+
+def test_a_pasted_address_finds_its_page_first(collection):
+    pages = {
+        "http://a.nl/": page("welkom", "Thuis"),
+        "http://a.nl/x?b=1&a=2": page("de sluis", "Sluis"),
+        "http://a.nl/weg": page("afgeschermd"),
+        "http://b.nl/": page("zie a.nl, ja a.nl", "a.nl", {"http://a.nl/nooit": "elders"}),
+    }
+    add(collection, "2008-04-01", pages)
+    (collection.root / "takedown.txt").write_text("a.nl/weg\n")
+    view = view_of(collection)
+    for pasted in (
+        "https://www.a.nl/x?a=2&b=1&utm_source=mail#top",
+        "<a.nl/x?b=1&a=2>",
+        "https://web.archive.org/web/20080401000000/http://a.nl/x?b=1&a=2",
+    ):
+        [hit] = search(view, pasted).hits
+        assert (hit.title, hit.snippet, hit.found_by) == ("Sluis", "de sluis", "address")
+    assert urls(view, "a.nl") == ["http://a.nl/", "http://b.nl/"]
+    assert urls(view, "http://a.nl/weg") == urls(view, "http://a.nl/nooit") == []
+    assert urls(view, "http://a.nl/", Filters(Period.parse("2009", None))) == []

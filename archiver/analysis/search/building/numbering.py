@@ -14,6 +14,11 @@ def hashes_of(keys: Sequence[str]) -> Array:
     return np.fromiter((xxh3_64_intdigest(key.encode()) for key in keys), "u8", len(keys))
 
 
+def key_of(url: str) -> str:
+    """The same for all URLs of one page."""
+    return page_key(surt(url)) + "".join(url.partition("#")[1:])
+
+
 class Numbering:
     def __init__(self, hashes: Array) -> None:
         self._numbers = np.argsort(hashes).astype("i4")
@@ -46,7 +51,7 @@ class Pages:
 
     def number(self, urls: Sequence[str]) -> tuple[Array, Array]:
         """The page and the site of each URL."""
-        tables, keys = self._tables, [page_key(surt(url)) + "".join(url.partition("#")[1:]) for url in urls]
+        tables, keys = self._tables, list(map(key_of, urls))
         site_keys = [key.partition(")")[0] for key in keys]
         sites, new = self._sites.number(hashes := hashes_of(site_keys))
         tables.append("sites", hash=hashes[new], key=tables.add_strings(site_keys[at] for at in new))

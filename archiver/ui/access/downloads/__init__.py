@@ -1,0 +1,1 @@
+"""A WACZ or a bag, made in the background and kept for a while."""

@@ -1,0 +1,1 @@
+"""Tells of failed and finished harvests, by e-mail or to a webhook."""
