@@ -6,7 +6,7 @@ FOLDER = Path()
 ORIGIN = ""  # as a browser reaches the app, such as https://archive.example
 REPLAY_ORIGIN = ""  # the other host name, for archived pages
 
-APPS = ("base", "accounts", "sites", "harvests", "launch", "replay", "review", "access")
+APPS = ("base", "accounts", "sites", "harvests", "launch", "replay", "review", "access", "notifications")
 INSTALLED_APPS = [
     *(f"archiver.ui.{app}" for app in APPS),
     "django.contrib.auth",

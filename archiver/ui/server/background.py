@@ -10,11 +10,15 @@ from collections.abc import Callable
 
 from django.contrib.sessions.backends.db import SessionStore
 
+from archiver.ui.access.downloads.making import clear_downloads, make_downloads
+from archiver.ui.access.search.indexing import update_indexes
+from archiver.ui.access.takedowns.lists import follow_takedowns
 from archiver.ui.harvests.mirror import mirror_harvests
 from archiver.ui.launch.endings import remove_leftovers
 from archiver.ui.launch.frequencies import start_due_harvests
 from archiver.ui.launch.running import run_launches
 from archiver.ui.launch.schedule_file import run_schedule_file
+from archiver.ui.notifications.sending import notify
 from archiver.ui.review.checking import check_harvests, check_large_harvests
 from archiver.ui.review.mending import start_mends
 from archiver.ui.sites.discovery import discover_collections
@@ -33,6 +37,11 @@ TASKS: list[tuple[Callable[[], object], float]] = [
     (check_harvests, 1),
     (check_large_harvests, 5),
     (start_mends, 1),
+    (update_indexes, 2),
+    (follow_takedowns, 2),
+    (make_downloads, 1),
+    (clear_downloads, 5),
+    (notify, 2),
 ]
 
 

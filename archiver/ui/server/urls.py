@@ -24,6 +24,6 @@ urlpatterns = [
     path("language/", public(set_language), name="language"),
     *(
         path("", include((f"archiver.ui.{app}.urls", app)))
-        for app in ("accounts", "sites", "harvests", "launch", "replay", "review", "access")
+        for app in ("accounts", "sites", "harvests", "launch", "replay", "review", "access", "notifications")
     ),
 ]
