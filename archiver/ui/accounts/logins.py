@@ -110,6 +110,13 @@ def welcome(request: HttpRequest, pk: int, token: str) -> HttpResponse:
 def account(request: Request) -> HttpResponse:
     user = request.user
     form = ChangePasswordForm(user, request.POST or None)
+    if form.is_bound:  # whoever finds a browser logged in must not guess freely either
+        attempt = Attempt(request, user.username)
+        if wait := attempt.begin():
+            messages.error(request, _too_many(wait))
+            return redirect("accounts:account")
+        if not form.has_error("old_password"):
+            attempt.succeed()
     if form.is_valid():
         form.save(commit=False)
         with transaction.atomic():

@@ -1,6 +1,6 @@
 """Slows the guessing of passwords, by account and by client.
 
-A browser in which a user has logged in before is counted by itself, so no stranger can keep that user out.
+The browser in which a user was the last to log in is counted by itself, so no stranger keeps that user out.
 """
 
 import ipaddress
@@ -27,7 +27,7 @@ class Attempt:
     def __init__(self, request: HttpRequest, name: str) -> None:
         self._account = _digest(name)
         self._client = _network(request.META["REMOTE_ADDR"])
-        self._browser = request.get_signed_cookie(_cookie(name), "") or ""
+        self._browser = request.get_signed_cookie(_cookie(), "", salt=self._account) or ""
 
     @transaction.atomic
     def begin(self) -> int:
@@ -48,10 +48,10 @@ class Attempt:
 
 def remember_browser(response: HttpResponse, user: User) -> HttpResponse:
     response.set_signed_cookie(
-        _cookie(user.username),
+        _cookie(),
         secrets.token_urlsafe(),
+        salt=_digest(user.username),  # so that it holds for this account only
         max_age=timedelta(days=365),
-        path="/login/",
         secure=settings.SESSION_COOKIE_SECURE,
         httponly=True,
         samesite="Strict",
@@ -71,9 +71,8 @@ def _digest(name: str) -> str:
     return salted_hmac("account", name.lower(), algorithm="sha256").hexdigest()[:20]
 
 
-def _cookie(name: str) -> str:
-    """The signature covers the cookie's name, so it holds for one account."""
-    return f"known-{_digest(name)}"
+def _cookie() -> str:
+    return f"{settings.SESSION_COOKIE_NAME}-browser"
 
 
 def _network(address: str) -> str:

@@ -13,6 +13,7 @@ from archiver.errors import ArchiverError
 
 # Cookies do not tell ports apart, so archived pages need another host name. This machine has two.
 OTHER_NAME = {"127.0.0.1": "localhost", "localhost": "127.0.0.1", "[::1]": "localhost"}
+OWN_PROXY = {"127.0.0.1": "127.0.0.1", "localhost": "127.0.0.1", "::1": "::1"}  # by --host
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,12 @@ class Address:
             cause = os.strerror(error.errno or 0)
             raise ArchiverError(f"cannot listen on {self.host}, port {self.port}: {cause}") from None
 
+    def direct(self, port: int) -> str:
+        return f"http://[{self.host}]:{port}" if ":" in self.host else f"http://{self.host}:{port}"
+
     def django_settings(self, port: int) -> dict[str, object]:
         """`port` is the one that it got."""
-        host = f"[{self.host}]" if ":" in self.host else self.host
-        app = _origin("--url", self.url or f"http://{host}:{port}")
+        app = _origin("--url", self.url or self.direct(port))
         replay = _origin("--replay-url", self.replay_url) if self.replay_url else _beside(app)
         if replay and replay.hostname == app.hostname:
             raise ArchiverError(
@@ -60,9 +63,11 @@ class Address:
 
     def waitress_settings(self) -> dict[str, object]:
         scheme = urlsplit(self.url or "").scheme or "http"
-        proxy = self.proxy or (scheme == "https" and ("::1" if ":" in self.host else "127.0.0.1"))
-        if not proxy:
+        if scheme != "https" and not self.proxy:
             return {}
+        if not (proxy := self.proxy or OWN_PROXY.get(self.host)):
+            # Or every visitor would seem to come from the proxy, which may lie in the reading room's network.
+            raise ArchiverError(f"with --host {self.host} and an https --url, name your proxy with --proxy")
         try:
             proxy = str(ipaddress.ip_address(proxy))
         except ValueError:

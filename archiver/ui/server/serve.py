@@ -53,7 +53,7 @@ def run(
             **options,
         )
         with working():
-            behind = f" (it listens on {address.host}, port {port})" if address.url else ""
+            behind = f" (it listens at {address.direct(port)}/)" if address.url else ""
             say(f"archiver is at {settings.ORIGIN}/{behind}")
             if not settings.REPLAY_ORIGIN:
                 say("Archived pages cannot be shown until you give them a host name with --replay-url.")

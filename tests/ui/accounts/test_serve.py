@@ -47,6 +47,7 @@ def is_running(pid):
         ({"url": "https://a.example", "replay_url": "https://A.example:8443"}, "another host name"),
         ({"proxy": "*"}, "give an IP address"),
         ({"host": "0.0.0.0"}, "as --url"),
+        ({"host": "127.0.0.2", "url": "https://a.example"}, "name your proxy"),
     ],
 )
 def test_a_wrong_address_is_refused(tmp_path, options, message):

@@ -165,7 +165,9 @@ def test_guessing_is_slowed_but_keeps_no_user_out(app):
     app.stop()
     app.start()
     assert "Too many logins have failed" in log_in(app.visitor(), "Hanna").text
-    assert is_in(app.visitor("reader", "ivo"))
+    other = app.visitor("reader", "ivo")
+    assert is_in(other)
+    assert log_in(other, "hanna").status == 429
     log_in(known, "hanna")
     assert is_in(known)
     app.sql("UPDATE accounts_failedlogin SET time = datetime('now', '-15 minutes')")
