@@ -12,12 +12,11 @@ from archiver.crawls.folder import LOG, is_running, own_totals, runs_of, state_o
 from archiver.crawls.store import open_crawl
 from archiver.curation.importing.origins import imported
 
-CUT_SHORT = "The crawler was cut short, perhaps by a restart of the server. What it had fetched is kept."
 
 
 class Glance(NamedTuple):
     job: dict[str, Any]
-    state: str  # running, paused, stopped, finished or failed
+    state: str  # running, paused, stopped, finished, failed or crashed
     error: str
     started: str
     ended: str | None
@@ -69,7 +68,7 @@ async def _part(folder: Path) -> _Part:
     totals = own_totals(summary)
     state, error = summary.get("state", "stopped"), summary.get("error") or ""
     if not is_alive and worker_locks(folder) and state != "failed":
-        state, error = "failed", CUT_SHORT
+        state = "crashed"
     elif state == "finished" and not record["finished"]:  # it was taken up again
         state = "stopped"
     if is_alive or not record["finished"]:

@@ -7,12 +7,12 @@ from django.contrib import messages
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
-from archiver.curation.control.request import CommandRequest
+from archiver.curation.control.request import CommandRequest, parse_request
 from archiver.curation.control.send import send
 from archiver.ui.accounts import audit
 from archiver.ui.accounts.roles import Request
 from archiver.ui.harvests.mirror import mirror_now
-from archiver.ui.harvests.models import Harvest
+from archiver.ui.harvests.models import Harvest, State
 from archiver.ui.harvests.pages import active_folder
 
 # What the logs call each, and what its giver is told.
@@ -46,6 +46,8 @@ def give(request: Request, harvest: Harvest, command: CommandRequest, reason: st
     """Raises ArchiverError if the crawl cannot take it."""
     folder, (action, told) = active_folder(harvest), ACTIONS[command.action]
     result = asyncio.run(send(folder.parents[1], folder.name, command, reason, who=request.user.username))
+    if command.action == "stop" and harvest.state == State.PAUSED:  # or it would go on paused when resumed
+        asyncio.run(send(folder.parents[1], folder.name, parse_request("resume"), who=request.user.username))
     details: dict[str, Any] = {
         name: value for name, value in (command.details | {"reason": reason}).items() if value
     }

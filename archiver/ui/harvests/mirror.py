@@ -20,6 +20,9 @@ from archiver.ui.sites.models import KnownCollection
 Stamp = tuple[object, ...]
 
 UNREADABLE = gettext_noop("The records of this harvest cannot be read: %(cause)s")
+CUT_SHORT = gettext_noop(
+    "The crawler was cut short, perhaps by a restart of the server. What it had fetched is kept."
+)
 _KINDS = {
     "nl_broad": Kind.NATIONAL,
     "focused": Kind.FOCUSED,
@@ -109,9 +112,10 @@ def _mirror(collection: KnownCollection, folder: Path, stamps: dict[Path, Stamp]
 
 
 def _fields(glance: Glance) -> dict[str, Any]:
+    has_crashed = glance.state == "crashed"
     return {
-        "state": glance.state,
-        "problem": glance.error,
+        "state": State.FAILED if has_crashed else glance.state,
+        "problem": CUT_SHORT if has_crashed else glance.error,
         "started": datetime.fromisoformat(glance.started),
         "ended": datetime.fromisoformat(glance.ended) if glance.ended else None,
         "urls": glance.urls,

@@ -3,6 +3,7 @@
 import pytest
 
 from support.app import App, until
+from support.launch import ended, harvesting, start
 from support.sites import prose
 from support.web import links
 
@@ -110,3 +111,26 @@ def test_a_national_crawl_is_shown_by_domain_and_a_focused_one_by_its_topic(job,
     page = showing(anna, address_of(app, "mills", "finished"), "Harvest rate")
     assert "Harvest rate 50%" in page.text
     assert "Molens <b> http://c.nl/" in page.text
+
+
+def test_what_is_excluded_in_a_trial_can_be_kept_for_its_site(new_job):
+    job = new_job(WEB, ["http://b.nl/", "http://a.nl/"])
+    job.run(DEPTH_LIMIT=1)
+    with harvesting(job.folder, job.site, DOWNLOAD_DELAY=2) as app:
+        sites = until(lambda: app.sql("SELECT id FROM sites_site"))
+        anna = app.visitor("curator")
+        pk = start(anna, [site for (site,) in sites], trial=True)
+        queue = showing(anna, f"/harvests/{pk}/queue/", "a.nl/agenda/?date=…")
+        preview = queue.follow("Exclude… a.nl/agenda/?date=")
+        assert "holds for this trial" in preview.text
+        preview.submit("Exclude this pattern", keep="on").submit("Pause").submit("Stop")
+        assert ended(app, pk) == "stopped"
+        kept = app.sql("SELECT url, exclude FROM sites_site ORDER BY url")
+        assert kept == [("http://a.nl/", "a.nl/agenda/?date="), ("http://b.nl/", "")]
+        assert not (job.collection / "opt-outs.txt").exists()
+
+        asked = len(job.site.visits)
+        anna.get(f"/harvests/{pk}/").submit("Resume")
+        until(lambda: len(job.site.visits) > asked)
+        showing(anna, f"/harvests/{pk}/", "Fetched per minute").submit("Stop")
+        ended(app, pk)
