@@ -55,9 +55,6 @@ def show(request: Request, harvest: Harvest, tab: str, *readings: Reading, **con
     context |= {
         "harvest": harvest,
         "tab": tab,
-        "actions": [
-            [f"{name}.html", "harvests/parts.html"] for name in ("launch/actions", "access/harvest_actions")
-        ],
         "is_going": harvest.state in GOING,
         "has_crawl": has_crawl(harvest),
         "can_steer": can_steer(harvest),

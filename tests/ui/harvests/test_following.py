@@ -34,7 +34,7 @@ def address_of(app, crawl, state):
 
 
 def showing(visitor, address, words):
-    return until(lambda: words in (page := visitor.get(address)).text and page, 30)
+    return until(lambda: words in (page := visitor.get(address)).text and page)
 
 
 def test_a_trap_is_seen_excluded_and_let_in_again(job, app):

@@ -1,12 +1,15 @@
 """Every crawl folder has its row, whoever made it and however it ended."""
 
 import shutil
+import subprocess
 
 import pytest
 
 from support.app import App, until
 from support.command import printed
-from support.web import links
+from support.crawl import ARCHIVER, environment
+from support.sites import in_turn
+from support.web import Script, links
 
 WEB = {"a.nl/": links("/1", "/2"), "a.nl/1": "<p>one", "a.nl/2": "<p>two", "b.nl/": "<p>b"}
 
@@ -35,12 +38,14 @@ def test_rows_follow_the_folders(new_job):
         listed = job.write("more.txt", ["http://a.nl/3"])
         options = [f"-s{name}={value}" for name, value in job.options.items() if name.isupper()]
         job.site.routes["a.nl/3"] = "<p>three"
-        printed("patch", job.collection, "--crawl", "whole", "--list", listed, *options)
+        patch = [*ARCHIVER, "patch", job.collection, "--crawl", "whole", "--list", listed, *options]
+        subprocess.run(patch, env=environment(), capture_output=True, check=False)
         until(lambda: row("whole") == ("finished",) and row("whole", "urls")[0] > 4)
         assert row("whole", "revision") != before
         assert not app.sql("SELECT 1 FROM harvests_harvest WHERE crawl LIKE '%patch%'")
 
-        run = job.start(crawl="slow", DOWNLOAD_DELAY=600)
+        job.site.routes["a.nl/"] = in_turn(Script(600), WEB["a.nl/"])
+        run = job.start(crawl="slow")
         until(lambda: row("slow", "state, urls") == ("running", 1))
         printed("control", job.collection, "pause", "--crawl", "slow")
         until(lambda: row("slow") == ("paused",))
@@ -49,6 +54,5 @@ def test_rows_follow_the_folders(new_job):
         assert "cut short" in row("slow", "problem")[0]
 
         printed("control", job.collection, "resume", "--crawl", "slow")
-        printed("control", job.collection, "delay", "0", "--crawl", "slow")
         job.run(crawl="slow")
         until(lambda: row("slow", "state, problem, urls") == ("finished", "", 4))
