@@ -27,20 +27,24 @@ def is_set_up() -> bool:
 def send_mail(address: str, message: dict[str, Any]) -> None:
     if not is_set_up():
         raise ArchiverError(NOT_SET_UP)
+    try:
+        _hand_over(_mail(address, message))
+    except smtplib.SMTPRecipientsRefused as error:
+        raise _refusal(*next(iter(error.recipients.values()))) from error
+    except smtplib.SMTPResponseException as error:
+        raise _refusal(error.smtp_code, error.smtp_error) from error
+    except (OSError, ValueError) as error:
+        text = gettext_noop("The mail server cannot be used: %(cause)s")
+        raise ArchiverError(text % {"cause": getattr(error, "strerror", None) or error}) from error
+
+
+def _mail(address: str, message: dict[str, Any]) -> EmailMessage:
     sender, mail = os.environ[SENDER], EmailMessage()
     mail["From"], mail["To"], mail["Subject"] = sender, address, " ".join(message["subject"].split())
     mail["Date"], mail["Auto-Submitted"] = formatdate(), "auto-generated"
     mail["Message-ID"] = f"<{message['id']}@{parseaddr(sender)[1].rpartition('@')[2]}>"
     mail.set_content(message["text"], cte="quoted-printable")
-    try:
-        _hand_over(mail)
-    except smtplib.SMTPRecipientsRefused as error:
-        raise _refusal(*next(iter(error.recipients.values()))) from error
-    except smtplib.SMTPResponseException as error:
-        raise _refusal(error.smtp_code, error.smtp_error) from error
-    except OSError as error:
-        text = gettext_noop("The mail server cannot be used: %(cause)s")
-        raise ArchiverError(text % {"cause": error.strerror or error}) from error
+    return mail
 
 
 def _hand_over(mail: EmailMessage) -> None:

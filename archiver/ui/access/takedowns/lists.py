@@ -1,6 +1,7 @@
 """The collections' takedown lists, with who made each entry and why."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -79,9 +80,7 @@ def follow_takedowns() -> None:
     """Takes the pictures of hidden pages out of the harvests' reports, as `archiver takedown` does."""
     for known in collections():
         if known.root not in _followed or _followed[known.root].is_stale:
-            try:
+            with suppress(ArchiverError):  # the page of takedowns shows why a list cannot be read
                 access = Access.of(collection := known.open())
-            except ArchiverError:
-                continue  # the list of takedowns shows why
-            renew_reports(collection)
-            _followed[known.root] = access
+                renew_reports(collection)
+                _followed[known.root] = access
