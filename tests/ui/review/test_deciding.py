@@ -28,7 +28,8 @@ def served(tmp_path_factory):
     with Site(routes | tree("krimp.nl", 2)) as site:
         Job(folder, site, [*GOOD, GONE, SHRUNK], crawl="second").run()
         Job(folder, site, [GOOD[0], GONE], spider="nl_broad", collection=folder / "national").run()
-    printed("import", folder / "national" / "archive", "--into", folder / "imported")
+    loose = shutil.copytree(folder / "national" / "archive", folder.parent / "loose")
+    printed("import", loose, "--into", folder / "imported")
     shutil.copytree(folder / "national", folder / "damaged")
     next(folder.glob("damaged/crawls/*/settings.json")).unlink()
     with App(folder) as app:
