@@ -5,7 +5,10 @@ from support.app import until
 
 def result_id(app, seed):
     """Of the seed's latest result."""
-    query = "SELECT max(id) FROM harvests_seedresult WHERE seed = ? HAVING count(*)"
+    query = (
+        "SELECT r.id FROM harvests_seedresult r JOIN harvests_harvest h ON h.id = harvest_id "
+        "WHERE seed = ? ORDER BY started DESC"
+    )
     return until(lambda: app.sql(query, seed))[0][0]
 
 
