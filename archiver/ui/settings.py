@@ -97,6 +97,6 @@ WHITENOISE_USE_FINDERS = True
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"terminal": {"class": "logging.StreamHandler"}},
+    "handlers": {"terminal": {"class": "logging.StreamHandler", "level": "ERROR"}},
     "root": {"handlers": ["terminal"], "level": "ERROR"},
 }
