@@ -62,24 +62,27 @@ def _store(harvest: Harvest, verdict: str, assessments: list[Assessment]) -> Non
     sites = dict(Site.objects.filter(collection=harvest.collection).values_list("url", "pk"))
     if "" in before and assessments[0].seed:  # it stood in for a harvest that could not be checked
         before.pop("").delete()
-    changed, reopened = [], []
+    times = dict(Findings.objects.filter(result__harvest=harvest).values_list("result", "changed"))
+    results, reopened = [], []
     for assessment in assessments:
         result = before.get(assessment.seed) or SeedResult(harvest=harvest, seed=assessment.seed)
-        if result.pk and all(getattr(result, name) == getattr(assessment, name) for name in _TOLD):
-            continue
+        if any(getattr(result, name) != getattr(assessment, name) for name in _TOLD):
+            times.pop(result.pk, None)
         if _voids_decision(result, assessment):
             reopened.append((result, {"decision": [result.decision, Decision.OPEN.value]}))
             result.decision, result.decided_by, result.decided = Decision.OPEN, None, None
         for name in _TOLD:
             setattr(result, name, getattr(assessment, name))
         result.site_id = result.site_id or sites.get(result.seed)
-        changed.append((result, assessment))
+        results.append(result)
     fields = [*_TOLD, "site", "decision", "decided_by", "decided"]
-    results = [result for result, _ in changed]
     SeedResult.objects.bulk_create(results, update_conflicts=True, unique_fields=["id"], update_fields=fields)
     now = timezone.now()
     Findings.objects.bulk_create(
-        (Findings(result.pk, now, each.figures, each.listed, each.rendering) for result, each in changed),
+        (
+            Findings(result.pk, times.get(result.pk, now), each.figures, each.listed, each.rendering)
+            for result, each in zip(results, assessments, strict=True)
+        ),
         update_conflicts=True,
         unique_fields=["result"],
         update_fields=["changed", "figures", "listed", "rendering"],

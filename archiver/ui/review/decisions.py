@@ -34,15 +34,15 @@ def refuse_if_changed(result: SeedResult, version: str) -> None:
         )
 
 
-def can_be_decided(result: SeedResult) -> bool:
-    """A harvest of chosen sites is decided site by site."""
+def can_be_approved(result: SeedResult) -> bool:
+    """A harvest of chosen sites is approved site by site, so not while it could not be checked."""
     return result.harvest.kind != Kind.TRIAL and bool(result.seed or result.harvest.kind != Kind.SITES)
 
 
 @transaction.atomic
 def decide(result: SeedResult, user: User, decision: str, note: str, version: str) -> None:
     result.refresh_from_db()
-    if not can_be_decided(result):
+    if result.harvest.kind == Kind.TRIAL or (decision == Decision.APPROVED and not can_be_approved(result)):
         raise ArchiverError(_("This result cannot be approved or rejected."))
     refuse_if_changed(result, version)
     if (result.decided_by, result.decision, result.note) == (user, decision, note):

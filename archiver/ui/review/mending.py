@@ -14,7 +14,7 @@ from archiver.ui.harvests.models import Decision, Harvest, Kind, SeedResult
 from archiver.ui.launch import starting
 from archiver.ui.launch.models import Launch
 from archiver.ui.review.checking import ENDED, to_check
-from archiver.ui.review.decisions import can_be_decided, decide, refuse_if_changed, version_of
+from archiver.ui.review.decisions import can_be_approved, decide, refuse_if_changed, version_of
 from archiver.ui.review.fixes import ANEW, CHECK, Fix, fixes_of
 from archiver.ui.review.models import Mend, Method
 from archiver.ui.sites.changes import change_site
@@ -62,7 +62,7 @@ def ask_for(harvest: Harvest, result: SeedResult | None, user: User, method: str
 def _harvest_anew(result: SeedResult, user: User, fix: Fix) -> Harvest:
     sites = Site.objects.filter(pk=result.site_id or 0)
     [harvest] = starting.harvest_sites(sites, user, is_trial=result.harvest.kind == Kind.TRIAL)
-    if "url" in fix.changes and can_be_decided(result) and not result.decision:
+    if "url" in fix.changes and can_be_approved(result) and not result.decision:
         note = _("The site has moved to %(url)s, and is harvested there.") % fix.changes
         decide(result, user, Decision.REJECTED, note, version_of(result))
     return harvest
@@ -90,7 +90,7 @@ def _start_next(harvest: Harvest) -> None:
     if not (first := waiting.first()):
         return
     together = waiting.filter(method=first.method, user=first.user)
-    if first.method != Method.RERUN:  # one rerun serves many sites, but a patch has one seed
+    if first.method in (Method.PATCH, Method.RENDER):  # a rerun serves many sites, but a patch has one seed
         together = together.filter(result=first.result)
         together = together.exclude(url="") if first.url else together.filter(url="")
     try:

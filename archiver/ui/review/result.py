@@ -14,7 +14,7 @@ from archiver.ui.accounts.models import Role
 from archiver.ui.accounts.roles import Request, requires
 from archiver.ui.base.sentences import translated
 from archiver.ui.harvests.models import Decision, Kind, SeedResult
-from archiver.ui.review.decisions import can_be_decided, decide
+from archiver.ui.review.decisions import can_be_approved, decide
 from archiver.ui.review.forms import DecisionForm
 from archiver.ui.review.inbox import filter_of, inbox_url
 from archiver.ui.review.mending import apply_fix, at_rest
@@ -40,7 +40,7 @@ def result(request: Request, pk: int) -> HttpResponse:
         "result": found,
         "harvest": found.harvest,
         "form": form,
-        "can_be_decided": can_be_decided(found),
+        "can_be_approved": can_be_approved(found),
         "is_busy": _is_busy(summary),
         "earlier": summary.previous and Summary(summary.previous),
         "inbox_url": inbox_url(request.GET),
@@ -51,11 +51,11 @@ def result(request: Request, pk: int) -> HttpResponse:
 
 @requires(Role.CURATOR)
 def progress(request: Request, pk: int) -> HttpResponse:
-    """Polled while a result may change. The page is not reloaded under a note that is being typed."""
+    """Polled while a result may change. The page is not reloaded under what is being typed."""
     found = get_object_or_404(SeedResult, pk=pk)
     if _is_busy(Summary(found)):
         return HttpResponse(status=204)
-    if request.GET.get("note", "").split() == found.note.split():
+    if request.GET.get("note", "").split() == found.note.split() and not request.GET.get("url"):
         return HttpResponseClientRefresh()
     return render(request, "review/ready.html", {"result": found})
 
