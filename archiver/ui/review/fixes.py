@@ -117,7 +117,7 @@ def _of_site(result: SeedResult, site: Site, findings: Findings) -> Iterator[Fix
         not_traps = "\n".join(dict.fromkeys([*site.not_traps.splitlines(), *patterns]))
         yield Fix(
             "trap",
-            _("Fetch the series after all"),
+            _("Fetch the series, up to %(most)s pages") % {"most": formats.number(most)},
             effect,
             Method.RERUN,
             {"not_traps": not_traps, "max_pages": most},

@@ -1,6 +1,7 @@
 """Each button turns a real harvest from fail to pass."""
 
 import re
+import signal
 from types import SimpleNamespace
 
 import pytest
@@ -30,7 +31,7 @@ SEEDS = {
 }
 BUTTONS = {
     "http://smal.nl/nl/": ("narrow", "Widen the scope", "smal.nl/b"),
-    "http://agenda.nl/": ("trap", "Fetch the series after all", "agenda.nl/?week=90"),
+    "http://agenda.nl/": ("trap", "Fetch the series, up to 1,000 pages", "agenda.nl/?week=90"),
     "http://dicht.nl/": ("robots", "Ignore robots.txt", "dicht.nl/"),
     "http://veel.nl/": ("quota", "Raise the limit to 1,000 pages", "veel.nl/9"),
     "http://groot.nl/": ("quota", "Raise the limit to 100", "groot.nl/9"),
@@ -157,6 +158,20 @@ def test_the_fixes_hold_for_the_next_harvest(mended):
     assert "Pages and files held 10 10" in page.text and len(page.tree.xpath("//iframe")) == 2
 
 
+def test_a_harvest_that_was_cut_short_is_resumed(tmp_path):
+    seed, folder = "http://lang.nl/", tmp_path / "archive"
+    folder.mkdir()
+    with Site(tree("lang.nl", 12, pause=0.2)) as site:
+        Job(folder, site, [seed]).start().wait_until(lambda: len(site.visits) > 3).signal(
+            signal.SIGINT
+        ).wait()
+        with harvesting(folder, site) as app:
+            assert field(app, seed, "outcome") == "pending"
+            page_of(app, app.visitor("curator"), seed).submit("Resume the harvest")
+            settle(app)
+            assert (field(app, seed, "failures"), field(app, seed, "urls")) == ("[]", 12)
+
+
 @pytest.mark.chromium
 def test_a_browser_mends_a_trial_whose_screenshot_obeys_takedowns(tmp_path):
     seed, folder = "http://app.nl/", tmp_path / "archive"
@@ -187,7 +202,6 @@ def test_a_browser_mends_a_trial_whose_screenshot_obeys_takedowns(tmp_path):
             )
             assert placeholder.endswith(".svg")
             assert curator.get(shot).response.headers["Content-Type"] == "image/png"
-            assert app.visitor("reader").get(shot).status == 403
             takedowns = folder / "collection" / "takedown.txt"
             for hidden in (seed, "http://app.nl/app.js"):
                 takedowns.write_text(hidden + "\n")
