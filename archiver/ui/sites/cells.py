@@ -40,6 +40,8 @@ _CLOSED = {"x", "readingroom", "readingroomonly", "leeszaal", "alleenleeszaal", 
 _NO_DATE = {"", "no", "none", "nee", "geen", "nvt", "na"}
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T][\d:]+)?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})(?: [\d:]+)?")
+_MONTH_NAMED = re.compile(r"(\d\d?)[- ]([a-z]{3})[a-z]*\.?[- ](\d{4})")
+_MONTHS = ("jan", "feb", "mar/maa/mrt", "apr", "may/mei", "jun", "jul", "aug", "sep", "oct/okt", "nov", "dec")
 
 _NOT_A_DATE = gettext_noop("%(text)s is not a date; write one like 2030-12-31")
 _TWO_DATES = gettext_noop("%(text)s can be read in two ways; write the year first, as in 2030-12-31")
@@ -104,6 +106,9 @@ def _date(text: str) -> date | None:
     elif found := _YEAR_LAST.fullmatch(text):
         first, mark, second, year = found.groups()
         orders = [(year, second, first), *([(year, first, second)] if mark == "/" else [])]
+    elif found := _MONTH_NAMED.fullmatch(text.lower()):
+        day, name, year = found.groups()
+        orders = [(year, str(n), day) for n, names in enumerate(_MONTHS, 1) if name in names.split("/")]
     dates = set()
     for order in orders:
         with suppress(ValueError):

@@ -47,7 +47,8 @@ class Comparison:
                 changes = _changes(site, values)
                 (self.differing if changes else self.same).append(Row(line, values, site, changes))
             elif key in near:
-                self.alike.append(Row(line, values, near[key]))
+                self.alike.append(row := Row(line, values, near[key], _changes(near[key], values)))
+                self.differing += [row] if row.changes else []
             else:
                 self.new.append(Row(line, values))
                 if key in first_lines:
@@ -58,6 +59,10 @@ class Comparison:
                 self.elsewhere += [Row(line, values, other) for other in abroad.get(key, ())]
         self.elsewhere.sort(key=lambda row: row.other["permission"] != Permission.REFUSED)
 
+    @property
+    def known(self) -> int:
+        return len({(row.line, row.values["url"]) for row in self.same + self.differing + self.alike})
+
 
 def likeness(url: str) -> str:
     """The same for addresses that nearly always lead to one site."""
@@ -66,7 +71,7 @@ def likeness(url: str) -> str:
 
 def _changes(site: Site, values: Values) -> Values:
     """An empty cell leaves a field as it is, so a list without rights lifts none."""
-    values = values | {"bare": site.bare, "metadata": site.metadata | values["metadata"]}
+    values = values | {"url": site.url, "bare": site.bare, "metadata": site.metadata | values["metadata"]}
     return {name: value for name, value in values.items() if value != getattr(site, name)}
 
 

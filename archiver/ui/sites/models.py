@@ -1,3 +1,4 @@
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from archiver.collection.layout import Collection
 from archiver.seeds import Seed
 from archiver.ui.sites.choices import OPTION_CHOICES
+from archiver.web.urls import host_of
 
 PATTERNS = ("exclude", "not_traps")
 SEED_OPTIONS = (
@@ -96,10 +98,18 @@ class Site(models.Model):
         constraints = [models.UniqueConstraint(fields=["collection", "url"], name="one_site_for_an_address")]
 
     def __str__(self) -> str:
-        return self.name or self.url
+        return self.name or self.readable_url
 
     def get_absolute_url(self) -> str:
         return reverse("sites:site", args=[self.pk])
+
+    @property
+    def readable_url(self) -> str:
+        """With its host's accents."""
+        if "xn--" in self.url:
+            with suppress(UnicodeError):
+                return self.url.replace(host := host_of(self.url), host.encode().decode("idna"), 1)
+        return self.url
 
     @property
     def address(self) -> str:

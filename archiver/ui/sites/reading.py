@@ -1,10 +1,13 @@
 """Reads a curator's list with the seed reader, and with it the columns that only the register knows."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypedDict
+
+from django.utils.translation import gettext_noop
 
 from archiver.errors import ArchiverError
 from archiver.seeds import Duplicate, Seed, SeedList
@@ -14,6 +17,14 @@ from archiver.ui.sites.cells import DATES, RIGHTS, field_named, stored, text_of,
 from archiver.ui.sites.models import SEED_OPTIONS
 
 Values = dict[str, Any]  # of a site's fields: only those that its row fills in
+
+_ABOUT_RIGHTS = re.compile("embargo|permission|toestemming|leeszaal|reading.?room|rights|rechten", re.IGNORECASE)
+_NOT_RIGHTS = gettext_noop(
+    "column %(column)s sets no rights; if it should, name it permission, embargo or reading room"
+)
+_NOT_A_FREQUENCY = gettext_noop(
+    "%(text)s sets no frequency; write daily, weekly, monthly, quarterly, twice a year or yearly"
+)
 
 
 class Reading(TypedDict):
@@ -95,6 +106,13 @@ def _read(seeds: RegisterList) -> Reading:
     for _, column in sorted(seeds.columns.items()):
         field = column.option or field_of.get(column.name, "")
         columns.append((column.name, field, text_of(field, examples.get(field or inert(column.name)))))
+    notes = seeds.notes + [
+        _NOT_RIGHTS % {"column": repr(name)}
+        for name, field, _ in columns
+        if not field and _ABOUT_RIGHTS.search(name)
+    ]
+    if word := examples.get(inert("frequency")):
+        notes.append(_NOT_A_FREQUENCY % {"text": repr(word)})
     return Reading(
-        sheet=seeds.sheet, columns=columns, notes=seeds.notes, rows=rows, rejected=rejected, repeated=repeated
+        sheet=seeds.sheet, columns=columns, notes=notes, rows=rows, rejected=rejected, repeated=repeated
     )

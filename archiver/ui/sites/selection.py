@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from archiver.ui.sites.models import KnownCollection, Permission, Site, Sites
 from archiver.ui.sites.words import CHOICES
+from archiver.web.urls import normalize
 
 NONE = "none"  # stands for an empty value, since an empty filter takes all
 _ALL = {"": _("All")}
@@ -27,6 +28,12 @@ def results() -> QuerySet[Any]:
 
 def latest(field: str) -> Subquery:
     return Subquery(results().filter(site=OuterRef("pk")).values(field)[:1])
+
+
+def _as_in_url(word: str) -> str:
+    """Pasted or typed, with or without www., and with the accents that a stored address has encoded."""
+    url = word if word.isascii() else normalize(word if "://" in word else f"https://{word}") or word
+    return _START.sub("", url.lower()).removesuffix("/") or word
 
 
 class Filter(forms.Form):
@@ -62,7 +69,7 @@ class Filter(forms.Form):
         chosen, sites = self.cleaned_data, Site.objects.all()
         for word in chosen["q"].split()[:_MOST_WORDS]:
             sites = sites.filter(
-                Q(url__icontains=_START.sub("", word.lower()) or word)
+                Q(url__icontains=_as_in_url(word))
                 | Q(name__icontains=word)
                 | Q(category__icontains=word)
                 | Q(notes__icontains=word)

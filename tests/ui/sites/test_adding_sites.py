@@ -80,6 +80,21 @@ def test_known_sites_are_shown_and_updated_only_on_request(register, new_registe
     ]
 
 
+@pytest.mark.slow
+def test_a_refusal_reaches_a_site_that_the_list_spells_otherwise(register):
+    register.add("café.example")
+    register.preview("url,permission\nhttp://www.café.example,refused\n").submit("Save", update="on")
+    assert register.shown("q=Café.example&rights=refused") == ["https://café.example/"]
+
+
+@pytest.mark.slow
+def test_rights_and_frequencies_that_are_not_understood_are_pointed_out(register):
+    preview = register.preview("url,Embargo?,Status toestemming,frequency\na.example,4 maart 2099,nee,soms\n")
+    assert "Embargo until 2099-03-04" in preview.text
+    assert "'Status toestemming' sets no rights" in preview.text
+    assert "'soms' sets no frequency" in preview.text
+
+
 def test_a_download_reads_back_the_same_and_holds_no_formula(register, new_register, tmp_path):
     register.add("url,=sum,frequency\nhttps://a.example/x?q=1;2,@cmd,now and then\nb.example,,\n")
     values = {

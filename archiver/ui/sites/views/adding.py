@@ -137,7 +137,6 @@ def preview(request: Request, pk: int) -> HttpResponse:
         "found": found,
         "most": most,
         "is_cut": most == SHOWN,
-        "known": len(found.same) + len(found.differing) + len(found.alike),
         "columns": [
             (name, field and label(field), example and in_words(field, example))
             for name, field, example in reading["columns"]
@@ -165,7 +164,9 @@ def _confirm(request: Request, upload: Upload, chosen: dict[str, Any]) -> HttpRe
     message = ngettext("%(n)s site was added.", "%(n)s sites were added.", len(sites))
     messages.success(request, message % {"n": number(len(sites))})
     if chosen["update"]:
-        count = change_sites(((row.other, row.changes or {}) for row in found.differing), request.user)
+        added = {site.url for site in sites}
+        updates = ((row.other, row.changes or {}) for row in found.differing if row.values["url"] not in added)
+        count = change_sites(updates, request.user)
         message = ngettext("%(n)s site was changed.", "%(n)s sites were changed.", count)
         messages.success(request, message % {"n": number(count)})
     upload.delete()
