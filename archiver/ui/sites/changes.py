@@ -60,7 +60,10 @@ def change_sites(changes: Iterable[tuple[Site, Mapping[str, Any]]], user: User |
         FormerAddress.objects.bulk_create(former, ignore_conflicts=True)
         # One upsert for many rows, since bulk_update takes minutes for a large register.
         Site.objects.bulk_create(
-            list({site for site, _ in entries}), update_conflicts=True, unique_fields=["id"], update_fields=fields
+            list({site for site, _ in entries}),
+            update_conflicts=True,
+            unique_fields=["id"],
+            update_fields=fields,
         )
         audit.record_each(user, gettext_noop("Changed a site"), entries)
     return len({site for site, _ in entries})

@@ -18,7 +18,9 @@ from archiver.ui.sites.models import SEED_OPTIONS
 
 Values = dict[str, Any]  # of a site's fields: only those that its row fills in
 
-_ABOUT_RIGHTS = re.compile("embargo|permission|toestemming|leeszaal|reading.?room|rights|rechten", re.IGNORECASE)
+_ABOUT_RIGHTS = re.compile(
+    "embargo|permission|toestemming|leeszaal|reading.?room|rights|rechten", re.IGNORECASE
+)
 _NOT_RIGHTS = gettext_noop(
     "column %(column)s sets no rights; if it should, name it permission, embargo or reading room"
 )

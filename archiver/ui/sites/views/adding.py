@@ -165,7 +165,9 @@ def _confirm(request: Request, upload: Upload, chosen: dict[str, Any]) -> HttpRe
     messages.success(request, message % {"n": number(len(sites))})
     if chosen["update"]:
         added = {site.url for site in sites}
-        updates = ((row.other, row.changes or {}) for row in found.differing if row.values["url"] not in added)
+        updates = (
+            (row.other, row.changes or {}) for row in found.differing if row.values["url"] not in added
+        )
         count = change_sites(updates, request.user)
         message = ngettext("%(n)s site was changed.", "%(n)s sites were changed.", count)
         messages.success(request, message % {"n": number(count)})
