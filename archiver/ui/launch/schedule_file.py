@@ -48,7 +48,7 @@ def run_schedule_file() -> None:
         problem = "" if time.time() - _last_attended[0] < GRACE else _tick(read_jobs(schedule_path()))
     except ArchiverError as error:
         problem = str(error)
-    if problem != last_problem():
+    if not _problem_path().exists() or problem != last_problem():
         write_atomically(_problem_path(), problem)
 
 
