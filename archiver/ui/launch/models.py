@@ -12,6 +12,12 @@ def new_name() -> str:
     return f"app-{secrets.token_hex(8)}"
 
 
+class Launches(models.Manager["Launch"]):
+    def under_way(self) -> "Launch | None":
+        """As `harvest.launches.under_way`, in a template."""
+        return self.filter(is_open=True).first()
+
+
 class Launch(models.Model):
     """One job for the timer: it starts, continues or patches a harvest. It is deleted when that has run."""
 
@@ -33,6 +39,8 @@ class Launch(models.Model):
     is_cancelled = models.BooleanField(default=False)
     is_discarded = models.BooleanField(default=False)  # a trial that goes once it has stopped
     is_open = models.BooleanField(default=True)  # a closed one is kept if its crawl never began
+
+    objects = Launches()
 
     class Meta:
         ordering = ["pk"]

@@ -1,19 +1,22 @@
 """Keeps a launch away from the sites whose owners have refused, also if they did so after it was made."""
 
+from pathlib import Path
+
 from django.utils.translation import gettext_noop
 
 from archiver.collection.layout import Collection
 from archiver.crawls.control import save_commands
 from archiver.crawls.folder import copies_of
+from archiver.crawls.kept_lists import kept_exclusions
 from archiver.crawls.opt_outs import OptOuts
 from archiver.errors import ArchiverError
 from archiver.files import write_atomically
 from archiver.seeds import SeedList
+from archiver.seeds.writer import write_seeds
 from archiver.ui.harvests.models import Harvest, Kind
 from archiver.ui.launch.models import Launch
 from archiver.ui.launch.overlap import overlaps, place_of
 from archiver.ui.launch.queueing import input_file
-from archiver.ui.launch.seed_files import seeds_in, write_seeds
 from archiver.ui.sites.models import Permission
 
 ALL_REFUSED = gettext_noop("The owners of all its sites have refused.")
@@ -35,10 +38,8 @@ def honour_refusals(launch: Launch) -> None:
         return
     elif launch.spider == "seeds_deep":
         _leave_out(launch, refused)
-    elif "exclusions" not in launch.arguments:  # these crawls find sites by themselves
-        write_atomically(
-            input_file(launch, "exclusions", ".txt"), "".join(f"{url}\n" for url in sorted(refused))
-        )
+    else:  # these crawls find sites by themselves
+        _exclude(launch, refused)
 
 
 def patch_refusal(launch: Launch, harvest: Harvest) -> str:
@@ -47,17 +48,15 @@ def patch_refusal(launch: Launch, harvest: Harvest) -> str:
     if seed := launch.arguments.get("seed"):
         touched = refused & {seed}
     elif name := launch.files.get("urls"):
-        places = [place_of(one.url) for one in seeds_in(SeedList(launch.folder / name))]
+        places = [place_of(one.url) for one in _seeds(launch.folder / name)]
         touched = {url for url in refused if any(overlaps(place_of(url), place) for place in places)}
     else:
-        touched = refused & {
-            one.url for copy in copies_of(harvest.folder, "seeds") for one in seeds_in(SeedList(copy))
-        }
+        touched = refused & {one.url for copy in copies_of(harvest.folder, "seeds") for one in _seeds(copy)}
     return PATCH_REFUSED % {"url": min(touched)} if touched else ""
 
 
 def _leave_out(launch: Launch, refused: set[str]) -> None:
-    seeds = seeds_in(SeedList(launch.folder / launch.files["seeds"]))
+    seeds = _seeds(launch.folder / launch.files["seeds"])
     if not (kept := [seed for seed in seeds if seed.url not in refused]):
         raise ArchiverError(ALL_REFUSED)
     if len(kept) < len(seeds):
@@ -66,3 +65,14 @@ def _leave_out(launch: Launch, refused: set[str]) -> None:
 
 def _refused(harvest: Harvest) -> set[str]:
     return set(harvest.collection.sites.filter(permission=Permission.REFUSED).values_list("url", flat=True))
+
+
+def _exclude(launch: Launch, refused: set[str]) -> None:
+    own = launch.files.get("exclusions")
+    listed = launch.arguments.get("exclusions") or (own and launch.folder / own)
+    patterns = dict.fromkeys([*(kept_exclusions(Path(listed)) if listed else ()), *sorted(refused)])
+    write_atomically(input_file(launch, "exclusions", ".txt"), "".join(f"{text}\n" for text in patterns))
+
+
+def _seeds(path: Path) -> list[Seed]:
+    return [item for item in SeedList(path) if isinstance(item, Seed)]

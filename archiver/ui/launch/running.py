@@ -2,6 +2,8 @@
 
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -28,6 +30,8 @@ from archiver.ui.launch.models import Launch
 logger = logging.getLogger(__name__)
 
 RESUME_AFTER = 15
+# How sites are reached is as the operator has it now, also for a crawl that began before.
+ROUTES = ("ARCHIVER_ALLOW_NETWORKS", "ARCHIVER_CONNECT_TO", "ARCHIVER_PROXY")
 RECONSIDER_AFTER = 5  # seconds, for a launch that was told to wait
 
 # It has a slot for every place in every lane, so nothing waits in its own queue.
@@ -53,10 +57,11 @@ def run_launches() -> None:
     launches = list(Launch.objects.filter(is_open=True).select_related("harvest__collection"))
     admitted = [launch for launch in launches if launch.admitted]
     for launch in (launch for launch in launches if not launch.admitted):
-        if launch.is_cancelled:
-            close(launch)
-        elif _is_time_to_consider(launch) and admit(launch, admitted):
-            admitted.append(launch)
+        with _by_itself(launch):
+            if launch.is_cancelled:
+                close(launch)
+            elif _is_time_to_consider(launch) and admit(launch, admitted):
+                admitted.append(launch)
     state = StateFile(_home() / "launches.state.json")
     if not admitted:
         if state.path.exists():
@@ -71,6 +76,15 @@ def run_launches() -> None:
                 close(launch)
             else:
                 tell(launch, NOT_TAKEN % {"why": error})
+
+
+@contextmanager
+def _by_itself(launch: Launch) -> Iterator[None]:
+    """One harvest whose files are damaged, or out of reach, must not hold up the others."""
+    try:
+        yield
+    except (ArchiverError, OSError) as error:
+        tell(launch, str(error))
 
 
 def _is_time_to_consider(launch: Launch) -> bool:
@@ -90,20 +104,26 @@ def _tick(state: StateFile, node: Node, launches: list[Launch]) -> None:
     records = timer.tick([job for job in jobs.values() if job not in ending], time.time())
     for launch in launches:
         if run := records[launch.name].run:
-            follow(launch, run, next(iter(timer.problems), ""))
+            with _by_itself(launch):
+                follow(launch, run, next(iter(timer.problems), ""))
 
 
 def _was_stopped(launch: Launch) -> bool:
     """Also if it was killed while it was stopping, which the timer would take for a crash."""
     folder = launch.crawl_folder
-    return not is_running(folder) and Steering(read_commands(folder)).stops > launch.stops_before
+    with _by_itself(launch):
+        return not is_running(folder) and Steering(read_commands(folder)).stops > launch.stops_before
+    return False
 
 
 def _job(launch: Launch, node: str) -> Job:
     assert launch.admitted
     files = {argument: str(launch.folder / name) for argument, name in launch.files.items()}
-    # A patch has its harvest's settings, and may not be less polite.
-    chosen = {} if launch.is_patch else crawl_settings() | launch.settings
+    given = crawl_settings()
+    chosen = {} if launch.is_patch else given | launch.settings  # a patch takes its harvest's
+    if "urls" in files:  # a curator chose them, so they do not get the networks that the harvest was allowed
+        chosen["ARCHIVER_ALLOW_NETWORKS"] = ""
+    chosen |= {name: given[name] for name in ROUTES if name in given}
     if contact := Installation.get().contact:
         chosen["ARCHIVER_CONTACT"] = contact
     return Job(

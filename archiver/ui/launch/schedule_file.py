@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 GRACE = 60  # seconds for which the app leaves the schedule to a timer that has gone, and may be restarting
 
-_last_attended = [0.0]
+_watched_since = time.time()
 
 
 def schedule_path() -> Path:
@@ -42,14 +42,26 @@ def last_problem() -> str:
 def run_schedule_file() -> None:
     if not schedule_path().exists():
         return
-    if schedule_state().is_attended:
-        _last_attended[0] = time.time()
     try:
-        problem = "" if time.time() - _last_attended[0] < GRACE else _tick(read_jobs(schedule_path()))
+        if _is_left_to_another():
+            _scrapyd().release()
+            problem = ""
+        else:
+            problem = _tick(read_jobs(schedule_path()))
     except ArchiverError as error:
         problem = str(error)
     if not _problem_path().exists() or problem != last_problem():
         write_atomically(_problem_path(), problem)
+
+
+def _is_left_to_another() -> bool:
+    """Also just after a reboot, when the app may be up before that timer and its scrapyd are."""
+    seen = Path(settings.FOLDER, "var", "schedule.attended")
+    if schedule_state().is_attended:
+        seen.touch()
+    elif seen.exists() and time.time() - max(seen.stat().st_mtime, _watched_since) > GRACE:
+        seen.unlink()
+    return seen.exists()
 
 
 def _tick(jobs: Sequence[Job]) -> str:

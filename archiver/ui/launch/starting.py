@@ -21,6 +21,7 @@ from archiver.errors import ArchiverError
 from archiver.node.continuing import continuation
 from archiver.seeds import Seed
 from archiver.seeds.address import parse_address
+from archiver.seeds.writer import write_seeds
 from archiver.ui.accounts import audit
 from archiver.ui.accounts.models import User
 from archiver.ui.harvests.models import Harvest, Kind
@@ -36,7 +37,6 @@ from archiver.ui.launch.queueing import (
     queue_new,
 )
 from archiver.ui.launch.refusals import patch_refusal
-from archiver.ui.launch.seed_files import seeds_in, write_seeds
 from archiver.ui.sites.models import KnownCollection, Site
 from archiver.ui.sites.seed_lists import write_seed_list
 
@@ -117,8 +117,10 @@ def _continue(
     lane = TRIALS if harvest.kind == Kind.TRIAL else MANUAL
     with drafting(terms.spider, lane, **terms.arguments, **more) as launch:
         launch.settings = terms.settings
+        if (listed := terms.arguments.get("exclusions")) and inputs_folder() in Path(listed).parents:
+            shutil.copyfile(listed, input_file(launch, "exclusions", ".txt"))  # an ended launch's will go
         if change:
-            seeds = seeds_in(kept_seeds(terms.seeds)) if terms.seeds else []
+            seeds = [s for s in (kept_seeds(terms.seeds) if terms.seeds else ()) if isinstance(s, Seed)]
             for url in change.keys() - {seed.url for seed in seeds}:
                 raise ArchiverError(_("%(url)s is not on this harvest's list of sites.") % {"url": url})
             write_seeds((replace(s, **change.get(s.url, {})) for s in seeds), input_file(launch, "seeds"))

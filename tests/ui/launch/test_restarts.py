@@ -51,7 +51,7 @@ def test_a_harvest_survives_the_death_of_the_app_and_of_scrapyd_but_not_a_stop(t
         assert scrapyd_pid(folder) not in (None, first)
 
         app.stop()
-        command = [sys.executable, "-m", "archiver", "control", "stop", folder / "web"]
+        command = [sys.executable, "-m", "archiver", "control", folder / "web", "stop"]
         subprocess.run(command, check=True, capture_output=True)
         until(lambda: not scrapyd_pid(folder))  # idle, and its app has gone
         app.start()
@@ -99,6 +99,7 @@ def test_the_folders_schedule_is_run_with_its_state_unless_another_timer_has_it(
                 assert "annual" in text and "Due" in text
                 until(lambda: (folder / "var/schedule.problem.txt").exists())  # it has looked
             assert state.path.read_text() == before
+        (folder / "var/schedule.attended").unlink()  # or it would give that timer a minute to come back
         try:
             with App(folder, env=env) as app:
                 curator = app.visitor("curator")
