@@ -11,7 +11,7 @@ from archiver.crawls.kept_lists import kept_exclusions
 from archiver.crawls.opt_outs import OptOuts
 from archiver.errors import ArchiverError
 from archiver.files import write_atomically
-from archiver.seeds import SeedList
+from archiver.seeds import Seed, SeedList
 from archiver.seeds.writer import write_seeds
 from archiver.ui.harvests.models import Harvest, Kind
 from archiver.ui.launch.models import Launch

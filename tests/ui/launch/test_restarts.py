@@ -97,7 +97,7 @@ def test_the_folders_schedule_is_run_with_its_state_unless_another_timer_has_it(
             with App(folder, env=env) as app:
                 text = app.visitor("curator").get("/schedule/").text
                 assert "annual" in text and "Due" in text
-                until(lambda: (folder / "var/schedule.problem.txt").exists())  # it has looked
+                until((folder / "var/schedule.problem.txt").exists)  # it has looked
             assert state.path.read_text() == before
         (folder / "var/schedule.attended").unlink()  # or it would give that timer a minute to come back
         try:
