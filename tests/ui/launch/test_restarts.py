@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 from datetime import UTC, datetime
@@ -15,7 +16,7 @@ from archiver.schedule.folder import copy_templates
 from archiver.schedule.state import StateFile
 from support.app import App, until
 from support.launch import crawl_environment, end_scrapyd, ended, harvesting, scrapyd_pid, start
-from support.sites import closed_port, prose, tree
+from support.sites import prose, tree
 from support.web import Site
 
 pytestmark = pytest.mark.slow
@@ -70,7 +71,8 @@ def test_a_private_address_is_not_reached(tmp_path, register):
 
 
 def test_the_folders_schedule_is_run_with_its_state_unless_another_timer_has_it(tmp_path):
-    folder, port = tmp_path / "folder", closed_port()
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        folder, port = tmp_path / "folder", free.getsockname()[1]
     copy_templates(folder)
     conf = folder / "scrapyd.conf"
     conf.write_text(conf.read_text().replace("6800", str(port)))
