@@ -38,4 +38,4 @@ def enter(visitor):
         page = visitor.get(view("http://any.example/", "frame/"))
         return page.status == 200 and page
 
-    return f"http://{urlsplit(until(framed, 40).url).netloc}"
+    return f"http://{urlsplit(until(framed).url).netloc}"

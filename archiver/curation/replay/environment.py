@@ -16,7 +16,7 @@ from archiver.files import is_locked, wait_for_lock
 REQUIREMENTS = Path(__file__).with_name("pywb.txt")
 OLDEST = (2, 9)  # the first with client-side replay
 VERSION_SECONDS = 60
-_OTHERWISE = "or name a pywb that you have with --wayback PATH"
+_OTHERWISE = "or put the `wayback` of a pywb that you have on the PATH"
 
 
 def find_wayback(given: Path | None, say: Callable[[str], None]) -> Path:

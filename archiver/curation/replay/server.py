@@ -15,6 +15,7 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
 from archiver.collection.layout import Collection
+from archiver.curation.replay.acl import acl_files
 from archiver.curation.replay.endpoint import HOST
 from archiver.errors import ArchiverError
 
@@ -120,8 +121,7 @@ def running(
 def _configure(folder: Path, name: str, collection: Collection | None, source: Mapping[str, object]) -> None:
     """pywb reads {, $ and * in a path as patterns, so it only gets to see links with plain names."""
     access = []
-    own_rules = sorted(collection.root.glob("acl/*.aclj")) if collection else []  # as wb-manager writes them
-    for number, own in enumerate(own_rules):
+    for number, own in enumerate(acl_files(collection.root) if collection else []):
         (folder / f"{number}.aclj").symlink_to(own)
         access.append(f"./{number}.aclj")
     config = {

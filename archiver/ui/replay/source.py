@@ -11,6 +11,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from archiver.collection.layout import Collection, crawl_of
+from archiver.curation.replay.acl import acl_of
 from archiver.curation.replay.captures import Captures
 from archiver.ui.accounts.roles import Request
 from archiver.ui.harvests.models import Harvest
@@ -42,8 +43,11 @@ class Source:
             raise Http404
         if kind == "c":
             known = get_object_or_404(KnownCollection, pk=number)
-            captures, rule = _captures(known.root), seen.rule(known)
-            return cls(known, None, captures.limited(rule.shows) if rule else captures)
+            captures = _captures(known.root)
+            if rule := seen.rule(known):
+                allows = acl_of(known.root)
+                captures = captures.limited(lambda capture: allows(capture.key) and rule.shows(capture))
+            return cls(known, None, captures)
         if kind != "h" or not seen.is_everything:
             raise Http404
         harvest = get_object_or_404(Harvest.objects.select_related("collection"), pk=number)

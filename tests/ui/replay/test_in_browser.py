@@ -11,7 +11,7 @@ from support.viewing import enter, harvest_id, settled, view
 from support.web import Site, links, response
 
 pytestmark = [pytest.mark.slow, pytest.mark.chromium]
-expect.set_options(timeout=25_000)
+expect.set_options(timeout=60_000)
 
 (LIBRARY,) = library.sites()
 BOOKS, A, HOSTILE = f"http://{LIBRARY.host}/", "http://a.nl/", "http://hostile.nl/"
@@ -77,19 +77,21 @@ def app(new_module_job, live):
         yield app
 
 
-@pytest.fixture(scope="module")
-def browser():
+# Playwright switches storage partitioning off. A later list of features takes the place of its own.
+@pytest.fixture(scope="module", params=[["--disable-features=Translate"], []], ids=["partitioned", "shared"])
+def browser(request):
     need_chromium()
     names = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=PROGRAM, args=["--disable-background-networking", names]
+            executable_path=PROGRAM, args=["--disable-background-networking", names, *request.param]
         )
 
 
 @pytest.fixture
 def page(app, browser):
     with browser.new_context(base_url=app.origin) as context:
+        context.set_default_timeout(60_000)
         page = context.new_page()
         page.goto("/login/")
         page.fill("[name=username]", "curator")

@@ -168,6 +168,17 @@ def test_a_takedown_holds_for_curators_too(app, curator):
     assert "Taken down" in curator.visitor.get(view(B)).text
 
 
+def test_readers_are_held_to_pywbs_own_rules(app, reader):
+    approve(app, *FIRST)
+    (rules := app.folder / "collection/acl/rules.aclj").parent.mkdir()
+    rules.write_text('nl,cdn)/a.png### - {"access": "allow"}\nnl,cdn) - {"access": "block"}\n')
+    found = [reader.get(f"/c1/id_/http://cdn.nl/{name}").status for name in ("a.png", "b.png")]
+    rules.write_text("damaged")
+    found.append(reader.get(f"/c1/id_/{A}").status)
+    rules.unlink()
+    assert found == [200, 404, 404]
+
+
 def test_only_a_curator_can_be_held_to_one_harvest(app, reader, curator):
     first, second = (harvest_id(app, crawl) for crawl in ("first", "second"))
     assert [curator.get(f"/h{each}/id_/{A}patched").status for each in (first, second)] == [200, 404]

@@ -14,8 +14,11 @@ from django.utils import translation
 from django.utils.crypto import salted_hmac
 
 ENTRY_SECONDS = 60
-# In a frame of another site only the first is sent. Not every browser takes that one without https.
-COOKIES = {"replay-framed": "SameSite=None; Secure; Partitioned", "replay": "SameSite=Lax"}
+COOKIES = {
+    "replay-apart": "SameSite=None; Secure; Partitioned",  # where a frame of another site has its own storage
+    "replay-framed": "SameSite=None; Secure",  # where it has not, and so neither has its service worker
+    "replay": "SameSite=Lax",  # where a cookie for loopback cannot be Secure
+}
 
 
 def entrance(request: HttpRequest, target: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils import translation
 
 from archiver.ui.replay.origin import routes
@@ -15,6 +15,7 @@ Handler = Callable[[HttpRequest], HttpResponseBase]
 POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; form-action 'self'"
 HEADERS = {
     "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",  # or any site could try what the visitor may see
     "Referrer-Policy": "same-origin",
     "X-DNS-Prefetch-Control": "off",
     "X-Robots-Tag": "noindex",
@@ -33,6 +34,8 @@ def replay_origin(app: Handler) -> Handler:
         framed = f"{POLICY}; frame-ancestors 'self' {settings.ORIGIN}"
         for name, value in (HEADERS | {"Content-Security-Policy": framed}).items():
             response[name] = value
+        if isinstance(response, HttpResponse):
+            response["Content-Length"] = len(response.content)  # or the connection would be closed
         return response
 
     return answer

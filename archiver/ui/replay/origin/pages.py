@@ -26,7 +26,7 @@ def logged_out() -> HttpResponse:
 
 def starting() -> HttpResponse:
     text = _("The first time, this can take a few minutes. The page opens by itself.")
-    return message(_("Getting ready to show archived pages"), text, status=503, retry=1)
+    return message(_("Getting ready to show archived pages"), text, status=202, retry=1)
 
 
 def failed(reason: str) -> HttpResponse:

@@ -19,6 +19,7 @@ from archiver.ui.replay.origin.proxy import forward
 from archiver.ui.replay.source import Source
 
 WAIT_SECONDS = 2
+RESTART_SECONDS = 10  # a page that is open cannot be told to wait
 WORKER = "/static/sw.js"
 _SCRIPTS = Path(__file__).parent
 _AS_SENT = bytes(range(0x21, 0x7F))
@@ -40,7 +41,7 @@ def answer(request: HttpRequest) -> HttpResponseBase:
         return _script((_SCRIPTS / "frame.js").read_text())
     if request.path == "/static/_/pywb/wabacSW.js":
         pywb = player.ready(WAIT_SECONDS)
-        return forward(request, pywb.port, request.path) if pywb else pages.starting()
+        return forward(request, pywb.port, request.path) if pywb else pages.failed("")
     address = _ADDRESS.fullmatch(quote(request.META["REQUEST_URI"], safe=_AS_SENT, encoding="latin-1"))
     if not (address or request.path == "/_/frame" or "Referer" in request.headers):
         return HttpResponseRedirect(f"{settings.ORIGIN}/")  # someone has typed the wrong one of the two names
@@ -58,8 +59,8 @@ def _for_visitor(request: Request, address: re.Match[str] | None) -> HttpRespons
         source = Source.open(request, address["source"] if address else request.GET.get("source", ""))
     except (Http404, ArchiverError):
         return pages.missing()
-    if not (pywb := player.ready(WAIT_SECONDS)):
-        if player.failure:
+    if not (pywb := player.ready(RESTART_SECONDS if address else WAIT_SECONDS)):
+        if player.failure or address:
             return pages.failed(player.failure if request.user.is_curator else "")
         return pages.starting()
     if not address:
