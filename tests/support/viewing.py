@@ -23,8 +23,8 @@ def approve(app, *results):
     """These pairs of a crawl and a seed, and no others."""
     app.sql("UPDATE harvests_seedresult SET decision = ''")
     for crawl, seed in results:
-        change = "UPDATE harvests_seedresult SET decision = 'approved' WHERE harvest_id = ? AND seed = ? RETURNING 1"
-        assert app.sql(change, harvest_id(app, crawl), seed)
+        change = "UPDATE harvests_seedresult SET decision = 'approved' WHERE harvest_id = ? AND seed = ?"
+        assert app.sql(f"{change} RETURNING 1", harvest_id(app, crawl), seed)
 
 
 def view(url, page="", **more):

@@ -18,10 +18,13 @@ BOOKS, A, HOSTILE = f"http://{LIBRARY.host}/", "http://a.nl/", "http://hostile.n
 # It runs in the frame around the page, whose functions pywb has not replaced, and then in the page itself.
 ATTEMPTS = """(async () => {
   const app = `http://127.0.0.1:${location.port}`, live = "LIVE", got = {};
-  const attempt = async (name, act) => { try { got[name] = String(await act()) } catch { got[name] = "refused" } };
+  const attempt = async (name, act) => {
+    try { got[name] = String(await act()) } catch { got[name] = "refused" }
+  };
   const add = html => document.body.appendChild(document.createRange().createContextualFragment(html));
   await attempt("read", async () => (await fetch(app + "/sites/", {credentials: "include"})).text());
-  await attempt("post", () => fetch(app + "/logout/", {method: "POST", mode: "no-cors", credentials: "include"}));
+  await attempt("post", () => fetch(app + "/logout/", {method: "POST", mode: "no-cors",
+    credentials: "include"}));
   await attempt("page", () => top.document.body.innerHTML);
   await attempt("leave", () => top.location.href = live);
   await attempt("window", () => open(live).name);
