@@ -9,7 +9,7 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.html import format_html
-from django.utils.translation import get_language, gettext_noop, override
+from django.utils.translation import gettext_noop, override
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
@@ -57,7 +57,7 @@ def recipients(request: Request) -> HttpResponse:
     if form.is_bound:
         with transaction.atomic():
             if form.is_valid():
-                recipient = Recipient.objects.create(language=get_language(), **form.cleaned_data)
+                recipient = Recipient.objects.create(language=request.LANGUAGE_CODE, **form.cleaned_data)
                 audit.record(request.user, gettext_noop("Added a recipient of notifications"), recipient)
                 messages.success(request, _("Added. Send a test to see that it arrives."))
                 return redirect("notifications:settings")

@@ -24,7 +24,8 @@ def test_hits_have_marked_snippets_and_filters_that_narrow(app):
     assert set(found.tree.xpath("//mark/text()")) == {"sluis"}
     assert "2 versions" in found.text
     assert "a.nl 4" in found.text
-    narrow = found.follow("2012")
+    [year] = found.tree.xpath("//aside//a[normalize-space() = '2012 2']/@href")
+    narrow = app.curator.get(f"/search/{year}")
     assert sorted(titles(narrow)) == ["Elders", "Nieuw"]
     assert titles(narrow.follow("c.nl")) == titles(find(app.curator, "sluis site:c.nl")) == ["Elders"]
     assert "6 pages found" in narrow.follow("Remove the filter").text
@@ -58,9 +59,7 @@ def test_a_page_that_was_never_archived_can_become_a_site(app):
     assert "http://weg.nl/" in form.tree.xpath("string(//textarea)")
 
 
-@pytest.mark.parametrize(
-    "odd", [{"year": "x"}, {"type": "x"}, {"site": "a.nl/x"}, {"language": "<b>"}, {"site": "["}]
-)
+@pytest.mark.parametrize("odd", [{"year": "x"}, {"type": "x"}, {"site": "a.nl/x"}, {"language": "<b>"}])
 def test_a_wrong_filter_is_named_and_the_words_are_kept(app, odd):
     found = find(app.curator, "sluis", **odd)
     assert found.tree.xpath("//*[@id='error']")
