@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from django.http import HttpResponse
+from django.template.defaultfilters import floatformat
 from django.utils.translation import gettext_lazy as _
 
 from archiver.collection.access import TAKEDOWNS
@@ -18,7 +19,7 @@ from archiver.curation.status.view import FAR_OFF
 from archiver.report.model import Figures, Plot, Table
 from archiver.ui.accounts.models import Role
 from archiver.ui.accounts.roles import Request, requires
-from archiver.ui.base.formats import duration, number
+from archiver.ui.base.formats import duration
 from archiver.ui.base.paging import page_of
 from archiver.ui.harvests.models import Harvest, Kind
 from archiver.ui.harvests.pages import active_folder, changed_at, harvest_at, has_crawl, reading_of, show
@@ -125,7 +126,7 @@ def _linked(harvest: Harvest, rows: list[Row]) -> list[Row]:
 
 
 def _why(host: Row) -> str:
-    pause = duration(host["pause"]) if host["pause"] >= 10 else f"{number(round(host['pause'], 2))}\xa0s"
+    pause = duration(host["pause"]) if host["pause"] >= 10 else f"{floatformat(host['pause'], -2)}\xa0s"
     return " ".join(WAITS[cause] % {"pause": pause} for cause in host["causes"])
 
 

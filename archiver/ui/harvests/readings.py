@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 PATIENCE = 0.3  # seconds that a page waits
 LEAST_REST = 1.0
-REST_FACTOR = 5  # times as long as a reading took, so that watching a large crawl takes little from it
+REST_FACTOR = 5  # times the work that a reading took, so that watching a large crawl takes little from it
 KEPT = 24
 
 
@@ -54,14 +54,14 @@ def latest(key: Hashable, version: Hashable, read: Callable[[], Any], *, is_live
 
 
 def _read(subject: _Subject, version: Hashable, read: Callable[[], Any]) -> None:
-    began = time.monotonic()
+    began = time.thread_time()
     try:
         reading = Reading(read(), time=time.time())
     except Exception as error:
         if not isinstance(error, ArchiverError | OSError | sqlite3.Error):
             logger.exception("A harvest could not be read")
         reading = Reading(error=message_of(error) or repr(error), time=time.time())
-    now = time.monotonic()
+    rest = max(LEAST_REST, REST_FACTOR * (time.thread_time() - began))
     with _lock:
         subject.reading, subject.version, subject.thread = reading, version, None
-        subject.next_time = now + max(LEAST_REST, REST_FACTOR * (now - began))
+        subject.next_time = time.monotonic() + rest
