@@ -13,7 +13,6 @@ from archiver.crawls.store import open_crawl
 from archiver.curation.importing.origins import imported
 
 
-
 class Glance(NamedTuple):
     job: dict[str, Any]
     state: str  # running, paused, stopped, finished, failed or crashed

@@ -3,25 +3,24 @@
 import asyncio
 
 from django import forms
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from archiver.curation.control.request import parse_request
+from archiver.curation.status.document import status_of
 from archiver.curation.status.patterns import preview_exclusion, queue_of
 from archiver.errors import ArchiverError
-from django.db import transaction
-from archiver.curation.status.document import status_of
 from archiver.seeds.patterns import comparable, parse_pattern, split_patterns
-from archiver.ui.accounts.models import User
-from archiver.ui.harvests.models import Harvest, Kind
-from archiver.ui.sites.changes import change_site
-from archiver.ui.sites.models import Site
-from archiver.ui.accounts.models import Role
+from archiver.ui.accounts.models import Role, User
 from archiver.ui.accounts.roles import Request, requires
 from archiver.ui.base.sentences import said
 from archiver.ui.harvests.commands import give
+from archiver.ui.harvests.models import Harvest, Kind
 from archiver.ui.harvests.pages import active_folder, harvest_at, has_crawl, reading_of, show
+from archiver.ui.sites.changes import change_site
+from archiver.ui.sites.models import Site
 
 
 class ExclusionForm(forms.Form):

@@ -1,5 +1,6 @@
 """The crawl's own report. It quotes the web, so it is shown without the app's origin."""
 
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -13,7 +14,9 @@ from archiver.report.html import render
 from archiver.ui.accounts.models import Role
 from archiver.ui.accounts.roles import Request, requires
 from archiver.ui.harvests.pages import GOING, changed_at, harvest_at, has_crawl, reading_of, show
+from archiver.ui.harvests.readings import Reading
 
+OLDEST = 60  # seconds, for the report of a running crawl: it does not update itself
 POLICY = (
     "sandbox allow-scripts allow-downloads allow-popups allow-popups-to-escape-sandbox; default-src 'none'; "
     "script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
@@ -34,7 +37,10 @@ def report(request: Request, pk: int) -> HttpResponse:
     if not is_going and changed_at(folder / NAME) > changed:
         page = (folder / NAME).read_bytes()
     else:
-        reading = reading_of(harvest, folder, ("report", taken_down), lambda: _made(folder, is_going))
+        what = "report", is_going, taken_down if is_going else changed
+        reading = reading_of(harvest, folder, what, lambda: _made(folder, is_going))
+        if is_going and reading.time < time.time() - OLDEST:
+            reading = Reading()
         if not (page := reading.value):
             return show(request, harvest, "report", reading)
     if request.htmx:
