@@ -24,6 +24,15 @@ async def status_of(collection: Path, crawl: str | None = None, redis: str | Non
         return await _status(target)
 
 
+async def usual_delay(collection: Path, crawl: str, host: str) -> float:
+    """The longest pause that a command for this host, or else for all, would replace."""
+    async with open_crawl(collection, crawl, None) as target:
+        pauses = json.loads(await target.need_store().value(PAUSES_NOTE) or "{}")
+    usual, of_seeds = pauses.get("delay", 0), pauses.get("seed_delays", {})
+    own = [seconds for name, seconds in of_seeds.items() if name.removeprefix("www.") == host]
+    return float(max(own, default=usual) if host else max([usual, *of_seeds.values()]))
+
+
 async def _status(target: OpenCrawl) -> dict[str, Any]:
     store, folder, now = target.store, target.folder, time.time()
     workers, steering = await target.workers(), await target.steering()

@@ -1,5 +1,6 @@
 """Pause, resume and stop; limits and pauses; and the log of such changes, with their undoing."""
 
+import asyncio
 from typing import Any
 
 from django import forms
@@ -13,9 +14,9 @@ from django.views.decorators.http import require_POST
 
 from archiver.collection.layout import Collection
 from archiver.crawls.control import INHERITED, Steering, read_commands
-from archiver.crawls.folder import latest_run
 from archiver.crawls.opt_outs import OptOuts
 from archiver.curation.control.request import MAX_DELAY, CommandRequest, parse_request
+from archiver.curation.status.document import usual_delay
 from archiver.errors import ArchiverError
 from archiver.inputs.units import parse_size
 from archiver.ui.accounts.models import Role
@@ -76,14 +77,10 @@ class DelayForm(_Change):
     field_order = ["site", "seconds"]
 
     def command(self, harvest: Harvest) -> CommandRequest:
-        seconds, run = self.cleaned_data["seconds"], latest_run(active_folder(harvest))
+        seconds, folder = self.cleaned_data["seconds"], active_folder(harvest)
         command = parse_request("delay", [f"{max(seconds, 0):f}"], host=self.cleaned_data["site"] or None)
-        own = [
-            n
-            for host, n in run.get("seed_delays", {}).items()
-            if host.removeprefix("www.") == command.details["target"]
-        ]
-        if seconds < (usual := max(own, default=run.get("delay", 0))):
+        usual = asyncio.run(usual_delay(folder.parents[1], folder.name, command.details["target"]))
+        if seconds < usual:
             text = gettext("That would be faster than the usual pause, which is %(usual)s s.")
             raise forms.ValidationError({"seconds": text % {"usual": number(usual)}})
         return command
