@@ -15,6 +15,7 @@ from archiver.crawls.outcomes.counts import counts_of
 from archiver.crawls.outcomes.seeds import outcomes_of, seed_outcome
 from archiver.crawls.store import OpenCrawl, open_crawl
 from archiver.curation.status.hosts import Waits
+from archiver.policies.seed_index import SeedIndex
 
 _SEED_KEYS = tuple(seed_outcome("", {}))
 
@@ -28,9 +29,11 @@ async def usual_delay(collection: Path, crawl: str, host: str) -> float:
     """The longest pause that a command for this host, or else for all, would replace."""
     async with open_crawl(collection, crawl, None) as target:
         pauses = json.loads(await target.need_store().value(PAUSES_NOTE) or "{}")
-    usual, of_seeds = pauses.get("delay", 0), pauses.get("seed_delays", {})
-    own = [seconds for name, seconds in of_seeds.items() if name.removeprefix("www.") == host]
-    return float(max(own, default=usual) if host else max([usual, *of_seeds.values()]))
+    usual, seeds = float(pauses.get("delay", 0)), SeedIndex()
+    seeds.delays = pauses.get("seed_delays", {})
+    if not host:
+        return max([usual, *seeds.delays.values()])
+    return usual if (own := seeds.delay(host)) is None else own
 
 
 async def _status(target: OpenCrawl) -> dict[str, Any]:
