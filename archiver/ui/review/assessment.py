@@ -10,6 +10,7 @@ from django.utils.translation import gettext_noop
 from archiver.collection.access import Access
 from archiver.collection.layout import Collection
 from archiver.collection.renderings.stored import Place, renderings_of
+from archiver.crawls.control import Steering
 from archiver.crawls.gaps.states import ABSENT, ELSEWHERE, KEPT_OUT, MISSING
 from archiver.crawls.outcomes.verdict import COMPLETE, INCOMPLETE, LIMITS, SOUND
 from archiver.crawls.recorded import RecordedCrawl
@@ -18,7 +19,10 @@ from archiver.curation.qa.check import Thresholds, check
 from archiver.curation.seeds import options_of
 from archiver.frontier.labels import UNREAD
 from archiver.frontier.reasons import cause_of
+from archiver.policies.limits import EVERYWHERE
 from archiver.ui.harvests.models import Harvest, Kind
+from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
 
 BY_SEED = (Kind.SITES, Kind.TRIAL)
 LISTED = 25  # URLs of each result and cause
@@ -70,16 +74,19 @@ def unchecked(cause: str) -> Assessment:
 
 def _by_seed(document: Row, recorded: RecordedCrawl) -> Iterator[Assessment]:
     index, renderings = recorded.scope().index, _renderings(recorded)
+    quotas = Steering(recorded.commands).quotas
     listed = defaultdict(list)
     for row in _lacking(document):
         listed[row["seed"]].append(row)
     for seed in document["seeds"]:
         if url := seed["url"]:  # a URL that was patched in may belong to no seed
             terms = options_of(index.seeds[url]) | {"scope": index.extents[url]} if url in index.seeds else {}
+            targets = (url, domain_of(host_of(url)), EVERYWHERE) if quotas else ()
+            commanded = sorted({f"max_{kind}" for target in targets for kind in quotas.get(target, ())})
             yield Assessment(
                 *(url, seed["outcome"], seed["finding"], seed["failures"], _severity(seed)),
                 *(seed["totals"]["urls"], seed["totals"]["bytes"]),
-                figures=seed | {"terms": terms},
+                figures=seed | {"terms": terms, "commanded": commanded},
                 listed=_few(listed[url]),
                 rendering=renderings.get(url),
             )

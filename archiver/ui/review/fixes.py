@@ -33,6 +33,7 @@ class Fix:
     changes: dict[str, Any] = field(default_factory=dict)  # to the site, and to its seed in this harvest
     url: str = ""
     needs_thought: bool = False  # so its button is only shown with its effect
+    lasts: bool = True  # its changes hold for later harvests
 
 
 def findings_of(result: SeedResult) -> Findings:
@@ -139,7 +140,10 @@ def _raised_limits(result: SeedResult, site: Site, findings: Findings) -> Iterat
         wanted.append(("max_depth", most, _("Raise the limit to %(most)s clicks"), formats.number))
     for name, most, label, shown in wanted:
         then, now = findings.figures["terms"].get(name), getattr(site, name)
-        if then is not None and (now is None or now > then):  # a curator has chosen since
+        if name in findings.figures.get("commanded", ()):
+            effect = _("Adds the rest to this harvest. The limit was set for this harvest alone.")
+            yield Fix(name, label % {"most": shown(most)}, effect, Method.RERUN, {name: most}, lasts=False)
+        elif then is not None and (now is None or now > then):  # a curator has chosen since
             yield Fix(name, _("Go on with the site's new limit"), _and_later(), Method.RERUN, {name: now})
         else:
             most = max(most, now or 0)

@@ -1,5 +1,6 @@
 """Carries out a fix. Its crawl waits until the harvest is free, so a curator can go down the inbox."""
 
+import asyncio
 from typing import Any
 
 from django.db import transaction
@@ -7,6 +8,8 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop, override
 
+from archiver.curation.control.request import parse_request
+from archiver.curation.control.send import send
 from archiver.errors import ArchiverError, message_of
 from archiver.ui.accounts import audit
 from archiver.ui.accounts.models import User
@@ -15,7 +18,7 @@ from archiver.ui.launch import starting
 from archiver.ui.launch.models import Launch
 from archiver.ui.review.checking import ENDED, to_check
 from archiver.ui.review.decisions import can_be_approved, decide, refuse_if_changed, version_of
-from archiver.ui.review.fixes import ANEW, CHECK, Fix, fixes_of
+from archiver.ui.review.fixes import ANEW, CHECK, Fix, findings_of, fixes_of
 from archiver.ui.review.models import Mend, Method
 from archiver.ui.sites.changes import change_site
 from archiver.ui.sites.models import PATTERNS, Site
@@ -32,7 +35,7 @@ def apply_fix(pk: int, user: User, name: str, version: str) -> Harvest | None:
         raise ArchiverError(_("That no longer applies to this result, so nothing was done."))
     if result.mends.filter(problem="", url="").exists():
         raise ArchiverError(_("This is being mended already."))
-    if result.site and fix.changes:
+    if result.site and fix.changes and fix.lasts:
         change_site(result.site, user, **fix.changes)
     if fix.method == ANEW:
         return _harvest_anew(result, user, fix)
@@ -45,18 +48,19 @@ def apply_fix(pk: int, user: User, name: str, version: str) -> Harvest | None:
 
 
 @transaction.atomic
-def ask_for(harvest: Harvest, result: SeedResult | None, user: User, method: str, **what: Any) -> None:
-    """`what` is the `url` or the `changes`."""
+def ask_for(
+    harvest: Harvest,
+    result: SeedResult | None,
+    user: User,
+    method: str,
+    url: str = "",
+    changes: dict[str, Any] | None = None,
+) -> None:
     harvest.mends.filter(result=result).exclude(problem="").delete()
-    if harvest.mends.get_or_create(
-        result=result, method=method, url=what.get("url", ""), defaults={"user": user, **what}
-    )[1]:
-        audit.record(
-            user,
-            gettext_noop("Asked to mend a harvest"),
-            result or harvest,
-            **({"url": what["url"]} if "url" in what else {}),
-        )
+    if not harvest.mends.filter(result=result, method=method, url=url).exists():
+        harvest.mends.create(result=result, method=method, url=url, changes=changes or {}, user=user)
+        details = {"url": url} if url else {}
+        audit.record(user, gettext_noop("Asked to mend a harvest"), result or harvest, **details)
 
 
 def _harvest_anew(result: SeedResult, user: User, fix: Fix) -> Harvest:
@@ -106,11 +110,23 @@ def _start(first: Mend, mends: list[Mend]) -> None:
     if first.method == Method.RESUME:
         starting.resume(harvest, user)
     elif first.method == Method.RERUN:
+        for mend in mends:
+            _raise_commanded_limits(mend)
         starting.rerun(harvest, user, {mend.result.seed: _seed_fields(mend) for mend in mends if mend.result})
     else:
         seed = first.result.seed if first.result else ""
         urls = [mend.url for mend in mends if mend.url]
         starting.patch(harvest, user, seed or None, urls, render=first.method == Method.RENDER)
+
+
+def _raise_commanded_limits(mend: Mend) -> None:
+    """A limit that was set while the harvest ran wins over its seed list, so only a command raises it."""
+    assert mend.result
+    commanded = findings_of(mend.result).figures.get("commanded", ())
+    limits = {name.removeprefix("max_"): str(n) for name, n in mend.changes.items() if name in commanded}
+    if limits:
+        request = parse_request("quota", (), **limits, seed=mend.result.seed)
+        asyncio.run(send(mend.harvest.root, mend.harvest.crawl, request, who=mend.user.username))
 
 
 def _seed_fields(mend: Mend) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from support.app import until
+from support.command import printed
 from support.crawl import Job
 from support.launch import harvest, harvesting
 from support.review import field, page_of, result_id, settle, titles
@@ -158,17 +159,21 @@ def test_the_fixes_hold_for_the_next_harvest(mended):
     assert "Pages and files held 10 10" in page.text and len(page.tree.xpath("//iframe")) == 2
 
 
-def test_a_harvest_that_was_cut_short_is_resumed(tmp_path):
+def test_a_harvest_that_was_cut_short_is_resumed_and_its_own_limit_raised(tmp_path):
     seed, folder = "http://lang.nl/", tmp_path / "archive"
     folder.mkdir()
     with Site(tree("lang.nl", 12, pause=0.2)) as site:
         Job(folder, site, [seed]).start().wait_until(lambda: len(site.visits) > 3).signal(
             signal.SIGINT
         ).wait()
+        printed("control", folder / "collection", "quota", "--pages", 9)
         with harvesting(folder, site) as app:
-            assert field(app, seed, "outcome") == "pending"
-            page_of(app, app.visitor("curator"), seed).submit("Resume the harvest")
-            settle(app)
+            curator = app.visitor("curator")
+            for outcome, button in (("pending", "Resume the harvest"), ("quota", "Raise the limit")):
+                assert field(app, seed, "outcome") == outcome
+                page_of(app, curator, seed).submit(button)
+                settle(app)
+            assert app.sql("SELECT max_pages FROM sites_site") == [(None,)]
             assert (field(app, seed, "failures"), field(app, seed, "urls")) == ("[]", 12)
 
 
