@@ -37,7 +37,7 @@ class FilterForm(forms.Form):
         if chosen["decision"] != EVERY:
             results = results.filter(decision=chosen["decision"])
         if words := chosen["q"]:
-            of_whole = Q(seed="", harvest__crawl__icontains=words)
+            of_whole = Q(seed="", harvest__collection__name__icontains=words)
             results = results.filter(Q(seed__icontains=words) | Q(site__name__icontains=words) | of_whole)
         if chosen["collection"]:
             results = results.filter(harvest__collection=chosen["collection"])

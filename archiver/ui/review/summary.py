@@ -43,7 +43,8 @@ class Summary:
     def __init__(self, result: SeedResult) -> None:
         self.result, self.harvest, self.findings = result, result.harvest, findings_of(result)
         self.figures: dict[str, Any] = self.findings.figures
-        self.title = (result.site.name if result.site else "") or result.seed or str(self.harvest)
+        whole = f"{self.harvest.collection}: {self.harvest.get_kind_display()}"
+        self.title = (result.site.name if result.site else "") or result.seed or whole
         self.url = result.seed or self.figures.get("url", "")
         self.version = version_of(result)
         self.is_trial = self.harvest.kind == Kind.TRIAL
