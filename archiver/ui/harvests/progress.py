@@ -55,14 +55,14 @@ WAITS = {
 @requires(Role.CURATOR)
 def progress(request: Request, pk: int) -> HttpResponse:
     harvest = harvest_at(pk)
+    by_domain = harvest.kind in (Kind.NATIONAL, Kind.FOCUSED)
     if not has_crawl(harvest):
         about = state_of(harvest.folder).get("imported") if harvest.kind == Kind.IMPORTED else None
-        return show(request, harvest, "progress", imported=about)
+        return show(request, harvest, "progress", imported=about, by_domain=by_domain)
     folder, words = active_folder(harvest), request.GET.get("q", "").strip().lower()
     readings = [reading_of(harvest, folder, "status", lambda: _status(folder))]
     status, topic = readings[0].value, None
     rows, is_whole = status["seeds"] if status else [], True
-    by_domain = harvest.kind in (Kind.NATIONAL, Kind.FOCUSED)
     if by_domain:
         readings.append(reading_of(harvest, folder, ("domains", words), lambda: _domains(folder, words)))
         rows, is_whole = readings[-1].value or ([], True)
