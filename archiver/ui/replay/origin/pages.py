@@ -6,8 +6,10 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 
-def message(title: str, text: str, *, status: int, detail: str = "", retry: int = 0) -> HttpResponse:
-    context = {"title": title, "text": text, "detail": detail, "retry": retry}
+def message(
+    title: str, text: str, *, status: int, detail: str = "", retry: int = 0, file: str = ""
+) -> HttpResponse:
+    context = {"title": title, "text": text, "detail": detail, "retry": retry, "file": file}
     policy = f"default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self' {settings.ORIGIN}"
     page = render_to_string("replay/message.html", context)
     return HttpResponse(page, status=status, headers={"Content-Security-Policy": policy})
@@ -17,6 +19,12 @@ def missing() -> HttpResponse:
     """The same for what is withheld, since even its existence may be."""
     text = _("It was not archived, or it cannot be shown here.")
     return message(_("This page is not available"), text, status=404)
+
+
+def file(address: str) -> HttpResponse:
+    return message(
+        _("This is a file, not a web page"), _("Download it to open it."), status=200, file=address
+    )
 
 
 def logged_out() -> HttpResponse:

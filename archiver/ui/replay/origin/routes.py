@@ -43,12 +43,14 @@ def answer(request: HttpRequest) -> HttpResponseBase:
         pywb = player.ready(WAIT_SECONDS)
         return forward(request, pywb.port, request.path) if pywb else pages.failed("")
     address = _ADDRESS.fullmatch(quote(request.META["REQUEST_URI"], safe=_AS_SENT, encoding="latin-1"))
-    if not (address or request.path == "/_/frame" or "Referer" in request.headers):
+    if not (address or request.path.startswith("/_/") or "Referer" in request.headers):
         return HttpResponseRedirect(f"{settings.ORIGIN}/")  # someone has typed the wrong one of the two names
     if address and (page := _page_in_app(request, address)):
         return HttpResponseRedirect(page)
     if not credentials.identify(request):
         return pages.logged_out()
+    if request.path == "/_/file" and _ADDRESS.fullmatch(request.GET.get("address", "")):
+        return pages.file(request.GET["address"])
     return _for_visitor(cast(Request, request), address)
 
 

@@ -13,9 +13,18 @@ function confined(response) {
   return new Response(response.body, {status: response.status, statusText: response.statusText, headers});
 }
 
+// A browser shows no PDF in a sandbox, so a page that offers it stands in its place.
+function showable(request, response) {
+  if (request.mode !== "navigate" || !response.headers.get("Content-Type")?.includes("/pdf")) return response;
+  const address = request.url.slice(location.origin.length).replace(/[a-z]{2}_\//, "id_/");
+  return fetch(`/_/file?${new URLSearchParams({address})}`);
+}
+
 self.addEventListener("fetch", event => {
   const isOurs = event.request.url.startsWith(`${location.origin}/_/`);
   if (isOurs || event.request.destination === "document") return event.stopImmediatePropagation();
   const respondWith = event.respondWith.bind(event);
-  event.respondWith = response => respondWith(Promise.resolve(response).then(confined));
+  event.respondWith = answer => respondWith(
+    Promise.resolve(answer).then(response => showable(event.request, response)).then(confined),
+  );
 });
