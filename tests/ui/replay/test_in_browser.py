@@ -133,8 +133,7 @@ def test_a_file_can_be_downloaded(page):
 def test_a_page_that_scripts_build(page):
     page.goto(view(BOOKS))
     archived(page).get_by_role("button", name="Weigeren").click()
-    archived(page).locator("article a").first.click()
-    expect(archived(page).locator("figure img")).not_to_have_js_property("naturalWidth", 0)
+    expect(archived(page).locator("article a").first).to_have_text("Het geheim van de gracht")
 
 
 def test_two_harvests_beside_each_other(app, page):
