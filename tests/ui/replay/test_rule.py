@@ -28,7 +28,7 @@ WEB = {
     "a.nl/away": redirect("/old"),
     "a.nl/headers": response("<p>x", headers=[*POWERS, "X-Accel-Redirect: /x", "X-Total-Count: 7"]),
     "a.nl/gone": response("<p>their own error", 410),
-    "b.nl/": "<p>banaan" + STYLE + image("http://cdn.nl/b.png") + '<a href="http://a.nl/">geheimpje</a>',
+    "b.nl/": "<p>banaan" + STYLE + image("http://cdn.nl/b.png") + '<p><a href="http://a.nl/">geheimpje</a>',
     "c.nl/": redirect("http://moved.nl/"),
     "moved.nl/": "<p>citroen",
     "cdn.nl/shared.css": response(f"@font-face {{ src: url({FONT}) }}", mime="text/css"),
