@@ -141,9 +141,10 @@ def _severity(seed: Row) -> float:
     if not seed["failures"]:
         return 0
     if seed["outcome"] not in (*SOUND, *LIMITS, INCOMPLETE, "pending"):
-        return LOSS + 1 / (2 + seed["pages"])
+        return LOSS + 1 / (2 + int(seed["pages"]))
     lacking = seed["missing_pages"] + seed["missing_embeds"] + seed["kept_out"] * (seed["outcome"] in LIMITS)
-    return (CHANGE if seed["outcome"] in SOUND else GAP) + lacking / (lacking + seed["totals"]["urls"] + 1)
+    share: float = lacking / (lacking + seed["totals"]["urls"] + 1)
+    return (CHANGE if seed["outcome"] in SOUND else GAP) + share
 
 
 def _summed(totals: list[Row]) -> Row:

@@ -63,7 +63,8 @@ def _store(harvest: Harvest, verdict: str, assessments: list[Assessment]) -> Non
     if "" in before and assessments[0].seed:  # it stood in for a harvest that could not be checked
         before.pop("").delete()
     times = dict(Findings.objects.filter(result__harvest=harvest).values_list("result", "changed"))
-    results, reopened = [], []
+    results = []
+    reopened: list[tuple[SeedResult, dict[str, object]]] = []
     for assessment in assessments:
         result = before.get(assessment.seed) or SeedResult(harvest=harvest, seed=assessment.seed)
         if any(getattr(result, name) != getattr(assessment, name) for name in _TOLD):
@@ -80,7 +81,13 @@ def _store(harvest: Harvest, verdict: str, assessments: list[Assessment]) -> Non
     now = timezone.now()
     Findings.objects.bulk_create(
         (
-            Findings(result.pk, times.get(result.pk, now), each.figures, each.listed, each.rendering)
+            Findings(
+                result_id=result.pk,
+                changed=times.get(result.pk, now),
+                figures=each.figures,
+                listed=each.listed,
+                rendering=each.rendering,
+            )
             for result, each in zip(results, assessments, strict=True)
         ),
         update_conflicts=True,
