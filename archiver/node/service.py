@@ -39,7 +39,7 @@ class Launcher(launcher.Launcher):  # type: ignore[misc]
 
     def _stop_if_unwanted(self, lock: Path) -> None:
         queues = self.app.getComponent(IPoller).queues.values()
-        if self.running and not (self.processes or is_locked(lock) or any(queue.count() for queue in queues)):
+        if not (self.processes or is_locked(lock) or any(queue.count() for queue in queues)):
             self._watch.stop()
             os.kill(os.getpid(), signal.SIGTERM)
 
