@@ -41,7 +41,7 @@ _CACHING = ("cache-control", "expires", "etag", "last-modified")
 def serving(captures: Captures) -> Iterator[dict[str, object]]:
     """Gives what pywb's configuration of the collection needs."""
     threading.Thread(target=captures.merge_indexes, daemon=True).start()
-    with serving_tickets({"all": captures}, "all") as source:
+    with serving_tickets({"": captures}, "") as source:
         yield source
 
 
@@ -101,14 +101,14 @@ def _lines(captures: Captures, asked: Mapping[str, str], key: str) -> Iterator[b
         # Only one, since pywb would choose among several by time alone.
         time = asked.get("closest", "")
         if answer := captures.answer(url, time, key) or captures.answer_alike(time, key):
-            yield _replay_line(asked["ticket"], answer.capture)
+            yield _replay_line(asked.get("ticket", ""), answer.capture)
         return
     found: Iterator[IndexLine] = chain(*(captures.between(*keys) for keys in _key_ranges(url, match)))
     if "fuzzy" in asked:
         found = islice(found, MAX_GUESSED)
     elif "sifts" not in asked:
         found = islice(found, int(asked.get("most", MAX_LISTED)))
-    lines = map(partial(_replay_line, asked["ticket"]) if is_replay else IndexLine.line, found)
+    lines = map(partial(_replay_line, asked.get("ticket", "")) if is_replay else IndexLine.line, found)
     while batch := b"".join(islice(lines, 200)):
         yield batch
 
