@@ -23,7 +23,8 @@ def app(tmp_path_factory):
         app.admin = app.visitor()
         assert "no administrator yet" in app.admin.get("/").text
         form = app.admin.get(app.first_link)
-        form = form.submit("Save", username="ada", name="Stadsarchief", contact="nobody", **passwords())
+        given = {"username": "ada", "name": "Stadsarchief", "initial-name": ""}  # lxml sends no empty field
+        form = form.submit("Save", contact="nobody", **given, **passwords())
         assert "Give a web address" in form.text
         form.submit("Save", contact="https://archief.example/", **passwords())
         yield app
@@ -34,7 +35,7 @@ def log_in(visitor, name, password=PASSWORD):
 
 
 def is_in(visitor):
-    return visitor.get("/account/").url.endswith("/account/")
+    return visitor.get("/account/", allow_redirects=False).status == 200
 
 
 def user_page(app, name):
