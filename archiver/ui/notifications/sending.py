@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import F, Q, TextField, Value
-from django.db.models.functions import Concat
+from django.db.models.functions import Cast, Concat
 from django.utils import timezone, translation
 
 from archiver.errors import ArchiverError
@@ -45,11 +45,14 @@ def _notice() -> None:
     is_checked = Q(state__in=[State.FINISHED, State.STOPPED], checked_revision=F("revision")) & ~Q(
         revision=""
     )
+    # Only a new run or a later end is news: the state also changes while a disk is away.
+    run = Concat("revision", Value(" "), output_field=TextField())
+    is_news = Q(noticed=None) | ~Q(noticed__ending__startswith=run) | Q(noticed__ending__lt=F("ending"))
     ended = (
         Harvest.objects.filter(Q(state=State.FAILED) | is_checked)
         .exclude(kind__in=[Kind.TRIAL, Kind.IMPORTED])
-        .annotate(ending=Concat("state", Value(" "), "revision", output_field=TextField()))
-        .filter(Q(noticed=None) | ~Q(noticed__ending=F("ending")))
+        .annotate(ending=Concat(run, Cast("ended", TextField()), output_field=TextField()))
+        .filter(is_news)
     )
     if not ended.exists():
         return

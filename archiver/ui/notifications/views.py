@@ -9,8 +9,8 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.html import format_html
-from django.utils.translation import gettext_noop, override
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop, override
 from django.views.decorators.http import require_POST
 
 from archiver.errors import ArchiverError

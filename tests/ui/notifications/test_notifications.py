@@ -101,6 +101,8 @@ def add(visitor, address, **more):
 
 def end(app, crawl, verdict="pass", **values):
     usual = {"revision": "1", "checked_revision": "1", "verdict": verdict, "ended": now()}
+    # With this problem, the app leaves a row that has no folder as it is.
+    usual["problem"] = "The folder of this harvest is no longer in its collection."
     return harvest_row(app, 1, crawl, **usual | values)
 
 
@@ -121,8 +123,9 @@ def test_each_ending_is_told_once_with_its_verdict_also_across_a_restart(app):
     app.sql("UPDATE harvests_harvest SET revision = '1', checked_revision = '1' WHERE id = ?", poor)
     settle(app, poor)
     app.stop()
+    app.sql("UPDATE harvests_harvest SET state = 'failed' WHERE crawl = 'good'")  # as when its disk is away
     app.start()
-    settle(app, end(app, "broken", state="failed", problem="The disk is full."))
+    settle(app, end(app, "broken", state="failed", revision="", problem="The disk is full."))
 
     mails = {mail["Subject"]: mail.get_content() for mail in app.mail}
     assert len(app.mail) == 3
