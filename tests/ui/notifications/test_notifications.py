@@ -159,7 +159,7 @@ def test_a_test_says_what_happened(app):
     assert [path for path, _ in app.hook] == ["/moved"]
     with serving(Hook, TLS) as secure:
         assert "test was sent" in tried(f"https://localhost:{secure.port}/x?key=1")
-        assert "SSLCertVerificationError" in tried(f"https://127.0.0.1:{secure.port}/")
+        assert "certificate verify failed" in tried(f"https://127.0.0.1:{secure.port}/")
         assert [path for path, _ in secure.got] == ["/x?key=1"]
 
 
