@@ -113,7 +113,7 @@ def test_settings_are_checked_and_times_follow_the_zone(app):
     def found(**filters):
         return app.admin.get("/settings/audit/", params=filters).tree.xpath("normalize-space(//tbody)")
 
-    assert re.search("<b>Old</b> the app 2 Mar 2020.* 05:30", found(since="2020-03-02", until="2020-03-02"))
+    assert re.search("<b>Old</b> the app 2.Mar.2020, 05:30", found(since="2020-03-02", until="2020-03-02"))
     assert not found(until="2020-03-01")
     assert "Europe/Amsterdam → Asia/Tokyo" in found(q="tokyo", user=1, action="Changed the settings")
     assert "Old" not in found(user=1)
