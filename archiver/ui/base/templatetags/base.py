@@ -1,6 +1,7 @@
 """The tags and filters that every template has."""
 
 from django import template
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
@@ -30,6 +31,14 @@ VERDICTS = {
 @register.simple_tag
 def archive_name() -> str:
     return Installation.get().name or "archiver"
+
+
+@register.simple_tag(takes_context=True)
+def menu_link(context: template.Context, *names: str) -> str:
+    """The attributes of a link to the first of these pages. It is marked on all of them, and below them."""
+    paths = tuple(map(reverse, names))
+    is_current = context["request"].path.startswith(paths)
+    return format_html('href="{}" aria-current="true"' if is_current else 'href="{}"', paths[0])
 
 
 @register.simple_tag
