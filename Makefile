@@ -5,7 +5,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 REPLAYWEBPAGE := 2.5.3
 
-.PHONY: app demo test test-slow test-spark lint docs translations install up bench redis chromium replaywebpage
+.PHONY: app demo test test-slow test-spark lint docs translations picture install up bench redis chromium replaywebpage
 
 demo: $(READY) chromium
 	$(BIN)/archiver demo
@@ -44,6 +44,10 @@ lint: $(READY)-dev
 # Needs gettext. `make translations APP=sites` does one part of the web app.
 translations: $(READY)-dev
 	$(BIN)/python -m archiver.ui.base.catalogs $(APP)
+
+picture: $(READY)-dev chromium
+	ARCHIVER_SCREENS=.venv/screens $(BIN)/pytest --slow tests/ui/test_month.py
+	cp .venv/screens/inbox-1280.png docs/images/app.png
 
 install: $(READY)
 

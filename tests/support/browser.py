@@ -6,7 +6,10 @@ from archiver.browser import find_chromium
 from support.programs import need_chromium
 
 PROGRAM = find_chromium()
-NO_NETWORK = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+NO_NETWORK = [
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+]
 
 
 @contextmanager
