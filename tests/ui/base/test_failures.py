@@ -35,7 +35,8 @@ def fail(request, how):
     }[how]
 
 urlpatterns += [path("fail/<how>", public(fail)), path("closed", requires(Role.ADMINISTRATOR)(lambda _: 0))]
-curator, strict = Client(raise_request_exception=False), Client(enforce_csrf_checks=True)
+curator = Client(raise_request_exception=False, HTTP_HOST="testserver")
+strict = Client(enforce_csrf_checks=True, HTTP_HOST="testserver")
 curator.force_login(User.objects.create(username="ada", role=Role.CURATOR))
 answers = {
     "get": curator.get("/fail/known"),
@@ -49,7 +50,7 @@ answers = {
     "closed": curator.get("/closed"),
     "missing": curator.get("/nowhere"),
     "expired": strict.post("/language/"),
-    "host": strict.get("/", headers={"Host": "other.example"}),
+    "garbled": curator.generic("POST", "/language/", "x", "multipart/form-data"),
     "database": curator.post("/fail/database"),
 }
 print(json.dumps({name: [answer.status_code, answer.text] for name, answer in answers.items()}))
@@ -77,7 +78,7 @@ def answers(tmp_path_factory):
         ("closed", 403, "An administrator can change that"),
         ("missing", 404, "There is no such page"),
         ("expired", 403, "This form has expired"),
-        ("host", 400, "not understood"),
+        ("garbled", 400, "not understood"),
     ],
 )
 def test_a_failure_is_a_page_of_the_app_that_says_what_happened(answers, case, status, words):
