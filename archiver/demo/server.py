@@ -7,11 +7,23 @@ from typing import Any
 
 from twisted.internet.error import CannotListenError
 from twisted.internet.selectreactor import SelectReactor
-from twisted.web import resource, server
+from twisted.web import http, resource, server
 
 from archiver.demo.site import Site
 from archiver.demo.sites import all_sites
 from archiver.errors import ArchiverError
+
+_TLS_HANDSHAKE = b"\x16"
+
+
+class _PlainChannel(http.HTTPChannel):
+    """Hangs up on https, so that a crawl of a bare host name turns to http without waiting for a timeout."""
+
+    def dataReceived(self, data: bytes) -> None:
+        if data.startswith(_TLS_HANDSHAKE):
+            self.loseConnection()  # type: ignore[no-untyped-call]
+        else:
+            super().dataReceived(data)  # type: ignore[no-untyped-call]
 
 
 class _Web(resource.Resource):
@@ -37,6 +49,7 @@ def serving(sites: Iterable[Site], port: int = 0) -> Iterator[int]:
     """Yields the port. The reactor is a private one in a thread, so the caller is free to block."""
     reactor: Any = SelectReactor()
     factory = server.Site(_Web(sites), reactor=reactor)  # type: ignore[no-untyped-call]
+    factory.protocol = _PlainChannel  # type: ignore[method-assign, assignment]
     try:
         listener = reactor.listenTCP(port, factory, interface="127.0.0.1")
     except CannotListenError as error:

@@ -1,8 +1,9 @@
 import csv
 import json
 import re
+import ssl
 import subprocess
-from http.client import HTTPConnection
+from http.client import HTTPConnection, HTTPSConnection
 
 import pytest
 
@@ -44,6 +45,11 @@ def test_the_server_tells_sites_apart_and_the_calendar_goes_on():
         assert get(port, "unknown.example", "/")[0].status == 404
         assert b"?maand=10000-01" in get(port, CLUB, "/agenda?maand=9999-12")[1]
         assert f".{FARM}/".encode() in get(port, f"anything.{FARM}", "/")[1]
+
+
+def test_https_is_turned_away_and_not_left_waiting():
+    with serving(all_sites()) as port, pytest.raises((ssl.SSLEOFError, ConnectionResetError)):
+        HTTPSConnection("127.0.0.1", port, timeout=10).connect()
 
 
 @pytest.fixture(scope="module")
