@@ -134,7 +134,7 @@ class Refusal:
 
     def _robots(self) -> Words:
         url = self._line.url
-        reason = f"{origin_of(url)}/robots.txt disallows it. No sealed WARC has that file to quote."
+        reason = f"{origin_of(url)}/robots.txt disallows it. That file is not in the archive yet."
         if rule := forbidding_line(self._collection, url, self._line.time):
             self._details["robots"] = {**rule._asdict(), "time": iso_second(rule.time)}
             reason = (

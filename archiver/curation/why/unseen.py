@@ -39,7 +39,7 @@ def links_to(collection: Collection, crawls: set[str] | None, url: str) -> list[
 
 def link_words(links: list[dict[str, str]], crawl: CrawlFiles | None) -> str:
     if not links:
-        return "no page in a sealed WARC links to it"
+        return "no page that is archived so far links to it"
     source, kind = links[0]["source_url"], links[0]["kind"]
     followed = crawl.settings.get("link_kinds", "all") if crawl else "all"
     if followed != "all" and kind not in followed:

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from archiver.collection.layout import Collection
 from archiver.collection.statuses import is_error
 from archiver.crawls.folder import patched_by
+from archiver.crawls.outcomes import words
 from archiver.curation.why import Answer, explain
 from archiver.errors import ArchiverError
 from archiver.frontier import reasons
@@ -26,6 +27,7 @@ from archiver.web.urls import host_of
 from archiver.web.urls.domains import domain_of
 
 SHOWN = 10  # captures, and steps of the path
+_TECHNICAL = ("As a page it would be in ", "No archived robots.txt ", "The nearest known page ")
 
 _STATES = {
     "captured": (_("Held"), "good"),
@@ -88,6 +90,10 @@ def _answered(url: str, collection: KnownCollection, harvest: Harvest | None) ->
     return {
         "answer": answer,
         "badge": _STATES[answer.state if is_held or answer.state != "captured" else "failed"],
+        "is_held": is_held,
+        "gist": _gist(answer),
+        "notes": [note for note in answer.notes if not note.startswith(_TECHNICAL)],
+        "technical_notes": [note for note in answer.notes if note.startswith(_TECHNICAL)],
         "advice": _BARRED.get(answer.cause),
         "hops": answer.hops[-SHOWN:],
         "collection": collection,
@@ -97,6 +103,13 @@ def _answered(url: str, collection: KnownCollection, harvest: Harvest | None) ->
         "can_fetch": is_open and target and target.kind != Kind.IMPORTED,
         "mend": Mend.objects.filter(harvest=target, url=answer.url).last(),
     }
+
+
+def _gist(answer: Answer) -> str:
+    """The reason as the review's lists word it. The full one names settings, so the page folds it away."""
+    if answer.state == "captured" and answer.captures and is_error(status := answer.captures[-1]["status"]):
+        return words.answer(status)
+    return words.CAUSES.get(answer.cause, "") if answer.state in ("skipped", "failed") else ""
 
 
 def _result_for(answer: Answer, collection: KnownCollection, harvest: Harvest | None) -> SeedResult | None:
