@@ -40,6 +40,18 @@ def make_collection(name: str, user: User) -> KnownCollection:
 
 
 @transaction.atomic
+def forget_collection(collection: KnownCollection, user: User) -> None:
+    """Only one whose folder is gone: any other would be found again, without its rights."""
+    if collection.root.exists():
+        raise ValidationError(gettext("Its folder is there again, so the collection stays in the list."))
+    harvests = collection.harvests
+    if harvests.filter(kind="trial").exists() or harvests.filter(launches__is_open=True).exists():
+        raise ValidationError(gettext("First throw away its trials, and end its harvests that wait or run."))
+    audit.record(user, gettext_noop("Removed a collection from the list"), collection)
+    collection.delete()
+
+
+@transaction.atomic
 def rename_collection(collection: KnownCollection, name: str, user: User) -> None:
     before, collection.name = collection.name, name
     if name != before:

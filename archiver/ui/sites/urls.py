@@ -15,6 +15,7 @@ urlpatterns = [
     path("collections/", collections.collections, name="collections"),
     path("collections/new/", collections.name_collection, name="new_collection"),
     path("collections/<int:pk>/rename/", collections.name_collection, name="rename"),
+    path("collections/<int:pk>/forget/", collections.forget, name="forget"),
     path("collections/rules/", collections.rules, name="rules"),
     path("collections/rules/<int:pk>/lift/", collections.lift, name="lift"),
 ]

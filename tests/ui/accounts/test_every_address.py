@@ -29,7 +29,7 @@ TABLE = {
     """,
     "administrator": """
         accounts:settings accounts:users accounts:invite accounts:user accounts:new_link accounts:switch
-        accounts:trail notifications:settings notifications:test notifications:remove
+        accounts:trail notifications:settings notifications:test notifications:remove sites:forget
     """,
 }
 LEAST = {name: VISITORS.index(role) for role, names in TABLE.items() for name in names.split()}

@@ -32,7 +32,7 @@ class Register:
         return self.list(query).tree.xpath("//tbody//td[2]/a/text()")
 
     def download(self):
-        return self.list().follow("Download as a seed list").response.content
+        return self.list().follow("Download as a spreadsheet").response.content
 
     def rows(self):
         return {row["url"]: row for row in csv.DictReader(io.StringIO(self.download().decode("utf-8-sig")))}

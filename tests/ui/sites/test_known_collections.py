@@ -71,3 +71,13 @@ def test_existing_collections_open_with_their_sites_and_start_no_harvest(tmp_pat
         until(lambda: "cannot be opened" not in curator.get("/sites/").text)
         assert app.sql(sites) == []
         assert app.sql("SELECT name FROM sites_knowncollection ORDER BY name") == [("broad",), ("selective",)]
+
+        administrator = app.visitor("administrator")
+        outside.rename(away)
+        until(lambda: "Remove from the list" in administrator.get("/collections/").text)
+        question = administrator.get("/collections/").follow("Remove from the list")
+        away.rename(outside)
+        assert "stays in the list" in question.submit("Remove").text
+        outside.rename(away)
+        assert "is removed from the list" in question.submit("Remove").text
+        assert app.sql("SELECT name FROM sites_knowncollection") == [("broad",)]

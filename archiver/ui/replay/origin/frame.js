@@ -31,6 +31,7 @@ frame.addEventListener("load", report);
 addEventListener("message", ({data}) => ["replace-url", "hashchange"].includes(data?.wb_type) && report());
 start().catch(error => {
   frame.hidden = true;
+  document.getElementById("insecure").hidden = isSecureContext;
   document.querySelector("main").hidden = false;
   throw error;
 });

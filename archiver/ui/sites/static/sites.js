@@ -13,5 +13,11 @@ if (selection) {
     else all.checked = false;
     count();
   });
+  selection.addEventListener("submit", (event) => {
+    if (all.checked || rows.some((row) => row.checked)) return;
+    event.preventDefault();
+    status.textContent = status.dataset.none;
+    all.focus();
+  });
   addEventListener("pageshow", count);
 }

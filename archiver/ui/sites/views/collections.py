@@ -16,7 +16,13 @@ from archiver.ui.accounts.models import Role
 from archiver.ui.accounts.roles import Request, requires
 from archiver.ui.base.paging import page_of
 from archiver.ui.sites.cells import EMPTY
-from archiver.ui.sites.known_collections import check_name, make_collection, rename_collection
+from archiver.ui.sites.discovery import GONE
+from archiver.ui.sites.known_collections import (
+    check_name,
+    forget_collection,
+    make_collection,
+    rename_collection,
+)
 from archiver.ui.sites.models import KnownCollection
 from archiver.ui.sites.rights import RULES, kept_rules
 
@@ -28,7 +34,7 @@ class NameForm(forms.Form):
 @requires(Role.CURATOR)
 def collections(request: Request) -> HttpResponse:
     rows = KnownCollection.objects.annotate(site_count=Count("sites")).order_by("name")
-    context = {"page": page_of(request, rows), "kept": kept_rules().count()}
+    context = {"page": page_of(request, rows), "kept": kept_rules().count(), "gone": GONE}
     return render(request, "sites/collections.html", context)
 
 
@@ -51,6 +57,29 @@ def name_collection(request: Request, pk: int | None = None) -> HttpResponse:
         "title": _("Rename the collection") if collection else _("New collection"),
         "lead": _("A collection holds sites that belong together, such as “Local news”."),
         "submit": _("Rename") if collection else _("Make the collection"),
+        "back": reverse("sites:collections"),
+    }
+    return render(request, "base/form_page.html", context)
+
+
+@requires(Role.ADMINISTRATOR)
+def forget(request: Request, pk: int) -> HttpResponse:
+    collection = get_object_or_404(KnownCollection, pk=pk)
+    if request.method == "POST":
+        try:
+            forget_collection(collection, request.user)
+        except forms.ValidationError as error:
+            messages.error(request, error.messages[0])
+        else:
+            messages.success(request, gettext("The collection is removed from the list."))
+        return redirect("sites:collections")
+    context = {
+        "title": gettext("Remove “%(name)s” from the list?") % {"name": collection},
+        "lead": _(
+            "Its sites, their rights and all review decisions are deleted for good. "
+            "If its disk is only disconnected, connect it again instead."
+        ),
+        "submit": _("Remove from the list"),
         "back": reverse("sites:collections"),
     }
     return render(request, "base/form_page.html", context)
