@@ -5,7 +5,6 @@ from typing import Any
 
 from django.contrib import auth, messages
 from django.contrib.auth.forms import AuthenticationForm
-from django.contrib.auth.tokens import default_token_generator
 from django.contrib.auth.views import LoginView, LogoutView
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -16,6 +15,7 @@ from django.utils.translation import gettext_noop, ngettext
 
 from archiver.ui.accounts import audit
 from archiver.ui.accounts.forms import ArchiveForm, ChangePasswordForm, NameForm, NewPasswordForm
+from archiver.ui.accounts.invitations import Tokens
 from archiver.ui.accounts.models import Role, User
 from archiver.ui.accounts.roles import Request, public, requires
 from archiver.ui.accounts.slowing import Attempt, remember_browser
@@ -74,7 +74,7 @@ logout = public(LogoutView.as_view(next_page="accounts:login"))
 
 def _invited(pk: int, token: str) -> User | None:
     user = User.objects.filter(pk=pk, is_active=True).first()
-    return user if default_token_generator.check_token(user, token) else None
+    return user if Tokens().check_token(user, token) else None
 
 
 def _spent(request: HttpRequest) -> HttpResponse:

@@ -59,8 +59,6 @@ def user(request: Request, pk: int) -> HttpResponse:
 @transaction.atomic
 def new_link(request: Request, pk: int) -> HttpResponse:
     user = get_object_or_404(User, pk=pk, is_active=True)
-    _end_invitation(user)
-    user.save()
     audit.record(request.user, gettext_noop("Made a password link"), user)
     return _show_link(request, user)
 
@@ -74,7 +72,6 @@ def switch(request: Request, pk: int) -> HttpResponse:
         messages.error(request, _last_administrator())
     elif is_on != user.is_active:
         user.is_active = is_on
-        _end_invitation(user)
         user.save()
         _end_sessions(user)
         action = gettext_noop("Switched a user on") if is_on else gettext_noop("Switched a user off")
@@ -85,11 +82,6 @@ def switch(request: Request, pk: int) -> HttpResponse:
 def _show_link(request: Request, user: User) -> HttpResponse:
     request.session[f"link-{user.pk}"] = link_for(user)
     return redirect("accounts:user", user.pk)
-
-
-def _end_invitation(user: User) -> None:
-    if not user.has_usable_password():
-        user.set_unusable_password()  # another random value, on which the link depends
 
 
 def _end_sessions(user: User) -> None:

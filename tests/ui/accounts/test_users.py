@@ -65,6 +65,14 @@ def test_the_last_administrator_cannot_be_lost(app):
     assert app.admin.get("/settings/").status == 200
 
 
+def test_a_link_for_a_forgotten_password_can_be_ended(app):
+    name = app.add_user("curator", "forgetful")
+    first, second = (link_on(user_page(app, name).submit("Make a password link")) for _ in range(2))
+    assert [app.visitor().get(link).status for link in (first, second)] == [404, 200]
+    user_page(app, name).submit("Switch off").submit("Switch on")
+    assert app.visitor().get(second).status == 404
+
+
 def test_an_invited_user_chooses_a_good_password(app):
     link, visitor = link_on(invite(app, "bernadette.jansen")), app.visitor()
     for password, complaint in {
