@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from archiver.demo.sites import library
+from archiver.demo.sites import cdn, library
 from support.app import PASSWORD, App, until
 from support.browser import PROGRAM
 from support.programs import need_chromium
@@ -59,8 +59,9 @@ def app(new_module_job, live):
     codes = list(attempts.encode())  # so that pywb does not rewrite it
     script = f"window.__WB_top_frame?.Function('return ' + String.fromCharCode(...{codes}))()()"
     web = {
-        f"{LIBRARY.host}{path}": response(reply.body, reply.status, reply.content_type)
-        for path, reply in LIBRARY.replies.items()
+        f"{site.host}{path}": response(reply.body, reply.status, reply.content_type)
+        for site in (LIBRARY, *cdn.sites())
+        for path, reply in site.replies.items()
     } | {
         "a.nl/": "<h1>First</h1>" + links("/next", "/a.pdf", "http://elsewhere.nl/"),
         "a.nl/next": "<h1>Next</h1>",
@@ -133,7 +134,9 @@ def test_a_file_can_be_downloaded(page):
 def test_a_page_that_scripts_build(page):
     page.goto(view(BOOKS))
     archived(page).get_by_role("button", name="Weigeren").click()
-    expect(archived(page).locator("article a").first).to_have_text("Het geheim van de gracht")
+    archived(page).get_by_role("link", name="Het geheim van de gracht").click()
+    expect(archived(page).get_by_text("Wie zette de brug open")).to_be_visible()  # it has kept its cookie
+    expect(archived(page).locator("figure img")).not_to_have_js_property("naturalWidth", 0)
 
 
 def test_two_harvests_beside_each_other(app, page):

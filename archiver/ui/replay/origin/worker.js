@@ -20,11 +20,28 @@ function showable(request, response) {
   return fetch(`/_/file?${new URLSearchParams({address})}`);
 }
 
+// Runs in each archived page, before pywb's script. A frame of another site keeps only cookies of this kind.
+function keepCookies() {
+  const {get, set} = Object.getOwnPropertyDescriptor(Document.prototype, "cookie");
+  Object.defineProperty(Document.prototype, "cookie", {
+    get,
+    set(cookie) { set.call(this, `${cookie}; SameSite=None; Secure; Partitioned`); },
+  });
+}
+
+async function withCookies(request, response) {
+  if (request.url !== `${location.origin}/static/wombat.js`) return response;
+  return new Response(`(${keepCookies})();\n${await response.text()}`, {headers: {"Content-Type": "text/javascript"}});
+}
+
 self.addEventListener("fetch", event => {
   const isOurs = event.request.url.startsWith(`${location.origin}/_/`);
   if (isOurs || event.request.destination === "document") return event.stopImmediatePropagation();
   const respondWith = event.respondWith.bind(event);
   event.respondWith = answer => respondWith(
-    Promise.resolve(answer).then(response => showable(event.request, response)).then(confined),
+    Promise.resolve(answer)
+      .then(response => showable(event.request, response))
+      .then(response => withCookies(event.request, response))
+      .then(confined),
   );
 });
