@@ -16,15 +16,17 @@ from archiver.collection.indexes.captures import read_captures
 from archiver.collection.layout import Collection, crawl_of, is_imported
 from archiver.collection.warc.reader import read_records
 from archiver.ui.replay.provenance import harvest_of
-from archiver.ui.replay.rule import WHOLE_HARVEST, Rule
-from archiver.web.urls import host_of
+from archiver.ui.replay.rule import LINK_HOP, WHOLE_HARVEST, Rule
 from archiver.web.urls.domains import domain_of
+from archiver.web.urls.surt import surt
 
 _UNKNOWN = 0
 
+Way = tuple[str, str]  # a seed, and as much of the hop path as the rule asks
+
 
 class Seeds(NamedTuple):
-    names: list[str | None]  # the first is for a capture whose seed cannot be read
+    names: list[Way | None]  # the first is for a capture whose seed cannot be read
     of_capture: Array
 
 
@@ -34,7 +36,7 @@ _seeds: WeakKeyDictionary[SearchIndex, Seeds] = WeakKeyDictionary()
 def limits_of(rule: Rule, index: SearchIndex) -> Limits:
     warcs = index.tables["captures.warc"]
     approved = [rule.approved_seeds(harvest_of(rule.collection, crawl_of(w))) for w in index.manifest.warcs]
-    if not rule.closed.seeds and all(WHOLE_HARVEST in seeds or not seeds for seeds in approved):
+    if not rule.closed and all(WHOLE_HARVEST in seeds or not seeds for seeds in approved):
         shown = np.array([bool(seeds) for seeds in approved], bool)[warcs]
     else:
         if index not in _seeds:
@@ -42,25 +44,27 @@ def limits_of(rule: Rule, index: SearchIndex) -> Limits:
         names, seeds = _seeds[index]
         pairs, pair = np.unique(warcs.astype("i8") * len(names) + seeds, return_inverse=True)
         judged = ((approved[each // len(names)], names[each % len(names)]) for each in pairs.tolist())
-        shown = np.array([name is not None and rule.admits(ok, name) for ok, name in judged], bool)[pair]
+        shown = np.array([name is not None and rule.admits(ok, *name) for ok, name in judged], bool)[pair]
     return Limits(shown, _closed_pages(rule, index))
 
 
 def _closed_pages(rule: Rule, index: SearchIndex) -> Array:
-    """Only the pages on a closed site's domain are put to the rule, as that is slow."""
-    tables = index.tables
+    """Only the pages of a site that a right or a rule could mean are put to the rule, as that is slow."""
+    tables, domains = index.tables, rule.closed.domains
     closed = np.zeros(len(tables["pages.site"]), bool)
-    if domains := {domain_of(host_of(url)) for url in rule.closed.seeds}:
-        hosts = (site_name(key).partition(":")[0] for key in index.site_keys)
-        suspects = np.flatnonzero(
-            np.array([domain_of(host) in domains for host in hosts], bool)[tables["pages.site"]]
-        )
-        closed[suspects] = [rule.is_closed(tables.url(page)) for page in suspects.tolist()]
+    starts = tuple({"".join(start.partition(")")[:2]) for start in rule.acl.blocked})
+    if domains or starts:
+        sites = [
+            f"{key})".startswith(starts) or domain_of(site_name(key).partition(":")[0]) in domains
+            for key in index.site_keys
+        ]
+        suspects = np.flatnonzero(np.array(sites, bool)[tables["pages.site"]])
+        closed[suspects] = [rule.is_closed(url, surt(url)) for url in map(tables.url, suspects.tolist())]
     return closed
 
 
 def _read_seeds(index: SearchIndex) -> Seeds:
-    numbers: dict[str | None, int] = {None: _UNKNOWN}
+    numbers: dict[Way | None, int] = {None: _UNKNOWN}
     known = _catalogued(index.collection)
     found = np.zeros(len(index.tables["captures.warc"]), "i4")
     places = zip(
@@ -68,26 +72,32 @@ def _read_seeds(index: SearchIndex) -> Seeds:
     )
     for row, (number, offset) in enumerate(places):
         warc = index.manifest.warcs[number]
-        seed = "" if offset == NONE or is_imported(warc) else known[warc].get(offset)
+        seed = ("", "") if offset == NONE or is_imported(warc) else known[warc].get(offset)
         if seed is None:
             seed = _recorded(index.collection, warc, offset)
         found[row] = numbers.setdefault(seed, len(numbers))
     return Seeds(list(numbers), found)
 
 
-def _catalogued(collection: Collection) -> dict[str, dict[int, str]]:
+def _catalogued(collection: Collection) -> dict[str, dict[int, Way]]:
     """By WARC and offset. The catalog saves reading the WARCs, but a copy need not have it."""
-    seeds: dict[str, dict[int, str]] = defaultdict(dict)
-    names: dict[str, str] = {}
+    seeds: dict[str, dict[int, Way]] = defaultdict(dict)
+    names: dict[Way, Way] = {}
     address = f"{(collection.root / catalog.NAME).as_uri()}?mode=ro"
     with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as db:
-        for warc, offset, seed in db.execute("SELECT warc, offset, seed FROM visits"):
-            seeds[warc][offset] = names.setdefault(seed, seed)
+        for warc, offset, seed, hop_path in db.execute("SELECT warc, offset, seed, hop_path FROM visits"):
+            way = _way(seed, hop_path)
+            seeds[warc][offset] = names.setdefault(way, way)
     return seeds
 
 
-def _recorded(collection: Collection, warc: str, offset: int) -> str | None:
+def _recorded(collection: Collection, warc: str, offset: int) -> Way | None:
     with suppress(OSError), collection.read_warc(warc) as file:
         capture = next(read_captures(read_records(file, offset)), None)
-        return capture.metadata.get("seed", "") if capture and capture.metadata else None
+        if capture and (about := capture.metadata):
+            return _way(about.get("seed", ""), about.get("hopsfromseed", ""))
     return None
+
+
+def _way(seed: str, hop_path: str) -> Way:
+    return seed, LINK_HOP * (LINK_HOP in hop_path)

@@ -11,7 +11,6 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from archiver.collection.layout import Collection, crawl_of
-from archiver.curation.replay.acl import acl_of
 from archiver.curation.replay.captures import Captures
 from archiver.ui.accounts.roles import Request
 from archiver.ui.harvests.models import Harvest
@@ -45,8 +44,7 @@ class Source:
             known = get_object_or_404(KnownCollection, pk=number)
             captures = _captures(known.root)
             if rule := seen.rule(known):
-                allows = acl_of(known.root)
-                captures = captures.limited(lambda capture: allows(capture.key) and rule.shows(capture))
+                captures = captures.limited(rule.shows)
             return cls(known, None, captures)
         if kind != "h" or not seen.is_everything:
             raise Http404

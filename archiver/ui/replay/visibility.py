@@ -1,7 +1,7 @@
 """Who sees what, in search and replay alike. Takedowns are the collection's own, and apply to everyone."""
 
 from collections.abc import Hashable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from django.utils import timezone
 
 from archiver.collection.access import Access
+from archiver.curation.replay.acl import Acl, acl_of
 from archiver.ui.accounts.roles import Request
 from archiver.ui.base.models import Installation
 from archiver.ui.replay.models import RightsVersion
-from archiver.ui.replay.rule import Rule
+from archiver.ui.replay.rule import ClosedSites, Rule
 from archiver.ui.sites.models import KnownCollection
 
 if TYPE_CHECKING:
@@ -27,14 +28,13 @@ class Visibility:
     version: int = 0
     day: date | None = None  # since an embargo ends without a change
 
-    @property
-    def key(self) -> Hashable:
+    def key(self, collection: KnownCollection) -> Hashable:
         """Equal for all who see the same, for as long as they do."""
-        return astuple(self)
+        return self if self.is_everything else (self, acl_of(collection.root))
 
     def rule(self, collection: KnownCollection) -> Rule | None:
         """None if nothing is withheld."""
-        return None if self.is_everything else _rule(self, collection)
+        return None if self.is_everything else _rule(self, collection, acl_of(collection.root))
 
     def search_view(self, collection: KnownCollection, index: "SearchIndex", access: Access) -> "View":
         from archiver.analysis.search.view import View
@@ -52,5 +52,10 @@ def visibility(request: Request) -> Visibility:
 
 
 @lru_cache(maxsize=16)
-def _rule(seen: Visibility, collection: KnownCollection) -> Rule:
-    return Rule(collection, seen.in_reading_room)
+def _rule(seen: Visibility, collection: KnownCollection, acl: Acl) -> Rule:
+    return Rule(collection, _closed_sites(seen), acl)
+
+
+@lru_cache(maxsize=2)
+def _closed_sites(seen: Visibility) -> ClosedSites:
+    return ClosedSites(seen.in_reading_room)

@@ -2,8 +2,9 @@
 
 import os
 import signal
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -60,7 +61,7 @@ def served(new_module_job):
 @pytest.fixture
 def app(served):
     served.sql("UPDATE sites_site SET permission = '', embargo_until = NULL, reading_room_only = 0")
-    served.sql("UPDATE base_installation SET reading_room = ''")
+    served.sql("UPDATE base_installation SET reading_room = '', time_zone = 'UTC'")
     (served.folder / "collection/takedown.txt").unlink(missing_ok=True)
     approve(served)
     return served
@@ -77,6 +78,11 @@ class Viewer:
     def sees(self, source="c1"):
         """Every way to ask has to agree."""
         return {url for url in ALL if self._sees(url, source)}
+
+    def finds(self):
+        words = ("aardbei", "banaan", "citroen", "geheimpje")
+        hits = "//a[starts-with(@href, '/view/')]"
+        return {word for word in words if self.visitor.get(f"/search/?q={word}").tree.xpath(hits)}
 
     def _sees(self, url, source):
         held = {"harvest": source[1:]} if source[0] == "h" else {}
@@ -143,23 +149,40 @@ def test_the_reading_room_and_an_ended_embargo(app, reader):
     assert reader.sees() == ALL
 
 
-def test_search_follows_the_same_rule(app, reader):
-    def found():
-        pages = {
-            word: reader.visitor.get(f"/search/?q={word}")
-            for word in ("aardbei", "banaan", "citroen", "geheimpje")
-        }
-        return {word for word, page in pages.items() if page.tree.xpath("//a[starts-with(@href, '/view/')]")}
-
+@pytest.mark.parametrize("zone", ["Etc/GMT+12", "Pacific/Kiritimati"])  # one has another date than UTC
+def test_an_embargo_ends_at_the_archives_midnight(app, reader, zone):
     approve(app, *FIRST)
-    until(lambda: len(found()) == 4, 60)
+    app.sql("UPDATE base_installation SET time_zone = ?", zone)
+    for days, shown in ((0, ALL), (1, set())):
+        app.sql(
+            "UPDATE sites_site SET embargo_until = ?",
+            str(datetime.now(ZoneInfo(zone)).date() + timedelta(days)),
+        )
+        assert reader.sees() == shown
+
+
+def test_rights_in_another_collection_hold_too(app, reader, curator):
+    approve(app, *FIRST)
+    until(lambda: len(reader.finds()) == 4, 60)
+    curator.visitor.get("/collections/new/").submit("Make", name="Other")
+    ((other,),) = app.sql("SELECT id FROM sites_knowncollection WHERE name = 'Other'")
+    move = "UPDATE sites_site SET collection_id = ?, url = replace(url, ?, ?), permission = ? WHERE url != ?"
+    app.sql(move, other, "http://", "https://www.", "refused", A)
+    seen = reader.sees(), reader.finds()
+    app.sql(move, 1, "https://www.", "http://", "", A)
+    assert seen == (OF_A, {"aardbei"})
+
+
+def test_search_follows_the_same_rule(app, reader):
+    approve(app, *FIRST)
+    until(lambda: len(reader.finds()) == 4, 60)
     approve(app, ("first", A), ("second", C))
-    assert found() == {"aardbei", "citroen"}
+    assert reader.finds() == {"aardbei", "citroen"}
     app.sql("UPDATE sites_site SET permission = 'refused' WHERE url = ?", C)
-    assert found() == {"aardbei"}
+    assert reader.finds() == {"aardbei"}
     (app.folder / "collection/catalog.sqlite").unlink()
     approve(app)
-    assert found() == set()
+    assert reader.finds() == set()
 
 
 def test_a_takedown_holds_for_curators_too(app, curator):
@@ -170,13 +193,16 @@ def test_a_takedown_holds_for_curators_too(app, curator):
 
 def test_readers_are_held_to_pywbs_own_rules(app, reader):
     approve(app, *FIRST)
+    until(lambda: len(reader.finds()) == 4, 60)
     (rules := app.folder / "collection/acl/rules.aclj").parent.mkdir()
     rules.write_text('nl,cdn)/a.png### - {"access": "allow"}\nnl,cdn) - {"access": "block"}\n')
     found = [reader.get(f"/c1/id_/http://cdn.nl/{name}").status for name in ("a.png", "b.png")]
+    rules.write_text('nl,b)/ - {"access": "exclude"}\n')
+    found.append(reader.finds())
     rules.write_text("damaged")
-    found.append(reader.get(f"/c1/id_/{A}").status)
+    found += [reader.get(f"/c1/id_/{A}").status, reader.finds()]
     rules.unlink()
-    assert found == [200, 404, 404]
+    assert found == [200, 404, {"aardbei", "citroen"}, 404, set()]
 
 
 def test_only_a_curator_can_be_held_to_one_harvest(app, reader, curator):
@@ -198,6 +224,9 @@ def test_an_archived_answer_loses_its_powers(app, curator):
     away = curator.get(f"/c1/2000id_/{A}away", allow_redirects=False).response
     assert away.headers["Location"].removeprefix(curator.origin).startswith("/c1/")
     assert "their own error" in curator.get(f"/c1/id_/{A}gone").text
+    for url in (A, A + "gone"):  # in a window of its own, no sandbox would hold its scripts
+        alone = curator.get(f"/c1/id_/{url}", headers={"Sec-Fetch-Dest": "document"}).response
+        assert alone.headers["Content-Disposition"] == "attachment"
     assert curator.get(f"/c1/id_/{A}", headers={"Service-Worker": "script"}).status == 404
 
 
@@ -245,6 +274,26 @@ def test_pywb_is_started_again(app, curator):
     os.kill(int(pywb), signal.SIGKILL)
     until(lambda: "pywb ended" in app.output)
     until(lambda: curator.get(f"/c1/id_/{A}").status == 200)
+
+
+def test_a_national_crawl_withholds_a_closed_site_but_not_those_it_led_to(new_job):
+    web = {
+        "a.nl/": "<p>aardbei<p>" + links(B, "/more"),
+        "a.nl/more": "<p>x" + image("http://cdn.nl/a.png"),
+        "b.nl/": "<p>banaan" + image("http://cdn.nl/b.png"),
+    }
+    job = new_job(WEB | web, [A], spider="nl_broad")
+    job.run(crawl="national")
+    with App(job.folder) as app:
+        settled(app, "national")
+        approve(app, ("national", ""))
+        reader, curator = Viewer(app, "reader"), app.visitor("curator")
+        until(lambda: reader.finds() == {"aardbei", "banaan"}, 60)
+        assert reader.sees() == {A, B, "http://cdn.nl/a.png", "http://cdn.nl/b.png"}
+        curator.get("/collections/new/").submit("Make", name="Other")
+        curator.get("/sites/add/?collection=2").submit("Preview", urls=A).submit("Add")
+        assert app.sql("UPDATE sites_site SET reading_room_only = 1 RETURNING collection_id") == [(2,)]
+        assert (reader.sees(), reader.finds()) == ({B, "http://cdn.nl/b.png"}, {"banaan"})
 
 
 def test_a_failed_set_up_says_why(new_job, tmp_path):

@@ -29,8 +29,9 @@ class _OpenIndex:
                 self._access: Access = Access.of(collection)
                 self._index = SearchIndex(collection)
                 self._stamp, self._views = stamp, {}
-            view = self._views.pop(seen.key, None) or seen.search_view(known, self._index, self._access)
-            self._views = dict([*self._views.items(), (seen.key, view)][-MOST_VIEWS:])
+            key = seen.key(known)
+            view = self._views.pop(key, None) or seen.search_view(known, self._index, self._access)
+            self._views = dict([*self._views.items(), (key, view)][-MOST_VIEWS:])
             return view
 
 

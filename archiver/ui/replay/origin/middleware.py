@@ -5,8 +5,9 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.utils import translation
+from django.utils import timezone, translation
 
+from archiver.ui.base.models import Installation
 from archiver.ui.replay.origin import routes
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -29,7 +30,10 @@ def replay_origin(app: Handler) -> Handler:
             if (policy := response.get("Content-Security-Policy")) and settings.REPLAY_ORIGIN:
                 response["Content-Security-Policy"] = f"{policy}; frame-src 'self' {settings.REPLAY_ORIGIN}"
             return response
-        with translation.override(translation.get_language_from_request(request)):
+        with (
+            translation.override(translation.get_language_from_request(request)),
+            timezone.override(Installation.get().time_zone),  # an embargo ends at local midnight
+        ):
             response = routes.answer(request)
         framed = f"{POLICY}; frame-ancestors 'self' {settings.ORIGIN}"
         for name, value in (HEADERS | {"Content-Security-Policy": framed}).items():

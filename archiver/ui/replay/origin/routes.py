@@ -73,7 +73,7 @@ def _for_visitor(request: Request, address: re.Match[str] | None) -> HttpRespons
         }
         return HttpResponse(render_to_string("replay/frame.html", wanted | {"app": settings.ORIGIN}))
     response = forward(request, pywb.port, f"/{ROUTE}/{_for_pywb(request, address)}", source)
-    if _is_window(request) and address["mode"] and response.status_code == 200:
+    if _is_window(request) and response.streaming:
         response["Content-Disposition"] = "attachment"  # outside the app's frame nothing would hold it
     return response
 

@@ -36,7 +36,7 @@ def site_page(request: Request, pk: int) -> HttpResponse:
         "rights": _facts(site, RIGHTS),
         "twins": Site.objects.filter(url__in=alike).exclude(pk=pk).select_related("collection"),
         "former": former.values("url", "collection__name").distinct(),
-        "has_kept_rule": kept_rules().filter(collection=site.collection, url__in=alike).exists(),
+        "has_kept_rule": kept_rules().filter(url__in=alike).exists(),
         "others": site.metadata.items(),
         "today": timezone.localdate(),
     }
