@@ -31,7 +31,7 @@ class _SeedsWithoutRender(SeedList):
     @staticmethod
     def recognise(name: str) -> SeedColumn:
         column = recognise(name)
-        return SeedColumn(name) if column.option == "render" else column
+        return SeedColumn(name) if column.option in ("render", "not_traps") else column
 
 
 class _SeedsAsWritten(_SeedsWithoutRender):

@@ -11,6 +11,7 @@ import requests
 
 from archiver.collection.layout import Collection
 from support.app import PASSWORD, App, Visitor, until
+from support.programs import need
 
 MANUAL = (Path(__file__).parents[3] / "docs/guides/app-server.md").read_text()
 NGINX = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
@@ -39,8 +40,7 @@ class FromElsewhere(requests.adapters.HTTPAdapter):
 
 @pytest.fixture
 def proxied(tmp_path):
-    if not NGINX:
-        pytest.skip("needs nginx: apt-get install nginx")
+    need(NGINX, "nginx: apt-get install nginx-light")
     outer, inner = free_port(), free_port()
     certify = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem -subj /CN=test"
     names = ["-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1"]
@@ -85,8 +85,8 @@ def test_the_app_works_behind_the_proxy(proxied):
     assert "must pass on the Host header" in visitor.get(f"http://127.0.0.1:{inner}/").response.text
 
 
-@pytest.mark.skipif(not (shutil.which("sqlite3") and shutil.which("rsync")), reason="needs sqlite3 and rsync")
 def test_a_backup_of_a_running_app_opens_elsewhere(tmp_path):
+    need(shutil.which("sqlite3") and shutil.which("rsync"), "sqlite3 and rsync")
     (backup := tmp_path / "backup").mkdir()
     Collection.create(tmp_path / "archive" / "news")
     with App(tmp_path / "archive") as app:
