@@ -13,6 +13,7 @@ from archiver.curation.status.queue import Sample, sample_log, sample_queue
 from archiver.seeds import Exclusions
 from archiver.seeds.patterns import comparable, is_pattern, parse_pattern
 from archiver.web.urls import target_of
+from archiver.web.urls.domains import domain_of
 
 URLS_GROUPED = 20_000
 URLS_MATCHED = 50_000
@@ -21,6 +22,7 @@ EXAMPLES = 3
 PREVIEWED = 10
 DEEPEST = 3  # folders in a pattern
 LEAST_URLS, LEAST_SHARE = 3, 0.05  # of its site's queue, for a pattern of its own
+MANY_HOSTS = 20  # with too few URLs each for a pattern, so that their domain gets one
 
 _PLAIN = re.compile(r"[\w%.~:@-]*[^\W\d][\w%.~:@-]*")  # has no sign that a pattern reads, and is no date
 
@@ -66,10 +68,14 @@ def by_pattern(urls: Iterable[tuple[str, float]]) -> list[dict[str, Any]]:
     """Each URL goes to the narrowest pattern that many of its site's share. The largest group is first."""
     choices = [(url, weight, _patterns_of(url)) for url, weight in urls]
     seen = Counter(pattern for *_, patterns in choices for pattern in patterns)
+    scattered = _scattered({patterns[-1] for *_, patterns in choices if seen[patterns[-1]] < LEAST_URLS})
+    domains = set(scattered.values())
+    seen.update(one for *_, patterns in choices if (one := _domain_pattern(patterns[-1])) in domains)
     groups: dict[str, list[tuple[str, float]]] = defaultdict(list)
     for url, weight, patterns in choices:
         least = max(LEAST_URLS, LEAST_SHARE * seen[patterns[-1]])
-        groups[next((one for one in patterns if seen[one] >= least), patterns[-1])].append((url, weight))
+        widest = scattered.get(patterns[-1], patterns[-1])
+        groups[next((one for one in patterns if seen[one] >= least), widest)].append((url, weight))
     rows: list[dict[str, Any]] = [
         {
             "pattern": pattern,
@@ -83,6 +89,17 @@ def by_pattern(urls: Iterable[tuple[str, float]]) -> list[dict[str, Any]]:
     for row in rows[:SHOWN]:
         row["can_exclude"] = is_pattern(row["pattern"])
     return rows
+
+
+def _scattered(sites: set[str]) -> dict[str, str]:
+    """Those that are one of many subdomains, as in a link farm, each with the pattern of their domain."""
+    domains = {site: _domain_pattern(site) for site in sites}
+    counts = Counter(domains.values())
+    return {site: domain for site, domain in domains.items() if counts[domain] >= MANY_HOSTS}
+
+
+def _domain_pattern(site: str) -> str:
+    return f"*.{domain_of(site.removesuffix('/').partition(':')[0])}"
 
 
 def _patterns_of(url: str) -> list[str]:

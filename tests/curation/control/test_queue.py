@@ -61,6 +61,7 @@ def test_the_queue_of_a_running_crawl(new_job, tmp_path, monkeypatch, kind):
     ("url", "pattern"),
     [
         ("https://www.a.nl/agenda/?date={}&view=day", "a.nl/agenda/?date="),
+        ("http://shop{}.a.nl/", "*.a.nl"),
         ("http://a.nl/agenda/2031/{}/", "a.nl/agenda/"),
         ("http://a.nl/blog/post-{}/?replytocom=7", "a.nl/blog/*?replytocom="),
         ("http://a.nl/post-{}?share=x", "a.nl/*?share="),
