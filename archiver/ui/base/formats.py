@@ -6,7 +6,7 @@ from typing import Literal
 from django.utils import timezone
 from django.utils.dateformat import format as format_date
 from django.utils.formats import get_format, number_format
-from django.utils.translation import gettext, ngettext
+from django.utils.translation import get_language, gettext, ngettext
 
 from archiver.report import figures
 
@@ -27,12 +27,12 @@ def size(count: Number) -> str:
 
 
 def day(time: Time) -> str:
-    return format_date(_local(time), "j\xa0M\xa0Y") if time else MISSING
+    return format_date(_local(time), _day_format()) if time else MISSING
 
 
 def moment(time: Time) -> str:
     if time and isinstance(local := _local(time), datetime):
-        return format_date(local, "j\xa0M\xa0Y, H:i")
+        return format_date(local, f"{_day_format()}, H:i")
     return day(time)
 
 
@@ -66,6 +66,11 @@ def duration(span: timedelta | Number) -> str:
     first = next((index for index, (count, _) in enumerate(units) if count), len(units) - 1)
     shown = [units[first], *(unit for unit in units[first + 1 : first + 2] if unit[0])]
     return " ".join((words % {"n": number(count)}).replace(" ", "\xa0") for count, words in shown)
+
+
+def _day_format() -> str:
+    """Dutch writes a month without a capital."""
+    return "j\xa0b\xa0Y" if get_language() == "nl" else "j\xa0M\xa0Y"
 
 
 def _local(time: datetime | date | float | str) -> datetime | date:

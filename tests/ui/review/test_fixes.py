@@ -178,6 +178,30 @@ def test_a_harvest_that_was_cut_short_is_resumed_and_its_own_limit_raised(tmp_pa
 
 
 @pytest.mark.chromium
+def test_the_browser_is_tried_again_and_a_site_is_harvested_again(tmp_path):
+    scripted, late, folder = "http://app.nl/", "http://laat.nl/", tmp_path / "archive"
+    folder.mkdir()
+    is_down = [True]
+    routes = {
+        "app.nl/": SHELL,
+        "app.nl/app.js": response(SCRIPT, mime="text/javascript"),
+        "app.nl/verder": leaf,
+        "laat.nl/": lambda _: text(status=404) if is_down else prose("laat"),
+    }
+    with Site(routes) as site:
+        Job(folder, site, [scripted, late]).run(render="auto", env={"PATH": str(tmp_path)})
+        is_down.clear()
+        with harvesting(folder, site) as app:
+            curator = app.visitor("curator")
+            for seed, button in ((scripted, "Try the browser again"), (late, "Harvest again")):
+                until(lambda seed=seed: field(app, seed, "site_id"))
+                page_of(app, curator, seed).submit(button)
+                settle(app)
+                assert field(app, seed, "failures") == "[]"
+            assert "app.nl/verder" in [visit.key for visit in site.visits]
+
+
+@pytest.mark.chromium
 def test_a_browser_mends_a_trial_whose_screenshot_obeys_takedowns(tmp_path):
     seed, folder = "http://app.nl/", tmp_path / "archive"
     folder.mkdir()
