@@ -36,7 +36,7 @@ def test_the_demo_has_something_to_review_and_search_and_keeps_it(tmp_path):
         form = visitor.get(re.search(r"http\S+/welcome/\S+", output)[0])
         assert "IJsclub" in form.submit("Save", new_password1=PASSWORD, new_password2=PASSWORD).text
         until(lambda: "Gemeente Verzinseldam" in visitor.get("/review/").text, 240)
-        until(lambda: "museum-verzinseldam.nl" in visitor.get("/search/?q=museum").text)
+        until(lambda: "museum-verzinseldam.nl" in visitor.get("/search/?q=stadsmuseum").text)
     with demo(tmp_path) as output:
         assert "/welcome/" not in output
     assert app.sql("SELECT count(*) FROM sites_site") == [(5,)]
