@@ -6,6 +6,7 @@ from itertools import chain
 
 from django.db import connection
 
+from archiver.collection.access import Access
 from archiver.collection.layout import crawl_of, is_imported
 from archiver.curation.replay.acl import Acl
 from archiver.curation.replay.index import Index, IndexLine
@@ -54,8 +55,9 @@ class ClosedSites:
 class Rule:
     """Safe for threads. What is not known to be approved is withheld."""
 
-    def __init__(self, known: KnownCollection, closed: ClosedSites, acl: Acl) -> None:
+    def __init__(self, known: KnownCollection, closed: ClosedSites, acl: Acl, takedowns: Access) -> None:
         self.collection, self._known, self.closed, self.acl = known.open(), known, closed, acl
+        self.takedowns = takedowns
         self.approved_seeds = cache(self._approved_seeds)
         self._index = Index(self.collection.indexes)
 
@@ -68,6 +70,10 @@ class Rule:
         return seed in approved and not self.closed.has_seed(seed)
 
     def shows(self, capture: IndexLine) -> bool:
+        if self.takedowns.hides_capture(
+            capture.url, capture.fields.get("method"), capture.fields.get("referrer")
+        ):
+            return False
         return self._shows(capture, {capture.url}, MAX_NESTING)
 
     def _shows(self, capture: IndexLine, asked: set[str], depth: int) -> bool:

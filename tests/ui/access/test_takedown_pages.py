@@ -93,7 +93,10 @@ def test_entries_written_by_hand_are_listed_and_kept(app, listed):
 def test_undoing_says_when_another_entry_still_hides_the_page(app, listed):
     listed.write_text("a.nl\nhttp://a.nl/nieuws/brief\n")
     form = app.curator.get("/takedowns/").follow("nieuws/brief").follow("Show again")
-    assert "still hides it: a.nl" in form.submit("Show again", reason="Vergissing").text
+    (app.folder / "region/takedown.txt").write_text("a.nl/nieuws/\n")
+    assert (
+        "still hides it: a.nl, a.nl/nieuws/ (region)" in form.submit("Show again", reason="Vergissing").text
+    )
 
 
 def test_a_list_that_cannot_be_read_hides_its_collection_and_says_so(app, listed):

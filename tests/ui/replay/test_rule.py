@@ -161,7 +161,7 @@ def test_an_embargo_ends_at_the_archives_midnight(app, reader, zone):
         assert reader.sees() == shown
 
 
-def test_rights_in_another_collection_hold_too(app, reader, curator):
+def test_rights_and_takedowns_in_another_collection_hold_too(app, reader, curator):
     approve(app, *FIRST)
     until(lambda: len(reader.finds()) == 4, 60)
     curator.visitor.get("/collections/new/").submit("Make", name="Other")
@@ -171,6 +171,14 @@ def test_rights_in_another_collection_hold_too(app, reader, curator):
     seen = reader.sees(), reader.finds()
     app.sql(move, 1, "https://www.", "http://", "", A)
     assert seen == (OF_A, {"aardbei"})
+
+    (listed := app.folder / "collections/other/takedown.txt").write_text("b.nl\n")
+    seen = reader.sees(), reader.finds(), curator.sees()
+    listed.write_text("/damaged/\n")
+    unknown = reader.get(f"/c1/id_/{A}").status, reader.finds()
+    listed.unlink()
+    assert (seen, unknown) == ((ALL - {B}, {"aardbei", "citroen"}, ALL), (404, set()))
+    assert len(reader.finds()) == 4
 
 
 def test_search_follows_the_same_rule(app, reader):

@@ -1,6 +1,7 @@
 """The pages of takedowns."""
 
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 
 from django.contrib import messages
@@ -129,8 +130,12 @@ def _undo(request: Request, found: lists.Entry, reason: str) -> None:
     keys = Access.of(collection).entries.get(Takedown(found.text, collection.root / TAKEDOWNS), [])
     lists.show_again(found, reason, request.user)
     messages.success(request, _("The takedown of %(entry)s is undone.") % {"entry": found.text})
-    access = Access.of(collection)
-    if others := {each.text for key in keys for each in access.covering(key.removesuffix(EXACT))}:
+    others = set()
+    for known in collections():  # readers are held to the lists of all
+        with suppress(ArchiverError):  # the next page says which cannot be read
+            access, where = Access.of(known.open()), "" if known == found.collection else f" ({known})"
+            others |= {each.text + where for key in keys for each in access.covering(key.removesuffix(EXACT))}
+    if others:
         still = _("Another takedown still hides it: %(entries)s")
         messages.warning(request, still % {"entries": ", ".join(sorted(others))})
 
