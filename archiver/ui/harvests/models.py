@@ -90,7 +90,10 @@ class SeedResult(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["harvest", "seed"], name="one_result_for_a_seed")]
-        indexes = [models.Index(fields=["decision", "-severity"])]
+        indexes = [
+            models.Index(fields=["decision", "-severity"]),
+            models.Index(fields=["site", "harvest", "severity"]),  # all that a site's latest verdict needs
+        ]
 
     def __str__(self) -> str:
         return f"{self.seed} ({self.harvest.crawl})" if self.seed else str(self.harvest)

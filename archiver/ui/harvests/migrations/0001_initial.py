@@ -137,6 +137,10 @@ class Migration(migrations.Migration):
             model_name="seedresult",
             index=models.Index(fields=["decision", "-severity"], name="harvests_se_decisio_6c15b1_idx"),
         ),
+        migrations.AddIndex(
+            model_name="seedresult",
+            index=models.Index(fields=["site", "harvest", "severity"], name="harvests_se_site_id_91b561_idx"),
+        ),
         migrations.AddConstraint(
             model_name="seedresult",
             constraint=models.UniqueConstraint(fields=("harvest", "seed"), name="one_result_for_a_seed"),

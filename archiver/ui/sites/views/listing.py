@@ -39,7 +39,8 @@ def listing(request: Request) -> HttpResponse:
     collection = form.cleaned_data.get("collection")
     sort = request.GET.get("sort", "")
     sort = sort if sort.removeprefix("-") in COLUMNS else "site"
-    page = page_of(request, sites.order_by(*_order(sort), "pk").values_list("pk", flat=True))
+    # All ids at once, since counting them apart would run the filter twice.
+    page = page_of(request, list(sites.order_by(*_order(sort), "pk").values_list("pk", flat=True)))
     everything = request.GET.copy()
     everything["all"] = "1"
     collections = list(KnownCollection.objects.all())
