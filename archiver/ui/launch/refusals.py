@@ -15,9 +15,9 @@ from archiver.seeds import Seed, SeedList
 from archiver.seeds.writer import write_seeds
 from archiver.ui.harvests.models import Harvest, Kind
 from archiver.ui.launch.models import Launch
-from archiver.ui.launch.overlap import overlaps, place_of
+from archiver.ui.launch.overlap import OF_SITES, overlaps, place_of
 from archiver.ui.launch.queueing import input_file
-from archiver.ui.sites.models import Permission
+from archiver.ui.sites.models import Permission, Site
 
 ALL_REFUSED = gettext_noop("The owners of all its sites have refused.")
 PATCH_REFUSED = gettext_noop(
@@ -64,7 +64,9 @@ def _leave_out(launch: Launch, refused: set[str]) -> None:
 
 
 def _refused(harvest: Harvest) -> set[str]:
-    return set(harvest.collection.sites.filter(permission=Permission.REFUSED).values_list("url", flat=True))
+    """A chosen site has a permission of its own. For one that a crawl finds, a refusal anywhere counts."""
+    sites = harvest.collection.sites.all() if harvest.kind in OF_SITES else Site.objects.all()
+    return set(sites.filter(permission=Permission.REFUSED).values_list("url", flat=True))
 
 
 def _exclude(launch: Launch, refused: set[str]) -> None:

@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from archiver.collection.layout import Collection
 from archiver.crawls.folder import runs_of
 from support.app import until
 from support.crawl import CONTACT, Job
@@ -140,23 +141,31 @@ def test_a_terminals_crawl_is_resumed_and_patched_under_its_own_terms(app, web, 
 
 def test_national_and_topic_crawls_start_from_a_curators_list(app, web, curator, register):
     web.routes |= {
-        "start.frl/": links("http://found.frl/", "http://abroad.com/", "http://shy.frl/"),
+        "start.frl/": links("http://found.frl/", "http://abroad.com/", "http://shy.frl/", "http://coy.frl/"),
         "found.frl/": prose("f"),
         "news.org/": "<title>Elfstedentocht</title><p>elfstedentocht <a href='/x'>elfstedentocht</a>",
         "news.org/x": "<p>elfstedentocht",
     }
     register(app, "http://shy.frl/", permission="refused")
+    elsewhere = register(app, "http://coy.frl/", permission="refused")
+    Collection.create(app.folder / "other")
+    other = until(lambda: app.sql("SELECT id FROM sites_knowncollection WHERE path = 'other'"))[0][0]
+    own = app.sql("SELECT collection_id FROM sites_site WHERE id = ?", elsewhere)[0][0]
+    app.sql("UPDATE sites_site SET collection_id = ? WHERE id = ?", other, elsewhere)
     upload = {"upload": ("list.csv", b"domein;houder\nhttp://start.frl/;Jan\n")}
-    national = harvest_id(curator.get("/harvests/new/national/").submit("Start", files=upload, tlds=".frl"))
+    form = curator.get("/harvests/new/national/")
+    national = harvest_id(form.submit("Start", files=upload, tlds=".frl", collection=own))
     form = curator.get("/harvests/new/topic/")
     topic = harvest_id(
-        form.submit("Start", addresses="http://news.org/", keywords="Elfstedentocht\nschaatsen")
+        form.submit(
+            "Start", addresses="http://news.org/", keywords="Elfstedentocht\nschaatsen", collection=own
+        )
     )
 
     assert (ended(app, national), ended(app, topic)) == ("finished", "finished")
     assert (field(app, national, "kind"), field(app, topic, "kind")) == ("national", "focused")
     assert {"found.frl/", "news.org/x"} <= set(web.asked)
-    assert not {"abroad.com/", "shy.frl/"} & set(web.asked)
+    assert not {"abroad.com/", "shy.frl/", "coy.frl/"} & set(web.asked)
 
 
 def test_sites_are_harvested_once_for_all_that_fell_due(app, web, curator, register):
