@@ -89,10 +89,11 @@ def details_of(entry: AuditEntry) -> Iterator[Detail]:
             field: Any = apps.get_model(entry.subject_key.partition(":")[0])._meta.get_field(name)
             label = getattr(field, "verbose_name", label)
             choices = {str(key): text for key, text in getattr(field, "flatchoices", ())}
+        label = gettext(str(capfirst(label)))  # some have their Dutch only as a heading
         if isinstance(value, list) and len(value) == 2:
-            yield Detail(capfirst(label), _shown(value[1], choices), _shown(value[0], choices))
+            yield Detail(label, _shown(value[1], choices), _shown(value[0], choices))
         elif value not in (None, "", []):
-            yield Detail(capfirst(label), _shown(value, choices))
+            yield Detail(label, _shown(value, choices))
 
 
 def _shown(value: object, choices: dict[str, str]) -> str:

@@ -10,7 +10,7 @@ from archiver.ui.sites.models import Permission, Site
 
 CHOICES: dict[str, dict[str, Any]] = OPTION_CHOICES | {
     "permission": dict(Permission.choices),
-    "reading_room_only": {"no": _("Open to every reader"), "yes": _("Reading room only")},
+    "reading_room_only": {"no": _("Readers anywhere"), "yes": _("Reading room only")},
 }
 HELP = {
     "scope": _("Which links are followed. The images, styles and videos of a page always come with it."),

@@ -117,7 +117,7 @@ def show_again(request: Request) -> HttpResponse:
     context = {
         "title": _("Undo a takedown"),
         "lead": _("%(entry)s will be shown again in %(collection)s.")
-        % {"entry": found.text, "collection": found.collection},
+        % {"entry": found.address, "collection": found.collection},
         "form": form,
         "submit": _("Show again"),
         "back": _address(found.collection, found.text),
@@ -129,7 +129,7 @@ def _undo(request: Request, found: lists.Entry, reason: str) -> None:
     collection = found.collection.open()
     keys = Access.of(collection).entries.get(Takedown(found.text, collection.root / TAKEDOWNS), [])
     lists.show_again(found, reason, request.user)
-    messages.success(request, _("The takedown of %(entry)s is undone.") % {"entry": found.text})
+    messages.success(request, _("The takedown of %(entry)s is undone.") % {"entry": found.address})
     others = set()
     for known in collections():  # readers are held to the lists of all
         with suppress(ArchiverError):  # the next page says which cannot be read
