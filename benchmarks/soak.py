@@ -32,7 +32,7 @@ import resource, sys
 from archiver.cli import main
 from archiver.fetch.dns import Resolver
 resource.setrlimit(resource.RLIMIT_NOFILE, ({files}, {files}))
-Resolver.__init__.__defaults__ = (["127.0.0.1:{port}"],)
+Resolver.__init__.__defaults__ = (["127.0.0.1:{port}"], None)
 main()
 """
 

@@ -1,5 +1,6 @@
 """The `archiver` command. Each subcommand has a file, and imports what is heavy only when it runs."""
 
+import gc
 import io
 import os
 import sqlite3
@@ -98,6 +99,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # by default, reading a long list mostly searches it for cycles
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(
             errors="backslashreplace"

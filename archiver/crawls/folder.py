@@ -1,5 +1,6 @@
 """A crawl's folder: what its files are called, and how they are read, locked and written."""
 
+import json
 import re
 import shutil
 from collections.abc import Iterator, Mapping
@@ -15,7 +16,7 @@ from archiver.errors import ArchiverError
 from archiver.files import is_locked, replacing, try_lock, write_json
 from archiver.formats import read_document
 
-FORMAT_VERSION = 1  # of crawl.json, settings.json and summary.json
+FORMAT_VERSION = 1  # of crawl.json, settings.json, summary.json and list-cache.json
 SEED_RULES = 3  # goes up when a kind of line becomes a reason for rejection
 STATE = "crawl.json"
 SETTINGS = "settings.json"
@@ -24,6 +25,7 @@ CONTROL = "control.json"
 LOG = "crawl.log"
 DOMAINS = "domains.csv"
 REMAINING = "remaining.csv"
+LIST_CACHE = "list-cache.json"
 FRONTIER = "frontier.sqlite"
 WORKER_LOCK = ".worker"
 MERGED = "merged"  # the store of a merged crawl. No job has it, so none can continue that crawl
@@ -82,6 +84,16 @@ def patched_by(folder: Path) -> str | None:
 
 def summary_of(folder: Path) -> dict[str, Any]:
     return read_document(folder / SUMMARY, FORMAT_VERSION)
+
+
+def store_summary(folder: Path, summary: Mapping[str, Any]) -> None:
+    """Each seed on a line of its own: indenting a long list of them is slow, and takes much memory."""
+    encode = json.JSONEncoder(default=str).encode
+    rest = json.dumps({key: value for key, value in summary.items() if key != "seeds"}, indent=2, default=str)
+    with replacing(folder / SUMMARY) as file:
+        file.write(rest.removesuffix("\n}") + ',\n  "seeds": [')
+        file.writelines(f"{',' if n else ''}\n    {encode(seed)}" for n, seed in enumerate(summary["seeds"]))
+        file.write("\n  ]\n}\n")
 
 
 def own_totals(summary: Mapping[str, Any]) -> Mapping[str, Any]:

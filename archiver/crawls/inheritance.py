@@ -9,6 +9,7 @@ from archiver.collection.layout import Collection, is_imported
 from archiver.crawls.control import Command, Steering, read_commands
 from archiver.crawls.folder import SETTINGS, copies_of, crawls_of, latest_run, state_of
 from archiver.crawls.kept_lists import kept_exclusions, kept_seeds
+from archiver.crawls.seeding import SeedFile
 from archiver.errors import ArchiverError
 from archiver.policies.held import HeldScope
 from archiver.policies.national import NationalScope
@@ -55,8 +56,8 @@ class Terms(NamedTuple):
 
     def scope(self) -> Scope:
         scope = NationalScope(tuple(tlds.split(","))) if (tlds := self.term("tlds")) else Scope()
-        for seed in self.seeds():
-            scope.add(seed)
+        if copy := self.copy("seeds"):
+            SeedFile(kept_seeds(copy), scope, self.job.get("frequency") or (), self.folder)
         return scope
 
     def exclusion_files(self) -> list[Path]:

@@ -23,7 +23,7 @@ from archiver.frontier.store import SHARDS, Store, fingerprint
 from archiver.report.csv_files import safe_cell
 from archiver.web.urls.domains import domain_of
 
-SHARDS_AT_ONCE = 16  # bounds the memory, since each domain is in one shard
+SHARDS_AT_ONCE = 8  # bounds the memory, since each domain is in one shard
 ROWS_AT_ONCE = 5_000
 ALL = 10**9
 FEW_GUESSES = 10  # at a host; more may well be the site's pages

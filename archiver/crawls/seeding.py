@@ -3,13 +3,21 @@
 import itertools
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
 
+from archiver import __version__
 from archiver.collection.warc.fixity import sha256_of
+from archiver.crawls.control import stored_seed
+from archiver.crawls.folder import FORMAT_VERSION, LIST_CACHE
 from archiver.errors import ArchiverError
+from archiver.files import write_json
+from archiver.formats import read_document
 from archiver.frontier import keys
 from archiver.frontier.entry import Entry
 from archiver.frontier.messages import Message, Wake, encode_message
 from archiver.frontier.store import Batch, OutgoingMessage, Store
+from archiver.policies.national import NationalScope
 from archiver.policies.scope import Scope
 from archiver.seeds import Duplicate, Rejected, Seed, SeedList
 from archiver.seeds.address import address_as_written
@@ -18,17 +26,54 @@ from archiver.web.urls import host_of
 
 BATCH = 10_000
 REJECTED_KEPT = 1_000
+SENT = "seeds-sent"
 
 
 class SeedFile:
-    """Read once for the scope, which keeps what it needs, and once more if the seeds must be queued."""
+    """Read once for the scope, which keeps what it needs, and once more if the seeds must be queued.
 
-    def __init__(self, listed: SeedList, scope: Scope, frequencies: Collection[str]) -> None:
+    A broad crawl needs few of a registry's names. Its `folder` remembers which, until the list changes.
+    """
+
+    def __init__(
+        self, listed: SeedList, scope: Scope, frequencies: Collection[str], folder: Path | None = None
+    ) -> None:
         self.path, self._listed, self._frequencies = listed.path, listed, frequencies
-        unscheduled = 0
+        self.digest = sha256_of(self.path) + ",".join(frequencies)
         self.count = self.rejected_count = 0
         self.rejected: list[Rejected] = []
-        for item in listed:
+        self.notes: list[str] = []
+        self._kept: list[Seed] = []
+        self._key = isinstance(scope, NationalScope) and " ".join(
+            (__version__, type(listed).__name__, self.digest, *scope.suffixes)
+        )
+        self.is_cached = bool(self._key and folder and self._read_cache(folder, scope))
+        if not self.is_cached:
+            self._read(scope)
+
+    def write_cache(self, folder: Path) -> None:
+        if self._key and self.count - len(self._kept) > max(BATCH, len(self._kept)):
+            cache = {name: getattr(self, name) for name in ("count", "rejected_count", "notes")}
+            cache |= {"rejected": [*map(asdict, self.rejected)], "kept": [*map(asdict, self._kept)]}
+            write_json(folder / LIST_CACHE, {"format_version": FORMAT_VERSION, "key": self._key, **cache})
+
+    def _read_cache(self, folder: Path, scope: Scope) -> bool:
+        try:
+            cache = read_document(folder / LIST_CACHE, FORMAT_VERSION)
+        except ArchiverError:  # the list itself has it all
+            return False
+        if cache.get("key") != self._key:
+            return False
+        self.count, self.rejected_count, self.notes = cache["count"], cache["rejected_count"], cache["notes"]
+        self.rejected = [Rejected(**line) for line in cache["rejected"]]
+        self._kept = [*map(stored_seed, cache["kept"])]
+        for seed in self._kept:
+            scope.add(seed)
+        return True
+
+    def _read(self, scope: Scope) -> None:
+        unscheduled, kept = 0, scope.index.seeds
+        for item in self._listed:
             if isinstance(item, Seed):
                 unscheduled += not item.frequency
                 if self._is_chosen(item):
@@ -38,18 +83,48 @@ class SeedFile:
                 self.rejected_count += 1
                 if len(self.rejected) < REJECTED_KEPT:
                     self.rejected.append(item)
-        self.notes = listed.notes
-        if frequencies and unscheduled:
+        self._kept, self.notes = [*kept.values()], self._listed.notes
+        if self._frequencies and unscheduled:
             self.notes.append(
                 f"{counted(unscheduled, 'seed')} without a known frequency will never be chosen"
             )
-        self.digest = sha256_of(self.path) + ",".join(frequencies)
 
     def leads(self) -> Iterator[Entry]:
         return (lead_of(item) for item in self._listed if isinstance(item, Seed) and self._is_chosen(item))
 
     def _is_chosen(self, seed: Seed) -> bool:
         return not self._frequencies or seed.frequency in self._frequencies
+
+
+class SeedFeed:
+    """Sends a list's seeds a batch at a time. The store notes how far it is, for a run after a crash."""
+
+    def __init__(self, seeds: SeedFile, store: Store) -> None:
+        self._seeds, self._store = seeds, store
+        self._leads, self._sent = seeds.leads(), 0
+        self._name = f"{__version__} {seeds.digest}"  # another version may count the list's lines otherwise
+
+    async def begin(self) -> bool:
+        """Send the first batch. False if that was all."""
+        name, _, sent = (await self._store.value(SENT) or "").rpartition(" ")
+        if name == self._name:
+            self._sent = int(sent)
+            self._leads = itertools.islice(self._leads, self._sent, None)
+        return await self._send()
+
+    async def finish(self) -> None:
+        while await self._send():
+            pass
+        if not self._seeds.digest.startswith(sha256_of(self._seeds.path)):
+            raise ArchiverError(f"{self._seeds.path} changed while it was read: run the command again")
+
+    async def _send(self) -> bool:
+        batch = [encode_message(lead) for lead in itertools.islice(self._leads, BATCH)]
+        self._sent += len(batch)
+        has_more = len(batch) == BATCH
+        note = f"{self._name} {self._sent}" if has_more else ""
+        await self._store.commit(Batch(sent=batch, values={SENT: note}))
+        return has_more
 
 
 async def refuse_lost_seeds(seeds: SeedFile, scope: Scope, store: Store) -> None:

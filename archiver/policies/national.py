@@ -28,6 +28,7 @@ class NationalScope(Scope):
 
     def __init__(self, suffixes: tuple[str, ...], exclusions: Exclusions | None = None) -> None:
         super().__init__(exclusions)
+        self.suffixes = suffixes
         self._suffixes = (*suffixes, *(f"{suffix}." for suffix in suffixes))
 
     def add(self, seed: Seed) -> None:

@@ -15,6 +15,7 @@ from archiver.report.figures import is_missing, shown
 from archiver.report.model import Bars, Report, Table, Value
 
 PAGE_ROWS = 25
+MOST_ROWS = 10_000
 NARROW_COLUMNS = 4
 URL_WIDTH = 2  # in columns
 
@@ -32,6 +33,7 @@ def render(report: Report) -> str:
     script = _asset("tables.js")
     return environment.from_string(_asset("page.html")).render(
         report=report,
+        most_rows=MOST_ROWS if report.csv_command else None,
         version=__version__,
         style=_asset("style.css"),
         script=script,
@@ -56,8 +58,8 @@ def _is_wide(table: Table) -> bool:
     return sum(URL_WIDTH if column.format == "url" else 1 for column in table.columns) > NARROW_COLUMNS
 
 
-def _table_data(table: Table) -> dict[str, object]:
-    """All rows, for the script. A number comes as [value, text], so that it sorts as one and reads well."""
+def _table_data(table: Table, most_rows: int | None) -> dict[str, object]:
+    """The rows, for the script. A number comes as [value, text], so that it sorts as one and reads well."""
 
     def cell(value: Value, index: int) -> object:
         if value is None or is_missing(value):
@@ -69,7 +71,7 @@ def _table_data(table: Table) -> dict[str, object]:
         "name": table.name,
         "page": PAGE_ROWS,
         "columns": [vars(column) | {"numeric": column.numeric} for column in table.columns],
-        "rows": [[cell(value, index) for index, value in enumerate(row)] for row in table.rows],
+        "rows": [[cell(value, index) for index, value in enumerate(row)] for row in table.rows[:most_rows]],
     }
 
 

@@ -126,6 +126,7 @@ class Report:
     title: str
     sections: Sequence[Section]
     subtitle: str = ""
+    csv_command: str = ""  # if given, the page cuts very long tables, and names this for the rest
 
     def blocks(self) -> list[Block]:
         return [block for section in self.sections for block in section.blocks]

@@ -131,7 +131,7 @@ class Runner:
     def has_work(self) -> bool:
         if self.error:
             return False
-        if self._is_paused:
+        if self._is_paused or self._worker.last_commit < self._coordinator.seeded_at:
             return True
         if self._joining or self._worker.has_work or self._plan.picks_urls or self._mode_task:
             return True

@@ -105,3 +105,14 @@ def test_a_broad_crawl_lists_the_seeds_that_a_command_added(new_job):
     assert reported(job.collection)["attention"]["failed-seeds"] == [
         ["http://gone.nl/", "Its page gives an error: Not found (404)."]
     ]
+
+
+def test_the_page_cuts_a_very_long_table_and_says_where_the_rest_is():
+    from archiver.report.html import render
+    from archiver.report.model import Column, Report, Section, Table
+
+    table = Table("seeds", "Seeds", [Column("Seed")], [[f"row-{n}."] for n in range(1, 10_002)])
+    page = render(Report("Crawl", [Section("Seeds", [table])], csv_command="archiver report --csv DIR"))
+    assert "row-10000." in page
+    assert "row-10001." not in page
+    assert "first 10,000 of 10,001 rows. <code>archiver report --csv DIR</code>" in page

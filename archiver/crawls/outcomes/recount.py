@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
@@ -49,9 +49,9 @@ def is_foreign(url: str, role: str, path: str, via: str, seed: str, is_broad: bo
     )
 
 
-def counts_by_seed(crawls: Sequence[Path]) -> dict[str, Counter[str]]:
+def counts_by_seed(crawls: Sequence[Path], wanted: Container[str] | None = None) -> dict[str, Counter[str]]:
     with closing(Recount(crawls)) as recount:
-        return recount.seeds()
+        return recount.seeds(wanted)
 
 
 class Recount:
@@ -68,8 +68,8 @@ class Recount:
         )
         self._db.executemany(_ADD, rows)
 
-    def seeds(self) -> dict[str, Counter[str]]:
-        return defaultdict(Counter, self._by("seed"))
+    def seeds(self, wanted: Container[str] | None = None) -> dict[str, Counter[str]]:
+        return defaultdict(Counter, (row for row in self._by("seed") if wanted is None or row[0] in wanted))
 
     def domains(self) -> Iterator[tuple[str, Counter[str]]]:
         return self._by("domain")

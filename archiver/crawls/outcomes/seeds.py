@@ -9,13 +9,13 @@ from typing import Any
 
 from archiver.crawls.folder import (
     DOMAINS,
-    SUMMARY,
     is_running,
     job_of,
     own_totals,
     patched_by,
     patches_of,
     state_of,
+    store_summary,
     summary_of,
     worker_locks,
 )
@@ -24,7 +24,6 @@ from archiver.crawls.outcomes.counts import Counts, counts_of, end_of_seed
 from archiver.crawls.outcomes.domains import rewrite_domains
 from archiver.crawls.outcomes.recount import Recount, counts_by_seed
 from archiver.crawls.outcomes.verdict import LIMITS, MERGE_ALL, SOUND, UNMERGED, UNTRIED, Verdict, judge
-from archiver.files import write_json
 from archiver.frontier import labels
 
 Row = dict[str, Any]
@@ -57,12 +56,18 @@ def tally_outcomes(seeds: Iterable[Row], job: Mapping[str, Any]) -> Row:
     }
 
 
-def outcomes_of(folder: Path, wanted: Iterable[str] = ()) -> dict[str, Row]:
-    """By seed: those of the summary and the `wanted`. The logs tell what the summary does not."""
-    folder = folder.with_name(patched_by(folder) or folder.name)
-    rows = _outcomes_of(folder, wanted)
+def outcomes_of(
+    folder: Path, wanted: Iterable[str] = (), summary: Mapping[str, Any] | None = None
+) -> dict[str, Row]:
+    """By seed: those of the summary and the `wanted`. The logs tell what the summary does not.
+
+    A caller that has read the folder's `summary` can pass it, which spares a second copy.
+    """
+    if harvest := patched_by(folder):
+        folder, summary = folder.with_name(harvest), None
+    rows = _outcomes_of(folder, wanted, summary or summary_of(folder))
     if state_of(folder).get(ELSEWHERE):  # the summary counts what a merge has left out
-        counted = counts_by_seed([folder, *patches_of(folder)])
+        counted = counts_by_seed([folder, *patches_of(folder)], rows)
         for url, row in rows.items():
             if (lacking := row["urls"] - counted[url]["urls"]) > 0:
                 rows[url] = row | _told(judge({UNMERGED: lacking})) | {"next_step": MERGE_ALL}
@@ -79,8 +84,8 @@ def _told(verdict: Verdict) -> Row:
     }
 
 
-def _outcomes_of(folder: Path, wanted: Iterable[str]) -> dict[str, Row]:
-    summary, patches = summary_of(folder), patches_of(folder)
+def _outcomes_of(folder: Path, wanted: Iterable[str], summary: Mapping[str, Any]) -> dict[str, Row]:
+    patches = patches_of(folder)
     rows = {seed["url"]: seed for seed in summary.get("seeds", ())}
     is_current = (
         "outcomes" in summary.get("totals", {})
@@ -90,7 +95,7 @@ def _outcomes_of(folder: Path, wanted: Iterable[str]) -> dict[str, Row]:
     urls = [url for url in dict.fromkeys([*rows, *wanted]) if not (is_current and url in rows)]
     if not urls:
         return rows
-    counted = counts_by_seed([folder, *patches])
+    counted = counts_by_seed([folder, *patches], set(urls))
     has_ended = bool(summary) and not worker_locks(folder)
     for url in urls:
         counts, row = counted[url], rows.get(url, {})
@@ -126,7 +131,7 @@ def recount_summary(folder: Path, unreached: Iterable[tuple[str, str]] | None = 
     outcomes = tally_outcomes(summary["seeds"], job_of(folder))
     left = {"pending": summary["totals"]["pending"]} if unreached is None else {}
     summary["totals"] = summary["totals"] | counts_of(total) | outcomes | left
-    write_json(folder / SUMMARY, summary)
+    store_summary(folder, summary)
     return summary
 
 

@@ -80,7 +80,9 @@ class CrawlReport:
             sections.append(change_section(commands))
         sections.append(charts(self._log))
         started = self._record.get("started", "")[:16].replace("T", " at ")
-        return Report(f"Crawl {self._folder.name}", sections, f"Started on {started} UTC")
+        return Report(
+            f"Crawl {self._folder.name}", sections, f"Started on {started} UTC", "archiver report --csv DIR"
+        )
 
     def document(self) -> dict[str, Any]:
         return {

@@ -24,7 +24,7 @@ MOST_DOMAINS = 10_000
 _SHARED = ("url", "outcome", "finding", "next_step", "pages", "urls", "bytes", "skipped", "dead_elsewhere")
 
 
-@dataclass
+@dataclass(slots=True)
 class SeedRow:
     url: str
     category: str
@@ -58,7 +58,7 @@ def seeds_of(folder: Path, log: LogTotals, summary: Mapping[str, Any], is_curren
     categories |= {
         s.url: s.category for s in Steering(read_commands(folder)).seeds if s.url not in categories
     }
-    rows = outcomes_of(folder, categories)
+    rows = outcomes_of(folder, categories, summary)
     access = Access.around(folder)
     return [_row(rows[url], category, log, access) for url, category in categories.items()]
 

@@ -65,7 +65,7 @@ def qa_report(document: Mapping[str, Any], collection: Path, replay: ReplayResul
         *replay_sections(replay, (s["url"] for s in seeds)),
     ]
     patches = f"With {', '.join(document['patches'])}" if document["patches"] else ""
-    return Report(f"QA of {document['crawl']}", sections, patches)
+    return Report(f"QA of {document['crawl']}", sections, patches, "archiver qa --csv DIR")
 
 
 def _verdict(document: Mapping[str, Any], collection: Path) -> list[Block]:

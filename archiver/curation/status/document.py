@@ -53,7 +53,7 @@ async def _status(target: OpenCrawl) -> dict[str, Any]:
         seeds = [seed_outcome(url, counts, crawl=target.name) for url, counts in tallies.items()]
     else:
         totals = {key: summary.get("totals", {}).get(key, zero) for key, zero in counts_of({}).items()}
-        rows = outcomes_of(folder).values() if folder else ()
+        rows = outcomes_of(folder, summary=summary).values() if folder else ()
         seeds = [{key: seed.get(key) for key in _SEED_KEYS} for seed in rows]
     seconds = target.state.get("seconds", 0.0)
     if workers and folder:  # the time is saved now and then

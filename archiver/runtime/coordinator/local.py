@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import math
 import sqlite3
 import time
 from collections.abc import Mapping
@@ -44,6 +45,7 @@ class LocalCoordinator(Coordinator):
         self._started = self._saved = time.monotonic()
         self._totals: Mapping[str, float] = {}
         self._feeds: list[asyncio.Task[None]] = []
+        self._seeding: asyncio.Task[None] | None = None
         self._is_announced = self._is_prepared = False
         self._commands = CommandWatch(setup, self.say, self.stop)
         self._redis_seeds = RedisSeeds(setup, setup.redis_store, self.say) if setup.redis_store else None
@@ -60,6 +62,12 @@ class LocalCoordinator(Coordinator):
     def seconds(self) -> float:
         """How long the crawl has run, resumes included."""
         return self._seconds_before + time.monotonic() - self._started
+
+    async def finish_seeding(self) -> None:
+        """A seed that is not in the store would not count as pending."""
+        if self._seeding:
+            self.say("Queueing the rest of the seed list first.")
+            await self._seeding
 
     async def prepare(self) -> None:
         setup, store = self._setup, self._setup.store
@@ -95,8 +103,8 @@ class LocalCoordinator(Coordinator):
         self._totals = totals
         self._started += self._commands.tick()
         self._console.progress(totals, self.seconds, remark or self._mode.remark())
-        for task in self._feeds:
-            if task.done():
+        for task in (*self._feeds, self._seeding):
+            if task and task.done():
                 task.result()
         if (limit := self._setup.options.max_duration) and self.seconds >= limit:
             self.stop("time")
@@ -118,6 +126,10 @@ class LocalCoordinator(Coordinator):
             "error": failure,
         }
         try:
+            if not failure:
+                await self.finish_seeding()
+            elif self._seeding:  # the disk may be full
+                self._seeding.cancel()
             if self._is_prepared:
                 await self._mode.conclude(reason in FINAL_REASONS)
                 summary = await write_summary(setup, self.seconds, reason, failure)
@@ -126,6 +138,7 @@ class LocalCoordinator(Coordinator):
                 outcome["totals"] = summary["totals"] | {"folder": str(setup.crawl.folder.resolve())}
                 for line in describe(summary, ending.errors, setup.crawl.folder):
                     self.say(line)
+                del summary  # the report reads its own, and a long list's is large
                 self.say(f"  {announce_report(setup.crawl.folder)}")
         except (OSError, sqlite3.Error, ArchiverError) as error:
             outcome["error"] = failure or explain(error)
@@ -145,11 +158,16 @@ class LocalCoordinator(Coordinator):
             "rules/terms": self._terms(),
             "rules/limits": self._limits(),
         }
-        if setup.seeds and not picks_urls and before.get("rules/seeds") != setup.seeds.digest:
-            rules["rules/seeds"] = setup.seeds.digest
+        seeds, rest = None if picks_urls or self._seeding else setup.seeds, None
+        if seeds and before.get("rules/seeds") != seeds.digest:
+            rules["rules/seeds"], feed = seeds.digest, seeding.SeedFeed(seeds, store)
             if setup.redis:
                 await store.commit(Batch(values=seed_values(setup.scope.index.seeds.values())))
-            await seeding.send_messages(store, setup.seeds.leads())
+            has_more = await feed.begin()
+            if has_more and setup.redis:  # other machines would take an empty queue for the crawl's end
+                await feed.finish()
+            elif has_more:
+                rules["rules/seeds"], rest = f"part of {seeds.digest}", feed
         totals = await totals_in(store)
         is_retry = setup.options.retries_failed and not self._is_prepared
         has_begun = picks_urls or totals.get("seeds/captured") or totals.get("pending")
@@ -160,6 +178,15 @@ class LocalCoordinator(Coordinator):
         await store.commit(
             Batch(values={name: value for name, value in rules.items() if before.get(name) != value})
         )
+        if seeds and rest:
+            self.seeded_at = math.inf
+            self._seeding = asyncio.ensure_future(self._queue_rest(rest, seeds.digest))
+
+    async def _queue_rest(self, feed: seeding.SeedFeed, digest: str) -> None:
+        """Of a long list, while the crawl runs."""
+        await feed.finish()
+        await self._setup.store.commit(Batch(values={"rules/seeds": digest}))
+        self._seeding, self.seeded_at = None, time.time()
 
     async def _await_seeds(self, feed: RedisSeeds) -> None:
         store, has_said = self._setup.store, False
@@ -233,9 +260,10 @@ class LocalCoordinator(Coordinator):
             serve_metrics(options.metrics, crawl.name, lambda: self._totals)
         self._announce()
         crawl.update(job=setup.job, order=setup.order, finished=False)
-        if options.seeds:
-            with without_passwords(options.seeds) as seeds:
+        if setup.seeds and not setup.seeds.is_cached:
+            with without_passwords(setup.seeds.path) as seeds:
                 crawl.keep_copy(seeds, "seeds")
+            setup.seeds.write_cache(crawl.folder)
         if options.exclusions:
             crawl.keep_copy(options.exclusions, "exclusions")
         used: dict[str, Any] = asdict(options)

@@ -8,16 +8,15 @@ from archiver.crawls.folder import (
     DOMAINS,
     FORMAT_VERSION,
     REMAINING,
-    SUMMARY,
     patched_by,
     patches_of,
+    store_summary,
 )
 from archiver.crawls.outcomes.counts import counts_of, under
 from archiver.crawls.outcomes.domains import write_domains
 from archiver.crawls.outcomes.seeds import outcomes_of, recount_summary, seed_outcome, tally_outcomes
 from archiver.crawls.remaining import Remaining
 from archiver.crawls.summary import FINAL_REASONS
-from archiver.files import write_json
 from archiver.frontier import reasons
 from archiver.frontier.recorder import LABELLED
 from archiver.runtime.setup.crawl_setup import CrawlSetup
@@ -41,7 +40,7 @@ async def _write_summary(
         "time" if reason == "time" else "pending",
     )
     seeds: list[dict[str, Any]] = [
-        seed_outcome(url, remaining.added_to(tallies.get(url, {}), url), unfinished, crawl.name)
+        seed_outcome(url, remaining.added_to(tallies.pop(url, {}), url), unfinished, crawl.name)
         | {"category": seed.category, "metadata": dict(seed.metadata)}
         for url, seed in setup.scope.index.seeds.items()
         if url in tallies or not setup.plan.picks_urls
@@ -80,7 +79,7 @@ async def _write_summary(
         failed = counts_of(totals)["failed"].keys()
         hint = ": no name resolves. Is the network down?" if failed and failed <= _UNRESOLVED else ""
         summary |= {"state": "failed", "error": f"no seed could be captured{hint}"}
-    write_json(crawl.folder / SUMMARY, summary)
+    store_summary(crawl.folder, summary)
     # A crawl that an older version began lacks the labels of its first pages, which its log has.
     lacks_labels = totals.get(LABELLED, 0) < totals.get("urls", 0) and not setup.redis
     return recount_summary(crawl.folder) if lacks_labels or patches_of(crawl.folder) else summary

@@ -72,7 +72,7 @@ class CrawlSetup:
         if options.seeds:
             folder = continued(Collection(options.collection.absolute()), joined or options.crawl, self.job)
             listed = seeds_for(folder, need_file(options.seeds, "the seed list"))
-            self.seeds = SeedFile(listed, self.scope, options.frequencies)
+            self.seeds = SeedFile(listed, self.scope, options.frequencies, folder)
         self.mode = self.plan.mode(options, self.scope, self.seeds)
         self._check_order(options.order)
         self.redis_store = (

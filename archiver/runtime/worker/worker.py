@@ -214,6 +214,11 @@ class Worker:
         return self._receipt.has_work or bool(self._commit) or self._has_changes or not self.is_idle
 
     @property
+    def last_commit(self) -> float:
+        """`has_work` may not know of what was sent to the store after this time."""
+        return self._last_commit
+
+    @property
     def expects_work(self) -> bool:
         return self._receipt.has_work
 
