@@ -1,9 +1,10 @@
 """What the length of a seed list costs: a crawl's start, stop and resume, and a curator's commands.
 
-    python -m benchmarks.list_scale [--names 50000] [--spider nl_broad] [--seconds 10] [--keep FOLDER]
+    python -m benchmarks.list_scale [--names 50000] [--spider nl_broad] [--seconds 10] [--kill] [--keep FOLDER]
 
 Of ten names, six do not resolve, three are parked, and one is a site of three pages. Each of the two runs is
-stopped `--seconds` after its first request, so a long list is not crawled to its end.
+stopped `--seconds` after its first request, so a long list is not crawled to its end. With `--kill` it is killed
+instead, and no commands follow: that measures only the start and the memory.
 """
 
 import argparse
@@ -70,30 +71,34 @@ def step(name, process, until=lambda: False, cpu_before=0.0):
     print(f"  {name:<24}{seconds:7.1f} s{cpu:7.1f} s of CPU{peak:7,} MB", flush=True)
 
 
-def crawl(job, command, name, seconds):
+def crawl(job, command, name, options):
     job.site.visits = visits = FirstVisit()
     run = job.start(command=command)
     step(f"{name}: first request", run.process, lambda: visits)
     assert visits, run.output
-    step(f"{name}: crawling", run.process, lambda: time.monotonic() > visits[0].start + seconds)
+    step(f"{name}: crawling", run.process, lambda: time.monotonic() > visits[0].start + options.seconds)
+    if options.kill:
+        return run.kill()
     os.kill(run.process.pid, signal.SIGINT)
     step(f"{name}: stop", run.process, cpu_before=cpu_of(run.process))
     assert "Report: " in run.wait().output, run.output
     return run
 
 
-def measure(folder, spider, names, seconds, command):
-    print(f"{spider}, {names:,} names", flush=True)
+def measure(folder, spider, options, command):
+    print(f"{spider}, {options.names:,} names", flush=True)
     with Site({"*": reply}) as site:
         rules = [site.connect_to.replace("*", f"*-{kind}.nl") for kind in ("site", "parked")]
-        seeds = (f"{WORDS[n % len(WORDS)]}{n}-{KINDS[n % len(KINDS)]}.nl" for n in range(names))
+        seeds = (f"{WORDS[n % len(WORDS)]}{n}-{KINDS[n % len(KINDS)]}.nl" for n in range(options.names))
         job = Job(folder, site, seeds, spider=spider, crawl="long", ARCHIVER_CONNECT_TO=",".join(rules))
         try:
-            run = crawl(job, command, "start", seconds)
-            if run.summary["state"] != "finished":
-                crawl(job, command, "resume", seconds)
+            run = crawl(job, command, "start", options)
+            if options.kill or run.summary["state"] != "finished":
+                crawl(job, command, "resume", options)
         finally:
             job.close()
+    if options.kill:
+        return
     for name in ("status", "qa", "report"):
         line = [*ARCHIVER, name, job.collection]
         with subprocess.Popen(line, env=environment(), stdout=subprocess.DEVNULL) as process:
@@ -108,6 +113,7 @@ def main():
     parser.add_argument("--names", type=int, default=50_000)
     parser.add_argument("--spider", choices=(both := ["seeds_deep", "nl_broad"]))
     parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--kill", action="store_true")
     parser.add_argument("--keep", type=Path, help="a new folder for the crawls")
     options = parser.parse_args()
     server = socket.socket(type=socket.SOCK_DGRAM)
@@ -117,7 +123,7 @@ def main():
     with tempfile.TemporaryDirectory() as temporary:
         for spider in [options.spider] if options.spider else both:
             (folder := Path(options.keep or temporary, spider).absolute()).mkdir(parents=True)
-            measure(folder, spider, options.names, options.seconds, command)
+            measure(folder, spider, options, command)
 
 
 if __name__ == "__main__":

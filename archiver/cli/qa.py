@@ -71,7 +71,7 @@ def qa(
     from archiver.crawls.outcomes.verdict import OUTCOMES
     from archiver.crawls.recorded import RecordedCrawl
     from archiver.crawls.report.replay_results import ReplayResults
-    from archiver.curation.qa.check import Thresholds, check
+    from archiver.curation.qa.check import LISTED, Thresholds, check
     from archiver.curation.qa.view import qa_report
 
     accepted = tuple(word.strip() for words in accept or () for word in words.split(","))
@@ -88,7 +88,8 @@ def qa(
 
             baselines = [Collection.open(each) for each in baseline or ()]
             check_replay(harvest, ReplayOptions(sample, chromium, wayback, baselines), _say)
-        document = check(harvest, thresholds, previous, needs_replay=replay)
+        most_seeds = None if as_json or csv else LISTED
+        document = check(harvest, thresholds, previous, needs_replay=replay, most_seeds=most_seeds)
         emit(document, qa_report(document, path, ReplayResults.of(harvest.folder)), as_json, html, csv)
     except (
         ArchiverError,

@@ -73,7 +73,9 @@ class SeedFile:
 
     def _read(self, scope: Scope) -> None:
         unscheduled, kept = 0, scope.index.seeds
-        for item in self._listed:
+        # Such a scope has nothing to learn from a bare name under its suffixes.
+        suffixes = scope.suffixes if isinstance(scope, NationalScope) and not self._frequencies else ()
+        for item in self._listed.apart_from(suffixes):
             if isinstance(item, Seed):
                 unscheduled += not item.frequency
                 if self._is_chosen(item):
@@ -83,6 +85,7 @@ class SeedFile:
                 self.rejected_count += 1
                 if len(self.rejected) < REJECTED_KEPT:
                     self.rejected.append(item)
+        self.count += self._listed.passed_over
         self._kept, self.notes = [*kept.values()], self._listed.notes
         if self._frequencies and unscheduled:
             self.notes.append(

@@ -17,7 +17,8 @@ def review(log: Path) -> None:
     if summary.get("state") != "finished" or not totals.get("outcomes"):
         return
     folder = Path(totals["folder"])
-    document = check(RecordedCrawl.pick(Collection.open(folder.parents[1]), folder.name), Thresholds())
+    harvest = RecordedCrawl.pick(Collection.open(folder.parents[1]), folder.name)
+    document = check(harvest, Thresholds(), most_seeds=0)
     if document["verdict"] != "unknown":
         totals["seeds_failed"] = document["seeds_failed"]
         mark(log, SUMMARY + json.dumps(summary))

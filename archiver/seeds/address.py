@@ -36,7 +36,7 @@ _LOOSE_HYPHEN = re.compile(r"(?:(?:^|\.)-[^.]*|-)(?:\.[^.]+)?\.?$")
 
 def parse_address(text: str) -> tuple[str, bool]:
     """The normalised URL, and whether it came without a scheme. ValueError says why there is none."""
-    if _SIMPLE_HOST.fullmatch(text) and not FILE_ENDING.search(text, len(text) - 5):
+    if is_plain_name(text):
         return f"https://{text}/", True
     if len(text) <= LONGEST_ADDRESS and is_garbled(text):
         raise ValueError(GARBLED)
@@ -44,6 +44,10 @@ def parse_address(text: str) -> tuple[str, bool]:
     if slip := slip_in(text, url, bare):
         raise ValueError(slip)
     return url, bare
+
+
+def is_plain_name(text: str) -> bool:
+    return bool(_SIMPLE_HOST.fullmatch(text)) and not FILE_ENDING.search(text, len(text) - 5)
 
 
 def slip_in(text: str, url: str, bare: bool) -> str | None:

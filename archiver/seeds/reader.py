@@ -9,7 +9,14 @@ from typing import Any
 
 from archiver.errors import ArchiverError
 from archiver.inputs.rows import cell_at, is_comment
-from archiver.seeds.address import BLANK, address_as_written, is_address, parse_address, split_addresses
+from archiver.seeds.address import (
+    BLANK,
+    address_as_written,
+    is_address,
+    is_plain_name,
+    parse_address,
+    split_addresses,
+)
 from archiver.seeds.columns import SeedColumn, likely_meant, recognise
 from archiver.seeds.keyed import CERTAIN, LIKELY, Key, KeyedTable, column_name, open_keyed
 from archiver.seeds.passwords import blank_passwords, names_passwords
@@ -41,11 +48,17 @@ class SeedList:
         self.header_line: int | None = None
         self.columns: dict[int, SeedColumn] = {}
         self.notes: list[str] = []  # what a curator may not have meant
+        self.passed_over = 0
         self._password_columns: set[int] = set()
 
     def __iter__(self) -> Iterator[Seed | Rejected]:
+        return self.apart_from(())
+
+    def apart_from(self, suffixes: tuple[str, ...]) -> Iterator[Seed | Rejected]:
+        """A line that has only a name with one of these suffixes is just counted, in `passed_over`."""
+        self.passed_over = 0
         with self.tables() as (keyed, _):
-            yield from self._seeds(keyed)
+            yield from self._seeds(keyed, suffixes)
 
     @contextmanager
     def tables(self) -> Iterator[tuple[KeyedTable, list[KeyedTable]]]:
@@ -115,7 +128,7 @@ class SeedList:
                     f"{column.name!r} both set {column.option}; remove or rename one"
                 )
 
-    def _seeds(self, keyed: KeyedTable) -> Iterator[Seed | Rejected]:
+    def _seeds(self, keyed: KeyedTable, suffixes: tuple[str, ...]) -> Iterator[Seed | Rejected]:
         table = keyed.table
         for number, cells in table.titles:
             if is_address(key := cell_at(cells, keyed.column)):
@@ -125,6 +138,10 @@ class SeedList:
         width = len(table.header) if table.sheet is None else 0
         first_lines, any_seed, first_fault = FirstLines(), False, ""
         for number, cell, cells in keyed.rows(self._warn or self.notes.append):
+            is_passed = len(cells) == 1 and cell.endswith(suffixes) and is_plain_name(cell)
+            if is_passed and not first_lines.add(f"https://{cell}/", number, 0):
+                self.passed_over += 1
+                continue
             for key in split_addresses(cell.rstrip(",;") if len(cells) == 1 else cell):
                 try:
                     seed, wishes = self._seed(number, key, cells, width)
@@ -144,7 +161,7 @@ class SeedList:
                     yield Rejected(
                         number, text, f"{reason} with other options; that line holds, so merge the two"
                     )
-        if not any_seed:
+        if not (any_seed or self.passed_over):
             raise ArchiverError(f"{self.path} holds no usable seed{first_fault}")
 
     def _quote(self, number: int, cells: list[str], key: str = "") -> str:

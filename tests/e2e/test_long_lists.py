@@ -103,3 +103,12 @@ def test_the_cache_gives_the_same_scope_until_the_list_or_the_suffixes_change(li
 def test_a_damaged_cache_is_passed_over(listed):
     listed.with_name("list-cache.json").write_text(json.dumps({"format_version": 1})[:-3])
     assert read(listed)[0].count == 25
+
+
+def test_names_that_are_only_counted_change_neither_the_count_nor_the_scope(tmp_path):
+    lines = ["a.nl", "a.nl", "https://a.nl/", "https://b.nl/", "b.nl", "-c.nl", "D.nl", "e.com", "f.nl g.com"]
+    (path := tmp_path / "list.txt").write_text("\n".join(lines))
+    seeds, scope = read(path)
+    assert seeds.count == len(list(seeds.leads())) == 6
+    assert [line.text for line in seeds.rejected] == ["-c.nl"]
+    assert list(scope.index.seeds) == ["https://e.com/", "https://g.com/"]

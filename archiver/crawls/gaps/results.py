@@ -1,7 +1,8 @@
 """The result of every URL of a harvest and its patches, in a temporary database that spills to disk."""
 
+import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from archiver.crawls.gaps.states import (
     ELSEWHERE,
     LOST_CAPTURE,
     MISSING,
+    NEVER_REACHED,
     NOFOLLOW,
     REPLACED,
     WHOLE,
@@ -22,7 +24,7 @@ from archiver.crawls.losses import lost_captures
 from archiver.crawls.outcomes.recount import is_foreign, role_of
 from archiver.crawls.recorded import RecordedCrawl
 from archiver.frontier import reasons
-from archiver.frontier.entry import ROBOTS, Entry, Role, is_guess
+from archiver.frontier.entry import EMBED, ROBOTS, Entry, Role, is_guess
 from archiver.frontier.labels import UNREAD, unread_notes, unread_of
 from archiver.policies.leads import depth_of
 from archiver.web.urls import host_of
@@ -39,6 +41,7 @@ SET (role, path, via, seed, state, reason, status, size) = (
     excluded.state, excluded.reason, excluded.status, excluded.size
 ) WHERE state != '{WHOLE}' AND excluded.reason != '{NOFOLLOW}'
 """
+_AMONG = "seed IN (SELECT value FROM json_each(:seeds))"
 _OUT_OF_SCOPE = str(reasons.STATUS[reasons.SCOPE])
 
 
@@ -63,6 +66,7 @@ class UrlResults:
         self.harvest = harvest
         self._db = sqlite3.connect("")
         self._db.executescript(_SCHEMA)
+        self._is_indexed = False
         for crawl in harvest.crawls:
             self.add(_results(crawl, harvest.is_html_only, harvest.job.get("spider") == "nl_broad"))
             if lost_captures(harvest.collection, crawl):
@@ -88,22 +92,45 @@ class UrlResults:
 
     def end_of_seed(self, seed: str) -> UrlResult | None:
         """The seed itself, or the last URL that it redirects to."""
-        chain = "trim(path, 'R') = '' AND seed = ? AND state != ? ORDER BY length(path) DESC"
-        end = next(self._select(chain, seed, REPLACED), None) or self.get(seed)
+        query = """SELECT * FROM urls INDEXED BY starts WHERE trim(path, 'R') = '' AND seed = ? AND state != ?
+                   ORDER BY length(path) DESC LIMIT 1"""
+        row = self._db.execute(query, (seed, REPLACED)).fetchone()
+        end = UrlResult._make(row) if row else self.get(seed)
         return end if end and end.state != REPLACED else None
 
-    def totals(self) -> Iterator[Any]:
-        """For each seed: the URLs held whole, their bytes, how many lack a size, and the errors."""
-        self._size_unchanged()
+    def totals(self, seeds: Collection[str]) -> Iterator[Any]:
+        """For each of these seeds: the URLs held whole, their bytes, how many lack a size, and the errors."""
+        self._index_seeds()
         return self._db.execute(
-            """SELECT seed, sum(state = :whole), total(size * (state = :whole)),
-                      sum(size IS NULL), sum(state = :missing OR (status >= 400 AND state != :guess))
-               FROM urls GROUP BY seed""",
-            {"whole": WHOLE, "missing": MISSING, "guess": WRONG_GUESS},
+            f"""SELECT seed, sum(state = :whole), total(size * (state = :whole)),
+                       sum(size IS NULL), sum(state = :missing OR (status >= 400 AND state != :guess))
+                FROM urls WHERE {_AMONG} GROUP BY seed""",
+            {"whole": WHOLE, "missing": MISSING, "guess": WRONG_GUESS, "seeds": json.dumps([*seeds])},
         )
+
+    def states(self, seeds: Collection[str]) -> Iterator[Any]:
+        """A seed, a state, whether they are embeds, how many URLs, and how many were never reached."""
+        self._index_seeds()
+        return self._db.execute(
+            f"""SELECT seed, state, role = :embed, count(*), sum(reason = :unreached)
+                FROM urls WHERE {_AMONG} AND (state != :whole OR status > 0) GROUP BY 1, 2, 3""",
+            {"embed": EMBED, "whole": WHOLE, "unreached": NEVER_REACHED, "seeds": json.dumps([*seeds])},
+        )
+
+    def seed_batches(self, size: int) -> Iterator[list[str]]:
+        self._index_seeds()
+        seeds = self._db.execute("SELECT DISTINCT seed FROM urls ORDER BY seed")
+        while rows := seeds.fetchmany(size):
+            yield [seed for (seed,) in rows]
 
     def close(self) -> None:
         self._db.close()
+
+    def _index_seeds(self) -> None:
+        if not self._is_indexed:
+            self._is_indexed = True
+            self._size_unchanged()
+            self._db.execute("CREATE INDEX seeds ON urls (seed)")
 
     def _forget_lost(self, crawl: Path) -> None:
         """What the log calls captured is missing if no WARC of the harvest has it."""

@@ -53,7 +53,7 @@ def _seeds(results: UrlResults, scope: Scope) -> Iterator[str]:
         # A limit that kept it out as a link need not hold for a seed.
         if not end or (end.path.strip("R") and reasons.cause_of(end.reason) in _LIFTED):
             yield added.url
-    if _ended_early(results.harvest.folder):
+    if not scope.is_selective and _ended_early(results.harvest.folder):
         yield from (seed.url for seed in results.harvest.record.seeds() if not results.end_of_seed(seed.url))
 
 

@@ -1,8 +1,9 @@
 """The counts of each seed and domain, taken again from the logs of a harvest and its patches."""
 
+import json
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
@@ -49,9 +50,9 @@ def is_foreign(url: str, role: str, path: str, via: str, seed: str, is_broad: bo
     )
 
 
-def counts_by_seed(crawls: Sequence[Path], wanted: Container[str] | None = None) -> dict[str, Counter[str]]:
+def counts_by_seed(crawls: Sequence[Path]) -> dict[str, Counter[str]]:
     with closing(Recount(crawls)) as recount:
-        return recount.seeds(wanted)
+        return recount.seeds()
 
 
 class Recount:
@@ -68,8 +69,12 @@ class Recount:
         )
         self._db.executemany(_ADD, rows)
 
-    def seeds(self, wanted: Container[str] | None = None) -> dict[str, Counter[str]]:
-        return defaultdict(Counter, (row for row in self._by("seed") if wanted is None or row[0] in wanted))
+    def seeds(self, wanted: Sequence[str] | None = None) -> dict[str, Counter[str]]:
+        if wanted is None:
+            return defaultdict(Counter, self._by("seed"))
+        self._db.execute("CREATE INDEX IF NOT EXISTS seeds ON urls (seed)")
+        among = "WHERE seed IN (SELECT value FROM json_each(?))"
+        return defaultdict(Counter, self._by("seed", among, json.dumps(wanted)))
 
     def domains(self) -> Iterator[tuple[str, Counter[str]]]:
         return self._by("domain")
@@ -77,9 +82,10 @@ class Recount:
     def close(self) -> None:
         self._db.close()
 
-    def _by(self, key: str) -> Iterator[tuple[str, Counter[str]]]:
-        query = f"SELECT {key}, of_{key}, count(*), sum(urls), sum(bytes) FROM urls GROUP BY 1, 2 ORDER BY 1"
-        with closing(self._db.execute(query)) as rows:
+    def _by(self, key: str, where: str = "", *values: str) -> Iterator[tuple[str, Counter[str]]]:
+        query = f"""SELECT {key}, of_{key}, count(*), sum(urls), sum(bytes) FROM urls {where}
+                    GROUP BY 1, 2 ORDER BY 1"""
+        with closing(self._db.execute(query, values)) as rows:
             for account, group in groupby(rows, itemgetter(0)):
                 counts: Counter[str] = Counter()
                 for _, names, n, urls, size in group:

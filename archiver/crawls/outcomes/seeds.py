@@ -22,7 +22,7 @@ from archiver.crawls.folder import (
 from archiver.crawls.losses import ELSEWHERE
 from archiver.crawls.outcomes.counts import Counts, counts_of, end_of_seed
 from archiver.crawls.outcomes.domains import rewrite_domains
-from archiver.crawls.outcomes.recount import Recount, counts_by_seed
+from archiver.crawls.outcomes.recount import Recount
 from archiver.crawls.outcomes.verdict import LIMITS, MERGE_ALL, SOUND, UNMERGED, UNTRIED, Verdict, judge
 from archiver.frontier import labels
 
@@ -63,15 +63,58 @@ def outcomes_of(
 
     A caller that has read the folder's `summary` can pass it, which spares a second copy.
     """
-    if harvest := patched_by(folder):
-        folder, summary = folder.with_name(harvest), None
-    rows = _outcomes_of(folder, wanted, summary or summary_of(folder))
-    if state_of(folder).get(ELSEWHERE):  # the summary counts what a merge has left out
-        counted = counts_by_seed([folder, *patches_of(folder)], rows)
-        for url, row in rows.items():
-            if (lacking := row["urls"] - counted[url]["urls"]) > 0:
-                rows[url] = row | _told(judge({UNMERGED: lacking})) | {"next_step": MERGE_ALL}
-    return rows
+    with closing(Outcomes(folder, summary)) as outcomes:
+        return outcomes.of([*outcomes.listed, *wanted])
+
+
+class Outcomes:
+    """For more seeds than fit in memory at once. It reads the logs once at most. Close it after use."""
+
+    def __init__(self, folder: Path, summary: Mapping[str, Any] | None = None) -> None:
+        if harvest := patched_by(folder):
+            folder, summary = folder.with_name(harvest), None
+        self._summary = summary = summary or summary_of(folder)
+        self._folder, self._patches = folder, patches_of(folder)
+        self.listed: dict[str, Row] = {seed["url"]: seed for seed in summary.get("seeds", ())}
+        self._has_ended = bool(summary) and not worker_locks(folder)
+        self._is_current = (
+            "outcomes" in summary.get("totals", {})
+            and self._has_ended
+            and not any(map(is_running, self._patches))
+            and summary.get("patches", []) == [patch.name for patch in self._patches]
+        )
+        self._recount: Recount | None = None
+
+    def of(self, urls: Iterable[str]) -> dict[str, Row]:
+        rows = {url: self.listed.get(url, {}) for url in urls}
+        if stale := [url for url, row in rows.items() if not (self._is_current and row)]:
+            counted = self._counts(stale)
+            for url in stale:
+                rows[url] = self._from_logs(url, counted.pop(url, Counter()), rows[url])
+        if state_of(self._folder).get(ELSEWHERE):  # the summary counts what a merge has left out
+            counted = self._counts(list(rows))
+            for url, row in rows.items():
+                if (lacking := row["urls"] - counted[url]["urls"]) > 0:
+                    rows[url] = row | _told(judge({UNMERGED: lacking})) | {"next_step": MERGE_ALL}
+        return rows
+
+    def close(self) -> None:
+        if self._recount:
+            self._recount.close()
+
+    def _counts(self, urls: list[str]) -> dict[str, Counter[str]]:
+        self._recount = self._recount or Recount([self._folder, *self._patches])
+        return self._recount.seeds(urls)
+
+    def _from_logs(self, url: str, counts: Counter[str], row: Row) -> Row:
+        summary = self._summary
+        if row and self._has_ended:
+            counts += _left(row)
+        is_known = self._has_ended and (row or summary["stop_reason"] == "finished")
+        row = row | _recounted(url, counts, row, summary)
+        if not is_known and row["outcome"] in ("complete", "narrow"):  # the log has no queue
+            row |= _told(judge({}, _unfinished(summary))._replace(finding="The crawl has not finished."))
+        return row
 
 
 def _told(verdict: Verdict) -> Row:
@@ -82,31 +125,6 @@ def _told(verdict: Verdict) -> Row:
         "stop_reason": outcome,
         "next_step": verdict.next_step,
     }
-
-
-def _outcomes_of(folder: Path, wanted: Iterable[str], summary: Mapping[str, Any]) -> dict[str, Row]:
-    patches = patches_of(folder)
-    rows = {seed["url"]: seed for seed in summary.get("seeds", ())}
-    is_current = (
-        "outcomes" in summary.get("totals", {})
-        and not (worker_locks(folder) or any(map(is_running, patches)))
-        and summary.get("patches", []) == [patch.name for patch in patches]
-    )
-    urls = [url for url in dict.fromkeys([*rows, *wanted]) if not (is_current and url in rows)]
-    if not urls:
-        return rows
-    counted = counts_by_seed([folder, *patches], set(urls))
-    has_ended = bool(summary) and not worker_locks(folder)
-    for url in urls:
-        counts, row = counted[url], rows.get(url, {})
-        if row and has_ended:
-            counts += _left(row)
-        rows[url] = row | _recounted(url, counts, row, summary)
-        is_known = has_ended and (row or summary["stop_reason"] == "finished")
-        if not is_known and rows[url]["outcome"] in ("complete", "narrow"):  # the log has no queue
-            verdict = judge({}, _unfinished(summary))._replace(finding="The crawl has not finished.")
-            rows[url] |= _told(verdict)
-    return rows
 
 
 def recount_summary(folder: Path, unreached: Iterable[tuple[str, str]] | None = None) -> Row:

@@ -1,28 +1,35 @@
 """Holds each seed of a harvest against the thresholds."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from archiver.collection.access import Access
-from archiver.crawls.folder import crawls_of, is_on_redis, state_of, summary_of
+from archiver.crawls.folder import is_on_redis
 from archiver.crawls.gaps.results import UrlResult, UrlResults
 from archiver.crawls.gaps.states import ABSENT, ELSEWHERE, KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
 from archiver.crawls.gaps.unreached import add_unreached
 from archiver.crawls.losses import urls_elsewhere
-from archiver.crawls.outcomes.seeds import expected, outcomes_of
+from archiver.crawls.outcomes.seeds import Outcomes, expected
 from archiver.crawls.outcomes.verdict import COMPLETE, INCOMPLETE, OUTCOMES, judge
 from archiver.crawls.recorded import RecordedCrawl
 from archiver.crawls.report.replay_results import NEXT_STEP, ReplayResults
-from archiver.errors import ArchiverError
-from archiver.frontier.entry import EMBED
+from archiver.curation.qa.previous import Previous, Totals, totals_of
 from archiver.frontier.labels import UNREAD
 from archiver.terminal import counted
 
 LISTED = 10_000  # URLs of each state; the counts are of all
 LEAST_BYTES = 100_000  # a smaller loss is no sign of anything
+SEEDS_AT_ONCE = 10_000
+_COUNTED_AS = {  # the field of SeedCheck, for a page and for an embed
+    WHOLE: ("", "embeds"),
+    MISSING: ("missing_pages", "missing_embeds"),
+    ELSEWHERE: ("dead_elsewhere", "dead_elsewhere"),
+    ABSENT: ("absent", "absent"),
+    KEPT_OUT: ("kept_out", "kept_out"),
+}
 
 
 @dataclass(frozen=True)
@@ -37,14 +44,6 @@ class Thresholds:
     min_change: int = 5
     strict: bool = False
     accept: tuple[str, ...] = ()  # outcomes that pass
-
-
-@dataclass
-class Totals:
-    crawl: str
-    urls: int = 0
-    bytes: int | None = 0  # None if the original of a 304 is in no log
-    errors: int = 0
 
 
 @dataclass
@@ -74,41 +73,49 @@ def check(
     previous: str | None = None,
     needs_replay: bool = False,
     listed_of_seed: int = 0,
+    most_seeds: int | None = None,
 ) -> dict[str, Any]:
     """The document that `archiver qa --json` prints.
 
     `listed_of_seed` URLs of each seed and cause are listed even when the lists are full.
+    Every seed is checked, but only `most_seeds` are listed, those that fail first.
     """
     doubts = list(filter(None, map(harvest.unsettled, harvest.crawls)))
     is_partial = bool(doubts) and (is_on_redis(harvest.folder) or bool(urls_elsewhere(harvest.folder)))
-    seeds: dict[str, SeedCheck] = defaultdict(lambda: SeedCheck(Totals(harvest.name)))
-    with closing(UrlResults(harvest)) as results:
-        scope = harvest.scope()
-        if not is_partial:  # what other machines fetched would pass for missing
-            add_unreached(results, scope)
-        for url, totals in _totals(results):
-            seeds[url].totals = totals
-        listed = _count(results, seeds, listed_of_seed)
-        for url in () if harvest.is_refresh or is_partial else scope.index.seeds:
-            seeds[url].problem = NEVER_REACHED
-        for url, seed in seeds.items():
-            if end := results.end_of_seed(url):
-                seed.problem = end.reason or None
-    if not is_partial:
-        _add_previous(harvest, previous, seeds)
-    rows, fine = outcomes_of(harvest.folder, seeds), expected(harvest.job) | {*thresholds.accept}
-    for url, seed in seeds.items():
-        _take_verdict(seed, rows[url])
-        seed.failures = [*_gaps(seed, thresholds, fine), *_changes(seed.totals, seed.previous, thresholds)]
-    if replay := ReplayResults.of(harvest.folder):
-        _take_replay(seeds, replay)
-    if not (seeds or is_partial):
+    replay, fine = ReplayResults.of(harvest.folder), expected(harvest.job) | {*thresholds.accept}
+    replayed = replay.by_seed.keys() if replay else set()
+    kept: list[tuple[str, SeedCheck]] = []
+    checked = failed = unchecked = 0
+    with ExitStack() as stack:
+        results = stack.enter_context(closing(UrlResults(harvest)))
+        wanted = set() if is_partial else _complete(results)  # other machines' URLs would pass for missing
+        earlier = None if is_partial else stack.enter_context(closing(Previous(harvest, previous)))
+        outcomes = stack.enter_context(closing(Outcomes(harvest.folder)))
+        listed = _listed(results, listed_of_seed)
+        for urls in _batches(results, {*wanted, *replayed}):
+            seeds = _measured(results, urls, wanted)
+            rows, before = outcomes.of(urls), earlier.of(urls) if earlier else {}
+            for url, seed in seeds.items():
+                seed.previous = before.get(url)
+                _take_verdict(seed, rows[url])
+                seed.failures = [
+                    *_gaps(seed, thresholds, fine),
+                    *_changes(seed.totals, seed.previous, thresholds),
+                ]
+                if replay and url in replayed:
+                    _take_replay(seed, url, replay)
+            checked += len(seeds)
+            failed += sum(bool(seed.failures) for seed in seeds.values())
+            unchecked += _unchecked(seeds, Access.of(harvest.collection)) if needs_replay else 0
+            kept += seeds.items()
+            if most_seeds is not None:
+                kept = sorted(kept, key=_failures_first)[:most_seeds]
+    if not (checked or is_partial):
         doubts.append(f"the crawl {harvest.name} has logged no URL")
-    failed = sum(bool(seed.failures) for seed in seeds.values())
-    if needs_replay and not (failed or doubts) and (n := _unchecked(seeds, Access.of(harvest.collection))):
+    if unchecked and not (failed or doubts):
         doubts.append(
-            f"no page of {counted(n, 'seed')} was rendered, so there is nothing to compare replay with: "
-            "harvest with Chromium installed and -a render=auto"
+            f"no page of {counted(unchecked, 'seed')} was rendered, so there is nothing to compare "
+            "replay with: harvest with Chromium installed and -a render=auto"
         )
     return {
         "verdict": "unknown" if doubts else "fail" if failed else "pass",
@@ -117,12 +124,53 @@ def check(
         "patches": [patch.name for patch in harvest.patches],
         "thresholds": asdict(thresholds),
         "seeds_failed": failed,
-        "seeds": [
-            {"url": url, **asdict(seeds[url])}
-            for url in sorted(seeds, key=lambda url: (not seeds[url].failures, url))
-        ],
+        "seeds_checked": checked,
+        "seeds": [_row(url, seed) for url, seed in sorted(kept, key=_failures_first)],
         "replay": replay and replay.document(),
         **listed,
+    }
+
+
+def _complete(results: UrlResults) -> set[str]:
+    """Add what was never reached. Returns the seeds that must have a result."""
+    add_unreached(results, scope := results.harvest.scope())
+    return set() if results.harvest.is_refresh else set(scope.index.seeds)
+
+
+def _batches(results: UrlResults, others: set[str]) -> Iterator[list[str]]:
+    """The seeds that have URLs, and then the rest of `others`."""
+    for urls in results.seed_batches(SEEDS_AT_ONCE):
+        others.difference_update(urls)
+        yield urls
+    yield list(others)
+
+
+def _measured(results: UrlResults, urls: list[str], wanted: set[str]) -> dict[str, SeedCheck]:
+    totals = dict(totals_of(results, urls))
+    seeds = {url: SeedCheck(totals.get(url) or Totals(results.harvest.name)) for url in urls}
+    for url, state, is_embed, count, unreached in results.states(urls):
+        if name := _COUNTED_AS.get(state, ("", ""))[is_embed]:
+            setattr(seeds[url], name, getattr(seeds[url], name) + count)
+        seeds[url].never_reached += unreached if state == MISSING else 0
+    for url, seed in seeds.items():
+        if end := results.end_of_seed(url):
+            seed.problem = end.reason or None
+        elif url in wanted:
+            seed.problem = NEVER_REACHED
+    return seeds
+
+
+def _failures_first(item: tuple[str, SeedCheck]) -> tuple[bool, str]:
+    return not item[1].failures, item[0]
+
+
+def _row(url: str, seed: SeedCheck) -> dict[str, Any]:
+    """`asdict` is too slow for a long list."""
+    return {
+        "url": url,
+        **vars(seed),
+        "totals": vars(seed.totals),
+        "previous": seed.previous and vars(seed.previous),
     }
 
 
@@ -134,13 +182,11 @@ def _take_verdict(seed: SeedCheck, row: dict[str, Any]) -> None:
         seed.outcome, seed.finding, seed.next_step = verdict.outcome, verdict.finding, verdict.next_step
 
 
-def _take_replay(seeds: dict[str, SeedCheck], replay: ReplayResults) -> None:
-    for url in replay.by_seed:
-        seed = seeds[url]
-        seed.replay = replay.outcome(url)
-        if failure := replay.failure(url):
-            seed.next_step = seed.next_step if seed.failures else NEXT_STEP
-            seed.failures.append(failure)
+def _take_replay(seed: SeedCheck, url: str, replay: ReplayResults) -> None:
+    seed.replay = replay.outcome(url)
+    if failure := replay.failure(url):
+        seed.next_step = seed.next_step if seed.failures else NEXT_STEP
+        seed.failures.append(failure)
 
 
 def _unchecked(seeds: dict[str, SeedCheck], access: Access) -> int:
@@ -148,12 +194,7 @@ def _unchecked(seeds: dict[str, SeedCheck], access: Access) -> int:
     return sum(s.replay == "unchecked" and s.pages > 0 and not access.hides(url) for url, s in seeds.items())
 
 
-def _totals(results: UrlResults) -> Iterator[tuple[str, Totals]]:
-    for seed, urls, size, unsized, errors in results.totals():
-        yield seed, Totals(results.harvest.name, urls, None if unsized else int(size), errors)
-
-
-def _count(results: UrlResults, seeds: dict[str, SeedCheck], each: int) -> dict[str, list[dict[str, str]]]:
+def _listed(results: UrlResults, each: int) -> dict[str, list[dict[str, str]]]:
     listed: dict[str, list[dict[str, str]]] = {
         MISSING: [],
         ABSENT: [],
@@ -164,56 +205,20 @@ def _count(results: UrlResults, seeds: dict[str, SeedCheck], each: int) -> dict[
     of_seed: Counter[tuple[str, ...]] = Counter()
 
     def add(state: str, result: UrlResult) -> None:
-        of_seed[key := (state, result.seed, result.reason.partition(":")[0])] += 1
-        if len(listed[state]) < LISTED or of_seed[key] <= each:
+        key = (state, result.seed, result.reason.partition(":")[0])
+        if is_first := bool(each) and of_seed[key] < each:
+            of_seed[key] += 1
+        if len(listed[state]) < LISTED or is_first:
             listed[state].append(
                 {name: getattr(result, name) for name in ("url", "role", "reason", "via", "seed")}
             )
 
     for result in results.captured():
-        if result.state == WHOLE:
-            seeds[result.seed].embeds += result.role == EMBED
-            if result.reason.startswith(UNREAD):
-                add(UNREAD, result._replace(reason=result.reason.partition(":")[2]))
+        if result.state == WHOLE and result.reason.startswith(UNREAD):
+            add(UNREAD, result._replace(reason=result.reason.partition(":")[2]))
     for result in results.not_whole():
-        seed = seeds[result.seed]
-        if result.state == MISSING:
-            seed.missing_embeds += result.role == EMBED
-            seed.missing_pages += result.role != EMBED
-            seed.never_reached += result.reason == NEVER_REACHED
-        seed.dead_elsewhere += result.state == ELSEWHERE
-        seed.absent += result.state == ABSENT
-        seed.kept_out += result.state == KEPT_OUT
         add(result.state, result)
     return listed
-
-
-def _add_previous(harvest: RecordedCrawl, name: str | None, seeds: dict[str, SeedCheck]) -> None:
-    wanted = set(seeds)
-    for earlier in _earlier(harvest, name, wanted):
-        with closing(UrlResults(earlier)) as results:
-            for url, totals in _totals(results):
-                if url in wanted:
-                    seeds[url].previous = totals
-                    wanted.remove(url)
-
-
-def _earlier(harvest: RecordedCrawl, name: str | None, wanted: set[str]) -> Iterator[RecordedCrawl]:
-    """Latest first, the finished harvests of this spider that may have one of the seeds still `wanted`."""
-    if name:
-        if (named := RecordedCrawl.pick(harvest.collection, name)).name == harvest.name:
-            raise ArchiverError(f"--previous {name} is the harvest being checked: name another")
-        yield named
-        return
-    crawls = crawls_of(harvest.collection)
-    for crawl in () if harvest.is_refresh else reversed(crawls[: crawls.index(harvest.folder)]):
-        state = state_of(crawl)
-        if wanted and state["finished"] and state["job"]["spider"] == harvest.job["spider"]:
-            summary = summary_of(crawl)
-            urls = {seed["url"] for seed in summary.get("seeds", ())}
-            lists_all = bool(urls) and len(urls) == summary["totals"]["seeds"]
-            if not (lists_all and wanted.isdisjoint(urls)):
-                yield RecordedCrawl(harvest.collection, crawl)
 
 
 def _gaps(seed: SeedCheck, limits: Thresholds, fine: frozenset[str]) -> Iterator[str]:

@@ -69,12 +69,16 @@ def qa_report(document: Mapping[str, Any], collection: Path, replay: ReplayResul
 
 
 def _verdict(document: Mapping[str, Any], collection: Path) -> list[Block]:
-    seeds = counted(len(document["seeds"]), "seed")
+    seeds = counted(document["seeds_checked"], "seed")
     notes: list[Block] = [Note(f"Cannot tell, as {doubt}.", "warning") for doubt in document["doubts"]]
     if document["verdict"] == "pass":
         notes.append(Note(f"Pass: {seeds} within the thresholds.", "good"))
     elif document["verdict"] == "fail":
         notes.append(Note(f"Fail: {document['seeds_failed']:,} of {seeds}.", "problem"))
+    if (listed := len(document["seeds"])) < document["seeds_checked"]:
+        notes.append(
+            Note(f"The tables have {listed:,} seeds, those that fail first. --csv DIR writes them all.")
+        )
     if document[MISSING] and not document["doubts"]:
         command = shlex.join(["archiver", "patch", str(collection), "--crawl", document["crawl"]])
         notes.append(Note(f"To fetch what is missing: {command}"))

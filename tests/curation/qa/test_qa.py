@@ -7,6 +7,8 @@ from archiver.collection.layout import Collection
 from archiver.crawls.control import Command, save_commands
 from archiver.crawls.folder import pick_crawl
 from archiver.crawls.gaps.states import classify
+from archiver.crawls.recorded import RecordedCrawl
+from archiver.curation.qa import check
 from archiver.errors import ArchiverError
 from support.command import invoke
 from support.curator import qa
@@ -161,3 +163,19 @@ def test_patch_names_a_failing_seed_that_it_cannot_mend(new_job):
     qa(job.collection, code=1)
     said = invoke("patch", job.collection).stdout
     assert "would not mend 1 seed" in said and "Not found (404)" in said and "archiver qa" in said
+
+
+@pytest.mark.slow
+def test_seeds_are_checked_the_same_in_batches_and_all_count_when_few_are_listed(new_job, monkeypatch):
+    web = {"*": "<p>x", "c.nl/": BROKEN, "e.nl/": links("/x"), "e.nl/x": BROKEN}
+    job = new_job(web, [f"http://{name}.nl/" for name in "abcde"], spider="nl_broad")
+    job.run(crawl="w0")
+    job.run(crawl="w1")
+    harvest = RecordedCrawl.pick(Collection.open(job.collection), None)
+    whole = check.check(harvest, check.Thresholds())
+    monkeypatch.setattr(check, "SEEDS_AT_ONCE", 2)
+    assert check.check(harvest, check.Thresholds()) == whole
+    few = check.check(harvest, check.Thresholds(), most_seeds=3)
+    assert [seed["url"] for seed in few["seeds"]] == ["http://c.nl/", "http://e.nl/", "http://a.nl/"]
+    assert (few["seeds_checked"], few["seeds_failed"], few["verdict"]) == (5, 2, "fail")
+    assert {seed["previous"]["crawl"] for seed in whole["seeds"]} == {"w0"}
