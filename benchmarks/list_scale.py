@@ -1,10 +1,10 @@
 """What the length of a seed list costs: a crawl's start, stop and resume, and a curator's commands.
 
-    python -m benchmarks.list_scale [--names 50000] [--spider nl_broad] [--seconds 10] [--kill] [--keep FOLDER]
+    python -m benchmarks.list_scale [--names 50000] [--spider nl_broad] [--seconds 10] [--kill]
 
 Of ten names, six do not resolve, three are parked, and one is a site of three pages. Each of the two runs is
-stopped `--seconds` after its first request, so a long list is not crawled to its end. With `--kill` it is killed
-instead, and no commands follow: that measures only the start and the memory.
+stopped `--seconds` after its first request, so a long list is not crawled to its end.
+With `--kill` it is killed instead, and no commands follow: that measures only the start and the memory.
 """
 
 import argparse
