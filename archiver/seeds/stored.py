@@ -1,7 +1,8 @@
 """A seed list in the form in which it may be stored and handed on."""
 
 import csv
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,13 +15,13 @@ from archiver.inputs.workbook import is_workbook
 from archiver.seeds.passwords import blank_passwords, may_hold_passwords, names_passwords
 from archiver.seeds.reader import SeedList
 
+_MORE_THAN_NAMES = re.compile(r"[^\w.\n-]")  # some of a registry's names have "login" or "pass" in them
+
 
 @contextmanager
 def without_passwords(path: Path) -> Iterator[Path]:
     """The list itself if it holds none, and else a temporary text file with the same seeds."""
-    with opened(path) as file:
-        is_suspect = is_workbook(file) or any(map(may_hold_passwords, read_blocks(Text(file), path)))
-    if not is_suspect:
+    if not (_has(path, may_hold_passwords) and _has(path, _MORE_THAN_NAMES.search)):
         yield path
         return
     with TemporaryDirectory() as folder:
@@ -28,6 +29,11 @@ def without_passwords(path: Path) -> Iterator[Path]:
         with copy.open("w", encoding="utf-8-sig", newline="") as text:
             has_passwords = _write_blanked(SeedList(path), text)
         yield copy if has_passwords else path
+
+
+def _has(path: Path, sign: Callable[[str], object]) -> bool:
+    with opened(path) as file:
+        return is_workbook(file) or any(map(sign, read_blocks(Text(file), path)))
 
 
 def _write_blanked(seeds: SeedList, text: TextIO) -> bool:
