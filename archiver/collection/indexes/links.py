@@ -1,13 +1,12 @@
 """Link records: one Parquet row for each link of each capture."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from archiver.files import Draft
 from archiver.web.extract import EXTRACTOR
-from archiver.web.link import Link
 
 FORMAT_VERSION = 1
 ROW_GROUP_SIZE = 32_768
@@ -33,7 +32,8 @@ class LinkWriter:
         self._columns: list[list[Any]] = [[] for _ in COLUMNS]
         self._text_size = 0
 
-    def add(self, source_url: str, micros: int, links: Sequence[Link]) -> None:
+    def add(self, source_url: str, micros: int, links: Sequence[tuple[Any, ...]]) -> None:
+        """Each link is a Link, or its fields."""
         if not links:
             return
         targets, kinds, texts, nofollows = zip(*links, strict=True)
@@ -83,16 +83,25 @@ class LinkWriter:
 
 def read_rows(path: Path) -> Iterator[Row]:
     import pyarrow as pa
+
+    with opened(path) as file:
+        for group in range(file.num_row_groups):
+            for batch in file.iter_batches(8192, row_groups=[group], use_threads=False):
+                columns = [c.cast(pa.int64()) if pa.types.is_timestamp(c.type) else c for c in batch]
+                yield from zip(*(column.to_pylist() for column in columns), strict=True)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Any]:
+    """As a ParquetFile. Whatever goes wrong in reading it raises UnreadableLinks."""
+    import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
             if not file.schema_arrow.equals(_schema()):
                 raise UnreadableLinks("its columns are not those of link records")
-            for group in range(file.num_row_groups):
-                for batch in file.iter_batches(8192, row_groups=[group], use_threads=False):
-                    columns = [c.cast(pa.int64()) if pa.types.is_timestamp(c.type) else c for c in batch]
-                    yield from zip(*(column.to_pylist() for column in columns), strict=True)
+            yield file
     except (OSError, ValueError, pa.ArrowException) as error:
         raise UnreadableLinks(" ".join(str(error).split())) from error
 

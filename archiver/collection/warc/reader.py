@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, BinaryIO
 
+from isal import isal_zlib
+
 from archiver.collection.layout import is_imported
 from archiver.collection.times import parse_date
 from archiver.collection.warc.foreign.imported import imported_at, read_imported
@@ -28,10 +30,11 @@ class _Unreadable(Exception):
     pass
 
 
-def read_records(file: BinaryIO, offset: int = 0) -> Iterator[Record | Damage]:
+def read_records(file: BinaryIO, offset: int = 0, quick: bool = False) -> Iterator[Record | Damage]:
     """Account for every byte of a WARC that has a gzip member per record, from `offset` on.
 
     Of an imported file, which is known by the name that it was opened by, give the captures in our form.
+    `quick` inflates with isal. Otherwise it is zlib, so that another implementation checks what isal wrote.
     """
     if _is_imported(file):
         yield from read_imported(file, offset)
@@ -42,9 +45,9 @@ def read_records(file: BinaryIO, offset: int = 0) -> Iterator[Record | Damage]:
     while offset < size:
         item: Record | Damage
         try:
-            item = previous = _read_record(descriptor, offset)
+            item = previous = _read_record(descriptor, offset, quick)
         except _Unreadable as error:
-            item = Damage(offset, _find_record(descriptor, offset + 1, previous) or size, str(error))
+            item = Damage(offset, _find_record(descriptor, offset + 1, size, previous) or size, str(error))
         yield item
         offset = item.end
 
@@ -57,6 +60,11 @@ def record_at(file: BinaryIO, offset: int) -> Record | None:
         return _read_record(file.fileno(), offset)
     except _Unreadable:
         return None
+
+
+def find_record(file: BinaryIO, start: int, limit: int) -> int | None:
+    """The first offset in this range at which a record can be read. It may lie inside another record."""
+    return _find_record(file.fileno(), start, limit, None)
 
 
 def record_before(file: BinaryIO, offset: int) -> Record | None:
@@ -82,16 +90,20 @@ def stated_length(file: BinaryIO, offset: int) -> int:
 
 
 def parse_fields(text: str) -> dict[str, str]:
-    lines = (line.partition(":") for line in text.split("\r\n"))
-    return {name.lower(): value.strip() for name, colon, value in lines if colon}
+    fields = {}
+    for line in text.split("\r\n"):
+        name, colon, value = line.partition(":")
+        if colon:
+            fields[name.lower()] = value.strip()
+    return fields
 
 
 def _is_imported(file: BinaryIO) -> bool:
     return is_imported(str(file.name).rpartition("/")[2])
 
 
-def _read_record(descriptor: int, offset: int) -> Record:
-    member = _Member(descriptor, offset)
+def _read_record(descriptor: int, offset: int, quick: bool = False) -> Record:
+    member = _Member(descriptor, offset, quick)
     kept, size, tail = bytearray(), 0, b""
     for data in member:
         if size < MAX_BLOCK_IN_MEMORY:
@@ -120,13 +132,13 @@ def _read_record(descriptor: int, offset: int) -> Record:
     return Record(offset, member.end, fields, micros, block)
 
 
-def _find_record(descriptor: int, start: int, previous: Record | None) -> int | None:
+def _find_record(descriptor: int, start: int, limit: int, previous: Record | None) -> int | None:
     """The offset of the next readable record.
 
     An archived .warc.gz does not compress, so its records can lie verbatim inside one of ours. They are
     told apart by the warcinfo record that they refer to.
     """
-    while len(window := os.pread(descriptor, _INFLATE_SIZE, start)) >= len(_GZIP_MAGIC):
+    while len(window := os.pread(descriptor, min(_INFLATE_SIZE, limit - start), start)) >= len(_GZIP_MAGIC):
         for match in re.finditer(_GZIP_MAGIC, window):
             try:
                 record = _read_record(descriptor, start + match.start())
@@ -139,17 +151,14 @@ def _find_record(descriptor: int, start: int, previous: Record | None) -> int | 
 
 
 class _Member:
-    """One gzip member. Iterating inflates it, checks its CRC and finds its `end`.
+    """One gzip member. Iterating inflates it, checks its CRC and finds its `end`."""
 
-    It uses zlib, so that what isal wrote is checked by another implementation.
-    """
-
-    def __init__(self, descriptor: int, offset: int) -> None:
-        self._descriptor = descriptor
+    def __init__(self, descriptor: int, offset: int, quick: bool = False) -> None:
+        self._descriptor, self._quick = descriptor, quick
         self._offset = self.end = offset
 
     def __iter__(self) -> Iterator[bytes]:
-        inflater = zlib.decompressobj(GZIP)
+        inflater = isal_zlib.decompressobj(GZIP) if self._quick else zlib.decompressobj(GZIP)
         position = self._offset
         while not inflater.eof:
             if not (packed := inflater.unconsumed_tail):
@@ -157,7 +166,7 @@ class _Member:
                 position += len(packed)
             try:
                 data = inflater.decompress(packed, _INFLATE_SIZE)
-            except zlib.error as error:
+            except (zlib.error, isal_zlib.error) as error:
                 raise _Unreadable(f"bad gzip data ({str(error).rpartition(': ')[2]})") from None
             if not packed and not data:
                 raise _Unreadable("the file ends inside a record")

@@ -4,8 +4,9 @@ The rename comes last. Until then the WARC counts as open, and recovery does all
 """
 
 import os
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from typing import BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from archiver.collection.indexes.captures import read_captures
 from archiver.collection.indexes.links import LinkWriter
@@ -13,8 +14,25 @@ from archiver.collection.indexes.sorting import SortedLines
 from archiver.collection.layout import Collection
 from archiver.collection.warc.fixity import record_checksum, sha256_of
 from archiver.collection.warc.moves import read_moves
-from archiver.collection.warc.reader import read_records
+from archiver.collection.warc.reader import Damage, Record, read_records
 from archiver.files import sync_folder
+
+
+class Derived(NamedTuple):
+    """What the index and link records say of one capture."""
+
+    line: bytes
+    lines_for_304: list[bytes]
+    source: tuple[str, int]
+    links: Sequence[tuple[Any, ...]]  # the fields of each Link: plain tuples are far quicker to pickle
+    is_rendering: bool
+
+
+def derive(collection: Collection, warc: str, records: Iterable[Record | Damage]) -> Iterator[Derived]:
+    moves = read_moves(collection, warc)
+    for capture in read_captures(records):
+        lines = capture.index_line(warc), capture.lines_for_304(moves)
+        yield Derived(*lines, capture.link_source, list(map(tuple, capture.links())), capture.is_rendering)
 
 
 def rebuild(collection: Collection, warc: str, file: BinaryIO, full_length: int) -> int:
@@ -22,16 +40,20 @@ def rebuild(collection: Collection, warc: str, file: BinaryIO, full_length: int)
 
     `full_length` is the length that the WARC has if nothing is lost.
     """
-    count, moves = 0, read_moves(collection, warc)
+    return write_derived(collection, warc, derive(collection, warc, read_records(file)), full_length)
+
+
+def write_derived(collection: Collection, warc: str, captures: Iterable[Derived], full_length: int) -> int:
+    count = 0
     with (
         closing(SortedLines(collection.indexes)) as index,
         closing(SortedLines(collection.indexes)) as index_304,
         closing(LinkWriter(collection.links_path(warc))) as links,
     ):
-        for capture in read_captures(read_records(file)):
-            index.add(capture.index_line(warc))
-            links.add(*capture.link_source, capture.links())
-            for line in capture.lines_for_304(moves):
+        for capture in captures:
+            index.add(capture.line)
+            links.add(*capture.source, capture.links)
+            for line in capture.lines_for_304:
                 index_304.add(line)
             count += not capture.is_rendering
         index.publish(collection.index_path(warc))

@@ -4,7 +4,10 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import BinaryIO
 
 from archiver import __version__
 from archiver.collection.layout import Collection, crawl_of, is_imported
@@ -12,11 +15,12 @@ from archiver.collection.times import utc_now
 from archiver.collection.warc.fixity import record_checksum, sha256_of
 from archiver.collection.warc.moves import write_moves
 from archiver.collection.warc.text import one_line
-from archiver.collection.writing.sealing import rebuild
+from archiver.collection.writing.sealing import Derived, derive, write_derived
 from archiver.curation.export.inventory import Inventory
 from archiver.curation.export.parts import WarcPart, copy_part
 from archiver.curation.export.provenance import copy_provenance
 from archiver.curation.export.seed_records import copy_seed_records
+from archiver.curation.stretches import Records, read_stretches
 from archiver.errors import ArchiverError
 from archiver.seeds import blank_passwords
 
@@ -91,12 +95,17 @@ def _add_warc(payload: Collection, inventory: Inventory, part: WarcPart) -> str:
     )
     if places := dict(moves):
         write_moves(payload, part.name, places)
-    with payload.warc_path(part.name).open("x+b") as file:
+    with payload.warc_path(part.name).open("xb") as file:
         written = copy_part(inventory, part, file)
-        file.flush()
-        rebuild(payload, part.name, file, written.size)
+    read = partial(_derive, payload, part.name)
+    stretches = read_stretches(inventory.cores, payload.warc_path(part.name), read, quick=True)
+    write_derived(payload, part.name, chain.from_iterable(stretches), written.size)
     record_checksum(payload, part.name, written.sha256)
     return written.sha256
+
+
+def _derive(payload: Collection, warc: str, file: BinaryIO, records: Records) -> list[Derived]:
+    return list(derive(payload, warc, records))
 
 
 def _add_imported(payload: Collection, inventory: Inventory, part: WarcPart) -> str:

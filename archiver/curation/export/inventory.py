@@ -1,11 +1,11 @@
 """The captures of the WARCs that an export reads, in a scratch database so that memory stays flat."""
 
-import json
 import os
 import shlex
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
@@ -13,18 +13,16 @@ from typing import BinaryIO
 from archiver.collection.access import Access
 from archiver.collection.indexes.captures import StoredCapture, read_captures
 from archiver.collection.layout import Collection, crawl_of, is_imported
-from archiver.collection.renderings.stored import PageInfo
-from archiver.collection.times import parse_date
 from archiver.collection.warc.fixity import fixity_fault
 from archiver.collection.warc.foreign.imported import MISSING
-from archiver.collection.warc.reader import Damage, Record, read_records
-from archiver.collection.warc.urns import PAGE_INFO
+from archiver.collection.warc.reader import read_records, record_at
+from archiver.curation.cores import Cores
 from archiver.curation.export.extracts import copied
-from archiver.curation.export.requests import own_cookies, read_request, without_origin
+from archiver.curation.export.requests import own_cookies, without_origin
+from archiver.curation.export.rows import Described, describe
 from archiver.curation.integrity.checks import check_warc
+from archiver.curation.stretches import read_stretches
 from archiver.errors import ArchiverError
-from archiver.web.http.methods import lookup_url
-from archiver.web.urls import resolve
 
 _SCHEMA = """
 PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
@@ -57,6 +55,7 @@ IS_OUTSIDE = f"place IN ('baseline', '{MISSING}')"  # of a revisit whose origina
 class Inventory:
     def __init__(self, collection: Collection, scratch: Path, access: Access) -> None:
         self.collection, self.scratch, self._access = collection, scratch, access
+        self.cores = Cores()  # more, once there is enough to read
         self.db = sqlite3.connect(scratch / "inventory.sqlite")
         self.db.row_factory = sqlite3.Row
         self.db.executescript(_SCHEMA)
@@ -65,6 +64,10 @@ class Inventory:
         self.preambles: dict[str, int] = {}  # for each WARC that was added, where its warcinfo ends
         self.extracts: dict[str, Path] = {}  # read in place of these WARCs
 
+    def expect(self, warcs: Iterable[str]) -> None:
+        """These will be read whole. Call it before anything is added."""
+        self.cores = Cores.for_files(map(self.collection.warc_path, warcs))
+
     def add(self, warc: str) -> None:
         """Refuses a WARC that is damaged or has changed."""
         if not self.collection.warc_path(warc).exists():
@@ -72,7 +75,8 @@ class Inventory:
         elif self.collection.checksum_path(warc).exists():
             fault = fixity_fault(self.collection, warc)
         else:
-            fault = next((problem.cause for problem in check_warc(self.collection, warc).warc), None)
+            report = check_warc(self.collection, warc, cores=self.cores)
+            fault = next((problem.cause for problem in report.warc), None)
         if fault:
             raise self.refusal(warc, fault)
         self._load(warc)
@@ -86,16 +90,27 @@ class Inventory:
             extract.writelines(copied(file, offsets))
         return self._load(warc)
 
-    def open(self, warc: str) -> BinaryIO:
+    def path(self, warc: str) -> Path:
         """The file that the offsets in its rows refer to."""
-        return (self.extracts.get(warc) or self.collection.warc_path(warc)).open("rb")
+        return self.extracts.get(warc) or self.collection.warc_path(warc)
+
+    def open(self, warc: str) -> BinaryIO:
+        return self.path(warc).open("rb")
 
     def _load(self, warc: str, offsets: Sequence[int] = ()) -> None:
+        cookies = own_cookies(self.collection.crawls / crawl) if (crawl := crawl_of(warc)) else set()
+        read = partial(describe, warc, cookies)
         with self.open(warc) as file:
-            self.db.executemany(
-                f"INSERT INTO captures VALUES (NULL, {'?, ' * 27} 0, NULL, NULL, NULL, 0, NULL, NULL)",
-                self._imported_rows(warc, file, offsets) if is_imported(warc) else self._rows(warc, file),
-            )
+            if offsets:
+                chosen = chain.from_iterable(islice(read_records(file, offset), 2) for offset in offsets)
+                self._insert(warc, read(file, chosen))
+            else:
+                for described in read_stretches(self.cores, self.path(warc), read, quick=True):
+                    self._insert(warc, described)
+            if is_imported(warc):
+                self.preambles[warc] = 0
+            elif warcinfo := record_at(file, 0):
+                self.preambles[warc] = warcinfo.end
         if self._access:
             self.db.execute(
                 "UPDATE captures SET is_hidden = hides_capture(target, call, via) OR hides(location) "
@@ -103,6 +118,16 @@ class Inventory:
                 f"OR ({IS_RENDERING} AND micros IN hidden_renderings) WHERE warc = ?",
                 (warc,),
             )
+
+    def _insert(self, warc: str, described: Described) -> None:
+        if damage := described.damage:
+            raise self.refusal(warc, f"{damage.cause}, at offset {damage.offset}")
+        self.db.executemany(
+            f"INSERT INTO captures VALUES (NULL, {'?, ' * 27} 0, NULL, NULL, NULL, 0, NULL, NULL)",
+            described.rows,
+        )
+        hidden = ((info.micros,) for info in described.infos if info.is_hidden(self._access))
+        self.db.executemany("INSERT OR IGNORE INTO hidden_renderings VALUES (?)", hidden)
 
     def withhold_origins(self, condition: str) -> None:
         """These captures no longer say which page and seed led to them."""
@@ -143,62 +168,5 @@ class Inventory:
         return self.count(f"NOT {IS_RENDERING} AND ({condition})", *values)
 
     def close(self) -> None:
+        self.cores.close()
         self.db.close()
-
-    def _imported_rows(
-        self, warc: str, file: BinaryIO, offsets: Sequence[int]
-    ) -> Iterator[tuple[object, ...]]:
-        def sound(records: Iterable[Record | Damage]) -> Iterator[Record]:
-            for record in records:
-                if isinstance(record, Damage):
-                    raise self.refusal(warc, f"{record.cause}, at offset {record.offset}")
-                yield record
-
-        self.preambles[warc] = 0
-        chosen = chain.from_iterable(islice(read_records(file, offset), 2) for offset in offsets)
-        for capture in read_captures(sound(chosen if offsets else read_records(file))):
-            yield warc, None, None, None, False, "", *_describe(capture, None)
-
-    def _rows(self, warc: str, file: BinaryIO) -> Iterator[tuple[object, ...]]:
-        end = 0
-        cookies = own_cookies(self.collection.crawls / crawl) if (crawl := crawl_of(warc)) else set()
-        requests: dict[tuple[int, int], tuple[bytes | None, str]] = {}  # by where the record starts and ends
-
-        def records() -> Iterator[Record]:
-            nonlocal end
-            for record in read_records(file):
-                if isinstance(record, Damage):
-                    raise self.refusal(warc, f"{record.cause}, at offset {record.offset}")
-                end = record.end
-                self.preambles.setdefault(warc, end)
-                if record.kind == "request":
-                    requests[record.offset, end] = read_request(file, record, cookies)
-                yield record
-
-        start = 0
-        for capture in read_captures(records()):  # which gives each once its last record is read
-            start = start or self.preambles[warc]
-            request, referer = requests.pop((start, capture.response.offset), (None, ""))
-            if capture.call and capture.metadata.get("role") == "embed":
-                request = None  # its keys were blanked when it was written, and its body is the site's own
-            info = PageInfo.of(capture) if capture.response.url.startswith(PAGE_INFO) else None
-            if info and info.is_hidden(self._access):
-                self.db.execute("INSERT OR IGNORE INTO hidden_renderings VALUES (?)", (info.micros,))
-            yield warc, start, end, request, bool(request), referer, *_describe(capture, info)
-            start = end
-
-
-def _describe(capture: StoredCapture, info: PageInfo | None) -> tuple[object, ...]:
-    record, head, about = capture.response, capture.head, capture.metadata.get
-    location = head.get("location") if 300 <= head.status < 400 else ""
-    date = record.fields.get("warc-refers-to-date") if about("original") != MISSING else None
-    url = lookup_url(record.url, call.method, call.request_body) if (call := capture.call) else record.url
-    return (
-        *(record.offset, record.end - record.offset, record.url, call and json.dumps(call)),
-        *((info.title, info.captured) if info else (None, None)),
-        *(url, record.micros, capture.digest),
-        *(head.status, head.mime, resolve(location, record.url) if location else None),
-        *(about("seed"), about("via"), about("role"), about("hopsfromseed"), record.kind == "revisit"),
-        record.kind != "revisit" and "warc-truncated" in record.fields,
-        *(record.fields.get("warc-refers-to-target-uri"), date and parse_date(date), about("original", "")),
-    )

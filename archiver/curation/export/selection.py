@@ -48,7 +48,9 @@ def choose(
         folder, _, warc = problem.file.partition("/")
         if folder == "archive" and warc.endswith(".gz") and is_wanted(warc):
             raise inventory.refusal(warc, problem.cause)
-    for warc in filter(is_wanted, collection.sealed_warcs()):
+    warcs = list(filter(is_wanted, collection.sealed_warcs()))
+    inventory.expect(warcs)
+    for warc in warcs:
         inventory.add(warc)
     left_out = [warc for warc in left_out if warc not in inventory.preambles]
     is_empty = not inventory.count("1")

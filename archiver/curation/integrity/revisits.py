@@ -2,11 +2,37 @@
 
 import sqlite3
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from archiver.collection.indexes.captures import StoredCapture
 from archiver.collection.layout import is_imported
 from archiver.collection.times import parse_date
 from archiver.collection.warc.foreign.imported import MISSING
+
+
+@dataclass(slots=True)
+class Audited:
+    """What the audit needs to know of some captures: rows for its tables."""
+
+    originals: list[tuple[str, str, int]] = field(default_factory=list)
+    revisits: list[tuple[str, str, int, str, int]] = field(default_factory=list)
+    of_baseline: list[tuple[str]] = field(default_factory=list)
+
+    def add(self, warc: str, capture: StoredCapture) -> None:
+        record = capture.response
+        if record.kind != "revisit":
+            if "warc-truncated" not in record.fields:
+                self.originals.append((capture.digest, record.url, record.micros))
+        elif capture.metadata.get("original") == "baseline":
+            self.of_baseline.append((capture.digest,))
+        # An import says itself which originals it lacks, and so does an export of one.
+        elif not is_imported(warc) and capture.metadata.get("original") != MISSING:
+            try:
+                micros = parse_date(record.fields.get("warc-refers-to-date", ""))
+            except ValueError:
+                micros = 0
+            url = record.fields.get("warc-refers-to-target-uri", "")
+            self.revisits.append((capture.digest, url, micros, warc, record.offset))
 
 
 class RevisitAudit:
@@ -26,25 +52,10 @@ class RevisitAudit:
         query = "SELECT count(*) FROM of_baseline WHERE digest NOT IN (SELECT digest FROM originals)"
         return int(self._db.execute(query).fetchone()[0])
 
-    def add(self, warc: str, capture: StoredCapture) -> None:
-        record = capture.response
-        if record.kind != "revisit":
-            if "warc-truncated" not in record.fields:
-                row = (capture.digest, record.url, record.micros)
-                self._db.execute("INSERT OR IGNORE INTO originals VALUES (?, ?, ?)", row)
-        elif capture.metadata.get("original") == "baseline":
-            self._db.execute("INSERT INTO of_baseline VALUES (?)", (capture.digest,))
-        # An import says itself which originals it lacks, and so does an export of one.
-        elif not is_imported(warc) and capture.metadata.get("original") != MISSING:
-            try:
-                micros = parse_date(record.fields.get("warc-refers-to-date", ""))
-            except ValueError:
-                micros = 0
-            url = record.fields.get("warc-refers-to-target-uri", "")
-            self._db.execute(
-                "INSERT INTO revisits VALUES (?, ?, ?, ?, ?)",
-                (capture.digest, url, micros, warc, record.offset),
-            )
+    def add(self, audited: Audited) -> None:
+        self._db.executemany("INSERT OR IGNORE INTO originals VALUES (?, ?, ?)", audited.originals)
+        self._db.executemany("INSERT INTO revisits VALUES (?, ?, ?, ?, ?)", audited.revisits)
+        self._db.executemany("INSERT INTO of_baseline VALUES (?)", audited.of_baseline)
 
     def dangling(self) -> Iterator[tuple[str, int, str]]:
         """The WARC and offset of each, and the URL that it refers to."""

@@ -17,6 +17,7 @@ from archiver.crawls.losses import (
     lost_captures,
     urls_elsewhere,
 )
+from archiver.curation.cores import Cores
 from archiver.curation.importing.origins import waiting_path
 from archiver.curation.integrity.checks import Findings, Problem, check_warc
 from archiver.curation.integrity.imports import import_notes, is_cut_short, origin_fault
@@ -41,9 +42,13 @@ def verify(collection: Collection, record_checksums: bool = False) -> Verificati
     counts = Counter(warcs=0, bytes=0, records=0, captures=0, links=0)
     is_complete = not collection.open_warcs()
     recorded = unrecorded = 0
-    with closing(RevisitAudit()) as audit:
-        for warc in collection.sealed_warcs():
-            report = check_warc(collection, warc, audit)
+    warcs = collection.sealed_warcs()
+    with (
+        closing(RevisitAudit()) as audit,
+        closing(Cores.for_files(map(collection.warc_path, warcs))) as cores,
+    ):
+        for warc in warcs:
+            report = check_warc(collection, warc, audit, cores)
             problems += report.problems + check_origin(collection, warc)
             counts.update(report.counts)
             if not collection.checksum_path(warc).exists():

@@ -1,6 +1,7 @@
 """Reads an imported file as if we had written it: each capture in our form, then a metadata record."""
 
 import os
+import sys
 import zlib
 from collections.abc import Iterator
 from io import BytesIO
@@ -23,8 +24,8 @@ _PROFILE = "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest"
 _DROPPED = ("warc-block-digest", "warc-concurrent-to", "warc-warcinfo-id", "warc-segment-number")
 
 
-def read_imported(file: BinaryIO, offset: int = 0) -> Iterator[Record | Damage]:
-    for entry in entries(_table_of(file), "offset >= ? AND kind != ?", offset, SHOWN):
+def read_imported(file: BinaryIO, offset: int = 0, limit: int = sys.maxsize) -> Iterator[Record | Damage]:
+    for entry in entries(_table_of(file), "offset >= ? AND offset < ? AND kind != ?", offset, limit, SHOWN):
         if not (record := record_of(file, entry)):
             yield Damage(entry.offset, entry.end, "the record is no longer the one that was imported")
             continue
