@@ -14,9 +14,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
+from archiver.collection.indexes.catalog import Catalog
 from archiver.collection.layout import Collection
 from archiver.collection.writing.writer import Provenance
 from archiver.crawls.log import format_line
@@ -42,6 +44,8 @@ def build(root, captures):
             ends[position.warc] = position.end
             log.write(format_line(time=capture.started, status=200, url=capture.url, seed=seed))
     writer.close(ends)
+    with closing(Catalog(collection)) as catalog:  # as a crawl leaves it
+        catalog.catch_up()
 
 
 def measure(checkout, *arguments):

@@ -1,6 +1,5 @@
 """Reads one WARC on all cores, a stretch at a time, and gives what one reader would have found."""
 
-import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO, TypeVar
@@ -40,6 +39,8 @@ def _read(
     path: Path, read: Reading[Result], quick: bool, start: int, limit: int, is_guess: bool
 ) -> tuple[int | None, int, Result]:
     """Also returns where the stretch starts and ends."""
+    first: int | None = start
+    end = path.stat().st_size
 
     def own_records() -> Records:
         nonlocal first, end
@@ -69,9 +70,7 @@ def _read(
             yield record
         end = limit
 
-    first: int | None = start
     with path.open("rb") as file:
-        end = os.fstat(file.fileno()).st_size
         result = read(file, imported_records() if is_imported(path.name) else own_records())
     return first, end, result
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import IO, BinaryIO
 
 from isal import isal_zlib
+from isal.igzip_lib import IsalError
 
 from archiver.collection.layout import is_imported
 from archiver.collection.times import parse_date
@@ -67,9 +68,9 @@ def find_record(file: BinaryIO, start: int, limit: int) -> int | None:
     return _find_record(file.fileno(), start, limit, None)
 
 
-def record_before(file: BinaryIO, offset: int) -> Record | None:
-    """The record that ends there, if it is small."""
-    start = max(offset - _INFLATE_SIZE, 0)
+def record_before(file: BinaryIO, offset: int, within: int = _INFLATE_SIZE) -> Record | None:
+    """The record that ends there, if it takes no more bytes than `within`."""
+    start = max(offset - within, 0)
     window = os.pread(file.fileno(), offset - start, start)
     place = len(window)
     while (place := window.rfind(_GZIP_MAGIC, 0, place)) >= 0:
@@ -166,7 +167,7 @@ class _Member:
                 position += len(packed)
             try:
                 data = inflater.decompress(packed, _INFLATE_SIZE)
-            except (zlib.error, isal_zlib.error) as error:
+            except (zlib.error, IsalError) as error:
                 raise _Unreadable(f"bad gzip data ({str(error).rpartition(': ')[2]})") from None
             if not packed and not data:
                 raise _Unreadable("the file ends inside a record")

@@ -14,10 +14,11 @@ from archiver.collection.warc.text import one_line
 from archiver.crawls.losses import lacks_of
 from archiver.curation.export.bag import Field, write_bag
 from archiver.curation.export.destination import creating
+from archiver.curation.export.finder import Finder
 from archiver.curation.export.inventory import IS_OUTSIDE, Inventory
 from archiver.curation.export.needs import Needs, Place
 from archiver.curation.export.parts import WarcPart, plan_parts
-from archiver.curation.export.selection import ORIGINAL, choose, choose_given, with_patches
+from archiver.curation.export.selection import ORIGINAL, choose, choose_given, spellings, with_patches
 from archiver.curation.export.wacz import write_wacz
 from archiver.curation.takedowns import review, unmatched_warnings
 from archiver.errors import ArchiverError
@@ -27,6 +28,8 @@ from archiver.terminal import counted
 OUTSIDE = "outside-originals.txt"
 LEFT_OUT = "left-out.txt"
 _IS_OUTSIDE = f"chosen AND {IS_OUTSIDE}"
+_IS_HIDDEN = "is_hidden AND NOT chosen"
+_IS_OF_SEEDS = "(is_asked OR id IN (SELECT original FROM captures))"
 
 
 class Export(NamedTuple):
@@ -85,7 +88,8 @@ def export(
         )
         with (
             creating(out.absolute()) as draft,
-            closing(Inventory(collection, draft.parent, Access() if as_bag else access)) as inventory,
+            closing(Finder(collection, [url for seed in seeds for url in spellings(seed.strip())])) as finder,
+            closing(Inventory(collection, draft.parent, Access() if as_bag else access, finder)) as inventory,
         ):
             if needs:
                 choose_given(inventory, needs)
@@ -112,9 +116,14 @@ def export(
             else:
                 about = {"title": title} | ({"description": description} if description else {})
                 size = write_wacz(draft, inventory, parts, needs.urls if needs else seeds, about, texts)
+            hidden = inventory.count_captures(_IS_HIDDEN + (f" AND {_IS_OF_SEEDS}" if seeds else ""))
             notes = [*_notes(inventory, parts, left_out), *_secret_notes(inventory)]
             notes += (f"This export is incomplete: it lacks {gap}." for gap in gaps)
-            notes += unmatched_warnings(collection, access) if as_bag else _takedown_notes(inventory, access)
+            notes += (
+                unmatched_warnings(collection, access)
+                if as_bag
+                else _takedown_notes(collection, access, hidden)
+            )
             return Export(
                 *(str(out), "bagit" if as_bag else "wacz", names),
                 *(len(parts), size),
@@ -124,7 +133,7 @@ def export(
                     outside,
                 ),
                 left_out=[warc + OPEN for warc in left_out],
-                taken_down=inventory.count_captures("is_hidden AND NOT chosen"),
+                taken_down=hidden,
                 notes=notes,
             )
     except OSError as error:
@@ -140,10 +149,10 @@ def _outside_originals(inventory: Inventory) -> Iterator[bytes]:
         yield f"{url} {iso_date(micros) if micros else '-'} {digest}\n".encode()
 
 
-def _takedown_notes(inventory: Inventory, access: Access) -> Iterator[str]:
-    if hidden := inventory.count_captures("is_hidden AND NOT chosen"):
+def _takedown_notes(collection: Collection, access: Access, hidden: int) -> Iterator[str]:
+    if hidden:
         yield f"Left out {counted(hidden, 'capture')} because of takedowns."
-    yield from review(inventory.collection, access).warnings()
+    yield from review(collection, access).warnings()
 
 
 def _secret_notes(inventory: Inventory) -> Iterator[str]:

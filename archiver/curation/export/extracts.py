@@ -2,11 +2,24 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import BinaryIO
 
-from archiver.collection.warc.reader import record_at, record_before
+from archiver.collection.warc.reader import Damage, Record, read_records, record_at, record_before
 
 COPY_SIZE = 1 << 20
+MAX_REQUEST = 64 << 20
+
+
+def records_of(file: BinaryIO, offset: int) -> Iterator[Record | Damage]:
+    """A capture in one of our WARCs, with its request and its metadata. All three must be readable."""
+    if not (before := record_before(file, offset) or record_before(file, offset, MAX_REQUEST)):
+        yield Damage(offset, offset, "the record before a capture cannot be read")
+    elif before.kind == "request":
+        yield before
+    for record in islice(read_records(file, offset), 2):
+        if record.offset == offset or isinstance(record, Damage) or record.kind == "metadata":
+            yield record
 
 
 def copied(file: BinaryIO, offsets: Iterable[int]) -> Iterator[bytes]:

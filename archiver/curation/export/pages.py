@@ -11,7 +11,7 @@ import orjson
 from archiver.collection.warc.urns import PAGE_INFO, TEXT, page_of
 from archiver.curation.export.inventory import Inventory
 from archiver.curation.export.selection import on_any_scheme
-from archiver.curation.export.words import MAX_TEXT, Entry, Page, Place, entries_of
+from archiver.curation.export.words import MAX_TEXT, Entry, Page, Place, entries_of, entry_of
 from archiver.web.http.sniff import declared_format
 
 MAX_REDIRECTS = 20
@@ -41,18 +41,19 @@ def page_lists(inventory: Inventory) -> tuple[Iterator[bytes], Iterator[bytes]]:
     """The seeds, and all pages. ReplayWeb.page searches only the second list, so it has the seeds too."""
     db = inventory.db
     db.execute("CREATE TABLE listed (id, url, ts, title, text, is_seed)")
-    shortest = _Deflated([_header("extra-pages", TEXT_LENGTHS[-1])])
+    bare = (_entry_line(entry_of(page, "", ""), 0) for page in _pages(inventory))
+    may_fit, shortest = _Deflated(bare).has_room, _Deflated([_header("extra-pages", TEXT_LENGTHS[-1])])
 
     def calls() -> Iterator[tuple[list[Page], bool]]:
         """Once even the shortest texts are too much, the other pages need only their titles."""
         pages = _pages(inventory)
         while some := list(islice(pages, PAGES_AT_ONCE)):
-            yield some, shortest.has_room
+            yield some, may_fit and shortest.has_room
 
     for entries in inventory.cores.map(entries_of, calls()):
         db.executemany("INSERT INTO listed VALUES (?, ?, ?, ?, ?, ?)", entries)
         shortest.add(_entry_line(entry, TEXT_LENGTHS[-1]) for entry in entries)
-    length = _longest_that_fits(db) if shortest.has_room else 0
+    length = _longest_that_fits(db) if may_fit and shortest.has_room else 0
     return _lines(db, "pages", TEXT_LENGTHS[0]), _lines(db, "extra-pages", length)
 
 

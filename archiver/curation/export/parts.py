@@ -82,7 +82,7 @@ def copy_part(inventory: Inventory, part: WarcPart, target: IO[bytes]) -> Writte
 def _plan(inventory: Inventory, warc: str) -> WarcPart:
     db = inventory.db
     is_altered = f"warc = ? AND (NOT ({IS_COPIED}) OR request IS NOT NULL)"
-    if warc not in inventory.extracts and not inventory.count(is_altered, warc):
+    if inventory.is_whole(warc) and not inventory.count(is_altered, warc):
         db.execute("UPDATE captures SET new_warc = warc, new_offset = offset WHERE warc = ?", (warc,))
         return WarcPart(warc, warc, inventory.collection.warc_path(warc).stat().st_size)
     # Other bytes get another name, so that an extract can never be taken for its source.

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from archiver.collection.indexes.captures import StoredCapture, read_captures
 from archiver.collection.layout import is_imported
@@ -17,10 +17,12 @@ from archiver.curation.stretches import Records
 from archiver.web.http.methods import lookup_url
 from archiver.web.urls import resolve
 
+OFFSET = 6  # where a row has that of the response
+
 
 @dataclass(slots=True)
 class Described:
-    rows: list[tuple[object, ...]] = field(default_factory=list)
+    rows: list[tuple[Any, ...]] = field(default_factory=list)
     infos: list[PageInfo] = field(default_factory=list)
     damage: Damage | None = None  # the first
 

@@ -7,6 +7,7 @@ from itertools import count
 from archiver.collection.indexes.cdxj import REVISIT, read_index
 from archiver.collection.layout import Collection, crawl_of, is_imported
 from archiver.crawls.folder import patched_by
+from archiver.curation.export.finder import folder_of
 from archiver.curation.export.inventory import IS_OUTSIDE, IS_RENDERING, Inventory
 from archiver.curation.export.needs import Needs, needed_urls
 from archiver.curation.integrity.verify import check_folders
@@ -52,8 +53,8 @@ def choose(
     inventory.expect(warcs)
     for warc in warcs:
         inventory.add(warc)
-    left_out = [warc for warc in left_out if warc not in inventory.preambles]
-    is_empty = not inventory.count("1")
+    left_out = [warc for warc in left_out if warc not in inventory.added]
+    is_empty = inventory.is_empty
     if is_empty and keeps_imports and any(map(is_imported, inventory.preambles)):
         return left_out  # WAT and WET files hold no captures
     if is_empty:
@@ -98,10 +99,14 @@ def on_any_scheme(seed: str) -> list[str]:
 
 
 def _choose_seeds(inventory: Inventory, seeds: Sequence[str]) -> None:
+    inventory.find()
     inventory.db.execute("CREATE INDEX by_seed ON captures (seed)")
-    choice = "UPDATE captures SET chosen = NOT is_hidden WHERE seed = :url OR url = :url"
+    choice = "UPDATE captures SET chosen = NOT is_hidden, is_asked = 1 WHERE seed = :url OR url = :url"
     # What was imported names no seed, so it goes by the scope that a seed has by default.
-    by_scope = "UPDATE captures SET chosen = NOT is_hidden WHERE start IS NULL AND covers(:url, target)"
+    by_scope = (
+        "UPDATE captures SET chosen = NOT is_hidden, is_asked = 1 "
+        "WHERE start IS NULL AND covers(:url, target)"
+    )
     inventory.db.create_function("covers", 2, _covers)
     for seed in seeds:
         urls = [{"url": url} for url in spellings(seed.strip())]
@@ -110,7 +115,7 @@ def _choose_seeds(inventory: Inventory, seeds: Sequence[str]) -> None:
 
 
 def _covers(seed: str, url: str) -> bool:
-    return spelling_of(url).startswith(spelling_of(seed).partition("?")[0].rpartition("/")[0] + "/")
+    return spelling_of(url).startswith(folder_of(seed))
 
 
 def _choose_embeds(inventory: Inventory) -> None:
@@ -118,14 +123,19 @@ def _choose_embeds(inventory: Inventory) -> None:
     db = inventory.db
     db.execute("CREATE TABLE needed (url PRIMARY KEY, round) WITHOUT ROWID")
     for number in count(1):
+        inventory.find(
+            "SELECT coalesce(original_url, url) FROM captures WHERE chosen = ? AND is_revisit", number
+        )
         for row in db.execute("SELECT * FROM captures WHERE chosen = ?", (number,)):
             urls = _needs(inventory, row)
             db.executemany("INSERT OR IGNORE INTO needed VALUES (?, ?)", [(url, number) for url in urls])
+        inventory.find("SELECT url FROM needed WHERE round = ?", number)
         if not db.execute(
             "UPDATE captures SET chosen = :round + 1 "
             "WHERE NOT (chosen OR is_hidden) AND url IN (SELECT url FROM needed WHERE round = :round)",
             {"round": number},
         ).rowcount:
+            db.execute("UPDATE captures SET is_asked = 1 WHERE url IN (SELECT url FROM needed)")
             return
 
 
@@ -142,7 +152,7 @@ def _choose_originals(inventory: Inventory) -> None:
     db.execute("CREATE TABLE sought (digest PRIMARY KEY) WITHOUT ROWID")
     if db.execute(f"INSERT OR IGNORE INTO sought SELECT digest FROM captures WHERE {_UNRESOLVED}").rowcount:
         for warc in collection.sealed_warcs():
-            if warc not in inventory.preambles and any(
+            if warc not in inventory.added and any(
                 db.execute("SELECT 1 FROM sought WHERE digest = ?", (digest,)).fetchone()
                 for digest in _payloads(inventory, warc)
             ):
@@ -171,6 +181,7 @@ def _choose_originals(inventory: Inventory) -> None:
 
 
 def _link_originals(inventory: Inventory) -> None:
+    inventory.find(f"SELECT original_url FROM captures WHERE {_UNRESOLVED}")
     inventory.db.execute(
         f"""UPDATE captures SET original = (
             SELECT id FROM captures AS other WHERE NOT other.is_revisit AND other.digest = captures.digest

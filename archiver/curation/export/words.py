@@ -51,12 +51,12 @@ class Entry(NamedTuple):
 
 def entries_of(pages: Sequence[Page], with_text: bool) -> list[Entry]:
     """A seed always gets its text."""
-    entries = []
-    for page in pages:
-        title, text = _words(page, with_text or page.is_seed)
-        time, title = iso_date(page.micros)[:-4] + "Z", title[:MAX_TITLE] or page.url
-        entries.append(Entry(page.id, page.url, time, title, text[:MAX_TEXT], page.is_seed))
-    return entries
+    return [entry_of(page, *_words(page, with_text or page.is_seed)) for page in pages]
+
+
+def entry_of(page: Page, title: str, text: str) -> Entry:
+    time = iso_date(page.micros)[:-4] + "Z"
+    return Entry(page.id, page.url, time, title[:MAX_TITLE] or page.url, text[:MAX_TEXT], page.is_seed)
 
 
 def _words(page: Page, with_text: bool) -> tuple[str, str]:

@@ -1,0 +1,185 @@
+"""What makes a large collection quick must change no result."""
+
+import json
+import os
+import random
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from archiver.collection.indexes.catalog import NAME, Catalog
+from archiver.collection.layout import Collection
+from archiver.collection.warc.records import Original, Provenance, Revisit
+from archiver.curation import cores, stretches
+from archiver.curation.export import pages
+from archiver.curation.export.exporter import export
+from archiver.curation.integrity.verify import verify
+from archiver.errors import ArchiverError
+from support.captures import BINARY, NOON, contents, digest, exchange, flip, harvest, page, store, writer_for
+from support.curator import answer
+
+A, B = "http://a.example/", "http://b.example/"
+HEADS = [
+    "<title>Één &amp;\n twee</title>",
+    "<!-- <title>no</title> --><title>yes</title>",
+    "<script>'<title>no</title>'</script><TITLE>yes</TITLE>",
+    "<svg><title>no</title></svg>",
+    "<p>early<title>late</title>",
+    "<title>a <p>b</title>",
+    "<title></title><title>second</title>",
+    "<template><title>no</title></template><title>yes</title>",
+]
+
+
+@pytest.fixture
+def collection(tmp_path):
+    """A needs three captures of B, and one of B's is a WARC itself."""
+    inner, collection = Collection.create(tmp_path / "inner"), Collection.create(tmp_path / "news")
+    rng = random.Random(0)
+    harvest(inner, [exchange(f"http://c.example/{n}", rng.randbytes(900)) for n in range(40)])
+    original = Original(B + "logo", int(NOON * 1e6), digest(b"logo"))
+    visits = [
+        (B, B + "logo", b"logo", None),
+        (B, B + "frame", b"<img src=inner><img src=secret>", None),
+        (B, B + "inner", b"inner", None),
+        (B, B + "secret", b"secret", None),
+        (B, B + "secret/other", b"other secret", None),
+        (B, B + "old.warc.gz", next(inner.archive.iterdir()).read_bytes(), None),
+        *((B, f"{B}{n}", f"{head}<a href=/{n}>text</a>".encode(), None) for n, head in enumerate(HEADS * 2)),
+        (A, A, b"<title>A</title><iframe src=//b.example/frame></iframe>", None),
+        (A, A + "logo", b"logo", Revisit(original, [])),
+    ]
+    writer = writer_for(collection)
+    for seed, url, body, revisit in visits:
+        more = {"head": BINARY} if url.endswith(".gz") else {}
+        request = b"GET / HTTP/1.1\r\nAuthorization: Basic aHVudGVyMg==\r\n\r\n"
+        capture = exchange(url, body, request=request, **more)
+        position = store(writer, capture, provenance=Provenance(seed, "L", seed, "page"), revisit=revisit)
+    writer.close({position.warc: position.end})
+    (collection.root / "takedown.txt").write_text(B + "secret*\n")
+    return collection
+
+
+def catalogued(collection):
+    with closing(Catalog(collection)) as catalog:
+        catalog.catch_up()
+    return collection
+
+
+def exported(collection, out, **options):
+    """Without what has the time of the export, or only has to be unique."""
+    result = export(collection, out, **options)._replace(path="")
+    if options.get("as_bag"):
+        return result, contents(Collection(out / "data"))
+    with ZipFile(out) as archive:
+        files = {name: archive.read(name) for name in archive.namelist() if "datapackage" not in name}
+    for name in ("pages/pages.jsonl", "pages/extraPages.jsonl"):
+        files[name] = [json.loads(line) | {"id": ""} for line in files[name].splitlines()]
+    return result, files
+
+
+def share_out(monkeypatch, stretch):
+    monkeypatch.setattr(stretches, "STRETCH_SIZE", stretch)
+    monkeypatch.setattr(stretches, "MAX_INFLATED", 1000)
+    monkeypatch.setattr(cores, "BYTES_PER_WORKER", 1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stretch", [333, 5000])
+def test_workers_export_what_one_process_does(collection, tmp_path, monkeypatch, stretch):
+    alone = [exported(collection, tmp_path / f"alone-{as_bag}", as_bag=as_bag) for as_bag in (False, True)]
+    share_out(monkeypatch, stretch)
+    assert alone == [exported(collection, tmp_path / f"{as_bag}", as_bag=as_bag) for as_bag in (False, True)]
+
+
+@pytest.mark.slow
+def test_workers_find_the_damage_that_one_process_does(collection, tmp_path, monkeypatch):
+    other = Collection.create(tmp_path / "other")
+    harvest(other, map(page, range(20)))
+    answer("import", other.archive, "--into", collection.root)
+    [path] = collection.archive.glob("test-*-0123abcd.warc.gz")
+    for offset in (1000, 3000, 20_000, path.stat().st_size - 2000, path.stat().st_size - 5):
+        flip(path, offset)
+    alone = verify(collection)
+    assert sum("unreadable" in problem.cause for problem in alone.problems) == 5
+    assert alone.counts["warcs"] == 2
+    share_out(monkeypatch, 333)
+    with ThreadPoolExecutor() as threads:
+        assert threads.submit(verify, collection).result() == alone
+
+
+def test_a_seed_found_by_the_catalog_is_the_seed_found_by_reading_all(collection, tmp_path):
+    whole = exported(collection, tmp_path / "whole.wacz", seeds=[A])
+    assert (whole[0].captures, whole[0].originals, whole[0].taken_down) == (5, 1, 1)
+    before = contents(catalogued(collection)).keys()
+    [path] = collection.archive.iterdir()
+    flip(path, 20_000)  # in a capture that is not needed, and so not read
+    assert exported(collection, tmp_path / "part.wacz", seeds=[A]) == whole
+    assert contents(collection).keys() == before
+    flip(path, path.stat().st_size - 30)
+    with pytest.raises(ArchiverError, match="bad gzip data"):
+        export(collection, tmp_path / "damaged.wacz", seeds=[A])
+
+
+@pytest.mark.parametrize("harm", ["DELETE FROM visits WHERE url LIKE '%inner'", "DROP TABLE visits"])
+def test_a_catalog_that_lacks_captures_costs_a_seed_none(collection, tmp_path, harm):
+    with closing(sqlite3.connect(catalogued(collection).root / NAME)) as db:
+        db.executescript(harm)
+    assert export(collection, tmp_path / "a.wacz", seeds=[A]).captures == 5
+
+
+def test_pages_have_the_same_titles_when_there_is_no_room_for_text(collection, tmp_path, monkeypatch):
+    def titles(name):
+        header, *listed = exported(collection, tmp_path / name)[1]["pages/extraPages.jsonl"]
+        return header["hasText"], [entry["title"] for entry in listed]
+
+    has_text, expected = titles("with.wacz")
+    monkeypatch.setattr(pages, "SEARCHED_BYTES", 0)
+    assert has_text and "Één & twee" in expected
+    assert titles("without.wacz") == (False, expected)
+
+
+def is_running(process):
+    with suppress(OSError):
+        return Path(f"/proc/{process}/stat").read_text().split()[2] != "Z"
+    return False
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_no_worker_outlives_its_parent(ending):
+    script = """if True:
+        import contextlib, os, signal, time
+        from archiver.curation.cores import Cores
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        with contextlib.closing(Cores(2)) as cores:
+            workers = set()
+            while len(workers) < 2:
+                workers.update(cores.map(os.getpid, [()] * 4))
+            waits = [cores.start(time.sleep, 100) for _ in range(4)]
+            print(*workers, flush=True)
+            waits[0]()
+    """
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        workers = parent.stdout.readline().decode().split()
+        assert len(workers) == 2 and all(map(is_running, workers))
+        parent.send_signal(ending)
+        parent.wait(20)
+    deadline = time.monotonic() + 20
+    while any(map(is_running, workers)):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.slow
+def test_a_killed_worker_is_named():
+    with closing(cores.Cores(2)) as two, pytest.raises(ArchiverError, match="worker process was killed"):
+        two.start(os._exit, 1)()
