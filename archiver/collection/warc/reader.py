@@ -9,7 +9,6 @@ from contextlib import suppress
 from typing import IO, BinaryIO
 
 from isal import isal_zlib
-from isal.igzip_lib import IsalError
 
 from archiver.collection.layout import is_imported
 from archiver.collection.times import parse_date
@@ -167,7 +166,7 @@ class _Member:
                 position += len(packed)
             try:
                 data = inflater.decompress(packed, _INFLATE_SIZE)
-            except (zlib.error, IsalError) as error:
+            except (zlib.error, isal_zlib.error) as error:  # type: ignore[misc]
                 raise _Unreadable(f"bad gzip data ({str(error).rpartition(': ')[2]})") from None
             if not packed and not data:
                 raise _Unreadable("the file ends inside a record")

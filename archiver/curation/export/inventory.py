@@ -17,6 +17,7 @@ from archiver.collection.layout import Collection, crawl_of, is_imported
 from archiver.collection.warc.fixity import fixity_fault
 from archiver.collection.warc.foreign.imported import MISSING
 from archiver.collection.warc.reader import read_records, record_at
+from archiver.collection.warc.urns import PREFIXES
 from archiver.curation.cores import Cores
 from archiver.curation.export.extracts import copied, records_of
 from archiver.curation.export.finder import Finder
@@ -168,11 +169,9 @@ class Inventory:
         if self._access:
             self.db.execute(
                 "UPDATE captures SET is_hidden = hides_capture(target, call, via) OR hides(location) "
-                f"OR ({IS_OUTSIDE} AND hides(original_url)) WHERE warc = ?",
+                f"OR ({IS_OUTSIDE} AND hides(original_url)) "
+                f"OR ({IS_RENDERING} AND micros IN hidden_renderings) WHERE warc = ?",
                 (warc,),
-            )
-            self.db.execute(  # a rendering's page info may lie in the next WARC
-                f"UPDATE captures SET is_hidden = 1 WHERE {IS_RENDERING} AND micros IN hidden_renderings"
             )
 
     def _insert(self, warc: str, described: Described) -> None:
@@ -182,8 +181,13 @@ class Inventory:
             f"INSERT INTO captures VALUES ({'?, ' * 28} 0, NULL, NULL, NULL, 0, NULL, NULL, 0)",
             ((self._id(warc, row[OFFSET]) if self._finder.totals else None, *row) for row in described.rows),
         )
-        hidden = ((info.micros,) for info in described.infos if info.is_hidden(self._access))
-        self.db.executemany("INSERT OR IGNORE INTO hidden_renderings VALUES (?)", hidden)
+        for info in described.infos:
+            if info.is_hidden(self._access):
+                self.db.execute("INSERT OR IGNORE INTO hidden_renderings VALUES (?)", (info.micros,))
+                self.db.executemany(  # its other records may lie in an earlier WARC
+                    "UPDATE captures SET is_hidden = 1 WHERE url = ? AND micros = ?",
+                    ((prefix + info.url, info.micros) for prefix in PREFIXES),
+                )
 
     def withhold_origins(self, condition: str) -> None:
         """These captures no longer say which page and seed led to them."""

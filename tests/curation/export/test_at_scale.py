@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -104,7 +105,7 @@ def test_workers_export_what_one_process_does(collection, tmp_path, monkeypatch,
 def test_workers_find_the_damage_that_one_process_does(collection, tmp_path, monkeypatch):
     other = Collection.create(tmp_path / "other")
     harvest(other, map(page, range(20)))
-    answer("import", other.archive, "--into", collection.root)
+    answer("import", shutil.copytree(other.archive, tmp_path / "theirs"), "--into", collection.root)
     [path] = collection.archive.glob("test-*-0123abcd.warc.gz")
     for offset in (1000, 3000, 20_000, path.stat().st_size - 2000, path.stat().st_size - 5):
         flip(path, offset)
