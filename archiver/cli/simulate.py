@@ -17,7 +17,7 @@ def simulate(
     order: Annotated[
         list[str],
         typer.Option(metavar="ORDERS", help="As for a crawl, with commas between them; random is added."),
-    ] = ["bfs,backlinks,opic,pagerank"],  # noqa: B006
+    ] = ["bfs,backlinks,opic,onepass,pagerank"],  # noqa: B006
     against: Annotated[
         Literal["pagerank", "backlinks"], typer.Option(help="What makes a page important.")
     ] = "pagerank",

@@ -51,7 +51,7 @@ class Frontier:
         self.store, self.counters, self.pauses = store, counters, pauses
         self.outage = outage or Outage()
         self.cache, self.router = Cache(store, counters), MessageRouter()
-        self.workbench = Workbench(order.orders_hosts)
+        self.workbench = Workbench(order)
         self.inherited: dict[int, float] = {}  # when each shard came from another worker, or a crashed run
         self._order = order
         self._recorder = OutcomeRecorder(counters, self.cache, journal, rules.has_account)

@@ -45,17 +45,16 @@ class Maintenance:
 
     def lowest_period(self, now: float) -> int | None:
         """The budget period that work in memory has reached. Hosts in a long pause hold nobody up."""
-        periods = (
-            host.domain.period
+        placed = (
+            host
             for host in self._cache.hosts.values()
             if host.place
             and host.due - host.ended <= LONG_WAIT
             and host.blocked_until <= now
             and host.name[0] != RENDER_MARK
         )
-        return min(
-            (*periods, *(host.domain.period for host in self._frontier.dispatch.fetching)), default=None
-        )
+        hosts, period_of = (*placed, *self._frontier.dispatch.fetching), self._frontier.workbench.period_of
+        return min((period_of(host, host.first_place()[0]) for host in hosts), default=None)
 
     def idle_shards(self, shards: Collection[int]) -> set[int]:
         """Those of these shards in which nothing is under way."""

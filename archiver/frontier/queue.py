@@ -22,12 +22,19 @@ FIRST_READ = 4
 LARGEST_READ = 256
 
 _as_bytes, _as_integer = struct.Struct("d").pack, struct.Struct("q").unpack
+_integer_bytes, _as_float = struct.Struct("q").pack, struct.Struct("d").unpack
 
 
 def rank_of(priority: float) -> int:
     """An integer that falls as the priority rises. Unlike a float, every store keeps it exactly."""
     bits: int = _as_integer(_as_bytes(0.0 - priority))[0]
     return bits if bits >= 0 else bits ^ (2**63 - 1)
+
+
+def priority_of(rank: int) -> float:
+    """The inverse of `rank_of`. A rank that is urgent or in a tier gives NaN."""
+    negated: float = _as_float(_integer_bytes(rank if rank >= 0 else rank ^ (2**63 - 1)))[0]
+    return -negated
 
 
 def rank_in_tier(tier: int, rank: int = 0) -> int:

@@ -14,7 +14,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from archiver.frontier.host import Host
-from archiver.frontier.queue import URGENT
+from archiver.frontier.queue import URGENT, priority_of
+from archiver.frontier.rules import Order
 from archiver.web.urls.domains import RENDER_MARK
 
 Key = tuple[int, int]  # budget period, then rank
@@ -33,9 +34,9 @@ class Gate:
 
 
 class Workbench:
-    def __init__(self, orders_hosts: bool) -> None:
+    def __init__(self, order: Order) -> None:
         self.period = 0  # the crawl's budget period
-        self._orders_hosts = orders_hosts
+        self._orders_hosts, self._first_period = order.orders_hosts, order.first_period
         self._waiting: list[tuple[float, int, Host | Gate]] = []
         self._ready: list[tuple[Key, int, Host | Gate]] = []
         self._renders: list[tuple[float, int, Host]] = []  # queues of renders, which take turns
@@ -48,8 +49,12 @@ class Workbench:
             return LAST_PERIOD, int(host.ended * 1e6)
         rank = URGENT if host.prerequisites else host.first_place()[0]
         exempt = host.paid or bool(host.prerequisites) or (rank <= URGENT and host.answered)
-        period = self.period if exempt else max(self.period, host.domain.period)
+        period = self.period if exempt else max(self.period, self.period_of(host, rank))
         return period, rank if self._orders_hosts else int(host.ended * 1e6)
+
+    def period_of(self, host: Host, rank: int) -> int:
+        """The first budget period that has room for the host's URL of this rank."""
+        return max(host.domain.period, self._first_period(priority_of(rank)))
 
     def place(self, host: Host, now: float) -> None:
         """Put a host where it belongs, after anything about it changed."""

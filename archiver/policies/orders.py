@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from archiver.errors import ArchiverError, did_you_mean
 from archiver.policies.location import Location
+from archiver.policies.onepass import BudgetedOnePass, OnePass
 from archiver.policies.opic import Opic
 from archiver.policies.policy import Policy
 from archiver.policies.popularity import MostBacklinks, PageRank
@@ -16,6 +17,7 @@ ORDERS: dict[str, type[Policy]] = {
     "dfs": DepthFirst,
     "bfs": BreadthFirst,
     "opic": Opic,
+    "onepass": OnePass,
     "backlinks": MostBacklinks,
     "pagerank": PageRank,
     "location": Location,
@@ -23,7 +25,9 @@ ORDERS: dict[str, type[Policy]] = {
 _TERM = re.compile(r"\s*(?:(-?(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?)\s*\*\s*)?([A-Za-z_][\w.]*)\s*")
 
 
-def make_policy(order: str, location_scores: Mapping[str, float] | None = None) -> Policy:
+def make_policy(
+    order: str, location_scores: Mapping[str, float] | None = None, has_budgets: bool = False
+) -> Policy:
     terms: dict[str, float] = {}
     for text in order.split("+"):
         if not (term := _TERM.fullmatch(text)) or term[2] in terms:
@@ -31,10 +35,10 @@ def make_policy(order: str, location_scores: Mapping[str, float] | None = None) 
                 f"order={order} is not an order, or a sum of different ones like opic+0.1*location"
             )
         terms[term[2]] = float(term[1] or 1)
-    parts = [
-        (weight, Location(location_scores) if name == "location" else _load(name))
-        for name, weight in terms.items()
-    ]
+    made: dict[str, Policy] = {"location": Location(location_scores)}
+    if has_budgets and all(name in ORDERS and name != "pagerank" for name in terms):  # none needs `score`
+        made["onepass"] = BudgetedOnePass()
+    parts = [(weight, made.get(name) or _load(name)) for name, weight in terms.items()]
     return parts[0][1] if len(parts) == 1 and parts[0][0] == 1 else Weighted(parts)
 
 

@@ -26,6 +26,10 @@ class Policy:
         """Higher goes first; equals go in order of discovery. Asked again when the evidence changes."""
         raise NotImplementedError
 
+    def first_period(self, priority: float) -> int:
+        """With budgets: until this period, a URL of this priority only gets spare capacity."""
+        return 0
+
     def appraise(self, page: Entry, leads: Sequence[Entry]) -> None:
         """Set `score` or `cash` on the distinct pages that a fetched page links to."""
 

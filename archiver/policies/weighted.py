@@ -16,6 +16,10 @@ class Weighted(Policy):
     def priority(self, entry: Entry) -> float:
         return sum(weight * policy.priority(entry) for weight, policy in self._terms if weight)
 
+    def first_period(self, priority: float) -> int:
+        periods = (policy.first_period(priority / weight) for weight, policy in self._terms if weight > 0)
+        return max(periods, default=0)
+
     def bind(self, counters: Counters) -> None:
         for policy in self._parts:
             policy.bind(counters)

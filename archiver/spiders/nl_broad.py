@@ -1,4 +1,4 @@
-"""A broad crawl of a national domain, by OPIC and within domain budgets."""
+"""A broad crawl of a national domain, important pages first and within domain budgets."""
 
 from functools import partial
 
@@ -35,7 +35,8 @@ class NlBroadSpider(ArchiveSpider):
         suffixes, is_html = parse_suffixes(self.tlds), self.content == "html"
         return CrawlPlan(
             scope=partial(NationalScope, suffixes),
-            order="opic",
+            order="onepass",
+            former_order="opic",
             kinds=HTML_KINDS if is_html else None,
             only_html=is_html,
             terms=(f"tlds={','.join(suffixes)}", f"content={self.content}"),

@@ -95,8 +95,8 @@ def starred():
 @pytest.mark.parametrize(
     "order",
     [
-        "opic",
-        *(pytest.param(order, marks=pytest.mark.slow) for order in ("backlinks+0.1*location", "pagerank")),
+        "onepass",
+        *(pytest.param(one, marks=pytest.mark.slow) for one in ("opic", "backlinks+0.1*location", "pagerank")),
     ],
 )
 def test_the_best_page_of_all_hosts_goes_first_after_a_resume(new_job, order):

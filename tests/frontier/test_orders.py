@@ -57,7 +57,7 @@ def test_opic_conserves_cash(seed, seeds, concurrency):
         asyncio.run(check(SqliteStore(Path(folder, "f"))))
 
 
-@pytest.mark.parametrize("order", ["opic", "backlinks"])
+@pytest.mark.parametrize("order", ["opic", "onepass", "backlinks"])
 async def test_a_queued_page_rises_as_links_reach_it(store, order):
     web = site(home="x y p q star", x="star", y="star")
     assert await order_of(store, web, order) == "home x star y p q"
@@ -69,7 +69,7 @@ async def test_the_best_page_goes_first_whatever_its_host(store):
     assert order.index("star") < min(order.index("q"), order.index("r"))
 
 
-@pytest.mark.parametrize("order", ["opic", "backlinks", "opic+0.2*location"])
+@pytest.mark.parametrize("order", ["opic", "onepass", "backlinks", "opic+0.2*location"])
 async def test_scores_survive_a_resume_and_eviction(store, tmp_path, order):
     web = random_web(random.Random(3), 1, 1, 150)
     seed = max(web, key=lambda url: len(web[url]))

@@ -1,5 +1,6 @@
 """What a release stored opens whole in this version. `write.py` adds a release."""
 
+import json
 import sqlite3
 import zipfile
 from collections import Counter
@@ -61,6 +62,8 @@ def test_a_stopped_crawl_goes_on_with_nothing_missing_or_twice(release, kind, ne
     assert "2t" in run.logged(stores.RETRIED).annotations
     assert (run.summary["state"], run.summary["totals"]["pending"]) == ("finished", 0)
     assert run.summary["totals"]["urls"] == sum(one.file.startswith("stopped-") for one in run.responses)
+    if kind == "redis":
+        assert json.loads((run.crawls[0] / "crawl.json").read_text())["order"] == "opic"
     if kind == "sqlite":
         assert {run.captures[key][-1].type for key in pages(run.asked) if "moved" not in key} == {"revisit"}
     if kind == "focused":

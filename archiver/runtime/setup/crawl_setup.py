@@ -102,7 +102,8 @@ class CrawlSetup:
         elif self.order is None and self.plan.order == "dfs":
             policy = DepthFirst(rules.is_capped)
         else:
-            policy = make_policy(self.order or self.plan.order, self.options.location_scores)
+            options = self.options
+            policy = make_policy(self.order or self.plan.order, options.location_scores, options.has_budgets)
         policy.bind(counters)
         return policy
 
@@ -147,12 +148,14 @@ class CrawlSetup:
         if make_policy(order).needs_graph and (self.redis or self.options.processes > 1):
             raise ArchiverError(
                 f"order={order} needs the whole graph in one process, so it cannot be used with "
-                f"{'REDIS_URL' if self.redis else 'ARCHIVER_PROCESSES'}: use opic, backlinks, bfs or dfs"
+                f"{'REDIS_URL' if self.redis else 'ARCHIVER_PROCESSES'}: use onepass, opic, backlinks, bfs or dfs"
             )
 
     def _stored_order(self) -> str | None:
-        """The order that was asked for, if any. Queued URLs are ranked by it, so it cannot change."""
-        order: str | None = self.crawl.state.get("order", self.options.order)
+        """The order to store, or None for the plan's. Queued URLs are ranked by it, so it cannot change."""
+        former = self.plan.former_order
+        new = self.options.order or (self.plan.order if former else None)
+        order: str | None = self.crawl.state.get("order", new) or former
         if self.options.order not in (None, order or self.plan.order):
             raise ArchiverError(
                 f"the crawl {self.crawl.name} was started with order={order or self.plan.order}: "

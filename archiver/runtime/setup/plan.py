@@ -19,6 +19,7 @@ class CrawlPlan:
     mode: Callable[[Options, Scope, SeedFile | None], Mode] = Mode
     scope: Callable[[], Scope] = Scope
     order: str = "dfs"
+    former_order: str | None = None  # of a stored crawl that names none, if the default has changed since
     render: str = "never"  # unless the argument or a seed says otherwise
     terms: tuple[str, ...] = ()  # the spider's own arguments, where they change what is in the crawl
     job: Mapping[str, str] = field(default_factory=dict)  # those that make it another crawl

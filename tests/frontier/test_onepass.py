@@ -1,0 +1,61 @@
+import math
+
+import pytest
+
+from archiver.frontier.entry import Entry
+from archiver.frontier.queue import AWAITED, END, URGENT, priority_of, rank_in_tier, rank_of
+from archiver.policies.budgets import Star
+from archiver.policies.orders import make_policy
+from support.dry_run import DryRun
+from support.farms import FARMS, farm_share, farmed_web, fetches_by_domain
+
+
+def test_a_page_shares_its_damped_cash_and_seeds_go_first():
+    policy, page = make_policy("onepass"), Entry("http://a.nl/", "a.nl", cash=0.25)
+    leads = [Entry(f"http://b.nl/{n}", "b.nl", path="L") for n in range(4)]
+    policy.appraise(page, leads)
+    assert [policy.priority(lead) for lead in leads] == pytest.approx([0.85 * 0.4 / 4] * 4)
+    assert policy.priority(page) == math.inf
+
+
+@pytest.mark.parametrize("order", ["onepass", "2*onepass+0.1*location"])
+def test_a_budget_begins_later_for_each_domain_past_the_first(order):
+    policy, page = make_policy(order, has_budgets=True), Entry("http://a.nl/", "a.nl")
+
+    def period(entry):
+        return policy.first_period(priority_of(rank_of(policy.priority(entry))))
+
+    def followed(page, host, hop="L"):
+        lead = Entry(f"http://{host}/x", host, path=page.path + hop)
+        policy.appraise(page, [lead])
+        return lead
+
+    moved = page = followed(page, "moved.nl", "R")
+    periods = []
+    for host in ("www.moved.nl", "b.nl", "x.b.nl", "c.nl", "c.nl", "d.nl"):
+        page = followed(page, host)
+        periods.append(period(page))
+    assert periods == [0, 0, 0, 100, 100, 200]
+    page.add_evidence(followed(moved, "d.nl"))
+    assert period(page) == 0
+    for rank in (URGENT, AWAITED, END[0], rank_in_tier(0), rank_in_tier(2, page.rank)):
+        assert policy.first_period(priority_of(rank)) == 0
+
+
+async def test_distant_domains_wait_and_are_never_dropped(store):
+    web = {f"http://d{n}.nl/": [f"http://d{n + 1}.nl/"] for n in range(5)}
+    web["http://d1.nl/"] += [f"http://d1.nl/{n}" for n in range(25)]
+    policy = make_policy("onepass", has_budgets=True)
+    run = DryRun(store, web, policy=policy, budgets=Star, concurrency=1)
+    await (await run.join(["http://d0.nl/"])).run()
+    assert [url.split("/")[2] for url in run.pages] == ["d0.nl", *["d1.nl"] * 26, *(f"d{n}.nl" for n in (2, 3, 4, 5))]
+    assert run.frontier.workbench.period >= 100
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", FARMS)
+async def test_a_farm_gets_under_one_fetch_in_a_hundred(store, kind):
+    seeds = [f"http://s{n}.nl/" for n in range(150)]
+    fetches = await fetches_by_domain(store, farmed_web(kind, 2, 200), seeds, 3000)
+    assert 0 < farm_share(fetches) < 0.01
+    assert len(fetches) > 180
