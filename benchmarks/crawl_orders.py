@@ -8,7 +8,7 @@ import argparse
 from benchmarks.helpers.tables import print_table
 from support.command import answered
 
-ORDERS = "bfs,dfs,backlinks,opic,pagerank"
+ORDERS = "bfs,dfs,backlinks,opic,onepass,pagerank"
 SCORES = ("crawl_and_stop", "with_threshold")
 HEADS = ["Order", "Crawl and stop, 10%", "20%", "50%", "With threshold, 10%", "20%", "50%"]
 

@@ -3,7 +3,7 @@
 import heapq
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from archiver.analysis.graphs.graph import Graph
 from archiver.frontier.counters import Counters
@@ -17,9 +17,17 @@ class Replay:
     """Links to pages that were never crawled are appraised and not followed, like links that leave a scope.
 
     With `revisits`, a fetched page joins the queue again without any evidence, and the crawl has no end.
+    `ranks` are those of an earlier crawl: their pages are queued at the start, with that much cash.
     """
 
-    def __init__(self, graph: Graph, policy: Policy, starts: Sequence[int], revisits: bool = False) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        policy: Policy,
+        starts: Sequence[int],
+        revisits: bool = False,
+        ranks: Mapping[int, float] | None = None,
+    ) -> None:
         self._graph, self._policy, self._revisits = graph, policy, revisits
         self._urls = [str(label) for label in graph.labels.to_pylist()]
         has_hosts = graph.naming == "urls"
@@ -31,6 +39,9 @@ class Replay:
         policy.bind(Counters())
         for node in starts:
             self._admit(node, Entry(self._urls[node], self._hosts[node], seed=self._urls[node]))
+        for node, rank in (ranks or {}).items():
+            if self._is_new[node]:
+                self._admit(node, Entry(self._urls[node], self._hosts[node], path="L", depth=1, cash=rank))
         policy.settle()
 
     def __iter__(self) -> Iterator[tuple[int, Entry]]:

@@ -52,7 +52,7 @@ def run_demo(folder: Path) -> None:
         _step("What the browser found", *describe_renders(_log(harvest)))
         _step(
             "Crawling all of its .nl with nl_broad",
-            f"From the same seeds, important pages first, with a quota of {DOMAIN_QUOTA} pages for each domain.",
+            f"From the same seeds, best pages first, with a quota of {DOMAIN_QUOTA} pages for each domain.",
         )
         crawl = _crawl("nl_broad", broad, port, ARCHIVER_DOMAIN_MAX_PAGES=str(DOMAIN_QUOTA))
     summary = summary_of(crawl)

@@ -21,7 +21,7 @@ DEFAULTS = {"arguments": {}, "settings": {}, "nodes": ["http://127.0.0.1:6800"],
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
 _PASSWORD = re.compile(r"://[^/\s]*?:\S*@|[?&]password=|\"password\":")
-_PATHS = ("seeds", "exclusions", "logins", "topic", "collection")
+_PATHS = ("seeds", "exclusions", "logins", "topic", "ranks", "collection")
 _RESERVED = {
     "crawl": "the timer names each run's crawl",
     "name": "scrapyd takes it for the spider",

@@ -1,10 +1,13 @@
 """A broad crawl of a national domain, important pages first and within domain budgets."""
 
 from functools import partial
+from pathlib import Path
 
 from archiver.errors import ArchiverError
+from archiver.modes.broad.mode import RankedStart
 from archiver.policies.national import NationalScope, parse_suffixes
 from archiver.runtime.setup.defaults import HTML_DEFAULTS, HTML_KINDS, suggest
+from archiver.runtime.setup.mode import Mode
 from archiver.runtime.setup.plan import CrawlPlan
 from archiver.spiders.base import ArchiveSpider
 
@@ -24,6 +27,7 @@ class NlBroadSpider(ArchiveSpider):
 
     tlds = "nl"
     content = "all"
+    ranks: str | None = None
 
     def check_arguments(self) -> None:
         if self.content not in ("all", "html"):
@@ -34,6 +38,7 @@ class NlBroadSpider(ArchiveSpider):
     def plan(self) -> CrawlPlan:
         suffixes, is_html = parse_suffixes(self.tlds), self.content == "html"
         return CrawlPlan(
+            mode=partial(RankedStart, Path(self.ranks)) if self.ranks else Mode,
             scope=partial(NationalScope, suffixes),
             order="onepass",
             former_order="opic",

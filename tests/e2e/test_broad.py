@@ -96,7 +96,10 @@ def starred():
     "order",
     [
         "onepass",
-        *(pytest.param(one, marks=pytest.mark.slow) for one in ("opic", "backlinks+0.1*location", "pagerank")),
+        *(
+            pytest.param(one, marks=pytest.mark.slow)
+            for one in ("opic", "backlinks+0.1*location", "pagerank")
+        ),
     ],
 )
 def test_the_best_page_of_all_hosts_goes_first_after_a_resume(new_job, order):

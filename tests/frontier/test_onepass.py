@@ -48,7 +48,11 @@ async def test_distant_domains_wait_and_are_never_dropped(store):
     policy = make_policy("onepass", has_budgets=True)
     run = DryRun(store, web, policy=policy, budgets=Star, concurrency=1)
     await (await run.join(["http://d0.nl/"])).run()
-    assert [url.split("/")[2] for url in run.pages] == ["d0.nl", *["d1.nl"] * 26, *(f"d{n}.nl" for n in (2, 3, 4, 5))]
+    assert [url.split("/")[2] for url in run.pages] == [
+        "d0.nl",
+        *["d1.nl"] * 26,
+        *(f"d{n}.nl" for n in (2, 3, 4, 5)),
+    ]
     assert run.frontier.workbench.period >= 100
 
 

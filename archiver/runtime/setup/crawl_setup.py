@@ -148,7 +148,7 @@ class CrawlSetup:
         if make_policy(order).needs_graph and (self.redis or self.options.processes > 1):
             raise ArchiverError(
                 f"order={order} needs the whole graph in one process, so it cannot be used with "
-                f"{'REDIS_URL' if self.redis else 'ARCHIVER_PROCESSES'}: use onepass, opic, backlinks, bfs or dfs"
+                f"{'REDIS_URL' if self.redis else 'ARCHIVER_PROCESSES'}: use another, such as onepass"
             )
 
     def _stored_order(self) -> str | None:

@@ -1,0 +1,1 @@
+"""A broad crawl that starts from the ranks of an earlier one."""
