@@ -167,7 +167,8 @@ class Dispatch:
         self._workbench.shut_domain(host, now)
         if domain.period < self._workbench.period:
             domain.period, domain.spent = self._workbench.period, 0
-        domain.spent += 1
+        is_further_host = not host.answered and domain.counts.get("pages", 0) > 0
+        domain.spent += 1 + is_further_host  # its robots.txt is a fetch too
         if domain.spent >= budgets.pages(domain):
             domain.period, domain.spent = domain.period + 1, 0
         self._cache.changed_domains.add(domain)
