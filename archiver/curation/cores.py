@@ -24,7 +24,7 @@ from archiver.errors import ArchiverError
 
 Result = TypeVar("Result")
 
-BYTES_PER_WORKER = 8 << 20  # of WARCs; less is read sooner than a worker starts
+BYTES_PER_WORKER = 16 << 20  # of WARCs; less is read sooner than a worker starts
 
 
 class Cores:
