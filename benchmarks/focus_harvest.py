@@ -1,12 +1,13 @@
 """Every strategy's harvest rate on the Wikispeedia articles, against their true categories.
 
-python -m benchmarks.focus_harvest ARTICLES [--draws N] [--strategies NAME ...]
+python -m benchmarks.focus_harvest ARTICLES [--draws N] [--strategies NAME ...] [--categories NAME ...]
 """
 
 import argparse
 import heapq
 import math
 from collections import Counter, defaultdict
+from functools import cached_property
 from statistics import mean
 
 from archiver.focus.methods.knowledge import Knowledge
@@ -14,6 +15,7 @@ from archiver.focus.methods.learnable import knowing
 from archiver.focus.ontology import Ontology
 from archiver.focus.strategies import DEFAULT, STRATEGIES, load_strategy
 from archiver.focus.topic import Topic
+from archiver.focus.word_vectors import store
 from archiver.text.terms import Analyzer
 from benchmarks.helpers.encyclopedia import SEEDS, Encyclopedia
 
@@ -35,6 +37,7 @@ HELD_OUT = {
 }
 RESULTS = 10  # of a search
 WITH_SEARCH = f"{DEFAULT}+search"
+WITH_VECTORS = f"{DEFAULT}+vectors"
 
 
 class Inputs:
@@ -50,17 +53,23 @@ class Inputs:
                     self._anchors[term][link.url] += 1
 
     def given(self, name, seeds, budget):
-        strategy, topic = load_strategy(name.removesuffix("+search")), Topic(positive=seeds)
+        strategy, topic = load_strategy(name.partition("+")[0]), Topic(positive=seeds)
         topic.analyzer = self._analyzer
         if name == "context":
             topic.backlinks = self._backlinks.__getitem__
         elif name in ("queries", WITH_SEARCH):
             topic.search = self._search
+        elif name == WITH_VECTORS:
+            topic.vectors = self._vectors
         elif name == "ontology":
             topic.ontology = self._ontology(seeds)
         elif name == "learnable":
             strategy = knowing(Knowledge.from_visits(self._web.crawl(strategy, topic, seeds, budget)))
         return strategy, topic
+
+    @cached_property
+    def _vectors(self):
+        return store.load(store.chosen() or store.make(store.DEFAULT_MODEL))
 
     def _search(self, query):
         scores = Counter()
@@ -94,14 +103,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", help="the file that benchmarks.prepare.wikispeedia wrote")
     parser.add_argument("--draws", type=int, default=2, help="sets of seeds for each topic")
-    parser.add_argument("--strategies", nargs="+", default=[*STRATEGIES, WITH_SEARCH])
+    parser.add_argument("--strategies", nargs="+", default=[*STRATEGIES, WITH_SEARCH, WITH_VECTORS])
+    parser.add_argument("--categories", nargs="+", help="in place of the ten that nothing was tuned on")
     args = parser.parse_args()
     web = Encyclopedia(args.data)
     inputs = Inputs(web)
-    heads = ["Strategy", "Mean", *HELD_OUT, "Precision", "Recall"]
+    topics = {name: name for name in args.categories} if args.categories else HELD_OUT
+    heads = ["Strategy", "Mean", *topics, "Precision", "Recall"]
     print(f"| {' | '.join(heads)} |\n{'|---' * len(heads)}|")
     for name in args.strategies:
-        runs = [[measure(web, inputs, name, one, n) for n in range(args.draws)] for one in HELD_OUT.values()]
+        runs = [[measure(web, inputs, name, one, n) for n in range(args.draws)] for one in topics.values()]
         rates = [mean(run[0] for run in draws) for draws in runs]
         _, judged, found, both = map(sum, zip(*(run for draws in runs for run in draws), strict=True))
         figures = [mean(rates), *rates, both / max(judged, 1), both / max(found, 1)]

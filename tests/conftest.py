@@ -1,3 +1,4 @@
+import os
 from contextlib import ExitStack
 
 import pytest
@@ -19,6 +20,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # No folder has this name, so the word vectors that this machine may have change no test.
+    os.environ["ARCHIVER_VECTORS_DIR"] = f"{os.devnull}/vectors"
     for name in OPTIONAL:
         config.addinivalue_line("markers", f"{name}: runs only with --{name}")
     config.addinivalue_line("markers", "chromium: renders pages, so it is skipped without Chromium")

@@ -37,6 +37,7 @@ from archiver.cli.simulate import simulate
 from archiver.cli.status import status
 from archiver.cli.takedown import takedown
 from archiver.cli.topics import ManyValues, topics
+from archiver.cli.vectors import vectors
 from archiver.cli.verify import repair, verify
 from archiver.cli.why import why
 from archiver.errors import ArchiverError, message_of
@@ -75,6 +76,7 @@ app.command()(captures)
 app.command()(links)
 app.command()(text)
 app.command(cls=ManyValues)(topics)
+app.command()(vectors)
 app.command()(census)
 app.command()(simulate)
 app.add_typer(graph, name="graph")

@@ -30,6 +30,7 @@ from archiver.modes.focused.gathering import POLL_INTERVAL, gather
 from archiver.modes.focused.order import BestFirst
 from archiver.modes.focused.providers import HttpProvider, backlinks_address, search_address
 from archiver.modes.focused.rules import FocusRules
+from archiver.modes.focused.vectors import open_vectors
 from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Scope
 from archiver.policies.traps import Traps
@@ -93,7 +94,12 @@ class FocusedMode(Mode):
             raise ArchiverError(f"the crawl {crawl.name} was started with topic= or keywords=: {advice}")
         if before.get("topic", self._digest) != self._digest:
             say("The topic differs from the last run's, so the model starts anew.")
-        crawl.update(focus={"strategy": self._strategy, "topic": self._digest, "has_topic": has_topic})
+        now: dict[str, object] = {"strategy": self._strategy, "topic": self._digest, "has_topic": has_topic}
+        if self._strategy == DEFAULT:
+            source, self._topic.vectors = open_vectors(before, say)
+            if source:
+                now["vectors"], self._evaluator = source._asdict(), self._new_evaluator()
+        crawl.update(focus=now)
         if arguments.topic_file:
             crawl.keep_copy(arguments.topic_file, "topic")
         remove_abandoned_drafts(self._folder)

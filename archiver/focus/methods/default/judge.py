@@ -7,6 +7,7 @@ from archiver.errors import ArchiverError
 from archiver.focus.judges import PredicateJudge, negative_pages, positive_pages
 from archiver.focus.methods.default.hints import Hints
 from archiver.focus.methods.default.model import EXAMPLES, TopicModel
+from archiver.focus.methods.default.semantic_model import SemanticModel
 from archiver.focus.methods.default.template import Templates
 from archiver.focus.page import Page
 from archiver.focus.parts import Examples, Judge
@@ -14,6 +15,7 @@ from archiver.focus.topic import Topic
 
 TITLE_WEIGHT = 2
 THRESHOLD = 0.35  # with examples: on the tuning topics, precision and recall together were best near it
+TEXT_FOR_VECTOR = 6000  # characters
 LONGEST_PAUSE = 50  # pages between refits; at first there is one after every page
 
 
@@ -22,7 +24,8 @@ class LearningJudge(Judge):
 
     def __init__(self, topic: Topic) -> None:
         super().__init__(topic)
-        self.model, self.templates, self.hints = TopicModel(), Templates(), Hints(topic)
+        self.model = SemanticModel(topic.vectors) if topic.vectors else TopicModel()
+        self.templates, self.hints = Templates(), Hints(topic)
         self.fitted_at = 0
         self.row = 0  # of the page last judged
         self.example_rows: dict[str, int] = {}
@@ -71,7 +74,14 @@ class LearningJudge(Judge):
         hint = self.hints.strength(page.text, terms) if self.hints else math.nan
         self.menu = _menu(page, repeated)
         urls = [page.url, *(link.url for link in page.links if link.url not in self.menu)]
+        if isinstance(self.model, SemanticModel):
+            self.model.read(self._own_words(page, repeated))
         return self.model.add(terms, urls, hint, given, is_example)
+
+    def _own_words(self, page: Page, repeated: str) -> list[str]:
+        words = self.topic.analyzer.words
+        own = Counter(words(page.text[: TEXT_FOR_VECTOR + len(repeated)])) - Counter(words(repeated))
+        return [*words(page.title[:TEXT_FOR_VECTOR]), *own.elements()]
 
 
 def _menu(page: Page, repeated: str) -> set[str]:

@@ -25,7 +25,8 @@ HINT_ALONE, HINT_BESIDE_EXAMPLES = 7.0, 4.0  # the log odds between no hint and 
 
 
 class TopicModel:
-    saved = (
+    calibration = CALIBRATION
+    saved: tuple[str, ...] = (
         *("ids", "counts", "given", "hints", "relevance", "examples", "pages", "frequency"),
         *("anchor", "topic", "rest", "affinity", "typical", "trust"),
     )
@@ -53,16 +54,21 @@ class TopicModel:
         return self.examples + min(self.pages, RECENT)
 
     @property
+    def next_row(self) -> int:
+        return self.examples + self.pages % RECENT
+
+    @property
     def usual(self) -> float:
         """The relevance of most pages."""
         return float(self.relevance.sum() / (self.rows + DOUBT))
 
     def add(self, terms: Counter[str], urls: list[str], hint: float, given: float, is_example: bool) -> int:
         """Judges a page and gives its row. Examples come first. NaN stands for no hint, or nothing given."""
+        row = self.next_row
         if is_example:
-            row, self.examples = self.examples, self.examples + 1
+            self.examples += 1
         else:
-            row, self.pages = self.examples + self.pages % RECENT, self.pages + 1
+            self.pages += 1
         self.ids[row], self.counts[row] = 0, 0
         self._fill(row, 0, TERMS, features(terms), 1 + np.log(np.fromiter(terms.values(), float)))
         self._fill(row, TERMS, LINKS, features(urls), np.ones(len(urls)))
@@ -102,10 +108,14 @@ class TopicModel:
             centroid, (anchors, weights, others)
         )
         self.typical = [max(float(one), FLOOR) for one in (anchored @ anchors, near @ weights, near @ others)]
+        self._fit(weights, others)
         self._judge(rows, anchored, near, far)
         excess = totals(ids, (relevance - self.usual)[:, None])
         self.affinity = (excess / (np.bincount(ids.ravel(), minlength=FEATURES) + 2)).astype(np.float32)
         self.affinity[0] = 0
+
+    def _fit(self, weights: Array, others: Array) -> None:
+        """For a model that knows more of a page: each row's share in the topic and in the rest."""
 
     def _has_examples(self) -> bool:
         return bool(self.given[: self.examples].any())
@@ -123,8 +133,8 @@ class TopicModel:
             block *= length / np.sqrt((block**2).sum(1, keepdims=True) + SHORT)
         return np.asarray(vectors)
 
-    def _signs(self, anchored: Array, near: Array, far: Array) -> Array:
-        """A row for each of CALIBRATION. All are ratios: similarities differ from topic to topic."""
+    def _signs(self, rows: slice, anchored: Array, near: Array, far: Array) -> Array:
+        """A row for each of `calibration`. All are ratios: similarities differ from topic to topic."""
         among_examples, within, outside = self.typical
         guess = (1 - self.trust) * within / 2  # for as long as few other pages have been seen
         pairs: list[tuple[Array, Array | float]] = [
@@ -137,7 +147,7 @@ class TopicModel:
         )
 
     def _judge(self, rows: slice, anchored: Array, near: Array, far: Array) -> None:
-        odds = np.array([*CALIBRATION.values()]) @ self._signs(anchored, near, far)
+        odds = np.array([*self.calibration.values()]) @ self._signs(rows, anchored, near, far)
         if self._has_examples():
             odds += HINT_BESIDE_EXAMPLES * np.nan_to_num(self.hints[rows] - 0.2)
         else:

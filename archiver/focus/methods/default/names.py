@@ -15,10 +15,15 @@ SHAPE_WORDS = 4
 _NOT_LETTERS = re.compile(r"\.\w{2,5}$|[\W\d_]+")
 
 
-def name_terms(link: Outlink, analyzer: Analyzer) -> list[int]:
-    """Of the anchor and the URL's last segment, padded to NAME_TERMS."""
+def name_of(link: Outlink) -> str:
+    """The anchor and the URL's last segment."""
     segment = unquote(link.url.partition("?")[0].rstrip("/").rpartition("/")[2])
-    terms = dict.fromkeys(analyzer.terms(f"{link.anchor} {_NOT_LETTERS.sub(' ', segment)}"))
+    return f"{link.anchor} {_NOT_LETTERS.sub(' ', segment)}"
+
+
+def name_terms(link: Outlink, analyzer: Analyzer) -> list[int]:
+    """Padded to NAME_TERMS."""
+    terms = dict.fromkeys(analyzer.terms(name_of(link)))
     return [*map(feature, terms), *[0] * NAME_TERMS][:NAME_TERMS]
 
 

@@ -15,7 +15,7 @@ VOTES = 7
 
 
 class LinkPool:
-    saved = (
+    saved: tuple[str, ...] = (
         *("urls", "names", "marks", "free", "targets", "contexts", "own"),
         *("sums", "told", "outcomes", "by_name", "by_mark"),
     )
@@ -52,7 +52,7 @@ class LinkPool:
                 slot = slots[link.url] = self.free.pop()
                 self.urls[slot], self.told[slot], self.sums[:, slot] = link.url, 0, 0
                 self.outcomes[slot] = np.nan
-                self.names[slot], self.marks[slot] = name_terms(link, analyzer), marks(link)
+                self._describe(slot, link, analyzer)
             found.append(slot)
         return np.array(found, np.intp)
 
@@ -87,6 +87,9 @@ class LinkPool:
         votes = self._votes(model, rows, slots, self.contexts[rows, order])
         self.sums = np.array([totals(slots, vote, URLS) for vote in votes], float)
         self.by_name, self.by_mark = self._record(self.names), self._record(self.marks)
+
+    def _describe(self, slot: int, link: Outlink, analyzer: Analyzer) -> None:
+        self.names[slot], self.marks[slot] = name_terms(link, analyzer), marks(link)
 
     def _record(self, ids: Array) -> Array:
         """By feature of `names` or `marks`: the mean outcome of the fetched URLs that have it."""

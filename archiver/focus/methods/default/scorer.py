@@ -8,6 +8,7 @@ from archiver.errors import ArchiverError
 from archiver.focus.methods.default.features import FEATURES, Array, features, sigmoid, totals
 from archiver.focus.methods.default.judge import LearningJudge
 from archiver.focus.methods.default.pool import CONTEXT_CHARACTERS, LinkPool
+from archiver.focus.methods.default.semantic_pool import SEMANTIC_WEIGHTS, SemanticPool
 from archiver.focus.methods.default.signs import WEIGHTS, signs
 from archiver.focus.page import Outlink, Visit
 from archiver.focus.parts import Judge, Scorer
@@ -27,9 +28,9 @@ class EvidenceScorer(Scorer):
 
     def __init__(self, topic: Topic) -> None:
         super().__init__(topic)
-        self._first_weights = np.array([*WEIGHTS.values()])
+        self._first_weights = np.array([*(SEMANTIC_WEIGHTS if topic.vectors else WEIGHTS).values()])
         self._is_keyword = np.zeros(FEATURES, bool)
-        self.pool = LinkPool()
+        self.pool = SemanticPool(topic.vectors) if topic.vectors else LinkPool()
         self.weights = self._first_weights.copy()
         self.reviewed_at = 0
 
@@ -92,4 +93,5 @@ class EvidenceScorer(Scorer):
         return np.where([link.url in self._judge.menu for link in links], IN_A_MENU, fit)
 
     def _signs(self, slots: Array) -> Array:
-        return signs(self._judge.model, self.pool, self._is_keyword, slots)
+        found = signs(self._judge.model, self.pool, self._is_keyword, slots)
+        return np.vstack([found, self.pool.signs(slots)]) if isinstance(self.pool, SemanticPool) else found
