@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from archiver.collection.access import Access
 from archiver.crawls.control import read_commands
 from archiver.crawls.folder import LOG, REMAINING, own_totals, patches_of, state_of, summary_of
 from archiver.crawls.losses import describe_missing_part
@@ -38,14 +39,15 @@ _STATES = {
 class CrawlReport:
     """Made from the files in a crawl's folder, so it needs no frontier. Close it after use."""
 
-    def __init__(self, folder: Path, is_running: bool = False) -> None:
+    def __init__(self, folder: Path, is_running: bool = False, access: Access | None = None) -> None:
+        access = Access.around(folder) if access is None else access
         self._folder, self._record = folder, state_of(folder)
         summary = summary_of(folder)
         self._log = log = LogTotals(folder / LOG)
         is_current = bool(summary) and not is_running and own_totals(summary)["urls"] >= log.statuses.total()
         self._summary = summary if is_current else {}
         self.state = self._summary.get("state", "running" if is_running else "interrupted")
-        self._seeds = seeds_of(folder, log, summary, is_current)
+        self._seeds = seeds_of(folder, log, summary, is_current, access)
         # A summary on Redis counts all machines. Once a patch has recounted it, it counts what is here.
         self._part = "" if summary.get("patches") else describe_missing_part(folder)
         self._totals: Mapping[str, Any] = ({} if self._part else self._summary.get("totals")) or {
@@ -55,7 +57,7 @@ class CrawlReport:
             "bytes": log.type_bytes.total(),
             "failed": {cause: n for cause, n in log.causes.items() if cause in reasons.FAILURES},
         }
-        self._replay = ReplayResults.of(folder)
+        self._replay = ReplayResults.of(folder, access)
         self._attention = attention(
             self._seeds,
             expected(self._record.get("job", {})),

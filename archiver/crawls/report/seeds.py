@@ -44,7 +44,9 @@ class SeedRow:
     renders: dict[str, int]
 
 
-def seeds_of(folder: Path, log: LogTotals, summary: Mapping[str, Any], is_current: bool) -> list[SeedRow]:
+def seeds_of(
+    folder: Path, log: LogTotals, summary: Mapping[str, Any], is_current: bool, access: Access
+) -> list[SeedRow]:
     listed = {seed["url"]: seed for seed in summary.get("seeds", ())}
     categories = (
         {}
@@ -59,7 +61,6 @@ def seeds_of(folder: Path, log: LogTotals, summary: Mapping[str, Any], is_curren
         s.url: s.category for s in Steering(read_commands(folder)).seeds if s.url not in categories
     }
     rows = outcomes_of(folder, categories, summary)
-    access = Access.around(folder)
     return [_row(rows[url], category, log, access) for url, category in categories.items()]
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from archiver.collection.access import TAKEDOWNS
+from archiver.collection.access import TAKEDOWNS, Access
+from archiver.collection.layout import Collection
 from archiver.crawls.folder import CONTROL, LOG, SUMMARY
 from archiver.crawls.report import NAME, CrawlReport
 from archiver.report.html import render
@@ -28,17 +29,15 @@ def report(request: Request, pk: int) -> HttpResponse:
     harvest = harvest_at(pk)
     if not has_crawl(harvest):
         return redirect("harvests:harvest", pk)
-    folder, is_going, taken_down = (
-        harvest.folder,
-        harvest.state in GOING,
-        changed_at(harvest.root / TAKEDOWNS),
-    )
+    folder, is_going = harvest.folder, harvest.state in GOING
+    known = harvest.collection.root  # a trial lies elsewhere, but this collection's takedowns hold for it
+    taken_down = changed_at(known / TAKEDOWNS)
     changed = max(taken_down, *(changed_at(folder / name) for name in (SUMMARY, LOG, CONTROL)))
-    if not is_going and changed_at(folder / NAME) > changed:
+    if not is_going and harvest.root == known and changed_at(folder / NAME) > changed:
         page = (folder / NAME).read_bytes()
     else:
         what = "report", is_going, taken_down if is_going else changed
-        reading = reading_of(harvest, folder, what, lambda: _made(folder, is_going))
+        reading = reading_of(harvest, folder, what, lambda: _made(folder, is_going, known))
         if is_going and reading.time < time.time() - OLDEST:
             reading = Reading()
         if not (page := reading.value):
@@ -48,6 +47,6 @@ def report(request: Request, pk: int) -> HttpResponse:
     return HttpResponse(page, headers={"Content-Security-Policy": POLICY})
 
 
-def _made(folder: Path, is_going: bool) -> str:
-    with closing(CrawlReport(folder, is_going)) as made:
+def _made(folder: Path, is_going: bool, collection: Path) -> str:
+    with closing(CrawlReport(folder, is_going, Access.of(Collection(collection)))) as made:
         return render(made.report())

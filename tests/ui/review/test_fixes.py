@@ -16,7 +16,8 @@ from support.web import Site, links, redirect, response
 
 pytestmark = pytest.mark.slow
 
-SHELL = '<!doctype html><title>App</title><div id="root"></div><script src="/app.js"></script>'
+TITLE = "A private matter"
+SHELL = f'<!doctype html><title>{TITLE}</title><div id="root"></div><script src="/app.js"></script>'
 SCRIPT = f"root.innerHTML = '<h1>Welkom</h1>{prose('app', 80)}<a href=/verder>verder</a>'"
 SEEDS = {
     "http://goed.nl/": ",,,,",
@@ -201,6 +202,14 @@ def test_the_browser_is_tried_again_and_a_site_is_harvested_again(tmp_path):
             assert "app.nl/verder" in [visit.key for visit in site.visits]
 
 
+def report_of(curator, pk):
+    def made():
+        answer = curator.get(f"/harvests/{pk}/report/").response
+        return answer.headers["Content-Security-Policy"].startswith("sandbox") and answer.text
+
+    return until(made)
+
+
 @pytest.mark.chromium
 def test_a_browser_mends_a_trial_whose_screenshot_obeys_takedowns(tmp_path):
     seed, folder = "http://app.nl/", tmp_path / "archive"
@@ -215,7 +224,7 @@ def test_a_browser_mends_a_trial_whose_screenshot_obeys_takedowns(tmp_path):
         with harvesting(folder, site) as app:
             curator = app.visitor("curator")
             site_id = until(lambda: field(app, seed, "site_id"))
-            harvest(app, curator, [site_id], trial=True)
+            trial_id = harvest(app, curator, [site_id], trial=True)
             settle(app)
             trial = page_of(app, curator, seed)
             assert "This is a trial" in trial.text and "Approve" not in trial.text
@@ -235,5 +244,8 @@ def test_a_browser_mends_a_trial_whose_screenshot_obeys_takedowns(tmp_path):
             for hidden in (seed, "http://app.nl/app.js"):
                 takedowns.write_text(hidden + "\n")
                 assert curator.get(shot).url.endswith("no-screenshot.svg")
+            takedowns.write_text(seed + "\n")
+            assert TITLE not in report_of(curator, trial_id)
             takedowns.unlink()
+            assert TITLE in report_of(curator, trial_id)
             assert curator.get(shot).response.content.startswith(b"\x89PNG")
