@@ -22,8 +22,8 @@ COMMAND = re.compile(r"(?:^|/bin/)(?:archiver|scrapy(?= crawl)) (.*)", re.M)
 PROJECT_FILE = re.compile(r"[` ]((?:archiver|benchmarks|deploy|tests)/[\w/]+(?:\.\w+)?)[`\s]")
 ARCHIVER = get_command(app)
 SPIDERS = SpiderLoader(Settings({"SPIDER_MODULES": settings.SPIDER_MODULES}))
-APP_VARIABLES = {"ARCHIVER_SETTINGS", "ARCHIVER_SMTP", "ARCHIVER_MAIL_FROM"}
-SETTINGS = {*dir(settings), *dir(default_settings), *APP_VARIABLES}
+ENVIRONMENT = {"ARCHIVER_SETTINGS", "ARCHIVER_SMTP", "ARCHIVER_MAIL_FROM", "ARCHIVER_VECTORS_DIR"}
+SETTINGS = {*dir(settings), *dir(default_settings), *ENVIRONMENT}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 
 from archiver.errors import ArchiverError
-from archiver.modes.broad.mode import RankedStart
 from archiver.policies.national import NationalScope, parse_suffixes
 from archiver.runtime.setup.defaults import HTML_DEFAULTS, HTML_KINDS, suggest
 from archiver.runtime.setup.mode import Mode
@@ -36,6 +35,8 @@ class NlBroadSpider(ArchiveSpider):
         suggest(self.settings, DEFAULTS | (HTML_DEFAULTS if self.content == "html" else {}))
 
     def plan(self) -> CrawlPlan:
+        from archiver.modes.broad.mode import RankedStart
+
         suffixes, is_html = parse_suffixes(self.tlds), self.content == "html"
         return CrawlPlan(
             mode=partial(RankedStart, Path(self.ranks)) if self.ranks else Mode,
