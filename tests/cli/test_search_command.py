@@ -11,6 +11,8 @@ from archiver.errors import ArchiverError
 from support.command import answered, invoke, printed
 from support.searching import add, page
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):

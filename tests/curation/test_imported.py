@@ -24,6 +24,8 @@ from support.readers import fetch, opened_in_replaywebpage, own_wayback, replayi
 from support.validators import assert_valid_bag, assert_valid_wacz
 from support.web import response
 
+pytestmark = pytest.mark.slow
+
 A, CDN, B = "http://a.nl/", "http://cdn.nl/", "http://b.nl/"
 HOME = (
     f"<title>Home</title><link rel=stylesheet href={CDN}s.css><img src=lost.png><a href=news>n</a><p>Styled"
@@ -194,7 +196,6 @@ def test_a_bag_stands_on_its_own(collection, tmp_path, choice):
         export(collection, tmp_path / "again", as_bag=True, **choice)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seeds", [None, [A]])
 def test_a_refresh_starts_from_an_import(collection, new_job, seeds):
     web = {url.removeprefix("http://"): block for url, block in OLD.items()}
@@ -212,7 +213,6 @@ def test_a_refresh_starts_from_an_import(collection, new_job, seeds):
     assert b"".join(plain_response(current.head, current.content)[2]).decode() == HOME
 
 
-@pytest.mark.slow
 def test_a_new_crawl_does_not_store_again_what_wget_stored(new_job, tmp_path):
     def compressed_if_asked(visit):
         if "gzip" in (visit.header("accept-encoding") or ""):
@@ -236,7 +236,6 @@ def test_a_new_crawl_does_not_store_again_what_wget_stored(new_job, tmp_path):
         )
 
 
-@pytest.mark.slow
 def test_pywb_and_replaywebpage_show_a_revisit_of_an_arc_record(collection, tmp_path):
     with replaying(collection, own_wayback()) as (_, port, said):
         assert A in said

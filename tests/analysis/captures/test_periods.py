@@ -12,6 +12,8 @@ from support.command import answered, printed
 from support.history import collection_of, head
 from support.linking import warc
 
+pytestmark = pytest.mark.slow
+
 A, PDF, IMAGE = "http://a.nl/", "http://files.nl/x.pdf", "http://pictures.nl/x.png"
 THEN, NOW = "2008-04-30T00:00:00Z", "2024-02-01T00:00:00Z"
 OLD, NEW = "http://old.nl/", "http://new.nl/"

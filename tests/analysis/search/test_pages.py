@@ -19,13 +19,14 @@ from archiver.collection.layout import Collection
 from support.captures import BINARY
 from support.searching import add, page, urls, view_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def collection(tmp_path):
     return Collection.create(tmp_path / "web")
 
 
-@pytest.mark.slow
 def test_versions_are_one_hit_that_shows_one_that_matches(collection):
     add(collection, "2008-04-01", {"http://a.nl/": page("oude sluis", "Oud")})
     add(collection, "2009-04-01", {"http://a.nl/": page("oude sluis", "Oud")})
@@ -70,7 +71,6 @@ def test_links_find_pages_also_those_never_archived(collection):
         assert urls(view, "verslag", Filters(Period.parse(year, year), archived=False)) == found
 
 
-@pytest.mark.slow
 def test_a_link_lifts_a_page_but_a_menu_does_not_outrank_the_text(collection):
     menu = {"/menu": "sluis", "/weg": "sluis"}
     pages = {f"http://a.nl/{number}": page(f"bericht {number}", links=menu) for number in range(60)}
@@ -105,14 +105,12 @@ def test_a_takedown_hides_a_page_and_links_from_and_to_it_until_it_is_lifted(col
     assert search(View(index, Access.of(collection)), "smaad OR naam").total == 3
 
 
-@pytest.mark.slow
 def test_a_menu_outlives_the_takedown_of_its_first_page(collection):
     add(collection, "2008-04-01", {f"http://a.nl/{n}": page("x", links={"/weg": "menu"}) for n in range(3)})
     (collection.root / "takedown.txt").write_text("http://a.nl/0\nhttp://a.nl/2\n")
     assert [hit.link.source_url for hit in search(view_of(collection), "menu").hits] == ["http://a.nl/1"]
 
 
-@pytest.mark.slow
 def test_a_reader_sees_only_some_harvests_and_sites(collection):
     add(collection, "2008-04-01", {"http://a.nl/": page("sluis"), "http://x.a.nl/": page("sluis")}, "open")
     add(collection, "2009-04-01", {"http://ba.nl/": page("sluis", links={"http://a.nl/": "geheim"})}, "open")
@@ -125,7 +123,6 @@ def test_a_reader_sees_only_some_harvests_and_sites(collection):
     assert urls(view_of(collection, crawls=[]), "sluis") == urls(view_of(collection, sites=[]), "sluis") == []
 
 
-@pytest.mark.slow
 def test_counts_trends_and_paging_agree_with_counting_by_hand(collection, monkeypatch):
     monkeypatch.setattr(words, "BLOCKS_AT_ONCE", 2)
     monkeypatch.setattr(ranking, "HEAD", 3)
@@ -155,7 +152,6 @@ def test_counts_trends_and_paging_agree_with_counting_by_hand(collection, monkey
 
 
 @pytest.mark.parametrize("entry", ["http://a.nl/app", "http://a.nl/data.json"])
-@pytest.mark.slow
 def test_a_rendered_route_is_a_page_that_goes_with_what_it_was_made_from(collection, monkeypatch, entry):
     add(collection, "2008-04-01", {"http://a.nl/app": page("begin")})
     [file] = update.update_text(collection, 1)

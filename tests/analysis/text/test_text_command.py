@@ -16,6 +16,8 @@ from support.captures import digest, exchange, harvest
 from support.command import invoke, printed, result_in
 from support.renderings import JSON, running
 
+pytestmark = pytest.mark.slow
+
 A = "http://a.example/"
 PAGE = b'<title>Flood</title><p>The dike broke. <a href="more">Read on</a>'
 TEXT = "The dike broke. Read on"
@@ -61,7 +63,6 @@ def revisits(tmp_path):
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("packing", "record"), [("plain", arc), ("whole", warc), ("by record", warc)])
 def test_a_revisit_finds_its_original_in_another_file_of_a_later_run(tmp_path, revisits, packing, record):
     original = write(tmp_path / "in/original", PACKINGS[packing]([record(9), record(0, HEAD + PAGE)]))
@@ -115,7 +116,6 @@ def test_only_pages_get_a_row_and_a_failure_is_named(tmp_path):
         invoke("links", source, "--out", tmp_path / "out")
 
 
-@pytest.mark.slow
 def test_wat_and_wet_files_give_links_and_text_unless_their_warc_is_there(tmp_path):
     page = {
         "Head": {"Base": A + "dir/", "Link": [{"path": "LINK@/href", "url": "s.css", "rel": "stylesheet"}]},
@@ -148,7 +148,6 @@ def test_wat_and_wet_files_give_links_and_text_unless_their_warc_is_there(tmp_pa
     assert texts(tmp_path / "both") == {"0": TEXT}
 
 
-@pytest.mark.slow
 def test_a_takedown_holds_at_each_run_and_spares_a_copy_elsewhere(tmp_path):
     collection, out = Collection.create(tmp_path / "c"), tmp_path / "out"
     harvest(collection, [exchange(A + "one", PAGE), exchange(A + "two", b"Complaint")])
@@ -164,7 +163,6 @@ def test_a_takedown_holds_at_each_run_and_spares_a_copy_elsewhere(tmp_path):
     assert texts(out) == {"copy": TEXT, "one": TEXT}
 
 
-@pytest.mark.slow
 def test_a_rendered_page_has_the_text_that_it_showed(tmp_path):
     collection, out = Collection.create(tmp_path / "c"), tmp_path / "out"
     with running(collection) as run:
@@ -195,7 +193,6 @@ def test_the_text_that_browsertrix_stored_counts(tmp_path):
     assert texts(tmp_path / "out") == {"0": "Shown"}
 
 
-@pytest.mark.slow
 def test_a_collection_keeps_its_own_text_up_to_date(tmp_path):
     collection = Collection.create(tmp_path / "c")
     assert update_text(collection) == []
@@ -212,7 +209,6 @@ def test_a_collection_keeps_its_own_text_up_to_date(tmp_path):
     assert texts(copy.root / "text") == {"one": TEXT}
 
 
-@pytest.mark.slow
 def test_damaged_bookkeeping_is_made_again(tmp_path, revisits):
     write(tmp_path / "in/a.warc", warc(0, HEAD + PAGE))
     out = tmp_path / "out"

@@ -14,6 +14,8 @@ from support.command import answered
 from support.redis import RedisServer
 from support.web import links
 
+pytestmark = pytest.mark.slow
+
 NEWS = [f"/nieuws/bericht-{n}" for n in range(500)]
 DAYS = [f"/agenda/?date={n}" for n in range(1500)]
 

@@ -2,9 +2,13 @@
 
 import json
 
+import pytest
+
 from support.archives import HEAD, warc
 from support.command import answered, printed
 from support.imports import problems, put, run
+
+pytestmark = pytest.mark.slow
 
 URL, DATA = "http://a.example/1", "http://a.example/data"
 

@@ -11,6 +11,8 @@ from support.captures import digest, harvest, index_entries, link_rows, page
 from support.command import answered, printed
 from support.imports import bodies, problems, put, run
 
+pytestmark = pytest.mark.slow
+
 URL, SHA1, SHA256 = "http://a.example/1", hashlib.sha1(body(1)).digest(), hashlib.sha256(body(1)).digest()
 NOT_MODIFIED = "http://netpreserve.org/warc/1.0/revisit/server-not-modified"
 ORIGINAL = warc(1, WARC_Payload_Digest=f"sha256:{SHA256.hex()}")

@@ -11,6 +11,8 @@ from support.captures import digest, exchange, store, writer_for
 from support.command import answered
 from support.imports import bodies, problems, put, run
 
+pytestmark = pytest.mark.slow
+
 URL = "http://a.example/1"
 
 

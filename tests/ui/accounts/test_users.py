@@ -9,6 +9,8 @@ import pytest
 
 from support.app import PASSWORD, App
 
+pytestmark = pytest.mark.slow
+
 NEW = "four unrelated short words"
 
 
@@ -128,7 +130,6 @@ def test_settings_are_checked_and_times_follow_the_zone(app):
     assert app.admin.get("/settings/audit/?since=0001-01-01&until=x&user=99999999999999999999").status == 200
 
 
-@pytest.mark.slow
 def test_switching_off_ends_the_sessions_for_good(app):
     used, unused = app.visitor("curator", "eva"), app.visitor("curator", "eva")
     page = user_page(app, "eva").submit("Switch off")
@@ -140,7 +141,6 @@ def test_switching_off_ends_the_sessions_for_good(app):
     assert is_in(used)
 
 
-@pytest.mark.slow
 def test_a_new_password_ends_the_other_sessions(app):
     here, there = app.visitor("reader", "femke"), app.visitor("reader", "femke")
     page = here.get("/account/").submit("Change", old_password="a guess", **passwords())
@@ -150,7 +150,6 @@ def test_a_new_password_ends_the_other_sessions(app):
     assert (is_in(here), is_in(there)) == (True, False)
 
 
-@pytest.mark.slow
 def test_the_terminal_gives_a_way_back_in(app):
     def ask(name):
         command = [sys.executable, "-m", "archiver", "serve", app.folder, "--password-link", name]
@@ -163,7 +162,6 @@ def test_the_terminal_gives_a_way_back_in(app):
     assert "Made a password link in the terminal" in user_page(app, "gijs").text
 
 
-@pytest.mark.slow
 def test_guessing_is_slowed_but_keeps_no_user_out(app):
     known = app.visitor("curator", "hanna")
     known.get("/account/").submit("Log out")
@@ -183,7 +181,6 @@ def test_guessing_is_slowed_but_keeps_no_user_out(app):
     assert is_in(app.visitor("curator", "hanna"))
 
 
-@pytest.mark.slow
 def test_one_client_cannot_guess_at_many_accounts(app):
     earlier = (
         "INSERT INTO accounts_failedlogin (time, account, client, browser) VALUES (?, ?, '127.0.0.1', '')"
