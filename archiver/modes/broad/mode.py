@@ -1,9 +1,9 @@
 """Queues the best pages of an earlier crawl before the workers start."""
 
-import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
+from archiver.collection.warc.fixity import sha256_of
 from archiver.crawls.folder import Crawl
 from archiver.crawls.seeding import SeedFile, send_messages
 from archiver.errors import ArchiverError
@@ -29,8 +29,7 @@ class RankedStart(Mode):
         self._store, self._say = store, say
 
     async def prepare(self) -> None:
-        with self._ranks.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        digest = sha256_of(self._ranks)
         if await self._store.value(_QUEUED) != digest:
             self._say(f"Queueing the best pages of {self._ranks}.")
             await send_messages(self._store, ranked_leads(self._ranks))
