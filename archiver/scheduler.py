@@ -50,7 +50,7 @@ class Scheduler(BaseScheduler):
         return Deferred.fromFuture(asyncio.ensure_future(self._runner.open()))
 
     def _begin(self) -> None:
-        self._runner.engine = self._controls = Controls(self._crawler.engine)
+        self._runner.engine = self._controls = Controls(self._crawler.engine, self._runner.guard)
         self._watch.start(WATCH_INTERVAL, now=False)
 
     def close(self, reason: str) -> Deferred[None]:

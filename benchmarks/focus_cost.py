@@ -1,6 +1,8 @@
 """The CPU time of real focused crawls: against nl_broad, and early against late in a crawl.
 
 python -m benchmarks.focus_cost [PAGES]
+
+It runs without word vectors, unless ARCHIVER_VECTORS_DIR says where they are.
 """
 
 import os

@@ -7,7 +7,7 @@ import argparse
 import heapq
 import math
 from collections import Counter, defaultdict
-from functools import cached_property
+from functools import cache
 from statistics import mean
 
 from archiver.focus.methods.knowledge import Knowledge
@@ -22,7 +22,9 @@ from benchmarks.helpers.encyclopedia import SEEDS, Encyclopedia
 # The default strategy's first weights were fitted, by logistic regression on the true labels, on 22 others:
 # Art, Politics and government, Architecture, Railway transport, Films, Sports, Climate and the weather, Great
 # Britain, Oceania, Countries, Geology, Storms, Ancient history, British history, US presidents, Dinosaurs,
-# Health and medicine, Mammals, Plants, Physics, Astronomy and Business studies.
+# Health and medicine, Mammals, Plants, Physics, Astronomy and Business studies. Those for word vectors were
+# also tuned on Citizenship, Design and technology, all of Physics, Insects, reptiles and fish, and the
+# geography of Europe, North America, Central and South America, Asia and the Middle East.
 HELD_OUT = {
     "Music": "Music",
     "IT": "IT",
@@ -38,6 +40,12 @@ HELD_OUT = {
 RESULTS = 10  # of a search
 WITH_SEARCH = f"{DEFAULT}+search"
 WITH_VECTORS = f"{DEFAULT}+vectors"
+WITH_STATIC = f"{DEFAULT}+static"
+
+
+@cache
+def _vectors(is_static):
+    return store.load(store.make(store.DEFAULT_MODEL, is_static))
 
 
 class Inputs:
@@ -59,17 +67,13 @@ class Inputs:
             topic.backlinks = self._backlinks.__getitem__
         elif name in ("queries", WITH_SEARCH):
             topic.search = self._search
-        elif name == WITH_VECTORS:
-            topic.vectors = self._vectors
+        elif name in (WITH_VECTORS, WITH_STATIC):
+            topic.vectors = _vectors(name == WITH_STATIC)
         elif name == "ontology":
             topic.ontology = self._ontology(seeds)
         elif name == "learnable":
             strategy = knowing(Knowledge.from_visits(self._web.crawl(strategy, topic, seeds, budget)))
         return strategy, topic
-
-    @cached_property
-    def _vectors(self):
-        return store.load(store.chosen() or store.make(store.DEFAULT_MODEL))
 
     def _search(self, query):
         scores = Counter()
@@ -103,7 +107,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", help="the file that benchmarks.prepare.wikispeedia wrote")
     parser.add_argument("--draws", type=int, default=2, help="sets of seeds for each topic")
-    parser.add_argument("--strategies", nargs="+", default=[*STRATEGIES, WITH_SEARCH, WITH_VECTORS])
+    parser.add_argument(
+        "--strategies", nargs="+", default=[*STRATEGIES, WITH_SEARCH, WITH_STATIC, WITH_VECTORS]
+    )
     parser.add_argument("--categories", nargs="+", help="in place of the ten that nothing was tuned on")
     args = parser.parse_args()
     web = Encyclopedia(args.data)

@@ -1,13 +1,14 @@
 """What the length of a seed list costs: a crawl's start, stop and resume, and a curator's commands.
 
-    python -m benchmarks.list_scale [--names 50000] [--spider nl_broad] [--seconds 10] [--kill]
+    python -m benchmarks.list_scale [--names 50000] [--spider nl_broad] [--seconds 10] [--redis]
 
-Of ten names, six do not resolve, three are parked, and one is a site of three pages. Each of the two runs is
-stopped `--seconds` after its first request, so a long list is not crawled to its end.
-With `--kill` it is killed instead, and no commands follow: that measures only the start and the memory.
+Of a hundred names, 69 do not resolve, 30 are parked, and one is a site of three pages. The parked names share
+an address, which gets ten requests a second, as by default. The crawl is stopped `--seconds` after its first
+request, and its resume after ten, so a long list is not crawled to its end. Memory is the peak so far.
 """
 
 import argparse
+import json
 import os
 import signal
 import socket
@@ -16,13 +17,17 @@ import sys
 import tempfile
 import threading
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
+from archiver.crawls.summary import listing
 from benchmarks.helpers.generated_web import WORDS, FirstVisit
 from support.crawl import ARCHIVER, Job, environment
+from support.redis import RedisServer
 from support.web import Site, links, response
 
-KINDS = ["site", *["parked"] * 3, *["gone"] * 6]
+KINDS = ["site", *["parked"] * 30, *["gone"] * 69]
+PARKING = "127.0.0.2"
 # The crawler as it is, but for its name server.
 LAUNCH = """
 from archiver.cli import main
@@ -71,39 +76,48 @@ def step(name, process, until=lambda: False, cpu_before=0.0):
     print(f"  {name:<24}{seconds:7.1f} s{cpu:7.1f} s of CPU{peak:7,} MB", flush=True)
 
 
-def crawl(job, command, name, options):
+def ask(job, name, *words):
+    line = [*ARCHIVER, name, job.collection, *words]
+    shared = {"REDIS_URL": url} if (url := job.options.get("REDIS_URL")) else {}
+    with subprocess.Popen(line, env=environment(**shared), stdout=subprocess.DEVNULL) as process:
+        step(" ".join((name, *words)), process)
+    assert process.returncode in ((0, 1) if name == "qa" else (0,))
+
+
+def crawl(job, command, name, seconds, names):
     job.site.visits = visits = FirstVisit()
     run = job.start(command=command)
     step(f"{name}: first request", run.process, lambda: visits)
     assert visits, run.output
-    step(f"{name}: crawling", run.process, lambda: time.monotonic() > visits[0].start + options.seconds)
-    if options.kill:
-        return run.kill()
+    end, cpu = visits[0].start + seconds, cpu_of(run.process)
+    step(f"{name}: crawling", run.process, lambda: time.monotonic() > end, cpu)
+    ask(job, "status")
     os.kill(run.process.pid, signal.SIGINT)
     step(f"{name}: stop", run.process, cpu_before=cpu_of(run.process))
     assert "Report: " in run.wait().output, run.output
+    totals, ends = run.summary["totals"], run.summary["domain_stop_reasons"]
+    assert sum(ends.values()) + totals["seeds_unqueued"] == names
+    print(f"    {totals['seeds_unqueued']:,} names not reached; the others: {listing(ends)}")
     return run
 
 
 def measure(folder, spider, options, command):
     print(f"{spider}, {options.names:,} names", flush=True)
-    with Site({"*": reply}) as site:
-        rules = [site.connect_to.replace("*", f"*-{kind}.nl") for kind in ("site", "parked")]
+    with ExitStack() as stack:
+        site = stack.enter_context(Site({"*": reply}))
+        parking = stack.enter_context(Site({"*": reply}, address=PARKING))
+        parking.visits = FirstVisit()
+        rules = [site.connect_to.replace("*", "*-site.nl"), parking.connect_to.replace("*", "*-parked.nl")]
         seeds = (f"{WORDS[n % len(WORDS)]}{n}-{KINDS[n % len(KINDS)]}.nl" for n in range(options.names))
         job = Job(folder, site, seeds, spider=spider, crawl="long", ARCHIVER_CONNECT_TO=",".join(rules))
-        try:
-            run = crawl(job, command, "start", options)
-            if options.kill or run.summary["state"] != "finished":
-                crawl(job, command, "resume", options)
-        finally:
-            job.close()
-    if options.kill:
-        return
-    for name in ("status", "qa", "report"):
-        line = [*ARCHIVER, name, job.collection]
-        with subprocess.Popen(line, env=environment(), stdout=subprocess.DEVNULL) as process:
-            step(name, process)
-        assert process.returncode in ((0, 1) if name == "qa" else (0,))
+        job.options["ARCHIVER_IP_DELAY"] = json.dumps({"default": 0, PARKING: 0.1})
+        if options.redis:
+            job.options["REDIS_URL"] = stack.enter_context(RedisServer(folder)).url
+        stack.callback(job.close)
+        if crawl(job, command, "start", options.seconds, options.names).summary["state"] != "finished":
+            crawl(job, command, "resume", 10, options.names)
+        for name in ("status", "qa", "report"):
+            ask(job, name)
     for name in ("report.html", "summary.json"):
         print(f"  {name:<24}{(job.collection / 'crawls/long' / name).stat().st_size / 1e6:7.1f} MB")
 
@@ -113,7 +127,7 @@ def main():
     parser.add_argument("--names", type=int, default=50_000)
     parser.add_argument("--spider", choices=(both := ["seeds_deep", "nl_broad"]))
     parser.add_argument("--seconds", type=float, default=10)
-    parser.add_argument("--kill", action="store_true")
+    parser.add_argument("--redis", action="store_true")
     parser.add_argument("--keep", type=Path, help="a new folder for the crawls")
     options = parser.parse_args()
     server = socket.socket(type=socket.SOCK_DGRAM)

@@ -58,16 +58,33 @@ def ranks_after(graph, fetched):
     return dict(zip(known[is_best].tolist(), ranks[is_best].tolist(), strict=True))
 
 
+def scores(graph, importance, policy, start, ranks=None):
+    scorer = OrderScorer(importance, graph.reach([start]) & graph.crawled, Threshold(1, True))
+    fetched = crawl(graph, policy, start, pages_at(STOPS[-1], scorer.pages), ranks)
+    return [scorer.crawl_and_stop(fetched[: pages_at(at, scorer.pages)]) for at in STOPS]
+
+
+def other_starts(graph, start):
+    """Two random ones that reach about as much."""
+    drawn, least = (
+        np.random.default_rng(0).permutation(graph.nodes).tolist(),
+        0.9 * graph.reach([start]).sum(),
+    )
+    return list(islice((node for node in drawn if graph.reach([node]).sum() > least), 2))
+
+
+def graph_and_start(path):
+    with tempfile.TemporaryDirectory() as folder:
+        path = edges_of(path, folder) if path.name.endswith(".jsonl.xz") else path
+        graph = load_graph(path)
+        return graph, choose_starts(graph, path).nodes[0]
+
+
 def rows(graph, start):
     importance = importance_of(graph, "pagerank")
 
     def row(name, policy, start=start, ranks=None):
-        scorer = OrderScorer(importance, graph.reach([start]) & graph.crawled, Threshold(1, True))
-        fetched = crawl(graph, policy, start, pages_at(STOPS[-1], scorer.pages), ranks)
-        return [
-            name,
-            *(f"{scorer.crawl_and_stop(fetched[: pages_at(at, scorer.pages)]):.0%}" for at in STOPS),
-        ]
+        return [name, *(f"{score:.0%}" for score in scores(graph, importance, policy, start, ranks))]
 
     whole = crawl(graph, make_policy("onepass"), start, None)
     yield row("`onepass`", make_policy("onepass"))
@@ -76,19 +93,14 @@ def rows(graph, start):
         yield row(f"`onepass`, after a crawl of {share}%", make_policy("onepass"), ranks=ranks)
     yield row("An oracle", Oracle(graph, importance))
     yield row("`opic`", make_policy("opic"))
-    drawn = np.random.default_rng(0).permutation(graph.nodes).tolist()
-    for other in islice((node for node in drawn if graph.reach([node]).sum() > 0.9 * len(whole)), 2):
+    for other in other_starts(graph, start):
         yield row(f"`onepass`, from node {graph.labels[other]}", make_policy("onepass"), other)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("graph", type=Path)
-    path = parser.parse_args().graph
-    with tempfile.TemporaryDirectory() as folder:
-        path = edges_of(path, folder) if path.name.endswith(".jsonl.xz") else path
-        graph = load_graph(path)
-        start = choose_starts(graph, path).nodes[0]
+    graph, start = graph_and_start(parser.parse_args().graph)
     print_table(["Crawl and stop", *(f"{at}%" for at in STOPS)], rows(graph, start))
 
 

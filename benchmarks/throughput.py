@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.helpers.generated_web import home, routes
+from benchmarks.helpers.generated_web import copies_of, home, routes
 from support.crawl import Job
 from support.web import Script, Site, response
 
@@ -40,17 +40,6 @@ def changed(web, change):
     return {"*": reply}
 
 
-def real_pages(folder):
-    """The same files on every host. A mark keeps them from being stored as revisits."""
-    pages = {f"/{path.relative_to(folder)}": path.read_bytes() for path in folder.rglob("*.html")}
-
-    def reply(visit):
-        page = pages.get(visit.target)
-        return response(page + f"<!-- {visit.host} -->".encode()) if page else response("", 404)
-
-    return {"*": reply}
-
-
 def main(folder=None):
     web, seeds = routes(200, 200), [home(site) for site in range(200)]
     print(f"HTTP: {(plain := rate(web, seeds)):.0f} pages/s", flush=True)
@@ -64,7 +53,7 @@ def main(folder=None):
     allowed = min(wide, HOSTS / (LATENCY + PAUSE))
     print(f"{HOSTS} slow hosts: {speed:.0f} pages/s, {speed / allowed:.2f} of what pauses and the CPU allow")
     if folder:
-        speed = rate(real_pages(Path(folder)), [f"{seed}index.html" for seed in seeds[:50]], content="html")
+        speed = rate(copies_of(Path(folder)), [f"{seed}index.html" for seed in seeds[:50]], content="html")
         print(f"{folder}: {speed:.0f} pages/s")
 
 

@@ -5,7 +5,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support.crawl import Job  # noqa: E402
+from support.crawl import NO_VECTORS, Job  # noqa: E402
 from support.programs import need_chromium  # noqa: E402
 from support.web import Site  # noqa: E402
 
@@ -20,8 +20,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    # No folder has this name, so the word vectors that this machine may have change no test.
-    os.environ["ARCHIVER_VECTORS_DIR"] = f"{os.devnull}/vectors"
+    # No test downloads word vectors, or is changed by those that this machine has.
+    os.environ["ARCHIVER_VECTORS_DIR"] = str(NO_VECTORS)
     for name in OPTIONAL:
         config.addinivalue_line("markers", f"{name}: runs only with --{name}")
     config.addinivalue_line("markers", "chromium: renders pages, so it is skipped without Chromium")

@@ -89,7 +89,7 @@ def qa(
             baselines = [Collection.open(each) for each in baseline or ()]
             check_replay(harvest, ReplayOptions(sample, chromium, wayback, baselines), _say)
         most_seeds = None if as_json or csv else LISTED
-        document = check(harvest, thresholds, previous, needs_replay=replay, most_seeds=most_seeds)
+        document = check(harvest, thresholds, previous, replay, most_seeds=most_seeds, most_untouched=LISTED)
         emit(document, qa_report(document, path, ReplayResults.of(harvest.folder)), as_json, html, csv)
     except (
         ArchiverError,

@@ -19,8 +19,9 @@ def takedown(
     """Take pages down, and show what the takedown list hides and what it may have missed."""
     from archiver.collection.access import Access
     from archiver.collection.layout import Collection
+    from archiver.collection.takedown_edits import take_down
     from archiver.curation.replay_check.takedowns import renew_reports
-    from archiver.curation.takedowns import review, take_down
+    from archiver.curation.takedowns import review
 
     collection = Collection.open(path)
     if urls:

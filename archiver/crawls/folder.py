@@ -17,6 +17,7 @@ from archiver.files import is_locked, replacing, try_lock, write_json
 from archiver.formats import read_document
 
 FORMAT_VERSION = 1  # of crawl.json, settings.json, summary.json and list-cache.json
+SHARED_EXCLUSIONS = "shared_exclusions"  # a key of the state
 SEED_RULES = 3  # goes up when a kind of line becomes a reason for rejection
 STATE = "crawl.json"
 SETTINGS = "settings.json"
@@ -25,7 +26,9 @@ CONTROL = "control.json"
 LOG = "crawl.log"
 DOMAINS = "domains.csv"
 REMAINING = "remaining.csv"
+UNQUEUED_SEEDS = "unqueued.txt"
 LIST_CACHE = "list-cache.json"
+LIST_LINES = "list-cache.txt"
 FRONTIER = "frontier.sqlite"
 WORKER_LOCK = ".worker"
 MERGED = "merged"  # the store of a merged crawl. No job has it, so none can continue that crawl

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from archiver.collection.layout import Collection, is_imported
 from archiver.crawls.control import Command, Steering, read_commands
-from archiver.crawls.folder import SETTINGS, copies_of, crawls_of, latest_run, state_of
+from archiver.crawls.folder import SETTINGS, SHARED_EXCLUSIONS, copies_of, crawls_of, latest_run, state_of
 from archiver.crawls.kept_lists import kept_exclusions, kept_seeds
 from archiver.crawls.seeding import SeedFile
 from archiver.errors import ArchiverError
+from archiver.frontier.unqueued import url_in
 from archiver.policies.held import HeldScope
 from archiver.policies.national import NationalScope
 from archiver.policies.scope import Scope
@@ -54,11 +55,18 @@ class Terms(NamedTuple):
             if isinstance(seed, Seed) and (not chosen or seed.frequency in chosen):
                 yield seed
 
+    def seed_urls(self) -> Iterator[str]:
+        """Those of `seeds`, which the crawl's folder may have ready."""
+        listed = self._read_list()[1]
+        return map(url_in, listed.lines() if listed else ())
+
     def scope(self) -> Scope:
+        return self._read_list()[0]
+
+    def _read_list(self) -> tuple[Scope, SeedFile | None]:
         scope = NationalScope(tuple(tlds.split(","))) if (tlds := self.term("tlds")) else Scope()
-        if copy := self.copy("seeds"):
-            SeedFile(kept_seeds(copy), scope, self.job.get("frequency") or (), self.folder)
-        return scope
+        copy, chosen = self.copy("seeds"), self.job.get("frequency") or ()
+        return scope, SeedFile(kept_seeds(copy), scope, chosen, self.folder) if copy else None
 
     def exclusion_files(self) -> list[Path]:
         """The list as it was used, and its original, to which more may have been added since."""
@@ -103,6 +111,10 @@ class Inheritance:
         return bool(self._harvests) and all(crawl.term("content") == "html" for crawl in self._harvests)
 
     @property
+    def names(self) -> list[str]:
+        return sorted(crawl.folder.name for crawl in self._harvests)
+
+    @property
     def render(self) -> str:
         return self._harvests[0].render if self._harvests else "never"
 
@@ -144,7 +156,9 @@ class Inheritance:
         return list(dict.fromkeys(path for crawl in self._harvests for path in crawl.logins))
 
     def exclusions(self) -> list[str]:
-        return patterns_in(file for crawl in self._all for file in crawl.exclusion_files())
+        own = patterns_in(file for crawl in self._all for file in crawl.exclusion_files())
+        shared = (text for crawl in self._all for text in state_of(crawl.folder).get(SHARED_EXCLUSIONS, ()))
+        return list(dict.fromkeys([*own, *shared]))
 
     def commands(self) -> list[Command]:
         """The harvests' exclusions and delays from `archiver control`. Of two delays, the longer holds."""
@@ -157,7 +171,7 @@ class Inheritance:
         longest = {command.details["target"]: command for command in delays}
         return [*(command for command in given if command.action != "delay"), *longest.values()]
 
-    def scope(self) -> Scope:
+    def scope(self, may_be_empty: bool = False) -> Scope:
         suffixes = {suffix for crawl in self._harvests for suffix in crawl.term("tlds").split(",") if suffix}
         scope = NationalScope(tuple(sorted(suffixes))) if suffixes else Scope()
         for crawl in self._harvests:
@@ -165,7 +179,7 @@ class Inheritance:
             for url, seed in own.seeds.items():
                 if url not in scope.index.seeds:
                     scope.index.add(seed, own.extents[url])
-        if not (suffixes or scope.index.seeds):
+        if not (suffixes or scope.index.seeds or may_be_empty):
             if self._has_imports:
                 return HeldScope()
             raise ArchiverError(

@@ -4,15 +4,18 @@ The counters know only what a worker has taken in. Seeds and links on their way 
 """
 
 import csv
-import math
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Container, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import TypeVar
+from typing import IO, TypeVar
 
+from archiver.crawls.folder import REMAINING, UNQUEUED_SEEDS
 from archiver.crawls.outcomes.counts import Counts
 from archiver.crawls.outcomes.verdict import UNTRIED
+from archiver.crawls.packing import KnownDomains, lines_at
 from archiver.files import replacing
 from archiver.frontier.entry import ROBOTS, Entry
 from archiver.frontier.host import Domain
@@ -20,12 +23,13 @@ from archiver.frontier.messages import Wake, decode_message
 from archiver.frontier.queue import URGENT
 from archiver.frontier.states import WAITING
 from archiver.frontier.store import SHARDS, Store, fingerprint
+from archiver.frontier.unqueued import ALL, NEVER, Pack, lead_in, line_of, stored_packs
 from archiver.report.csv_files import safe_cell
+from archiver.seeds import Seed
 from archiver.web.urls.domains import domain_of
 
 SHARDS_AT_ONCE = 8  # bounds the memory, since each domain is in one shard
 ROWS_AT_ONCE = 5_000
-ALL = 10**9
 FEW_GUESSES = 10  # at a host; more may well be the site's pages
 
 _T = TypeVar("_T")
@@ -35,21 +39,23 @@ _SCHEMA = "CREATE TABLE domains (name TEXT PRIMARY KEY, pending, untried) WITHOU
 class Remaining:
     """Counts to add to the store's own. Close it after use."""
 
-    def __init__(self, store: Store, accounts: Container[str]) -> None:
-        self._store, self._accounts = store, accounts
+    def __init__(self, store: Store, accounts: Mapping[str, Seed]) -> None:
+        self._store, self._accounts, self._known = store, accounts, KnownDomains(store)
+        self.unqueued = 0  # seeds of a long list, at domains that the crawl has not come to
+        self.unqueued_accounts: set[str] = set()
         self.by_account: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._by_domain: defaultdict[str, Counter[str]] = defaultdict(Counter)  # of the shards in hand
         self._db = sqlite3.connect("")
         self._db.execute(_SCHEMA)
 
-    async def count(self, path: Path, is_final: bool) -> None:
-        """Writes each host's pending URLs to `path`. Guesses are told apart only if the crawl is over."""
-        with replacing(path) as file:
+    async def count(self, folder: Path, is_final: bool) -> None:
+        """Writes what is pending to the crawl's folder. Guesses are told apart only if the crawl is over."""
+        with replacing(folder / REMAINING) as file, replacing(folder / UNQUEUED_SEEDS) as unqueued:
             writer = csv.writer(file)
             writer.writerow(("host", "pending"))
             for first in range(0, SHARDS, SHARDS_AT_ONCE):
                 shards = range(first, first + SHARDS_AT_ONCE)
-                hosts = await self._in_messages(shards)
+                hosts = await self._in_messages(shards, unqueued)
                 hosts.update(dict.fromkeys((await self._store.best_hosts(list(shards), ALL))[0], 0))
                 for names in _batches(sorted(hosts)):
                     lengths = dict(zip(names, await self._store.queue_lengths(names), strict=True))
@@ -60,6 +66,8 @@ class Remaining:
                 rows = ((name, n["pending"], n[UNTRIED]) for name, n in self._by_domain.items())
                 self._db.executemany("INSERT INTO domains VALUES (?, ?, ?)", rows)
                 self._by_domain.clear()
+        if not self.unqueued:
+            (folder / UNQUEUED_SEEDS).unlink(missing_ok=True)
 
     async def domains(self) -> AsyncIterator[Domain]:
         """All of the crawl's, once: those in the store, and then those that it has not come to."""
@@ -76,23 +84,25 @@ class Remaining:
             yield Domain(name, {"pending": pending})
 
     def added_to(self, counts: Counts, account: str) -> Counts:
-        more = self.by_account.get(account, Counter())
+        more = self.by_account.get(account, {"pending": 1} if account in self.unqueued_accounts else {})
         return {**counts, **{name: counts.get(name, 0) + n for name, n in more.items()}}
 
     def close(self) -> None:
         self._db.close()
 
-    async def _in_messages(self, shards: Sequence[int]) -> Counter[str]:
+    async def _in_messages(self, shards: Sequence[int], unqueued: IO[str]) -> Counter[str]:
         """By host, the pending URLs that are in no queue. A host that sleeps is named too."""
         hosts: Counter[str] = Counter()
         messages: dict[str, Entry | Wake] = {}
-        for sent in await self._store.messages(list(shards), math.inf, ALL):
+        for sent in await self._store.messages(list(shards), NEVER - 1, ALL):
             message = decode_message(sent.body)
             if isinstance(message, Wake):
                 hosts[message.host] += 0
                 messages[message.url] = message
             elif isinstance(message, Entry) and message.role != ROBOTS and not message.reason:
                 messages.setdefault(message.url, message)
+        for lead in await self._in_packs(shards, messages, unqueued):
+            messages.setdefault(lead.url, lead)
         for batch in _batches([message for message in messages.values() if message.url]):
             stored = await self._store.urls([(message.host, fingerprint(message.url)) for message in batch])
             for message, data in zip(batch, stored, strict=True):
@@ -101,6 +111,27 @@ class Remaining:
                     hosts[entry.host] += 1
                     self._add(entry, {"pending": not data, UNTRIED: entry.is_guess})
         return hosts
+
+    async def _in_packs(
+        self, shards: Sequence[int], messages: Mapping[str, Entry | Wake], unqueued: IO[str]
+    ) -> list[Entry]:
+        """Returns the seeds at domains that the crawl knows. The others, maybe millions, are only listed."""
+        if not (packs := [*map(Pack.decode, await stored_packs(self._store, shards))]):
+            return []
+        unmet = dict.fromkeys(chain.from_iterable(pack.lines for pack in packs))
+        domains = await self._known.in_shards(shards) | {domain_of(one.host) for one in messages.values()}
+        for line in (met := lines_at(unmet.keys(), domains)):
+            del unmet[line]
+        unqueued.write("\n".join([*unmet, ""]))
+        self.unqueued += len(unmet)
+        self.by_account[""]["pending"] += len(unmet) - sum(pack.pending for pack in packs)
+        self.unqueued_accounts.update(self._lines[line] for line in unmet.keys() & self._lines.keys())
+        return [*map(lead_in, met)]
+
+    @cached_property
+    def _lines(self) -> dict[str, str]:
+        """The accounts, by their line in a pack."""
+        return {line_of(url, seed.bare): url for url, seed in self._accounts.items()}
 
     async def _guesses(self, hosts: list[str]) -> None:
         for queue in await self._store.queues([(host, (URGENT, 0), FEW_GUESSES) for host in hosts]):

@@ -9,14 +9,15 @@ from pathlib import Path
 from archiver import __version__
 from archiver.collection.warc.fixity import sha256_of
 from archiver.crawls.control import stored_seed
-from archiver.crawls.folder import FORMAT_VERSION, LIST_CACHE
+from archiver.crawls.folder import FORMAT_VERSION, LIST_CACHE, LIST_LINES
 from archiver.errors import ArchiverError
-from archiver.files import write_json
+from archiver.files import replacing, write_json
 from archiver.formats import read_document
 from archiver.frontier import keys
 from archiver.frontier.entry import Entry
 from archiver.frontier.messages import Message, Wake, encode_message
 from archiver.frontier.store import Batch, OutgoingMessage, Store
+from archiver.frontier.unqueued import lead_in, line_of
 from archiver.policies.national import NationalScope
 from archiver.policies.scope import Scope
 from archiver.seeds import Duplicate, Rejected, Seed, SeedList
@@ -26,13 +27,12 @@ from archiver.web.urls import host_of
 
 BATCH = 10_000
 REJECTED_KEPT = 1_000
-SENT = "seeds-sent"
 
 
 class SeedFile:
-    """Read once for the scope, which keeps what it needs, and once more if the seeds must be queued.
+    """Read once. The scope keeps the seeds that it needs, and a line of text stands for each in the queue.
 
-    A broad crawl needs few of a registry's names. Its `folder` remembers which, until the list changes.
+    A broad crawl needs few of a registry's names. Its `folder` remembers both, until the list changes.
     """
 
     def __init__(
@@ -44,6 +44,8 @@ class SeedFile:
         self.rejected: list[Rejected] = []
         self.notes: list[str] = []
         self._kept: list[Seed] = []
+        self._blocks: list[str] = []  # of lines
+        self._stored: tuple[Path, str] | None = None  # the file that has them instead, and its digest
         self._key = isinstance(scope, NationalScope) and " ".join(
             (__version__, type(listed).__name__, self.digest, *scope.suffixes)
         )
@@ -55,6 +57,10 @@ class SeedFile:
         if self._key and self.count - len(self._kept) > max(BATCH, len(self._kept)):
             cache = {name: getattr(self, name) for name in ("count", "rejected_count", "notes")}
             cache |= {"rejected": [*map(asdict, self.rejected)], "kept": [*map(asdict, self._kept)]}
+            with replacing(path := folder / LIST_LINES) as file:
+                file.writelines(self._blocks)
+            cache["lines"] = digest = sha256_of(path)
+            self._blocks, self._stored = [], (path, digest)
             write_json(folder / LIST_CACHE, {"format_version": FORMAT_VERSION, "key": self._key, **cache})
 
     def _read_cache(self, folder: Path, scope: Scope) -> bool:
@@ -67,6 +73,7 @@ class SeedFile:
         self.count, self.rejected_count, self.notes = cache["count"], cache["rejected_count"], cache["notes"]
         self.rejected = [Rejected(**line) for line in cache["rejected"]]
         self._kept = [*map(stored_seed, cache["kept"])]
+        self._stored = folder / LIST_LINES, cache.get("lines", "")
         for seed in self._kept:
             scope.add(seed)
         return True
@@ -75,16 +82,26 @@ class SeedFile:
         unscheduled, kept = 0, scope.index.seeds
         # Such a scope has nothing to learn from a bare name under its suffixes.
         suffixes = scope.suffixes if isinstance(scope, NationalScope) and not self._frequencies else ()
-        for item in self._listed.apart_from(suffixes):
+        lines: list[str] = []
+
+        def keep(line: str) -> None:
+            lines.append(line)
+            if len(lines) == BATCH:
+                self._blocks.append("\n".join(lines) + "\n")
+                lines.clear()
+
+        for item in self._listed.apart_from(suffixes, keep):
             if isinstance(item, Seed):
                 unscheduled += not item.frequency
                 if self._is_chosen(item):
                     scope.add(item)
+                    keep(line_of(item.url, item.bare))
                     self.count += 1
             elif not isinstance(item, Duplicate):
                 self.rejected_count += 1
                 if len(self.rejected) < REJECTED_KEPT:
                     self.rejected.append(item)
+        self._blocks += (f"{line}\n" for line in lines)
         self.count += self._listed.passed_over
         self._kept, self.notes = [*kept.values()], self._listed.notes
         if self._frequencies and unscheduled:
@@ -92,42 +109,28 @@ class SeedFile:
                 f"{counted(unscheduled, 'seed')} without a known frequency will never be chosen"
             )
 
+    def lines(self) -> Iterator[str]:
+        """Each seed once, in the list's order."""
+        for block in self._text():
+            yield from block.split("\n")[:-1]
+
     def leads(self) -> Iterator[Entry]:
-        return (lead_of(item) for item in self._listed if isinstance(item, Seed) and self._is_chosen(item))
+        return map(lead_in, self.lines())
+
+    def _text(self) -> Iterator[str]:
+        if not self._stored:
+            yield from self._blocks
+            return
+        path, digest = self._stored
+        if path.exists() and sha256_of(path) == digest:
+            with path.open(encoding="utf-8") as file:
+                yield from iter(lambda: file.read(1 << 16) + file.readline(), "")
+        else:
+            chosen = (item for item in self._listed if isinstance(item, Seed) and self._is_chosen(item))
+            yield from (f"{line_of(seed.url, seed.bare)}\n" for seed in chosen)
 
     def _is_chosen(self, seed: Seed) -> bool:
         return not self._frequencies or seed.frequency in self._frequencies
-
-
-class SeedFeed:
-    """Sends a list's seeds a batch at a time. The store notes how far it is, for a run after a crash."""
-
-    def __init__(self, seeds: SeedFile, store: Store) -> None:
-        self._seeds, self._store = seeds, store
-        self._leads, self._sent = seeds.leads(), 0
-        self._name = f"{__version__} {seeds.digest}"  # another version may count the list's lines otherwise
-
-    async def begin(self) -> bool:
-        """Send the first batch. False if that was all."""
-        name, _, sent = (await self._store.value(SENT) or "").rpartition(" ")
-        if name == self._name:
-            self._sent = int(sent)
-            self._leads = itertools.islice(self._leads, self._sent, None)
-        return await self._send()
-
-    async def finish(self) -> None:
-        while await self._send():
-            pass
-        if not self._seeds.digest.startswith(sha256_of(self._seeds.path)):
-            raise ArchiverError(f"{self._seeds.path} changed while it was read: run the command again")
-
-    async def _send(self) -> bool:
-        batch = [encode_message(lead) for lead in itertools.islice(self._leads, BATCH)]
-        self._sent += len(batch)
-        has_more = len(batch) == BATCH
-        note = f"{self._name} {self._sent}" if has_more else ""
-        await self._store.commit(Batch(sent=batch, values={SENT: note}))
-        return has_more
 
 
 async def refuse_lost_seeds(seeds: SeedFile, scope: Scope, store: Store) -> None:

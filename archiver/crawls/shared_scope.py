@@ -3,20 +3,27 @@
 import json
 import secrets
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import fields
 
 from archiver.crawls.control import Command, Steering, commands_in, stored_seed
-from archiver.frontier.store import Store
+from archiver.frontier.store import Store, fingerprint
 from archiver.policies.scope import Scope
 from archiver.seeds import Exclusions, Seed
 
 _VERSION = "scope/version"
-_EXCLUSIONS = "scope/exclusions"
-_SEED = "scope/seed/"
+EXCLUSIONS = "scope/exclusions"
+SEED = "scope/seed/"
+_FIELDS = [field.name for field in fields(Seed)]
 
 
 def seed_values(seeds: Iterable[Seed]) -> dict[str, str]:
-    return {_SEED + seed.url: json.dumps(asdict(seed)) for seed in seeds} | {_VERSION: secrets.token_hex(8)}
+    return {SEED + seed.url: json.dumps(_set_fields(seed)) for seed in seeds} | {
+        _VERSION: secrets.token_hex(8)
+    }
+
+
+def _set_fields(seed: Seed) -> dict[str, object]:
+    return {name: value for name in _FIELDS if (value := getattr(seed, name)) is not None}
 
 
 def command_values(commands: Iterable[Command]) -> dict[str, str]:
@@ -25,7 +32,13 @@ def command_values(commands: Iterable[Command]) -> dict[str, str]:
 
 
 def exclusion_values(patterns: list[str]) -> dict[str, str]:
-    return {_EXCLUSIONS: json.dumps(patterns), _VERSION: secrets.token_hex(8)}
+    return {EXCLUSIONS: json.dumps(patterns), _VERSION: secrets.token_hex(8)}
+
+
+def inherited_exclusion_values(patterns: list[str]) -> dict[str, str]:
+    """They add up, since each machine may have kept other lists."""
+    text = json.dumps(patterns)
+    return {f"{EXCLUSIONS}/{fingerprint(text)}": text, _VERSION: secrets.token_hex(8)}
 
 
 class SharedScope:
@@ -40,11 +53,12 @@ class SharedScope:
         if (version := await self._store.value(_VERSION)) == self._version:
             return
         self._version, values = version, await self._store.values("scope/")
-        if (patterns := json.loads(values.get(_EXCLUSIONS, "[]"))) != self.patterns:
+        lists = (json.loads(values[name]) for name in sorted(values) if name.startswith(EXCLUSIONS))
+        if (patterns := [pattern for listed in lists for pattern in listed]) != self.patterns:
             self.patterns, self._scope.exclusions = patterns, Exclusions(patterns) or None
         if (commands := commands_in(values)) != self.steering.commands:
             self.steering = steering = Steering(commands)
             self._scope.barred, self._scope.quotas = Exclusions(steering.exclusions) or None, steering.quotas
         for name, value in sorted(values.items()):
-            if name.startswith(_SEED) and name.removeprefix(_SEED) not in self._scope.index.seeds:
+            if name.startswith(SEED) and name.removeprefix(SEED) not in self._scope.index.seeds:
                 self._scope.add(stored_seed(json.loads(value)))

@@ -1,10 +1,10 @@
 """The few lines that end a run, from its summary.json."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from archiver.crawls.folder import UNQUEUED_SEEDS
 from archiver.crawls.outcomes.scripts import INSTALL
 from archiver.crawls.outcomes.verdict import OUTCOMES, SOUND
 from archiver.frontier import render_notes
@@ -41,10 +41,13 @@ def describe(summary: Mapping[str, Any], errors: Mapping[str, str], folder: Path
         )
     if renders.get(render_notes.NO_BROWSER):
         yield f"  No scripts were run. {INSTALL}"
-    if len(seeds := summary["seeds"]) == totals["seeds"] > 0:
-        yield f"  Seeds: {listing(Counter(seed['outcome'] for seed in seeds))}"
-    if not seeds or len(seeds) < totals["seeds"]:
+    seeds, with_outcome = summary["seeds"], sum(totals["outcomes"].values())
+    if with_outcome == totals["seeds"] > 0:
+        yield f"  Seeds: {listing(totals['outcomes'])}"
+    if not seeds or with_outcome < totals["seeds"]:
         yield f"  Domains: {listing(summary['domain_stop_reasons']) or 'none'}"
+    if unqueued := totals.get("seeds_unqueued"):
+        yield f"  The crawl has not come to {counted(unqueued, 'seed')}: see {UNQUEUED_SEEDS}."
     for title in ("skipped", "failed"):
         if totals[title]:
             yield f"  {title.title()}: {listing(totals[title])}"

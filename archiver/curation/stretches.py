@@ -1,13 +1,14 @@
 """Reads one WARC on all cores, a stretch at a time, and gives what one reader would have found."""
 
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 from archiver.collection.layout import is_imported
 from archiver.collection.warc.foreign.imported import read_imported
 from archiver.collection.warc.reader import Damage, Record, find_record, read_records
-from archiver.curation.cores import Cores
+from archiver.cores import Cores
 
 Result = TypeVar("Result")
 Records = Iterator[Record | Damage]
@@ -25,14 +26,23 @@ def read_stretches(cores: Cores, path: Path, read: Reading[Result], quick: bool 
     """
     size, position = path.stat().st_size, 0
     starts = range(0, size or 1, STRETCH_SIZE)
-    calls = ((path, read, quick, start, start + STRETCH_SIZE, start > 0) for start in starts)
-    for start, (first, end, result) in zip(starts, cores.map(_read, calls), strict=True):
-        if first == position:
-            position = end
+    calls = ((path, read, quick, start, start + STRETCH_SIZE) for start in starts)
+    for start, guessed in zip(starts, cores.map(_try_reading, calls), strict=True):
+        if guessed and guessed[0] == position:
+            _, position, result = guessed
             yield result
         while position < min(limit := start + STRETCH_SIZE, size):
             _, position, result = cores.start(_read, path, read, quick, position, limit, False)()
             yield result
+
+
+def _try_reading(
+    path: Path, read: Reading[Result], quick: bool, start: int, limit: int
+) -> tuple[int | None, int, Result] | None:
+    """An archived WARC's records may hold anything. An error in our own comes again when they are read."""
+    with suppress(Exception) if start else nullcontext():
+        return _read(path, read, quick, start, limit, is_guess=start > 0)
+    return None
 
 
 def _read(

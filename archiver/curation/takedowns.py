@@ -1,25 +1,17 @@
 """What a takedown list hides, and what it may have missed."""
 
-import os
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from archiver.collection.access import TAKEDOWNS, Access, Takedown
+from archiver.collection.access import Access, Takedown
 from archiver.collection.indexes.search import Indexed, read_response, starting_with, with_digests
 from archiver.collection.layout import Collection
 from archiver.collection.statuses import is_redirect
-from archiver.collection.takedowns import EXACT, SESSION, TRACKING, cell_entries, page_key, read_takedowns
-from archiver.errors import ArchiverError
-from archiver.files import write_atomically
+from archiver.collection.takedowns import EXACT, SESSION, TRACKING, page_key
 from archiver.web.http.digests import digest_of
 from archiver.web.urls.surt import surt
 
 NAMED = 20  # of each kind of finding, in a warning
-_REMARK = re.compile(r"\s#")
-_APART = r'\s,;|"\ufeff'  # what may stand beside an entry on its line
 _NO_PAYLOAD = digest_of([]).removeprefix("sha1:")
 
 
@@ -80,70 +72,6 @@ def unmatched_warnings(collection: Collection, access: Access) -> Iterator[str]:
     """Only the entries that hide nothing, which is quick for a collection of any size."""
     counts = {entry: int(any(covered(collection, keys))) for entry, keys in access.entries.items()}
     return Review(counts, {}, {}).warnings()
-
-
-def take_down(collection: Collection, urls: Sequence[str]) -> None:
-    """Adds to the collection's list, if all that it had and these can then be read from it."""
-    path = collection.root / TAKEDOWNS
-    try:
-        with collection.locked(), TemporaryDirectory() as folder:
-            known, trial = {entry.text for entry in Access.of(collection).entries}, Path(folder, TAKEDOWNS)
-            new = [text for text in cell_entries("\n".join(urls)) if text not in known]
-            old = path.read_bytes() if path.exists() else b""
-            added = ("\n" * (old[-1:] not in (b"", b"\n")) + "".join(f"{text}\n" for text in new)).encode()
-            trial.write_bytes(old + added)
-            if not _holds(trial, {*known, *new}):
-                raise ArchiverError(f"{path} is not a plain list in UTF-8: add the entry there yourself")
-            with path.open("ab") as file:
-                file.write(added)
-                file.flush()
-                os.fsync(file.fileno())
-    except ValueError as error:
-        raise ArchiverError(str(error)) from None
-    except OSError as error:
-        raise ArchiverError(f"cannot add to {path}: {error.strerror}") from error
-
-
-def show_again(collection: Collection, text: str) -> None:
-    """Removes one entry from the collection's list, if all the others can then still be read from it."""
-    path = collection.root / TAKEDOWNS
-    try:
-        with collection.locked(), TemporaryDirectory() as folder:
-            known, trial = {entry.text for entry in Access.of(collection).entries}, Path(folder, TAKEDOWNS)
-            if text not in known:
-                return
-            lines = path.read_bytes().decode(errors="surrogateescape").splitlines(keepends=True)
-            kept = "".join(_without(line, text, known) for line in lines).encode(errors="surrogateescape")
-            trial.write_bytes(kept)
-            if not _holds(trial, known - {text}) or _holds(trial, {text}):
-                raise ArchiverError(f"{path} is not a plain list in UTF-8: remove the entry there yourself")
-            write_atomically(path.resolve(), kept)
-    except OSError as error:
-        raise ArchiverError(f"cannot change {path}: {error.strerror}") from error
-
-
-def remarks(collection: Collection) -> dict[str, str]:
-    """What stands after a # in the list, by what stands before it."""
-    path = collection.root / TAKEDOWNS
-    lines = path.read_text("utf-8-sig", errors="replace").splitlines() if path.exists() else []
-    return {parts[0].strip(): parts[1].strip() for line in lines if len(parts := _REMARK.split(line, 1)) > 1}
-
-
-def _without(line: str, text: str, known: set[str]) -> str:
-    """The whole line goes, with its remark, unless it has another entry."""
-    entry = re.compile(rf"(?<![^{_APART}]){re.escape(text)}(?![^{_APART}])")
-    written = _REMARK.split(" " + line, 1)[0]
-    if not entry.search(written):
-        return line
-    others = known.intersection(re.split(f"[{_APART}]", entry.sub("", written)))
-    return entry.sub("", line) if others else ""
-
-
-def _holds(path: Path, entries: set[str]) -> bool:
-    try:
-        return entries <= read_takedowns(path).keys()
-    except ArchiverError:
-        return False
 
 
 def covered(collection: Collection, keys: list[str]) -> Iterator[Indexed]:

@@ -25,13 +25,15 @@ class Judgement(NamedTuple):
 
 
 def read_judgements(crawl_folder: Path) -> Iterator[Judgement]:
-    """In the order of the crawl, each URL once. A torn line and a page taken down are passed over."""
-    seen, access = set(), Access.around(crawl_folder)
-    for judgement in _lines(crawl_folder / NAME):
-        if judgement.url not in seen:  # what a crash cut off is fetched again
-            seen.add(judgement.url)
-            if not access.hides(judgement.url):
-                yield judgement
+    """In the order of the crawl. A torn line and a page taken down are passed over.
+
+    Of a URL only the last counts: what a crash cut off is fetched again, and may be judged otherwise.
+    """
+    path, access = crawl_folder / NAME, Access.around(crawl_folder)
+    last = {judgement.url: number for number, judgement in enumerate(_lines(path))}
+    for number, judgement in enumerate(_lines(path)):
+        if last.get(judgement.url) == number and not access.hides(judgement.url):
+            yield judgement
 
 
 def _lines(path: Path) -> Iterator[Judgement]:
@@ -49,6 +51,8 @@ def _lines(path: Path) -> Iterator[Judgement]:
 
 
 class JudgementWriter:
+    """The workers of a machine share the file, so each line is appended in one write."""
+
     def __init__(self, crawl_folder: Path) -> None:
         self._file = (crawl_folder / NAME).open("a+b", buffering=0)
         if (size := self._file.tell()) and os.pread(self._file.fileno(), 1, size - 1) != b"\n":

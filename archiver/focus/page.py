@@ -19,6 +19,7 @@ class Page:
     links: list[Outlink] = field(default_factory=list)  # the distinct pages in scope, in document order
     terms: Counter[str] = field(default_factory=Counter)  # of the text, by the topic's analyzer
     duration: float = 0.0  # of the fetch, in seconds
+    intro: str = ""  # the first paragraphs of its main content, if its markup tells
 
 
 class Trail(NamedTuple):

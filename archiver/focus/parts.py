@@ -2,6 +2,9 @@
 
 A part opens no connection and keeps a bounded amount in memory. Its life is: `wants`, `study`, on a
 resume its `saved` attributes are put back, and then its own methods are called page by page.
+
+Each worker of a crawl has its own parts, which see the pages of its own domains. One worker calls `wants`,
+and the others begin as if they resumed from its first model.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -104,3 +107,4 @@ class Strategy:
     scorer: Callable[[Topic], Scorer]
     expansion: Callable[[Topic], Expansion] = Expansion
     scouts: tuple[Callable[[Topic], Scout], ...] = ()
+    needs_graph: bool = False  # True if it is wrong unless one process sees every page

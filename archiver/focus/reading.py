@@ -30,9 +30,8 @@ def read_page(
     """`found` comes from `extract_links(..., context=True)`. With `wanted`, only links to those URLs stay."""
     words = (found.text or "").split(maxsplit=MAX_TEXT_CHARS // 2)[: MAX_TEXT_CHARS // 2]
     text = " ".join(words)[:MAX_TEXT_CHARS]
-    return Page(
-        url, found.title, text, _outlinks(url, found, wanted), Counter(analyzer.terms(text)), duration
-    )
+    links, intro = _outlinks(url, found, wanted), found.page_text.intro if found.page_text else ""
+    return Page(url, found.title, text, links, Counter(analyzer.terms(text)), duration, intro)
 
 
 def read_file(path: Path, analyzer: Analyzer) -> Page:

@@ -41,19 +41,21 @@ def dumps(owner: object, label: str = "") -> bytes:
 
 def restore(owner: object, path: Path, label: str = "") -> bool:
     """Put the attributes back. False if there is no such file, or it was saved under another label."""
-    if not path.exists():
-        return False
     try:
-        with zipfile.ZipFile(path) as archive:
-            document = json.loads(archive.read(_STATE))
-            refuse_newer(path, document["format_version"], FORMAT_VERSION)
-            if document["label"] != label:
-                return False
-            _decode(document["state"], owner, archive)
+        return path.exists() and loads(owner, path.read_bytes(), label, path)
     except (zipfile.BadZipFile, ValueError, LookupError, TypeError, AttributeError, EOFError) as error:
         raise ArchiverError(
             f"{path} is damaged or does not fit the strategy ({error}): remove it to learn anew"
         ) from error
+
+
+def loads(owner: object, data: bytes, label: str = "", name: Path | str = "the crawl's first model") -> bool:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        document = json.loads(archive.read(_STATE))
+        refuse_newer(name, document["format_version"], FORMAT_VERSION)
+        if document["label"] != label:
+            return False
+        _decode(document["state"], owner, archive)
     return True
 
 

@@ -12,7 +12,7 @@ from archiver.text.terms import Analyzer
 
 if TYPE_CHECKING:
     from archiver.focus.ontology import Ontology
-    from archiver.focus.word_vectors.table import WordVectors
+    from archiver.focus.word_vectors.store import Vectors
 
 Example = str | Path  # a URL or a local file
 
@@ -42,7 +42,7 @@ class Topic:
     search: Callable[[str], Sequence[str]] | None = None  # the URLs that a query finds; it may block
     backlinks_url: str | None = None  # a provider, with {url}, from which the crawl makes `backlinks`
     search_url: str | None = None  # a SearXNG server, from which the crawl makes `search`
-    vectors: "WordVectors | None" = None
+    vectors: "Vectors | None" = None
 
     @property
     def is_empty(self) -> bool:

@@ -6,7 +6,17 @@ from archiver.frontier.entry import PAGE, RENDER, ROBOTS, Entry
 from archiver.frontier.host import Domain, Host
 from archiver.frontier.intake import Intake
 from archiver.frontier.lifecycle import Lifecycle
-from archiver.frontier.messages import Await, Ended, Message, Relay, RenderAfterAll, RobotsAnswer, Vouch, Wake
+from archiver.frontier.messages import (
+    Await,
+    Ended,
+    Message,
+    Relay,
+    RenderAfterAll,
+    RobotsAnswer,
+    Vote,
+    Vouch,
+    Wake,
+)
 from archiver.frontier.prerequisites import Prerequisites
 from archiver.frontier.rules import Budgets
 from archiver.frontier.waiting import Waiting
@@ -14,7 +24,7 @@ from archiver.frontier.workbench import Workbench
 from archiver.web.urls import host_of
 from archiver.web.urls.domains import domain_of
 
-_WITHOUT_URL = (RobotsAnswer, RenderAfterAll, Relay)
+_WITHOUT_URL = (Vote, RobotsAnswer, RenderAfterAll, Relay)
 
 
 class Delivery:
@@ -38,7 +48,7 @@ class Delivery:
         await self._cache.load_entries(self._unknown_urls(messages))
         if self._budgets:
             for domain in await self._cache.new_backers(self._domain_links(messages)):
-                self._budgets.back(domain)
+                domain.backers += 1
         touched = set()
         for message in messages:
             host = hosts[message.host]
@@ -66,6 +76,10 @@ class Delivery:
             self._waiting.render_after_all(message, host)
         elif isinstance(message, Relay):
             self._waiting.news.append(message)
+        elif isinstance(message, Vote):
+            if self._budgets:
+                self._budgets.back(host.domain)
+                self._cache.changed_domains.add(host.domain)
         elif isinstance(message, RobotsAnswer):
             self._prerequisites.learn(message, host, now)
         elif entry := host.queue.entries.get(message.url):

@@ -18,6 +18,7 @@ from archiver.frontier.entry import RENDER, ROBOTS, Entry
 from archiver.frontier.host import Domain, Host
 from archiver.frontier.intake import Intake
 from archiver.frontier.lifecycle import Lifecycle
+from archiver.frontier.messages import Vote
 from archiver.frontier.outage import Outage
 from archiver.frontier.pauses import RETRIES, Pauses
 from archiver.frontier.prerequisites import FAILURE_LIFETIME, Prerequisites, is_probe, is_retried, probe
@@ -53,12 +54,14 @@ class Frontier:
         self.cache, self.router = Cache(store, counters), MessageRouter()
         self.workbench = Workbench(order)
         self.inherited: dict[int, float] = {}  # when each shard came from another worker, or a crashed run
+        self.values: dict[str, str] = {}  # for the store, with the next commit
         self._order = order
         self._recorder = OutcomeRecorder(counters, self.cache, journal, rules.has_account)
         self._lifecycle = Lifecycle(self.cache, self.router, self._recorder, order, rules, now)
         intake = Intake(self._lifecycle, self.cache, self.router, self._recorder, order, rules)
         self._prerequisites = Prerequisites(pauses, self.router.send)
         self.waiting = Waiting(self.cache, self.router, intake, self._lifecycle)
+        self._budgets = budgets
         self._delivery = Delivery(
             self.cache, self.workbench, intake, self._lifecycle, self._prerequisites, self.waiting, budgets
         )
@@ -295,6 +298,7 @@ class Frontier:
         """Everything since the last snapshot, but reports that `settle` has not taken in yet."""
         batch = self.cache.snapshot(self.workbench)
         self.router.add_to(batch)
+        batch.values, self.values = batch.values | self.values, {}
         return batch
 
     async def load_hosts(self, names: Sequence[str] | set[str], now: float) -> None:
@@ -332,3 +336,6 @@ class Frontier:
         self._recorder.outside(report.outside, now)
         self.router.send_all(report.leads)
         self.router.send_all(report.messages)
+        if self._budgets and (chosen := self._budgets.vote(host.domain, report.leads)):
+            self.cache.changed_domains.add(host.domain)
+            self.router.send_all(map(Vote, chosen))

@@ -11,6 +11,7 @@ from archiver.frontier.refusals import Refusals
 from archiver.frontier.store import shard_of
 
 _PLAIN_FIELDS = 10  # of a stored host, from `addresses` to `patterns`
+_FIELDS_WITHOUT_VOTES = 5  # of a domain that was stored in format 3 or earlier
 
 
 @dataclass(slots=True, eq=False)
@@ -21,6 +22,8 @@ class Domain:
     period: int = 0  # the budget period that its next page is charged to
     spent: int = 0  # pages charged to that period
     cookies: list[Any] = field(default_factory=list)
+    votes: int = 0  # of backers, which its budget follows
+    voted: list[str] = field(default_factory=list)  # the domains that it has given its own to
     # Not stored
     shard: int = field(init=False)
     known_backers: set[str] = field(init=False, default_factory=set)
@@ -29,11 +32,15 @@ class Domain:
         self.shard = shard_of(self.name)
 
     def encode(self) -> str:
-        return orjson.dumps((self.counts, self.backers, self.period, self.spent, self.cookies)).decode()
+        fields = self.counts, self.backers, self.period, self.spent, self.cookies, self.votes, self.voted
+        return orjson.dumps(fields).decode()
 
     @classmethod
     def decode(cls, name: str, data: str) -> "Domain":
-        return cls(name, *orjson.loads(data))
+        fields = orjson.loads(data)
+        if len(fields) == _FIELDS_WITHOUT_VOTES:  # every backer counted then
+            fields.append(fields[1])
+        return cls(name, *fields)
 
 
 @dataclass(slots=True)

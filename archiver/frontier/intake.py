@@ -30,7 +30,10 @@ class Intake:
     def receive(self, lead: Entry, host: Host, now: float) -> bool:
         """Compare a lead with what is known of its URL. True if the host's queue may have changed."""
         known = host.queue.entries.get(lead.url)
-        if known is None:
+        if known is None and lead.path and (seed := self._rules.unqueued_seed(lead.url)):
+            self._lifecycle.admit(seed, host, now)  # as a link, it would not be followed and judged as a seed
+            self.receive(lead, host, now)
+        elif known is None:
             if alias := lead.extra and lead.get(keys.ALIAS):
                 self._meet_alias(alias, lead, host)
             self._lifecycle.admit(lead, host, now)
@@ -75,7 +78,10 @@ class Intake:
             self._lifecycle.readmit(entry, lead, host, now)
             return
         self._lifecycle.leave_unanswered(lead, lead.reason)
-        if lead.depth < entry.depth and (links := entry.get(keys.LINKS)):
+        links = entry.get(keys.LINKS) or ()
+        if is_late_seed := entry.depth and not (lead.path or lead.depth):
+            self._recorder.late_seed()
+        if is_late_seed or (links and lead.depth < entry.depth):
             entry.depth, entry.path = lead.depth, lead.path
             self._cache.change(entry, host)
             for url, role, hop, seed, hops in links:
@@ -128,6 +134,8 @@ class Intake:
         is_embedded = lead.role == EMBED and entry.role == PAGE
         if is_confirmed or is_embedded or lead.depth < entry.depth or not lead.path:
             seed = entry.seed
+            if lead.get(keys.BARE):
+                entry.set(keys.BARE, True)
             entry.path, entry.via, entry.seed = lead.path, lead.via, lead.seed
             entry.depth = min(entry.depth, lead.depth)
             entry.role = EMBED if lead.role == EMBED else entry.role
@@ -156,6 +164,8 @@ class Intake:
         if lead.is_guess != held.is_guess:
             return held.is_guess
         cause, is_embed = reasons.cause_of(held.reason), lead.role == EMBED
+        if held.path and lead.has(keys.BARE) and cause in reasons.UNREACHED:
+            return True  # as a seed, it is also tried over http
         if cause == reasons.SCOPE or (is_embed and held.reason == reasons.OFF_TOPIC):
             return True
         if cause in reasons.BY_SEED and is_embed and self._has_other_rules(lead, held):

@@ -7,6 +7,7 @@ from archiver.frontier.frontier import Frontier
 from archiver.frontier.host import Host
 from archiver.frontier.messages import Wake
 from archiver.frontier.queue import FIRST_READ
+from archiver.frontier.unqueued import PACK, UNQUEUED, Pack, lead_in, stored_packs
 from archiver.web.urls.domains import RENDER_MARK
 
 KEPT_SHARE = 0.75  # evicting well below a limit makes it rare
@@ -20,6 +21,7 @@ class CacheLimits:
     hosts: int = 20_000
     entries: int = 40_000  # besides the next few of each host
     hosts_at_address: int = 200
+    untried_seeds: int = 5_000  # of a long list: enough to last from one commit to the next
 
 
 class Maintenance:
@@ -41,7 +43,12 @@ class Maintenance:
             names, self._has_spilled = await frontier.store.best_hosts(shards, limit)
             await frontier.load_hosts(names, now)
             self._recalled = now
+        # A host that waits for DNS cannot be evicted, and messages can bring more faster than they resolve.
+        if len(busy := [host for host in self._cache.hosts.values() if host.busy]) >= self._limits.hosts:
+            return
         frontier.router.receive(await frontier.store.messages(shards, now, MESSAGES_PER_READ))
+        if frontier.counters.get(UNQUEUED) and frontier.outage.since is None:
+            await self._unpack_seeds(busy)
 
     def lowest_period(self, now: float) -> int | None:
         """The budget period that work in memory has reached. Hosts in a long pause hold nobody up."""
@@ -68,6 +75,18 @@ class Maintenance:
 
     def forget(self, shards: Collection[int]) -> None:
         self._evict([host for host in self._cache.hosts.values() if host.domain.shard in shards])
+
+    async def _unpack_seeds(self, busy: list[Host]) -> None:
+        """Seeds that wait for a retry, an address or a budget leave room for others."""
+        frontier = self._frontier
+        hosts = (*self._workbench.ready_hosts(), *busy)
+        firsts = (host.queue.peek() for host in hosts if not host.ended)
+        room = self._limits.untried_seeds - sum(not first.path for first in firsts if first)
+        for message in await stored_packs(frontier.store, frontier.router.shards, max(room // PACK, 0)):
+            pack = Pack.decode(message)
+            frontier.router.replace(message, map(lead_in, pack.lines))
+            frontier.counters.add(UNQUEUED, -len(pack.lines))
+            frontier.counters.add("pending", -pack.pending)
 
     def _trim(self, now: float) -> None:
         hosts = self._cache.hosts
@@ -117,6 +136,9 @@ class Maintenance:
                 gap = self._frontier.pauses.at_address(host.addresses[0])
                 gate.booked = max(gate.booked, now + gap * self._limits.hosts_at_address / 2) + gap
                 self._sleep(host, gate.booked)
+                # Or robots.txt would take every turn, and have expired again when its page gets one.
+                if host.prerequisites or all(robots.expires < gate.booked for robots in host.robots.values()):
+                    gate.booked += gap
 
     def _sleep(self, host: Host, until: float) -> None:
         host.asleep = True

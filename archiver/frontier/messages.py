@@ -47,6 +47,12 @@ class Vouch(NamedTuple):
     url: str
 
 
+class Vote(NamedTuple):
+    """Another domain gives one of its few votes to this host's."""
+
+    host: str
+
+
 class RenderAfterAll(NamedTuple):
     """For a queue of renders: wake those that were passed over under this signature."""
 
@@ -84,10 +90,10 @@ class Relay(NamedTuple):
     content: dict[str, Any]
 
 
-Message = Entry | Wake | RobotsAnswer | Rescore | Vouch | RenderAfterAll | Await | Ended | Relay
+Message = Entry | Wake | RobotsAnswer | Rescore | Vouch | Vote | RenderAfterAll | Await | Ended | Relay
 
 _BY_CODE: dict[str, Callable[..., Message]] = {"W": Wake, "A": RobotsAnswer, "S": Rescore, "V": Vouch}
-_BY_CODE |= {"P": RenderAfterAll, "Q": Await, "E": Ended, "R": Relay}
+_BY_CODE |= {"P": RenderAfterAll, "Q": Await, "E": Ended, "R": Relay, "B": Vote}
 _CODES = {kind: code for code, kind in _BY_CODE.items()}
 
 

@@ -104,6 +104,10 @@ class OutcomeRecorder:
         """A seed that had been captured before it became one."""
         self._count_for_seed(seed, "known")
 
+    def late_seed(self) -> None:
+        """A seed that a link had led to. Unlike `known_seed`, this is told only once."""
+        self._counters.add("seeds/captured")
+
     def outside(self, leads: Iterable[Entry], now: float) -> None:
         """Links to other sites are only logged: the frontier would fill with the rest of the web."""
         for lead in leads:

@@ -39,6 +39,11 @@ class MessageRouter:
         self._read += messages
         self.inbox += (decode_message(message.body) for message in messages)
 
+    def replace(self, message: IncomingMessage, leads: Iterable[Message]) -> None:
+        """Send what a message stands for. One commit stores both steps."""
+        self._read.append(message)
+        self.send_all(leads)
+
     @property
     def is_empty(self) -> bool:
         return not (self.inbox or self._sent or self._read)

@@ -1,6 +1,6 @@
 """What the frontier asks of a crawl's policies."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
 from archiver.frontier.entry import Entry
@@ -54,10 +54,16 @@ class Rules(Protocol):
     def has_account(self, seed: str) -> bool:
         """Whether this seed has counters of its own."""
 
+    def unqueued_seed(self, url: str) -> Entry | None:
+        """The seed with this URL, if the rules know one that may still wait in a pack."""
+
 
 class Budgets(Protocol):
     def pages(self, domain: Domain) -> int:
         """How many pages the domain may have in one period."""
 
+    def vote(self, domain: Domain, leads: Sequence[Entry]) -> list[str]:
+        """Spend the domain's votes on a page's leads. Gives a host of each domain that gets one."""
+
     def back(self, domain: Domain) -> None:
-        """Count one more distinct domain that links to this one."""
+        """Count one more vote for this domain."""

@@ -15,7 +15,7 @@ from archiver.errors import ArchiverError
 from archiver.frontier.counters import Tallies
 from archiver.frontier.queue import Place
 
-FORMAT_VERSION = 3  # each only adds to the one before, which becomes this when it is opened for writing
+FORMAT_VERSION = 4  # each only adds to the one before, which becomes this when it is opened for writing
 SHARDS = 256
 
 
@@ -121,7 +121,10 @@ class Store(Protocol):
     async def best_hosts(self, shards: Collection[int], limit: int) -> tuple[list[str], bool]:
         """About `limit` hosts with the lowest period and rank, and whether there are more."""
 
-    async def messages(self, shards: Collection[int], now: float, limit: int) -> list[IncomingMessage]: ...
+    async def messages(
+        self, shards: Collection[int], now: float, limit: int, since: float = 0
+    ) -> list[IncomingMessage]:
+        """Those that are due from `since` to `now`."""
 
     def held(self, causes: Collection[str]) -> AsyncIterator[list[str]]:
         """All entries held for these causes, in batches."""
@@ -149,6 +152,9 @@ class Store(Protocol):
 
     async def commit(self, batch: Batch, worker: str = "", shards: Collection[int] = ()) -> Receipt:
         """Raises Fenced, and writes nothing, unless `worker` still owns all `shards`."""
+
+    async def attend(self, member: str, note: str, seconds: float) -> dict[str, str]:
+        """Be present for `seconds` more, or leave with 0. Returns the notes of all, in order of arrival."""
 
     async def reserve(self, gaps: Mapping[str, float]) -> list[float]:
         """Reserve a start at each address, and keep the next a gap away. Returns the seconds until each."""

@@ -106,6 +106,10 @@ class Workbench:
                 return queue
         return None
 
+    def ready_hosts(self) -> Iterator[Host]:
+        """Those that wait for nothing but their turn."""
+        return (item for _, ticket, item in self._ready if isinstance(item, Host) and item.ticket == ticket)
+
     def next_due(self) -> float:
         waiting = self._waiting
         while waiting and waiting[0][1] != waiting[0][2].ticket:

@@ -27,7 +27,6 @@ from archiver.logins.links import harm_in, harm_of
 from archiver.logins.page import Page
 from archiver.logins.session import Outcome, Session, Step
 from archiver.logins.sessions import Sessions
-from archiver.middlewares.scheduling import SchedulingMiddleware
 from archiver.runtime.context import CrawlContext
 from archiver.runtime.engine.requests import (
     ASK_AGAIN,
@@ -39,6 +38,7 @@ from archiver.runtime.engine.requests import (
     SESSION,
     Returned,
 )
+from archiver.runtime.engine.scheduling import SchedulingMiddleware
 from archiver.runtime.failures import Guard
 from archiver.runtime.worker.current import Current
 from archiver.web.cookies import cookie_header, remember_cookies

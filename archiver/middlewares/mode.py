@@ -8,8 +8,8 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from archiver.items import Rendered
-from archiver.middlewares.scheduling import SchedulingMiddleware
 from archiver.runtime.context import CrawlContext
+from archiver.runtime.engine.scheduling import SchedulingMiddleware
 from archiver.runtime.failures import Guard
 from archiver.runtime.setup.mode import Mode
 

@@ -8,9 +8,9 @@ from scrapy.http import Response
 
 from archiver.frontier.entry import PAGE
 from archiver.items import Rendered
-from archiver.middlewares.scheduling import SchedulingMiddleware
 from archiver.policies.policy import Policy
 from archiver.runtime.context import CrawlContext
+from archiver.runtime.engine.scheduling import SchedulingMiddleware
 from archiver.runtime.failures import Guard
 from archiver.runtime.worker.current import Current
 

@@ -12,11 +12,11 @@ from archiver.frontier.entry import PAGE
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.renders import RenderAfterAll, queue_of, render_of
 from archiver.items import Capture, Rendered
-from archiver.middlewares.scheduling import SchedulingMiddleware
 from archiver.policies.rendering import Gains, RenderPolicy, Trace
 from archiver.policies.traps.history import HostHistory
 from archiver.policies.traps.marks import Mark, mark_of
 from archiver.runtime.context import CrawlContext
+from archiver.runtime.engine.scheduling import SchedulingMiddleware
 from archiver.runtime.failures import Guard
 from archiver.runtime.worker.current import Current
 from archiver.web.markup.text import PageText

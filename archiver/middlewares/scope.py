@@ -11,9 +11,9 @@ from archiver.frontier.entry import PAGE, ROBOTS, Entry
 from archiver.frontier.frontier import Frontier
 from archiver.frontier.states import DONE
 from archiver.items import Rendered
-from archiver.middlewares.scheduling import SchedulingMiddleware
 from archiver.policies.scope import Scope
 from archiver.runtime.context import CrawlContext
+from archiver.runtime.engine.scheduling import SchedulingMiddleware
 from archiver.runtime.failures import Guard
 from archiver.runtime.worker.current import Current
 from archiver.web.urls.domains import domain_of

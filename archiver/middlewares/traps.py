@@ -11,9 +11,9 @@ from scrapy.http import Response
 from archiver.frontier import keys
 from archiver.frontier.frontier import Frontier
 from archiver.items import Capture, Rendered
-from archiver.middlewares.scheduling import SchedulingMiddleware
 from archiver.policies.traps import Observation, Traps
 from archiver.runtime.context import CrawlContext
+from archiver.runtime.engine.scheduling import SchedulingMiddleware
 from archiver.runtime.failures import Guard
 from archiver.runtime.worker.current import Current
 

@@ -17,8 +17,9 @@ class OnePass(Policy):
         return entry.cash if entry.path else math.inf
 
     def appraise(self, page: Entry, leads: Sequence[Entry]) -> None:
+        cash = _share(page, leads)
         for lead in leads:
-            lead.cash = DAMPING * (1 - DAMPING + page.cash) / len(leads)
+            lead.cash = cash
 
 
 class BudgetedOnePass(OnePass):
@@ -29,21 +30,29 @@ class BudgetedOnePass(OnePass):
     """
 
     def priority(self, entry: Entry) -> float:
-        return entry.cash - _STEP * max(0, _steps(entry) - 1) if entry.path else math.inf
+        if not entry.path:
+            return math.inf
+        return entry.cash - _STEP * (round(1 / entry.score) - 2) if 0 < entry.score < 0.5 else entry.cash
 
     def first_period(self, priority: float) -> int:
         return HEAD_START * round(-priority / _STEP) if -math.inf < priority < 0 else 0
 
     def appraise(self, page: Entry, leads: Sequence[Entry]) -> None:
-        super().appraise(page, leads)
-        steps, domain = _steps(page), domain_of(page.host)
+        cash, steps, host, domain = _share(page, leads), _steps(page), page.host, domain_of(page.host)
+        inside, outside = 1 / (1 + steps), 1 / (2 + steps)
         for lead in leads:
-            is_inside = lead.host == page.host or domain_of(lead.host) == domain
-            lead.score = 1 / (1 + steps + (not is_inside))
+            lead.cash = cash
+            lead.score = inside if lead.host == host or domain_of(lead.host) == domain else outside
+
+
+def _share(page: Entry, leads: Sequence[Entry]) -> float:
+    return DAMPING * (1 - DAMPING + page.cash) / (len(leads) or 1)
 
 
 def _steps(entry: Entry) -> int:
-    """A page that no link has reached, as from a sitemap, neither waits nor counts as a seed's."""
+    """A sitemap or a frame has no score. Its hops stand in, or either would bring a far domain near."""
     if entry.is_seed:
         return 0
-    return round(1 / entry.score) - 1 if entry.score else 1
+    if entry.score:
+        return round(1 / entry.score) - 1
+    return max(1, entry.path.count("L") + ("E" in entry.path))

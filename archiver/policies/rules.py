@@ -7,13 +7,14 @@ from archiver.frontier.counters import Counters
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry
 from archiver.frontier.host import Host
 from archiver.frontier.rules import NO_DOUBT, Doubt
+from archiver.frontier.unqueued import UNQUEUED, lead_in, line_of
 from archiver.policies import scripted
 from archiver.policies.guesses import is_spent
 from archiver.policies.limits import Limits, amend
 from archiver.policies.scope import Scope
 from archiver.policies.traps import Traps
 from archiver.seeds import Seed
-from archiver.web.urls import host_of
+from archiver.web.urls import host_of, target_of
 from archiver.web.urls.domains import domain_of
 
 
@@ -72,6 +73,10 @@ class CrawlRules:
     def has_account(self, seed: str) -> bool:
         return seed in self._seeds
 
+    def unqueued_seed(self, url: str) -> Entry | None:
+        seed = self._seeds.get(url)
+        return lead_in(line_of(url, seed.bare)) if seed and self._counters.get(UNQUEUED) else None
+
     def is_capped(self, seed_url: str) -> bool:
         seed, limits = self._terms(seed_url, host_of(seed_url) if self._scope.quotas and seed_url else "")
         own = (seed.max_depth, seed.max_pages, seed.max_bytes) if seed else ()
@@ -88,16 +93,21 @@ class CrawlRules:
     def _pages_left(self, entry: Entry, host: Host) -> float:
         seed, limits = self._terms(entry.seed, entry.host)
         if seed and seed.max_pages is not None:
-            return seed.max_pages - self._counters.get("pages", seed.url)
+            left = seed.max_pages - self._counters.get("pages", seed.url)
+            return 1 if left <= 0 and entry.is_seed else left
         limit = limits.domain_pages
-        return float("inf") if limit is None else limit - host.domain.counts.get("pages", 0)
+        left = float("inf") if limit is None else limit - host.domain.counts.get("pages", 0)
+        return 1 if left <= 0 and _is_home_seed(entry, host) else left
 
     def _is_out_of_bytes(self, entry: Entry, host: Host) -> bool:
         seed, limits = self._terms(entry.seed, entry.host)
         if seed and seed.max_bytes is not None:
-            return self._counters.get("bytes", seed.url) + self._bytes_before(seed.url) >= seed.max_bytes
+            used = self._counters.get("bytes", seed.url) + self._bytes_before(seed.url)
+            return used >= seed.max_bytes and not entry.is_seed
         limit = limits.domain_bytes
         if limit is None or host.domain.counts.get("bytes", 0) + self._bytes_before(host.domain.name) < limit:
+            return False
+        if _is_home_seed(entry, host):
             return False
         # A shared image or script host is not cut off for the sites that embed from it.
         return entry.role != EMBED or domain_of(host_of(entry.via)) == host.domain.name
@@ -105,3 +115,10 @@ class CrawlRules:
     def _bytes_before(self, account: str) -> int:
         """What a seed or a domain had used of its quota when this crawl began."""
         return 0
+
+
+def _is_home_seed(entry: Entry, host: Host) -> bool:
+    """No quota keeps it out: links may have used that up while the seed waited in a long list."""
+    if not (entry.is_seed and entry.seed):
+        return False
+    return target_of(entry.seed) == "/" and host_of(entry.seed).removeprefix("www.") == host.domain.name

@@ -4,6 +4,7 @@ It is kept in the collection, so that no restart and no new crawl starts with a 
 """
 
 import math
+from collections.abc import Sequence
 
 from archiver.refresh.history import DAY
 from archiver.refresh.state import RefreshState
@@ -12,6 +13,24 @@ SLACK = 1.0  # seconds of a steady budget that may be saved up, to make good a l
 _SPENT_UNTIL = "budget/spent-until"
 _LAST_RUN = "budget/last-run"
 _GAP = "budget/gap"
+_CLOCK = (_LAST_RUN, _SPENT_UNTIL, _GAP)
+
+
+def clock_of(refresh_state: RefreshState) -> list[float]:
+    with refresh_state.transaction():
+        return _read_clock(refresh_state)
+
+
+def adopt_clock(refresh_state: RefreshState, clock: Sequence[float]) -> None:
+    """Take over another machine's clock, if it has spent later than this one."""
+    with refresh_state.transaction():
+        if list(clock) > _read_clock(refresh_state):
+            for name, value in zip(_CLOCK, clock, strict=True):
+                refresh_state.set(name, value)
+
+
+def _read_clock(refresh_state: RefreshState) -> list[float]:
+    return [float(refresh_state.get(name) or 0) for name in _CLOCK]
 
 
 class Allowance:

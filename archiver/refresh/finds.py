@@ -4,7 +4,8 @@ They outlast a crawl, so that the next batch takes what this one had no budget f
 a live page may be found again and again, and then waits twice as long each time.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
 from archiver.frontier import keys
 from archiver.frontier.entry import Entry
@@ -45,6 +46,19 @@ class Finds:
                     "WHERE name = :name",
                     [{"now": now, "pause": LEAST_PAUSE, "name": _name(lead)} for lead in leads],
                 )
+
+    def rows(self) -> list[Sequence[Any]]:
+        return self._refresh_state.db.execute("SELECT * FROM finds").fetchall()
+
+    def merge(self, rows: Iterable[Sequence[Any]]) -> None:
+        """Take in another machine's `rows`. Of two for one page, that with the later turn counts."""
+        with self._refresh_state.transaction() as db:
+            db.executemany(
+                "INSERT INTO finds VALUES (?, ?, ?, ?, ?) ON CONFLICT (name) DO UPDATE SET "
+                "lead = excluded.lead, not_before = excluded.not_before, is_waiting = excluded.is_waiting "
+                "WHERE (excluded.not_before, excluded.is_waiting) > (not_before, is_waiting)",
+                rows,
+            )
 
     def forget(self, live: Collection[str]) -> None:
         names = self._refresh_state.db.execute("SELECT name FROM finds").fetchall()

@@ -12,6 +12,7 @@ from archiver.collection.indexes.catalog import Catalog, Visit
 from archiver.collection.layout import Collection, is_imported
 from archiver.collection.statuses import is_failure, is_redirect
 from archiver.frontier.entry import EMBED, ROBOTS
+from archiver.refresh.elsewhere import WholeCatalog
 from archiver.refresh.misses import Miss, read_misses
 from archiver.refresh.rates import Observations
 from archiver.refresh.state import RefreshState
@@ -38,6 +39,7 @@ class KnownPage(NamedTuple):
     trouble_since: float | None  # the first of the 404s and failures that its history ends with
     last_tried: float
     intervals: tuple[tuple[float, bool], ...]  # the days between two visits, and whether it changed
+    is_file: bool = False  # and not HTML
 
 
 class History(NamedTuple):
@@ -49,7 +51,7 @@ class History(NamedTuple):
 
 def load_history(collection: Collection, is_wanted: Callable[[KnownPage], bool] | None = None) -> History:
     """Of every URL but robots.txt, or of those that are wanted."""
-    with closing(Catalog(collection)) as catalog, closing(RefreshState(collection)) as refresh_state:
+    with closing(WholeCatalog(collection)) as catalog, closing(RefreshState(collection)) as refresh_state:
         catalog.catch_up()
         misses, versions = (
             read_misses(collection, refresh_state),
@@ -98,6 +100,7 @@ def _page(visits: list[Visit], misses: Sequence[Miss], versions: Versions) -> Kn
         trouble_since=troubles[0][0] / 1e6 if troubles else None,
         last_tried=max(visits[-1].micros, misses[-1].micros if misses else 0) / 1e6,
         intervals=tuple(_intervals(telling, versions)),
+        is_file=bool(visits[-1].content_type) and "html" not in visits[-1].content_type.lower(),
     )
 
 

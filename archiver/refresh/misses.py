@@ -1,9 +1,10 @@
 """Revisits that ended without a capture, and where traps were cut. Only the crawl logs know of them."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from archiver.collection.layout import Collection
 from archiver.collection.times import to_micros
@@ -14,6 +15,7 @@ from archiver.refresh.state import RefreshState
 
 LINES_AT_ONCE = 10_000
 _TRAP = reasons.STATUS[reasons.TRAP]
+_ADD = "INSERT OR IGNORE INTO misses VALUES (?, ?, ?)"
 
 
 class Miss(NamedTuple):
@@ -23,12 +25,29 @@ class Miss(NamedTuple):
 
 def read_misses(collection: Collection, refresh_state: RefreshState) -> dict[str, list[Miss]]:
     """By URL, in order of time."""
-    for crawl in crawls_of(collection, LOG):
-        _catch_up(crawl / LOG, refresh_state, is_refresh="refresh" in state_of(crawl).get("job", {}))
+    read_logs(collection, refresh_state)
     misses = defaultdict(list)
-    for url, micros, is_failure in refresh_state.db.execute("SELECT * FROM misses ORDER BY url, micros"):
+    for url, micros, is_failure in miss_rows(refresh_state):
         misses[url].append(Miss(micros, bool(is_failure)))
     return dict(misses)
+
+
+def read_logs(collection: Collection, refresh_state: RefreshState) -> None:
+    for crawl in crawls_of(collection, LOG):
+        _catch_up(crawl / LOG, refresh_state, is_refresh="refresh" in state_of(crawl).get("job", {}))
+
+
+def miss_rows(refresh_state: RefreshState) -> list[Sequence[Any]]:
+    return refresh_state.db.execute("SELECT * FROM misses ORDER BY url, micros").fetchall()
+
+
+def add_misses(refresh_state: RefreshState, rows: Iterable[Sequence[Any]]) -> None:
+    with refresh_state.transaction() as db:
+        db.executemany(_ADD, rows)
+
+
+def cut_rows(refresh_state: RefreshState) -> list[Sequence[Any]]:
+    return [*refresh_state.starting_with("cut/")]
 
 
 def earlier_cut(url: str, refresh_state: RefreshState) -> str:
@@ -47,7 +66,7 @@ def _catch_up(path: Path, refresh_state: RefreshState, is_refresh: bool) -> None
             parsed = [line for line in map(parse_line, texts) if line]
             rows = [row for line in parsed if is_refresh and (row := _row(line))]
             with refresh_state.transaction() as db:
-                db.executemany("INSERT OR IGNORE INTO misses VALUES (?, ?, ?)", rows)
+                db.executemany(_ADD, rows)
                 for line in parsed:
                     if line.status == _TRAP and line.annotations:
                         refresh_state.set(f"cut/{line.url}", line.annotations[0])

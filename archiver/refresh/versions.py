@@ -51,10 +51,19 @@ class Versions:
             return self._target(old) != self._target(new)
         return old.digest != new.digest and self._signature(old) != self._signature(new)
 
+    def facts(self, visit: Visit) -> list[tuple[str, str]]:
+        """What `differ` needs on a machine that cannot read this capture."""
+        if is_redirect(visit.status):
+            self._target(visit)
+        else:
+            self._signature(visit)
+        names = (_target_fact(visit), _signature_fact(visit))
+        return [(name, known) for name in names if (known := self._refresh_state.get(name)) is not None]
+
     def _signature(self, visit: Visit) -> str:
         if not signature.has_text(visit.content_type):
             return visit.digest
-        name = f"signature/{signature.VERSION}/{visit.digest}"
+        name = _signature_fact(visit)
         if (known := self._refresh_state.get(name)) is None:
             if not (read := self._catalog.read(visit, always=True)) or not read[1]:
                 return visit.digest
@@ -62,9 +71,17 @@ class Versions:
         return known
 
     def _target(self, redirect: Visit) -> str:
-        name = f"location/{redirect.warc}/{redirect.offset}"
+        name = _target_fact(redirect)
         if (known := self._refresh_state.get(name)) is None:
             if not (stored := read_stored(self._collection, redirect)):
                 return ""
             self._refresh_state.set(name, known := stored.head.get("location"))
         return signature.plain_link(known)
+
+
+def _signature_fact(visit: Visit) -> str:
+    return f"signature/{signature.VERSION}/{visit.digest}"
+
+
+def _target_fact(redirect: Visit) -> str:
+    return f"location/{redirect.warc}/{redirect.offset}"

@@ -125,7 +125,9 @@ def _line(visits: list[Visit], catalog: Catalog, places: _Places) -> bytes | Non
     """A server's error or a cut-off transfer does not replace a page. A 304 gives its date to the page."""
     visits = [visit for visit in visits if not is_failure(visit.status)] or visits
     answers = [visit for visit in reversed(visits) if visit.status != 304]
-    shown = answers[0] if answers else None
+    # A 304 may confirm an older version than the last download, which another machine made.
+    confirmed_last = (visit for visit in answers if visit.digest == visits[-1].digest)
+    shown = next(confirmed_last, answers[0]) if answers else None
     if shown and len(answers) > 1 and places.is_truncated(shown):
         whole = (visit for visit in answers if shows_page(visit.status) and not places.is_truncated(visit))
         shown = next(whole, shown)

@@ -41,6 +41,7 @@ class Runner:
         self.engine: Engine | None = None
         self.guard = Guard(self._abort)
         self.current = CurrentWorker(self._new_worker(), self.wake)
+        setup.mode.enter(setup.crawl, coordinator.number, coordinator.say)
         setup.mode.attach(self.current)
         self.error: BaseException | None = None
         self.failure = "the crawl was cut short"  # why the command fails, until `close` says otherwise
@@ -131,7 +132,7 @@ class Runner:
     def has_work(self) -> bool:
         if self.error:
             return False
-        if self._is_paused or self._worker.last_commit < self._coordinator.seeded_at:
+        if self._is_paused:
             return True
         if self._joining or self._worker.has_work or self._plan.picks_urls or self._mode_task:
             return True

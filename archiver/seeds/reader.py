@@ -52,13 +52,15 @@ class SeedList:
         self._password_columns: set[int] = set()
 
     def __iter__(self) -> Iterator[Seed | Rejected]:
-        return self.apart_from(())
+        return self.apart_from((), str)
 
-    def apart_from(self, suffixes: tuple[str, ...]) -> Iterator[Seed | Rejected]:
-        """A line that has only a name with one of these suffixes is just counted, in `passed_over`."""
+    def apart_from(
+        self, suffixes: tuple[str, ...], take: Callable[[str], object]
+    ) -> Iterator[Seed | Rejected]:
+        """A line with only a name under these suffixes goes to `take`, and counts in `passed_over`."""
         self.passed_over = 0
         with self.tables() as (keyed, _):
-            yield from self._seeds(keyed, suffixes)
+            yield from self._seeds(keyed, suffixes, take)
 
     @contextmanager
     def tables(self) -> Iterator[tuple[KeyedTable, list[KeyedTable]]]:
@@ -128,7 +130,9 @@ class SeedList:
                     f"{column.name!r} both set {column.option}; remove or rename one"
                 )
 
-    def _seeds(self, keyed: KeyedTable, suffixes: tuple[str, ...]) -> Iterator[Seed | Rejected]:
+    def _seeds(
+        self, keyed: KeyedTable, suffixes: tuple[str, ...], take: Callable[[str], object]
+    ) -> Iterator[Seed | Rejected]:
         table = keyed.table
         for number, cells in table.titles:
             if is_address(key := cell_at(cells, keyed.column)):
@@ -141,6 +145,7 @@ class SeedList:
             is_passed = len(cells) == 1 and cell.endswith(suffixes) and is_plain_name(cell)
             if is_passed and not first_lines.add(f"https://{cell}/", number, 0):
                 self.passed_over += 1
+                take(cell)
                 continue
             for key in split_addresses(cell.rstrip(",;") if len(cells) == 1 else cell):
                 try:

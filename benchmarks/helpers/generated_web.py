@@ -42,6 +42,17 @@ def routes(sites, pages):
     return {"*": lambda visit: response("", 404) if visit.target.endswith("/robots.txt") else page(visit)}
 
 
+def copies_of(folder):
+    """The same files on every host. A mark keeps them from being stored as revisits."""
+    pages = {f"/{path.relative_to(folder)}": path.read_bytes() for path in folder.rglob("*.html")}
+
+    def reply(visit):
+        page = pages.get(visit.target)
+        return response(page + f"<!-- {visit.host} -->".encode()) if page else response("", 404)
+
+    return {"*": reply}
+
+
 class Measured(NamedTuple):
     pages: int
     seconds: float  # from the first request to the exit

@@ -90,11 +90,15 @@ def test_seeds_that_the_time_limit_left_unloaded_are_counted(new_job, tmp_path, 
     else:
         run = job.run()
     assert run.summary["totals"]["pending"] == len(seeds)
-    assert run.summary["domain_stop_reasons"] == {"time": len(seeds)}
+    unqueued = (run.crawls[0] / "unqueued.txt").read_text().split()
+    queued = len(seeds) - len(unqueued)
+    assert run.summary["totals"]["seeds_unqueued"] == len(unqueued)
+    assert run.summary["domain_stop_reasons"] == {"time": queued}
     with (run.crawls[0] / "remaining.csv").open() as file:
-        assert sorted(f"http://{row['host']}/" for row in csv.DictReader(file)) == sorted(seeds)
+        remaining = [f"http://{row['host']}/" for row in csv.DictReader(file)]
+    assert sorted(remaining + unqueued) == sorted(seeds)
     hosts = (run.crawls[0] / "reports/hosts-report.txt").read_text().splitlines()[1:]
-    assert sum(int(line.split()[4]) for line in hosts) == len(seeds)
+    assert sum(int(line.split()[4]) for line in hosts) == queued
     for seed in (seeds[0], seeds[-1]) * (store == "sqlite"):
         why = answered("why", run.collection, seed, "--json")
         assert why["state"] == "pending" and "archiver patch" in why["remedy"]

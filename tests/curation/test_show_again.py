@@ -3,7 +3,7 @@
 import pytest
 
 from archiver.collection.layout import Collection
-from archiver.curation.takedowns import show_again
+from archiver.collection.takedown_edits import show_again
 from archiver.errors import ArchiverError
 
 

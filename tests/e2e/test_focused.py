@@ -110,7 +110,7 @@ def test_a_seed_with_a_scope_keeps_its_descendants_at_home(new_job):
     [
         ({}, "no example of the topic could be read: http://a.nl/gone (status 404)"),
         ({"strategy": "sharp"}, "there is no strategy 'sharp'"),
-        ({"ARCHIVER_PROCESSES": 2}, "cannot be used with ARCHIVER_PROCESSES"),
+        ({"strategy": "pagerank", "ARCHIVER_PROCESSES": 2}, "pagerank needs the whole graph in one process"),
     ],
 )
 def test_refusals(new_job, options, line):

@@ -1,39 +1,69 @@
-"""A seed list longer than one batch is queued while the crawl runs."""
+"""Most of a long seed list waits in the store, and is queued as the crawl comes to it."""
 
 import asyncio
+import csv
 import json
 import signal
+import subprocess
 import sys
 
 import pytest
 
-from archiver.crawls import seeding
-from archiver.crawls.seeding import SeedFeed, SeedFile
-from archiver.frontier.messages import decode_message
-from archiver.frontier.store import SHARDS
+from archiver.collection.layout import Collection
+from archiver.crawls import packing, seeding
+from archiver.crawls.recorded import RecordedCrawl
+from archiver.crawls.seeding import SeedFile, lead_of
+from archiver.curation.qa.check import Thresholds, check
+from archiver.curation.status.patterns import preview_exclusion, queue_of
+from archiver.frontier.stores.redis_url import store_at
 from archiver.frontier.stores.sqlite import SqliteStore
 from archiver.policies.national import NationalScope
+from archiver.policies.scope import Scope
 from archiver.seeds import SeedList
+from support.crawl import ARCHIVER, environment
+from support.redis import RedisServer
+from support.web import links
 
 NAMES = [f"site{n}.nl" for n in range(23)]
 URLS = [f"http://{name}/" for name in NAMES]
-# Batches of five, and so slow that the crawler runs out of work between them.
-SLOW_SEEDING = """
-import asyncio
+# Three seeds go straight to the queue, and a worker takes two more when it has no untried ones.
+SMALL_PACKS = """
 from archiver.cli import main
-from archiver.crawls import seeding
-seeding.BATCH, send = 5, seeding.SeedFeed._send
-async def slowly(feed):
-    await asyncio.sleep(0.7)
-    return await send(feed)
-seeding.SeedFeed._send = slowly
+from archiver.frontier import unqueued
+unqueued.PACK = 1
+from archiver.crawls import packing, seeding
+from archiver.frontier.maintenance import CacheLimits
+packing.AT_ONCE, seeding.BATCH = 3, 5
+CacheLimits.__init__.__defaults__ = (*CacheLimits.__init__.__defaults__[:-1], 2)
 main()
 """
-COMMAND = (sys.executable, "-c", SLOW_SEEDING)
+COMMAND = (sys.executable, "-c", SMALL_PACKS)
 
 
 def pages_asked(job):
     return sorted(visit.host for visit in job.site.visits if visit.target == "/")
+
+
+def assert_counting_changes_no_verdict(job, unqueued):
+    harvest = RecordedCrawl.pick(Collection.open(job.collection), None)
+    for thresholds in (Thresholds(), Thresholds(accept=("pending",))):
+        whole, short = check(harvest, thresholds), check(harvest, thresholds, most_untouched=1)
+        assert whole["verdict"] == ("pass" if thresholds.accept else "fail")
+        assert all(short[key] == whole[key] for key in ("verdict", "seeds_checked", "seeds_failed"))
+        assert len(whole["seeds"]) == len(short["seeds"]) + short["seeds_only_counted"]
+        assert short["seeds_only_counted"] >= unqueued - 1
+        assert all(seed in whole["seeds"] for seed in short["seeds"])
+    told = []
+    check(harvest, Thresholds(), most_seeds=0, most_untouched=1, tell=lambda *pair: told.append(pair))
+    for count in (lambda _: 1, lambda seed: seed["missing_pages"], lambda seed: seed["totals"]["errors"]):
+        assert sum(count(seed) * times for seed, times in told) == sum(map(count, whole["seeds"]))
+
+
+def assert_queue_knows_of(job, unqueued):
+    assert asyncio.run(queue_of(job.collection))["unqueued"] >= len(unqueued)
+    for pattern, expected in ((unqueued[0].removeprefix("http://"), unqueued[:1]), ("*.com", [])):
+        found = asyncio.run(preview_exclusion(job.collection, None, pattern))["queued"]
+        assert (found["urls"], found["examples"]) == (len(expected), expected)
 
 
 @pytest.mark.slow
@@ -44,20 +74,115 @@ def test_a_crawl_does_not_finish_before_its_list(new_job, processes):
     run.assert_sound()
     assert pages_asked(job) == sorted(NAMES)
     assert (run.summary["state"], run.summary["totals"]["pending"]) == ("finished", 0)
+    assert not (run.crawls[0] / "unqueued.txt").exists()
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_a_stop_while_the_list_is_queued_loses_no_seed(new_job, how):
-    job = new_job({"*": "<p>x"}, URLS, spider="nl_broad")
-    run = job.start(command=COMMAND).wait_until(lambda: job.site.visits).signal(how).wait()
+@pytest.mark.parametrize(
+    ("spider", "how"),
+    [("nl_broad", signal.SIGINT), ("seeds_deep", signal.SIGINT), ("nl_broad", signal.SIGKILL)],
+)
+def test_a_stop_leaves_the_rest_of_the_list_pending(new_job, spider, how):
+    """The first site links to seeds that are still in packs, which must not count twice."""
+    routes = {"site0.nl/": links(*URLS[10:18]), "*": "<p>x"}
+    job = new_job(routes, URLS, spider=spider, DOWNLOAD_DELAY=0.2, CONCURRENT_REQUESTS=1)
+    run = job.start(command=COMMAND).wait_until(lambda: len(pages_asked(job)) > 3).signal(how).wait()
     if how == signal.SIGINT:
-        assert "Queueing the rest" in run.output
-        assert run.summary["totals"]["pending"] + run.summary["totals"]["pages"] == len(URLS)
+        totals, folder = run.summary["totals"], run.crawls[0]
+        unqueued = (folder / "unqueued.txt").read_text().split()
+        with (folder / "domains.csv").open() as file:
+            domains = {f"http://{row['domain']}/": int(row["pending"]) for row in csv.DictReader(file)}
+        assert sorted([*unqueued, *domains]) == sorted(URLS)
+        assert len(unqueued) == totals["seeds_unqueued"] > 0
+        assert totals["pending"] == sum(domains.values()) + len(unqueued)
+        if spider == "nl_broad":
+            assert totals["pending"] + totals["pages"] == len(URLS)
+        else:
+            assert sorted([*unqueued, *(seed["url"] for seed in run.summary["seeds"])]) == sorted(URLS)
+            assert sum(totals["outcomes"].values()) == len(URLS)
+            assert totals["seeds_failed"] == len(URLS) - totals["outcomes"].get("complete", 0)
+        assert f"Seeds that were not reached ({len(unqueued)})" in (folder / "report.html").read_text()
+        assert set(URLS) <= set((folder / "reports/seeds-report.txt").read_text().split())
+        assert_counting_changes_no_verdict(job, len(unqueued))
+        assert_queue_knows_of(job, unqueued)
     run = job.run(command=COMMAND)
     run.assert_sound()
     assert set(pages_asked(job)) == set(NAMES)
-    assert run.summary["totals"]["seeds_captured"] == len(URLS)
+    assert run.summary["totals"]["pending"] == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("spider", ["nl_broad", "seeds_deep"])
+def test_a_seed_is_fetched_though_links_have_used_up_its_quota(new_job, spider):
+    """The seeds come in a second run, as late as those at the end of a long list."""
+    linked = [f"http://{name}.nl/{n}" for name in ("home", "big") for n in range(3)]
+    routes = {"a.nl/": links(*linked), "big.nl/0": "<p>" + "x" * 9000, "*": "<p>x"}
+    job = new_job(routes, ["url,scope", "http://a.nl/,"], spider=spider, crawl="c")
+    job.options |= {"ARCHIVER_DOMAIN_MAX_PAGES": 2, "ARCHIVER_DOMAIN_MAX_BYTES": 5000}
+    if spider == "seeds_deep":
+        job.write(
+            "seeds.txt", ["url,scope", "http://home.nl/0,host", "http://big.nl/0,host", "http://a.nl/,"]
+        )
+    job.run()
+    with job.options["seeds"].open("a") as file:
+        file.write("http://home.nl/,\nhttp://big.nl/,\nhttp://home.nl/deep/,\n")
+    assert sorted(job.run().asked) == ["big.nl/", "home.nl/"]
+
+
+@pytest.mark.slow
+def test_a_seed_that_a_link_led_to_counts_as_captured_once(new_job):
+    job = new_job({"site0.nl/": links(URLS[1]), "*": "<p>x"}, URLS[:1], spider="nl_broad", crawl="c")
+    for count in (1, 2, 3):
+        job.write("seeds.txt", URLS[:count])
+        assert job.run().summary["totals"]["seeds_captured"] == count
+    assert pages_asked(job) == NAMES[:3]
+
+
+@pytest.mark.slow
+def test_qa_of_a_broad_crawl_that_was_stopped_tells_which_sites_are_whole(new_job):
+    """The page that waits is linked from both sites, and so counts under only one of them."""
+    routes = {
+        "slow.nl/robots.txt": "User-agent: *\nCrawl-delay: 2",
+        "slow.nl/": links("/1"),
+        "late.nl/robots.txt": "User-agent: *\nCrawl-delay: 2.2",
+        "late.nl/": links("http://slow.nl/1"),
+        "whole.nl/": links("/1"),
+        "*": "<p>x",
+    }
+    job = new_job(routes, [f"http://{name}.nl/" for name in ("slow", "late", "whole")], spider="nl_broad")
+    run = job.start().wait_until(lambda: len(pages_asked(job)) == 3).signal(signal.SIGINT).wait()
+    assert "slow.nl/1" not in run.asked
+    passed = {seed["url"] for seed in run.archiver("qa")["seeds"] if not seed["failures"]}
+    assert "http://whole.nl/" in passed and "http://slow.nl/" not in passed
+
+
+@pytest.mark.slow
+def test_a_patch_gives_the_seeds_that_were_not_reached_their_rows(new_job):
+    job = new_job({"*": "<p>x"}, ["url,category", *(f"{url},News" for url in URLS)], CONCURRENT_REQUESTS=1)
+    run = job.start(command=COMMAND).wait_until(lambda: job.site.visits).signal(signal.SIGINT).wait()
+    folder, seed = run.crawls[0], (run.crawls[0] / "unqueued.txt").read_text().split()[0]
+    settings = (f"-s{name}={value}" for name, value in job.options.items() if name.isupper())
+    subprocess.run(
+        [*ARCHIVER, "patch", job.collection, "--seed", seed, *settings], env=environment(), check=True
+    )
+    summary = json.loads((folder / "summary.json").read_text())
+    rows = {row["url"]: (row["outcome"], row["category"]) for row in summary["seeds"]}
+    assert rows.keys() == set(URLS) and rows[seed] == ("complete", "News")
+    assert sum(summary["totals"]["outcomes"].values()) == len(URLS)
+    assert summary["totals"]["pending"] + summary["totals"]["pages"] == len(URLS)
+
+
+@pytest.mark.slow
+def test_on_redis_a_machine_without_the_list_finishes_it(new_job):
+    job = new_job({"*": "<p>x"}, URLS, spider="nl_broad", crawl="shared", CONCURRENT_REQUESTS=1)
+    with RedisServer(job.folder) as redis:
+        job.options["REDIS_URL"] = redis.url
+        run = job.start(command=COMMAND).wait_until(lambda: job.site.visits).signal(signal.SIGINT).wait()
+        totals = run.summary["totals"]
+        assert totals["seeds_unqueued"] and totals["pending"] + totals["pages"] == len(URLS)
+        totals = job.run(seeds=None, collection=job.folder / "other").summary["totals"]
+    assert set(pages_asked(job)) == set(NAMES)
+    assert (totals["pending"], totals["seeds_captured"]) == (0, len(URLS))
 
 
 @pytest.fixture
@@ -73,18 +198,54 @@ def read(path, suffix=".nl"):
     return SeedFile(SeedList(path), scope, (), path.parent), scope
 
 
-def test_a_feed_goes_on_where_the_last_one_ended(listed):
-    async def sent():
-        store = SqliteStore(listed.with_name("frontier.sqlite"))
-        assert await SeedFeed(read(listed)[0], store).begin()
-        feed = SeedFeed(read(listed)[0], store)
-        assert await feed.begin()
-        await feed.finish()
-        messages = await store.messages(range(SHARDS), 1, 100)
-        await store.close()
-        return [decode_message(message.body).host for message in messages]
+@pytest.mark.slow
+def test_a_commit_that_redis_is_sent_again_counts_its_seeds_once(tmp_path, monkeypatch):
+    async def counts(url):
+        store = store_at(url, "c")
+        call = store.call
 
-    assert asyncio.run(sent()) == [*NAMES, "elders.com", "own.nl"]
+        async def twice(request):  # as when the answer is lost
+            await call(request)
+            return await call(request)
+
+        store.call = twice
+        await packing.send_seeds(store, iter(NAMES))
+        tallies = await store.tallies([""])
+        await store.close()
+        return tallies[""]
+
+    monkeypatch.setattr(packing, "AT_ONCE", 0)
+    with RedisServer(tmp_path) as redis:
+        assert asyncio.run(counts(redis.url)) == {"pending": 23, "unqueued": 23}
+
+
+def test_a_longer_list_adds_only_its_new_names_to_what_is_pending(tmp_path, monkeypatch):
+    async def pending_after(*lists):
+        store, counts = SqliteStore(tmp_path / "frontier.sqlite"), []
+        for names in lists:
+            await packing.send_seeds(store, iter(names))
+            counts.append((await store.tallies([""]))[""]["pending"])
+        await store.close()
+        return counts
+
+    monkeypatch.setattr(packing, "AT_ONCE", 0)
+    assert asyncio.run(pending_after(NAMES[:9], NAMES[:9], NAMES)) == [9, 9, 23]
+
+
+def test_a_line_stands_for_its_seed_exactly(tmp_path):
+    lines = ["a.nl", "https://b.nl/", "http://c.nl", "d.nl/x/", "e.nl:8080", "f.nl?u=http://g.nl/", "ünï.nl"]
+    (path := tmp_path / "list.txt").write_text("\n".join(lines))
+    leads = SeedFile(SeedList(path), Scope(), ()).leads()
+    assert [lead.encode() for lead in leads] == [lead_of(seed).encode() for seed in SeedList(path)]
+
+
+@pytest.mark.parametrize("text", [None, "", "other.nl\n"])
+def test_the_list_is_read_again_if_the_cached_lines_are_damaged(listed, text):
+    read(listed)[0].write_cache(listed.parent)
+    expected, cached = [*NAMES, "elders.com", "own.nl"], listed.with_name("list-cache.txt")
+    assert list(read(listed)[0].lines()) == cached.read_text().split() == expected
+    cached.unlink() if text is None else cached.write_text(text)
+    assert list(read(listed)[0].lines()) == expected
 
 
 def test_the_cache_gives_the_same_scope_until_the_list_or_the_suffixes_change(listed):

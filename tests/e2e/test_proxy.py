@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from support.proxy import LOGIN, SECRETS, free_port, squid
+from support.ports import free_port
+from support.proxy import LOGIN, SECRETS, squid
 from support.web import Site, links
 
 HOSTS = ("a.onion", "b.onion")

@@ -198,7 +198,6 @@ def test_steady_keeps_its_budget_over_a_restart_and_favours_what_changes(new_job
         ({"mode": "stedy"}, "did you mean steady"),
         ({"policy": "best"}, "there is no policy=best"),
         ({"min_interval": "2d", "max_interval": "1d"}, "longer than max_interval"),
-        ({"REDIS_URL": "redis://127.0.0.1:1"}, "cannot use REDIS_URL"),
         ({"frequency": "daily"}, "chooses from a seed list"),
         ({}, "has left its seed list"),
     ],
@@ -210,6 +209,5 @@ def test_what_cannot_work_is_refused(tmp_path, monkeypatch, arguments, message):
     arguments = {"collection": "full", "budget": "10", **arguments}
     settings = Settings()
     settings.setmodule("archiver.settings")
-    settings["REDIS_URL"] = arguments.pop("REDIS_URL", None)
     with pytest.raises(ArchiverError, match=message):
         RefreshSpider.from_crawler(Crawler(RefreshSpider, settings), **arguments).plan().scope()

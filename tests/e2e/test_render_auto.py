@@ -164,13 +164,14 @@ def test_a_refresh_fetches_the_data_of_an_application_again(new_job):
     assert "a.nl/new" in job.run(seeds=None, render=None, budget=1_000_000, max_interval=1).asked
 
 
-def test_a_focused_crawl_judges_an_application_by_what_it_shows(new_job):
+@pytest.mark.parametrize("processes", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_a_focused_crawl_judges_an_application_by_what_it_shows(new_job, processes):
     def api(visit):
         words = "overstroming hoogwater dijk " * 9 * (number(visit) != 2)
         return data(prose(visit.key) + f" {words}" + links("/1", "/2"))
 
     job = new_job(app("a.nl", api), ["http://a.nl/"], spider="focused", keywords="overstroming, hoogwater")
-    run = job.run(render="auto")
+    run = job.run(render="auto", ARCHIVER_PROCESSES=processes)
     judged = {one.url: one.is_relevant for one in read_judgements(run.crawls[0])}
     assert judged == {"http://a.nl/": True, "http://a.nl/1": True, "http://a.nl/2": False}
 

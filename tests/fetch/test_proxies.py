@@ -9,7 +9,8 @@ from archiver.fetch.client import FetchLimits
 from archiver.fetch.errors import FetchError
 from archiver.fetch.proxies import Proxies, hide_login
 from support.certificates import Certificate
-from support.proxy import LOGIN, free_port, squid, tinyproxy
+from support.ports import free_port
+from support.proxy import LOGIN, squid, tinyproxy
 from support.web import Script, Site, response
 
 PUBLIC = ["145.0.0.1"]  # for the guard alone: the proxy gets the name
@@ -138,6 +139,9 @@ def test_the_connection_to_the_proxy_is_reused(fetch, site):
     assert site.connections == 1
 
 
+SILENCE = Script(30)
+
+
 @pytest.mark.parametrize(
     ("scheme", "answer"),
     [
@@ -147,13 +151,14 @@ def test_the_connection_to_the_proxy_is_reused(fetch, site):
         ("https", response("no", 403)),
         ("https", Script(close=True)),
         ("https", Script(b"SSH-2.0-not a proxy\r\n", close=True)),
-        ("https", Script(30)),
+        ("https", SILENCE),
     ],
 )
 def test_what_is_not_the_sites_answer_is_not_kept(fetch, site, scheme, answer):
     site.routes["*"] = answer
+    limits = FetchLimits(connect_time=1 if answer is SILENCE else 20)
     with pytest.raises(FetchError, match="The proxy") as caught:
-        behind(fetch, site)(f"{scheme}://a.nl/", FetchLimits(connect_time=0.5), PUBLIC)
+        behind(fetch, site)(f"{scheme}://a.nl/", limits, PUBLIC)
     assert (caught.value.cause, caught.value.local) == ("proxy", False)
     fetch.until(lambda: not site.open or isinstance(answer, Script))
 

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,22 +12,60 @@ from safetensors.numpy import save_file
 from archiver.errors import ArchiverError
 from archiver.focus.focus import Focus
 from archiver.focus.judgements import read_judgements
+from archiver.focus.methods.default.encoded_model import opening
 from archiver.focus.page import Trail
 from archiver.focus.parts import Examples
+from archiver.focus.reading import read_file
 from archiver.focus.saving import restore, save
 from archiver.focus.strategies import load_strategy
 from archiver.focus.topic import Topic
 from archiver.focus.word_vectors import store
+from archiver.modes.focused.examples import ExamplePages
+from archiver.modes.focused.vectors import open_vectors
 from support.crawl import ARCHIVER, environment
 from support.focus import fetched, page, simulate, url
-from support.web import Site
-from support.word_vectors import BIRDS, CARS, small_vectors, write_model
+from support.redis import RedisServer
+from support.web import Script, Site, response
+from support.word_vectors import BIRDS, CARS, CONFIG, small_vectors, write_model
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("ARCHIVER_VECTORS_DIR", str(tmp_path / "vectors"))
     return tmp_path / "vectors"
+
+
+@pytest.fixture(params=["encoder", "static"])
+def vectors(request, tmp_path, home):
+    return small_vectors(tmp_path / "model", request.param == "static")
+
+
+def hub_at(site, folder):
+    """The environment in which this site is the Hugging Face Hub."""
+    return {
+        "HF_ENDPOINT": f"http://127.0.0.1:{site.port}",
+        "HF_HOME": str(folder),
+        "HF_HUB_CACHE": str(folder / "hub"),
+    }
+
+
+def serve(hub, model, is_cut_off=False):
+    """The folder `model` as the default model."""
+
+    def send(visit):
+        path = Path(model, visit.target.rpartition("/")[2])
+        whole = response(path.read_bytes(), headers={"ETag": f'"{path.stem}"', "X-Repo-Commit": "0" * 40})
+        if visit.request.startswith(b"HEAD"):
+            return whole.removesuffix(path.read_bytes())
+        return Script(whole[:-1000], close=True) if is_cut_off and path.stem == "model" else whole
+
+    hub.routes[f"127.0.0.1:{hub.port}/{store.DEFAULT_MODEL}/resolve/main/*"] = send
+
+
+def small_web():
+    words = BIRDS + CARS
+    web = {f"a.nl/{word}": f'<p>{word} <a href="/{word}2">meer</a>' for word in words}
+    return web | {"a.nl/": "<p>reiger merel " + " ".join(f'<a href="/{word}">{word}</a>' for word in words)}
 
 
 def command(*words, **env):
@@ -52,27 +91,27 @@ def assert_tells_apart(vectors, seeds, negative, wanted, unwanted):
     assert {names[int(key)] for key in order[: len(wanted)]} == set(wanted)
 
 
-def test_links_and_pages_are_known_by_words_that_no_example_has(tmp_path):
+def test_links_and_pages_are_known_by_words_that_no_example_has(vectors):
     seeds = [" ".join(BIRDS[:3]), " ".join(BIRDS[2:5])]
-    assert_tells_apart(small_vectors(tmp_path / "model"), seeds, " ".join(CARS[3:]), BIRDS[5:], CARS[:3])
+    assert_tells_apart(vectors, seeds, " ".join(CARS[3:]), BIRDS[5:], CARS[:3])
 
 
 @pytest.mark.parametrize("text", ["", "…", "\ud800 \0 <s>", "x" * 100_000, "鳥 " * 5000])
-def test_a_page_without_known_words_gets_a_relevance(tmp_path, text):
+def test_a_page_without_known_words_gets_a_relevance(vectors, text):
     web = {"a": ("reiger merel", [("b", text)]), "b": (text, [("c", text)]), "c": text}
-    topic = Topic(positive=[url("a")], vectors=small_vectors(tmp_path / "model"))
+    topic = Topic(positive=[url("a")], vectors=vectors)
     assert [0 <= visit.relevance <= 1 for visit in simulate("default", topic, web, ["a"])] == [True] * 3
 
 
-def test_keywords_alone_still_lead_the_crawl(tmp_path):
+def test_keywords_alone_still_lead_the_crawl(vectors):
     web = {"a": ("", [("b", "motor"), ("c", "reiger")]), "b": "motor band", "c": "reiger merel reiger"}
-    topic = Topic(keywords=["reiger"], vectors=small_vectors(tmp_path / "model"))
+    topic = Topic(keywords=["reiger"], vectors=vectors)
     assert fetched("default", topic, web, ["a"]) == ["a", "c", "b"]
     assert [visit.is_relevant for visit in simulate("default", topic, web, ["a"])] == [False, True, False]
 
 
-def test_a_restored_model_goes_on_as_the_saved_one(tmp_path):
-    topic = Topic(positive=[url("a")], vectors=small_vectors(tmp_path / "model"))
+def test_a_restored_model_goes_on_as_the_saved_one(vectors, tmp_path):
+    topic = Topic(positive=[url("a")], vectors=vectors)
     first, second = (Focus(load_strategy("default"), topic) for _ in range(2))
     pages = [page(word, word, [(other, other) for other in BIRDS + CARS]) for word in BIRDS[2:] + CARS]
 
@@ -92,6 +131,7 @@ def test_a_restored_model_goes_on_as_the_saved_one(tmp_path):
     [
         (lambda folder: (folder / "tokenizer.json").unlink(), "has no tokenizer.json"),
         (lambda folder: (folder / "tokenizer.json").write_text("{"), "cannot use .*tokenizer.json"),
+        (lambda folder: (folder / "config.json").write_text("[]"), "cannot use .*config.json"),
         (lambda folder: (folder / "model.safetensors").write_text("version 1"), "cannot use .*safetensors"),
         (lambda folder: save_file({"wte": np.ones((2, 2))}, folder / "model.safetensors"), "BERT family"),
         (
@@ -107,9 +147,65 @@ def test_a_model_that_cannot_be_used_is_refused(tmp_path, home, damage, cause):
     assert not list(home.iterdir())
 
 
+@pytest.mark.parametrize(
+    "how", [{"config": None}, {"config": CONFIG | {"model_type": "mpnet"}}, {"in_common": 9}]
+)
+def test_a_model_that_is_no_bert_for_sentences_gives_static_vectors(tmp_path, how):
+    assert store.make(write_model(tmp_path / "model", **how)).is_static
+
+
+def test_a_text_means_the_same_alone_as_among_others(tmp_path):
+    encoder, texts = (
+        small_vectors(tmp_path / "model"),
+        ["", *(" ".join(CARS[:n] + BIRDS) for n in range(8))] * 3,
+    )
+    together = encoder.of(texts, 16)
+    np.testing.assert_allclose(together, [encoder.of([text], 16)[0] for text in texts], atol=1e-5)
+    assert not together[0].any() and not np.allclose(together[1], together[2], atol=0.01)
+
+
+def test_a_page_opens_after_its_menus():
+    menu = [(name, name) for name in ("Home", "Over ons", "Contact", "kikkers")]
+    text = "Wij gebruiken cookies Home | Over ons | Contact De reiger staat stil in de sloot en eet kikkers"
+    found = opening(page("a", text, menu), "Wij gebruiken cookies")
+    assert found.strip() == "De reiger staat stil in de sloot en eet kikkers"
+
+
+@pytest.mark.parametrize("main", ["main", "div role=main"])
+def test_the_first_page_of_a_host_opens_with_its_main_content(tmp_path, main):
+    story = "De reiger staat stil in de sloot en wacht daar uren op een kikker, een vis of een muis."
+    (path := tmp_path / "page.html").write_text(
+        f"<title>Reiger</title><p>{'Wij gebruiken cookies. ' * 9}<{main}><nav><p>U bent hier</nav>"
+        f"<h1>Reiger</h1><table><td>Orde<td>Roeipotigen</table><p>{story}"
+    )
+    examples = ExamplePages(topic := Topic())
+    examples.keep(first := read_file(path, topic.analyzer))
+    assert opening(first, "") == opening(examples.page(first.url), "") == f"Reiger {story}"
+    assert "cookies" in opening(first, story)  # a site may begin all its content with the same notice
+
+
+def test_lost_vectors_are_made_again_but_only_from_the_same_model(tmp_path):
+    source, said = store.make(write_model(tmp_path / "model")), []
+    (source.folder / "encoder.layer.0.output.dense.bias.npy").unlink()
+    assert open_vectors({"vectors": source._asdict()}, said.append)[0] == source
+    assert "missing or damaged" in said[0]
+    for folder in (source.folder, source.model):
+        shutil.rmtree(folder)
+    write_model(tmp_path / "model", seed=1)
+    with pytest.raises(ArchiverError, match=r"this crawl began with .* that model has changed"):
+        open_vectors({"vectors": source._asdict()}, said.append)
+
+
+def test_without_the_extra_a_crawl_says_how_to_get_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "tokenizers", None)
+    said = []
+    assert open_vectors({}, said.append) == (None, None)
+    assert "pip install '.[vectors]'" in said[0]
+
+
 def test_a_newer_format_and_a_missing_extra_are_named(tmp_path, home, monkeypatch):
     source = store.make(write_model(tmp_path / "model"))
-    (home / "chosen.json").write_text(json.dumps(source._asdict() | {"format_version": 2}))
+    (home / "chosen.json").write_text(json.dumps(source._asdict() | {"format_version": 3}))
     with pytest.raises(ArchiverError, match="upgrade archiver"):
         store.chosen()
     monkeypatch.setitem(sys.modules, "tokenizers", None)
@@ -121,39 +217,104 @@ def test_a_newer_format_and_a_missing_extra_are_named(tmp_path, home, monkeypatc
 def test_a_hub_that_fails_leaves_the_vectors_as_they_were(tmp_path):
     store.choose(source := store.make(write_model(tmp_path / "model")))
     with Site({}) as hub:
-        address = hub.connect_to.partition(",")[0].partition("=")[2]
-        result = command(HF_ENDPOINT=f"http://{address}", HF_HUB_CACHE=str(tmp_path / "hub"))
+        result = command(**hub_at(hub, tmp_path))
     assert result.returncode and "cannot be fetched from the Hugging Face Hub" in result.stderr
     assert "Traceback" not in result.stderr
     assert store.chosen() == source
 
 
 @pytest.mark.slow
-def test_a_crawl_keeps_the_vectors_that_it_began_with(new_job, tmp_path):
-    words = BIRDS + CARS
-    web = {f"a.nl/{word}": f'<p>{word} <a href="/{word}2">meer</a>' for word in words}
-    web["a.nl/"] = "<p>reiger merel " + " ".join(f'<a href="/{word}">{word}</a>' for word in words)
-    plain, semantic = (new_job(web, ["http://a.nl/"], spider="focused", CONCURRENT_REQUESTS=1) for _ in "ab")
-    env, stop = {"ARCHIVER_VECTORS_DIR": str(store.home())}, {"CLOSESPIDER_PAGECOUNT": 4}
-    assert "judged without word vectors" in plain.run(env=env, **stop).output
-    model = write_model(tmp_path / "first")
-    assert command(model).returncode == 0
-    first, said = store.chosen(), f"judged with the word vectors of {model}."
-    assert said in semantic.run(env=env, **stop).output
-    store.choose(store.make(write_model(tmp_path / "second", seed=1)))
+def test_a_crawl_sets_up_vectors_and_keeps_those_that_it_began_with(new_job, tmp_path):
+    web, model = small_web(), Path(write_model(tmp_path / "first"))
+    plain, encoded, static, off = (
+        new_job(web, ["http://a.nl/"], spider="focused", CONCURRENT_REQUESTS=1) for _ in range(4)
+    )
+    stop, said = {"CLOSESPIDER_PAGECOUNT": 4}, f"judged with the word vectors of {store.DEFAULT_MODEL}."
+    with Site({}) as hub:
+        output = plain.run(env=hub_at(hub, tmp_path), **stop).output
+    assert "without word vectors, since they could not be set up" in output and "Traceback" not in output
 
-    (first.folder / "table.npy").unlink()
-    refused = semantic.run(env=env)
-    assert refused.code and f"run archiver vectors {model}" in refused.output and not refused.visits
-    store.make(model)
-    for job, line in ((plain, "without word vectors, as when this crawl began"), (semantic, said)):
+    with Site() as hub:
+        serve(hub, model)
+        env = hub_at(hub, tmp_path)
+        assert said in encoded.run(env=env, **stop).output
+    assert command(write_model(tmp_path / "second", seed=1), "--static").returncode == 0
+    assert "with the static word vectors" in static.run(env=env, **stop).output
+    assert command("--off").returncode == 0
+
+    for job, line in (
+        (plain, "without word vectors, as when this crawl began"),
+        (encoded, said),
+        (static, "with the static word vectors"),
+        (off, "without word vectors, which are turned off"),
+    ):
         run = job.run(env=env)
         run.assert_sound()
-        assert line in run.output
+        assert line in run.output and "Setting up" not in run.output
         [folder] = job.collection.glob("crawls/*/judgements.jsonl")
         assert len(list(read_judgements(folder.parent))) == len(web)
-    assert command("--off").returncode == 0
-    assert store.chosen() is None
+
+
+@pytest.mark.slow
+def test_a_download_that_is_cut_off_is_not_used_and_is_tried_again(tmp_path):
+    model = write_model(tmp_path / "model")
+    with Site() as hub:
+        serve(hub, model, is_cut_off=True)
+        result = command(**hub_at(hub, tmp_path))
+        assert "model.safetensors cannot be fetched" in result.stderr and not store.has_chosen()
+        serve(hub, model)
+        assert command(**hub_at(hub, tmp_path)).returncode == 0
+    assert store.chosen().digest == store.make(model).digest
+
+
+@pytest.mark.slow
+def test_a_machine_that_joins_gets_the_crawls_vectors_or_says_how(new_job, tmp_path):
+    job = new_job(small_web(), ["http://a.nl/"], spider="focused", crawl="birds", CONCURRENT_REQUESTS=1)
+    with RedisServer(tmp_path) as redis, Site() as hub, Site({}) as empty_hub:
+        serve(hub, write_model(tmp_path / "model"))
+
+        def run(machine, site, **options):
+            folder = tmp_path / machine
+            env = hub_at(site, folder / "cache") | {"ARCHIVER_VECTORS_DIR": str(folder / "vectors")}
+            return job.run(env=env, collection=folder / "collection", REDIS_URL=redis.url, **options)
+
+        run("first", hub, CLOSESPIDER_PAGECOUNT=4)
+        refused = run("second", empty_hub)
+        assert refused.code and f"that has it into {tmp_path}/second/vectors" in refused.output
+        joined = run("second", hub, ARCHIVER_PROCESSES=2)
+    assert joined.code == 0 and f"judged with the word vectors of {store.DEFAULT_MODEL}" in joined.output
+    assert {visit.key for one in job.runs for visit in one.visits} >= set(small_web())
+
+
+SLOW_STRATEGY = """
+import asyncio, time
+from archiver.focus.judges import SimilarityJudge
+from archiver.focus.parts import Scorer, Strategy
+
+class Slow(Scorer):
+    in_a_row = []
+
+    def scores(self, visit):
+        assert not self.in_a_row, "the event loop has not turned since the last page"
+        self.in_a_row.append(visit)
+        asyncio.get_running_loop().call_soon(self.in_a_row.clear)
+        time.sleep(0.05)
+        return [1.0] * len(visit.page.links)
+
+STRATEGY = Strategy(SimilarityJudge, Slow)
+"""
+
+
+@pytest.mark.slow
+def test_fetches_go_on_between_pages_that_are_slow_to_judge(new_job):
+    hosts = [f"h{number}.nl/" for number in range(20)]
+    web = dict.fromkeys(hosts, "<p>merel")
+    web["a.nl/"] = "<p>reiger" + "".join(f'<a href="http://{host}">merel</a>' for host in hosts)
+    job = new_job(web, ["http://a.nl/"], spider="focused", strategy="slow.STRATEGY")
+    job.write("slow.py", [SLOW_STRATEGY])
+    run = job.run(env={"PYTHONPATH": f"{environment()['PYTHONPATH']}{os.pathsep}{job.folder}"})
+    assert run.code == 0, run.output
+    assert set(web) <= set(run.asked)
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 import pytest
 
 from archiver.crawls.seeding import reconsider
-from archiver.frontier import frontier, reasons
+from archiver.frontier import frontier, prerequisites, reasons
 from archiver.frontier.entry import Entry
 from archiver.frontier.maintenance import CacheLimits
 from archiver.frontier.pauses import Pauses
@@ -146,6 +146,15 @@ async def test_a_crowd_at_one_address_does_not_keep_other_hosts_out_of_memory(st
     assert sorted(run.pages) == sorted(parked + others)
     assert max(visit.end for visit in run.visits if "other" in visit.entry.host) < 1000 + 30
     assert run.now < 1000 + 2 * len(parked) * 0.1 * 1.25
+
+
+@pytest.mark.slow
+async def test_a_crowd_gets_its_pages_though_a_round_of_it_outlasts_robots_txt(store, monkeypatch):
+    monkeypatch.setattr(prerequisites, "ROBOTS_LIFETIME", 20)
+    parked, room = [f"http://parked{n}.nl/" for n in range(500)], CacheLimits(hosts=50, hosts_at_address=10)
+    run = DryRun(store, {}, room=room, pauses=Pauses(0, 0, 1, 0.1), address_of=lambda host: "shared")
+    await (await run.join(parked)).run(fetches=3 * len(parked))
+    assert sorted(run.pages) == sorted(parked)
 
 
 async def test_robots_txt_is_asked_for_again_after_a_day(store):

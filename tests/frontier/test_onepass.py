@@ -3,11 +3,12 @@ import math
 import pytest
 
 from archiver.frontier.entry import Entry
+from archiver.frontier.host import Domain
 from archiver.frontier.queue import AWAITED, END, URGENT, priority_of, rank_in_tier, rank_of
 from archiver.policies.budgets import Star
 from archiver.policies.orders import make_policy
 from support.dry_run import DryRun
-from support.farms import FARMS, farm_share, farmed_web, fetches_by_domain
+from support.farms import FARMS, farm_seeds, farm_share, farmed_web, fetched_domains, seeded_farm
 
 
 def test_a_page_shares_its_damped_cash_and_seeds_go_first():
@@ -60,6 +61,39 @@ async def test_distant_domains_wait_and_are_never_dropped(store):
 @pytest.mark.parametrize("kind", FARMS)
 async def test_a_farm_gets_under_one_fetch_in_a_hundred(store, kind):
     seeds = [f"http://s{n}.nl/" for n in range(150)]
-    fetches = await fetches_by_domain(store, farmed_web(kind, 2, 200), seeds, 3000)
+    fetches = await fetched_domains(store, farmed_web(kind, 2, 200), seeds, 3000)
     assert 0 < farm_share(fetches) < 0.01
-    assert len(fetches) > 180
+    assert len(set(fetches)) > 180
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scheme", ["all link to all", "each page links to one"])
+async def test_a_farm_among_the_seeds_gets_at_most_half_as_much_again(store, scheme):
+    seeds = [f"http://s{n}.nl/" for n in range(40)] + farm_seeds(10)
+    fetches = await fetched_domains(store, seeded_farm(scheme, 10, 40), seeds, 3000)
+    assert 0.1 < farm_share(fetches) < 1.5 * 10 / 50
+
+
+async def test_a_domain_has_five_votes_also_across_a_restart(store):
+    others = [f"http://d{n}.nl/" for n in range(8)]
+    web = {"http://a.nl/": [*others[:3], "http://www.d0.nl/", "http://www.a.nl/"], "http://a.nl/more": others}
+    for seed in web:
+        run = DryRun(store, web, budgets=Star)
+        await (await run.join([seed])).run()
+    await run.frontier.load_hosts([f"d{n}.nl" for n in range(8)], run.now)
+    domains = [run.frontier.cache.domains[f"d{n}.nl"] for n in range(8)]
+    assert [(each.backers, each.votes) for each in domains] == [(1, 1)] * 5 + [(1, 0)] * 3
+
+
+def test_a_domain_that_was_stored_without_votes_keeps_its_rank():
+    assert Domain.decode("a.nl", '[{"pages":3},7,1,2,[]]').votes == 7
+
+
+@pytest.mark.parametrize(
+    ("role", "path", "period"),
+    [("sitemap", "PM", 0), ("embed", "EE", 0), ("sitemap", "LLLPM", 200), ("embed", "LE", 100)],
+)
+def test_a_sitemap_or_frame_brings_no_far_domain_near(role, path, period):
+    policy, lead = make_policy("onepass", has_budgets=True), Entry("http://a.nl/x", "a.nl", path=path + "L")
+    policy.appraise(Entry("http://a.nl/", "a.nl", role, path), [lead])
+    assert policy.first_period(policy.priority(lead)) == period

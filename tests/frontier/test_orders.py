@@ -127,11 +127,11 @@ def test_budgets_fall_with_rank_at_any_scale(domains, most):
     counters = Counters()
     counters.add("domains", domains)
     star, ranked = Star(counters), [Domain(f"d{n}.nl") for n in range(4)]
-    for domain, backers in zip(ranked, (2000, 1500, 3, 1), strict=True):
+    for domain, backers in zip(ranked, (12_000, 10_000, 3, 1), strict=True):
         for _ in range(backers):
             star.back(domain)
     budgets = [star.pages(domain) for domain in ranked]
-    assert budgets == [most, most - 1, 30, 10]
+    assert budgets == [most, most - 1, 13, 10]
 
 
 def farmed(url):

@@ -141,3 +141,15 @@ def test_a_newer_frontier_is_refused(tmp_path):
     sqlite3.connect(tmp_path / "f").execute("PRAGMA user_version = 99").connection.close()
     with pytest.raises(ArchiverError, match="format version 99"):
         SqliteStore(tmp_path / "f")
+
+
+async def test_those_present_are_listed_in_order_of_arrival(store):
+    await store.attend("z", "one", 60)
+    await store.attend("brief", "", 0.001)
+    await asyncio.sleep(0.01)
+    await store.attend("a", '["é"]', 60)
+    await store.attend("brief", "back", 60)
+    present = await store.attend("z", "two", 60)
+    assert [*present.items()] == [("z", "two"), ("a", '["é"]'), ("brief", "back")]
+    assert [*await store.attend("z", "", 0)] == ["a", "brief"]
+    assert [*await store.attend("z", "", 60)] == ["a", "brief", "z"]

@@ -3,12 +3,13 @@
 import os
 import re
 import signal
-import socket
 import subprocess
 import sys
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from support.ports import free_port
 
 DOCS = Path(__file__).parents[2] / "docs"
 BLOCK = re.compile(r"(?:[Ss]ave\s+this\s+as\s+`([^`]+)`:\n\n)?^```(\w*)\n(.*?)^```$", re.M | re.S)
@@ -41,11 +42,6 @@ def steps_of(page, replacements):
         elif language == "text":
             steps[-1].promised += block.splitlines()
     return steps
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return free.getsockname()[1]
 
 
 class Terminal:

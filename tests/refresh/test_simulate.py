@@ -11,6 +11,8 @@ from archiver.refresh.simulation import MODES, POLICIES, Setting, simulate
 from archiver.refresh.trace import Trace, measured_rates, poisson_trace
 from support.command import answered
 
+pytestmark = pytest.mark.slow
+
 RECORDED = Path(__file__).parents[3] / "shared/data/page-changes/open-terms-archive.csv"
 
 

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import threading
@@ -25,6 +24,7 @@ from archiver.schedule.timer import Timer
 from support import members
 from support.crawl import ARCHIVER, CONTACT, DEFAULTS, PATIENCE, environment
 from support.harvested import RecordedCrawl
+from support.ports import free_port
 from support.web import Site, links
 
 LOGIN = ("operator", "hunter2-secret")
@@ -40,11 +40,6 @@ def wait_for(condition):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.05)
     return found
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return free.getsockname()[1]
 
 
 class Deployment:
@@ -249,7 +244,7 @@ def test_scrapyd_finds_starter_lists_wants_its_login_and_remembers_an_early_canc
 
 @pytest.mark.skipif(not shutil.which("redis-server"), reason="needs Redis: apt-get install redis-server")
 @pytest.mark.slow
-def test_two_scrapyd_nodes_share_one_crawl(deployment, monkeypatch):
+def test_two_scrapyd_nodes_share_a_harvest_and_its_refresh(deployment, monkeypatch):
     other, port = Deployment(deployment.folder / "other", deployment.stack), free_port()
     deployment.spawn("redis-server", "redis.conf", "--port", str(port), "--requirepass", "redis-secret")
     monkeypatch.setenv("REDIS_URL", f"redis://:redis-secret@127.0.0.1:{port}")
@@ -266,6 +261,13 @@ def test_two_scrapyd_nodes_share_one_crawl(deployment, monkeypatch):
     run = deployment.tick_until(Status.FINISHED)
     assert [worker.status for worker in run.workers] == [Status.FINISHED] * 2
     assert len(deployment.site.asked) == len(set(deployment.site.asked)) == URLS
+
+    refresh = path.read_text().replace('"seeds_deep"', '"refresh"')
+    path.write_text(refresh.replace('seeds = "seeds.csv", frequency = "daily"', 'budget = "1000000000"'))
+    deployment.tick(wish=start_now)
+    assert (again := deployment.tick_until(Status.FINISHED)).crawl != run.crawl
+    assert [worker.status for worker in again.workers] == [Status.FINISHED] * 2
+    assert sorted(deployment.site.asked[URLS:]) == sorted(deployment.site.asked[:URLS])
     for node in (deployment, other):
         assert verify(Collection.open(node.folder / "out")).problems == []
     assert deployment.files_with("redis-secret") == []

@@ -38,12 +38,14 @@ DEFAULTS = {
     "ARCHIVER_MIN_FREE_BYTES": 0,
     "ARCHIVER_GUESS_URLS": False,  # so that a site is asked only for what it names
 }
+NO_VECTORS = ROOT / "tests/support/no_vectors"  # an ARCHIVER_VECTORS_DIR in which they are turned off
 
 
 def environment(**more):
     """Makes Python find this checkout's package, whichever one is installed, and compile it only once."""
     unwanted = re.compile("SCRAPY_.*|PYTHONDONTWRITEBYTECODE|.*_PROXY", re.IGNORECASE)
     inherited = {name: value for name, value in os.environ.items() if not unwanted.fullmatch(name)}
+    inherited.setdefault("ARCHIVER_VECTORS_DIR", str(NO_VECTORS))  # or a benchmark would download them
     return {**inherited, "PYTHONPATH": os.pathsep.join(map(str, (ROOT, ROOT / "tests"))), **more}
 
 

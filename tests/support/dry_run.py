@@ -46,7 +46,7 @@ class DryRun:
         self.visits, self.committed, self.reasons, self._captured, self._running = [], [], {}, [], []
         self.counters, self.policy = Counters(), policy or BreadthFirst()
         self.policy.bind(self.counters)
-        rules = CrawlRules(Everything(), limits or Limits(), self.counters)
+        rules = CrawlRules(more.get("scope") or Everything(), limits or Limits(), self.counters)
         budgets = budgets and budgets(self.counters)
         pauses = pauses or Pauses(0, 0, 1, 0)
         self.frontier = Frontier(store, self.counters, self, self.policy, rules, pauses, self.now, budgets)

@@ -8,11 +8,14 @@ import json
 
 import scrapy
 from scrapy import signals
+from scrapy.core import downloader
 from scrapy.core.engine import ExecutionEngine
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.utils.defer import maybe_deferred_to_future
 
 from archiver.runtime.engine.controls import Controls
+from archiver.runtime.failures import Guard
 
 queue, events, asked, may_answer = [], [], asyncio.Event(), asyncio.Event()
 
@@ -29,8 +32,17 @@ class Scheduler(BaseScheduler):
         return queue.pop() if queue else None
 
 
+class Downloader(downloader.Downloader):
+    async def download(self, request):
+        return await maybe_deferred_to_future(self.fetch(request))
+
+
 class Answer:
     async def process_request(self, request):
+        if request.url == "data:,refused":
+            raise LookupError
+        if request.url == "data:,moved":
+            return request.replace(url="data:,there")
         if request.url == "data:,slow":
             asked.set()
             await may_answer.wait()
@@ -43,6 +55,7 @@ class Probe(scrapy.Spider):
     async def start(self):
         self.crawler.signals.connect(self.scraped, signals.item_scraped)
         self.crawler.signals.connect(self.failed, signals.spider_error)
+        self.crawler.signals.connect(self.received, signals.response_received)
         self.task = asyncio.ensure_future(probe(self.crawler.engine, self))
         return
         yield
@@ -55,7 +68,11 @@ class Probe(scrapy.Spider):
 
     def a_generator(self, response):
         yield {"n": 3}
-        yield scrapy.Request("data:,", self.a_faulty_one)
+        yield scrapy.Request("data:,refused", errback=self.an_errback)
+
+    def an_errback(self, failure):
+        yield {"n": failure.type.__name__}
+        yield scrapy.Request("data:,moved", self.a_faulty_one)
 
     async def a_faulty_one(self, response):
         yield {"n": 4}
@@ -63,6 +80,9 @@ class Probe(scrapy.Spider):
 
     def scraped(self, item):
         events.append(str(item["n"]))
+
+    def received(self, response):
+        events.append(response.request.url)
 
     def failed(self, failure):
         events.append(failure.type.__name__)
@@ -82,7 +102,7 @@ async def probe(engine, spider):
     try:
         async with asyncio.timeout(20):
             seen["stock output"] = await output_of(engine, spider)
-            controls = Controls(engine)
+            controls = Controls(engine, Guard(lambda error: seen.update(error=repr(error))))
             seen["our output"] = await output_of(engine, spider)
             queue.append(scrapy.Request("data:,slow"))
             await asyncio.sleep(0.1)
@@ -103,7 +123,8 @@ async def probe(engine, spider):
 
 if __name__ == "__main__":
     ExecutionEngine._SLOT_HEARTBEAT_INTERVAL = 3600  # so that only `wake` makes the engine ask again
-    settings = {"SCHEDULER": Scheduler, "DOWNLOADER_MIDDLEWARES": {Answer: 1}, "EXTENSIONS_BASE": {}}
+    settings = {"SCHEDULER": Scheduler, "DOWNLOADER": Downloader}
+    settings |= {"DOWNLOADER_MIDDLEWARES": {Answer: 1}, "EXTENSIONS_BASE": {}}
     process = AsyncCrawlerProcess({**settings, "CONCURRENT_ITEMS": 1, "LOG_LEVEL": "CRITICAL"})
     process.crawl(Probe)
     process.start()

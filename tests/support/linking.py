@@ -21,7 +21,7 @@ def on_open(event, arguments):
         open(f"{arguments[0]}.stuck", "w").close()
         time.sleep(60)
 
-if "archiver.analysis.linking.worker" in sys.orig_argv:
+if "archiver.cores.serving" in sys.orig_argv:
     sys.addaudithook(on_open)
 """
 

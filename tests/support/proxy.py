@@ -9,17 +9,13 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from support.ports import free_port
 from support.programs import need
 
 NAME, PASSWORD = "kb", "p@ss/w0rd"
 LOGIN = "kb:p%40ss%2Fw0rd"
 SECRETS = (PASSWORD, LOGIN, base64.b64encode(f"{NAME}:{PASSWORD}".encode()).decode())
 SQUID = shutil.which("squid") or shutil.which("squid", path="/usr/sbin")
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 @contextmanager

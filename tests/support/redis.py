@@ -2,12 +2,13 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import time
 
 import pytest
 from redis import Redis, RedisError
+
+from support.ports import free_port
 
 PROGRAM = shutil.which("redis-server") or shutil.which("valkey-server")
 
@@ -17,9 +18,7 @@ class RedisServer:
         if not PROGRAM:
             advice = "needs redis-server: apt-get install redis-server, or brew install redis"
             (pytest.fail if os.environ.get("CI") else pytest.skip)(advice)
-        with socket.socket() as free:
-            free.bind(("127.0.0.1", 0))
-            self.port = free.getsockname()[1]
+        self.port = free_port()
         self.url = f"redis://{f':{password}@' if password else ''}127.0.0.1:{self.port}/0"
         self.client = Redis.from_url(self.url, decode_responses=True)
         login = ["--requirepass", password] if password else []

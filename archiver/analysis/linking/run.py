@@ -15,7 +15,7 @@ from archiver.analysis.linking.local import LocalEngine
 from archiver.analysis.linking.output import Output, OutputReceipt
 from archiver.analysis.linking.pairing import to_complete, update_index
 from archiver.analysis.linking.progress import Advance, progress_bar
-from archiver.analysis.linking.worker import cannot_write
+from archiver.analysis.linking.reading import cannot_write
 from archiver.collection.unfinished import left_to_do, mark
 from archiver.errors import ArchiverError
 from archiver.terminal import counted

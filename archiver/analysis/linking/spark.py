@@ -14,10 +14,10 @@ from typing import Any
 
 from archiver.analysis.extras import require
 from archiver.analysis.linking.finding import ArchiveFile
-from archiver.analysis.linking.local import available_cores
 from archiver.analysis.linking.output import Output, OutputReceipt
 from archiver.analysis.linking.progress import Advance
-from archiver.analysis.linking.worker import ReaderProcess
+from archiver.analysis.linking.reading import read_files
+from archiver.cores import Cores, available_cores
 from archiver.errors import ArchiverError
 
 TASK_BYTES = 256 << 20  # enough work to be worth starting a worker for
@@ -102,11 +102,11 @@ def _read_batch(output: Output, files: Any, size: Any, batch: Iterable[ArchiveFi
         raise ArchiverError(
             f"an executor does not see {output.root}: put it on a file system that all machines share"
         )
-    with closing(ReaderProcess(output)) as worker:
-        for source in batch:
-            yield worker.read(source).to_json()
+    with closing(Cores()) as cores:
+        for receipt in read_files(cores, output, batch):
+            yield receipt.to_json()
             files.add(1)
-            size.add(source.size)
+            size.add(receipt.source.size)
 
 
 def _cause(error: Exception) -> str:

@@ -15,6 +15,7 @@ from archiver.collection.statuses import is_failure
 from archiver.crawls.folder import crawls_of, patched_by
 from archiver.errors import ArchiverError, did_you_mean
 from archiver.frontier.entry import PAGE
+from archiver.refresh.elsewhere import WholeCatalog
 from archiver.refresh.history import DAY, KnownPage, by_url, load_history, observe
 from archiver.refresh.rates import estimate_rates
 from archiver.refresh.state import RefreshState
@@ -40,7 +41,7 @@ def report_changes(collection: Collection, between: tuple[str, str] | None = Non
         lambda page: page.role in (PAGE, "") and page.first_seen is not None and not access.hides(page.url),
     )
     pages = [*history.pages, *history.retired]
-    with closing(Catalog(collection)) as catalog, closing(RefreshState(collection)) as refresh_state:
+    with closing(WholeCatalog(collection)) as catalog, closing(RefreshState(collection)) as refresh_state:
         patched = _patched(collection)
         ends = {name: end for name, end in _ends(catalog).items() if name not in patched}
         between = between and (patched.get(between[0], between[0]), patched.get(between[1], between[1]))

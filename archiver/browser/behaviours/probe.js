@@ -5,6 +5,13 @@ const FEW_LINKS = 10; // an application with more does not need its buttons to g
 let candidates = new Map(); // by a name that stays the same when a framework builds the element anew
 let pressed = null;
 
+// As in a table of contents, or of a footnote. A hidden place may be a panel that the press fills.
+function leadsToShownPlace(element) {
+  const name = element.matches("a[href^='#']") && element.getAttribute("href").slice(1);
+  const place = name && (document.getElementById(name) ?? document.getElementsByName(name)[0]);
+  return Boolean(place) && isShown(place);
+}
+
 function findCandidates() {
   const all = elements();
   const isLink = (element) => element.matches("a[href]") && destinationOf(element);
@@ -24,6 +31,7 @@ function findCandidates() {
   };
   const isOffLimits = (each) =>
     isLink(each) ||
+    leadsToShownPlace(each) ||
     each.matches(`form, ${DIALOG}, ${TABS}, [aria-expanded], ${CHANGES_DATA}, [hx-post]`) ||
     (each !== document.body && floats(each) && COOKIES.test(plain(each.innerText?.slice(0, 600) ?? "")));
   const found = new Map();

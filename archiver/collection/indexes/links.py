@@ -15,6 +15,7 @@ COLUMNS = ("source_url", "target_url", "anchor_text", "kind", "crawl_time", "nof
 _EXTRACTOR = b"archiver.extractor"
 _WARC_NAME = b"archiver.warc_name"
 _WARC_LENGTH = b"archiver.warc_length"
+_WARC_DAMAGED = b"archiver.warc_damaged"
 
 Row = tuple[str, str, str, str, int, bool]  # COLUMNS, with the time in microseconds
 
@@ -45,12 +46,14 @@ class LinkWriter:
         if len(self._columns[0]) >= ROW_GROUP_SIZE or self._text_size >= ROW_GROUP_TEXT:
             self._write_row_group()
 
-    def publish(self, warc: str = "", warc_length: int = 0) -> None:
+    def publish(self, warc: str = "", warc_length: int = 0, is_damaged: bool = False) -> None:
         """`warc_length` is kept in the file: it shows later if the WARC has lost its end."""
         self._write_row_group()
         self._parquet.add_key_value_metadata({_EXTRACTOR: EXTRACTOR})
         if warc:
             self._parquet.add_key_value_metadata({_WARC_NAME: warc, _WARC_LENGTH: str(warc_length)})
+        if is_damaged:
+            self._parquet.add_key_value_metadata({_WARC_DAMAGED: "true"})
         self._parquet.close()
         self._draft.publish()
 
@@ -116,6 +119,11 @@ def recorded_warc_length(path: Path, warc: str) -> int:
 def has_other_extractor(path: Path) -> bool:
     """Whether these link records come from a version that may read an odd page differently."""
     return _metadata(path).get(_EXTRACTOR) != EXTRACTOR.encode()
+
+
+def is_of_damaged_warc(path: Path) -> bool:
+    """Then they may lack rows, also once the WARC has been restored."""
+    return _WARC_DAMAGED in _metadata(path)
 
 
 def _metadata(path: Path) -> dict[bytes, bytes]:

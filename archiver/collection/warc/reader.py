@@ -6,6 +6,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import IO, BinaryIO
 
 from isal import isal_zlib
@@ -24,6 +25,7 @@ _INFLATE_SIZE = 1 << 18
 _GZIP_MAGIC = b"\x1f\x8b\x08"
 _BREAK = b"\r\n\r\n"
 _REQUIRED_FIELDS = ("warc-type", "warc-record-id", "warc-date", "content-length")
+_parse_date = lru_cache(1)(parse_date)  # the records of a capture share their date
 
 
 class _Unreadable(Exception):
@@ -104,29 +106,31 @@ def _is_imported(file: BinaryIO) -> bool:
 
 def _read_record(descriptor: int, offset: int, quick: bool = False) -> Record:
     member = _Member(descriptor, offset, quick)
-    kept, size, tail = bytearray(), 0, b""
+    pieces, size, tail = [], 0, b""
     for data in member:
         if size < MAX_BLOCK_IN_MEMORY:
-            kept += data
+            pieces.append(data)
         size += len(data)
         tail = (tail + data[-4:])[-4:]
+    kept = b"".join(pieces)
     header_end = kept.find(_BREAK, 0, MAX_HEADER_SIZE)
     if not kept.startswith((b"WARC/1.1\r\n", b"WARC/1.0\r\n")) or header_end < 0:
         raise _Unreadable("the gzip member holds no WARC header")
     fields = parse_fields(kept[:header_end].decode(errors="replace"))
-    if missing := [name for name in _REQUIRED_FIELDS if name not in fields]:
-        raise _Unreadable(f"the record has no {missing[0]}")
+    for name in _REQUIRED_FIELDS:
+        if name not in fields:
+            raise _Unreadable(f"the record has no {name}")
     start = header_end + len(_BREAK)
     length = size - start - len(_BREAK)
     if length < 0 or fields["content-length"] != str(length) or tail != _BREAK:
         raise _Unreadable("the record does not end where its Content-Length says")
     try:
-        micros = parse_date(fields["warc-date"])
+        micros = _parse_date(fields["warc-date"])
     except ValueError:
         raise _Unreadable("the record's WARC-Date is not a date") from None
     block: IO[bytes]
     if len(kept) == size:
-        block = io.BytesIO(memoryview(kept)[start : start + length])
+        block = io.BytesIO(kept[start : start + length])
     else:
         block = io.BufferedReader(_LargeBlock(member, start, length))
     return Record(offset, member.end, fields, micros, block)

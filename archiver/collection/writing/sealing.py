@@ -35,15 +35,21 @@ def derive(collection: Collection, warc: str, records: Iterable[Record | Damage]
         yield Derived(*lines, capture.link_source, list(map(tuple, capture.links())), capture.is_rendering)
 
 
-def rebuild(collection: Collection, warc: str, file: BinaryIO, full_length: int) -> int:
+def rebuild(
+    collection: Collection, warc: str, file: BinaryIO, full_length: int, is_damaged: bool = False
+) -> int:
     """Write the index and link records of every readable capture, and return how many there are.
 
     `full_length` is the length that the WARC has if nothing is lost.
     """
-    return write_derived(collection, warc, derive(collection, warc, read_records(file)), full_length)
+    return write_derived(
+        collection, warc, derive(collection, warc, read_records(file)), full_length, is_damaged
+    )
 
 
-def write_derived(collection: Collection, warc: str, captures: Iterable[Derived], full_length: int) -> int:
+def write_derived(
+    collection: Collection, warc: str, captures: Iterable[Derived], full_length: int, is_damaged: bool = False
+) -> int:
     count = 0
     with (
         closing(SortedLines(collection.indexes)) as index,
@@ -61,7 +67,7 @@ def write_derived(collection: Collection, warc: str, captures: Iterable[Derived]
             index_304.publish(collection.index_304_path(warc))
         else:
             collection.index_304_path(warc).unlink(missing_ok=True)
-        links.publish(warc, full_length)
+        links.publish(warc, full_length, is_damaged)
     return count
 
 

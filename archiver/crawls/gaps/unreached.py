@@ -1,7 +1,7 @@
 """What a crawl that ended early had still to fetch. The link records tell, even when its frontier is gone."""
 
-from collections.abc import Iterator
-from itertools import chain, groupby
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, filterfalse, groupby
 from operator import itemgetter
 from pathlib import Path
 
@@ -23,29 +23,31 @@ from archiver.web.urls import host_of, origin_of
 REMEMBERED = 100_000
 _LIFTED = (reasons.DEPTH, reasons.QUOTA)
 
+Sift = Callable[[Iterable[str]], Iterator[str]]
 
-def add_unreached(results: UrlResults, scope: Scope) -> None:
+
+def add_unreached(results: UrlResults, scope: Scope, sift: Sift = iter) -> None:
+    """`sift` may leave out some of the seeds."""
     harvest = results.harvest
     if harvest.is_refresh:
         return
-    for lead in _leads(results, scope):
+    for lead in _leads(results, scope, sift):
         result = UrlResult(lead.url, lead.role, lead.path, lead.via, lead.seed, MISSING, NEVER_REACHED)
         results.add([result])
 
 
-def _leads(results: UrlResults, scope: Scope) -> Iterator[Entry]:
+def _leads(results: UrlResults, scope: Scope, sift: Sift) -> Iterator[Entry]:
     harvest = results.harvest
     for crawl in filter(_ended_early, harvest.crawls):
         for lead in chain(_linked(results, crawl), _named_in_robots(results, crawl)):
             is_wanted = harvest.wants_whole_sites or lead.role != PAGE or lead.path.endswith("R")
             if is_wanted and not is_guess(lead.path) and scope.decide(lead)[0]:
                 yield lead
-    yield from (UrlResult(url, PAGE, "", "", url, "", "").lead() for url in _seeds(results, scope))
+    yield from (UrlResult(url, PAGE, "", "", url, "", "").lead() for url in _seeds(results, scope, sift))
 
 
-def _seeds(results: UrlResults, scope: Scope) -> Iterator[str]:
+def _seeds(results: UrlResults, scope: Scope, sift: Sift) -> Iterator[str]:
     """A broad crawl's scope does not keep its seeds, so the commands and the list are read as well."""
-    yield from (url for url in scope.index.seeds if not results.end_of_seed(url))
     for added in Steering(
         read_commands(results.harvest.folder)
     ).seeds:  # perhaps after the crawl had finished
@@ -53,8 +55,10 @@ def _seeds(results: UrlResults, scope: Scope) -> Iterator[str]:
         # A limit that kept it out as a link need not hold for a seed.
         if not end or (end.path.strip("R") and reasons.cause_of(end.reason) in _LIFTED):
             yield added.url
+    seeds: Iterable[str] = scope.index.seeds
     if not scope.is_selective and _ended_early(results.harvest.folder):
-        yield from (seed.url for seed in results.harvest.record.seeds() if not results.end_of_seed(seed.url))
+        seeds = chain(seeds, filterfalse(scope.index.seeds.__contains__, results.harvest.record.seed_urls()))
+    yield from filterfalse(results.end_of_seed, sift(seeds))
 
 
 def _ended_early(crawl: Path) -> bool:

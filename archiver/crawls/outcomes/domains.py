@@ -5,6 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import AsyncIterable, Iterable, Mapping
 from contextlib import closing, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,6 +14,7 @@ from archiver.crawls.outcomes.verdict import COMPLETE, SOUND, Verdict, judge, le
 from archiver.files import replacing
 from archiver.frontier.host import Domain
 from archiver.report.csv_files import safe_cell
+from archiver.report.model import Value
 from archiver.web.urls import host_of
 from archiver.web.urls.domains import domain_of
 
@@ -29,8 +31,8 @@ class _Table:
     """A domain that has seeds shares their verdict: that of the first one that is not complete."""
 
     def __init__(self, file: IO[str], seeds: Seeds, unfinished: str) -> None:
-        self._writer, self._unfinished = csv.DictWriter(file, COLUMNS, extrasaction="ignore"), unfinished
-        self._writer.writeheader()
+        self._writer, self._unfinished = csv.writer(file), unfinished
+        self._writer.writerow(COLUMNS)
         self._reasons: Counter[str] = Counter()
         self._listed: list[dict[str, Any]] = []
         self._verdicts: dict[str, Verdict] = {}
@@ -41,25 +43,36 @@ class _Table:
 
     def add(self, name: str, counts: Counts, backers: int) -> None:
         verdict = None if left_of(counts, self._unfinished) else self._verdicts.get(name)
-        verdict = verdict or judge(counts or {"urls": 0}, self._unfinished)
-        row = {
-            "domain": name,
-            "stop_reason": verdict.outcome,
-            **counts_of(counts),
-            "linking_domains": backers,
-        }
-        row |= {
-            "finding": "" if verdict.outcome == COMPLETE else verdict.finding,
-            "next_step": verdict.next_step if name in self._verdicts else "",
-        }
-        self._reasons[verdict.outcome] += 1
-        sums = {key: sum(row[key].values()) for key in ("skipped", "failed")}
-        self._writer.writerow({key: safe_cell(value) for key, value in (row | sums).items()})
+        row, cells = _row(tuple(counts.items()), backers, verdict, name in self._verdicts, self._unfinished)
+        self._reasons[row["stop_reason"]] += 1
+        self._writer.writerow((safe_cell(name), *cells))
         if len(self._listed) < LISTED:
-            self._listed.append(row)
+            self._listed.append({"domain": name, **row})
 
     def summary(self) -> dict[str, Any]:
         return {"domain_stop_reasons": dict(self._reasons), "domains": self._listed}
+
+
+@lru_cache(maxsize=1024)  # most of a registry's domains end in the same few ways
+def _row(
+    items: tuple[tuple[str, float], ...],
+    backers: int,
+    verdict: Verdict | None,
+    has_seed: bool,
+    unfinished: str,
+) -> tuple[dict[str, Any], list[Value]]:
+    """For the summary, and as cells. Both lack the name."""
+    counts = dict(items)
+    verdict = verdict or judge(counts or {"urls": 0}, unfinished)
+    row = {
+        "stop_reason": verdict.outcome,
+        **counts_of(counts),
+        "linking_domains": backers,
+        "finding": "" if verdict.outcome == COMPLETE else verdict.finding,
+        "next_step": verdict.next_step if has_seed else "",
+    }
+    cells = row | {key: sum(row[key].values()) for key in ("skipped", "failed")}
+    return row, [safe_cell(cells[key]) for key in COLUMNS[1:]]
 
 
 async def write_domains(

@@ -3,15 +3,16 @@
 import json
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
 from urllib.parse import unquote
 
 from archiver.crawls.folder import LOG, job_of
 from archiver.crawls.log import RENDER_CODES, read_all
+from archiver.crawls.marks import Marks
 from archiver.frontier import labels, reasons, render_notes
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Role
 from archiver.frontier.recorder import names_of_refusal
@@ -26,6 +27,8 @@ urls = urls + excluded.urls, bytes = bytes + excluded.bytes, is_held = max(is_he
 seed = iif(is_held > excluded.is_held, seed, excluded.seed),
 of_seed = iif(is_held > excluded.is_held, of_seed, excluded.of_seed),
 of_domain = iif(is_held > excluded.is_held, of_domain, excluded.of_domain)"""
+
+_URL, _SEED = 3, 10  # fields of the log
 
 Row = tuple[str, str, str, bool, str, str, int, int]
 
@@ -56,14 +59,27 @@ def counts_by_seed(crawls: Sequence[Path]) -> dict[str, Counter[str]]:
 
 
 class Recount:
-    """Spills to disk. `unreached` has the URL and the seed of what is still to fetch."""
+    """Spills to disk. `unreached` has the URL and the seed of what is still to fetch.
 
-    def __init__(self, crawls: Sequence[Path], unreached: Iterable[tuple[str, str]] = ()) -> None:
+    With `only`, the counts of those seeds alone are right, and come sooner.
+    """
+
+    def __init__(
+        self,
+        crawls: Sequence[Path],
+        unreached: Iterable[tuple[str, str]] = (),
+        only: Container[str] | None = None,
+    ) -> None:
         is_broad = job_of(crawls[0]).get("spider") == "nl_broad"
         self._db = sqlite3.connect("")
         self._db.execute(_SCHEMA)
-        for crawl in crawls:
-            self._db.executemany(_ADD, filter(None, (_row(line, is_broad) for line in read_all(crawl / LOG))))
+        lines = _lines(crawls)
+        if only is not None and is_broad:  # a URL may have lines under several seeds
+            (urls := Marks()).update(
+                line[_URL] for line in _lines(crawls) if line[_SEED].removeprefix("-") in only
+            )
+            lines = (line for line in lines if line[_URL] in urls)
+        self._db.executemany(_ADD, filter(None, (_row(line, is_broad) for line in lines)))
         rows = (
             (url, seed, domain_of(host_of(url)), False, "pending", "pending", 0, 0) for url, seed in unreached
         )
@@ -91,6 +107,10 @@ class Recount:
                 for _, names, n, urls, size in group:
                     counts.update(dict.fromkeys(names.split(), n), urls=urls, bytes=size)
                 yield account, counts
+
+
+def _lines(crawls: Sequence[Path]) -> Iterator[list[str]]:
+    return chain.from_iterable(read_all(crawl / LOG) for crawl in crawls)
 
 
 def _row(fields: list[str], is_broad: bool) -> Row | None:

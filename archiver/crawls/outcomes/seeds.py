@@ -2,13 +2,15 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from contextlib import closing
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from archiver.crawls.folder import (
     DOMAINS,
+    UNQUEUED_SEEDS,
     is_running,
     job_of,
     own_totals,
@@ -19,6 +21,7 @@ from archiver.crawls.folder import (
     summary_of,
     worker_locks,
 )
+from archiver.crawls.inheritance import Terms
 from archiver.crawls.losses import ELSEWHERE
 from archiver.crawls.outcomes.counts import Counts, counts_of, end_of_seed
 from archiver.crawls.outcomes.domains import rewrite_domains
@@ -30,9 +33,13 @@ Row = dict[str, Any]
 
 
 def seed_outcome(url: str, counts: Counts, unfinished: str = "pending", crawl: str = "NAME") -> Row:
-    verdict = judge(counts, unfinished)
+    return {"url": url, **_outcome(tuple(counts.items()), unfinished, crawl)}
+
+
+@lru_cache(maxsize=1024)  # most of a registry's names end in the same few ways
+def _outcome(items: tuple[tuple[str, float], ...], unfinished: str, crawl: str) -> Row:
+    verdict = judge(counts := dict(items), unfinished)
     return {
-        "url": url,
         "outcome": verdict.outcome,
         "finding": verdict.finding,
         "next_step": verdict.next_step.replace("crawl=NAME", f"crawl={shlex.quote(crawl)}"),
@@ -48,8 +55,9 @@ def expected(job: Mapping[str, Any]) -> frozenset[str]:
     return SOUND | {*LIMITS, "pending", "narrow"} if "refresh" in job or "topic" in job else SOUND
 
 
-def tally_outcomes(seeds: Iterable[Row], job: Mapping[str, Any]) -> Row:
-    outcomes, fine = Counter(seed["outcome"] for seed in seeds), expected(job)
+def tally_outcomes(seeds: Iterable[Row], job: Mapping[str, Any], more: Iterable[str] = ()) -> Row:
+    """`more` are the outcomes of seeds that have no row."""
+    outcomes, fine = Counter(seed["outcome"] for seed in seeds) + Counter(more), expected(job)
     return {
         "outcomes": dict(outcomes),
         "seeds_failed": sum(outcomes[name] for name in outcomes.keys() - fine),
@@ -64,7 +72,8 @@ def outcomes_of(
     A caller that has read the folder's `summary` can pass it, which spares a second copy.
     """
     with closing(Outcomes(folder, summary)) as outcomes:
-        return outcomes.of([*outcomes.listed, *wanted])
+        outcomes.only = dict.fromkeys((*outcomes.listed, *wanted))
+        return outcomes.of(outcomes.only)
 
 
 class Outcomes:
@@ -84,13 +93,15 @@ class Outcomes:
             and summary.get("patches", []) == [patch.name for patch in self._patches]
         )
         self._recount: Recount | None = None
+        self.only: Collection[str] | None = None  # if no other seeds will be asked for
 
-    def of(self, urls: Iterable[str]) -> dict[str, Row]:
+    def of(self, urls: Iterable[str], finished: Container[str] = ()) -> dict[str, Row]:
+        """`finished` are seeds of which the caller knows that nothing is left to fetch."""
         rows = {url: self.listed.get(url, {}) for url in urls}
         if stale := [url for url, row in rows.items() if not (self._is_current and row)]:
             counted = self._counts(stale)
             for url in stale:
-                rows[url] = self._from_logs(url, counted.pop(url, Counter()), rows[url])
+                rows[url] = self._from_logs(url, counted.pop(url, Counter()), rows[url], url in finished)
         if state_of(self._folder).get(ELSEWHERE):  # the summary counts what a merge has left out
             counted = self._counts(list(rows))
             for url, row in rows.items():
@@ -103,14 +114,14 @@ class Outcomes:
             self._recount.close()
 
     def _counts(self, urls: list[str]) -> dict[str, Counter[str]]:
-        self._recount = self._recount or Recount([self._folder, *self._patches])
+        self._recount = self._recount or Recount([self._folder, *self._patches], only=self.only)
         return self._recount.seeds(urls)
 
-    def _from_logs(self, url: str, counts: Counter[str], row: Row) -> Row:
+    def _from_logs(self, url: str, counts: Counter[str], row: Row, is_finished: bool) -> Row:
         summary = self._summary
         if row and self._has_ended:
             counts += _left(row)
-        is_known = self._has_ended and (row or summary["stop_reason"] == "finished")
+        is_known = self._has_ended and (row or is_finished or summary["stop_reason"] == "finished")
         row = row | _recounted(url, counts, row, summary)
         if not is_known and row["outcome"] in ("complete", "narrow"):  # the log has no queue
             row |= _told(judge({}, _unfinished(summary))._replace(finding="The crawl has not finished."))
@@ -132,6 +143,8 @@ def recount_summary(folder: Path, unreached: Iterable[tuple[str, str]] | None = 
     summary, patches = summary_of(folder), patches_of(folder)
     if not summary:
         return summary
+    if unlisted_seeds(summary):
+        summary["seeds"] += _unlisted_rows(folder, summary)
     with closing(Recount([folder, *patches], unreached or ())) as recount:
         counted = recount.seeds()
         for row in summary["seeds"]:
@@ -149,8 +162,26 @@ def recount_summary(folder: Path, unreached: Iterable[tuple[str, str]] | None = 
     outcomes = tally_outcomes(summary["seeds"], job_of(folder))
     left = {"pending": summary["totals"]["pending"]} if unreached is None else {}
     summary["totals"] = summary["totals"] | counts_of(total) | outcomes | left
+    if unreached is not None and summary["totals"].get("seeds_unqueued"):  # domains.csv now has them all
+        summary["totals"]["seeds_unqueued"] = 0
+        (folder / UNQUEUED_SEEDS).unlink(missing_ok=True)
     store_summary(folder, summary)
     return summary
+
+
+def unlisted_seeds(summary: Mapping[str, Any]) -> int:
+    """How many seeds count in its outcomes, but have a line in unqueued.txt in place of a row."""
+    return max(sum(summary["totals"].get("outcomes", {}).values()) - len(summary["seeds"]), 0)
+
+
+def _unlisted_rows(folder: Path, summary: Mapping[str, Any]) -> list[Row]:
+    listed = {row["url"] for row in summary["seeds"]}
+    pending = seed_outcome("", {"pending": 1}, _unfinished(summary), summary["crawl"])
+    return [
+        pending | {"url": seed.url, "category": seed.category, "metadata": dict(seed.metadata)}
+        for seed in Terms(folder, job_of(folder), {}).seeds()
+        if seed.url not in listed
+    ]
 
 
 def _left(row: Row) -> Counter[str]:

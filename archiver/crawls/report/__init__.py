@@ -12,7 +12,7 @@ from archiver.crawls.folder import LOG, REMAINING, own_totals, patches_of, state
 from archiver.crawls.losses import describe_missing_part
 from archiver.crawls.outcomes.counts import counts_of
 from archiver.crawls.outcomes.recount import counts_by_seed
-from archiver.crawls.outcomes.seeds import expected
+from archiver.crawls.outcomes.seeds import expected, unlisted_seeds
 from archiver.crawls.report.attention import attention, noted
 from archiver.crawls.report.changes import change_section
 from archiver.crawls.report.focus import focus_sections
@@ -21,7 +21,7 @@ from archiver.crawls.report.rendering import rendering_sections
 from archiver.crawls.report.replay import replay_failures, replay_sections
 from archiver.crawls.report.replay_results import ReplayResults
 from archiver.crawls.report.sections import charts, domain_section, seed_section
-from archiver.crawls.report.seeds import largest_domains, seeds_of
+from archiver.crawls.report.seeds import largest_domains, seeds_of, unqueued_urls
 from archiver.crawls.report.totals import LogTotals
 from archiver.frontier import reasons
 from archiver.report.html import write_html
@@ -99,7 +99,9 @@ class CrawlReport:
         }
 
     def write_heritrix(self) -> None:
-        untried = (seed.url for seed in self._seeds if not seed.is_tried)
+        untried = [seed.url for seed in self._seeds if not seed.is_tried]
+        if self._summary and unlisted_seeds(self._summary):
+            untried = [*dict.fromkeys((*untried, *unqueued_urls(self._folder)))]
         self._log.add_remaining(self._folder / REMAINING)
         write_heritrix(self._log, untried, self._folder / "reports")
 

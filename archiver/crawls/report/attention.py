@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from archiver.crawls.folder import UNQUEUED_SEEDS
 from archiver.crawls.outcomes.verdict import LIMITS, OUTCOMES
 from archiver.crawls.report.seeds import SeedRow
 from archiver.crawls.report.totals import LogTotals
@@ -69,6 +70,12 @@ def attention(
                 rows = [(*row, seed.next_step) for row, seed in zip(rows, failed, strict=True)]
                 columns, next_step = (*columns, Column("Next step")), ""
             blocks.append(Table(name, f"{title} ({len(rows):,})", columns, rows, next_step, level))
+    if (unqueued := summary.get("totals", {}).get("seeds_unqueued")) and "pending" not in fine:
+        why = [
+            (f"The crawl ended before it came to them. {UNQUEUED_SEEDS} in the crawl's folder lists them.",)
+        ]
+        title = f"Seeds that were not reached ({unqueued:,})"
+        blocks.append(Table("unqueued", title, (Column("What happened"),), why, "", "warning"))
     blocks += more
     if lines := [
         (r["line"], address_in(r["text"]), blank_passwords(r["reason"]))

@@ -12,12 +12,13 @@ from typing import Any
 from archiver.collection.access import Access
 from archiver.collection.statuses import is_error
 from archiver.crawls.control import Steering, read_commands
-from archiver.crawls.folder import DOMAINS, copies_of
+from archiver.crawls.folder import DOMAINS, UNQUEUED_SEEDS, copies_of
 from archiver.crawls.kept_lists import kept_seeds
-from archiver.crawls.outcomes.seeds import outcomes_of
+from archiver.crawls.outcomes.seeds import outcomes_of, unlisted_seeds
 from archiver.crawls.outcomes.words import CAUSES, answer
 from archiver.crawls.report.totals import MOST_SEEDS, LogTotals
 from archiver.errors import ArchiverError
+from archiver.frontier.unqueued import url_in
 from archiver.seeds import Seed
 
 MOST_DOMAINS = 10_000
@@ -50,7 +51,7 @@ def seeds_of(
     listed = {seed["url"]: seed for seed in summary.get("seeds", ())}
     categories = (
         {}
-        if is_current and len(listed) >= max(summary["totals"]["seeds"], 1)
+        if is_current and len(listed) + unlisted_seeds(summary) >= max(summary["totals"]["seeds"], 1)
         else dict(islice(_kept_seeds(folder), MOST_SEEDS))
     )
     categories |= {url: seed["category"] for url, seed in listed.items()}
@@ -87,11 +88,20 @@ def _row(known: Mapping[str, Any], category: str | None, log: LogTotals, access:
     )
 
 
+def unqueued_urls(folder: Path) -> Iterator[str]:
+    with suppress(FileNotFoundError), (folder / UNQUEUED_SEEDS).open(encoding="utf-8") as lines:
+        yield from (url_in(line.rstrip("\n")) for line in lines)
+
+
 def largest_domains(folder: Path) -> list[dict[str, str]]:
     try:
         with (folder / DOMAINS).open(encoding="utf-8", newline="") as file:
-            return heapq.nlargest(MOST_DOMAINS, csv.DictReader(file), lambda row: int(row["urls"]))
+            if not (header := next(rows := csv.reader(file), None)):
+                return []
+            urls = header.index("urls")
+            largest = heapq.nlargest(MOST_DOMAINS, filter(None, rows), lambda row: int(row[urls]))
+            return [dict(zip(header, row, strict=True)) for row in largest]
     except FileNotFoundError:
         return []
-    except (ValueError, KeyError, TypeError, csv.Error) as error:
+    except (ValueError, IndexError, csv.Error) as error:
         raise ArchiverError(f"{folder / DOMAINS} is damaged: {error}") from error

@@ -24,6 +24,7 @@ FRESH, SAME_DIGEST, NOT_MODIFIED = "fresh", "same-digest", "not-modified"
 PENDING = "pending"
 
 _SCHEMA = """
+PRAGMA cache_size = -64000;
 CREATE TABLE hosts (host, kind, urls, bytes, PRIMARY KEY (host, kind)) WITHOUT ROWID;
 CREATE TABLE hops (seed, hop, code, url, title, PRIMARY KEY (seed, hop)) WITHOUT ROWID;
 """
@@ -56,6 +57,7 @@ class LogTotals:
 
     def _add(self, lines: Iterable[list[str]]) -> None:
         sizes: defaultdict[tuple[str, int, str, str], list[int]] = defaultdict(list)
+        hops = []
         for time, status, size, url, path, _, mime, _, _, _, seed, notes in lines:
             try:
                 code, host = int(status), url.split("/", 3)[2]
@@ -74,11 +76,12 @@ class LogTotals:
             self.last_time = time
             if not path.strip("R-"):
                 hop = (url if seed == "-" else seed, path.count("R"), code, url, unquote(_note(notes, TITLE)))
-                self.db.execute("REPLACE INTO hops VALUES (?, ?, ?, ?, ?)", hop)
+                hops.append(hop)
             if "other-scheme" not in notes or code > 0:
                 sizes[host, code, mime, kind].append(length)
-        for key, lengths in sizes.items():
-            self._count(*key, len(lengths), sum(lengths))
+        self.db.executemany("REPLACE INTO hops VALUES (?, ?, ?, ?, ?)", hops)
+        rows = (self._count(*key, len(lengths), sum(lengths)) for key, lengths in sizes.items())
+        self.db.executemany(_ADD_HOST, filter(None, rows))
 
     def add_remaining(self, path: Path) -> None:
         """What each host had pending when the last run ended."""
@@ -86,11 +89,13 @@ class LogTotals:
             rows = ((row["host"], PENDING, row["pending"]) for row in csv.DictReader(file))
             self.db.executemany("REPLACE INTO hosts VALUES (?, ?, cast(? AS INTEGER), 0)", rows)
 
-    def _count(self, host: str, code: int, mime: str, kind: str, urls: int, size: int) -> None:
+    def _count(
+        self, host: str, code: int, mime: str, kind: str, urls: int, size: int
+    ) -> tuple[str, str, int, int] | None:
+        """Returns its row of `hosts`."""
         if kind == reasons.SCOPE:
-            return
+            return None
         name = host if host.endswith("]") else host.rsplit(":", 1)[0]
-        self.db.execute(_ADD_HOST, (name, kind, urls, size))
         if code > 0:
             mime = "unknown" if mime == "-" else mime
             mime = mime if mime in self.types or len(self.types) < MOST_TYPES else "other"
@@ -99,6 +104,7 @@ class LogTotals:
             self.type_bytes[mime] += size
         else:
             self.causes[kind] += urls
+        return name, kind, urls, size
 
     def _placeholder(self, url: str, seed: str, notes: str) -> None:
         if kind := _placeholder_in(notes):

@@ -4,10 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
-from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
 
 from archiver import __version__
 from archiver.collection.layout import Collection, crawl_of, is_imported
@@ -15,12 +12,12 @@ from archiver.collection.times import utc_now
 from archiver.collection.warc.fixity import record_checksum, sha256_of
 from archiver.collection.warc.moves import write_moves
 from archiver.collection.warc.text import one_line
-from archiver.collection.writing.sealing import Derived, derive, write_derived
+from archiver.curation.export.derived import copy_if_sound, derive_anew, write_index_304
 from archiver.curation.export.inventory import Inventory
 from archiver.curation.export.parts import WarcPart, copy_part
 from archiver.curation.export.provenance import copy_provenance
 from archiver.curation.export.seed_records import copy_seed_records
-from archiver.curation.stretches import Records, read_stretches
+from archiver.curation.importing import indexing
 from archiver.errors import ArchiverError
 from archiver.seeds import blank_passwords
 
@@ -95,17 +92,19 @@ def _add_warc(payload: Collection, inventory: Inventory, part: WarcPart) -> str:
     )
     if places := dict(moves):
         write_moves(payload, part.name, places)
+    source, index_sum = inventory.collection, inventory.index_sums[part.source]
+    are_copied = part.name == part.source and inventory.cores.start(
+        copy_if_sound, source, payload, part.name, part.size, index_sum
+    )
     with payload.warc_path(part.name).open("xb") as file:
         written = copy_part(inventory, part, file)
-    read = partial(_derive, payload, part.name)
-    stretches = read_stretches(inventory.cores, payload.warc_path(part.name), read, quick=True)
-    write_derived(payload, part.name, chain.from_iterable(stretches), written.size)
+    if are_copied and are_copied():
+        query = "SELECT target, micros, digest, place FROM captures WHERE warc = ? AND place LIKE '% %'"
+        write_index_304(payload, part.name, inventory.db.execute(query, (part.source,)), places)
+    else:
+        derive_anew(inventory.cores, payload, part.name, written.size)
     record_checksum(payload, part.name, written.sha256)
     return written.sha256
-
-
-def _derive(payload: Collection, warc: str, file: BinaryIO, records: Records) -> list[Derived]:
-    return list(derive(payload, warc, records))
 
 
 def _add_imported(payload: Collection, inventory: Inventory, part: WarcPart) -> str:
@@ -118,6 +117,9 @@ def _add_imported(payload: Collection, inventory: Inventory, part: WarcPart) -> 
     ):
         if os.path.lexists(path):
             shutil.copyfile(path, copy)
+    index_sum = inventory.index_sums[part.name]
+    if not copy_if_sound(inventory.collection, payload, part.name, written.size, index_sum):
+        indexing.index(payload, part.name)
     return written.sha256
 
 

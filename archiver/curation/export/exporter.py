@@ -78,6 +78,7 @@ def export(
         raise ArchiverError(f"{out} lies in the collection: choose another --out")
     title = one_line(title or collection.root.resolve().name)
     access = Access.of(collection, more=takedown)
+    applied = Access() if as_bag else access
     keeps_imports = as_bag and not seeds
     try:
         needs = Needs(collection, access, captures) if captures else None
@@ -89,7 +90,7 @@ def export(
         with (
             creating(out.absolute()) as draft,
             closing(Finder(collection, [url for seed in seeds for url in spellings(seed.strip())])) as finder,
-            closing(Inventory(collection, draft.parent, Access() if as_bag else access, finder)) as inventory,
+            closing(Inventory(collection, draft.parent, applied, finder, as_bag)) as inventory,
         ):
             if needs:
                 choose_given(inventory, needs)

@@ -3,6 +3,7 @@
 import os
 import shlex
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -18,7 +19,7 @@ from archiver.collection.warc.fixity import fixity_fault
 from archiver.collection.warc.foreign.imported import MISSING
 from archiver.collection.warc.reader import read_records, record_at
 from archiver.collection.warc.urns import PREFIXES
-from archiver.curation.cores import Cores
+from archiver.cores import Cores
 from archiver.curation.export.extracts import copied, records_of
 from archiver.curation.export.finder import Finder
 from archiver.curation.export.requests import own_cookies, without_origin
@@ -34,7 +35,8 @@ CREATE TABLE captures (
     request, has_keys, referer,  -- `request` has the bytes that stand in for that record, if any
     offset, length,  -- of the response
     target, call,  -- the record's URL, and what was sent to it unless by a GET
-    title, captured,  -- of a page info: the rendered title, and the time of its page
+    title,  -- of a page if that is plain to see, or the rendered one of a page info
+    captured,  -- of a page info: the time of its page
     url,  -- as a reader looks it up
     micros, digest, status, mime, location, seed, via, role, hop_path, is_revisit, is_truncated,
     original_url, original_micros, place,  -- what a revisit says of its original
@@ -58,8 +60,10 @@ IS_OUTSIDE = f"place IN ('baseline', '{MISSING}')"  # of a revisit whose origina
 
 
 class Inventory:
-    def __init__(self, collection: Collection, scratch: Path, access: Access, finder: Finder) -> None:
-        self.collection, self.scratch, self._access = collection, scratch, access
+    def __init__(
+        self, collection: Collection, scratch: Path, access: Access, finder: Finder, for_bag: bool
+    ) -> None:
+        self.collection, self.scratch, self.access, self._for_bag = collection, scratch, access, for_bag
         self.cores = Cores()  # more, once there is enough to read
         self.db = sqlite3.connect(scratch / "inventory.sqlite")
         self.db.row_factory = sqlite3.Row
@@ -70,6 +74,7 @@ class Inventory:
         self.added: dict[str, int] = {}  # WARCs, numbered
         self.preambles: dict[str, int] = {}  # for each WARC that was read, where its warcinfo ends
         self.extracts: dict[str, Path] = {}  # read in place of these WARCs
+        self.index_sums: Counter[str] = Counter()  # by WARC
 
     def expect(self, warcs: Iterable[str]) -> None:
         """These will be added. Call it before any is."""
@@ -148,7 +153,7 @@ class Inventory:
 
     def _load(self, warc: str, offsets: Iterable[int] | None = None) -> None:
         cookies = own_cookies(self.collection.crawls / crawl) if (crawl := crawl_of(warc)) else set()
-        read = partial(describe, warc, cookies)
+        read = partial(describe, warc, cookies, self._for_bag)
         with self.open(warc) as file:
             if offsets is None:
                 for described in read_stretches(self.cores, self.path(warc), read, quick=True):
@@ -166,7 +171,7 @@ class Inventory:
                 self.preambles[warc] = warcinfo.end
             elif offsets:
                 raise self.refusal(warc, "its first record cannot be read")
-        if self._access:
+        if self.access:
             self.db.execute(
                 "UPDATE captures SET is_hidden = hides_capture(target, call, via) OR hides(location) "
                 f"OR ({IS_OUTSIDE} AND hides(original_url)) "
@@ -181,8 +186,9 @@ class Inventory:
             f"INSERT INTO captures VALUES ({'?, ' * 28} 0, NULL, NULL, NULL, 0, NULL, NULL, 0)",
             ((self._id(warc, row[OFFSET]) if self._finder.totals else None, *row) for row in described.rows),
         )
+        self.index_sums[warc] += described.index_sum
         for info in described.infos:
-            if info.is_hidden(self._access):
+            if info.is_hidden(self.access):
                 self.db.execute("INSERT OR IGNORE INTO hidden_renderings VALUES (?)", (info.micros,))
                 self.db.executemany(  # its other records may lie in an earlier WARC
                     "UPDATE captures SET is_hidden = 1 WHERE url = ? AND micros = ?",

@@ -84,7 +84,8 @@ def _complete(inventory: Inventory, seeds: Sequence[str]) -> None:
     _choose_originals(inventory)
     own = {url for seed in seeds for url in on_any_scheme(seed)}
     inventory.db.create_function("is_other", 1, lambda seed: bool(own) and seed not in own)
-    inventory.withhold_origins("is_other(seed) OR hides(seed) OR hides(via) OR hides(referer)")
+    if own or inventory.access:
+        inventory.withhold_origins("is_other(seed) OR hides(seed) OR hides(via) OR hides(referer)")
 
 
 def spellings(seed: str) -> list[str]:

@@ -18,7 +18,7 @@ from archiver.collection.indexes.sorting import SortedLines
 from archiver.collection.times import utc_now
 from archiver.curation.export import substitutes
 from archiver.curation.export.inventory import Inventory
-from archiver.curation.export.pages import find_seed_pages, page_lists
+from archiver.curation.export.pages import page_lists
 from archiver.curation.export.parts import WarcPart, Written, copy_part, write_hashed
 from archiver.curation.export.wacz_index import index_lines
 
@@ -44,8 +44,7 @@ def write_wacz(
         if substitutes.are_needed(inventory):
             package.add(f"archive/{substitutes.WARC}", substitutes.records(inventory))
         _add_index(package, inventory)
-        find_seed_pages(inventory, seeds)
-        seed_pages, all_pages = page_lists(inventory)
+        seed_pages, all_pages = page_lists(inventory, seeds)
         package.add("pages/pages.jsonl", seed_pages)
         package.add("pages/extraPages.jsonl", all_pages)
         for name, lines in texts.items():
@@ -112,7 +111,7 @@ def _blocks(lines: Iterator[bytes], table: IO[bytes]) -> Iterator[bytes]:
     table.write(f"!meta 0 {json.dumps({'format': 'cdxj-gzip-1.0', 'filename': _BLOCKS})}\n".encode())
     offset = 0
     while batch := list(islice(lines, BLOCK_LINES)):
-        block = gzip.compress(b"".join(batch), mtime=0)
+        block = gzip.compress(b"".join(batch), 6, mtime=0)
         digest = f"sha256:{hashlib.sha256(block).hexdigest()}"
         place = json.dumps({"offset": offset, "length": len(block), "digest": digest})
         table.write(b" ".join([*batch[0].split(b" ", 2)[:2], place.encode()]) + b"\n")

@@ -54,12 +54,15 @@ def _is_outranked(inventory: Inventory, row: sqlite3.Row) -> bool:
 
 def index_lines(inventory: Inventory, is_small: bool) -> Iterator[bytes]:
     inventory.db.execute("CREATE INDEX by_original ON captures (original)")
-    query = f"""SELECT *, {_HAS_PAYLOAD} AS has_payload, {_HAS_PAYLOAD} AND EXISTS (
+    query = f"""SELECT id, warc, target, url, call, micros, digest, status, mime, role, hop_path,
+    is_truncated, length, new_warc, new_offset, its_length, its_offset, {_HAS_PAYLOAD} AS has_payload,
+    EXISTS (SELECT 1 FROM captures AS other WHERE url = captures.url AND id != captures.id) AS has_others,
+    {_HAS_PAYLOAD} AND EXISTS (
         SELECT 1 FROM captures AS later
         WHERE later.url = captures.url AND later.micros > captures.micros AND chosen AND {_HAS_PAYLOAD}
     ) AS is_superseded FROM captures LEFT JOIN substitutes USING (id) WHERE chosen"""
     for row in inventory.db.execute(query):
-        if _gives_way(inventory, row) or _is_outranked(inventory, row):
+        if row["has_others"] and (_gives_way(inventory, row) or _is_outranked(inventory, row)):
             continue
         # For a revisit's original, ReplayWeb.page takes the first response from that millisecond on.
         # With the time in whole seconds, that would be the next version.

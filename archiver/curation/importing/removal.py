@@ -19,7 +19,6 @@ from archiver.curation.importing.intake import discard
 from archiver.curation.importing.origins import imported, read_origin
 from archiver.curation.importing.run import finish, importing, without_original
 from archiver.curation.importing.scanning import scan
-from archiver.curation.importing.workers import Workers
 from archiver.errors import ArchiverError, did_you_mean
 from archiver.files import sync_folder
 
@@ -29,12 +28,12 @@ def remove_harvest(collection: Collection, name: str) -> dict[str, int]:
     names = [folder.name for folder in crawls_of(collection) if is_imported_crawl(folder)]
     if name not in names:
         raise ArchiverError(f"{collection.root} has no imported harvest {name}{did_you_mean(name, names)}")
-    with importing(collection), Workers(1, lambda step: None) as workers:
+    with importing(collection):
         if collection.open_warcs() or any(map(is_running, crawls_of(collection))):
             raise ArchiverError(
                 f"a crawl may be using {name}: wait until it ends, or after a crash run `archiver repair`"
             )
-        finish(collection, workers)
+        finish(collection)
         warcs = collection.sealed_warcs(name)
         for warc in warcs:
             _refuse_last_copy(collection, warc)
@@ -50,7 +49,7 @@ def remove_harvest(collection: Collection, name: str) -> dict[str, int]:
             collection.warc_path(warc).unlink()
             discard(collection, import_key(warc))
         sync_folder(collection.archive)
-        finish(collection, workers)
+        finish(collection)
         shutil.rmtree(collection.crawl_dir(name))
     lacking = sum(without_original(collection, warc) for warc in imported(collection))
     return {"files": len(warcs), "revisits_without_original": lacking}

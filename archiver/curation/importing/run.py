@@ -10,19 +10,19 @@ from typing import Any, NamedTuple
 
 from archiver.analysis.archives.reading import WAT, WET
 from archiver.analysis.linking.finding import ArchiveFile, PassedOver, find_archives
-from archiver.analysis.linking.local import available_cores
 from archiver.collection.indexes.catalog import Catalog
 from archiver.collection.layout import Collection, check_crawl_name, crawl_of, import_key
 from archiver.collection.unfinished import refuse_unfinished
 from archiver.collection.warc.foreign import table
 from archiver.collection.writing.recovery import remove_drafts
+from archiver.cores import Cores, available_cores
 from archiver.crawls.folder import is_imported_crawl, state_of
 from archiver.curation.importing.harvests import assign, record_harvests
 from archiver.curation.importing.indexing import complete, stale_path
 from archiver.curation.importing.intake import discard, identify, keep, repacked_path, take_in
 from archiver.curation.importing.origins import Origin, imported, read_origin, waiting, waiting_path
 from archiver.curation.importing.pairing import gather_originals
-from archiver.curation.importing.workers import Workers
+from archiver.curation.importing.steps import Steps
 from archiver.errors import ArchiverError
 from archiver.files import Draft, remove_abandoned_drafts, sync_folder, try_lock
 
@@ -69,11 +69,12 @@ def import_files(
     collection = Collection.create(into)
     if crawl and state_of(folder := collection.crawl_dir(crawl)) and not is_imported_crawl(folder):
         raise ArchiverError(f"{crawl} is a crawl that archiver made: choose another name for --crawl")
-    with importing(collection), Workers(jobs or available_cores(), tell) as workers:
+    with importing(collection), closing(Cores(jobs or available_cores())) as cores:
+        steps = Steps(cores, tell)
         with closing(Catalog(collection)) as catalog:
             catalog.forget_missing()  # or those rows would keep out new ones of the same captures
-        _Run(collection, workers, copy, result).take(sources, crawl)
-        harvests = finish(collection, workers)
+        _Run(collection, steps, copy, result).take(sources, crawl)
+        harvests = finish(collection, steps)
     names = {crawl_of(file.name) for file in result.files}
     in_order = sorted(harvests.items(), key=lambda item: item[1]["first"])
     result.harvests = {name: about for name, about in in_order if name in names}
@@ -94,14 +95,14 @@ def importing(collection: Collection) -> Iterator[None]:
         yield
 
 
-def finish(collection: Collection, workers: Workers) -> dict[str, dict[str, Any]]:
+def finish(collection: Collection, steps: Steps | None = None) -> dict[str, dict[str, Any]]:
     """Complete every file that waits, also those of an import that was cut short."""
     harvests = record_harvests(collection)
     with Draft(collection.imports / "originals") as scratch:
         unsettled = gather_originals(collection, originals := scratch.new_path())
         stale = [warc for warc in imported(collection) if stale_path(collection, warc).exists()]
         todo = sorted({*waiting(collection), *unsettled, *stale})
-        list(workers.map("Indexing", partial(complete, collection, originals), todo))
+        list((steps or Steps()).map("Indexing", partial(complete, collection, originals), todo))
     return harvests
 
 
@@ -135,8 +136,8 @@ def _find(paths: Sequence[Path], into: Path, result: Import) -> list[ArchiveFile
 
 
 class _Run:
-    def __init__(self, collection: Collection, workers: Workers, copy: bool, result: Import) -> None:
-        self._collection, self._workers, self._copy, self._result = collection, workers, copy, result
+    def __init__(self, collection: Collection, steps: Steps, copy: bool, result: Import) -> None:
+        self._collection, self._steps, self._copy, self._result = collection, steps, copy, result
         origins = ((warc, read_origin(collection, warc)) for warc in imported(collection))
         self._known = {warc: origin for warc, origin in origins if origin}
         self._names = {import_key(warc): warc for warc in self._known}
@@ -148,7 +149,7 @@ class _Run:
         by_content = {origin.fingerprint: origin.key for origin in self._known.values()}
         read, accepted = {}, []
         largest_first = sorted(new.values(), key=lambda origin: -origin.size)
-        for origin in self._workers.map("Reading", partial(take_in, collection, self._copy), largest_first):
+        for origin in self._steps.map("Reading", partial(take_in, collection, self._copy), largest_first):
             read[origin.key] = origin
         for origin in sorted(read.values(), key=lambda origin: (bool(origin.repacked_sha256), origin.size)):
             has_content = any(origin.counts.values())
@@ -179,7 +180,7 @@ class _Run:
         seen = {(origin.path, origin.size, origin.modified): origin for origin in self._known.values()}
         yield from (seen[source[:3]] for source in sources if source[:3] in seen)
         others = [source for source in sources if source[:3] not in seen]
-        for source, found in zip(others, self._workers.map("Checksums", identify, others), strict=True):
+        for source, found in zip(others, self._steps.map("Checksums", identify, others), strict=True):
             if isinstance(found, str):
                 self._result.refuse(source.path, found)
             else:

@@ -15,7 +15,7 @@ from archiver.collection.indexes.sorting import SortedLines
 from archiver.collection.layout import Collection, is_imported
 from archiver.collection.warc.fixity import fixity_fault
 from archiver.collection.warc.text import one_line
-from archiver.curation.cores import Cores
+from archiver.cores import Cores
 from archiver.curation.integrity.imports import source_fault
 from archiver.curation.integrity.link_records import LinkComparison
 from archiver.curation.integrity.records import check_stretch

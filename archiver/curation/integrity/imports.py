@@ -9,7 +9,6 @@ from archiver.curation.importing.indexing import STALE, stale_path
 from archiver.curation.importing.origins import read_origin, waiting
 from archiver.curation.importing.run import finish, importing, without_original
 from archiver.curation.importing.scanning import scan
-from archiver.curation.importing.workers import Workers
 from archiver.errors import ArchiverError
 from archiver.files import is_locked
 from archiver.terminal import counted
@@ -79,12 +78,12 @@ def mend_imports(collection: Collection, warcs: list[str]) -> Iterator[str]:
     was_cut_short = is_cut_short(collection)
     if not (warcs or was_cut_short):
         return
-    with importing(collection), Workers(1, lambda step: None) as workers:
+    with importing(collection):
         for warc in warcs:
             if origin := read_origin(collection, warc):
                 stale_path(collection, warc).touch()
                 scan(collection.warc_path(warc), collection.table_path(warc), replace(origin, damage=[]))
-        finish(collection, workers)
+        finish(collection)
     yield from (f"Rebuilt the table, index and link records of {warc}." for warc in warcs)
     if was_cut_short:
         yield "Indexed the files of an import that was cut short. Run that import again for any others."

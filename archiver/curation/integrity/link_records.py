@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archiver.collection.indexes.links import UnreadableLinks, has_other_extractor, opened
-from archiver.curation.cores import Cores
+from archiver.cores import Cores
 from archiver.web.link import Link
 
 Source = tuple[str, int]  # a capture's URL and time

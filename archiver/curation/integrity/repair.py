@@ -88,7 +88,7 @@ def _seal(collection: Collection, warc: str, committed_length: CommittedLength) 
             try:
                 yield recover_warc(collection, warc, file, committed)
             except DamagedWarc as damage:
-                rebuild(collection, warc, file, committed or os.fstat(file.fileno()).st_size)
+                rebuild(collection, warc, file, committed or os.fstat(file.fileno()).st_size, is_damaged=True)
                 mark_sealed(collection, warc, file)
                 yield f"{damage}. Sealed it as it is, with its readable captures indexed."
 
@@ -101,9 +101,10 @@ def _rebuild(
     size = report.counts["bytes"]
     index = report.index.path
     old_index = index.with_name(index.name + BEFORE_REPAIR)
-    if (report.warc or size < (full_length or 0)) and index.exists() and not old_index.exists():
+    is_damaged = bool(report.warc) or size < (full_length or 0)
+    if is_damaged and index.exists() and not old_index.exists():
         index.rename(old_index)
         yield f"Kept the old index, which names the lost captures, as indexes/{old_index.name}."
     with collection.warc_path(warc).open("rb") as file:
-        rebuild(collection, warc, file, full_length or size)
+        rebuild(collection, warc, file, full_length or size, is_damaged)
     yield f"Rebuilt the index and link records of {warc}."

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from archiver.collection.layout import CHECKSUM, INDEX, LINKS, OPEN, WARC, Collection, crawl_of, is_imported
 from archiver.collection.unfinished import UNFINISHED, why_unfinished
 from archiver.collection.warc.fixity import record_checksum, sha256_of
+from archiver.cores import Cores
 from archiver.crawls.folder import LOG, state_of
 from archiver.crawls.losses import (
     ELSEWHERE,
@@ -17,7 +18,6 @@ from archiver.crawls.losses import (
     lost_captures,
     urls_elsewhere,
 )
-from archiver.curation.cores import Cores
 from archiver.curation.importing.origins import waiting_path
 from archiver.curation.integrity.checks import Findings, Problem, check_warc
 from archiver.curation.integrity.imports import import_notes, is_cut_short, origin_fault

@@ -16,7 +16,6 @@ from archiver.collection.layout import INDEX_304, Collection, import_key, is_imp
 from archiver.collection.unfinished import UNFINISHED, left_to_do, mark
 from archiver.collection.warc.urns import is_rendering
 from archiver.curation.importing.run import finish, importing
-from archiver.curation.importing.workers import Workers
 from archiver.curation.integrity.imports import is_importing
 from archiver.curation.integrity.verify import check_folders
 from archiver.curation.merge.crawls import join_crawl, mark_merged, plan_crawls
@@ -25,6 +24,7 @@ from archiver.curation.merge.lists import join_lists, plan_lists
 from archiver.curation.replay_check.takedowns import renew_reports
 from archiver.errors import ArchiverError
 from archiver.files import descriptor_of, is_abandoned, remove_abandoned_drafts
+from archiver.refresh import view
 
 EXAMPLES = 20
 
@@ -47,6 +47,7 @@ def merge(paths: Sequence[Path], target: Path) -> Merge:
             out = Collection(target.resolve())
             for source in sources:
                 _check_source(source, out, locks)
+            view.check_view(out)
             warcs, crawls = _plan_warcs(sources, out), plan_crawls(sources, out)
             lists = plan_lists(sources, out)
             out.root.mkdir(parents=True, exist_ok=True)
@@ -72,11 +73,13 @@ def merge(paths: Sequence[Path], target: Path) -> Merge:
                 note for name, folders in crawls.items() for note in join_crawl(folders, out.crawls / name)
             ]
             if has_imports:  # a revisit's original may have come from another source
-                with Workers(1, lambda step: None) as workers:
-                    finish(out, workers)
+                finish(out)
             captures, duplicates, examples = _count_captures(out)
             mark(out.root, "merge", {})
             renew_reports(out)
+        # Outside the lock on the folder, which making a database needs too.
+        if any((collection.root / view.FOLDER).exists() for collection in (*sources, out)):
+            view.publish_view(out)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise ArchiverError(

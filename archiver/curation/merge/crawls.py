@@ -20,6 +20,7 @@ from archiver.crawls.folder import (
     SETTINGS,
     STATE,
     SUMMARY,
+    UNQUEUED_SEEDS,
     copies_of,
     copy_paths,
     is_on_redis,
@@ -34,10 +35,11 @@ from archiver.crawls.losses import ELSEWHERE, describe_missing_part, unlogged
 from archiver.crawls.report.replay_results import ReplayResults
 from archiver.curation.merge.drafts import copy_checked, drafting, is_same
 from archiver.errors import ArchiverError
+from archiver.focus.judgements import NAME as JUDGEMENTS
 from archiver.formats import read_document
 
 # The summary last, as it decides which is the latest.
-_OF_THE_LATEST = ("topic.toml", "judgements.jsonl", REMAINING, DOMAINS, SUMMARY)
+_OF_THE_LATEST = ("topic.toml", REMAINING, UNQUEUED_SEEDS, DOMAINS, SUMMARY)
 
 
 def plan_crawls(sources: list[Collection], out: Collection) -> dict[str, list[Path]]:
@@ -76,8 +78,9 @@ def mark_merged(folders: list[Path], out: Path) -> None:
 def join_crawl(folders: list[Path], out: Path) -> Iterator[str]:
     """Join the folders of one crawl, and yield what its owner should know."""
     latest = _latest(folders)
-    with drafting(out / LOG) as draft, draft.open("wb") as log:
-        log.writelines(sorted_once(_log_lines(folders), out))  # a line starts with its time
+    _join_lines(folders, out, LOG)
+    if any((folder / JUDGEMENTS).exists() for folder in folders):
+        _join_lines(folders, out, JUDGEMENTS)
     runs = {json.dumps(run): run for at in folders for run in runs_of(at)}
     in_order = sorted(runs.values(), key=lambda run: run.get("started", ""))
     _write(out / SETTINGS, {"format_version": FORMAT_VERSION, "runs": in_order})
@@ -89,6 +92,8 @@ def join_crawl(folders: list[Path], out: Path) -> Iterator[str]:
         if latest != out and (latest / name).exists():
             with drafting(out / name) as draft:
                 copy_checked(latest / name, draft)
+    if not (latest / UNQUEUED_SEEDS).exists():
+        (out / UNQUEUED_SEEDS).unlink(missing_ok=True)
     checks = [check for at in folders if (check := ReplayResults.of(at, Access.around(out)))]
     if checks and (newest := max(checks, key=lambda check: check.time)).time != _checked_at(out):
         newest.save(out)
@@ -122,8 +127,13 @@ def _latest(folders: list[Path]) -> Path:
     return max(folders, key=progress)
 
 
-def _log_lines(folders: list[Path]) -> Iterator[bytes]:
-    for path in (folder / LOG for folder in folders):
+def _join_lines(folders: list[Path], out: Path, name: str) -> None:
+    with drafting(out / name) as draft, draft.open("wb") as joined:
+        joined.writelines(sorted_once(_lines(folders, name), out))  # lines differ first in their time
+
+
+def _lines(folders: list[Path], name: str) -> Iterator[bytes]:
+    for path in (folder / name for folder in folders):
         if path.exists():
             with path.open("rb") as log:
                 yield from (line for line in log if line.endswith(b"\n"))  # a resume completes a torn one

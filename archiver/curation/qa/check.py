@@ -1,16 +1,18 @@
 """Holds each seed of a harvest against the thresholds."""
 
+import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from archiver.collection.access import Access
-from archiver.crawls.folder import is_on_redis
+from archiver.crawls.folder import has_finished, is_on_redis
 from archiver.crawls.gaps.results import UrlResult, UrlResults
 from archiver.crawls.gaps.states import ABSENT, ELSEWHERE, KEPT_OUT, MISSING, NEVER_REACHED, WHOLE
 from archiver.crawls.gaps.unreached import add_unreached
+from archiver.crawls.gaps.untouched import Untouched
 from archiver.crawls.losses import urls_elsewhere
 from archiver.crawls.outcomes.seeds import Outcomes, expected
 from archiver.crawls.outcomes.verdict import COMPLETE, INCOMPLETE, OUTCOMES, judge
@@ -19,6 +21,8 @@ from archiver.crawls.report.replay_results import NEXT_STEP, ReplayResults
 from archiver.curation.qa.previous import Previous, Totals, totals_of
 from archiver.frontier.labels import UNREAD
 from archiver.terminal import counted
+from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
 
 LISTED = 10_000  # URLs of each state; the counts are of all
 LEAST_BYTES = 100_000  # a smaller loss is no sign of anything
@@ -74,11 +78,15 @@ def check(
     needs_replay: bool = False,
     listed_of_seed: int = 0,
     most_seeds: int | None = None,
+    most_untouched: int = sys.maxsize,
+    tell: Callable[[dict[str, Any], int], None] | None = None,
 ) -> dict[str, Any]:
     """The document that `archiver qa --json` prints.
 
     `listed_of_seed` URLs of each seed and cause are listed even when the lists are full.
     Every seed is checked, but only `most_seeds` are listed, those that fail first.
+    Of the seeds of which the harvest has no trace, all but `most_untouched` are only counted.
+    `tell` is given the row of every seed, listed or not, and the number of seeds that it stands for.
     """
     doubts = list(filter(None, map(harvest.unsettled, harvest.crawls)))
     is_partial = bool(doubts) and (is_on_redis(harvest.folder) or bool(urls_elsewhere(harvest.folder)))
@@ -88,13 +96,21 @@ def check(
     checked = failed = unchecked = 0
     with ExitStack() as stack:
         results = stack.enter_context(closing(UrlResults(harvest)))
-        wanted = set() if is_partial else _complete(results)  # other machines' URLs would pass for missing
         earlier = None if is_partial else stack.enter_context(closing(Previous(harvest, previous)))
         outcomes = stack.enter_context(closing(Outcomes(harvest.folder)))
+        if earlier and earlier.exists and {"pending", "time"} & fine:  # each may fail by its own past
+            most_untouched = sys.maxsize
+        untouched = Untouched(results, most_untouched, {*outcomes.listed, *replayed})
+        # Other machines' URLs would pass for missing.
+        wanted = set() if is_partial else _complete(results, untouched)
         listed = _listed(results, listed_of_seed)
+        # A broad crawl's summary has no queue for each seed. The links tell, but not of pending renders.
+        is_cut_short = harvest.job["spider"] == "nl_broad" and not has_finished(harvest.folder)
+        can_tell_finished = is_cut_short and not doubts and harvest.record.render == "never"
         for urls in _batches(results, {*wanted, *replayed}):
             seeds = _measured(results, urls, wanted)
-            rows, before = outcomes.of(urls), earlier.of(urls) if earlier else {}
+            finished = _finished(results, seeds) if can_tell_finished else ()
+            rows, before = outcomes.of(urls, finished), earlier.of(urls) if earlier else {}
             for url, seed in seeds.items():
                 seed.previous = before.get(url)
                 _take_verdict(seed, rows[url])
@@ -104,8 +120,13 @@ def check(
                 ]
                 if replay and url in replayed:
                     _take_replay(seed, url, replay)
+                if tell:
+                    tell(_row(url, seed), 1 + untouched.counted * (url == untouched.example))
             checked += len(seeds)
             failed += sum(bool(seed.failures) for seed in seeds.values())
+            if example := untouched.counted and seeds.get(untouched.example):
+                checked += untouched.counted
+                failed += untouched.counted * bool(example.failures)
             unchecked += _unchecked(seeds, Access.of(harvest.collection)) if needs_replay else 0
             kept += seeds.items()
             if most_seeds is not None:
@@ -125,16 +146,25 @@ def check(
         "thresholds": asdict(thresholds),
         "seeds_failed": failed,
         "seeds_checked": checked,
+        "seeds_only_counted": untouched.counted,
         "seeds": [_row(url, seed) for url, seed in sorted(kept, key=_failures_first)],
         "replay": replay and replay.document(),
         **listed,
     }
 
 
-def _complete(results: UrlResults) -> set[str]:
+def _complete(results: UrlResults, untouched: Untouched) -> set[str]:
     """Add what was never reached. Returns the seeds that must have a result."""
-    add_unreached(results, scope := results.harvest.scope())
-    return set() if results.harvest.is_refresh else set(scope.index.seeds)
+    scope, wanted = results.harvest.scope(), set()
+
+    def sift(seeds: Iterable[str]) -> Iterator[str]:
+        for url in untouched.sift(seeds):
+            if url in scope.index.seeds:
+                wanted.add(url)
+            yield url
+
+    add_unreached(results, scope, sift)
+    return wanted
 
 
 def _batches(results: UrlResults, others: set[str]) -> Iterator[list[str]]:
@@ -158,6 +188,17 @@ def _measured(results: UrlResults, urls: list[str], wanted: set[str]) -> dict[st
         elif url in wanted:
             seed.problem = NEVER_REACHED
     return seeds
+
+
+def _finished(results: UrlResults, seeds: dict[str, SeedCheck]) -> set[str]:
+    """A page that waits may count under another seed that links to it, so the domains are asked too."""
+    domains = {
+        url: {domain_of(host_of(url)), domain_of(host_of(end.url))}
+        for url, seed in seeds.items()
+        if seed.totals.urls and not seed.never_reached and (end := results.end_of_seed(url))
+    }
+    unfinished = results.unfinished(set().union(*domains.values()))
+    return {url for url, names in domains.items() if unfinished.isdisjoint(names)}
 
 
 def _failures_first(item: tuple[str, SeedCheck]) -> tuple[bool, str]:

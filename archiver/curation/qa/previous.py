@@ -42,6 +42,10 @@ class Previous:
             if (state := state_of(crawl))["finished"] and state["job"]["spider"] == harvest.job["spider"]
         ]
 
+    @property
+    def exists(self) -> bool:
+        return bool(self._crawls)
+
     def of(self, seeds: Collection[str]) -> dict[str, Totals]:
         found: dict[str, Totals] = {}
         wanted = set(seeds)

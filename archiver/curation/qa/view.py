@@ -75,9 +75,13 @@ def _verdict(document: Mapping[str, Any], collection: Path) -> list[Block]:
         notes.append(Note(f"Pass: {seeds} within the thresholds.", "good"))
     elif document["verdict"] == "fail":
         notes.append(Note(f"Fail: {document['seeds_failed']:,} of {seeds}.", "problem"))
-    if (listed := len(document["seeds"])) < document["seeds_checked"]:
+    if unlisted := document["seeds_only_counted"]:
         notes.append(
-            Note(f"The tables have {listed:,} seeds, those that fail first. --csv DIR writes them all.")
+            Note(f"Counted, but not listed: {counted(unlisted, 'seed')} that the crawl never came to.")
+        )
+    if (listed := len(document["seeds"])) < document["seeds_checked"] - unlisted:
+        notes.append(
+            Note(f"The tables have {listed:,} seeds, those that fail first. --csv DIR writes the others.")
         )
     if document[MISSING] and not document["doubts"]:
         command = shlex.join(["archiver", "patch", str(collection), "--crawl", document["crawl"]])

@@ -11,10 +11,11 @@ from typing import Any
 from archiver.crawls.folder import STATE, latest_run, own_totals, summary_of, worker_locks
 from archiver.crawls.heartbeat import PAUSES_NOTE, Heartbeat, read_heartbeats
 from archiver.crawls.losses import ELSEWHERE, describe_missing_part
-from archiver.crawls.outcomes.counts import counts_of
+from archiver.crawls.outcomes.counts import counts_of, under
 from archiver.crawls.outcomes.seeds import outcomes_of, seed_outcome
 from archiver.crawls.store import OpenCrawl, open_crawl
 from archiver.curation.status.hosts import Waits
+from archiver.frontier.unqueued import UNQUEUED
 from archiver.policies.seed_index import SeedIndex
 
 _SEED_KEYS = tuple(seed_outcome("", {}))
@@ -49,7 +50,10 @@ async def _status(target: OpenCrawl) -> dict[str, Any]:
     tallies = await store.tallies() if store else {}
     # On Redis, other machines may have gone on since the summary was written.
     if store and not (has_ended and tallies.get("", {}).get("urls", 0) <= own_totals(summary)["urls"]):
-        totals = counts_of(tallies.pop("", {}))
+        totals = counts_of(whole := tallies.pop("", {}))
+        for counts in tallies.values() if whole.get(UNQUEUED) else ():
+            if not (counts.get("pending") or under(counts, "seed/")):  # only links have led to its pages
+                counts["pending"] = 1
         seeds = [seed_outcome(url, counts, crawl=target.name) for url, counts in tallies.items()]
     else:
         totals = {key: summary.get("totals", {}).get(key, zero) for key, zero in counts_of({}).items()}

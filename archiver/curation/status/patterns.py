@@ -9,7 +9,8 @@ from typing import Any
 from archiver.crawls.folder import LOG
 from archiver.crawls.store import open_crawl
 from archiver.curation.control.request import parse_request
-from archiver.curation.status.queue import Sample, sample_log, sample_queue
+from archiver.curation.status.queue import Sample, sample_log, sample_queue, sample_unqueued
+from archiver.frontier.unqueued import UNQUEUED
 from archiver.seeds import Exclusions
 from archiver.seeds.patterns import comparable, is_pattern, parse_pattern
 from archiver.web.urls import target_of
@@ -31,12 +32,13 @@ async def queue_of(collection: Path, crawl: str | None = None, redis: str | None
     async with open_crawl(collection, crawl, redis) as target:
         store, excluded = target.need_store(), Exclusions((await target.steering()).exclusions)
         sample = await sample_queue(store, URLS_GROUPED)
-        pending = (await store.tallies([""])).get("", {}).get("pending", 0)
+        totals = (await store.tallies([""])).get("", {})
     kept = [pair for pair in sample.urls if not excluded.match(pair[0])]
     groups = by_pattern(kept)
     return {
         "crawl": target.name,
-        "pending": int(pending),
+        "pending": int(totals.get("pending", 0)),
+        "unqueued": int(totals.get(UNQUEUED, 0)),
         "urls": _total(kept),
         "excluded": _total(sample.urls) - _total(kept),  # they leave the queue when their turn comes
         "sampled": None if sample.is_whole else len(sample.urls),
@@ -54,7 +56,10 @@ async def preview_exclusion(
     site = value.partition("/")[0].partition(":")[0] if kind in ("host", "prefix") else ""
     exclusions = Exclusions([pattern])
     async with open_crawl(collection, crawl, redis) as target:
-        queued = await sample_queue(target.store, URLS_MATCHED, site) if target.store else None
+        queued = None
+        if store := target.store:
+            queued = await sample_queue(store, URLS_MATCHED, site)
+            queued = queued.joined(await sample_unqueued(store, URLS_MATCHED, site))
     fetched = sample_log(target.folder / LOG) if target.folder else None
     return {
         "crawl": target.name,

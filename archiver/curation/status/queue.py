@@ -9,11 +9,13 @@ from typing import NamedTuple
 from archiver.crawls.log import FIELDS
 from archiver.frontier.entry import Entry
 from archiver.frontier.store import SHARDS, Store
+from archiver.frontier.unqueued import Pack, stored_packs, url_in
 from archiver.web.urls.domains import RENDER_MARK
 
 HOSTS_READ = 20_000
 SECONDS_FOR_HOSTS = 2.0
 SECONDS_FOR_URLS = 3.0
+SECONDS_FOR_SEEDS = 10.0
 FEWEST = 5  # URLs read of a host that has as many
 BATCH = 500  # hosts in one call, which is all that a crawl on Redis has to wait for
 LOG_BYTES = 16 << 20
@@ -23,6 +25,9 @@ LOG_STRETCHES = 512
 class Sample(NamedTuple):
     urls: list[tuple[str, float]]  # each with the number of URLs that it stands for
     is_whole: bool
+
+    def joined(self, other: "Sample") -> "Sample":
+        return Sample(self.urls + other.urls, self.is_whole and other.is_whole)
 
 
 async def sample_queue(store: Store, most: int, site: str = "") -> Sample:
@@ -38,6 +43,18 @@ async def sample_queue(store: Store, most: int, site: str = "") -> Sample:
         found = [Entry.decode(data).url async for part in store.queue_sample(host, own_step) for data in part]
         urls += ((url, length / len(found) if own_step > 1 else 1) for url in found)
     return Sample(urls, is_whole and step == 1)
+
+
+async def sample_unqueued(store: Store, most: int, site: str = "") -> Sample:
+    """Of the seeds that wait in packs, those with `site` in them. Shards are alike, so some stand for all."""
+    urls: list[str] = []
+    deadline = time.monotonic() + SECONDS_FOR_SEEDS
+    for read in range(1, SHARDS + 1):
+        packs = (Pack.decode(sent) for sent in await stored_packs(store, [read - 1]) if site in sent.body)
+        urls += (url_in(line) for pack in packs for line in pack.lines if site in line)
+        if len(urls) >= most or time.monotonic() > deadline:
+            break
+    return Sample([(url, SHARDS / read) for url in urls], read == SHARDS)
 
 
 async def _lengths(store: Store, site: str) -> tuple[dict[str, int], bool]:

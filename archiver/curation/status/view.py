@@ -93,6 +93,8 @@ def queue_report(queue: dict[str, Any]) -> Report:
     }
     rows = [row | {"example": row["examples"][0]} for row in queue["patterns"]]
     figures = [Figure("Queued", queue["urls"]), Figure("Excluded, and to be skipped", queue["excluded"])]
+    if queue["unqueued"]:
+        figures.append(Figure("Seeds that are not queued yet", queue["unqueued"]))
     blocks = [*_estimated(queue), Figures(figures), _table("patterns", "By pattern", columns, rows)]
     return Report(queue["crawl"], [Section("Queue", blocks)])
 

@@ -110,8 +110,8 @@ class CrawlFiles:
         if self.harvest is not self or "refresh" in job or has_finished(self.folder):
             return False
         if host not in self._seeds_at:  # the list may be long, so it is read once for each host
-            seeds = Terms(self.folder, job, {}).seeds()
-            self._seeds_at[host] = {seed.url for seed in seeds if host in seed.url}
+            seeds = Terms(self.folder, job, latest_run(self.folder)).seed_urls()
+            self._seeds_at[host] = {seed for seed in seeds if host in seed}
         return url in self._seeds_at[host]
 
     def ended_elsewhere(self, url: str) -> Entry | None:

@@ -311,4 +311,4 @@ class _Lookup:
             }
             for name, line in unmatched
         ]
-        return sorted(captures, key=lambda capture: str(capture["time"]))
+        return sorted(captures, key=lambda capture: (str(capture["time"]), bool(capture["revisit"])))

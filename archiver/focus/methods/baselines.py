@@ -65,4 +65,4 @@ class PageRankScorer(Scorer):
 
 
 BFS = Strategy(fitting_judge, BreadthFirst)
-PAGERANK = Strategy(fitting_judge, PageRankScorer)
+PAGERANK = Strategy(fitting_judge, PageRankScorer, needs_graph=True)

@@ -1,1 +1,1 @@
-"""Static word vectors: `distilling` makes them from a model, `store` keeps them, `table` reads texts."""
+"""Word vectors: `distilling` makes them, `store` keeps them, `encoder` or `table` reads texts."""

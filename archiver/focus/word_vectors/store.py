@@ -8,16 +8,25 @@ from typing import NamedTuple
 import numpy as np
 
 from archiver.errors import ArchiverError
-from archiver.files import Draft, remove_abandoned_drafts, write_atomically, write_json
-from archiver.focus.word_vectors.distilling import distil
-from archiver.focus.word_vectors.table import TABLE, TOKENIZER, WordVectors
+from archiver.files import Draft, remove_abandoned_drafts, write_json
+from archiver.focus.word_vectors.distilling import distil_encoder, distil_table
+from archiver.focus.word_vectors.encoder import Encoder, read_encoder
+from archiver.focus.word_vectors.table import WordVectors
 from archiver.formats import read_document, refuse_newer
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-FORMAT_VERSION = 1  # also of the way in which they are distilled
+STATIC, ENCODER = 1, 2  # format versions
+FORMAT_VERSION = ENCODER
 CHOSEN = "chosen.json"
+OFF = {"model": None, "format_version": FORMAT_VERSION}
 LIBRARIES = ("tokenizers", "safetensors", "huggingface_hub")
 INSTALL = "in archiver's folder, run pip install '.[vectors]'"
+
+Vectors = WordVectors | Encoder
+
+
+class UnreadableError(ArchiverError):
+    """The vectors are missing or damaged, so making them again helps."""
 
 
 class Source(NamedTuple):
@@ -25,7 +34,15 @@ class Source(NamedTuple):
 
     model: str
     digest: str
-    format_version: int = FORMAT_VERSION
+    format_version: int
+
+    @property
+    def is_static(self) -> bool:
+        return self.format_version == STATIC
+
+    @property
+    def description(self) -> str:
+        return f"the {'static ' * self.is_static}word vectors of {self.model}"
 
     @property
     def folder(self) -> Path:
@@ -39,48 +56,56 @@ def home() -> Path:
     return (cache if cache.is_absolute() else Path.home() / ".cache") / "archiver" / "vectors"
 
 
+def missing_library() -> str | None:
+    return next((library for library in LIBRARIES if not importlib.util.find_spec(library)), None)
+
+
 def check_installed() -> None:
-    for library in LIBRARIES:
-        if not importlib.util.find_spec(library):
-            raise ArchiverError(f"word vectors need {library}: {INSTALL}")
+    if library := missing_library():
+        raise ArchiverError(f"word vectors need {library}: {INSTALL}")
 
 
-def make(model: str) -> Source:
-    """Distils the model. Only this uses the network."""
+def make(model: str, is_static: bool = False) -> Source:
+    """Only this uses the network. A model that cannot serve as an encoder gives static vectors."""
     check_installed()
     home().mkdir(parents=True, exist_ok=True)
-    table, tokenizer, digest = distil(model)
-    source = Source(str(Path(model).resolve()) if Path(model).is_dir() else model, digest)
+    encoder = None if is_static else distil_encoder(model)
+    files, digest = encoder or distil_table(model)
+    name = str(Path(model).resolve()) if Path(model).is_dir() else model
+    source = Source(name, digest, ENCODER if encoder else STATIC)
     source.folder.mkdir(exist_ok=True)
     remove_abandoned_drafts(source.folder)
-    write_atomically(source.folder / TOKENIZER, tokenizer)
-    with Draft(source.folder / TABLE) as draft:
-        np.save(draft.file, table)
-        draft.publish()
+    for name, content in files.items():
+        with Draft(source.folder / name) as draft:
+            if isinstance(content, bytes):
+                draft.file.write(content)
+            else:
+                np.save(draft.file, content)
+            draft.publish()
     return source
 
 
 def choose(source: Source | None) -> None:
-    if source:
-        write_json(home() / CHOSEN, source._asdict())
-    else:
-        (home() / CHOSEN).unlink(missing_ok=True)
+    home().mkdir(parents=True, exist_ok=True)
+    write_json(home() / CHOSEN, source._asdict() if source else OFF)
+
+
+def has_chosen() -> bool:
+    return (home() / CHOSEN).exists()
 
 
 def chosen() -> Source | None:
     document = read_document(home() / CHOSEN, FORMAT_VERSION)
     try:
-        return Source(**document) if document else None
+        return Source(**document) if document and document != OFF else None
     except TypeError as error:
         raise ArchiverError(f"{home() / CHOSEN} is damaged: run archiver vectors") from error
 
 
-def load(source: Source) -> WordVectors:
+def load(source: Source) -> Vectors:
     refuse_newer(source.folder, source.format_version, FORMAT_VERSION)
     check_installed()
     try:
-        return WordVectors(source.folder)
+        return WordVectors(source.folder) if source.is_static else read_encoder(source.folder)
     except Exception as error:  # tokenizers raises several kinds
-        raise ArchiverError(
-            f"cannot read the word vectors in {source.folder} ({error}): run archiver vectors {source.model}"
-        ) from error
+        raise UnreadableError(f"cannot read the word vectors in {source.folder} ({error})") from error

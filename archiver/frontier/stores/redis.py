@@ -145,9 +145,13 @@ class RedisStore:
         names = [member[_HOST_PLACE_LENGTH:] for members in found for member in members]
         return names, any(len(members) == each for members in found)
 
-    async def messages(self, shards: Collection[int], now: float, limit: int) -> list[IncomingMessage]:
+    async def messages(
+        self, shards: Collection[int], now: float, limit: int, since: float = 0
+    ) -> list[IncomingMessage]:
         in_turn = random.sample(list(shards), len(shards))  # so that a full shard keeps no other waiting
-        found = await self._run(scripts.MESSAGES, shards=in_turn, now=repr(now), limit=limit)
+        found = await self._run(
+            scripts.MESSAGES, shards=in_turn, since=repr(since), now=repr(now), limit=limit
+        )
         return [
             IncomingMessage(shard, member, member[_MESSAGE_ID_LENGTH:])
             for shard, members in found
@@ -235,6 +239,9 @@ class RedisStore:
 
     async def dismiss(self, workers: Collection[str]) -> None:
         await self._run(scripts.DISMISS, workers=workers)
+
+    async def attend(self, member: str, note: str, seconds: float) -> dict[str, str]:
+        return dict(await self._run(scripts.ATTEND, member=member, note=note, seconds=seconds))
 
     async def reserve(self, gaps: Mapping[str, float]) -> list[float]:
         return [float(wait) for wait in await self._run(scripts.RESERVE, gaps=list(gaps.items()))]

@@ -11,7 +11,7 @@ that must stay exact are strings.
     w:SHARD   zset   period, rank and name of each host with work; `sought` has the member by name
     m:SHARD   zset   id and body of each message, scored by when it is due
     t:ACCOUNT hash   counters; `accounts` names them
-    workers, periods, leases, commits, address:ADDRESS
+    workers, periods, leases, commits, present, address:ADDRESS
 """
 
 from archiver.frontier.store import SHARDS
@@ -72,7 +72,7 @@ MESSAGES = f"""{_START}
 local found, left = {{}}, A.limit
 for _, shard in ipairs(A.shards) do
     if left <= 0 then break end
-    local messages = call('ZRANGEBYSCORE', P .. 'm:' .. shard, '-inf', A.now, 'LIMIT', 0, left)
+    local messages = call('ZRANGEBYSCORE', P .. 'm:' .. shard, A.since, A.now, 'LIMIT', 0, left)
     if #messages > 0 then found[#found + 1], left = {{shard, messages}}, left - #messages end
 end
 return found
@@ -185,6 +185,22 @@ for _, worker in ipairs(A.workers) do
         if leases[n + 1] == worker then call('HSET', P .. 'leases', leases[n], '') end
     end
 end
+"""
+
+ATTEND = f"""{_START}
+local time, present, notes, place = now(), {{}}, {{}}, nil
+for _, row in ipairs(cjson.decode(call('GET', P .. 'present') or '[]')) do
+    if row[3] > time then
+        present[#present + 1] = row
+        if row[1] == A.member then place = #present end
+    end
+end
+present[place or #present + 1] = {{A.member, A.note, A.seconds > 0 and time + A.seconds or 0}}
+call('SET', P .. 'present', cjson.encode(present))
+for _, row in ipairs(present) do
+    if row[3] > time then notes[#notes + 1] = {{row[1], row[2]}} end
+end
+return notes
 """
 
 RESERVE = f"""{_START}

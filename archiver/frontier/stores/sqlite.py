@@ -167,11 +167,13 @@ class SqliteStore:
         names = [name for (name,) in self._reader.execute(query, (_json(shards), limit))]
         return names, len(names) == limit
 
-    async def messages(self, shards: Collection[int], now: float, limit: int) -> list[IncomingMessage]:
-        query = (
-            f"SELECT shard, id, body FROM mail WHERE due <= ? AND shard {IN_LIST} ORDER BY due, id LIMIT ?"
-        )
-        return [IncomingMessage(*row) for row in self._reader.execute(query, (now, _json(shards), limit))]
+    async def messages(
+        self, shards: Collection[int], now: float, limit: int, since: float = 0
+    ) -> list[IncomingMessage]:
+        query = f"""SELECT shard, id, body FROM mail WHERE due BETWEEN ? AND ? AND shard {IN_LIST}
+                    ORDER BY due, id LIMIT ?"""
+        rows = self._reader.execute(query, (since, now, _json(shards), limit))
+        return [IncomingMessage(*row) for row in rows]
 
     async def held(self, causes: Collection[str]) -> AsyncIterator[list[str]]:
         query = f"""SELECT host, key, data FROM urls WHERE (host, key) > (?, ?) AND held {IN_LIST}
@@ -278,6 +280,18 @@ class SqliteStore:
             db.execute(f"UPDATE leases SET worker = '' WHERE worker {IN_LIST}", (_json(workers),))
 
         await self._transact(remove)
+
+    async def attend(self, member: str, note: str, seconds: float) -> dict[str, str]:
+        def renew(db: sqlite3.Connection) -> dict[str, str]:
+            now, row = time.time(), db.execute("SELECT value FROM notes WHERE name = 'present'").fetchone()
+            present = {
+                name: kept for name, kept in orjson.loads(row[0] if row else "{}").items() if kept[1] > now
+            }
+            present[member] = note, now + seconds if seconds else 0
+            db.execute("REPLACE INTO notes VALUES ('present', ?)", (orjson.dumps(present).decode(),))
+            return {name: text for name, (text, until) in present.items() if until > now}
+
+        return await self._transact(renew)
 
     async def reserve(self, gaps: Mapping[str, float]) -> list[float]:
         """In a file of its own, which no commit keeps locked and which need not survive a crash."""

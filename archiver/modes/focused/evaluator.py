@@ -10,6 +10,7 @@ from archiver.focus.focus import Focus, PageVerdict
 from archiver.focus.judgements import Judgement, JudgementWriter
 from archiver.focus.page import Page
 from archiver.focus.reading import read_page
+from archiver.focus.topic import Topic
 from archiver.frontier import keys, reasons
 from archiver.frontier.entry import EMBED, PAGE, Entry
 from archiver.frontier.messages import Message, Rescore
@@ -33,15 +34,19 @@ class Evaluation(NamedTuple):
 
 class PageEvaluator:
     saved = ("focus", "queries")
+    focus: Focus  # once the topic is known in full
     judgements: JudgementWriter
 
-    def __init__(self, focus: Focus, drops: bool) -> None:
-        self.focus, self.examples = focus, ExamplePages(focus.topic)
+    def __init__(self, topic: Topic, drops: bool) -> None:
+        self.examples = ExamplePages(topic)
         self.queries: deque[str] = deque(maxlen=QUERIES_WAITING)
         self.has_studied = False
         self.is_open = False  # whether ordinary pages may be fetched
         self.visits = 0
-        self._drops = drops
+        self._topic, self._drops = topic, drops
+
+    def revises(self) -> bool:
+        return self.has_studied and self.focus.scorer.revises
 
     def forget(self, url: str) -> None:
         if self.has_studied:
@@ -73,6 +78,8 @@ class PageEvaluator:
         leads: list[Entry],
         finished: list[Entry],
     ) -> Evaluation:
+        if not self.has_studied:
+            self.examples.fetched(entry.url)
         links = []
         for lead in leads:
             if lead.role == PAGE and not lead.reason:
@@ -82,7 +89,7 @@ class PageEvaluator:
             self._pass_over(entry, links, "" if is_whole else f"status {status}")
             return Evaluation()
         targets = {lead.url for lead in (*links, *finished) if lead.role == PAGE}
-        page = read_page(entry.url, found, self.focus.topic.analyzer, duration, targets)
+        page = read_page(entry.url, found, self._topic.analyzer, duration, targets)
         if not self.has_studied:
             self.examples.keep(page)
         if self.examples.is_passive(entry, linked_as(entry)):
@@ -97,11 +104,11 @@ class PageEvaluator:
                 lead.set(keys.UNFOLLOWED, order.NOT_FOLLOWED)
         return Evaluation()
 
-    def visit_examples(self) -> list[Message]:
+    def visit_examples(self, urls: Iterable[str]) -> list[Message]:
         """Judge the pages that came before there was a model, and score their links."""
         messages: list[Message] = []
-        for url, stored in self.examples.unvisited.items():
-            entry = Entry.decode(stored)
+        for url in urls:
+            entry = Entry.decode(self.examples.unvisited[url])
             verdict = self._judge(entry, self.examples.page(url))
             path, depth = entry.path_after("L"), entry.depth + 1
             for target, score in verdict.scores.items():
@@ -113,7 +120,7 @@ class PageEvaluator:
     def advice(self, is_idle: bool = False) -> list[Message]:
         """The scouts' seeds and revisits. Their queries are left in `queries`."""
         advice = self.focus.advise(is_idle)
-        if self.focus.topic.search:
+        if self._topic.search:
             self.queries += advice.queries
         return [*leads_to(advice.seeds), *leads_to(advice.revisits, is_revisit=True)]
 
@@ -138,7 +145,7 @@ class PageEvaluator:
         entry.set(keys.ANSWERED, True)
         self.visits += 1
         if not is_repeat:
-            words = Counter(self.focus.topic.analyzer.words(page.text[:TEXT_FOR_TERMS]))
+            words = Counter(self._topic.analyzer.words(page.text[:TEXT_FOR_TERMS]))
             self.judgements.write(
                 Judgement(
                     round(time.time(), 3),

@@ -1,5 +1,6 @@
 """The pages that are read before a focused crawl begins: which are awaited, and what came of them."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,7 +11,9 @@ from archiver.focus.page import Outlink, Page
 from archiver.focus.parts import Examples
 from archiver.focus.reading import read_file
 from archiver.focus.topic import Example, Topic
+from archiver.frontier import keys
 from archiver.frontier.entry import Entry
+from archiver.modes.focused.order import EXAMPLE
 from archiver.terminal import counted
 
 NAMED = 3  # of the examples that failed
@@ -26,12 +29,17 @@ class ExamplePages:
         self.unvisited: dict[str, str] = {}  # the entries of the pages whose links wait for the model
         self.awaited: set[str] = set()
         self.problems: dict[str, str] = {}
+        self.news: set[str] = set()  # the URLs of which the other workers have not been told
+        self._own: set[str] = set()  # those that this process has fetched
         self._topic = topic
         self._classes = {f"the class {name}": one.examples for name, one in topic.taxonomy.items()}
-        others = [*topic.negative, *(example for group in self._classes.values() for example in group)]
-        self._given = [*topic.positive, *others]
-        self._passive = set(others) - set(good_examples(topic))
+        self._others = [*topic.negative, *(example for group in self._classes.values() for example in group)]
+        self._passive = set(self._others) - set(good_examples(topic))
         self._files = {one: read_file(one, topic.analyzer) for one in self._given if isinstance(one, Path)}
+
+    @property
+    def _given(self) -> list[Example]:
+        return [*self._topic.positive, *self._others]
 
     def missing(self) -> list[str]:
         """The URLs still to fetch, which are awaited from now on."""
@@ -41,7 +49,9 @@ class ExamplePages:
         return missing
 
     def needs(self, entry: Entry) -> bool:
-        return entry.url in self.awaited or entry.path.endswith("R")
+        """Only the leading worker knows what is awaited. The others go by the mark of its leads."""
+        is_marked = entry.get(keys.FIRST) == EXAMPLE or entry.has(keys.REPLACES)
+        return is_marked or entry.url in self.awaited or entry.path.endswith("R")
 
     def is_passive(self, entry: Entry, origin: str) -> bool:
         """Whether this page was given as off the topic, so that its links are not followed.
@@ -50,8 +60,29 @@ class ExamplePages:
         """
         return origin in self._passive and not entry.is_seed
 
+    def fetched(self, url: str) -> None:
+        self._own.add(url)
+        self.news.add(url)
+
+    def note_on(self, url: str) -> str:
+        """All that came of a fetch, for another worker or a later run."""
+        return json.dumps(
+            [known.get(url) for known in (self.pages, self.unvisited, self.moved, self.problems)]
+        )
+
+    def take_note(self, url: str, note: str) -> None:
+        if url in self._own:  # the store may lag behind
+            return
+        page, entry, target, problem = json.loads(note)
+        for known, value in ((self.pages, page), (self.unvisited, entry), (self.problems, problem)):
+            if value:
+                known[url] = value
+        if target:
+            self.move(url, target)
+
     def keep(self, page: Page) -> None:
-        self.pages[page.url] = [page.title, page.text, [list(link) for link in page.links], page.duration]
+        links = [list(link) for link in page.links]
+        self.pages[page.url] = [page.title, page.text, links, page.duration, page.intro]
 
     def move(self, url: str, target: str) -> None:
         self.moved[url] = target
@@ -60,9 +91,9 @@ class ExamplePages:
             self.awaited.add(target)
 
     def page(self, url: str) -> Page:
-        title, text, links, duration = self.pages[url]
+        title, text, links, duration, *intro = self.pages[url]  # older crawls have no intro
         terms = Counter(self._topic.analyzer.terms(text))
-        return Page(url, title, text, [Outlink(*link) for link in links], terms, duration)
+        return Page(url, title, text, [Outlink(*link) for link in links], terms, duration, *intro)
 
     def gathered(self) -> Examples:
         topic = self._topic

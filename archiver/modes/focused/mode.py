@@ -1,112 +1,119 @@
-"""A focused crawl from start to end: examples, study, the scouts' queries, and the saved model."""
+"""A focused crawl from start to end. Each worker has a model of its own, and judges the pages it fetches."""
 
 import asyncio
-import hashlib
-import heapq
-import time
+import json
+import random
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import islice
-from pathlib import Path
-from typing import NamedTuple
 
 from archiver.crawls.folder import Crawl
 from archiver.crawls.seeding import SeedFile
 from archiver.errors import ArchiverError, RecoverableError
 from archiver.files import remove_abandoned_drafts
 from archiver.focus.focus import Focus
-from archiver.focus.judgements import JudgementWriter, read_judgements
-from archiver.focus.saving import restore, save
-from archiver.focus.strategies import DEFAULT, load_strategy
+from archiver.focus.judgements import JudgementWriter
+from archiver.focus.strategies import DEFAULT
 from archiver.focus.topic import Topic
 from archiver.frontier import keys
 from archiver.frontier.counters import Counters
 from archiver.frontier.entry import PAGE
 from archiver.frontier.messages import Message
-from archiver.frontier.store import Store
+from archiver.frontier.store import Batch, Store
 from archiver.items import Capture, Rendered
+from archiver.modes.focused.ending import Ending
 from archiver.modes.focused.evaluator import PageEvaluator, leads_to
-from archiver.modes.focused.gathering import POLL_INTERVAL, gather
+from archiver.modes.focused.model_file import ModelFile
 from archiver.modes.focused.order import BestFirst
 from archiver.modes.focused.providers import HttpProvider, backlinks_address, search_address
+from archiver.modes.focused.quota import PageClaims
 from archiver.modes.focused.rules import FocusRules
+from archiver.modes.focused.start import POLL_INTERVAL, SharedStart
+from archiver.modes.focused.study import SEEDS_AS_EXAMPLES, Study
+from archiver.modes.focused.terms import (
+    STORED_TERMS,
+    Arguments,
+    Terms,
+    checked_strategy,
+    next_terms,
+    refuse_other_topic,
+    topic_digest,
+)
+from archiver.modes.focused.upgrade import move_examples
 from archiver.modes.focused.vectors import open_vectors
 from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Scope
 from archiver.policies.traps import Traps
-from archiver.runtime.setup.mode import Mode
+from archiver.runtime.setup.mode import Mode, WorkerView
 from archiver.runtime.setup.options import Options
-from archiver.runtime.setup.stores import totals_in
 from archiver.web.extract import Extraction
 from archiver.web.markup.text import PageText
-from archiver.web.urls import normalize
-
-MODEL, EXAMPLES = "model.zip", "examples.zip"
-SEEDS_AS_EXAMPLES = 500  # of a longer list, the rest are only seeds
-EARLIER_SEEDS = 50
-SAVE_INTERVAL = 5.0
-SAVING_SHARE = 0.02  # of the crawl's time at most, so a large model is saved less often
-
-
-class Arguments(NamedTuple):
-    topic_file: Path | None
-    keywords: str | None
-    strategy: str | None
-    drops: bool  # pages that are off the topic
-    example_wait: float
 
 
 class FocusedMode(Mode):
-    """The coordinator's steps and the worker's share one model, so they need to be in one process."""
-
     def __init__(
         self, arguments: Arguments, topic: Topic, options: Options, scope: Scope, seeds: SeedFile | None
     ) -> None:
         super().__init__(options, scope, seeds)
-        self._arguments, self._topic, file = arguments, topic, arguments.topic_file
+        self._arguments, self._topic = arguments, topic
+        self._is_divided = arguments.is_on_redis or options.processes > 1
         self._providers: list[HttpProvider] = []
         if topic.search_url:
             topic.search = self._provider(partial(search_address, topic.search_url))
         if topic.backlinks_url:
             topic.backlinks = self._provider(partial(backlinks_address, topic.backlinks_url))
-        if topic.is_empty:
-            topic.positive = list(islice(scope.index.seeds, SEEDS_AS_EXAMPLES))
-            if not topic.positive:
+        strategy = checked_strategy(arguments.strategy or DEFAULT, self._is_divided)
+        if not (topic.is_empty and arguments.is_on_redis):  # there the seeds may be another machine's
+            if topic.is_empty:
+                topic.positive = list(islice(scope.index.seeds, SEEDS_AS_EXAMPLES))
+            if topic.is_empty:
                 raise ArchiverError("the topic is empty: give seeds, keywords= or examples in a topic file")
-        said = (arguments.keywords, file and file.read_bytes(), list(map(str, topic.positive)))
-        self._digest = hashlib.sha256(repr(said).encode()).hexdigest()[:16]
-        self._strategy = arguments.strategy or DEFAULT
-        self._evaluator = self._new_evaluator()
-        self.policy = self._order = BestFirst(lambda: self._evaluator.focus.scorer.revises, self._forget)
-        self._saved_visits, self._next_save = 0, 0.0
+            Focus(strategy, topic)  # refuses a topic that lacks what the strategy needs
+        self._digest = topic_digest(arguments, topic)
+        self._evaluator = PageEvaluator(topic, arguments.drops)
+        self.policy = BestFirst(self._evaluator.revises, self._evaluator.forget)
+
+    # In the coordinator
 
     def open(self, crawl: Crawl, store: Store, say: Callable[[str], None]) -> None:
-        self._folder, self._store, self._output = crawl.folder, store, say
-        arguments, before = self._arguments, crawl.state.get("focus", {})
-        has_topic = bool(arguments.topic_file or arguments.keywords)
-        advice = "continue it that way, or start another with crawl=NAME"
-        if (strategy := before.get("strategy", self._strategy)) != self._strategy:
-            if arguments.strategy:
-                raise ArchiverError(f"the crawl {crawl.name} was started with strategy={strategy}: {advice}")
-            self._strategy = strategy
-            self._evaluator = self._new_evaluator()
-        if before.get("has_topic") and not has_topic:
-            raise ArchiverError(f"the crawl {crawl.name} was started with topic= or keywords=: {advice}")
-        if before.get("topic", self._digest) != self._digest:
-            say("The topic differs from the last run's, so the model starts anew.")
-        now: dict[str, object] = {"strategy": self._strategy, "topic": self._digest, "has_topic": has_topic}
-        if self._strategy == DEFAULT:
-            source, self._topic.vectors = open_vectors(before, say)
-            if source:
-                now["vectors"], self._evaluator = source._asdict(), self._new_evaluator()
-        crawl.update(focus=now)
-        if arguments.topic_file:
-            crawl.keep_copy(arguments.topic_file, "topic")
-        remove_abandoned_drafts(self._folder)
-        self._evaluator.judgements = JudgementWriter(self._folder)
+        self._crawl, self._store, self._output = crawl, store, say
+        if not self._arguments.is_on_redis:
+            self._settle(crawl.state.get("focus", {}))
+        remove_abandoned_drafts(crawl.folder)
+
+    async def prepare(self) -> None:
+        await move_examples(self._crawl.folder, self._store, self._topic, self._digest)
+        before = None
+        # Fetching word vectors takes long, and another machine may set the terms meanwhile.
+        while self._arguments.is_on_redis and (stored := await _terms_in(self._store)) != before:
+            if await self._store.live_workers():
+                refuse_other_topic(stored, self._digest, self._crawl.name)
+            self._settle(stored)
+            before = stored
+        await self._store.commit(Batch(values={STORED_TERMS: json.dumps(self._crawl.state["focus"])}))
+
+    def _settle(self, before: Terms) -> None:
+        terms = next_terms(before, self._arguments, self._digest, self._crawl.name, self._say)
+        checked_strategy(terms["strategy"], self._is_divided)
+        self._crawl.update(focus=terms)
+        if self._arguments.topic_file:
+            self._crawl.keep_copy(self._arguments.topic_file, "topic")
+
+    # In each worker
 
     def make_rules(self, counters: Counters, traps: Traps | None) -> CrawlRules:
-        return FocusRules(self._evaluator, self.scope, self.options.limits, counters, traps)
+        rules = FocusRules(self._evaluator, self.scope, self.options.limits, counters, traps)
+        self._claims = rules.claims = PageClaims(counters) if self._is_divided else None
+        return rules
+
+    def enter(self, crawl: Crawl, number: int, say: Callable[[str], None]) -> None:
+        self._crawl, self._output = crawl, say
+        self._evaluator.judgements = JudgementWriter(crawl.folder)
+        self._model = ModelFile(self._evaluator, crawl.folder, number, self._digest)
+
+    def attach(self, worker: WorkerView) -> None:
+        super().attach(worker)
+        self._start = SharedStart(worker, self._evaluator.examples, self._digest)
 
     def process_capture(self, capture: Capture) -> None:
         if capture.found and capture.render and capture.render.is_provisional and self._evaluator.has_studied:
@@ -115,6 +122,7 @@ class FocusedMode(Mode):
             capture.messages, capture.left_out = self._evaluator.see(
                 capture.entry, capture.exchange, capture.found, capture.leads, capture.finished
             )
+            self._start.send_notes()
 
     def process_rendering(self, rendered: Rendered) -> None:
         page, shown = rendered.entry, rendered.rendering
@@ -125,21 +133,39 @@ class FocusedMode(Mode):
             page.set(keys.REVISIT, True)
         found = Extraction(rendered.links, (), PageText(shown.text), 0, 0, (), "", (), False, shown.title, {})
         rendered.messages += self._evaluator.see_rendered(page, found, rendered.leads, rendered.finished)
+        self._start.send_notes()
 
     async def work(self) -> None:
+        tasks = [asyncio.ensure_future(job()) for job in (self._crawl_topic, self._keep_claiming)]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            done.pop().result()
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    async def _keep_claiming(self) -> None:
+        while True:
+            await asyncio.sleep(POLL_INTERVAL * random.uniform(1, 2))  # or two might always ask at once
+            if self._claims:
+                await self._claims.renew(self.worker.frontier(), self.worker.id())
+
+    async def _crawl_topic(self) -> None:
         await self._begin()
+        ending = Ending(self.worker, self.options.idle_time)
         while True:
             await asyncio.sleep(POLL_INTERVAL)
             await self._ask_queries()
-            if self._evaluator.visits > self._saved_visits and time.monotonic() > self._next_save:
-                self._save()
-            if not (self.worker.has_work() or self._evaluator.queries):
-                admitted = self._order.admitted
+            self._model.save_if_due()
+            if self.worker.has_work() or self._evaluator.queries:
+                continue
+            if ending.has_news():
                 await self._send(self._evaluator.advice(is_idle=True))
-                await self._ask_queries()
-                if self._order.admitted == admitted:
-                    break
-        if not (self.seeds or self._evaluator.visits or self.worker.frontier().counters.get("pages")):
+            elif await ending.is_agreed():
+                break
+        if not (
+            self.scope.index.seeds or self._evaluator.visits or self.worker.frontier().counters.get("pages")
+        ):
             raise RecoverableError("the topic led to no page: give a seed list with -a seeds=FILE")
 
     def close(self, is_sound: bool) -> None:
@@ -147,71 +173,47 @@ class FocusedMode(Mode):
             provider.close()
         self._evaluator.judgements.close()
         if is_sound and self._evaluator.is_open:
-            self._save()
-        elif is_sound and self._evaluator.examples.pages and not self._evaluator.has_studied:
-            save(self._evaluator.examples, self._folder / EXAMPLES, self._digest)
+            self._model.save()
 
     async def _begin(self) -> None:
-        evaluator, examples, focus = self._evaluator, self._evaluator.examples, self._evaluator.focus
-        # This count is committed with the scores of the examples' links: without it they are scored again.
-        begun = f"focus/{self._digest}"
-        has_begun = (await totals_in(self._store)).get(begun)
-        if not (restore(examples, self._folder / EXAMPLES, self._digest) and has_begun):
-            # Also after a stop: a part learns in `wants` what each page is wanted for.
-            examples.wanted = list(filter(None, map(normalize, await asyncio.to_thread(focus.wants))))
-            await gather(examples, self.worker, self._arguments.example_wait)
-            if warning := examples.warning():
-                self._say(warning)
-            save(examples, self._folder / EXAMPLES, self._digest)
-        try:
-            focus.study(examples.gathered())
-        except ArchiverError as error:
-            raise RecoverableError(str(error)) from error
-        evaluator.has_studied, messages = True, []
-        if not (has_begun and restore(evaluator, self._folder / MODEL, self._digest)):
-            messages = evaluator.advice() + evaluator.visit_examples() + evaluator.advice()
-            if not (self.seeds or messages or evaluator.queries):
-                messages += self._own_seeds()
-            self._save()
-            self.worker.frontier().counters.add(begun)
-        examples.pages.clear()
-        await self._send(messages)
-        evaluator.is_open = True
-
-    def _own_seeds(self) -> Iterable[Message]:
-        """For a strategy without scouts: what the keywords find, and an earlier crawl's best pages."""
-        topic = self._topic
-        if topic.search and topic.keywords:
-            self._evaluator.queries.append(" ".join(topic.keywords))
-        earlier = (one for one in read_judgements(topic.earlier) if one.is_relevant) if topic.earlier else ()
-        return leads_to(one.url for one in heapq.nlargest(EARLIER_SEEDS, earlier, lambda one: one.relevance))
+        terms = await _terms_in(self.worker.frontier().store)
+        refuse_other_topic(terms, self._digest, self._crawl.name)
+        self._topic.vectors = open_vectors(terms, lambda _: None)[1]  # the coordinator has said which
+        strategy = checked_strategy(terms["strategy"], self._is_divided)
+        study = Study(
+            self._topic,
+            self._digest,
+            strategy,
+            self._evaluator,
+            self._model,
+            self._start,
+            self.worker,
+            self._say,
+        )
+        await study.run(self.scope.index.seeds, self._arguments.example_wait)
 
     async def _ask_queries(self) -> None:
         queries, search = self._evaluator.queries, self._topic.search
         for _ in range(len(queries)):
             assert search
+            if self._is_divided:  # the provider's pause holds for all workers together
+                [wait] = await self.worker.frontier().store.reserve({"search": self.options.delay})
+                await asyncio.sleep(wait)
             await self._send(leads_to(await asyncio.to_thread(search, queries.popleft())))
 
     async def _send(self, messages: Iterable[Message]) -> None:
         self.worker.frontier().router.send_all(messages)
         await self.worker.settled().wait()
 
-    def _save(self) -> None:
-        started = time.monotonic()
-        save(self._evaluator, self._folder / MODEL, self._digest)
-        now, self._saved_visits = time.monotonic(), self._evaluator.visits
-        self._next_save = now + max(SAVE_INTERVAL, (now - started) / SAVING_SHARE)
-
-    def _forget(self, url: str) -> None:
-        self._evaluator.forget(url)
-
     def _say(self, text: str) -> None:
         self._output(text)
-
-    def _new_evaluator(self) -> PageEvaluator:
-        return PageEvaluator(Focus(load_strategy(self._strategy), self._topic), self._arguments.drops)
 
     def _provider(self, address: Callable[[str], str]) -> HttpProvider:
         agent, pause = self.options.headers["User-Agent"], self.options.delay
         self._providers.append(HttpProvider(address, agent, pause, self._say, self.options.proxy))
         return self._providers[-1]
+
+
+async def _terms_in(store: Store) -> Terms:
+    terms: Terms = json.loads(await store.value(STORED_TERMS) or "{}")
+    return terms

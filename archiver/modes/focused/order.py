@@ -15,11 +15,11 @@ HIGHEST_SCORE = 1e299
 UNSCORED = -1e300
 
 NOT_FOLLOWED = f"{reasons.SCOPE}:not-followed"
+ADMITTED = "focus/admitted"  # a counter of all that was ever queued
 
 
 class BestFirst(Policy):
     def __init__(self, revises: Callable[[], bool], forget: Callable[[str], None]) -> None:
-        self.admitted = 0
         self._revises, self._forget = revises, forget
 
     def priority(self, entry: Entry) -> float:
@@ -27,7 +27,7 @@ class BestFirst(Policy):
         return max(first, SEED) if entry.is_seed else first
 
     def admit(self, entry: Entry) -> None:
-        self.admitted += 1
+        self.counters.add(ADMITTED)
 
     def credit(self, entry: Entry, lead: Entry) -> None:
         if lead.get(keys.UNFOLLOWED):

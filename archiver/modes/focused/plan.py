@@ -5,12 +5,12 @@ from typing import Any
 
 from archiver.errors import ArchiverError
 from archiver.focus.judges import good_examples
-from archiver.focus.strategies import load_strategy
 from archiver.focus.topic import Topic
 from archiver.focus.topic_file import read_keywords, read_topic
 from archiver.inputs.units import parse_duration
-from archiver.modes.focused.mode import Arguments, FocusedMode
+from archiver.modes.focused.mode import FocusedMode
 from archiver.modes.focused.rules import OpenScope
+from archiver.modes.focused.terms import Arguments, checked_strategy
 from archiver.runtime.setup.options import parse_argument, parse_setting
 from archiver.runtime.setup.plan import CrawlPlan
 from archiver.runtime.setup.stores import redis_settings
@@ -23,21 +23,18 @@ def read_arguments(spider: Any) -> Arguments:
         raise ArchiverError(f"argument off_topic: {spider.off_topic!r} is neither keep nor drop")
     if spider.order:
         raise ArchiverError("focused takes no order=: its strategy= decides the order")
-    if (is_shared := redis_settings(settings)) or str(settings["ARCHIVER_PROCESSES"]).strip() != "1":
-        raise ArchiverError(
-            "focused learns from every page in one process, so it cannot be used with "
-            + ("REDIS_URL" if is_shared else "ARCHIVER_PROCESSES")
-        )
     if spider.keywords is not None:  # a topic file may name other languages, with other stop words
         read_keywords(Topic(languages=()) if spider.topic else Topic(), spider.keywords)
+    is_on_redis = bool(redis_settings(settings))
     if spider.strategy and "." not in spider.strategy:  # a user's own may exist only where the crawl runs
-        load_strategy(spider.strategy)
+        checked_strategy(spider.strategy, is_on_redis or str(settings["ARCHIVER_PROCESSES"]).strip() != "1")
     return Arguments(
         topic_file=parse_argument(spider, "topic", parse_path),
         keywords=spider.keywords,
         strategy=spider.strategy,
         drops=spider.off_topic == "drop",
         example_wait=parse_setting(settings, "ARCHIVER_EXAMPLE_WAIT", parse_duration),
+        is_on_redis=is_on_redis,
     )
 
 

@@ -8,13 +8,12 @@ from archiver.frontier.entry import PAGE, SITEMAP, Entry
 from archiver.frontier.host import Host
 from archiver.modes.focused.evaluator import PageEvaluator
 from archiver.modes.focused.order import linked_as
+from archiver.modes.focused.quota import LEFT_OUT, PageClaims
 from archiver.policies.limits import Limits
 from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Decision, Scope
 from archiver.policies.traps import Traps
 from archiver.seeds import Seed
-
-_LEFT_OUT = f"held/{reasons.DROPPED}"
 
 
 class OpenScope(Scope):
@@ -48,6 +47,7 @@ class FocusRules(CrawlRules):
     ) -> None:
         super().__init__(scope, limits, counters, traps)
         self._evaluator = evaluator
+        self.claims: PageClaims | None = None  # if there may be other workers
 
     def judge(self, entry: Entry, host: Host) -> str:
         reason = super().judge(entry, host)
@@ -59,11 +59,16 @@ class FocusRules(CrawlRules):
         """Ordinary pages also wait until the examples have been studied."""
         if not self._evaluator.is_open and entry.role == PAGE and not self._evaluator.examples.needs(entry):
             return True
-        return super().may_overrun(entry, host, fetching)
+        if super().may_overrun(entry, host, fetching):
+            return True
+        if not self.claims or entry.role != PAGE:
+            return False
+        seed, _ = self._terms(entry.seed, entry.host)
+        return bool(seed and seed.max_pages is not None and not self.claims.take(seed.url, seed.max_pages))
 
     def _pages_left(self, entry: Entry, host: Host) -> float:
         """A page that is left out of the WARC has cost its site a fetch all the same."""
         seed, _ = self._terms(entry.seed, entry.host)
         if seed and seed.max_pages is not None:
-            return super()._pages_left(entry, host) - self._counters.get(_LEFT_OUT, seed.url)
-        return super()._pages_left(entry, host) - host.domain.counts.get(_LEFT_OUT, 0)
+            return super()._pages_left(entry, host) - self._counters.get(LEFT_OUT, seed.url)
+        return super()._pages_left(entry, host) - host.domain.counts.get(LEFT_OUT, 0)

@@ -5,15 +5,16 @@ the page in hand goes at once, and is charged afterwards.
 """
 
 import time
-from functools import cache
+from functools import cache, cached_property
 
-from archiver.collection.indexes.catalog import Catalog, Visit
+from archiver.collection.indexes.catalog import Visit
 from archiver.collection.layout import Collection, is_imported
 from archiver.frontier import keys, reasons
 from archiver.frontier.entry import EMBED, ROBOTS, SITEMAP, Entry
 from archiver.items import Capture, Rendered
 from archiver.modes.refresh.rules import UNPAID
 from archiver.policies.scope import Scope
+from archiver.refresh.elsewhere import WholeCatalog
 from archiver.refresh.finds import Finds
 from archiver.refresh.misses import earlier_cut
 from archiver.refresh.state import RefreshState
@@ -28,10 +29,14 @@ from archiver.web.urls import origin_of
 
 class LeadSorter:
     def __init__(self, collection: Collection, options: Options, scope: Scope, worker: WorkerView) -> None:
-        self._catalog, self._refresh_state = Catalog(collection), RefreshState(collection)
+        self._catalog, self._refresh_state = WholeCatalog(collection), RefreshState(collection)
         self._cuts_traps = bool(options.trap_patience)
-        self._not_traps = Exclusions([*options.not_traps, *scope.index.not_traps])
-        self._scope, self._worker = scope, worker
+        self._options, self._scope, self._worker = options, scope, worker
+
+    @cached_property
+    def _not_traps(self) -> Exclusions:
+        """Not at the start, when the seeds may still be on another machine."""
+        return Exclusions([*self._options.not_traps, *self._scope.index.not_traps])
 
     def sort(self, capture: Capture | Rendered) -> None:
         """Leave in the capture the leads that go at once, and store the new pages for later."""
@@ -39,6 +44,7 @@ class LeadSorter:
         if isinstance(capture, Capture) and page.role != ROBOTS and not page.get(keys.PAID):
             self._worker.frontier().counters.add(UNPAID)
         earlier_links = cache(lambda: self._earlier_links(page))
+        is_same = cache(lambda: isinstance(capture, Capture) and self._is_same(capture))
         at_once, finds = [], []
         for lead in (*capture.leads, *capture.finished):
             if lead.get(keys.AGAIN) or lead.reason:
@@ -48,7 +54,7 @@ class LeadSorter:
                 at_once.append(lead)
             elif (latest := self._catalog.latest(lead.url)) and not self._is_never_due(lead, latest):
                 is_link = page.role != ROBOTS and not lead.is_guess
-                if latest.status in MISSING and is_link and lead.url not in earlier_links():
+                if latest.status in MISSING and is_link and not (is_same() or lead.url in earlier_links()):
                     finds.append(lead)
             elif lead.role == EMBED or lead.path.endswith("R"):
                 at_once.append(lead)
@@ -83,13 +89,15 @@ class LeadSorter:
             return ""
         if isinstance(capture, Rendered):
             return reason if lead.get(keys.DOUBTFUL) or not capture.is_news else ""
+        return reason if self._is_same(capture) or lead.has(keys.DOUBTFUL) else ""
+
+    def _is_same(self, capture: Capture) -> bool:
         latest = self._catalog.latest(capture.entry.url)
-        is_same = capture.unchanged or (latest and latest.digest == capture.exchange.payload_digest)
-        return reason if is_same or lead.get(keys.DOUBTFUL) else ""
+        return bool(capture.unchanged or (latest and latest.digest == capture.exchange.payload_digest))
 
     def _earlier_links(self, page: Entry) -> set[str]:
-        """Those of the capture before this one, which the catalog does not have yet."""
-        latest, is_sitemap = self._catalog.latest(page.url), page.role == SITEMAP
+        """Those of this machine's capture before this one, which the catalog does not have yet."""
+        latest, is_sitemap = self._catalog.latest_here(page.url), page.role == SITEMAP
         if not latest or not (read := self._catalog.read(latest, always=is_sitemap)):
             return set()
         found = extract_links(

@@ -20,6 +20,7 @@ from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Scope
 from archiver.policies.traps import Traps
 from archiver.refresh.agenda import RefreshTerms
+from archiver.refresh.lists import Inherited
 from archiver.runtime.setup.mode import Mode, WorkerView
 from archiver.runtime.setup.options import Options
 from archiver.web.link import RESOURCE
@@ -33,6 +34,7 @@ class RefreshMode(Mode):
         terms: RefreshTerms,
         is_inplace: bool,
         secrets: set[str],
+        inherited: Inherited,
         options: Options,
         scope: Scope,
         seeds: SeedFile | None,
@@ -40,7 +42,7 @@ class RefreshMode(Mode):
         """`secrets` names the headers that the harvests sent, and whose values were not kept."""
         super().__init__(options, scope, seeds)
         self._collection, self._terms = collection, terms
-        self._is_inplace, self._secrets = is_inplace, secrets
+        self._is_inplace, self._secrets, self._inherited = is_inplace, secrets, inherited
         scope.reach.recall = Recall(collection, scope.index)
 
     def open(self, crawl: Crawl, store: Store, say: Callable[[str], None]) -> None:
@@ -48,12 +50,10 @@ class RefreshMode(Mode):
             say(f"The harvest sent the header {name}. To send it again, give it in DEFAULT_REQUEST_HEADERS.")
         if isinstance(self.scope, HeldScope):
             say("The imported URLs are revisited. To follow links to new pages too, give -a seeds=FILE.")
-        self._feeder = Feeder(
-            self._collection, self._terms, self._is_inplace, self.scope, self.options.limits, store, say
-        )
+        self._feeder = Feeder(crawl, self._terms, self._is_inplace, self.scope, self.options, store, say)
 
     async def prepare(self) -> None:
-        await self._feeder.prepare(self.seeds)
+        await self._feeder.prepare(self.seeds, self._inherited)
 
     async def feed(self) -> None:
         await self._feeder.run()

@@ -76,6 +76,8 @@ class Sizes:
 def lead_for(page: KnownPage) -> Entry:
     role = cast(Role, page.role or PAGE)
     path, extra = page.hop_path, {keys.AGAIN: True, keys.PAID: True, keys.KNOWN: True}
+    if page.is_file and role == PAGE:
+        extra[keys.FILE] = True
     return Entry(page.url, host_of(page.url), role, path, "", page.seed, depth_of(path, role), extra=extra)
 
 

@@ -15,7 +15,6 @@ class Ending(NamedTuple):
 class Coordinator:
     number = 0  # of the worker on this machine
     stop_reason: str | None = None
-    seeded_at = 0.0  # when this process had queued all of a long list; infinite until then
 
     def stop(self, reason: str) -> None:
         self.stop_reason = self.stop_reason or reason

@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 import json
-import math
 import sqlite3
 import time
 from collections.abc import Mapping
@@ -13,6 +12,8 @@ from typing import Any
 from archiver import __version__
 from archiver.collection.times import utc_now
 from archiver.crawls import seeding
+from archiver.crawls.folder import SHARED_EXCLUSIONS
+from archiver.crawls.packing import send_seeds
 from archiver.crawls.report import announce_report
 from archiver.crawls.shared_scope import command_values, exclusion_values, seed_values
 from archiver.crawls.summary import FINAL_REASONS, describe
@@ -45,7 +46,6 @@ class LocalCoordinator(Coordinator):
         self._started = self._saved = time.monotonic()
         self._totals: Mapping[str, float] = {}
         self._feeds: list[asyncio.Task[None]] = []
-        self._seeding: asyncio.Task[None] | None = None
         self._is_announced = self._is_prepared = False
         self._commands = CommandWatch(setup, self.say, self.stop)
         self._redis_seeds = RedisSeeds(setup, setup.redis_store, self.say) if setup.redis_store else None
@@ -62,12 +62,6 @@ class LocalCoordinator(Coordinator):
     def seconds(self) -> float:
         """How long the crawl has run, resumes included."""
         return self._seconds_before + time.monotonic() - self._started
-
-    async def finish_seeding(self) -> None:
-        """A seed that is not in the store would not count as pending."""
-        if self._seeding:
-            self.say("Queueing the rest of the seed list first.")
-            await self._seeding
 
     async def prepare(self) -> None:
         setup, store = self._setup, self._setup.store
@@ -103,14 +97,14 @@ class LocalCoordinator(Coordinator):
         self._totals = totals
         self._started += self._commands.tick()
         self._console.progress(totals, self.seconds, remark or self._mode.remark())
-        for task in (*self._feeds, self._seeding):
-            if task and task.done():
+        for task in self._feeds:
+            if task.done():
                 task.result()
         if (limit := self._setup.options.max_duration) and self.seconds >= limit:
             self.stop("time")
         if time.monotonic() - self._saved > SAVE_INTERVAL:
             self._saved = time.monotonic()
-            self._setup.crawl.update(seconds=round(self.seconds, 1))
+            self._save()
 
     async def conclude(self, ending: Ending) -> str:
         self._console.end_progress()
@@ -126,14 +120,10 @@ class LocalCoordinator(Coordinator):
             "error": failure,
         }
         try:
-            if not failure:
-                await self.finish_seeding()
-            elif self._seeding:  # the disk may be full
-                self._seeding.cancel()
             if self._is_prepared:
                 await self._mode.conclude(reason in FINAL_REASONS)
                 summary = await write_summary(setup, self.seconds, reason, failure)
-                setup.crawl.update(seconds=round(self.seconds, 1), finished=reason in FINAL_REASONS)
+                self._save(finished=reason in FINAL_REASONS)
                 outcome = {key: summary[key] for key in (*outcome, "totals")}
                 outcome["totals"] = summary["totals"] | {"folder": str(setup.crawl.folder.resolve())}
                 for line in describe(summary, ending.errors, setup.crawl.folder):
@@ -144,6 +134,13 @@ class LocalCoordinator(Coordinator):
             outcome["error"] = failure or explain(error)
         self._console.log(f"archiver-summary {json.dumps(outcome)}")  # what a scheduler reads through scrapyd
         return outcome["error"] or ""
+
+    def _save(self, **more: object) -> None:
+        """With the exclusions that another machine gave, so that a refresh here obeys them without it."""
+        setup = self._setup
+        if setup.redis and setup.exclusions is None and not setup.plan.picks_urls and setup.shared.patterns:
+            more[SHARED_EXCLUSIONS] = setup.shared.patterns
+        setup.crawl.update(seconds=round(self.seconds, 1), **more)
 
     async def _run_mode(self) -> None:
         await self._mode.feed()
@@ -158,16 +155,11 @@ class LocalCoordinator(Coordinator):
             "rules/terms": self._terms(),
             "rules/limits": self._limits(),
         }
-        seeds, rest = None if picks_urls or self._seeding else setup.seeds, None
-        if seeds and before.get("rules/seeds") != seeds.digest:
-            rules["rules/seeds"], feed = seeds.digest, seeding.SeedFeed(seeds, store)
+        if (seeds := setup.seeds) and not picks_urls and before.get("rules/seeds") != seeds.digest:
+            rules["rules/seeds"] = seeds.digest
             if setup.redis:
                 await store.commit(Batch(values=seed_values(setup.scope.index.seeds.values())))
-            has_more = await feed.begin()
-            if has_more and setup.redis:  # other machines would take an empty queue for the crawl's end
-                await feed.finish()
-            elif has_more:
-                rules["rules/seeds"], rest = f"part of {seeds.digest}", feed
+            await send_seeds(store, seeds.lines())
         totals = await totals_in(store)
         is_retry = setup.options.retries_failed and not self._is_prepared
         has_begun = picks_urls or totals.get("seeds/captured") or totals.get("pending")
@@ -178,22 +170,13 @@ class LocalCoordinator(Coordinator):
         await store.commit(
             Batch(values={name: value for name, value in rules.items() if before.get(name) != value})
         )
-        if seeds and rest:
-            self.seeded_at = math.inf
-            self._seeding = asyncio.ensure_future(self._queue_rest(rest, seeds.digest))
-
-    async def _queue_rest(self, feed: seeding.SeedFeed, digest: str) -> None:
-        """Of a long list, while the crawl runs."""
-        await feed.finish()
-        await self._setup.store.commit(Batch(values={"rules/seeds": digest}))
-        self._seeding, self.seeded_at = None, time.time()
 
     async def _await_seeds(self, feed: RedisSeeds) -> None:
         store, has_said = self._setup.store, False
         while not self.stop_reason:
             await feed.take()
             if (
-                not self._setup.plan.follows_links
+                not (self._setup.plan.follows_links and self._setup.plan.needs_seeds)
                 or await store.value("rules/seeds")
                 or await store.value("fed")
             ):

@@ -7,7 +7,6 @@ from archiver.collection.times import utc_now
 from archiver.crawls.folder import (
     DOMAINS,
     FORMAT_VERSION,
-    REMAINING,
     patched_by,
     patches_of,
     store_summary,
@@ -27,7 +26,7 @@ _UNRESOLVED = {reasons.DNS, reasons.NO_SUCH_HOST}
 async def write_summary(setup: CrawlSetup, seconds: float, reason: str, error: str) -> dict[str, Any]:
     await setup.shared.refresh()
     with closing(Remaining(setup.store, setup.scope.index.seeds)) as remaining:
-        await remaining.count(setup.crawl.folder / REMAINING, is_final=reason == "time")
+        await remaining.count(setup.crawl.folder, is_final=reason == "time")
         return await _write_summary(setup, remaining, seconds, reason, error)
 
 
@@ -39,11 +38,13 @@ async def _write_summary(
         remaining.added_to(tallies.get("", {}), ""),
         "time" if reason == "time" else "pending",
     )
+    # A broad crawl has rows only for the few seeds that have options.
+    unlisted = remaining.unqueued_accounts - tallies.keys() if setup.scope.is_selective else set()
     seeds: list[dict[str, Any]] = [
         seed_outcome(url, remaining.added_to(tallies.pop(url, {}), url), unfinished, crawl.name)
         | {"category": seed.category, "metadata": dict(seed.metadata)}
         for url, seed in setup.scope.index.seeds.items()
-        if url in tallies or not setup.plan.picks_urls
+        if url in tallies or not (setup.plan.picks_urls or url in unlisted)
     ]
     if patched_by(crawl.folder):  # a seed has one verdict, which is on all that is held of it
         harvested = outcomes_of(crawl.folder)
@@ -62,10 +63,11 @@ async def _write_summary(
             **counts_of(totals),
             "seeds": max(listed.count if listed else 0, len(setup.scope.index.seeds)),
             "seeds_captured": int(totals.get("seeds/captured", 0)),
+            "seeds_unqueued": remaining.unqueued,
             "links_to_other_sites": int(totals.get("outside", 0)),
             "revisits": int(totals.get("revisits", 0)),
             "statuses": under(totals, "status/"),
-            **tally_outcomes(seeds, setup.job),
+            **tally_outcomes(seeds, setup.job, [unfinished] * len(unlisted)),
         },
         "seeds": seeds,
         **await write_domains(remaining.domains(), crawl.folder / DOMAINS, seeds, unfinished),
@@ -77,7 +79,8 @@ async def _write_summary(
     needs_seed = setup.plan.needs_seeds and not (listed and not listed.count)
     if reason in FINAL_REASONS and needs_seed and not totals.get("seeds/captured"):
         failed = counts_of(totals)["failed"].keys()
-        hint = ": no name resolves. Is the network down?" if failed and failed <= _UNRESOLVED else ""
+        is_offline = failed and failed <= _UNRESOLVED and not totals.get("urls")
+        hint = ": no name resolves. Is the network down?" if is_offline else ""
         summary |= {"state": "failed", "error": f"no seed could be captured{hint}"}
     store_summary(crawl.folder, summary)
     # A crawl that an older version began lacks the labels of its first pages, which its log has.

@@ -55,7 +55,6 @@ class Supervisor:
             if failure := next((ending.failure for ending in self._endings if ending.failure), ""):
                 return Ending("failed", failure, errors)
             await self._recover()
-            await self._coordinator.finish_seeding()
             reasons = {ending.reason for ending in self._endings}
             if "finished" in reasons and not (await self._setup.store.commit(Batch())).has_work:
                 return Ending("finished", errors=errors)

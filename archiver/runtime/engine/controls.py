@@ -2,31 +2,30 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Iterable
-from functools import partial
-from typing import Any
+from typing import Any, cast
 
-from scrapy import Request
 from scrapy.core.engine import ExecutionEngine
-from scrapy.core.scraper import Scraper
-from scrapy.http import Response
 from scrapy.logformatter import LogFormatter
-from scrapy.utils.asyncgen import as_async_generator
-from scrapy.utils.defer import aiter_errback
-from twisted.python.failure import Failure
 
+from archiver.runtime.engine import scheduling
 from archiver.runtime.engine.downloader import Downloader
+from archiver.runtime.engine.flow import Flow
+from archiver.runtime.failures import Guard
 
 
 class Controls:
     """What Scrapy's engine offers no public way to do."""
 
-    def __init__(self, engine: ExecutionEngine) -> None:
+    def __init__(self, engine: ExecutionEngine, guard: Guard) -> None:
         assert engine._slot
-        self._slot, self._downloader = engine._slot, engine.downloader
+        self._slot, self._downloader = engine._slot, cast(Downloader, engine.downloader)
+        flow = Flow(engine, self._downloader, guard)
+        engine._start_scheduled_request = flow.start_next  # type: ignore[method-assign]
         if engine.scraper.concurrent_items == 1:
-            engine.scraper.handle_spider_output_async = partial(_handle_in_turn, engine.scraper)  # type: ignore[method-assign]
-        # The loop would list each of a page's fourteen generators, only to close those that a crash leaves.
+            engine.scraper.handle_spider_output_async = flow.handle_output  # type: ignore[method-assign]
+        methods = engine.scraper.spidermw.methods
+        scheduling.join(methods["process_spider_output"], methods["process_spider_exception"])
+        # The loop would list each of a page's generators, only to close those that a crash leaves.
         sys.set_asyncgen_hooks(firstiter=None)
 
     def wake(self) -> None:
@@ -40,26 +39,12 @@ class Controls:
         return self._slot.closing is not None
 
     def abort_downloads(self) -> None:
-        assert isinstance(self._downloader, Downloader)
         self._downloader.abort()
 
     async def clear(self) -> None:
         while self._slot.inprogress:
             self.abort_downloads()
             await asyncio.sleep(0.05)
-
-
-async def _handle_in_turn(
-    scraper: Scraper,
-    result: Iterable[Any] | AsyncIterator[Any],
-    request: Request,
-    response: Response | Failure,
-) -> None:
-    """Scrapy's own starts two tasks and a queue for each response, even to take one item at a time."""
-    outputs = result if isinstance(result, AsyncIterator) else as_async_generator(result)
-    async for output in aiter_errback(outputs, scraper.handle_spider_error, request, response):
-        await asyncio.sleep(0)  # lets the other responses catch up: one step for many pages is quicker
-        await scraper._process_spidermw_output_async(output, response)
 
 
 class QuietLogFormatter(LogFormatter):

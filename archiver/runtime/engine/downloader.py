@@ -32,7 +32,7 @@ class Downloader(downloader.Downloader):
 
     def fetch(self, request: Request, spider: object = None) -> Deferred[Response | Request]:
         self.active.add(request)
-        task = asyncio.ensure_future(self._fetch(request))
+        task = asyncio.ensure_future(self.download(request))
         return Deferred.fromFuture(task)
 
     def close(self) -> None:
@@ -43,7 +43,7 @@ class Downloader(downloader.Downloader):
         for task in self._downloads:
             task.cancel()
 
-    async def _fetch(self, request: Request) -> Response | Request:
+    async def download(self, request: Request) -> Response | Request:
         """Whatever a user's middleware does with a request, its host is released."""
         task = asyncio.current_task()
         assert task

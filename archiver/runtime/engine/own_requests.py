@@ -202,7 +202,7 @@ class OwnRequests:
     def _save(self, request: Request) -> Saved:
         try:
             saved = message_of(request)
-        except ValueError as error:
+        except (AttributeError, TypeError, ValueError) as error:  # Scrapy takes anything for cookies
             raise ArchiverError(f"{request} cannot be stored in the frontier: {error}") from error
         if not self._is_tryout:  # the shell gives a request its callback only afterwards
             try:

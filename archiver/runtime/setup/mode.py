@@ -27,6 +27,11 @@ class WorkerView(Protocol):
 
     def rules(self) -> CrawlRules: ...
 
+    def id(self) -> str: ...
+
+    def last_commit(self) -> float:
+        """When the latest began. Between two commits, the worker takes in what others have sent it."""
+
     def has_work(self) -> bool: ...
 
     def settled(self) -> asyncio.Event:
@@ -69,6 +74,9 @@ class Mode:
 
     def make_rules(self, counters: Counters, traps: Traps | None) -> CrawlRules:
         return CrawlRules(self.scope, self.options.limits, counters, traps)
+
+    def enter(self, crawl: Crawl, number: int, say: Callable[[str], None]) -> None:
+        """`number` counts the workers on this machine, from 0. The store is not open yet."""
 
     def attach(self, worker: WorkerView) -> None:
         """Before the worker starts."""

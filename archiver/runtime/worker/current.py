@@ -48,6 +48,12 @@ class CurrentWorker:
     def originals(self) -> Originals:
         return self.files().originals
 
+    def id(self) -> str:
+        return self.worker.id
+
+    def last_commit(self) -> float:
+        return self.worker.last_commit
+
     def has_work(self) -> bool:
         return self.worker.has_work
 

@@ -149,6 +149,8 @@ class Worker:
         self.freeze()
         if self._commit_loop:
             await asyncio.wait([self._commit_loop])
+        for sender in self._senders:
+            sender.set()
         await self._renderer.close()
         if self._commit:
             await asyncio.gather(self._commit, return_exceptions=True)
@@ -192,8 +194,10 @@ class Worker:
         self.notify()
 
     def settled(self) -> asyncio.Event:
-        """Set when the frontier has taken in what was sent until now."""
+        """Set when the frontier has taken in what was sent until now, or never will."""
         self._senders.append(asyncio.Event())
+        if self._is_stopping:
+            self._senders[-1].set()
         self.notify()
         return self._senders[-1]
 

@@ -68,7 +68,7 @@ def _start(one: Round, due: float) -> None:
     others = Launch.objects.filter(is_open=True, harvest__collection=one.collection, harvest__kind=Kind.SITES)
     taken = {
         url
-        for url, seed, harvest in in_hand((site.url for site in sites), others.exclude(spider="patch"))
+        for url, seed, harvest in in_hand([site.seed() for site in sites], others.exclude(spider="patch"))
         if url == seed and harvest.collection_id == one.collection_id and harvest.kind == Kind.SITES
     }
     sites, one.since = [site for site in sites if site.url not in taken], due

@@ -15,9 +15,11 @@ from archiver.seeds import Seed, SeedList
 from archiver.seeds.writer import write_seeds
 from archiver.ui.harvests.models import Harvest, Kind
 from archiver.ui.launch.models import Launch
-from archiver.ui.launch.overlap import OF_SITES, overlaps, place_of
+from archiver.ui.launch.overlap import OF_SITES, overlapping
 from archiver.ui.launch.queueing import input_file
 from archiver.ui.sites.models import Permission, Site
+from archiver.web.urls import host_of, origin_of
+from archiver.web.urls.domains import domain_of
 
 ALL_REFUSED = gettext_noop("The owners of all its sites have refused.")
 PATCH_REFUSED = gettext_noop(
@@ -46,16 +48,17 @@ def patch_refusal(launch: Launch, harvest: Harvest) -> str:
     if not (refused := _refused(harvest)):
         return ""
     if seed := launch.arguments.get("seed"):
-        touched = refused & {seed}
+        touched = refused.keys() & {seed}
     elif name := launch.files.get("urls"):
-        places = [place_of(one.url) for one in _seeds(launch.folder / name)]
-        touched = {url for url in refused if any(overlaps(place_of(url), place) for place in places)}
+        touched = {url for url, _ in overlapping(list(refused.values()), _seeds(launch.folder / name))}
     else:
-        touched = refused & {one.url for copy in copies_of(harvest.folder, "seeds") for one in _seeds(copy)}
+        touched = refused.keys() & {
+            one.url for copy in copies_of(harvest.folder, "seeds") for one in _seeds(copy)
+        }
     return PATCH_REFUSED % {"url": min(touched)} if touched else ""
 
 
-def _leave_out(launch: Launch, refused: set[str]) -> None:
+def _leave_out(launch: Launch, refused: dict[str, Seed]) -> None:
     seeds = _seeds(launch.folder / launch.files["seeds"])
     if not (kept := [seed for seed in seeds if seed.url not in refused]):
         raise ArchiverError(ALL_REFUSED)
@@ -63,17 +66,30 @@ def _leave_out(launch: Launch, refused: set[str]) -> None:
         write_seeds(kept, input_file(launch, "seeds"))
 
 
-def _refused(harvest: Harvest) -> set[str]:
+def _refused(harvest: Harvest) -> dict[str, Seed]:
     """A chosen site has a permission of its own. For one that a crawl finds, a refusal anywhere counts."""
     sites = harvest.collection.sites.all() if harvest.kind in OF_SITES else Site.objects.all()
-    return set(sites.filter(permission=Permission.REFUSED).values_list("url", flat=True))
+    return {site.url: site.seed() for site in sites.filter(permission=Permission.REFUSED)}
 
 
-def _exclude(launch: Launch, refused: set[str]) -> None:
+def _exclude(launch: Launch, refused: dict[str, Seed]) -> None:
     own = launch.files.get("exclusions")
     listed = launch.arguments.get("exclusions") or (own and launch.folder / own)
-    patterns = dict.fromkeys([*(kept_exclusions(Path(listed)) if listed else ()), *sorted(refused)])
+    kept = kept_exclusions(Path(listed)) if listed else ()
+    patterns = dict.fromkeys([*kept, *sorted(map(_pattern_of, refused.values()))])
     write_atomically(input_file(launch, "exclusions", ".txt"), "".join(f"{text}\n" for text in patterns))
+
+
+def _pattern_of(site: Seed) -> str:
+    """The exclusion for all that the site's scope covers."""
+    match site.scope:
+        case "domain":
+            return domain_of(host_of(site.url))
+        case "host":
+            return origin_of(site.url) + "/"
+        case "page":
+            return site.url
+    return site.url[: site.url.partition("?")[0].rindex("/") + 1]
 
 
 def _seeds(path: Path) -> list[Seed]:

@@ -15,14 +15,15 @@ from archiver.collection.indexes import catalog
 from archiver.collection.indexes.captures import read_captures
 from archiver.collection.layout import Collection, crawl_of, is_imported
 from archiver.collection.warc.reader import read_records
-from archiver.ui.replay.provenance import harvest_of
+from archiver.ui.replay.dependents import Dependents, read_dependents
+from archiver.ui.replay.provenance import dependent_hops, harvest_of
 from archiver.ui.replay.rule import LINK_HOP, WHOLE_HARVEST, Rule
 from archiver.web.urls.domains import domain_of
 from archiver.web.urls.surt import surt
 
 _UNKNOWN = 0
 
-Way = tuple[str, str]  # a seed, and as much of the hop path as the rule asks
+Way = tuple[str, str, int]  # a seed, as much of the hop path as `admits` asks, and the dependent hops
 
 
 class Seeds(NamedTuple):
@@ -31,6 +32,7 @@ class Seeds(NamedTuple):
 
 
 _seeds: WeakKeyDictionary[SearchIndex, Seeds] = WeakKeyDictionary()
+_dependents: WeakKeyDictionary[SearchIndex, Dependents] = WeakKeyDictionary()
 
 
 def limits_of(rule: Rule, index: SearchIndex) -> Limits:
@@ -44,8 +46,18 @@ def limits_of(rule: Rule, index: SearchIndex) -> Limits:
         names, seeds = _seeds[index]
         pairs, pair = np.unique(warcs.astype("i8") * len(names) + seeds, return_inverse=True)
         judged = ((approved[each // len(names)], names[each % len(names)]) for each in pairs.tolist())
-        shown = np.array([name is not None and rule.admits(ok, *name) for ok, name in judged], bool)[pair]
+        shown = np.array([name is not None and rule.admits(ok, *name[:2]) for ok, name in judged], bool)[pair]
+        if rule.closed:
+            shown[_for_closed_sites(rule, index, _seeds[index])] = False
     return Limits(shown, _closed_pages(rule, index))
+
+
+def _for_closed_sites(rule: Rule, index: SearchIndex, seeds: Seeds) -> Array:
+    if index not in _dependents:
+        hops = np.array([name[2] if name else 0 for name in seeds.names])[seeds.of_capture]
+        _dependents[index] = read_dependents(index, hops)
+    urls, capture, url = _dependents[index]
+    return np.asarray(capture[np.fromiter(map(rule.closed.covers, urls), bool)[url]])
 
 
 def _closed_pages(rule: Rule, index: SearchIndex) -> Array:
@@ -72,9 +84,11 @@ def _read_seeds(index: SearchIndex) -> Seeds:
     )
     for row, (number, offset) in enumerate(places):
         warc = index.manifest.warcs[number]
-        seed = ("", "") if offset == NONE or is_imported(warc) else known[warc].get(offset)
-        if seed is None:
-            seed = _recorded(index.collection, warc, offset)
+        seed = (
+            None if offset == NONE else known[warc].get(offset) or _recorded(index.collection, warc, offset)
+        )
+        if offset == NONE or is_imported(warc):
+            seed = "", "", seed[2] if seed else 0
         found[row] = numbers.setdefault(seed, len(numbers))
     return Seeds(list(numbers), found)
 
@@ -85,8 +99,8 @@ def _catalogued(collection: Collection) -> dict[str, dict[int, Way]]:
     names: dict[Way, Way] = {}
     address = f"{(collection.root / catalog.NAME).as_uri()}?mode=ro"
     with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as db:
-        for warc, offset, seed, hop_path in db.execute("SELECT warc, offset, seed, hop_path FROM visits"):
-            way = _way(seed, hop_path)
+        for warc, offset, *about in db.execute("SELECT warc, offset, seed, role, hop_path FROM visits"):
+            way = _way(*about)
             seeds[warc][offset] = names.setdefault(way, way)
     return seeds
 
@@ -95,9 +109,9 @@ def _recorded(collection: Collection, warc: str, offset: int) -> Way | None:
     with suppress(OSError), collection.read_warc(warc) as file:
         capture = next(read_captures(read_records(file, offset)), None)
         if capture and (about := capture.metadata):
-            return _way(about.get("seed", ""), about.get("hopsfromseed", ""))
+            return _way(about.get("seed", ""), about.get("role", ""), about.get("hopsfromseed", ""))
     return None
 
 
-def _way(seed: str, hop_path: str) -> Way:
-    return seed, LINK_HOP * (LINK_HOP in hop_path)
+def _way(seed: str, role: str, hop_path: str) -> Way:
+    return seed, LINK_HOP * (LINK_HOP in hop_path), dependent_hops(seed, role, hop_path)

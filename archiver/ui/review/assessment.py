@@ -1,5 +1,6 @@
 """Divides what `qa` says of a harvest into results, one for each decision that a curator makes."""
 
+from bisect import insort
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -26,6 +27,7 @@ from archiver.web.urls.domains import domain_of
 
 BY_SEED = (Kind.SITES, Kind.TRIAL)
 LISTED = 25  # URLs of each result and cause
+MOST_UNTOUCHED = 100  # of the seeds that a harvest never came to; the others are only counted
 NO_VERDICT_SEVERITY, CHANGE, GAP, LOSS, UNCHECKED = 0.5, 1, 2, 3, 4
 
 _COUNTS = ("pages", "embeds", "missing_pages", "missing_embeds", "absent", "kept_out", "dead_elsewhere")
@@ -56,10 +58,13 @@ def assess(harvest: Harvest) -> tuple[str, list[Assessment]]:
     if harvest.kind == Kind.IMPORTED:
         return "unknown", [_imported(overview_of(collection, harvest.folder), harvest.size)]
     recorded = RecordedCrawl.pick(collection, harvest.crawl)
-    is_by_seed = harvest.kind in BY_SEED
-    document = check(recorded, Thresholds(), listed_of_seed=LISTED * is_by_seed)
-    results = list(_by_seed(document, recorded)) if is_by_seed else []
-    results = results or [_whole(document)]
+    whole, results = _Whole(), []
+    if harvest.kind in BY_SEED:
+        document = check(recorded, Thresholds(), listed_of_seed=LISTED, tell=whole.add)
+        results = list(_by_seed(document, recorded))
+    else:
+        document = check(recorded, Thresholds(), most_seeds=0, most_untouched=MOST_UNTOUCHED, tell=whole.add)
+    results = results or [whole.assessment(document)]
     for result in results if document["doubts"] else ():
         result.failures = [*result.failures, _DOUBT]
         result.severity = max(result.severity, GAP)
@@ -92,32 +97,67 @@ def _by_seed(document: Row, recorded: RecordedCrawl) -> Iterator[Assessment]:
             )
 
 
-def _whole(document: Row) -> Assessment:
-    seeds = [seed for seed in document["seeds"] if seed["url"]]
-    failing = sorted((seed for seed in document["seeds"] if seed["failures"]), key=_severity, reverse=True)
-    outcomes = Counter(seed["outcome"] for seed in failing).most_common()
-    totals = _summed([seed["totals"] for seed in document["seeds"]])
-    earlier = [seed["previous"] for seed in document["seeds"] if seed["previous"]]
-    finding = _SOME_FAIL % {"failed": f"{len(failing):,}", "all": f"{len(document['seeds']):,}"}
-    return Assessment(
-        outcome=outcomes[0][0] if outcomes else COMPLETE if seeds else "",
-        finding=finding if failing else _NONE_FAILS if seeds else "",
-        failures=[finding] if failing else [],
-        severity=sum(map(_severity, failing)) / len(document["seeds"]) if failing else 0,
-        urls=totals["urls"],
-        size=totals["bytes"],
-        figures={name: sum(seed[name] for seed in document["seeds"]) for name in _COUNTS}
-        | {
-            "url": seeds[-1]["url"] if seeds else "",  # those that pass come last
-            "totals": totals,
-            "previous": _summed(earlier) if earlier else None,
-            "outcomes": outcomes,
-            "failing": [
-                {name: seed[name] for name in ("url", "outcome", "finding")} for seed in failing[: 2 * LISTED]
-            ],
-        },
-        listed=_few(_lacking(document)),
-    )
+class _Whole:
+    """Adds up the seeds one by one, since a national harvest has millions."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._outcomes: Counter[str] = Counter()  # of those that fail
+        self._now, self._earlier = _Sum(), _Sum()
+        self._worst: list[Row] = []
+        self._severity = 0.0
+        self._shown = (False, False, "")  # of the seed whose page is shown: one that passes, if any does
+
+    def add(self, seed: Row, times: int) -> None:
+        for name in _COUNTS:
+            self._counts[name] += seed[name] * times
+        self._now.add(seed["totals"], times)
+        if seed["previous"]:
+            self._earlier.add(seed["previous"], 1)
+        self._shown = max(self._shown, (bool(seed["url"]), not seed["failures"], seed["url"]))
+        if seed["failures"]:
+            self._outcomes[seed["outcome"]] += times
+            self._severity += _severity(seed) * times
+            insort(self._worst, seed, key=lambda seed: (-_severity(seed), seed["url"]))
+            del self._worst[2 * LISTED :]
+
+    def assessment(self, document: Row) -> Assessment:
+        failed, checked, url = document["seeds_failed"], document["seeds_checked"], self._shown[-1]
+        outcomes, totals = self._outcomes.most_common(), self._now.row()
+        finding = _SOME_FAIL % {"failed": f"{failed:,}", "all": f"{checked:,}"}
+        return Assessment(
+            outcome=outcomes[0][0] if outcomes else COMPLETE if url else "",
+            finding=finding if failed else _NONE_FAILS if url else "",
+            failures=[finding] if failed else [],
+            severity=self._severity / checked if failed else 0,
+            urls=totals["urls"],
+            size=totals["bytes"],
+            figures={name: self._counts[name] for name in _COUNTS}
+            | {
+                "url": url,
+                "totals": totals,
+                "previous": self._earlier.row() if self._earlier.crawls else None,
+                "outcomes": outcomes,
+                "failing": [
+                    {name: seed[name] for name in ("url", "outcome", "finding")} for seed in self._worst
+                ],
+            },
+            listed=_few(_lacking(document)),
+        )
+
+
+class _Sum:
+    def __init__(self) -> None:
+        self.crawls: Counter[str] = Counter()
+        self._sums = dict.fromkeys(("urls", "bytes", "errors"), 0)
+
+    def add(self, totals: Row, times: int) -> None:
+        self.crawls[totals["crawl"]] += times
+        for name in self._sums:
+            self._sums[name] += (totals[name] or 0) * times
+
+    def row(self) -> Row:
+        return self._sums | {"crawl": max(self.crawls, key=self.crawls.__getitem__, default="")}
 
 
 def _imported(overview: Row, size: int) -> Assessment:
@@ -145,12 +185,6 @@ def _severity(seed: Row) -> float:
     lacking = seed["missing_pages"] + seed["missing_embeds"] + seed["kept_out"] * (seed["outcome"] in LIMITS)
     share: float = lacking / (lacking + seed["totals"]["urls"] + 1)
     return (CHANGE if seed["outcome"] in SOUND else GAP) + share
-
-
-def _summed(totals: list[Row]) -> Row:
-    crawls = Counter(each["crawl"] for each in totals)
-    sums = {name: sum(each[name] or 0 for each in totals) for name in ("urls", "bytes", "errors")}
-    return sums | {"crawl": max(crawls, key=crawls.__getitem__, default="")}
 
 
 def _lacking(document: Row) -> Iterator[Row]:

@@ -2,12 +2,16 @@
 
 import copy
 from functools import cached_property
+from itertools import islice
 from typing import Self
 
 from archiver.web.markup.tree import ParsedPage
 from archiver.web.robots import ROBOTS_TOKEN, forbids_indexing
 
 _BORROWED = "a[href], nav, aside, footer, [role=navigation], [role=complementary], [role=contentinfo]"
+_ASIDE = "nav, aside, footer, dialog, [role=navigation], [role=complementary], [role=dialog]"
+_FIRST_PARAGRAPHS = 10
+_INTRO_CHARACTERS = 500
 _ROBOTS = f"meta[name=robots i], meta[name={ROBOTS_TOKEN} i]"
 
 
@@ -34,6 +38,19 @@ class PageText:
         return " ".join(copy.deepcopy(self._source.tree).remove(_BORROWED).strings)
 
     @cached_property
+    def intro(self) -> str:
+        """The first paragraphs of the main content, or "" if the page does not mark that."""
+        if isinstance(self._source, str):
+            return ""
+        if (main := self._source.tree.select_one("main, [role=main]")) is None:
+            return ""
+        paragraphs = islice(main.iter_elements(("p", "pre")), _FIRST_PARAGRAPHS)
+        text = " ".join(
+            one.text[: 4 * _INTRO_CHARACTERS] for one in paragraphs if one.closest(_ASIDE) is None
+        )
+        return " ".join(text.split())[:_INTRO_CHARACTERS]
+
+    @cached_property
     def is_noindex(self) -> bool:
         return forbids_indexing(self._attribute("robots", _ROBOTS, "content"))
 
@@ -44,7 +61,7 @@ class PageText:
 
     def detached(self) -> Self:
         """With everything read, so that the tree may change."""
-        _ = self.own, self.is_noindex, self.canonical
+        _ = self.own, self.intro, self.is_noindex, self.canonical
         self._source = self.spaced
         return self
 

@@ -18,6 +18,8 @@ def domain_of(host: str) -> str:
     """
     host = host.removeprefix(RENDER_MARK)
     name = host.rstrip(".") or host
+    if name.count(".") == 1:  # its own domain, whatever the list says
+        return name
     return _suffix_list()(name).top_domain_under_public_suffix or name
 
 

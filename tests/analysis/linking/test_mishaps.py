@@ -13,6 +13,8 @@ from archiver.errors import ArchiverError
 from support.command import invoke
 from support.linking import COMMAND, allow_mishaps, anchors, summary, warc
 
+pytestmark = pytest.mark.slow
+
 
 def assert_refused(out, words):
     for read in (find_link_files, lambda path: invoke("graph", "stats", path)):

@@ -31,6 +31,15 @@ def test_cards_rows_and_buttons_are_links(show, router):
     assert "Over ons" in shown.text and "Elders" not in shown.text
 
 
+@pytest.mark.slow
+def test_a_table_of_contents_is_not_pressed(show):
+    contents = "".join(f"<li><a href=#part{n} onclick=tell({n})>Deel {n}</a>" for n in range(5))
+    parts = "".join(f"<h2 id=part{n}>Deel</h2>" for n in range(4)) + "<a name=part4></a>"
+    panel = """<p><a href=#panel onclick="location = '/item1'">Fiets</a><div id=panel hidden></div>"""
+    shown = show(f"<ul>{contents}</ul>{parts}{panel}")
+    assert "/item1" in shown.links and shown.notes == ["pressed-link:1"] and not shown.told
+
+
 def test_a_press_in_doubt_sends_nothing(show):
     home = """<button onclick="fetch('/sent', {method: 'POST'}); new Image().src = '/sent.gif'">Hup</button>
         <button onclick=tell(1)>Verwijder</button><button onclick=tell(2)>Accept all</button>

@@ -1,31 +1,31 @@
 """What makes a large collection quick must change no result."""
 
+import gzip
 import json
-import os
 import random
 import shutil
-import signal
 import sqlite3
-import subprocess
-import sys
-import time
+import zlib
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
-from pathlib import Path
+from contextlib import closing
 from zipfile import ZipFile
 
 import pytest
 
+from archiver import cores
 from archiver.collection.indexes.catalog import NAME, Catalog
 from archiver.collection.layout import Collection
+from archiver.collection.warc import members
 from archiver.collection.warc.records import Original, Provenance, Revisit
-from archiver.curation import cores, stretches
+from archiver.curation import stretches
 from archiver.curation.export import pages
 from archiver.curation.export.exporter import export
+from archiver.curation.integrity.repair import repair
 from archiver.curation.integrity.verify import verify
 from archiver.errors import ArchiverError
 from support.captures import BINARY, NOON, contents, digest, exchange, flip, harvest, page, store, writer_for
 from support.curator import answer
+from support.validators import assert_valid_bag
 
 A, B = "http://a.example/", "http://b.example/"
 HEADS = [
@@ -137,6 +137,78 @@ def test_a_catalog_that_lacks_captures_costs_a_seed_none(collection, tmp_path, h
     assert export(collection, tmp_path / "a.wacz", seeds=[A]).captures == 5
 
 
+def restored_after_repair(collection, warc):
+    flip(collection.warc_path(warc), size := collection.warc_path(warc).stat().st_size - 2000)
+    repair(collection, {})
+    flip(collection.warc_path(warc), size)
+
+
+def restored_with_its_index(collection, warc):
+    index = collection.index_path(warc).read_bytes()
+    restored_after_repair(collection, warc)
+    collection.index_path(warc).write_bytes(index)
+
+
+def reverse_lines(path):
+    path.write_bytes(b"".join(reversed(path.read_bytes().splitlines(keepends=True))))
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        lambda collection, warc: flip(collection.index_path(warc), 60),
+        lambda collection, warc: reverse_lines(collection.index_path(warc)),
+        lambda collection, warc: collection.index_path(warc).unlink(),
+        lambda collection, warc: flip(collection.links_path(warc), 100),
+        lambda collection, warc: collection.links_path(warc).unlink(),
+        restored_after_repair,
+        restored_with_its_index,
+    ],
+)
+def test_a_bag_has_sound_indexes_and_link_records_when_its_source_has_not(tmp_path, harm):
+    collection = Collection.create(tmp_path / "news")
+    harvest(collection, map(page, range(20)))
+    [warc] = collection.sealed_warcs()
+    harm(collection, warc)
+    assert not verify(collection).ok
+    export(collection, tmp_path / "bag", as_bag=True)
+    assert verify(Collection(tmp_path / "bag/data")).problems == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path_of", [Collection.index_path, Collection.links_path])
+def test_so_has_an_imported_file_in_a_bag(tmp_path, path_of):
+    other, collection = Collection.create(tmp_path / "other"), Collection.create(tmp_path / "news")
+    harvest(other, map(page, range(20)))
+    answer("import", shutil.copytree(other.archive, tmp_path / "theirs"), "--into", collection.root)
+    flip(path_of(collection, *collection.sealed_warcs()), 60)
+    assert not verify(collection).ok
+    export(collection, tmp_path / "bag", as_bag=True)
+    assert_valid_bag(tmp_path / "bag")
+    assert verify(Collection(tmp_path / "bag/data")).problems == []
+
+
+def test_the_records_of_an_archived_warc_are_only_a_payload(tmp_path, monkeypatch):
+    def record(kind, fields, block):
+        head = f"WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Record-ID: <{kind}>\r\n{fields}\r\n"
+        head += f"WARC-Date: 2020-01-01T00:00:00Z\r\nContent-Length: {len(block)}\r\n\r\n"
+        return gzip.compress(head.encode() + block + b"\r\n\r\n")
+
+    rng, collection = random.Random(0), Collection.create(tmp_path / "news")
+    theirs = b"".join(
+        record("response", f"WARC-Target-URI: {B}", BINARY + rng.randbytes(6000))
+        + record("metadata", "WARC-Concurrent-To: <response>", b"call: us\r\n")  # a field that we use too
+        for _ in range(60)
+    )
+    monkeypatch.setattr(members, "isal_zlib", zlib)  # isal does so only now and then: store it as it is
+    monkeypatch.setattr(members, "_LEVEL", 0)
+    harvest(collection, [exchange(A + "theirs.warc.gz", theirs, BINARY), page(1)])
+    assert theirs[:20_000] in next(collection.archive.iterdir()).read_bytes()
+    monkeypatch.setattr(stretches, "STRETCH_SIZE", 100_000)
+    assert verify(collection).ok
+    assert export(collection, tmp_path / "a.wacz").captures == 2
+
+
 def test_pages_have_the_same_titles_when_there_is_no_room_for_text(collection, tmp_path, monkeypatch):
     def titles(name):
         header, *listed = exported(collection, tmp_path / name)[1]["pages/extraPages.jsonl"]
@@ -146,41 +218,3 @@ def test_pages_have_the_same_titles_when_there_is_no_room_for_text(collection, t
     monkeypatch.setattr(pages, "SEARCHED_BYTES", 0)
     assert has_text and "Één & twee" in expected
     assert titles("without.wacz") == (False, expected)
-
-
-def is_running(process):
-    with suppress(OSError):
-        return Path(f"/proc/{process}/stat").read_text().split()[2] != "Z"
-    return False
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
-def test_no_worker_outlives_its_parent(ending):
-    script = """if True:
-        import contextlib, os, signal, time
-        from archiver.curation.cores import Cores
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        with contextlib.closing(Cores(2)) as cores:
-            workers = set()
-            while len(workers) < 2:
-                workers.update(cores.map(os.getpid, [()] * 4))
-            waits = [cores.start(time.sleep, 100) for _ in range(4)]
-            print(*workers, flush=True)
-            waits[0]()
-    """
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
-        workers = parent.stdout.readline().decode().split()
-        assert len(workers) == 2 and all(map(is_running, workers))
-        parent.send_signal(ending)
-        parent.wait(20)
-    deadline = time.monotonic() + 20
-    while any(map(is_running, workers)):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-@pytest.mark.slow
-def test_a_killed_worker_is_named():
-    with closing(cores.Cores(2)) as two, pytest.raises(ArchiverError, match="worker process was killed"):
-        two.start(os._exit, 1)()

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from archiver.collection.layout import Collection
-from archiver.curation.takedowns import take_down
+from archiver.collection.takedown_edits import take_down
 
 pytestmark = pytest.mark.slow
 

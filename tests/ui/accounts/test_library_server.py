@@ -11,6 +11,7 @@ import requests
 
 from archiver.collection.layout import Collection
 from support.app import PASSWORD, App, Visitor, until
+from support.ports import free_port
 from support.programs import need
 
 MANUAL = (Path(__file__).parents[3] / "docs/guides/app-server.md").read_text()
@@ -21,11 +22,6 @@ pytestmark = pytest.mark.slow
 
 def example(start):
     return re.search(rf"```\w+\n({start}.*?)```", MANUAL, re.S)[1]
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def is_listening(port):

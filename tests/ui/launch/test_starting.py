@@ -63,7 +63,7 @@ def press(curator, pk, action):
 def test_a_harvest_spares_refusers_and_a_second_one_waits(app, web, curator, register):
     gate = Gate()
     web.routes |= {"a.nl/": links("/slow"), "a.nl/slow": gate, "quick.nl/": prose("q"), "no.nl/": prose("n")}
-    slow, quick = register(app, "http://a.nl/"), register(app, "http://quick.nl/")
+    slow, quick = register(app, "http://a.nl/", scope="domain"), register(app, "http://quick.nl/")
     refused = register(app, "http://no.nl/", permission="refused")
     form = curator.get("/harvests/new/sites/", params={"site": [slow, quick, refused]})
     assert "Harvest 2 sites" in form.text and "1 site is left out" in form.text
@@ -76,6 +76,9 @@ def test_a_harvest_spares_refusers_and_a_second_one_waits(app, web, curator, reg
     assert "is done with http://a.nl/" in curator.get("/schedule/").text
     assert ended(app, start(curator, [quick])) == "finished"  # the first harvest is done with this one
     assert asked(web, "a.nl/").count("a.nl/") == 1
+    subdomain = start(curator, [register(app, "http://blog.a.nl/")])
+    assert "is done with http://blog.a.nl/" in until(lambda: field(app, subdomain, "problem"))
+    press(curator, subdomain, "cancel")
 
     press(curator, second, "cancel")
     assert ended(app, second) == "stopped"
@@ -140,13 +143,17 @@ def test_a_terminals_crawl_is_resumed_and_patched_under_its_own_terms(app, web, 
 
 
 def test_national_and_topic_crawls_start_from_a_curators_list(app, web, curator, register):
+    refused = ["shy.frl/", "coy.frl/", "shop.wide.frl/", "whole.frl/other", "found.frl/mine/other"]
     web.routes |= {
-        "start.frl/": links("http://found.frl/", "http://abroad.com/", "http://shy.frl/", "http://coy.frl/"),
+        "start.frl/": links(*(f"http://{page}" for page in ("found.frl/", "abroad.com/", *refused))),
         "found.frl/": prose("f"),
         "news.org/": "<title>Elfstedentocht</title><p>elfstedentocht <a href='/x'>elfstedentocht</a>",
         "news.org/x": "<p>elfstedentocht",
     }
     register(app, "http://shy.frl/", permission="refused")
+    register(app, "http://www.wide.frl/", permission="refused", scope="domain")
+    register(app, "http://whole.frl/home/", permission="refused", scope="host")
+    register(app, "http://found.frl/mine/index.html", permission="refused")
     elsewhere = register(app, "http://coy.frl/", permission="refused")
     Collection.create(app.folder / "other")
     other = until(lambda: app.sql("SELECT id FROM sites_knowncollection WHERE path = 'other'"))[0][0]
@@ -165,7 +172,7 @@ def test_national_and_topic_crawls_start_from_a_curators_list(app, web, curator,
     assert (ended(app, national), ended(app, topic)) == ("finished", "finished")
     assert (field(app, national, "kind"), field(app, topic, "kind")) == ("national", "focused")
     assert {"found.frl/", "news.org/x"} <= set(web.asked)
-    assert not {"abroad.com/", "shy.frl/", "coy.frl/"} & set(web.asked)
+    assert not {"abroad.com/", *refused} & set(web.asked)
 
 
 def test_sites_are_harvested_once_for_all_that_fell_due(app, web, curator, register):

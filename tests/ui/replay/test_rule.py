@@ -1,12 +1,15 @@
 """Who sees what, at every address that gives a capture."""
 
+import io
 import os
+import shutil
 import signal
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
+from warcio import ArchiveIterator, WARCWriter
 
 from support.app import App, until
 from support.command import printed
@@ -302,6 +305,70 @@ def test_a_national_crawl_withholds_a_closed_site_but_not_those_it_led_to(new_jo
         curator.get("/sites/add/?collection=2").submit("Preview", urls=A).submit("Add")
         assert app.sql("UPDATE sites_site SET reading_room_only = 1 RETURNING collection_id") == [(2,)]
         assert (reader.sees(), reader.finds()) == ({B, "http://cdn.nl/b.png"}, {"banaan"})
+
+
+@pytest.mark.parametrize("kind", ["crawled", "refreshed", "imported"])
+def test_what_was_fetched_for_a_closed_site_is_withheld_with_it(new_job, kind):
+    """The closed site is no seed: the crawl found it by a link."""
+    frame = '<iframe src="{}"></iframe>'.format
+    web = {
+        "a.nl/": "<p>aardbei<p>" + links(B, "/1"),
+        "a.nl/1": "<p>one" + links("/2"),
+        "a.nl/2": "<p>two" + links("/3"),
+        "a.nl/3": "<p>three" + frame("http://cdn.com/shared") + frame("http://cdn.com/own") + links(C),
+        "b.nl/": "<p>banaan"
+        + "".join(frame(f"http://cdn.com/{name}") for name in ("frame", "moved", "shared"))
+        + links("/download", "/out"),
+        "b.nl/download": redirect("http://cdn.com/download"),
+        "b.nl/out": redirect(C),
+        "c.nl/": "<p>citroen",
+        "cdn.com/frame": "<p>frame" + frame("/nested"),
+        "cdn.com/moved": redirect("http://other.com/target"),
+        "other.com/target": "<p>target",
+        **{f"cdn.com/{word}": f"<p>{word}" for word in ("nested", "download", "shared", "own")},
+    }
+    closed = {word: f"http://cdn.com/{word}" for word in ("frame", "nested", "download")}
+    closed |= {"banaan": B, "target": "http://other.com/target"}
+    pages = closed | {"aardbei": A, "own": "http://cdn.com/own"}
+    shared = {"http://cdn.com/shared", C}
+    job = new_job(web, [A], spider="nl_broad")
+    job.run(crawl="national")
+    harvest = "national"
+    if kind == "refreshed":
+        job.spider, job.options["seeds"] = "refresh", None
+        job.run(crawl=(harvest := "again"), budget=10**7, max_interval=1)
+    elif kind == "imported":
+        harvest = _import_without_metadata(job)
+    with App(job.folder) as app:
+        settled(app, harvest)
+        approve(app, (harvest, ""))
+        reader, curator = Viewer(app, "reader"), app.visitor("curator")
+
+        def found():
+            hits = "//a[starts-with(@href, '/view/')]"
+            return {word for word in pages if reader.visitor.get(f"/search/?q={word}").tree.xpath(hits)}
+
+        def seen():
+            return {url for url in {*pages.values(), *shared} if reader._sees(url, "c1")}
+
+        until(lambda: found() == set(pages), 60)
+        assert seen() == {*pages.values(), *shared}
+        curator.get("/collections/new/").submit("Make", name="Other")
+        curator.get("/sites/add/?collection=2").submit("Preview", urls=B).submit("Add")
+        app.sql("UPDATE sites_site SET permission = 'refused' WHERE url = ?", B)
+        assert (seen(), found()) == ({A, pages["own"], *shared}, {"aardbei", "own"})
+
+
+def _import_without_metadata(job):
+    """As another crawler would have written it."""
+    with (other := job.folder / "other.warc.gz").open("wb") as file:
+        for path in sorted(job.collection.glob("archive/*.warc.gz")):
+            for record in ArchiveIterator(io.BytesIO(path.read_bytes())):
+                if record.rec_type == "response":
+                    WARCWriter(file).write_record(record)
+    shutil.rmtree(job.collection)
+    printed("import", other, "--into", job.collection)
+    return next((job.collection / "crawls").iterdir()).name
 
 
 def test_a_failed_set_up_says_why(new_job, tmp_path):

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from archiver.analysis.linking.local import available_cores
 from archiver.analysis.search.building.anchors import add_anchors
 from archiver.analysis.search.building.captures import CaptureIndexer
 from archiver.analysis.search.building.numbering import Pages
@@ -19,6 +18,7 @@ from archiver.analysis.search.storage.tables import TableWriter
 from archiver.analysis.search.storage.words import WordWriter
 from archiver.analysis.text.derived import TextFile, update_text
 from archiver.collection.layout import Collection
+from archiver.cores import available_cores
 from archiver.errors import ArchiverError
 from archiver.files import remove_abandoned_drafts, wait_for_lock
 

@@ -5,6 +5,7 @@ from collections import Counter
 
 from archiver.errors import ArchiverError
 from archiver.focus.judges import PredicateJudge, negative_pages, positive_pages
+from archiver.focus.methods.default.encoded_model import EncodedModel
 from archiver.focus.methods.default.hints import Hints
 from archiver.focus.methods.default.model import EXAMPLES, TopicModel
 from archiver.focus.methods.default.semantic_model import SemanticModel
@@ -12,10 +13,10 @@ from archiver.focus.methods.default.template import Templates
 from archiver.focus.page import Page
 from archiver.focus.parts import Examples, Judge
 from archiver.focus.topic import Topic
+from archiver.focus.word_vectors.encoder import Encoder
 
 TITLE_WEIGHT = 2
 THRESHOLD = 0.35  # with examples: on the tuning topics, precision and recall together were best near it
-TEXT_FOR_VECTOR = 6000  # characters
 LONGEST_PAUSE = 50  # pages between refits; at first there is one after every page
 
 
@@ -24,7 +25,7 @@ class LearningJudge(Judge):
 
     def __init__(self, topic: Topic) -> None:
         super().__init__(topic)
-        self.model = SemanticModel(topic.vectors) if topic.vectors else TopicModel()
+        self.model = _model(topic)
         self.templates, self.hints = Templates(), Hints(topic)
         self.fitted_at = 0
         self.row = 0  # of the page last judged
@@ -74,14 +75,14 @@ class LearningJudge(Judge):
         hint = self.hints.strength(page.text, terms) if self.hints else math.nan
         self.menu = _menu(page, repeated)
         urls = [page.url, *(link.url for link in page.links if link.url not in self.menu)]
-        if isinstance(self.model, SemanticModel):
-            self.model.read(self._own_words(page, repeated))
+        self.model.read(page, repeated)
         return self.model.add(terms, urls, hint, given, is_example)
 
-    def _own_words(self, page: Page, repeated: str) -> list[str]:
-        words = self.topic.analyzer.words
-        own = Counter(words(page.text[: TEXT_FOR_VECTOR + len(repeated)])) - Counter(words(repeated))
-        return [*words(page.title[:TEXT_FOR_VECTOR]), *own.elements()]
+
+def _model(topic: Topic) -> TopicModel:
+    if isinstance(topic.vectors, Encoder):
+        return EncodedModel(topic.vectors)
+    return SemanticModel(topic.vectors, topic.analyzer) if topic.vectors else TopicModel()
 
 
 def _menu(page: Page, repeated: str) -> set[str]:

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from archiver.focus.methods.default.features import FEATURES, Array, features, sigmoid, totals
+from archiver.focus.page import Page
 
 EXAMPLES = 200  # rows that are kept for good, at most
 RECENT = 600  # rows that are used in turn
@@ -61,6 +62,9 @@ class TopicModel:
     def usual(self) -> float:
         """The relevance of most pages."""
         return float(self.relevance.sum() / (self.rows + DOUBT))
+
+    def read(self, page: Page, repeated: str) -> None:
+        """For a model that knows more of a page: the one that is added next, and what its site repeats."""
 
     def add(self, terms: Counter[str], urls: list[str], hint: float, given: float, is_example: bool) -> int:
         """Judges a page and gives its row. Examples come first. NaN stands for no hint, or nothing given."""

@@ -9,6 +9,7 @@ from archiver.text.terms import Analyzer
 from archiver.web.urls import host_of
 
 NAME_TERMS = 8
+PHRASE_CHARACTERS = 80
 MARKS = 6
 SHAPE_WORDS = 4
 
@@ -17,8 +18,14 @@ _NOT_LETTERS = re.compile(r"\.\w{2,5}$|[\W\d_]+")
 
 def name_of(link: Outlink) -> str:
     """The anchor and the URL's last segment."""
-    segment = unquote(link.url.partition("?")[0].rstrip("/").rpartition("/")[2])
-    return f"{link.anchor} {_NOT_LETTERS.sub(' ', segment)}"
+    return f"{link.anchor} {_segment(link.url)}"
+
+
+def phrase_of(link: Outlink) -> str:
+    """As `name_of`, but without saying a word twice."""
+    anchor = link.anchor[:PHRASE_CHARACTERS]
+    more = (word for word in _segment(link.url).split() if word.lower() not in anchor.lower())
+    return " ".join([anchor, *more])[:PHRASE_CHARACTERS].strip()
 
 
 def name_terms(link: Outlink, analyzer: Analyzer) -> list[int]:
@@ -34,6 +41,10 @@ def marks(link: Outlink) -> list[int]:
         shapes, last = [*map(_shape, words[:SHAPE_WORDS])], words[-1].lower()
         found += [" ".join(shapes), f"{len(words) > 1} {_shape(words[-1])}", last[-3:], last[-2:]]
     return [feature(f"{kind} {mark}") for kind, mark in enumerate(found)] + [0] * (MARKS - len(found))
+
+
+def _segment(url: str) -> str:
+    return _NOT_LETTERS.sub(" ", unquote(url.partition("?")[0].rstrip("/").rpartition("/")[2]))
 
 
 def _shape(word: str) -> str:

@@ -78,6 +78,14 @@ class LinkPool:
         self.targets[row, : len(kept)], self.contexts[row, : len(kept)] = slots[kept], contexts[kept]
         self.sums[:, slots] += self._votes(model, np.full(len(slots), row), slots, contexts)
 
+    def signs(self, slots: Array) -> Array:
+        """For a pool that knows more of a name: a row for each further sign."""
+        return np.zeros((0, len(slots)))
+
+    def read(self, model: TopicModel) -> Array:
+        """For a pool that reads names late: the queued slots that it has now read. Asked after every page."""
+        return np.zeros(0, np.intp)
+
     def recount(self, model: TopicModel) -> None:
         """Sums the evidence anew, with what the model now thinks of each page."""
         self.outcomes[self.own] = model.relevance - model.usual

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from archiver.errors import ArchiverError
+from archiver.focus.methods.default.encoded_pool import ENCODED_WEIGHTS, EncodedPool
 from archiver.focus.methods.default.features import FEATURES, Array, features, sigmoid, totals
 from archiver.focus.methods.default.judge import LearningJudge
 from archiver.focus.methods.default.pool import CONTEXT_CHARACTERS, LinkPool
@@ -13,6 +14,7 @@ from archiver.focus.methods.default.signs import WEIGHTS, signs
 from archiver.focus.page import Outlink, Visit
 from archiver.focus.parts import Judge, Scorer
 from archiver.focus.topic import Topic
+from archiver.focus.word_vectors.encoder import Encoder
 
 LEARNING_RATE = 0.02
 LEASH = 0.005  # pulls the weights back to where they began
@@ -28,9 +30,9 @@ class EvidenceScorer(Scorer):
 
     def __init__(self, topic: Topic) -> None:
         super().__init__(topic)
-        self._first_weights = np.array([*(SEMANTIC_WEIGHTS if topic.vectors else WEIGHTS).values()])
+        self.pool, weights = _pool(topic)
+        self._first_weights = np.array([*weights.values()])
         self._is_keyword = np.zeros(FEATURES, bool)
-        self.pool = SemanticPool(topic.vectors) if topic.vectors else LinkPool()
         self.weights = self._first_weights.copy()
         self.reviewed_at = 0
 
@@ -55,11 +57,15 @@ class EvidenceScorer(Scorer):
         return [*scores.tolist(), *[0.0] * (len(visit.page.links) - len(links))]
 
     def review(self) -> Mapping[str, float]:
-        if self.reviewed_at == self._judge.fitted_at:
+        pool, model = self.pool, self._judge.model
+        slots = pool.read(model)
+        # The examples bring no refit, yet their names show what to look for.
+        if self.reviewed_at != self._judge.fitted_at or (len(slots) and not model.pages):
+            self.reviewed_at = self._judge.fitted_at
+            pool.recount(model)
+            slots = np.flatnonzero((pool.sums[0] > 0) & ~np.isnan(pool.told))
+        elif not len(slots):
             return {}
-        self.reviewed_at, pool = self._judge.fitted_at, self.pool
-        pool.recount(self._judge.model)
-        slots = np.flatnonzero((pool.sums[0] > 0) & ~np.isnan(pool.told))
         scores, told = sigmoid(self.weights @ self._signs(slots)), pool.told[slots]
         # A change matters most near the head of the queue.
         change = np.abs(scores**2 - told**2) * (np.abs(scores - told) > LEAST_CHANGE * told)
@@ -93,5 +99,13 @@ class EvidenceScorer(Scorer):
         return np.where([link.url in self._judge.menu for link in links], IN_A_MENU, fit)
 
     def _signs(self, slots: Array) -> Array:
-        found = signs(self._judge.model, self.pool, self._is_keyword, slots)
-        return np.vstack([found, self.pool.signs(slots)]) if isinstance(self.pool, SemanticPool) else found
+        return np.vstack(
+            [signs(self._judge.model, self.pool, self._is_keyword, slots), self.pool.signs(slots)]
+        )
+
+
+def _pool(topic: Topic) -> tuple[LinkPool, dict[str, float]]:
+    """With the first weights of its signs."""
+    if isinstance(topic.vectors, Encoder):
+        return EncodedPool(topic.vectors), ENCODED_WEIGHTS
+    return (SemanticPool(topic.vectors), SEMANTIC_WEIGHTS) if topic.vectors else (LinkPool(), WEIGHTS)

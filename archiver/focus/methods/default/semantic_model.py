@@ -1,12 +1,14 @@
 """The topic model with word vectors, which also sees that two pages say the same in other words."""
 
-from collections.abc import Sequence
+from collections import Counter
 
 import numpy as np
 
 from archiver.focus.methods.default.features import Array
 from archiver.focus.methods.default.model import EXAMPLES, RECENT, TopicModel
+from archiver.focus.page import Page
 from archiver.focus.word_vectors.table import WordVectors
+from archiver.text.terms import Analyzer
 
 SEMANTIC_CALIBRATION = {
     "constant": -0.45,
@@ -16,22 +18,28 @@ SEMANTIC_CALIBRATION = {
     # A difference, since a long page is nearer to any center than a short one is.
     "in meaning, nearer to the topic than to the rest": 12.4,
 }
+TEXT_FOR_VECTOR = 6000  # characters
 
 
-class SemanticModel(TopicModel):
+class MeaningModel(TopicModel):
+    """Keeps a vector for each page, and has one more sign."""
+
     saved = (*TopicModel.saved, "meanings", "centers", "shares")
-    calibration = SEMANTIC_CALIBRATION
 
-    def __init__(self, vectors: WordVectors) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self._word_vectors = vectors
-        self.meanings = np.zeros((EXAMPLES + RECENT, vectors.width), np.float32)  # by row
-        self.centers = np.zeros((2, vectors.width), np.float32)  # of the topic and the rest
+        self.meanings = np.zeros((EXAMPLES + RECENT, width), np.float32)  # by row
+        self.centers = np.zeros((2, width), np.float32)  # of the topic and the rest
         self.shares = np.zeros((2, EXAMPLES + RECENT), np.float32)  # of each row in each center
 
-    def read(self, words: Sequence[str]) -> None:
-        """Those of the page that is added next."""
-        self.meanings[self.next_row], self.shares[:, self.next_row] = self._word_vectors.of(words), 0
+    def read(self, page: Page, repeated: str) -> None:
+        self.meanings[self.next_row], self.shares[:, self.next_row] = self._meaning(page, repeated), 0
+
+    def _meaning(self, page: Page, repeated: str) -> Array:
+        raise NotImplementedError
+
+    def _sign(self, to_topic: Array, to_rest: Array) -> Array:
+        raise NotImplementedError
 
     def _fit(self, weights: Array, others: Array) -> None:
         self.shares[:, : self.rows] = weights, others
@@ -45,5 +53,22 @@ class SemanticModel(TopicModel):
         return np.asarray((dots - own) / np.sqrt(np.maximum(squares, 1e-4)))
 
     def _signs(self, rows: slice, anchored: Array, near: Array, far: Array) -> Array:
-        to_topic, to_rest = self._nearness(rows)
-        return np.vstack([super()._signs(rows, anchored, near, far), self.trust * (to_topic - to_rest)])
+        return np.vstack([super()._signs(rows, anchored, near, far), self._sign(*self._nearness(rows))])
+
+
+class SemanticModel(MeaningModel):
+    """With static vectors."""
+
+    calibration = SEMANTIC_CALIBRATION
+
+    def __init__(self, vectors: WordVectors, analyzer: Analyzer) -> None:
+        super().__init__(vectors.width)
+        self._word_vectors, self._words = vectors, analyzer.words
+
+    def _meaning(self, page: Page, repeated: str) -> Array:
+        words = self._words
+        own = Counter(words(page.text[: TEXT_FOR_VECTOR + len(repeated)])) - Counter(words(repeated))
+        return self._word_vectors.of([*words(page.title[:TEXT_FOR_VECTOR]), *own.elements()])
+
+    def _sign(self, to_topic: Array, to_rest: Array) -> Array:
+        return np.asarray(self.trust * (to_topic - to_rest))

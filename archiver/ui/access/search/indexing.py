@@ -4,10 +4,10 @@ import logging
 import time
 from pathlib import Path
 
-from archiver.analysis.linking.local import available_cores
 from archiver.analysis.search.building.update import update_index
 from archiver.analysis.search.storage.manifest import manifest_path
 from archiver.collection.layout import Collection
+from archiver.cores import available_cores
 from archiver.errors import ArchiverError
 from archiver.ui.access.lookup import collections
 from archiver.ui.access.models import IndexProblem

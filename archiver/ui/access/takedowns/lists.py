@@ -8,9 +8,9 @@ from pathlib import Path
 from django.db import transaction
 from django.utils.translation import gettext_noop
 
+from archiver.collection import takedown_edits
 from archiver.collection.access import Access
 from archiver.collection.takedowns import cell_entries
-from archiver.curation import takedowns
 from archiver.curation.replay_check.takedowns import renew_reports
 from archiver.errors import ArchiverError
 from archiver.ui.access.lookup import collections
@@ -40,7 +40,7 @@ def entries_of(known: KnownCollection) -> list[Entry]:
     records = {
         each.entry: each for each in TakedownRecord.objects.filter(collection=known).select_related("user")
     }
-    listed, remarks, entries = Access.of(collection).entries, takedowns.remarks(collection), []
+    listed, remarks, entries = Access.of(collection).entries, takedown_edits.remarks(collection), []
     for (text, _), keys in reversed(listed.items()):
         record = records.get(text)
         reason = record.reason if record else remarks.get(text, "")
@@ -62,7 +62,7 @@ def take_down(known: KnownCollection, texts: Iterable[str], reason: str, user: U
         )
         if is_new or record.reason != reason:
             audit.record(user, gettext_noop("Took down"), text, collection=known.name, reason=reason)
-    takedowns.take_down(collection, texts)
+    takedown_edits.take_down(collection, texts)
 
 
 @transaction.atomic
@@ -70,7 +70,7 @@ def show_again(entry: Entry, reason: str, user: User) -> None:
     TakedownRecord.objects.filter(collection=entry.collection, entry=entry.text).delete()
     details = {"collection": entry.collection.name, "reason": reason, "taken_down_for": entry.reason}
     audit.record(user, gettext_noop("Undid a takedown"), entry.text, **details)
-    takedowns.show_again(entry.collection.open(), entry.text)
+    takedown_edits.show_again(entry.collection.open(), entry.text)
 
 
 _followed: dict[Path, Access] = {}
