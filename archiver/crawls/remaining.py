@@ -14,13 +14,14 @@ from typing import IO, TypeVar
 
 from archiver.crawls.folder import REMAINING, UNQUEUED_SEEDS
 from archiver.crawls.outcomes.counts import Counts
-from archiver.crawls.outcomes.verdict import UNTRIED
+from archiver.crawls.outcomes.unfinished import Unfinished
+from archiver.crawls.outcomes.verdict import UNTRIED, left_of
 from archiver.crawls.packing import KnownDomains, lines_at
 from archiver.files import replacing
 from archiver.frontier.entry import ROBOTS, Entry
 from archiver.frontier.host import Domain
 from archiver.frontier.messages import Wake, decode_message
-from archiver.frontier.queue import URGENT
+from archiver.frontier.queue import AWAITED, URGENT, Place
 from archiver.frontier.states import WAITING
 from archiver.frontier.store import SHARDS, Store, fingerprint
 from archiver.frontier.unqueued import ALL, NEVER, Pack, lead_in, line_of, stored_packs
@@ -30,6 +31,7 @@ from archiver.web.urls.domains import domain_of
 
 SHARDS_AT_ONCE = 8  # bounds the memory, since each domain is in one shard
 ROWS_AT_ONCE = 5_000
+FIRST_READ = 20  # of a queue; most are shorter
 FEW_GUESSES = 10  # at a host; more may well be the site's pages
 
 _T = TypeVar("_T")
@@ -39,7 +41,9 @@ _SCHEMA = "CREATE TABLE domains (name TEXT PRIMARY KEY, pending, untried) WITHOU
 class Remaining:
     """Counts to add to the store's own. Close it after use."""
 
-    def __init__(self, store: Store, accounts: Mapping[str, Seed]) -> None:
+    def __init__(self, store: Store, accounts: Mapping[str, Seed], is_final: bool, is_broad: bool) -> None:
+        """Guesses are told apart only if the crawl is over. A broad one has no counts by seed."""
+        self._is_final, self.unfinished = is_final, Unfinished() if is_broad else None
         self._store, self._accounts, self._known = store, accounts, KnownDomains(store)
         self.unqueued = 0  # seeds of a long list, at domains that the crawl has not come to
         self.unqueued_accounts: set[str] = set()
@@ -48,8 +52,8 @@ class Remaining:
         self._db = sqlite3.connect("")
         self._db.execute(_SCHEMA)
 
-    async def count(self, folder: Path, is_final: bool) -> None:
-        """Writes what is pending to the crawl's folder. Guesses are told apart only if the crawl is over."""
+    async def count(self, folder: Path) -> None:
+        """Writes what is pending to the crawl's folder."""
         with replacing(folder / REMAINING) as file, replacing(folder / UNQUEUED_SEEDS) as unqueued:
             writer = csv.writer(file)
             writer.writerow(("host", "pending"))
@@ -60,7 +64,9 @@ class Remaining:
                 for names in _batches(sorted(hosts)):
                     lengths = dict(zip(names, await self._store.queue_lengths(names), strict=True))
                     hosts.update(lengths)
-                    if is_final:
+                    if self.unfinished:
+                        await self._read_queues([name for name, n in lengths.items() if n])
+                    if self._is_final:
                         await self._guesses([name for name, n in lengths.items() if 0 < n <= FEW_GUESSES])
                 writer.writerows((safe_cell(host), n) for host, n in hosts.items() if n)
                 rows = ((name, n["pending"], n[UNTRIED]) for name, n in self._by_domain.items())
@@ -79,6 +85,8 @@ class Remaining:
                 ).fetchall():
                     domain.counts |= {"pending": domain.counts.get("pending", 0) + pending, UNTRIED: untried}
                     self._db.execute("DELETE FROM domains WHERE name = ?", (name,))
+                if self.unfinished and left_of(domain.counts, "time" if self._is_final else "pending"):
+                    self.unfinished.update([name])
                 yield domain
         for name, pending, _ in self._db.execute("SELECT * FROM domains"):
             yield Domain(name, {"pending": pending})
@@ -89,6 +97,8 @@ class Remaining:
 
     def close(self) -> None:
         self._db.close()
+        if self.unfinished:
+            self.unfinished.close()
 
     async def _in_messages(self, shards: Sequence[int], unqueued: IO[str]) -> Counter[str]:
         """By host, the pending URLs that are in no queue. A host that sleeps is named too."""
@@ -109,6 +119,7 @@ class Remaining:
                 entry = Entry.decode(data, message.url, message.host) if data else message
                 if isinstance(entry, Entry) and (not data or entry.state == WAITING):
                     hosts[entry.host] += 1
+                    self._note_seeds([entry])
                     self._add(entry, {"pending": not data, UNTRIED: entry.is_guess})
         return hosts
 
@@ -133,6 +144,22 @@ class Remaining:
         """The accounts, by their line in a pack."""
         return {line_of(url, seed.bare): url for url, seed in self._accounts.items()}
 
+    async def _read_queues(self, hosts: list[str]) -> None:
+        """For their seeds. What is left of one may be at any host: an image, or a page that it led to."""
+        wanted: list[tuple[str, Place, int]] = [(host, (AWAITED, 0), FIRST_READ) for host in hosts]
+        while wanted:
+            asked, wanted = wanted, []
+            for batch in _batches(asked, max(10 * ROWS_AT_ONCE // asked[0][2], 1)):
+                for (host, _, count), queue in zip(batch, await self._store.queues(batch), strict=True):
+                    self._note_seeds(entries := [Entry.decode(data, host=host) for data in queue])
+                    if len(queue) == count:
+                        last = entries[-1].rank, entries[-1].serial
+                        wanted.append((host, last, min(4 * count, ROWS_AT_ONCE)))
+
+    def _note_seeds(self, pending: list[Entry]) -> None:
+        if self.unfinished:
+            self.unfinished.update({one.seed for one in pending if not (self._is_final and one.is_guess)})
+
     async def _guesses(self, hosts: list[str]) -> None:
         for queue in await self._store.queues([(host, (URGENT, 0), FEW_GUESSES) for host in hosts]):
             for entry in map(Entry.decode, queue):
@@ -146,5 +173,5 @@ class Remaining:
                 self.by_account[entry.seed].update(names)
 
 
-def _batches(items: list[_T]) -> Iterator[list[_T]]:
-    return (items[start : start + ROWS_AT_ONCE] for start in range(0, len(items), ROWS_AT_ONCE))
+def _batches(items: list[_T], size: int = ROWS_AT_ONCE) -> Iterator[list[_T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))

@@ -6,6 +6,7 @@ import json
 import signal
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 
@@ -138,22 +139,44 @@ def test_a_seed_that_a_link_led_to_counts_as_captured_once(new_job):
     assert pages_asked(job) == NAMES[:3]
 
 
+def verdicts(run):
+    """The report's. Those of `qa` must be the same."""
+    outcomes = {seed["url"]: seed["outcome"] for seed in run.archiver("report")["seeds"]}
+    for seed in run.archiver("qa")["seeds"]:
+        assert seed["outcome"] == outcomes[seed["url"]]
+        assert bool(seed["failures"]) == (seed["outcome"] != "complete")
+    return {url.removeprefix("http://").removesuffix(".nl/"): outcome for url, outcome in outcomes.items()}
+
+
 @pytest.mark.slow
-def test_qa_of_a_broad_crawl_that_was_stopped_tells_which_sites_are_whole(new_job):
-    """The page that waits is linked from both sites, and so counts under only one of them."""
+@pytest.mark.parametrize("store", ["sqlite", "redis"])
+def test_a_broad_crawl_that_was_stopped_tells_which_sites_are_whole(new_job, store):
+    """The image of one site waits at another, far back in its queue. A link to another seed holds up none."""
     routes = {
         "slow.nl/robots.txt": "User-agent: *\nCrawl-delay: 2",
         "slow.nl/": links("/1"),
-        "late.nl/robots.txt": "User-agent: *\nCrawl-delay: 2.2",
-        "late.nl/": links("http://slow.nl/1"),
-        "whole.nl/": links("/1"),
+        "shut.nl/robots.txt": "User-agent: *\nCrawl-delay: 50",
+        "whole.nl/": links("/1", "http://shut.nl/"),
+        "first.nl/": "".join(f'<img src="http://shut.nl/{n}.png">' for n in range(30)) + links("/1"),
+        "first.nl/1": links("http://linked.nl/"),
+        "linked.nl/": links("/1"),
+        "late.nl/robots.txt": "User-agent: *\nCrawl-delay: 1",
+        "late.nl/": '<p>x<img src="http://shut.nl/late.png">',
         "*": "<p>x",
     }
-    job = new_job(routes, [f"http://{name}.nl/" for name in ("slow", "late", "whole")], spider="nl_broad")
-    run = job.start().wait_until(lambda: len(pages_asked(job)) == 3).signal(signal.SIGINT).wait()
-    assert "slow.nl/1" not in run.asked
-    passed = {seed["url"] for seed in run.archiver("qa")["seeds"] if not seed["failures"]}
-    assert "http://whole.nl/" in passed and "http://slow.nl/" not in passed
+    names = ["slow", "shut", "whole", "first", "late"]
+    job = new_job(routes, [f"http://{name}.nl/" for name in names], spider="nl_broad", crawl="c")
+    with RedisServer(job.folder) if store == "redis" else nullcontext() as redis:
+        job.options |= {"REDIS_URL": redis.url} if redis else {}
+        run = job.start().wait_until(lambda: "slow.nl" in pages_asked(job)).signal(signal.SIGINT).wait()
+        expected = dict.fromkeys(names, "pending") | {"whole": "complete"}
+        assert verdicts(run) == expected
+        job.write("seeds.txt", [f"http://{name}.nl/" for name in [*names, "linked", "new"]])
+        run = job.start().wait_until(lambda: "new.nl" in pages_asked(job)).signal(signal.SIGINT).wait()
+        assert verdicts(run).items() >= {"whole": "complete", "linked": "complete", "late": "pending"}.items()
+    left = run.crawls[0] / "unfinished.txt"
+    left.write_text("1\n")  # as of an earlier run
+    assert verdicts(run)["late"] == "pending"
 
 
 @pytest.mark.slow

@@ -28,7 +28,6 @@ from archiver.frontier.entry import EMBED, ROBOTS, Entry, Role, is_guess
 from archiver.frontier.labels import UNREAD, unread_notes, unread_of
 from archiver.policies.leads import depth_of
 from archiver.web.urls import host_of
-from archiver.web.urls.domains import domain_of
 
 _SCHEMA = """
 PRAGMA cache_size = -64000;
@@ -68,7 +67,7 @@ class UrlResults:
         self.harvest = harvest
         self._db = sqlite3.connect("")
         self._db.executescript(_SCHEMA)
-        self._is_indexed = self._has_unfinished = False
+        self._is_indexed = False
         for crawl in harvest.crawls:
             self.add(_results(crawl, harvest.is_html_only, harvest.job.get("spider") == "nl_broad"))
             if lost_captures(harvest.collection, crawl):
@@ -101,17 +100,6 @@ class UrlResults:
         query = """SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM urls WHERE url = value)
                    OR EXISTS (SELECT 1 FROM urls WHERE seed = value)"""
         return {name for (name,) in self._db.execute(query, (json.dumps([*names]),))}
-
-    def unfinished(self, domains: Collection[str]) -> set[str]:
-        """Those of these domains at which a link was never followed. Ask once the unreached are added."""
-        if not self._has_unfinished:
-            self._has_unfinished = True
-            self._db.execute("CREATE TABLE unfinished (domain TEXT PRIMARY KEY) WITHOUT ROWID")
-            urls = self._db.execute("SELECT url FROM urls WHERE reason = ? AND path != ''", (NEVER_REACHED,))
-            rows = ((domain_of(host_of(url)),) for (url,) in urls)
-            self._db.executemany("INSERT OR IGNORE INTO unfinished VALUES (?)", rows)
-        query = "SELECT value FROM json_each(?) WHERE value IN unfinished"
-        return {name for (name,) in self._db.execute(query, (json.dumps([*domains]),))}
 
     def end_of_seed(self, seed: str) -> UrlResult | None:
         """The seed itself, or the last URL that it redirects to."""

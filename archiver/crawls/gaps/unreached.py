@@ -26,12 +26,19 @@ _LIFTED = (reasons.DEPTH, reasons.QUOTA)
 Sift = Callable[[Iterable[str]], Iterator[str]]
 
 
-def add_unreached(results: UrlResults, scope: Scope, sift: Sift = iter) -> None:
-    """`sift` may leave out some of the seeds."""
+def add_unreached(
+    results: UrlResults, scope: Scope, sift: Sift = iter, is_finished: Callable[[str], bool] | None = None
+) -> None:
+    """`sift` may leave out some of the seeds.
+
+    A page that a seed links to which `is_finished` waits under another seed, and is left to that one.
+    """
     harvest = results.harvest
     if harvest.is_refresh:
         return
     for lead in _leads(results, scope, sift):
+        if is_finished and lead.role == PAGE and lead.path.endswith("L") and is_finished(lead.seed):
+            continue
         result = UrlResult(lead.url, lead.role, lead.path, lead.via, lead.seed, MISSING, NEVER_REACHED)
         results.add([result])
 

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, groupby
 from operator import itemgetter
@@ -28,7 +28,7 @@ seed = iif(is_held > excluded.is_held, seed, excluded.seed),
 of_seed = iif(is_held > excluded.is_held, of_seed, excluded.of_seed),
 of_domain = iif(is_held > excluded.is_held, of_domain, excluded.of_domain)"""
 
-_URL, _SEED = 3, 10  # fields of the log
+_CODE, _URL, _SEED = 1, 3, 10  # fields of the log
 
 Row = tuple[str, str, str, bool, str, str, int, int]
 
@@ -61,24 +61,22 @@ def counts_by_seed(crawls: Sequence[Path]) -> dict[str, Counter[str]]:
 class Recount:
     """Spills to disk. `unreached` has the URL and the seed of what is still to fetch.
 
-    With `only`, the counts of those seeds alone are right, and come sooner.
+    With `only`, the counts of those seeds and their domains alone are right, and come sooner.
     """
 
     def __init__(
         self,
         crawls: Sequence[Path],
         unreached: Iterable[tuple[str, str]] = (),
-        only: Container[str] | None = None,
+        only: Collection[str] | None = None,
     ) -> None:
         is_broad = job_of(crawls[0]).get("spider") == "nl_broad"
         self._db = sqlite3.connect("")
         self._db.execute(_SCHEMA)
-        lines = _lines(crawls)
-        if only is not None and is_broad:  # a URL may have lines under several seeds
-            (urls := Marks()).update(
-                line[_URL] for line in _lines(crawls) if line[_SEED].removeprefix("-") in only
-            )
-            lines = (line for line in lines if line[_URL] in urls)
+        self.is_broad, self.captures = is_broad, 0
+        lines = self._lines(crawls)
+        if only is not None and is_broad:
+            lines = _about(only, lines)
         self._db.executemany(_ADD, filter(None, (_row(line, is_broad) for line in lines)))
         rows = (
             (url, seed, domain_of(host_of(url)), False, "pending", "pending", 0, 0) for url, seed in unreached
@@ -88,15 +86,37 @@ class Recount:
     def seeds(self, wanted: Sequence[str] | None = None) -> dict[str, Counter[str]]:
         if wanted is None:
             return defaultdict(Counter, self._by("seed"))
-        self._db.execute("CREATE INDEX IF NOT EXISTS seeds ON urls (seed)")
+        self._index("seed")
         among = "WHERE seed IN (SELECT value FROM json_each(?))"
         return defaultdict(Counter, self._by("seed", among, json.dumps(wanted)))
 
     def domains(self) -> Iterator[tuple[str, Counter[str]]]:
         return self._by("domain")
 
+    def starts_of(self, seed: str) -> set[str]:
+        """Its domain, and those that it redirects to."""
+        self._index("seed")
+        query = "SELECT domain FROM urls WHERE seed = ? AND instr(of_seed, 'seed/')"
+        return {domain_of(host_of(seed)), *(name for (name,) in self._db.execute(query, (seed,)))}
+
+    def around(self, url: str) -> Counter[str] | None:
+        """The counts of its domain, if the URL has been dealt with."""
+        query = "SELECT domain FROM urls WHERE url = ? AND of_domain != 'pending'"
+        if not (row := self._db.execute(query, (url,)).fetchone()):
+            return None
+        self._index("domain")
+        return dict(self._by("domain", "WHERE domain = ?", *row))[row[0]]
+
     def close(self) -> None:
         self._db.close()
+
+    def _index(self, key: str) -> None:
+        self._db.execute(f"CREATE INDEX IF NOT EXISTS {key}s ON urls ({key})")
+
+    def _lines(self, crawls: Sequence[Path]) -> Iterator[list[str]]:
+        for line in chain.from_iterable(read_all(crawl / LOG) for crawl in crawls):
+            self.captures += int(line[_CODE]) > 0 and line[_CODE] not in RENDER_CODES
+            yield line
 
     def _by(self, key: str, where: str = "", *values: str) -> Iterator[tuple[str, Counter[str]]]:
         query = f"""SELECT {key}, of_{key}, count(*), sum(urls), sum(bytes) FROM urls {where}
@@ -109,8 +129,15 @@ class Recount:
                 yield account, counts
 
 
-def _lines(crawls: Sequence[Path]) -> Iterator[list[str]]:
-    return chain.from_iterable(read_all(crawl / LOG) for crawl in crawls)
+def _about(seeds: Collection[str], lines: Iterable[list[str]]) -> Iterator[list[str]]:
+    """A URL of theirs may have a later line under another seed."""
+    domains, urls = {domain_of(host_of(seed)) for seed in seeds if seed}, Marks()
+    for line in lines:
+        if line[_SEED].removeprefix("-") in seeds:
+            urls.update([line[_URL]])
+            yield line
+        elif (url := line[_URL]) in urls or ("://" in url and domain_of(host_of(url)) in domains):
+            yield line
 
 
 def _row(fields: list[str], is_broad: bool) -> Row | None:

@@ -2,9 +2,9 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Collection, Container, Iterable, Mapping
-from contextlib import closing
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from archiver.crawls.folder import (
     UNQUEUED_SEEDS,
     is_running,
     job_of,
+    latest_run,
     own_totals,
     patched_by,
     patches_of,
@@ -26,8 +27,11 @@ from archiver.crawls.losses import ELSEWHERE
 from archiver.crawls.outcomes.counts import Counts, counts_of, end_of_seed
 from archiver.crawls.outcomes.domains import rewrite_domains
 from archiver.crawls.outcomes.recount import Recount
+from archiver.crawls.outcomes.unfinished import Unfinished
 from archiver.crawls.outcomes.verdict import LIMITS, MERGE_ALL, SOUND, UNMERGED, UNTRIED, Verdict, judge
 from archiver.frontier import labels
+from archiver.web.urls import host_of
+from archiver.web.urls.domains import domain_of
 
 Row = dict[str, Any]
 
@@ -92,38 +96,51 @@ class Outcomes:
             and not any(map(is_running, self._patches))
             and summary.get("patches", []) == [patch.name for patch in self._patches]
         )
-        self._recount: Recount | None = None
+        self._is_broad, self._stack = job_of(folder).get("spider") == "nl_broad", ExitStack()
         self.only: Collection[str] | None = None  # if no other seeds will be asked for
 
-    def of(self, urls: Iterable[str], finished: Container[str] = ()) -> dict[str, Row]:
-        """`finished` are seeds of which the caller knows that nothing is left to fetch."""
+    def of(self, urls: Iterable[str]) -> dict[str, Row]:
         rows = {url: self.listed.get(url, {}) for url in urls}
         if stale := [url for url, row in rows.items() if not (self._is_current and row)]:
-            counted = self._counts(stale)
+            counted = self._recount.seeds(stale)
             for url in stale:
-                rows[url] = self._from_logs(url, counted.pop(url, Counter()), rows[url], url in finished)
+                rows[url] = self._from_logs(url, counted.pop(url, Counter()), rows[url])
         if state_of(self._folder).get(ELSEWHERE):  # the summary counts what a merge has left out
-            counted = self._counts(list(rows))
+            counted = self._recount.seeds(list(rows))
             for url, row in rows.items():
                 if (lacking := row["urls"] - counted[url]["urls"]) > 0:
                     rows[url] = row | _told(judge({UNMERGED: lacking})) | {"next_step": MERGE_ALL}
         return rows
 
+    def is_finished(self, url: str) -> bool:
+        """Whether a seed without a row is known to have nothing left: at its domain, or found from it."""
+        if not self._has_ended or self._summary["stop_reason"] == "finished":
+            return self._has_ended
+        left = self._unfinished if url else None
+        return bool(left and not left.has_any([url, *self._recount.starts_of(url)]))
+
     def close(self) -> None:
-        if self._recount:
-            self._recount.close()
+        self._stack.close()
 
-    def _counts(self, urls: list[str]) -> dict[str, Counter[str]]:
-        self._recount = self._recount or Recount([self._folder, *self._patches], only=self.only)
-        return self._recount.seeds(urls)
+    @cached_property
+    def _recount(self) -> Recount:
+        return self._stack.enter_context(closing(Recount([self._folder, *self._patches], only=self.only)))
 
-    def _from_logs(self, url: str, counts: Counter[str], row: Row, is_finished: bool) -> Row:
+    @cached_property
+    def _unfinished(self) -> Unfinished | None:
+        left = Unfinished.read(self._folder, self._recount.captures) if self._is_broad else None
+        return left and self._stack.enter_context(closing(left))
+
+    def _from_logs(self, url: str, counts: Counter[str], row: Row) -> Row:
         summary = self._summary
         if row and self._has_ended:
             counts += _left(row)
-        is_known = self._has_ended and (row or is_finished or summary["stop_reason"] == "finished")
+        is_known = self._has_ended and bool(row)
         row = row | _recounted(url, counts, row, summary)
-        if not is_known and row["outcome"] in ("complete", "narrow"):  # the log has no queue
+        if not (counts or is_known) and self._is_broad and (site := self._recount.around(url)):
+            row |= _told(judge(site))  # a link came before the seed, so its pages count under another
+        is_whole = row["outcome"] in ("complete", "narrow")
+        if is_whole and not (is_known or self.is_finished(url)):  # the log has no queue
             row |= _told(judge({}, _unfinished(summary))._replace(finding="The crawl has not finished."))
         return row
 
@@ -145,7 +162,17 @@ def recount_summary(folder: Path, unreached: Iterable[tuple[str, str]] | None = 
         return summary
     if unlisted_seeds(summary):
         summary["seeds"] += _unlisted_rows(folder, summary)
-    with closing(Recount([folder, *patches], unreached or ())) as recount:
+    with (
+        closing(Unfinished()) as unfinished,
+        closing(Recount([folder, *patches], _noting(unreached or (), unfinished))) as recount,
+    ):
+        # Links say nothing of renders that are pending.
+        if (
+            unreached is not None
+            and recount.is_broad
+            and latest_run(folder).get("render", "never") == "never"
+        ):
+            unfinished.write(folder, recount.captures)
         counted = recount.seeds()
         for row in summary["seeds"]:
             if unreached is None:
@@ -167,6 +194,12 @@ def recount_summary(folder: Path, unreached: Iterable[tuple[str, str]] | None = 
         (folder / UNQUEUED_SEEDS).unlink(missing_ok=True)
     store_summary(folder, summary)
     return summary
+
+
+def _noting(unreached: Iterable[tuple[str, str]], unfinished: Unfinished) -> Iterator[tuple[str, str]]:
+    for url, seed in unreached:
+        unfinished.update((seed, domain_of(host_of(url))))
+        yield url, seed
 
 
 def unlisted_seeds(summary: Mapping[str, Any]) -> int:

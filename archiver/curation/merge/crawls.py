@@ -20,6 +20,7 @@ from archiver.crawls.folder import (
     SETTINGS,
     STATE,
     SUMMARY,
+    UNFINISHED,
     UNQUEUED_SEEDS,
     copies_of,
     copy_paths,
@@ -39,7 +40,7 @@ from archiver.focus.judgements import NAME as JUDGEMENTS
 from archiver.formats import read_document
 
 # The summary last, as it decides which is the latest.
-_OF_THE_LATEST = ("topic.toml", REMAINING, UNQUEUED_SEEDS, DOMAINS, SUMMARY)
+_OF_THE_LATEST = ("topic.toml", REMAINING, UNFINISHED, UNQUEUED_SEEDS, DOMAINS, SUMMARY)
 
 
 def plan_crawls(sources: list[Collection], out: Collection) -> dict[str, list[Path]]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from archiver.collection.access import Access
@@ -21,8 +22,6 @@ from archiver.crawls.report.replay_results import NEXT_STEP, ReplayResults
 from archiver.curation.qa.previous import Previous, Totals, totals_of
 from archiver.frontier.labels import UNREAD
 from archiver.terminal import counted
-from archiver.web.urls import host_of
-from archiver.web.urls.domains import domain_of
 
 LISTED = 10_000  # URLs of each state; the counts are of all
 LEAST_BYTES = 100_000  # a smaller loss is no sign of anything
@@ -102,15 +101,11 @@ def check(
             most_untouched = sys.maxsize
         untouched = Untouched(results, most_untouched, {*outcomes.listed, *replayed})
         # Other machines' URLs would pass for missing.
-        wanted = set() if is_partial else _complete(results, untouched)
+        wanted = set() if is_partial else _complete(results, untouched, outcomes)
         listed = _listed(results, listed_of_seed)
-        # A broad crawl's summary has no queue for each seed. The links tell, but not of pending renders.
-        is_cut_short = harvest.job["spider"] == "nl_broad" and not has_finished(harvest.folder)
-        can_tell_finished = is_cut_short and not doubts and harvest.record.render == "never"
         for urls in _batches(results, {*wanted, *replayed}):
             seeds = _measured(results, urls, wanted)
-            finished = _finished(results, seeds) if can_tell_finished else ()
-            rows, before = outcomes.of(urls, finished), earlier.of(urls) if earlier else {}
+            rows, before = outcomes.of(urls), earlier.of(urls) if earlier else {}
             for url, seed in seeds.items():
                 seed.previous = before.get(url)
                 _take_verdict(seed, rows[url])
@@ -153,7 +148,7 @@ def check(
     }
 
 
-def _complete(results: UrlResults, untouched: Untouched) -> set[str]:
+def _complete(results: UrlResults, untouched: Untouched, outcomes: Outcomes) -> set[str]:
     """Add what was never reached. Returns the seeds that must have a result."""
     scope, wanted = results.harvest.scope(), set()
 
@@ -163,7 +158,8 @@ def _complete(results: UrlResults, untouched: Untouched) -> set[str]:
                 wanted.add(url)
             yield url
 
-    add_unreached(results, scope, sift)
+    is_cut_short = not (scope.is_selective or has_finished(results.harvest.folder))
+    add_unreached(results, scope, sift, lru_cache(1)(outcomes.is_finished) if is_cut_short else None)
     return wanted
 
 
@@ -188,17 +184,6 @@ def _measured(results: UrlResults, urls: list[str], wanted: set[str]) -> dict[st
         elif url in wanted:
             seed.problem = NEVER_REACHED
     return seeds
-
-
-def _finished(results: UrlResults, seeds: dict[str, SeedCheck]) -> set[str]:
-    """A page that waits may count under another seed that links to it, so the domains are asked too."""
-    domains = {
-        url: {domain_of(host_of(url)), domain_of(host_of(end.url))}
-        for url, seed in seeds.items()
-        if seed.totals.urls and not seed.never_reached and (end := results.end_of_seed(url))
-    }
-    unfinished = results.unfinished(set().union(*domains.values()))
-    return {url for url, names in domains.items() if unfinished.isdisjoint(names)}
 
 
 def _failures_first(item: tuple[str, SeedCheck]) -> tuple[bool, str]:

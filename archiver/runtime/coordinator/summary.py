@@ -25,8 +25,9 @@ _UNRESOLVED = {reasons.DNS, reasons.NO_SUCH_HOST}
 
 async def write_summary(setup: CrawlSetup, seconds: float, reason: str, error: str) -> dict[str, Any]:
     await setup.shared.refresh()
-    with closing(Remaining(setup.store, setup.scope.index.seeds)) as remaining:
-        await remaining.count(setup.crawl.folder, is_final=reason == "time")
+    is_broad = setup.options.spider == "nl_broad"
+    with closing(Remaining(setup.store, setup.scope.index.seeds, reason == "time", is_broad)) as remaining:
+        await remaining.count(setup.crawl.folder)
         return await _write_summary(setup, remaining, seconds, reason, error)
 
 
@@ -82,6 +83,8 @@ async def _write_summary(
         is_offline = failed and failed <= _UNRESOLVED and not totals.get("urls")
         hint = ": no name resolves. Is the network down?" if is_offline else ""
         summary |= {"state": "failed", "error": f"no seed could be captured{hint}"}
+    if remaining.unfinished:
+        remaining.unfinished.write(crawl.folder, int(totals.get("urls", 0)))
     store_summary(crawl.folder, summary)
     # A crawl that an older version began lacks the labels of its first pages, which its log has.
     lacks_labels = totals.get(LABELLED, 0) < totals.get("urls", 0) and not setup.redis
