@@ -14,6 +14,7 @@ from archiver.files import descriptor_of, write_json
 from archiver.formats import read_document, refuse_newer
 from archiver.policies.limits import EVERYWHERE, Quotas
 from archiver.seeds import Seed
+from archiver.seeds.seed import stored_seed
 
 FORMAT_VERSION = 1
 NOTE_PREFIX = "scope/command/"
@@ -42,13 +43,6 @@ def new_id(known: Iterable[Command]) -> str:
     """Machines' clocks differ, and a later command must sort later."""
     serial = max([time.time_ns(), *(command.serial + 1 for command in known)])
     return f"{serial:020d}-{secrets.token_hex(4)}"
-
-
-def stored_seed(fields: dict[str, Any]) -> Seed:
-    """From its JSON, in a command or a note."""
-    return replace(
-        Seed(**fields), exclude=tuple(fields["exclude"]), not_traps=tuple(fields.get("not_traps", ()))
-    )
 
 
 def commands_in(notes: Mapping[str, str]) -> list[Command]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, TypeVar
 
 from archiver.crawls.folder import REMAINING, UNQUEUED_SEEDS
+from archiver.crawls.marks import Marks
 from archiver.crawls.outcomes.counts import Counts
 from archiver.crawls.outcomes.unfinished import Unfinished
 from archiver.crawls.outcomes.verdict import UNTRIED, left_of
@@ -24,7 +25,7 @@ from archiver.frontier.messages import Wake, decode_message
 from archiver.frontier.queue import AWAITED, URGENT, Place
 from archiver.frontier.states import WAITING
 from archiver.frontier.store import SHARDS, Store, fingerprint
-from archiver.frontier.unqueued import ALL, NEVER, Pack, lead_in, line_of, stored_packs
+from archiver.frontier.unqueued import ALL, NEVER, Pack, lead_in, line_of, stored_packs, url_in
 from archiver.report.csv_files import safe_cell
 from archiver.seeds import Seed
 from archiver.web.urls.domains import domain_of
@@ -35,7 +36,10 @@ FIRST_READ = 20  # of a queue; most are shorter
 FEW_GUESSES = 10  # at a host; more may well be the site's pages
 
 _T = TypeVar("_T")
-_SCHEMA = "CREATE TABLE domains (name TEXT PRIMARY KEY, pending, untried) WITHOUT ROWID"
+_SCHEMA = """
+CREATE TABLE domains (name TEXT PRIMARY KEY, pending, untried) WITHOUT ROWID;
+CREATE TABLE unqueued (url TEXT PRIMARY KEY) WITHOUT ROWID;
+"""
 
 
 class Remaining:
@@ -46,11 +50,10 @@ class Remaining:
         self._is_final, self.unfinished = is_final, Unfinished() if is_broad else None
         self._store, self._accounts, self._known = store, accounts, KnownDomains(store)
         self.unqueued = 0  # seeds of a long list, at domains that the crawl has not come to
-        self.unqueued_accounts: set[str] = set()
         self.by_account: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._by_domain: defaultdict[str, Counter[str]] = defaultdict(Counter)  # of the shards in hand
         self._db = sqlite3.connect("")
-        self._db.execute(_SCHEMA)
+        self._db.executescript(_SCHEMA)
 
     async def count(self, folder: Path) -> None:
         """Writes what is pending to the crawl's folder."""
@@ -91,8 +94,11 @@ class Remaining:
         for name, pending, _ in self._db.execute("SELECT * FROM domains"):
             yield Domain(name, {"pending": pending})
 
+    def is_unqueued(self, account: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM unqueued WHERE url = ?", (account,)).fetchone())
+
     def added_to(self, counts: Counts, account: str) -> Counts:
-        more = self.by_account.get(account, {"pending": 1} if account in self.unqueued_accounts else {})
+        more = self.by_account.get(account, {"pending": 1} if self.is_unqueued(account) else {})
         return {**counts, **{name: counts.get(name, 0) + n for name, n in more.items()}}
 
     def close(self) -> None:
@@ -136,13 +142,17 @@ class Remaining:
         unqueued.write("\n".join([*unmet, ""]))
         self.unqueued += len(unmet)
         self.by_account[""]["pending"] += len(unmet) - sum(pack.pending for pack in packs)
-        self.unqueued_accounts.update(self._lines[line] for line in unmet.keys() & self._lines.keys())
+        if self._accounts:
+            urls = map(url_in, self._lines.among(unmet))
+            self._db.executemany("INSERT OR IGNORE INTO unqueued VALUES (?)", zip(urls))
         return [*map(lead_in, met)]
 
     @cached_property
-    def _lines(self) -> dict[str, str]:
-        """The accounts, by their line in a pack."""
-        return {line_of(url, seed.bare): url for url, seed in self._accounts.items()}
+    def _lines(self) -> Marks:
+        """Those that may stand for an account in a pack."""
+        marks = Marks()
+        marks.update(line for url in self._accounts for line in (url, line_of(url, True)))
+        return marks
 
     async def _read_queues(self, hosts: list[str]) -> None:
         """For their seeds. What is left of one may be at any host: an image, or a page that it led to."""

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from archiver import __version__
 from archiver.collection.warc.fixity import sha256_of
-from archiver.crawls.control import stored_seed
-from archiver.crawls.folder import FORMAT_VERSION, LIST_CACHE, LIST_LINES
+from archiver.crawls.folder import FORMAT_VERSION, LIST_CACHE, LIST_LINES, LIST_SEEDS
 from archiver.errors import ArchiverError
-from archiver.files import replacing, write_json
+from archiver.files import Draft, replacing, write_json
 from archiver.formats import read_document
 from archiver.frontier import keys
 from archiver.frontier.entry import Entry
@@ -20,8 +19,10 @@ from archiver.frontier.store import Batch, OutgoingMessage, Store
 from archiver.frontier.unqueued import lead_in, line_of
 from archiver.policies.national import NationalScope
 from archiver.policies.scope import Scope
+from archiver.policies.seed_store import SeedStore
 from archiver.seeds import Duplicate, Rejected, Seed, SeedList
 from archiver.seeds.address import address_as_written
+from archiver.seeds.seed import set_fields, stored_seed
 from archiver.terminal import counted
 from archiver.web.urls import host_of
 
@@ -32,7 +33,7 @@ REJECTED_KEPT = 1_000
 class SeedFile:
     """Read once. The scope keeps the seeds that it needs, and a line of text stands for each in the queue.
 
-    A broad crawl needs few of a registry's names. Its `folder` remembers both, until the list changes.
+    The crawl's `folder` remembers both of a long list, until that changes.
     """
 
     def __init__(
@@ -43,25 +44,35 @@ class SeedFile:
         self.count = self.rejected_count = 0
         self.rejected: list[Rejected] = []
         self.notes: list[str] = []
-        self._kept: list[Seed] = []
+        self._index = scope.index
         self._blocks: list[str] = []  # of lines
         self._stored: tuple[Path, str] | None = None  # the file that has them instead, and its digest
-        self._key = isinstance(scope, NationalScope) and " ".join(
-            (__version__, type(listed).__name__, self.digest, *scope.suffixes)
+        # Another kind of scope may learn more from a seed than its index holds.
+        self._key = (type(scope) in (Scope, NationalScope) and not scope.index.seeds) and " ".join(
+            (__version__, type(listed).__name__, self.digest, *getattr(scope, "suffixes", ()))
         )
         self.is_cached = bool(self._key and folder and self._read_cache(folder, scope))
         if not self.is_cached:
             self._read(scope)
 
     def write_cache(self, folder: Path) -> None:
-        if self._key and self.count - len(self._kept) > max(BATCH, len(self._kept)):
-            cache = {name: getattr(self, name) for name in ("count", "rejected_count", "notes")}
-            cache |= {"rejected": [*map(asdict, self.rejected)], "kept": [*map(asdict, self._kept)]}
-            with replacing(path := folder / LIST_LINES) as file:
-                file.writelines(self._blocks)
-            cache["lines"] = digest = sha256_of(path)
-            self._blocks, self._stored = [], (path, digest)
-            write_json(folder / LIST_CACHE, {"format_version": FORMAT_VERSION, "key": self._key, **cache})
+        """Call before the scope gets other seeds."""
+        if not self._key or self.count <= BATCH:
+            return
+        cache = {name: getattr(self, name) for name in ("count", "rejected_count", "notes")}
+        cache["rejected"], index = [*map(asdict, self.rejected)], self._index
+        if store := index.seeds.store:
+            with Draft(folder / LIST_SEEDS) as draft:
+                store.save(path := draft.new_path())
+                cache |= {"seeds": sha256_of(path), "delays": index.delays, "not_traps": [*index.not_traps]}
+                draft.publish()
+        else:
+            cache["kept"] = [*map(set_fields, index.seeds.values())]
+        with replacing(path := folder / LIST_LINES) as file:
+            file.writelines(self._blocks)
+        cache["lines"] = digest = sha256_of(path)
+        self._blocks, self._stored = [], (path, digest)
+        write_json(folder / LIST_CACHE, {"format_version": FORMAT_VERSION, "key": self._key, **cache})
 
     def _read_cache(self, folder: Path, scope: Scope) -> bool:
         try:
@@ -70,16 +81,20 @@ class SeedFile:
             return False
         if cache.get("key") != self._key:
             return False
+        if "seeds" in cache:
+            if not (path := folder / LIST_SEEDS).exists() or sha256_of(path) != cache["seeds"]:
+                return False
+            scope.index.use(SeedStore(path))
+            scope.index.delays, scope.index.not_traps = cache["delays"], dict.fromkeys(cache["not_traps"])
         self.count, self.rejected_count, self.notes = cache["count"], cache["rejected_count"], cache["notes"]
         self.rejected = [Rejected(**line) for line in cache["rejected"]]
-        self._kept = [*map(stored_seed, cache["kept"])]
         self._stored = folder / LIST_LINES, cache.get("lines", "")
-        for seed in self._kept:
+        for seed in map(stored_seed, cache.get("kept", ())):
             scope.add(seed)
         return True
 
     def _read(self, scope: Scope) -> None:
-        unscheduled, kept = 0, scope.index.seeds
+        unscheduled = 0
         # Such a scope has nothing to learn from a bare name under its suffixes.
         suffixes = scope.suffixes if isinstance(scope, NationalScope) and not self._frequencies else ()
         lines: list[str] = []
@@ -103,7 +118,7 @@ class SeedFile:
                     self.rejected.append(item)
         self._blocks += (f"{line}\n" for line in lines)
         self.count += self._listed.passed_over
-        self._kept, self.notes = [*kept.values()], self._listed.notes
+        self.notes = self._listed.notes
         if self._frequencies and unscheduled:
             self.notes.append(
                 f"{counted(unscheduled, 'seed')} without a known frequency will never be chosen"

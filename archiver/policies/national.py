@@ -53,11 +53,11 @@ class NationalScope(Scope):
             self.index.add(seed, seed.scope or ("domain" if is_whole else "prefix"))
 
     def cover(self, entry: Entry) -> str | None:
-        if self.index.seeds and (rule := super().cover(entry)):
+        if self.index.extents and (rule := super().cover(entry)):
             return rule
         if not self._is_national(entry.host):
             return None
-        if entry.seed in self.index.seeds:
+        if entry.seed in self.index.extents:
             entry.seed = ""  # that seed's limits are for its own pages
         return "suffix"
 

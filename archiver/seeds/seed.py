@@ -1,8 +1,8 @@
 """A starting point of a crawl, with the curator's wishes for it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
 
 Extent = Literal["page", "prefix", "host", "domain"]
 
@@ -27,6 +27,20 @@ class Seed:
     extra_hops: int | None = None
     render: str | None = None  # auto, always or never
     not_traps: tuple[str, ...] = ()
+
+
+_FIELDS = [field.name for field in fields(Seed)]
+
+
+def set_fields(seed: Seed) -> dict[str, object]:
+    """To store as JSON."""
+    return {name: value for name in _FIELDS if (value := getattr(seed, name)) is not None}
+
+
+def stored_seed(stored: dict[str, Any]) -> Seed:
+    """From its JSON."""
+    patterns: dict[str, Any] = {name: tuple(stored.get(name, ())) for name in ("exclude", "not_traps")}
+    return Seed(**stored | patterns)
 
 
 @dataclass(slots=True, frozen=True)

@@ -18,6 +18,7 @@ from archiver.curation.qa.check import Thresholds, check
 from archiver.curation.status.patterns import preview_exclusion, queue_of
 from archiver.frontier.stores.redis_url import store_at
 from archiver.frontier.stores.sqlite import SqliteStore
+from archiver.policies import seed_index
 from archiver.policies.national import NationalScope
 from archiver.policies.scope import Scope
 from archiver.seeds import SeedList
@@ -34,6 +35,9 @@ from archiver.frontier import unqueued
 unqueued.PACK = 1
 from archiver.crawls import packing, seeding
 from archiver.frontier.maintenance import CacheLimits
+from archiver.crawls import shared_scope
+from archiver.policies import seed_index
+seed_index.IN_MEMORY = shared_scope.SEEDS_IN_A_PART = 4
 packing.AT_ONCE, seeding.BATCH = 3, 5
 CacheLimits.__init__.__defaults__ = (*CacheLimits.__init__.__defaults__[:-1], 2)
 main()
@@ -196,14 +200,16 @@ def test_a_patch_gives_the_seeds_that_were_not_reached_their_rows(new_job):
 
 
 @pytest.mark.slow
-def test_on_redis_a_machine_without_the_list_finishes_it(new_job):
-    job = new_job({"*": "<p>x"}, URLS, spider="nl_broad", crawl="shared", CONCURRENT_REQUESTS=1)
+@pytest.mark.parametrize("spider", ["nl_broad", "seeds_deep"])
+def test_on_redis_a_machine_without_the_list_finishes_it(new_job, spider):
+    job = new_job({"*": "<p>x"}, URLS, spider=spider, crawl="shared", CONCURRENT_REQUESTS=1)
     with RedisServer(job.folder) as redis:
         job.options["REDIS_URL"] = redis.url
         run = job.start(command=COMMAND).wait_until(lambda: job.site.visits).signal(signal.SIGINT).wait()
         totals = run.summary["totals"]
-        assert totals["seeds_unqueued"] and totals["pending"] + totals["pages"] == len(URLS)
-        totals = job.run(seeds=None, collection=job.folder / "other").summary["totals"]
+        assert totals["seeds_unqueued"]
+        assert spider == "seeds_deep" or totals["pending"] + totals["pages"] == len(URLS)
+        totals = job.run(command=COMMAND, seeds=None, collection=job.folder / "other").summary["totals"]
     assert set(pages_asked(job)) == set(NAMES)
     assert (totals["pending"], totals["seeds_captured"]) == (0, len(URLS))
 
@@ -282,6 +288,24 @@ def test_the_cache_gives_the_same_scope_until_the_list_or_the_suffixes_change(li
     assert len(read(listed, ".frl")[1].index.seeds) == 25
     listed.write_text(listed.read_text() + "\nnew.org,,")
     assert "https://new.org/" in read(listed)[1].index.seeds
+
+
+@pytest.mark.parametrize("damage", [None, b"", b"other"])
+def test_seeds_on_disk_come_back_from_the_cache_or_else_from_the_list(listed, monkeypatch, damage):
+    def read_deep():
+        return SeedFile(SeedList(listed), scope := Scope(), (), listed.parent), scope.index
+
+    listed.write_text("\n".join(["url,delay,not_traps,owner", "a.nl/x/,3,/day/,Zoë", *NAMES]))
+    _, whole = read_deep()
+    monkeypatch.setattr(seed_index, "IN_MEMORY", 4)
+    read_deep()[0].write_cache(listed.parent)
+    if damage is not None:
+        listed.with_name("list-cache.sqlite").write_bytes(damage)
+    seeds, index = read_deep()
+    assert seeds.is_cached == (damage is None)
+    assert [*index.seeds.items()] == [*whole.seeds.items()]
+    assert (index.delay("a.nl"), [*index.not_traps]) == (3, ["/day/"])
+    assert index.find("http://www.a.nl/x/y", "www.a.nl") == "https://a.nl/x/"
 
 
 def test_a_damaged_cache_is_passed_over(listed):

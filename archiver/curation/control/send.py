@@ -18,7 +18,7 @@ from archiver.crawls import opt_outs, seeding
 from archiver.crawls.control import Command, Steering, new_id, save_commands
 from archiver.crawls.folder import MERGED, crawls_of, is_imported_crawl, is_running
 from archiver.crawls.heartbeat import read_heartbeats
-from archiver.crawls.shared_scope import seed_values
+from archiver.crawls.shared_scope import is_shared_seed, seed_values
 from archiver.crawls.store import OpenCrawl, open_crawl
 from archiver.curation.control.request import CommandRequest
 from archiver.errors import ArchiverError
@@ -149,7 +149,7 @@ async def _check(
             raise ArchiverError(f"no command has set a quota for {subject}")
         case "quota" if "/" in subject:
             store = target.need_store()
-            if not (await store.tallies([subject]) or await store.value(f"scope/seed/{subject}")):
+            if not (await store.tallies([subject]) or await is_shared_seed(store, subject)):
                 raise ArchiverError(
                     f"this crawl counts nothing for a seed {subject}: "
                     "write it as `archiver status` does, or use --domain"

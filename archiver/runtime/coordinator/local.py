@@ -15,7 +15,7 @@ from archiver.crawls import seeding
 from archiver.crawls.folder import SHARED_EXCLUSIONS
 from archiver.crawls.packing import send_seeds
 from archiver.crawls.report import announce_report
-from archiver.crawls.shared_scope import command_values, exclusion_values, seed_values
+from archiver.crawls.shared_scope import command_values, exclusion_values, share_list
 from archiver.crawls.summary import FINAL_REASONS, describe
 from archiver.errors import ArchiverError
 from archiver.frontier import reasons
@@ -158,7 +158,7 @@ class LocalCoordinator(Coordinator):
         if (seeds := setup.seeds) and not picks_urls and before.get("rules/seeds") != seeds.digest:
             rules["rules/seeds"] = seeds.digest
             if setup.redis:
-                await store.commit(Batch(values=seed_values(setup.scope.index.seeds.values())))
+                await share_list(store, seeds.digest, setup.scope.index.seeds.values())
             await send_seeds(store, seeds.lines())
         totals = await totals_in(store)
         is_retry = setup.options.retries_failed and not self._is_prepared

@@ -1,6 +1,7 @@
 """Writes summary.json at the end of a run."""
 
 from contextlib import closing
+from itertools import repeat
 from typing import Any
 
 from archiver.collection.times import utc_now
@@ -39,14 +40,14 @@ async def _write_summary(
         remaining.added_to(tallies.get("", {}), ""),
         "time" if reason == "time" else "pending",
     )
-    # A broad crawl has rows only for the few seeds that have options.
-    unlisted = remaining.unqueued_accounts - tallies.keys() if setup.scope.is_selective else set()
-    seeds: list[dict[str, Any]] = [
-        seed_outcome(url, remaining.added_to(tallies.pop(url, {}), url), unfinished, crawl.name)
-        | {"category": seed.category, "metadata": dict(seed.metadata)}
-        for url, seed in setup.scope.index.seeds.items()
-        if url in tallies or not (setup.plan.picks_urls or url in unlisted)
-    ]
+    seeds: list[dict[str, Any]] = []
+    accounts, unlisted = setup.scope.index.seeds, 0
+    for url in accounts:  # a broad crawl has only the few seeds that have options
+        if url not in tallies and setup.scope.is_selective and remaining.is_unqueued(url):
+            unlisted += 1
+        elif url in tallies or not setup.plan.picks_urls:
+            row = seed_outcome(url, remaining.added_to(tallies.pop(url, {}), url), unfinished, crawl.name)
+            seeds.append(row | {"category": accounts[url].category, "metadata": dict(accounts[url].metadata)})
     if patched_by(crawl.folder):  # a seed has one verdict, which is on all that is held of it
         harvested = outcomes_of(crawl.folder)
         seeds = [seed | harvested.get(seed["url"], {}) for seed in seeds]
@@ -68,7 +69,7 @@ async def _write_summary(
             "links_to_other_sites": int(totals.get("outside", 0)),
             "revisits": int(totals.get("revisits", 0)),
             "statuses": under(totals, "status/"),
-            **tally_outcomes(seeds, setup.job, [unfinished] * len(unlisted)),
+            **tally_outcomes(seeds, setup.job, repeat(unfinished, unlisted)),
         },
         "seeds": seeds,
         **await write_domains(remaining.domains(), crawl.folder / DOMAINS, seeds, unfinished),

@@ -93,7 +93,7 @@ class CrawlSetup:
         self.commands = [*self.plan.commands, *opt_outs.commands_for(self.crawl.name)]
         self.order = self._stored_order()
         self.store: Store = self.redis_store or SqliteStore(self.crawl.frontier_path)
-        self.shared = SharedScope(self.store, self.scope)
+        self.shared = SharedScope(self.store, self.scope, self.seeds.digest if self.seeds else "")
         self.spider_middlewares: list[object] = []  # in a capture's order, once they are made
 
     def make_policy(self, rules: CrawlRules, counters: Counters) -> Policy:

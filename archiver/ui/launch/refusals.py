@@ -11,6 +11,7 @@ from archiver.crawls.kept_lists import kept_exclusions
 from archiver.crawls.opt_outs import OptOuts
 from archiver.errors import ArchiverError
 from archiver.files import write_atomically
+from archiver.policies.seed_index import cover_of
 from archiver.seeds import Seed, SeedList
 from archiver.seeds.writer import write_seeds
 from archiver.ui.harvests.models import Harvest, Kind
@@ -18,8 +19,6 @@ from archiver.ui.launch.models import Launch
 from archiver.ui.launch.overlap import OF_SITES, overlapping
 from archiver.ui.launch.queueing import input_file
 from archiver.ui.sites.models import Permission, Site
-from archiver.web.urls import host_of, origin_of
-from archiver.web.urls.domains import domain_of
 
 ALL_REFUSED = gettext_noop("The owners of all its sites have refused.")
 PATCH_REFUSED = gettext_noop(
@@ -76,20 +75,9 @@ def _exclude(launch: Launch, refused: dict[str, Seed]) -> None:
     own = launch.files.get("exclusions")
     listed = launch.arguments.get("exclusions") or (own and launch.folder / own)
     kept = kept_exclusions(Path(listed)) if listed else ()
-    patterns = dict.fromkeys([*kept, *sorted(map(_pattern_of, refused.values()))])
+    covers = (cover_of(site.url, site.scope or "prefix") for site in refused.values())
+    patterns = dict.fromkeys([*kept, *sorted(covers)])
     write_atomically(input_file(launch, "exclusions", ".txt"), "".join(f"{text}\n" for text in patterns))
-
-
-def _pattern_of(site: Seed) -> str:
-    """The exclusion for all that the site's scope covers."""
-    match site.scope:
-        case "domain":
-            return domain_of(host_of(site.url))
-        case "host":
-            return origin_of(site.url) + "/"
-        case "page":
-            return site.url
-    return site.url[: site.url.partition("?")[0].rindex("/") + 1]
 
 
 def _seeds(path: Path) -> list[Seed]:
