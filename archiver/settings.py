@@ -89,6 +89,7 @@ SPIDER_MIDDLEWARES_BASE = {
     "archiver.middlewares.scope.ScopeMiddleware": 300,
     "archiver.middlewares.mode.SelectLeadsMiddleware": 400,
     "archiver.middlewares.capture.CaptureMiddleware": 900,
+    "archiver.middlewares.mode.PaceMiddleware": 950,
 }
 ITEM_PIPELINES_BASE = {
     "archiver.pipelines.warc.WarcPipeline": 1001,

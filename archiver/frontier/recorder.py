@@ -9,6 +9,7 @@ from archiver.frontier.counters import Counters
 from archiver.frontier.entry import PAGE, RENDER, Entry, is_guess
 from archiver.frontier.host import Host
 
+BYTES_LEFT_OUT = "bytes-left-out"  # fetched and not stored; they count towards a quota
 OUTSIDERS_REMEMBERED = 100_000
 LABELLED = "signed"  # captures whose labels were counted
 MAX_COUNTS = 100  # for one domain
@@ -95,6 +96,7 @@ class OutcomeRecorder:
 
     def left_out(self, entry: Entry, host: Host, fetch: Fetch, now: float) -> None:
         self._count_held(entry, host, 1)
+        self.count(entry, host, BYTES_LEFT_OUT, fetch.size)
         self._journal.left_out(entry, fetch, now)
 
     def released(self, entry: Entry, host: Host) -> None:

@@ -1,6 +1,5 @@
 """Spider middleware: makes every response a Capture, whatever the spider's callback does with it."""
 
-import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import replace
@@ -47,7 +46,6 @@ from archiver.web.pages.placeholders import placeholder_of, title_note
 
 logger = logging.getLogger(__name__)
 
-REST = 0.001  # seconds for the fetches under way, between two pages that are judged
 _HAS_OUTPUT = "archiver_has_output"
 
 
@@ -123,16 +121,12 @@ class CaptureBuilder:
         self._frontier, self._scope, self._plan = frontier, scope, plan
         self._obeys_nofollow = options.obeys_nofollow
         self._guesses = options.guesses_urls and plan.kinds is None
-        self._turn = asyncio.Lock()
 
     async def build(self, entry: Entry, exchange: Exchange, response: Response) -> Capture:
         meta, body = response.meta, response.body
         if entry.role == ROBOTS:
             robots, sitemaps = meta[ROBOTS_FOUND]
             return Capture(entry, exchange, [], self._sitemap_leads(entry, sitemaps), robots=robots)
-        if self._plan.reads_text:  # many in a row would stall the fetches, whose hosts then seem slow
-            async with self._turn:
-                await asyncio.sleep(REST)
         search = partial(self._with_links, entry, exchange, body, meta)
         # A gzip file shows its size only when it is unpacked, and a PDF waits for another process.
         is_large = len(body) > LARGE_BODY or body.startswith((GZIP_MAGIC, PDF_MAGIC))

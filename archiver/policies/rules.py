@@ -6,6 +6,7 @@ from archiver.frontier import keys, reasons
 from archiver.frontier.counters import Counters
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry
 from archiver.frontier.host import Host
+from archiver.frontier.recorder import BYTES_LEFT_OUT
 from archiver.frontier.rules import NO_DOUBT, Doubt
 from archiver.frontier.unqueued import UNQUEUED, lead_in, line_of
 from archiver.policies import scripted
@@ -102,12 +103,12 @@ class CrawlRules:
     def _is_out_of_bytes(self, entry: Entry, host: Host) -> bool:
         seed, limits = self._terms(entry.seed, entry.host)
         if seed and seed.max_bytes is not None:
-            used = self._counters.get("bytes", seed.url) + self._bytes_before(seed.url)
-            return used >= seed.max_bytes and not entry.is_seed
-        limit = limits.domain_bytes
-        if limit is None or host.domain.counts.get("bytes", 0) + self._bytes_before(host.domain.name) < limit:
+            used = self._counters.get("bytes", seed.url) + self._counters.get(BYTES_LEFT_OUT, seed.url)
+            return used + self._bytes_before(seed.url) >= seed.max_bytes and not entry.is_seed
+        if (limit := limits.domain_bytes) is None:
             return False
-        if _is_home_seed(entry, host):
+        used = host.domain.counts.get("bytes", 0) + host.domain.counts.get(BYTES_LEFT_OUT, 0)
+        if used + self._bytes_before(host.domain.name) < limit or _is_home_seed(entry, host):
             return False
         # A shared image or script host is not cut off for the sites that embed from it.
         return entry.role != EMBED or domain_of(host_of(entry.via)) == host.domain.name

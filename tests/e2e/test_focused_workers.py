@@ -131,6 +131,36 @@ def test_a_seeds_max_pages_holds_for_all_workers_together(new_job, redis, is_on_
     assert len({line.worker for line in run.log if line.status == 200}) > 1
 
 
+@pytest.mark.parametrize(("processes", "is_on_redis"), [(1, False), (3, False), (3, True)])
+def test_a_seeds_max_bytes_is_passed_by_one_response_and_counts_dropped_pages(
+    new_job, redis, processes, is_on_redis
+):
+    size, limit = 300_000, 6_100_000
+
+    def page(visit):
+        path = visit.key.rpartition("/")[2]
+        targets = (f'<a href="http://{host}/{path}{n}">1</a>' for n, host in enumerate(HOSTS))
+        return f"<p>{'car' if len(path) % 2 else 'bird'} {visit.key} {''.join(targets)}".ljust(size)
+
+    routes = {f"{host}/aa*": page for host in HOSTS}
+    job = new_job(routes, None, spider="focused", ARCHIVER_TRAP_PATIENCE=0)
+    job.options |= {"ARCHIVER_PROCESSES": processes, "REDIS_URL": redis.url if is_on_redis else None}
+    seeds = job.write("s.csv", ["url,max_bytes", f"http://site0.nl/aa,{limit}"])
+    run = job.run(seeds=seeds, crawl="birds", strategy=OWN, off_topic="drop")
+    run.assert_sound()
+    assert len([key for key in run.asked if "robots" not in key]) == limit // size + 1
+    assert not all(one.is_stored for one in read_judgements(run.crawls[0]))
+
+
+def test_a_long_study_of_the_examples_does_not_cost_the_lease(new_job, redis):
+    pages = web(1)
+    job = new_job(pages, SEEDS, spider="focused", crawl="birds", REDIS_URL=redis.url)
+    run = job.run(strategy="support.own_strategy.SLOW", ARCHIVER_LEASE_SECONDS=2)
+    run.assert_sound()
+    assert "Joining the crawl anew" not in run.output
+    assert judged(run.crawls[0]).keys() == pages.keys()
+
+
 @pytest.mark.parametrize("was_studied", [False, True])
 def test_the_examples_of_an_earlier_release_move_into_the_frontier(new_job, was_studied):
     pages = web(5)

@@ -1,5 +1,7 @@
 """A user's strategy whose every move can be foreseen: anchors are scores, and "bird" is the topic."""
 
+import time
+
 from archiver.focus.parts import Advice, Expansion, Judge, Scorer, Scout, Strategy
 
 
@@ -10,6 +12,15 @@ class Birds(Judge):
     def relevance(self, page):
         self.count += 1
         return 0.5 + self.count / 1000 if "bird" in page.text else 0.0
+
+
+class SlowBirds(Birds):
+    def study(self, examples):
+        time.sleep(3)
+
+    def relevance(self, page):
+        time.sleep(0.25)
+        return super().relevance(page)
 
 
 class Anchors(Scorer):
@@ -39,3 +50,4 @@ class LastWord(Scout):
 
 
 STRATEGY = Strategy(Birds, Anchors, UntilStop, (LastWord,))
+SLOW = Strategy(SlowBirds, Anchors)

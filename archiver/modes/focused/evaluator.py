@@ -1,5 +1,6 @@
 """Page by page: has the strategy judge a response, and turns its verdict into work for the frontier."""
 
+import asyncio
 import time
 from collections import Counter, deque
 from collections.abc import Iterable, Sequence
@@ -21,6 +22,7 @@ from archiver.web.extract import Extraction
 from archiver.web.http.exchange import Exchange
 from archiver.web.urls import host_of, normalize
 
+REST = 0.001  # seconds for the fetches under way, between two pages that are judged
 TERMS_NOTED = 10
 TEXT_FOR_TERMS = 4_000  # characters
 LONGEST_TITLE = 300
@@ -44,6 +46,12 @@ class PageEvaluator:
         self.is_open = False  # whether ordinary pages may be fetched
         self.visits = 0
         self._topic, self._drops = topic, drops
+        self._turn = asyncio.Lock()
+
+    async def wait_turn(self) -> None:
+        """Judging many pages in a row would stall the fetches, whose hosts then seem slow, and the lease."""
+        async with self._turn:
+            await asyncio.sleep(REST)
 
     def revises(self) -> bool:
         return self.has_studied and self.focus.scorer.revises
@@ -104,10 +112,11 @@ class PageEvaluator:
                 lead.set(keys.UNFOLLOWED, order.NOT_FOLLOWED)
         return Evaluation()
 
-    def visit_examples(self, urls: Iterable[str]) -> list[Message]:
+    async def visit_examples(self, urls: Iterable[str]) -> list[Message]:
         """Judge the pages that came before there was a model, and score their links."""
         messages: list[Message] = []
         for url in urls:
+            await self.wait_turn()
             entry = Entry.decode(self.examples.unvisited[url])
             verdict = self._judge(entry, self.examples.page(url))
             path, depth = entry.path_after("L"), entry.depth + 1

@@ -17,7 +17,7 @@ from archiver.focus.strategies import DEFAULT
 from archiver.focus.topic import Topic
 from archiver.frontier import keys
 from archiver.frontier.counters import Counters
-from archiver.frontier.entry import PAGE
+from archiver.frontier.entry import PAGE, Entry
 from archiver.frontier.messages import Message
 from archiver.frontier.store import Batch, Store
 from archiver.items import Capture, Rendered
@@ -26,7 +26,7 @@ from archiver.modes.focused.evaluator import PageEvaluator, leads_to
 from archiver.modes.focused.model_file import ModelFile
 from archiver.modes.focused.order import BestFirst
 from archiver.modes.focused.providers import HttpProvider, backlinks_address, search_address
-from archiver.modes.focused.quota import PageClaims
+from archiver.modes.focused.quota import Claims
 from archiver.modes.focused.rules import FocusRules
 from archiver.modes.focused.start import POLL_INTERVAL, SharedStart
 from archiver.modes.focused.study import SEEDS_AS_EXAMPLES, Study
@@ -103,7 +103,7 @@ class FocusedMode(Mode):
 
     def make_rules(self, counters: Counters, traps: Traps | None) -> CrawlRules:
         rules = FocusRules(self._evaluator, self.scope, self.options.limits, counters, traps)
-        self._claims = rules.claims = PageClaims(counters) if self._is_divided else None
+        self._claims = rules.claims = Claims(counters) if self._is_divided else None
         return rules
 
     def enter(self, crawl: Crawl, number: int, say: Callable[[str], None]) -> None:
@@ -114,6 +114,10 @@ class FocusedMode(Mode):
     def attach(self, worker: WorkerView) -> None:
         super().attach(worker)
         self._start = SharedStart(worker, self._evaluator.examples, self._digest)
+
+    async def pace(self, entry: Entry) -> None:
+        if entry.role == PAGE:
+            await self._evaluator.wait_turn()
 
     def process_capture(self, capture: Capture) -> None:
         if capture.found and capture.render and capture.render.is_provisional and self._evaluator.has_studied:

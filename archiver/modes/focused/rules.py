@@ -8,7 +8,7 @@ from archiver.frontier.entry import PAGE, SITEMAP, Entry
 from archiver.frontier.host import Host
 from archiver.modes.focused.evaluator import PageEvaluator
 from archiver.modes.focused.order import linked_as
-from archiver.modes.focused.quota import LEFT_OUT, PageClaims
+from archiver.modes.focused.quota import LEFT_OUT, Claims, quotas_of
 from archiver.policies.limits import Limits
 from archiver.policies.rules import CrawlRules
 from archiver.policies.scope import Decision, Scope
@@ -47,7 +47,7 @@ class FocusRules(CrawlRules):
     ) -> None:
         super().__init__(scope, limits, counters, traps)
         self._evaluator = evaluator
-        self.claims: PageClaims | None = None  # if there may be other workers
+        self.claims: Claims | None = None  # if there may be other workers
 
     def judge(self, entry: Entry, host: Host) -> str:
         reason = super().judge(entry, host)
@@ -61,10 +61,15 @@ class FocusRules(CrawlRules):
             return True
         if super().may_overrun(entry, host, fetching):
             return True
-        if not self.claims or entry.role != PAGE:
-            return False
         seed, _ = self._terms(entry.seed, entry.host)
-        return bool(seed and seed.max_pages is not None and not self.claims.take(seed.url, seed.max_pages))
+        if not seed or (seed.max_pages is None and seed.max_bytes is None):
+            return False
+        counts = self._counters.totals(seed.url)
+        # Only the seed itself gets here past a quota that is used up, and it is fetched all the same.
+        quotas = [quota for quota in quotas_of(entry, seed, counts) if quota.room(counts) > 0]
+        if self.claims:
+            return not self.claims.take(quotas)
+        return any(quota.under_way(fetching) >= quota.room(counts) for quota in quotas)
 
     def _pages_left(self, entry: Entry, host: Host) -> float:
         """A page that is left out of the WARC has cost its site a fetch all the same."""

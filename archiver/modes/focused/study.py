@@ -59,8 +59,9 @@ class Study:
         await gather(examples, self.shared, self.worker, patience)
         if warning := examples.warning():
             self.say(warning)
-        self._study(examples)
-        messages = evaluator.advice() + evaluator.visit_examples(examples.unvisited) + evaluator.advice()
+        await self._study(examples)
+        messages = evaluator.advice()
+        messages += await evaluator.visit_examples(examples.unvisited) + evaluator.advice()
         if not (seeds or messages or evaluator.queries):
             messages += self._own_seeds()
         self.model.save()
@@ -76,23 +77,24 @@ class Study:
         evaluator, examples = self.evaluator, self.evaluator.examples
         self._make_focus(start.seeds)
         studied = ExamplePages(self.topic)
-        loads(studied, start.examples, self.digest)
+        await asyncio.to_thread(loads, studied, start.examples, self.digest)
         await self.shared.read_notes(only_own=True)
-        self._study(studied)
+        await self._study(studied)
         if not self.model.restore():
             loads(evaluator, start.model, self.digest)
             evaluator.queries.clear()  # they were the leader's to ask
         late = [url for url in examples.unvisited if url not in studied.unvisited]
-        self.shared.use_notes(evaluator.visit_examples(late))
+        self.shared.use_notes(await evaluator.visit_examples(late))
 
     def _make_focus(self, seeds: Iterable[str]) -> None:
         if self.topic.is_empty:
             self.topic.positive = list(seeds)
         self.evaluator.focus = Focus(self.strategy, self.topic)
 
-    def _study(self, examples: ExamplePages) -> None:
+    async def _study(self, examples: ExamplePages) -> None:
+        """In a thread, since it can take many seconds. Nothing else uses the strategy until `has_studied`."""
         try:
-            self.evaluator.focus.study(examples.gathered())
+            await asyncio.to_thread(lambda: self.evaluator.focus.study(examples.gathered()))
         except ArchiverError as error:
             raise RecoverableError(str(error)) from error
         self.evaluator.has_studied = True

@@ -85,6 +85,9 @@ class Mode:
     async def work(self) -> None:
         """Once the worker has started. The crawl does not finish before this returns."""
 
+    async def pace(self, entry: Entry) -> None:
+        """Its response is not read before this returns."""
+
     def select_leads(self, capture: Capture | Rendered) -> None:
         """Change a capture's leads before the scope sees them."""
 
