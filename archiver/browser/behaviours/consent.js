@@ -44,8 +44,29 @@ function floats(element) {
   return element.matches(DIALOG) || /fixed|sticky/.test(position) || (position === "absolute" && zIndex > 9);
 }
 
+// A long menu has thousands of controls, and what is around them is looked at only once.
+function remembering(look) {
+  const known = new Map();
+  return (element) => known.get(element) ?? known.set(element, look(element)).get(element);
+}
+
+// What speaks for its being a banner. False if it is the page's content, or a form.
+function signsOf(banner, prose) {
+  if (!banner.matches(DIALOG) && banner.querySelector("main, article h1")) return false;
+  const all = elements(banner);
+  if (all.some((each) => each.matches(FIELDS) && isShown(each))) return false;
+  const text = plain(banner.innerText ?? "") + prose(banner);
+  return {
+    cookies: COOKIES.test(prose(banner)),
+    terms: TERMS.test(prose(banner)),
+    privacy: PRIVACY.test(text),
+    purposes: PURPOSES.test(text),
+    boxes: all.some((each) => each.matches(BOXES)),
+  };
+}
+
 // A banner floats over the page, or is named for what it is, or is all that its page or frame has.
-function bannerAround(control, prose, isExpected) {
+function bannerAround(control, prose, signs, isExpected) {
   const outwards = around(control)
     .slice(1)
     .filter((element) => !element.matches("html, body"));
@@ -63,20 +84,14 @@ function bannerAround(control, prose, isExpected) {
     candidates.push(document.body);
   }
   const isBanner = (banner) =>
-    (banner.matches(DIALOG) || !banner.querySelector("main, article h1")) &&
-    !elements(banner).some((each) => each.matches(FIELDS) && isShown(each)) &&
-    (COOKIES.test(prose(banner)) || ((banner !== document.body || window !== top) && isAboutData(banner)));
+    signs(banner) &&
+    (signs(banner).cookies || ((banner !== document.body || window !== top) && isAboutData(banner)));
   // Not all of them say "cookies". New terms of use are not ours to answer.
   const isAboutData = (banner) => {
-    const text = plain(banner.innerText) + prose(banner);
-    const hasSettings = elements(banner).some((each) => each.matches(BOXES)) || ALL.test(labelOf(control));
-    const signs = [
-      PRIVACY.test(text),
-      PURPOSES.test(text),
-      /cookie/i.test(namesOf(named ?? banner)),
-      isExpected,
-    ];
-    return signs.filter(Boolean).length + hasSettings > 1 && (isExpected || !TERMS.test(prose(banner)));
+    const { privacy, purposes, boxes, terms } = signs(banner);
+    const hasSettings = boxes || ALL.test(labelOf(control));
+    const all = [privacy, purposes, hasSettings, /cookie/i.test(namesOf(named ?? banner)), isExpected];
+    return all.filter(Boolean).length > 1 && (isExpected || !terms);
   };
   return candidates.find((banner) => banner && isBanner(banner));
 }
@@ -100,11 +115,11 @@ function blocks(banner, prose) {
 
 // `isExpected`: a banner's settings were asked for, and these need not speak of cookies again.
 async function offers(isExpected) {
-  const texts = new Map();
-  const prose = (element) => texts.get(element) ?? texts.set(element, proseOf(element)).get(element);
+  const prose = remembering(proseOf);
+  const signs = remembering((banner) => signsOf(banner, prose));
   const found = controls()
     .map((control) => ({ control, label: labelOf(control), choice: choiceOf(control) }))
-    .filter((offer) => offer.choice && (offer.banner = bannerAround(offer.control, prose, isExpected)));
+    .filter((offer) => offer.choice && (offer.banner = bannerAround(offer.control, prose, signs, isExpected)));
   await animationsEnded(found.flatMap(({ control }) => around(control)));
   const isSeen = ({ control, banner }) =>
     control.checkVisibility({ visibilityProperty: true, opacityProperty: true }) &&

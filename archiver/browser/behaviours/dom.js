@@ -12,12 +12,14 @@ function elements(root = document) {
   return found;
 }
 
+const parentOf = (element) => element.assignedSlot ?? element.parentElement ?? element.parentNode?.host;
+
 // The element and all that is around it, from the inside out.
 function around(element) {
   const found = new Set();
   for (let each = element; each instanceof Element && !found.has(each);) {
     found.add(each);
-    each = each.assignedSlot ?? each.parentElement ?? each.parentNode?.host;
+    each = parentOf(each);
   }
   return [...found];
 }

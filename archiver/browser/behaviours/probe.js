@@ -26,7 +26,7 @@ function findCandidates() {
     }
     if (element.matches("input, select, label, summary, canvas, video, svg, svg *")) return false;
     const isRow = hasRouter && element.matches("tbody > tr, [role=row]");
-    const isCard = points(element) && !points(around(element)[1]);
+    const isCard = points(element) && !points(parentOf(element));
     return (isRow || isCard) && !element.querySelector("a[href]");
   };
   const isOffLimits = (each) =>
@@ -42,7 +42,7 @@ function findCandidates() {
     const label = labelOf(element);
     const isCard = element.childElementCount > 1 && !element.matches("button");
     if (acts(element, isCard ? "" : label) || (!isCard && (choiceIn(label) ?? "details") !== "details")) continue;
-    const group = `${around(element)[1]?.localName} ${element.localName} ${element.classList[0]}`;
+    const group = `${parentOf(element)?.localName} ${element.localName} ${element.classList[0]}`;
     const name = `${group}\n${label.slice(0, 100)}`;
     counts.set(name, (counts.get(name) ?? 0) + 1);
     found.set(`${name}\n${counts.get(name)}`, element);
@@ -51,9 +51,11 @@ function findCandidates() {
 }
 
 // The first line of a name is shared by elements that look alike. From now on the page keeps its address.
-function startProbing() {
+// Unless a script `mayNotice` a press, only a link with code in its address can lead anywhere.
+function startProbing(mayNotice) {
   navigation.addEventListener("navigate", (event) => event.preventDefault());
-  candidates = document.body ? findCandidates() : candidates;
+  const hasCode = (element) => element.matches("[href*='javascript:' i]");
+  if (document.body && (mayNotice || elements().some(hasCode))) candidates = findCandidates();
   return [...candidates.keys()];
 }
 

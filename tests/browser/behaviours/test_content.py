@@ -23,6 +23,40 @@ def test_a_page_with_nothing_to_do_has_no_notes(show):
     assert (shown.notes, shown.told) == ([], [])
 
 
+@slow
+@pytest.mark.parametrize(
+    "watch",
+    [
+        "addEventListener('scroll', look)",
+        "onscroll = look",
+        "document.addEventListener('scrollend', look)",
+        "box.onscroll = look",
+        "new IntersectionObserver(look).observe(end)",
+        "setInterval(look, 50)",
+        "(function again() { look(); setTimeout(again, 50) })()",
+        "(function again() { look(); requestAnimationFrame(again) })()",
+        "(function again() { look(); requestIdleCallback(again) })()",
+        "new Worker(URL.createObjectURL(new Blob(['setInterval(postMessage, 50, 0)']))).onmessage = look",
+        "open_.onclick = () => addEventListener('scroll', look)",
+    ],
+)
+def test_a_page_is_scrolled_however_its_scripts_watch(show, watch):
+    shown = show(
+        f"""<button id=open_ aria-expanded=false>Menu</button>
+        <div id=box style=height:200px;overflow:auto>{TALL}</div>{TALL}<p id=end>Einde<script>let isTold
+        function look() {{ if (!isTold && (scrollY || box.scrollTop)) isTold = true, tell('moved') }}
+        {watch}</script>"""
+    )
+    assert shown.told == ["moved"]
+
+
+@slow
+def test_a_huge_page_that_no_script_watches_is_done_within_the_limit(show):
+    menu = "".join(f"<p><a href=#{n}>Details {n}</a>" for n in range(5_000))
+    shown = show(f"<nav style=position:sticky>{menu}</nav><div style=height:20000000px></div>Einde")
+    assert shown.notes == [] and shown.text.endswith("Einde")
+
+
 def test_a_more_button_is_pressed_until_it_gives_no_more(show):
     shown = show(
         "<div id=list></div><button onclick=more()>Meer laden</button>" + batches(3, "add(html, list)")
