@@ -126,6 +126,22 @@ def test_only_samples_are_rendered_unless_a_later_one_finds_something(run):
     assert len(run.captured("late.nl/api/")) == 16
 
 
+def test_a_sample_whose_scripts_are_gone_needs_no_browser_and_hides_no_other_page(new_job):
+    def page(visit):
+        n = number(visit)
+        return prose(n, 60) + links(f"/{min(n + 1, 14)}") + SHELL.replace("app.js", f"app.js?{n}")
+
+    def code(visit):
+        return script(FILL) if int(visit.target.partition("?")[2]) > 2 else response("", 404)
+
+    web = {"a.nl/app.js?*": code, **app("a.nl", lambda visit: data(prose(visit.key)), page=page)}
+    run = new_job(web, ["http://a.nl/"], render="auto").run()
+    assert "because it is a seed" in printed("why", run.collection, "http://a.nl/")
+    assert "It was not rendered" in printed("why", run.collection, "http://a.nl/1")
+    assert set(run.captured("a.nl/api/")) == {f"a.nl/api/{n}" for n in range(3, 15)}
+    assert run.seed("a.nl/")["outcome"] == "complete"
+
+
 def test_why_and_the_report_tell_what_was_rendered(run):
     def why(url):
         return printed("why", run.collection, url)

@@ -5,11 +5,13 @@ import pytest
 from archiver.frontier.entry import Entry
 from archiver.frontier.host import Domain, Host
 from archiver.policies.rendering import Gains, RenderPolicy, Trace
-from archiver.policies.rendering.template import template_of
+from archiver.policies.rendering.template import only_code_of, template_of
 from archiver.web import link as kinds
 from archiver.web.link import Link
 from archiver.web.rendering import PageRequest, PageResponse, Rendering
 from support.sites import prose
+
+URL = "http://a.nl/b/c.html"
 
 
 def article(n, more=""):
@@ -21,17 +23,54 @@ def article(n, more=""):
 
 
 def test_nonces_ids_versions_and_data_make_no_new_template():
-    assert len({template_of(article(n)) for n in range(1, 40)}) == 1
+    assert len({template_of(article(n), URL) for n in range(1, 40)}) == 1
 
 
 def test_a_page_without_code_has_no_template():
-    assert not template_of(b'<div id="a"></div><script type="application/ld+json">{}</script>')
+    assert not template_of(b'<div id="a"></div><script type="application/ld+json">{}</script>', URL)
 
 
 def test_a_script_or_container_of_its_own_makes_a_new_one():
     own = ["", '<script src="/map.js"></script>', "<script>draw()</script>", "<div id=map> </div>"]
     own += ['<ul class="list">Laden…</ul>', "<photo-wall></photo-wall>", '<div data-chart="7"></div>']
-    assert len({template_of(article(1, more)) for more in own}) == len(own)
+    assert len({template_of(article(1, more), URL) for more in own}) == len(own)
+
+
+def test_a_script_is_known_by_where_it_lies():
+    def template(path, source, base=""):
+        return template_of(f"{base}<script src={source}></script>".encode(), f"http://a.nl/{path}")
+
+    same = [("", "js/a.js"), ("b/c.html?d=/e/", "../js/a.js"), ("b/c/", "/js/a.js"), ("js/", "./a.js")]
+    assert len({template(*page) for page in same}) == 1
+    assert template("maps/", "main.js") != template("charts/", "main.js")
+    assert template("maps/", "main.js", "<base href=/>") == template("charts/", "main.js", "<base href=/>")
+
+
+FILES = """<SCRIPT data-src="no.js" src="../A.js?x=1&amp;y=2"></SCRIPT>
+<script async src='//b.nl/b.js'></script>"""
+
+
+def test_the_files_that_are_all_of_a_pages_code():
+    found = only_code_of(f"{FILES}<p class=button>version = 1".encode(), URL)
+    assert found == ["http://a.nl/A.js?x=1&y=2", "http://b.nl/b.js"]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "<script>go()</script>",
+        "<script title=' src=\"a.js\"'>go()</script>",
+        '<script src="data:,go()"></script>',
+        '<script src="a.js" onerror="go()"></script>',
+        "<img/onLoad = go()>",
+        '<a href="javascript:go()">',
+        "<iframe src=/map></iframe>",
+        "<object data=/map.svg></object>",
+        "<base href=/other/>",
+    ],
+)
+def test_a_page_may_have_other_code(more):
+    assert only_code_of((FILES + more).encode(), URL) is None
 
 
 class Site:

@@ -62,7 +62,8 @@ def _unrendered(line: LogLine, patch: str) -> tuple[str, str]:
     reason = next(iter(line.annotations), "")
     if reason == reasons.PASSED_OVER:
         return (
-            "It was not rendered: it is built like other pages, whose scripts were not seen to add anything.",
+            "It was not rendered: it is built like other pages, whose scripts were not seen to add anything, "
+            "or its own scripts no longer exist.",
             "",
         )
     if reason == reasons.NO_BROWSER:

@@ -35,7 +35,7 @@ class RenderPolicy:
         if (mode := self.mode_of(page)) == "never":
             return None
         reason = why.SEED if page.is_seed else why.ALWAYS if mode == "always" else ""
-        if not (template := template_of(body)):
+        if not (template := template_of(body, page.url)):
             return Choice("", reason) if reason else None
         templates = Templates(host.patterns)
         samples = templates[template := templates.name_for(template)]
@@ -56,7 +56,8 @@ class RenderPolicy:
             samples.add_page(is_rendered=bool(choice.why))
             templates[choice.template] = samples
 
-    def learn(self, template: str, has_gain: bool, host: Host) -> bool:
+    @staticmethod
+    def learn(template: str, has_gain: bool, host: Host) -> bool:
         """Whether the template's pages that were passed over must be rendered after all."""
         templates = Templates(host.patterns)
         samples = templates[template]

@@ -22,7 +22,7 @@ _NOTICE = re.compile(
 )
 _SHOWN = (kinds.IMAGE, kinds.MEDIA, kinds.OBJECT, kinds.FRAME)
 _FONTS = (".woff", ".woff2", ".ttf", ".otf")
-_GONE = (404, 410)  # a visitor does not get it either
+GONE = (404, 410)  # a visitor does not get it either
 
 
 def words_of(text: str) -> set[str]:
@@ -63,7 +63,7 @@ class Trace:
         is_blank = (is_notice or not letters) and not (pictures or has_way_on or self._draws())
         is_thin = letters <= MOST_IN_MENU and pictures <= FEW_PICTURES
         for request, response in self.answers:
-            is_refused = not response or (response.status >= 400 and response.status not in _GONE)
+            is_refused = not response or (response.status >= 400 and response.status not in GONE)
             is_needed = request.kind in (kinds.SCRIPT, kinds.RESOURCE)
             if is_refused and is_needed and (is_blank or (is_thin and self._is_data(request))):
                 return render_notes.NO_DATA

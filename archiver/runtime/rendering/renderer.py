@@ -17,6 +17,7 @@ from archiver.frontier.rules import Rules
 from archiver.runtime.rendering.answers import Sources
 from archiver.runtime.rendering.browsers import Browsers
 from archiver.runtime.rendering.captures import Captures, head_of
+from archiver.runtime.rendering.needless import is_needless
 from archiver.runtime.rendering.relay import Relays
 from archiver.runtime.rendering.results import Result, Results
 from archiver.runtime.rendering.rounds import Round
@@ -135,6 +136,9 @@ class Renderer:
         task.add_done_callback(lambda task: self._free(round_, task))
 
     async def _run(self, round_: Round) -> None:
+        if await is_needless(round_.render, self._sources.captures):
+            self._ended.append(Result(round_, is_needless=True))
+            return
         failure = await self._browsers.run(round_)
         has_rendering = round_.rendering and not failure
         self._ended.append(

@@ -14,6 +14,7 @@ from archiver.frontier.renders import page_of, route_of
 from archiver.frontier.reports import FetchReport
 from archiver.frontier.rules import Rules
 from archiver.items import Rendered
+from archiver.policies.rendering import RenderPolicy
 from archiver.runtime.rendering.rounds import Round
 from archiver.web.cookies import ChoiceSource, remember_cookies
 from archiver.web.link import Link
@@ -32,6 +33,7 @@ class Result(NamedTuple):
     new_links: Sequence[Link] = ()
     records: RenderingRecords | None = None  # of a final round
     is_broken_off: bool = False  # by a pause, or since the domain goes to another worker
+    is_needless: bool = False  # the page can run no code
 
 
 class Results:
@@ -56,6 +58,11 @@ class Results:
     def take_in(self, result: Result, now: float) -> None:
         round_, frontier = result.round, self._frontier
         render = round_.render
+        if result.is_needless:
+            host = frontier.host(self._page_of(render))
+            RenderPolicy.learn(render.get(keys.SIGNATURE, ""), has_gain=False, host=host)
+            frontier.skip(render, reasons.PASSED_OVER, now)
+            return
         round_.save()
         if result.failure or result.is_broken_off:
             render.pop(keys.AWAITED)
