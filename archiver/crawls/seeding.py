@@ -99,9 +99,9 @@ class SeedFile:
         suffixes = scope.suffixes if isinstance(scope, NationalScope) and not self._frequencies else ()
         lines: list[str] = []
 
-        def keep(line: str) -> None:
-            lines.append(line)
-            if len(lines) == BATCH:
+        def keep(more: list[str]) -> None:
+            lines.extend(more)
+            if len(lines) >= BATCH:
                 self._blocks.append("\n".join(lines) + "\n")
                 lines.clear()
 
@@ -110,7 +110,7 @@ class SeedFile:
                 unscheduled += not item.frequency
                 if self._is_chosen(item):
                     scope.add(item)
-                    keep(line_of(item.url, item.bare))
+                    keep([line_of(item.url, item.bare)])
                     self.count += 1
             elif not isinstance(item, Duplicate):
                 self.rejected_count += 1
@@ -126,8 +126,7 @@ class SeedFile:
 
     def lines(self) -> Iterator[str]:
         """Each seed once, in the list's order."""
-        for block in self._text():
-            yield from block.split("\n")[:-1]
+        return itertools.chain.from_iterable(block.split("\n")[:-1] for block in self._text())
 
     def leads(self) -> Iterator[Entry]:
         return map(lead_in, self.lines())

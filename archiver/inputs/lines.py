@@ -50,8 +50,8 @@ def read_lines(file: io.BufferedReader, path: Path) -> Iterator[Line]:
     return lines_in(read_blocks(Text(file), path), path)
 
 
-def lines_in(blocks: Iterable[str], path: Path) -> Iterator[Line]:
-    for number, line in enumerate(chain.from_iterable(map(io.StringIO, blocks)), 1):
+def lines_in(blocks: Iterable[str], path: Path, first: int = 1) -> Iterator[Line]:
+    for number, line in enumerate(chain.from_iterable(map(io.StringIO, blocks)), first):
         if "\0" in line or len(line) >= LONGEST_LINE:
             raise _not_text(path, number)
         yield number, line

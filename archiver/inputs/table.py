@@ -98,6 +98,10 @@ class InputTable:
                 block = re.sub(rf"(?m)^\ufeff?{re.escape(header)}$", "", block)
             yield "" if above else block
 
+    def rows_in(self, text: str, first: int) -> Iterator[Row]:
+        """Of a part of its `blocks` that starts on line `first`, if it is text in whole lines."""
+        return split_rows((line for line in lines_in([text], self.path, first) if _has_value(line[1])), None)
+
     def error(self, line: int, cause: object) -> ArchiverError:
         sheet = f", sheet {self.sheet!r}" if self.sheet else ""
         return ArchiverError(f"{self.path}{sheet}, line {line}: {cause}")
@@ -141,7 +145,7 @@ def tables_in(
 
     def filled(text: Iterable[str], after: int = 0) -> Iterator[Line]:
         for line in lines_in(text, path):
-            if line[0] > after and line[1].replace('""', "").strip(_PADDING) and not (skip and skip(line[1])):
+            if line[0] > after and _has_value(line[1]) and not (skip and skip(line[1])):
                 yield line
 
     first, after = _first_lines(filled(remembered())), 0
@@ -162,6 +166,10 @@ def tables_in(
         )
         for mark in marks
     ]
+
+
+def _has_value(line: str) -> bool:
+    return bool(line.replace('""', "").strip(_PADDING))
 
 
 def _first_lines(lines: Iterator[Line]) -> list[Line]:

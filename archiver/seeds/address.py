@@ -1,7 +1,7 @@
 """A web address as someone types or pastes it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from archiver.seeds.garbled import GARBLED, is_garbled
 from archiver.web.urls import host_of, normalize
@@ -48,6 +48,12 @@ def parse_address(text: str) -> tuple[str, bool]:
 
 def is_plain_name(text: str) -> bool:
     return bool(_SIMPLE_HOST.fullmatch(text)) and not FILE_ENDING.search(text, len(text) - 5)
+
+
+def runs_of_names(suffixes: Iterable[str]) -> re.Pattern[str]:
+    """Matches successive lines that each hold a plain name under one of these suffixes."""
+    ends = "|".join(f"(?<={re.escape(end)})" for end in suffixes if not FILE_ENDING.search(end)) or "(?!)"
+    return re.compile(rf"^((?:{_SIMPLE_HOST.pattern}(?:{ends})\n)+)", re.MULTILINE)
 
 
 def slip_in(text: str, url: str, bare: bool) -> str | None:

@@ -4,17 +4,20 @@ import logging
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from archiver.errors import ArchiverError
-from archiver.inputs.rows import cell_at, is_comment
+from archiver.inputs.rows import Row, cell_at, is_comment
+from archiver.inputs.table import InputTable
 from archiver.seeds.address import (
     BLANK,
     address_as_written,
     is_address,
     is_plain_name,
     parse_address,
+    runs_of_names,
     split_addresses,
 )
 from archiver.seeds.columns import SeedColumn, likely_meant, recognise
@@ -25,6 +28,8 @@ from archiver.seeds.seed import Duplicate, Rejected, Seed
 from archiver.seeds.writer import unguarded
 
 LONGEST_QUOTE = 200  # of a rejected line
+
+Take = Callable[[list[str]], object]
 
 _URL_NAME = re.compile(r"(?:seed|start)?ur[li]s?|seeds?")
 _URL_HINT = re.compile(r"url|uri$|seed|site|webadres|webaddress|link|domain|domein|host|homepage")
@@ -54,9 +59,7 @@ class SeedList:
     def __iter__(self) -> Iterator[Seed | Rejected]:
         return self.apart_from((), str)
 
-    def apart_from(
-        self, suffixes: tuple[str, ...], take: Callable[[str], object]
-    ) -> Iterator[Seed | Rejected]:
+    def apart_from(self, suffixes: tuple[str, ...], take: Take) -> Iterator[Seed | Rejected]:
         """A line with only a name under these suffixes goes to `take`, and counts in `passed_over`."""
         self.passed_over = 0
         with self.tables() as (keyed, _):
@@ -130,9 +133,7 @@ class SeedList:
                     f"{column.name!r} both set {column.option}; remove or rename one"
                 )
 
-    def _seeds(
-        self, keyed: KeyedTable, suffixes: tuple[str, ...], take: Callable[[str], object]
-    ) -> Iterator[Seed | Rejected]:
+    def _seeds(self, keyed: KeyedTable, suffixes: tuple[str, ...], take: Take) -> Iterator[Seed | Rejected]:
         table = keyed.table
         for number, cells in table.titles:
             if is_address(key := cell_at(cells, keyed.column)):
@@ -141,11 +142,13 @@ class SeedList:
         # In a text file, a cell too many means that a delimiter inside a value has shifted the others.
         width = len(table.header) if table.sheet is None else 0
         first_lines, any_seed, first_fault = FirstLines(), False, ""
+        if suffixes and table.format == "text" and not any(map(is_plain_name, table.header)):
+            keyed = keyed._replace(table=replace(table, rows=self._rest(table, suffixes, first_lines, take)))
         for number, cell, cells in keyed.rows(self._warn or self.notes.append):
             is_passed = len(cells) == 1 and cell.endswith(suffixes) and is_plain_name(cell)
             if is_passed and not first_lines.add(f"https://{cell}/", number, 0):
                 self.passed_over += 1
-                take(cell)
+                take([cell])
                 continue
             for key in split_addresses(cell.rstrip(",;") if len(cells) == 1 else cell):
                 try:
@@ -168,6 +171,24 @@ class SeedList:
                     )
         if not (any_seed or self.passed_over):
             raise ArchiverError(f"{self.path} holds no usable seed{first_fault}")
+
+    def _rest(
+        self, table: InputTable, suffixes: tuple[str, ...], first_lines: FirstLines, take: Take
+    ) -> Iterator[Row]:
+        """The rows of a plain list, but for its runs of new names, which are far quicker to take whole."""
+        number, runs = 1, runs_of_names(suffixes)
+        for block in table.blocks:
+            for index, part in enumerate(runs.split(block)):
+                if index % 2 and number >= table.first_line:
+                    names = part.split()
+                    urls = f"https://{'/ https://'.join(names)}/".encode().split()
+                    repeats = {line: names[line - number] for line in first_lines.add_all(urls, number)}
+                    self.passed_over += len(names) - len(repeats)
+                    take([n for at, n in enumerate(names, number) if at not in repeats] if repeats else names)
+                    yield from ((line, [name]) for line, name in repeats.items())
+                elif part:
+                    yield from table.rows_in(part, number)
+                number += part.count("\n")
 
     def _quote(self, number: int, cells: list[str], key: str = "") -> str:
         """Only a row's address, if it has one: any other cell may be private."""

@@ -1,6 +1,7 @@
 """Finds the repeated URLs among millions, in a quarter of the memory that a dict of hashes takes."""
 
 from array import array
+from collections.abc import Sequence
 
 from xxhash import xxh3_64_intdigest
 
@@ -30,6 +31,22 @@ class FirstLines:
             self._grow()
         return None
 
+    def add_all(self, urls: Sequence[bytes], first: int) -> list[int]:
+        """As `add`, for URLs without options on the lines from `first` on. Returns the lines that repeat."""
+        while self._room <= len(urls):
+            self._grow()
+        hashes, values, mask, repeats = self._hashes, self._values, len(self._hashes) - 1, []
+        for line, digest in enumerate(map(xxh3_64_intdigest, urls), first):
+            slot = (key := digest or 1) & mask
+            while (found := hashes[slot]) and found != key:
+                slot = (slot + 1) & mask
+            if found:
+                repeats.append(line)
+            else:
+                hashes[slot], values[slot] = key, line << 32
+        self._room -= len(urls) - len(repeats)
+        return repeats
+
     def _grow(self) -> None:
         size = 2 * len(self._hashes)
         hashes, values, mask = _zeros(size), _zeros(size), size - 1
@@ -40,7 +57,7 @@ class FirstLines:
                     slot = (slot + 1) & mask
                 hashes[slot], values[slot] = key, value
         self._hashes, self._values = hashes, values
-        self._room = size * 3 // 8  # full again at three quarters
+        self._room += size * 3 // 8  # full again at three quarters
 
 
 def _zeros(size: int) -> "array[int]":

@@ -18,10 +18,11 @@ from archiver.curation.qa.check import Thresholds, check
 from archiver.curation.status.patterns import preview_exclusion, queue_of
 from archiver.frontier.stores.redis_url import store_at
 from archiver.frontier.stores.sqlite import SqliteStore
+from archiver.frontier.unqueued import url_in
 from archiver.policies import seed_index
 from archiver.policies.national import NationalScope
 from archiver.policies.scope import Scope
-from archiver.seeds import SeedList
+from archiver.seeds import Rejected, Seed, SeedList
 from support.crawl import ARCHIVER, environment
 from support.redis import RedisServer
 from support.web import links
@@ -311,6 +312,22 @@ def test_seeds_on_disk_come_back_from_the_cache_or_else_from_the_list(listed, mo
 def test_a_damaged_cache_is_passed_over(listed):
     listed.with_name("list-cache.json").write_text(json.dumps({"format_version": 1})[:-3])
     assert read(listed)[0].count == 25
+
+
+@pytest.mark.parametrize("start", [[], ["domain"], ["old.nl", "", "url"], ["# names", "seed.nl"]])
+def test_taking_runs_of_names_whole_changes_nothing(tmp_path, start):
+    odd = ["n7.nl", "http://n8.nl", "https://n9.nl/", "xn--caf-dma.nl", "-a.nl", "a.nl # b", ",,", "", "url"]
+    odd += ["a.zip", "b.com", "c.nl.", "a.b.c.d.nl", "www.n5.nl", "x" * 64 + ".nl", "é.nl", "n2999.nl", "nl"]
+    lines = [odd[n // 50 % len(odd)] if n % 50 == 49 else f"n{n}.nl" for n in range(3000)]
+    (path := tmp_path / "list.txt").write_text("\r\n".join([*start, *lines, "n2999.nl", "last.nl"]))
+    found = []
+    for item in SeedList(path).apart_from((".nl", ".zip"), lambda names: found.extend(map(url_in, names))):
+        found.append(item.url if isinstance(item, Seed) else item)
+    expected = [item.url if isinstance(item, Seed) else item for item in SeedList(path)]
+    for kind in (str, Rejected):
+        assert [one for one in found if isinstance(one, kind)] == [
+            one for one in expected if isinstance(one, kind)
+        ]
 
 
 def test_names_that_are_only_counted_change_neither_the_count_nor_the_scope(tmp_path):
