@@ -21,6 +21,7 @@ from archiver.web.http.ranges import PARTIAL, is_partial
 
 SECRETS_NOT_SENT = "secrets-not-sent"
 NOT_FROM_CACHE = ("Cache-Control", "no-cache")
+MAX_IDLE = 1_500  # more hosts than one process gets to within a default pause; with TLS, 150 KB each
 
 
 class FetchLimits(NamedTuple):
@@ -33,7 +34,7 @@ class FetchLimits(NamedTuple):
 
 
 class Client:
-    def __init__(self, resolver: Resolver, spool_dir: Path, max_idle_connections: int = 512) -> None:
+    def __init__(self, resolver: Resolver, spool_dir: Path, max_idle_connections: int = MAX_IDLE) -> None:
         spool_dir.mkdir(parents=True, exist_ok=True)
         self._resolver, self._spool_dir = resolver, spool_dir
         self.is_on_own_network = resolver.is_on_own_network

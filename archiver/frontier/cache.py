@@ -5,6 +5,7 @@ has ended, so whatever is not here can be read from the store.
 """
 
 from collections.abc import Collection, Iterable
+from itertools import takewhile
 
 from archiver.frontier.counters import Counters
 from archiver.frontier.entry import Entry
@@ -12,7 +13,7 @@ from archiver.frontier.host import Domain, Host
 from archiver.frontier.queue import END
 from archiver.frontier.reasons import cause_of
 from archiver.frontier.states import HELD, QUEUED, STORED_AS
-from archiver.frontier.store import Batch, HostRow, Store, UrlRow, fingerprint
+from archiver.frontier.store import Batch, HostRow, Store, UrlFields, UrlRow, fingerprint
 from archiver.frontier.workbench import Workbench
 from archiver.web.urls.domains import RENDER_MARK, domain_of
 
@@ -23,12 +24,27 @@ class Cache:
         self.domains: dict[str, Domain] = {}
         self.changed_hosts: set[Host] = set()
         self.changed_domains: set[Domain] = set()
+        self.credited_hosts: dict[Host, float] = {}  # since when, earliest first
         self._store, self._counters = store, counters
-        self._new_backers: list[UrlRow] = []
+        self._new_backers: list[UrlFields] = []
 
     def change(self, entry: Entry, host: Host) -> None:
         host.queue.changed[entry.url] = entry
         self.changed_hosts.add(host)
+
+    def credit(self, entry: Entry, host: Host, now: float) -> None:
+        """A change that only moves an entry forward. Many in a row are then stored as one."""
+        host.queue.credited.add(entry.url)
+        self.credited_hosts.setdefault(host, now)
+
+    def take_credits(self, until: float) -> None:
+        """Make changes of the credits at the hosts whose first came by this time."""
+        for host in list(takewhile(lambda host: self.credited_hosts[host] <= until, self.credited_hosts)):
+            for url in host.queue.credited:
+                if (entry := host.queue.entries[url]).is_pending:
+                    self.change(entry, host)
+            host.queue.credited = set()
+            del self.credited_hosts[host]
 
     async def load_hosts(self, names: Iterable[str]) -> list[Host]:
         """Bring hosts into memory, making those never seen. Returns the ones that were not here."""
@@ -108,12 +124,14 @@ class Cache:
     def evict(self, hosts: Iterable[Host]) -> None:
         for host in hosts:
             del self.hosts[host.name]
+            self.credited_hosts.pop(host, None)
         in_use = {host.domain for host in self.hosts.values()} | self.changed_domains
         self.domains = {domain.name: domain for domain in in_use}
 
 
-def _row(entry: Entry) -> UrlRow:
+def _row(entry: Entry) -> UrlFields:
+    """A plain tuple is several times as quick to make and to send."""
     key, data = fingerprint(entry.url), entry.encode()
     if STORED_AS.get(entry.state, entry.state) == QUEUED:
-        return UrlRow(entry.host, key, data, entry.rank, entry.serial)
-    return UrlRow(entry.host, key, data, held=cause_of(entry.reason) if entry.state == HELD else None)
+        return entry.host, key, data, entry.rank, entry.serial, None
+    return entry.host, key, data, None, None, cause_of(entry.reason) if entry.state == HELD else None

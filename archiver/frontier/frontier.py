@@ -6,6 +6,7 @@ and a single task calls them and `snapshot`, in turn.
 """
 
 import asyncio
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
@@ -294,8 +295,9 @@ class Frontier:
         for report in reports:
             self._release(report.entry, now)
 
-    def snapshot(self) -> Batch:
-        """Everything since the last snapshot, but reports that `settle` has not taken in yet."""
+    def snapshot(self, credits_until: float = math.inf) -> Batch:
+        """Everything since the last snapshot, but later credits and reports that wait for `settle`."""
+        self.cache.take_credits(credits_until)
         batch = self.cache.snapshot(self.workbench)
         self.router.add_to(batch)
         batch.values, self.values = batch.values | self.values, {}

@@ -46,7 +46,7 @@ class Intake:
         elif lead.extra and keys.REQUEST in lead.extra:
             return self._meet_request(known, lead, host, now)
         else:
-            return self._meet_pending(known, lead, host)
+            return self._meet_pending(known, lead, host, now)
         return True
 
     def vouch(self, entry: Entry, host: Host, now: float) -> None:
@@ -113,9 +113,9 @@ class Intake:
         else:
             entry.extra = {**(lead.extra or {}), **(entry.extra or {})}
             self._cache.change(entry, host)
-        return self._meet_pending(entry, lead, host)
+        return self._meet_pending(entry, lead, host, now)
 
-    def _meet_pending(self, entry: Entry, lead: Entry, host: Host) -> bool:
+    def _meet_pending(self, entry: Entry, lead: Entry, host: Host, now: float) -> bool:
         """The entry gains the lead's evidence and better path, and loses the doubts that the lead lacks."""
         was_guess = "X" in entry.path and entry.is_guess  # the quick test first: most links come here
         is_guess = "X" in lead.path and lead.is_guess
@@ -125,7 +125,8 @@ class Intake:
             entry.set(keys.LINKED, lead.encode())
             self._cache.change(entry, host)
             return False
-        if is_changed := self._order.weighs_links:
+        is_changed = False
+        if is_credited := self._order.weighs_links:
             entry.add_evidence(lead)
             self._order.credit(entry, lead)
         if is_confirmed := was_guess and not is_guess:
@@ -153,7 +154,9 @@ class Intake:
             is_changed = True
         if is_changed:
             self._lifecycle.rerank(entry, host)
-        return is_changed and entry.state != TAKEN
+        elif is_credited:
+            self._lifecycle.credit(entry, host, now)
+        return (is_changed or is_credited) and entry.state != TAKEN
 
     def _has_other_rules(self, lead: Entry, known: Entry) -> bool:
         has_account = self._rules.has_account

@@ -146,9 +146,17 @@ class Lifecycle:
 
     def rerank(self, entry: Entry, host: Host) -> None:
         self._cache.change(entry, host)
-        if entry.state == QUEUED and entry.rank != (rank := self._rank(entry)):
-            entry.rank = rank
-            host.queue.push(entry)
+        self._move(entry, host)
+
+    def credit(self, entry: Entry, host: Host, now: float) -> None:
+        """`rerank`, if only its evidence has changed."""
+        before = entry.rank
+        self._move(entry, host)
+        # A queue is read from its best rank on, so the store must never have a better one.
+        if self._order.defers_evidence and entry.rank <= before:
+            self._cache.credit(entry, host, now)
+        else:
+            self._cache.change(entry, host)
 
     def move_account(self, entry: Entry, host: Host, old_seed: str) -> None:
         if entry.seed != old_seed:
@@ -160,6 +168,11 @@ class Lifecycle:
             self.unanswered.append((entry, reason))
 
     # Steps that events share
+
+    def _move(self, entry: Entry, host: Host) -> None:
+        if entry.state == QUEUED and entry.rank != (rank := self._rank(entry)):
+            entry.rank = rank
+            host.queue.push(entry)
 
     def _enqueue(self, entry: Entry, host: Host) -> None:
         entry.rank = self._rank(entry)

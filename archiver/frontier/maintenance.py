@@ -19,7 +19,7 @@ MESSAGES_PER_READ = 10_000
 @dataclass(frozen=True)
 class CacheLimits:
     hosts: int = 20_000
-    entries: int = 40_000  # besides the next few of each host
+    entries: int = 150_000  # besides the next few of each host
     hosts_at_address: int = 200
     untried_seeds: int = 5_000  # of a long list: enough to last from one commit to the next
 
@@ -106,7 +106,7 @@ class Maintenance:
         self._workbench.tidy(now)
 
     def _least_needed(self, count: int) -> list[Host]:
-        changed = self._cache.changed_hosts
+        changed = self._cache.changed_hosts.union(self._cache.credited_hosts)
         clean = [host for host in self._cache.hosts.values() if not _is_in_use(host) and host not in changed]
         idle = sorted(
             (host for host in clean if host.asleep or not host.has_work), key=lambda host: host.used

@@ -43,12 +43,13 @@ def rank_in_tier(tier: int, rank: int = 0) -> int:
 
 
 class HostQueue:
-    __slots__ = ("_heap", "changed", "cutoff", "encoded", "entries", "read_size")
+    __slots__ = ("_heap", "changed", "credited", "cutoff", "encoded", "entries", "read_size")
 
     def __init__(self, cutoff: Place = END) -> None:
         self.entries: dict[str, Entry] = {}  # in any state; newer than the store
         self.changed: dict[str, Entry] = {}  # since the last snapshot
         self.encoded: dict[str, Any] = {}  # changes that were made ready for the next snapshot
+        self.credited: set[str] = set()  # only their evidence is newer than the store's, which can wait
         self.cutoff = cutoff
         self.read_size = FIRST_READ
         self._heap: list[tuple[int, int, str]] = []
@@ -96,13 +97,11 @@ class HostQueue:
     def shrink(self) -> None:
         """Forget what the store already has, but for the next few entries."""
         queued = sorted(self._places(self.entries.values()))
-        kept = {url for _, _, url in queued[:FIRST_READ]}
+        kept = self.credited.union(self.changed, self.encoded, (url for _, _, url in queued[:FIRST_READ]))
         if len(queued) > FIRST_READ:
             self.cutoff = min(self.cutoff, queued[FIRST_READ][:2])
         self.entries = {
-            url: entry
-            for url, entry in self.entries.items()
-            if url in kept or url in self.changed or url in self.encoded or entry.state == TAKEN
+            url: entry for url, entry in self.entries.items() if url in kept or entry.state == TAKEN
         }
         self.read_size = FIRST_READ
         self._rebuild()

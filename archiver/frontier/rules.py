@@ -22,6 +22,7 @@ class Order(Protocol):
 
     orders_hosts: bool
     weighs_links: bool
+    defers_evidence: bool
 
     def priority(self, entry: Entry) -> float: ...
 

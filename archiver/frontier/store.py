@@ -37,6 +37,9 @@ class UrlRow(NamedTuple):
     held: str | None = None  # the cause, while it is held
 
 
+UrlFields = tuple[str, int, str, int | None, int | None, str | None]  # those of a UrlRow
+
+
 class HostRow(NamedTuple):
     name: str
     shard: int
@@ -63,7 +66,7 @@ class IncomingMessage(NamedTuple):
 class Batch:
     """What one commit makes durable, all or nothing."""
 
-    urls: list[UrlRow] = field(default_factory=list)
+    urls: list[UrlFields] = field(default_factory=list)
     hosts: list[HostRow] = field(default_factory=list)
     domains: list[tuple[str, str]] = field(default_factory=list)
     sent: list[OutgoingMessage] = field(default_factory=list)

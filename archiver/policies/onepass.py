@@ -13,6 +13,8 @@ _STEP = 1e6  # of priority, for one domain further: more than any page's cash
 
 
 class OnePass(Policy):
+    defers_evidence = True  # its cash has no total to keep
+
     def priority(self, entry: Entry) -> float:
         return entry.cash if entry.path else math.inf
 

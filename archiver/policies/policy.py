@@ -15,6 +15,7 @@ class Policy:
 
     orders_hosts = True  # if False, hosts that are due take turns
     weighs_links = True  # if False, a further link to a queued URL changes nothing but its depth
+    defers_evidence = False  # if True, a crash may lose what the last seconds' links added to queued URLs
     needs_graph = False  # if True, `recall` and `review` are called, and one process must see every page
     counters: Counters
 

@@ -1,13 +1,16 @@
 import math
+import random
 
 import pytest
 
 from archiver.frontier.entry import Entry
 from archiver.frontier.host import Domain
+from archiver.frontier.maintenance import CacheLimits
 from archiver.frontier.queue import AWAITED, END, URGENT, priority_of, rank_in_tier, rank_of
+from archiver.frontier.store import fingerprint
 from archiver.policies.budgets import Star
 from archiver.policies.orders import make_policy
-from support.dry_run import DryRun
+from support.dry_run import DryRun, distances, random_web
 from support.farms import FARMS, farm_seeds, farm_share, farmed_web, fetched_domains, seeded_farm
 
 
@@ -97,3 +100,38 @@ def test_a_sitemap_or_frame_brings_no_far_domain_near(role, path, period):
     policy, lead = make_policy("onepass", has_budgets=True), Entry("http://a.nl/x", "a.nl", path=path + "L")
     policy.appraise(Entry("http://a.nl/", "a.nl", role, path), [lead])
     assert policy.first_period(policy.priority(lead)) == period
+
+
+async def stored_cash(store, url):
+    (data,) = await store.urls([("a.nl", fingerprint(url))])
+    return Entry.decode(data, url, "a.nl").cash
+
+
+@pytest.mark.parametrize(("order", "waits"), [("onepass", True), ("opic", False)])
+async def test_further_links_to_a_queued_page_reach_the_store_by_a_later_commit(store, order, waits):
+    pages = [f"http://a.nl/{n}" for n in range(20)]
+    web = {"http://a.nl/": pages, pages[0]: pages[1:]}
+    run = DryRun(store, web, policy=make_policy(order), room=CacheLimits(entries=1), concurrency=1)
+    await (await run.join(["http://a.nl/"])).run(fetches=2)
+    await run.commit()
+    before = await stored_cash(store, pages[-1])
+    run.credit_delay = 100
+    await run.run(fetches=3)
+    await run.commit()
+    assert (await stored_cash(store, pages[-1]) == before) == waits
+    run.credit_delay = 0
+    await run.commit()
+    assert await stored_cash(store, pages[-1]) > before
+
+
+@pytest.mark.parametrize("room", [CacheLimits(), CacheLimits(hosts=4, entries=10)], ids=["roomy", "tiny"])
+async def test_a_crash_that_loses_credits_loses_no_page(store, room):
+    web = random_web(random.Random(5), 4, 2, 30, 8)
+    seed, committed, now = max(web, key=lambda url: len(web[url])), set(), 1000.0
+    while True:
+        run = DryRun(store, web, policy=make_policy("onepass"), room=room, now=now + 1, credit_delay=5)
+        await (await run.join([seed])).run(fetches=70)
+        committed, now = committed.union(run.committed), run.now
+        if not run.has_work:
+            break
+    assert {url for url in committed if not url.endswith("robots.txt")} == set(distances(web, [seed]))

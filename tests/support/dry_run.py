@@ -41,6 +41,7 @@ class DryRun:
     def __init__(self, store, web, *, policy=None, limits=None, room=None, pauses=None, budgets=None, **more):
         self.store, self.web, self.now = store, web, more.get("now", 1000.0)
         self.name, self.concurrency = more.get("name", "w"), more.get("concurrency", 4)
+        self.credit_delay = more.get("credit_delay", 0)
         self.address_of = more.get("address_of", lambda host: host)
         self.duration_of = more.get("duration_of", lambda url: 0.1)
         self.visits, self.committed, self.reasons, self._captured, self._running = [], [], {}, [], []
@@ -70,7 +71,8 @@ class DryRun:
         return self
 
     async def commit(self):
-        batch, captured, self._captured = self.frontier.snapshot(), self._captured, []
+        batch = self.frontier.snapshot(self.now - self.credit_delay)
+        captured, self._captured = self._captured, []
         receipt = await self.store.commit(batch, self.name, self.frontier.router.shards)
         self.committed += captured
         self.counters.refresh(receipt.tallies)

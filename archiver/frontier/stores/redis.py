@@ -180,7 +180,7 @@ class RedisStore:
             worker=worker,
             number=self._commits[worker],
             shards=shards,
-            urls=[(row.host, _key(row.key), _tag(row), row.data) for row in batch.urls],
+            urls=[(row.host, _key(row.key), _tag(row), row.data) for row in map(UrlRow._make, batch.urls)],
             hosts=[(row.name, row.shard, row.data, _host_place(row)) for row in batch.hosts],
             domains=batch.domains,
             values=batch.values,

@@ -25,6 +25,10 @@ class LeaseManager:
         self._leaving: set[int] = set()
         self._period: int | None = None
 
+    @property
+    def is_handing_over(self) -> bool:
+        return bool(self._leaving)
+
     def prepare(self, now: float) -> None:
         """Just before a snapshot: see which surplus shards that commit will leave with nothing unsaved."""
         if surplus := self.owned - self._router.shards:

@@ -36,6 +36,7 @@ from archiver.seeds import Exclusions
 COMMIT_INTERVAL = 1.0
 IDLE_COMMIT_INTERVAL = 0.05  # with nothing to fetch, a commit is what brings more work, or the end
 RENDER_COMMIT_INTERVAL = 0.1  # while a page's requests and their answers travel between workers
+CREDIT_DELAY = 5.0  # a site's pages link to the same queued URLs, which are then stored once
 POLL_INTERVAL = 0.25  # for what other workers send
 LEAST_LOOKUPS = 50
 TRIAL_HOSTS = 100
@@ -285,7 +286,9 @@ class Worker:
 
     def _begin_commit(self, now: float) -> None:
         self._lease_manager.prepare(now)
-        batch, checkpoint = self.frontier.snapshot(), self._journal.drain(self.files.log.size())
+        is_last = self._is_stopping or self._lease_manager.is_handing_over
+        batch = self.frontier.snapshot(math.inf if is_last else now - CREDIT_DELAY)
+        checkpoint = self._journal.drain(self.files.log.size())
         batch.values[NOTE_PREFIX + self.id] = checkpoint.encode()
         batch.values |= self._monitor.heartbeat(
             self.frontier, len(self._pacing.steering.commands), now

@@ -21,7 +21,7 @@ _KEPT_IN_QUERY = "!$%&()*+,/:;=?@[\\]^`{|}"
 # from the page's folder or one of the two above it, or as a bare fragment. Each form has a group, which ends
 # before any fragment. They have no other dot segment, and a host that is neither a number nor punycode.
 _SEGMENT = r"[\w~,=+-][\w.~,=+%-]*+"
-_PATH = rf"(?:{_SEGMENT}/?+)*+(?:\?[\w.~,=+%&/:;-]*+)?+"
+_PATH = rf"(?:{_SEGMENT}/?+)*+(?:\?[\w.~,=+%&/:;@-]*+)?+"
 _HOST = r"(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++"
 _PLAIN = (
     rf"(https?://{_HOST}/{_PATH})|(/{_PATH})|(?=[\w-])({_PATH})|\.\./({_PATH})|\.\./\.\./({_PATH})|(?=#)()"

@@ -6,7 +6,7 @@ with too many, hostile or merely huge, is rewritten by `flatten` into one with t
 
 import re
 from collections.abc import Iterable
-from itertools import islice
+from itertools import islice, repeat
 
 from archiver.web.extract.collector import LINKS_CAPPED, Collector
 from archiver.web.extract.elements import (
@@ -92,8 +92,10 @@ _SIMPLE_DROPPED = rb"</?(?:(?:t[dr]|li|br|p)>|(?!a[ />]|%s)[a-z][a-z0-9]*+(?: ++
     any_of(*_KEPT_RAW, *_DROPPED_RAW, *(name for name in ELEMENT_NAMES if name != "a")),
     _LINKLESS,
 )
-_SIMPLE_RUN = re.compile(rb"(?:[^<]*+(?:%s[^<]*+)*+(?:%s))*+" % (_SIMPLE_DROPPED, _SIMPLE_ANCHOR), _FLAGS)
-_NOT_ANCHOR = re.compile(rb"<(?![aA] |/[aA]>)[^>]*+>")
+# For markup in lower case: a pattern that ignores case takes twice as long.
+_SIMPLE_RUN = re.compile(rb"(?:[^<]*+(?:%s[^<]*+)*+(?:%s))*+" % (_SIMPLE_DROPPED, _SIMPLE_ANCHOR))
+_NOT_ANCHOR = re.compile(rb"<(?![aA] |/[aA]>)/?([^ />]++)[^>]*+>")
+_GAPS = dict.fromkeys(map(str.encode, PARTING), b" ")
 _PARTING_TAG = re.compile(rb"<(?=/?%s%s)" % (any_of(*sorted(PARTING)), NAME_END), _FLAGS)
 # Stand-ins for the elements that the parser drops or alters outside their <frameset>, <svg> or <table>.
 _RENAMED = {b"frame": b"iframe", b"image": b"use"} | {name.encode(): b"table" for name in WITH_BACKGROUND}
@@ -101,12 +103,12 @@ _RENAMED = {b"frame": b"iframe", b"image": b"use"} | {name.encode(): b"table" fo
 
 def flatten(data: bytes, found: Collector) -> bytes:
     """A page with the same text and links, in which only <a> holds other elements."""
-    pieces, at, room = [b"<body>"], 0, MAX_FLAT_TAGS
+    pieces, at, room, lowered = [b"<body>"], 0, MAX_FLAT_TAGS, data.lower()
     while room:
         room -= 1
-        run = _SIMPLE_RUN.match(data, at, at + min(room, MAX_FLAT_TEXT_BYTES))
+        run = _SIMPLE_RUN.match(lowered, at, at + min(room, MAX_FLAT_TEXT_BYTES))
         if run and run.end() > at:
-            pieces.append(_NOT_ANCHOR.sub(b"", _PARTING_TAG.sub(b" <", run[0])))
+            pieces.append(_anchors_and_text(data[at : run.end()]))
             at, room = run.end(), room - pieces[-1].count(b"<")
         kept_at = skip(_SOME_DROPPED, data, at)
         text = _PARTING_TAG.sub(b" <", data[at : min(kept_at, at + MAX_FLAT_TEXT_BYTES)])
@@ -133,6 +135,12 @@ def flatten(data: bytes, found: Collector) -> bytes:
     else:
         found.note(LINKS_CAPPED)
     return b"".join(pieces)
+
+
+def _anchors_and_text(run: bytes) -> bytes:
+    parts = _NOT_ANCHOR.split(run)
+    parts[1::2] = map(_GAPS.get, map(bytes.lower, parts[1::2]), repeat(b""))
+    return b"".join(parts)
 
 
 def _element(name: bytes, attributes: bytes, content: bytes) -> bytes:

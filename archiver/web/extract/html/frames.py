@@ -14,9 +14,7 @@ _SIZE = re.compile(r"\s*(\d{0,5})\s*([%*]?)")
 
 def framed_site(page: ParsedPage, anchors: int) -> str | None:
     """The reference of the frame that is all there is to see, if any."""
-    if not page.mentions("frame"):
-        return None
-    frame = page.tree.select_one("frameset")
+    frame = page.tree.select_one("frameset") if page.mentions("<frameset") else None
     if frame is None and anchors <= MAX_OWN_ANCHORS:
         frame = _lone_iframe(page)
     while frame is not None and frame.tag == "frameset":
