@@ -65,13 +65,18 @@ class Worker:
     def _start(self) -> subprocess.Popen[bytes]:
         # The package may have come from a folder or a zip file that only this process knows about.
         paths = filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")])
-        own = {"PYTHONPATH": os.pathsep.join(paths), "PYTHONHASHSEED": str(self._hash_seed)}
+        own = {
+            "PYTHONPATH": os.pathsep.join(paths),
+            "PYTHONHASHSEED": str(self._hash_seed),
+            "OPENBLAS_NUM_THREADS": "1",  # each core has a worker already
+            "MALLOC_TOP_PAD_": str(16 << 20),  # or glibc gives back after each call what the next one needs
+        }
         try:
             self._process = process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "archiver.cores.serving"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env={**os.environ, **own, "OPENBLAS_NUM_THREADS": "1"},  # each core has a worker already
+                env={**os.environ, **own},
                 process_group=0,  # Ctrl-C is for the parent, which then ends its workers
             )
         except OSError as error:  # which says nothing of the file that is being read

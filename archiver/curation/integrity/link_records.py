@@ -21,6 +21,7 @@ class Rows(NamedTuple):
 
 
 def rows_of(url: str, micros: int, links: list[Link]) -> Rows:
+    """Hashes text. A tuple's hash is nearly linear, so a sum of those may miss a value in the wrong row."""
     lines = [
         f"{target}\0{text}\0{kind}\0{'true' if nofollow else 'false'}"
         for target, kind, text, nofollow in links

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import BinaryIO
 
-from archiver.collection.indexes.captures import read_captures
+from archiver.collection.indexes.captures import StoredCapture, read_captures
 from archiver.collection.layout import Collection, is_imported
 from archiver.collection.warc.moves import read_moves
 from archiver.collection.warc.reader import Damage, Record
@@ -30,41 +30,51 @@ class Checked:
 
 
 def check_stretch(collection: Collection, warc: str, file: BinaryIO, records: Records) -> Checked:
-    checked, moves, is_ours = Checked(), read_moves(collection, warc), not is_imported(warc)
-    if is_ours:
-        records = _check_records(records, checked)
-    else:
+    """Each step takes the whole stretch. That is quicker than all steps for one capture after another,
+    as a step's code then stays in the processor's cache.
+    """
+    checked, moves = Checked(), read_moves(collection, warc)
+    if is_imported(warc):
         records = with_wat_links(records, lambda *listed: checked.links.append((0, rows_of(*listed))))
-        records = _check_table(records, checked)
-    for capture in read_captures(records):
-        record = capture.response
-        stated = record.fields.get("warc-payload-digest") if is_ours and record.kind == "response" else None
-        if stated is not None and stated != digest_of(iter_payload(record.block, capture.head)):
-            checked.faults.append((record.offset, f"wrong payload digest in {_subject(record)}"))
-            checked.faults.sort(key=lambda fault: fault[0] or 0)  # the next record was checked already
+        captures = list(read_captures(_check_table(records, checked)))
+    else:
+        stretch = list(records)
+        _check_records(stretch, checked)
+        captures = list(read_captures(stretch))
+        _check_payloads(captures, checked)
+    for capture in captures:
         checked.index.append(capture.index_line(warc))
         checked.index_304 += capture.lines_for_304(moves)
         checked.audited.add(warc, capture)
-        checked.links.append((record.offset, rows_of(*capture.link_source, capture.links())))
-        checked.counts["captures"] += not capture.is_rendering
+    for capture in captures:
+        checked.links.append((capture.response.offset, rows_of(*capture.link_source, capture.links())))
+    checked.counts["captures"] = sum(not capture.is_rendering for capture in captures)
     checked.counts["links"] = sum(rows.number for _, rows in checked.links)
     return checked
 
 
-def _check_records(records: Records, checked: Checked) -> Iterator[Record]:
-    for record in records:
-        size = record.end - record.offset
-        checked.counts["bytes"] += size
+def _check_records(stretch: list[Record | Damage], checked: Checked) -> None:
+    checked.counts["bytes"] = sum(record.end - record.offset for record in stretch)
+    checked.counts["records"] = sum(isinstance(record, Record) for record in stretch)
+    for record in stretch:
         if isinstance(record, Damage):
+            size = record.end - record.offset
             checked.faults.append((record.offset, f"{record.cause}; {size:,} bytes are unreadable"))
             continue
-        checked.counts["records"] += 1
         if record.offset == 0 and record.kind != "warcinfo":
             checked.faults.append((0, "the file does not start with a warcinfo record"))
         block = iter(partial(record.block.read, READ_SIZE), b"")
         if record.fields.get("warc-block-digest") != digest_of(block):
             checked.faults.append((record.offset, f"wrong block digest in {_subject(record)}"))
-        yield record
+
+
+def _check_payloads(captures: list[StoredCapture], checked: Checked) -> None:
+    for capture in captures:
+        record = capture.response
+        stated = record.fields.get("warc-payload-digest") if record.kind == "response" else None
+        if stated is not None and stated != digest_of(iter_payload(record.block, capture.head)):
+            checked.faults.append((record.offset, f"wrong payload digest in {_subject(record)}"))
+    checked.faults.sort(key=lambda fault: fault[0] or 0)
 
 
 def _check_table(records: Records, checked: Checked) -> Iterator[Record]:

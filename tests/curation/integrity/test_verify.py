@@ -105,6 +105,18 @@ def test_links_that_another_version_read_differently_are_no_damage(collection, w
     assert verify(collection)[::3] == (True, [])
 
 
+@pytest.mark.parametrize("column", ["target_url", "anchor_text", "kind", "nofollow"])
+def test_a_value_in_another_row_of_the_same_page_is_found(collection, column):
+    def swap(rows):
+        for one, other in zip(rows[1::3], rows[2::3], strict=True):
+            one[column], other[column] = other[column], one[column]
+        return rows
+
+    warc = harvest(collection, map(page, range(40)))[0].warc
+    edit_rows(swap)(collection.links_path(warc))
+    assert len(verify(collection).problems) == 40
+
+
 def test_the_order_of_link_records_is_free(collection, warc):
     edit_rows(lambda rows: rows[::-1])(collection.links_path(warc))
     assert verify(collection).problems == []
