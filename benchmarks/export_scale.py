@@ -1,7 +1,7 @@
 """Times `verify` and `export` on a large collection, and one seed's export on a small one too.
 
     python -m benchmarks.export_scale [--large 96000] [--small 10000] [--folder FOLDER] [--against CHECKOUT]
-                                      [--only verify WACZ bag]
+                                      [--only seed verify WACZ bag]
 
 Each seed has 50 generated pages, which lie scattered over one WARC. A later run uses FOLDER again.
 With --against, the commands also run from that checkout of another version.
@@ -74,8 +74,10 @@ def main(options, scratch):
     }
     print(f"{options.large:,} and {options.small:,} captures, {os.cpu_count()} cores")
     walls = {}
-    for title in options.only or commands:
-        arguments, times = commands[title], []
+    for title, arguments in commands.items():
+        if options.only and not any(word in title for word in options.only):
+            continue
+        times = []
         for checkout in filter(None, (Path.cwd(), options.against)):
             times.append(measure(checkout, *arguments))
             shutil.rmtree(out, ignore_errors=True)
@@ -85,7 +87,7 @@ def main(options, scratch):
             line += f"; the other version {other_wall:.1f} s and {other_cpu:.1f} s"
             line += f", {other_wall / walls[title]:.1f} and {other_cpu / cpu:.1f} times as much"
         print(line, flush=True)
-    if not options.only:
+    if "one seed, large" in walls:
         print(f"one seed, large to small: {walls['one seed, large'] / walls['one seed, small']:.2f}")
 
 
@@ -95,6 +97,6 @@ if __name__ == "__main__":
     parser.add_argument("--small", type=int, default=10_000)
     parser.add_argument("--folder", type=Path)
     parser.add_argument("--against", type=Path)
-    parser.add_argument("--only", nargs="+", choices=["verify", "WACZ", "bag"])
+    parser.add_argument("--only", nargs="+", choices=["seed", "verify", "WACZ", "bag"])
     with tempfile.TemporaryDirectory() as temporary:
         main(parser.parse_args(), Path(temporary))
