@@ -108,7 +108,7 @@ def test_links_that_another_version_read_differently_are_no_damage(collection, w
 @pytest.mark.parametrize("column", ["target_url", "anchor_text", "kind", "nofollow"])
 def test_a_value_in_another_row_of_the_same_page_is_found(collection, column):
     def swap(rows):
-        for one, other in zip(rows[1::3], rows[2::3], strict=True):
+        for one, other in zip(rows[::3], rows[2::3], strict=True):
             one[column], other[column] = other[column], one[column]
         return rows
 
