@@ -179,3 +179,33 @@ def test_an_error_in_the_scheduler_ends_the_crawl(new_job):
     job.write("own.py", OWN_TRAPS.encode())
     run = job.run(env={"PYTHONPATH": str(job.folder)}, SPIDER_MIDDLEWARES=json.dumps({"own.Faulty": 500}))
     assert run.code == 1 and "AttributeError" in run.output, run.output
+
+
+COUNTING = """
+from scrapy import signals
+
+class Counting:
+    @classmethod
+    def from_crawler(cls, crawler):
+        crawler.signals.connect(cls.count, signals.scheduler_empty)
+        return cls()
+
+    @staticmethod
+    def count():
+        print("nothing to fetch")
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("processes", [1, 2])
+def test_a_worker_sleeps_while_its_hosts_pause(new_job, processes):
+    job = new_job({"site.nl/": links("/a", "/b"), "site.nl/a": "A", "site.nl/b": "B"}, ["http://site.nl/"])
+    job.write("counting.py", COUNTING.encode())
+    run = job.run(
+        env={"PYTHONPATH": str(job.folder)},
+        EXTENSIONS=json.dumps({"counting.Counting": 1}),
+        DOWNLOAD_DELAY=0.6,
+        ARCHIVER_PROCESSES=processes,
+    )
+    run.assert_sound()
+    assert 0 < run.output.count("nothing to fetch") < 500

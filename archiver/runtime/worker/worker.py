@@ -103,6 +103,7 @@ class Worker:
         self._commit_loop: asyncio.Task[None] | None = None
         self._committed = Checkpoint({})
         self._last_commit = self._last_finish = 0.0
+        self._planned_commit = -math.inf  # what the commit loop sleeps until, unless one is under way
         self._is_out_of_urls, self._is_stopping = True, False
 
     async def recover(self) -> None:
@@ -185,7 +186,7 @@ class Worker:
         self._is_out_of_urls = entry is None
         if entry is None:
             self._wake_after(frontier.workbench.next_due() - now)
-            if not frontier.is_settled or (self.is_idle and self._has_changes):
+            if not frontier.is_settled or (self.is_idle and self._next_commit() < self._planned_commit):
                 self.notify()
         return entry
 
@@ -261,7 +262,8 @@ class Worker:
             if not (self._commit or self._is_stopping) and now >= self._next_commit():
                 self._begin_commit(now)
             self._wake()
-            timeout = None if self._commit else self._next_commit() - now
+            self._planned_commit = -math.inf if self._commit else self._next_commit()
+            timeout = None if self._commit else self._planned_commit - now
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(timeout):
                     await self._notified.wait()
