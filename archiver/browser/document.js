@@ -9,7 +9,8 @@
   // A list may show a link only while it is on the screen, so each is noted when it appears.
   const note = (element) => {
     const [href, ...sources] = ["href", "src", "srcset"].map((name) => element.getAttribute(name));
-    const base = element.baseURI, key = `${base} ${href} ${sources}`;
+    // A table of contents has thousands of links to places in the same few pages.
+    const base = element.baseURI, key = `${base} ${href?.replace(/#(?![/!]).*/, "")} ${element.rel} ${sources}`;
     if (seen.has(key) || seen.size > MAX_SEEN || key.length > MAX_ELEMENT) return;
     seen.add(key);
     if (/#[/!]/.test(href)) routes.push(URL.parse(href, base)?.href ?? "");

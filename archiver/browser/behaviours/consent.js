@@ -32,7 +32,7 @@ function choiceOf(control) {
 
 // Without links to other pages: any footer has one to a cookie policy.
 function proseOf(element) {
-  const isProse = (each) => !each.matches("script, style") && !destinationOf(each) && isShown(each);
+  const isProse = (each) => !each.matches("script, style") && !leadsAway(each) && isShown(each);
   const nodes = [element, ...elements(element)].filter(isProse).flatMap((each) => [...each.childNodes]);
   return plain(nodes.map((node) => (node instanceof Text ? node.data : "")).join(" "));
 }
@@ -135,7 +135,7 @@ async function offers(isExpected) {
     if (choice === "save" && !isExpected && !elements(banner).some((each) => each.matches(BOXES)))
       return false;
     if (choice === "accept" && !blocks(banner, prose)) return false;
-    if (/settings|details/.test(choice) && destinationOf(control) && !control.matches("[role=button]"))
+    if (/settings|details/.test(choice) && leadsAway(control) && !control.matches("[role=button]"))
       return false;
     const isNotice = /close|save/.test(choice) && banner !== document.body && COOKIES.test(prose(banner));
     return (

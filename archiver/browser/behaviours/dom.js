@@ -52,10 +52,10 @@ function controls(root) {
   return elements(root).filter((element) => isControl(element) && isShown(element) && !isDisabled(element));
 }
 
-// The address of a link that leads away from this page.
-function destinationOf(control) {
+// Whether it is, or is in, a link to another page.
+function leadsAway(control) {
   const link = control.closest("a[href]");
-  return link && !/^\s*(#(?![/!].)|javascript:|$)/i.test(link.getAttribute("href")) ? link.href : "";
+  return Boolean(link) && !/^\s*(#(?![/!].)|javascript:|$)/i.test(link.getAttribute("href"));
 }
 
 // Stays the same when a framework builds the control anew.
@@ -69,7 +69,7 @@ function press(control) {
   const target = control.shadowRoot?.querySelector(CONTROLS) ?? control;
   const root = target.getRootNode();
   const prevent = (event) => event.preventDefault();
-  if (destinationOf(target)) addEventListener("click", prevent);
+  if (leadsAway(target)) addEventListener("click", prevent);
   root.addEventListener("submit", prevent);
   const how = {
     bubbles: true,

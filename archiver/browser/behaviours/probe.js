@@ -14,11 +14,12 @@ function leadsToShownPlace(element) {
 
 function findCandidates() {
   const all = elements();
-  const isLink = (element) => element.matches("a[href]") && destinationOf(element);
+  const isLink = (element) => element.matches("a[href]") && leadsAway(element);
   const hasRouter = history.state !== null; // the common ones all keep their place there
   const lacksLinks = hasRouter && all.filter(isLink).length < FEW_LINKS;
   const points = (element) => element && getComputedStyle(element).cursor === "pointer";
   const mayLead = (element) => {
+    if (leadsAway(element)) return false;
     if (element.matches(NAMED_LINKS)) return true;
     if (element.matches("button, [role=button]")) {
       const label = labelOf(element);

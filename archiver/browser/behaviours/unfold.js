@@ -32,7 +32,7 @@ function asksForMore(control, label) {
   const isNamed = /load.?more|show.?more/i.test(namesOf(control)) && !/less|minder|weniger|moins/.test(label);
   if (isNamed || (LOAD.test(label) && MORE.test(label))) return true;
   // Any other link is the crawler's to follow, and a router would leave the page for it.
-  if (destinationOf(control)) return control.matches("[hx-get], [data-remote]") && MORE.test(label);
+  if (leadsAway(control)) return control.matches("[hx-get], [data-remote]") && MORE.test(label);
   if (UNFOLD.test(label)) return true;
   if (!MORE.test(label) || label === "read all") return false; // that one marks messages as read
   const isBare = label.split(" ").every((word) => MORE.test(word) || CONTENT.test(word));
@@ -68,7 +68,7 @@ function kindOf(control) {
   const label = labelOf(control);
   let kind = null;
   if (asksForMore(control, label)) kind = "more";
-  else if (destinationOf(control) && !control.matches("[data-toggle], [data-bs-toggle], [hx-get]"))
+  else if (leadsAway(control) && !control.matches("[data-toggle], [data-bs-toggle], [hx-get]"))
     return null;
   else if (control.matches(TABS)) kind = !control.matches(SELECTED) && !isFilled(control) && "tab";
   else if (control.matches(FOLDS)) kind = !isFilled(control) && "fold";
