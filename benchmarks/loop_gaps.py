@@ -13,10 +13,13 @@ from pathlib import Path
 
 from archiver.web.http.content import MAX_BODY_BYTES, MAX_SITEMAP_BYTES
 from support.crawl import Job
-from support.hostile import BODIES
+from support.hostile import BODIES, HTML, Hostile, numbered
 from support.web import Site
 
 TICK = 0.005
+# Just few enough tags to be parsed as they are. It is too slow for the tests.
+MISNESTED = Hostile(HTML, lambda size: numbered(b"<b a=%d>", 1000) + b"<div>" * 9400 + b"</b>" * 9400)
+PAGES = BODIES | {"misnested": MISNESTED}
 
 
 class Timer:
@@ -37,8 +40,8 @@ class Timer:
 
 
 def main():
-    for name in sys.argv[1:] or BODIES:
-        page = BODIES[name].response(MAX_SITEMAP_BYTES if name == "sitemap" else MAX_BODY_BYTES)
+    for name in sys.argv[1:] or PAGES:
+        page = PAGES[name].response(MAX_SITEMAP_BYTES if name == "sitemap" else MAX_BODY_BYTES)
         with tempfile.TemporaryDirectory() as folder, Site({"a.nl/": page}) as site:
             job = Job(Path(folder), site, ["http://a.nl/"], CLOSESPIDER_PAGECOUNT=2)
             run = job.run(DOWNLOADER_MIDDLEWARES='{"benchmarks.loop_gaps.Timer": 1}')

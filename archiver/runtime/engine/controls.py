@@ -19,7 +19,7 @@ class Controls:
     def __init__(self, engine: ExecutionEngine, guard: Guard) -> None:
         assert engine._slot
         self._slot, self._downloader = engine._slot, cast(Downloader, engine.downloader)
-        flow = Flow(engine, self._downloader, guard)
+        flow = self._flow = Flow(engine, self._downloader, guard)
         engine._start_scheduled_request = flow.start_next  # type: ignore[method-assign]
         if engine.scraper.concurrent_items == 1:
             engine.scraper.handle_spider_output_async = flow.handle_output  # type: ignore[method-assign]
@@ -31,7 +31,7 @@ class Controls:
     def wake(self) -> None:
         """Have the engine ask the scheduler now, instead of in up to five seconds."""
         if not self.is_closing:
-            self._slot.nextcall.schedule()
+            self._flow.wake()
 
     @property
     def is_closing(self) -> bool:

@@ -40,6 +40,10 @@ class Flow:
         task.add_done_callback(self._tasks.discard)
         return True
 
+    def wake(self) -> None:
+        if not self._slot.nextcall._call:  # `schedule` runs an import before it looks
+            self._slot.nextcall.schedule()
+
     async def handle_output(
         self, result: Iterable[Any] | AsyncIterator[Any], request: Request, response: Response | Failure
     ) -> None:
@@ -52,7 +56,7 @@ class Flow:
     async def _process(self, request: Request) -> None:
         try:
             result = await self._download(request)
-            self._slot.nextcall.schedule()
+            self.wake()
             if isinstance(result, Request):
                 self._engine.crawl(result)
             else:
@@ -61,7 +65,7 @@ class Flow:
             self._guard.abort(error)
         finally:
             self._slot.remove_request(request)
-            self._slot.nextcall.schedule()
+            self.wake()
 
     async def _download(self, request: Request) -> Response | Request | Failure:
         engine, spider = self._engine, self._engine.spider

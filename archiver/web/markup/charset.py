@@ -4,6 +4,7 @@ import codecs
 import re
 from typing import NamedTuple
 
+from stringzilla import rfind
 from w3lib.encoding import html_body_declared_encoding, read_bom, resolve_encoding, to_unicode
 
 from archiver.web.markup.tags import ATTRIBUTES, COMMENT
@@ -53,7 +54,7 @@ def _announced(body: bytes, content_type: str) -> str | None:
 def _in_meta(body: bytes) -> str | None:
     """Given the whole page, w3lib would stop where its body starts. Old pages have a <meta> after that."""
     start = body[:SEARCHED_BYTES].lower()
-    last = start.rfind(b"charset")
+    last = rfind(start, b"charset")
     for tag in _TAG.finditer(start) if last >= 0 else ():
         if tag.start() > last:
             break
