@@ -25,7 +25,8 @@ CREATE TABLE covers (name TEXT, number, url, PRIMARY KEY (name, number)) WITHOUT
 """
 _ADD = """INSERT INTO seeds VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
 SET (extent, line, bare, options) = (excluded.extent, excluded.line, excluded.bare, excluded.options)"""
-_AT_SITE = "FROM covers WHERE name >= ?1 AND name < rtrim(?1, '/') || '0'"  # "0" comes right after "/"
+_AT_SITE = "FROM {0} WHERE {1} >= ?1 AND {1} < rtrim(?1, '/') || '0'"  # "0" comes right after "/"
+_COVERS, _PAGES = _AT_SITE.format("covers", "name"), _AT_SITE.format("seeds", "page")
 _options_of = attrgetter(*(field.name for field in fields(Seed) if field.name not in ("url", "line", "bare")))
 _NO_OPTIONS = _options_of(Seed(""))
 
@@ -74,10 +75,11 @@ class SeedStore:
         self.seeds = Lookup(self._seed)
         self.extents: Lookup[Extent] = Lookup(lambda url: self._of_seed("extent", url)[0])
         self.exclusions = Lookup(self._exclusions)
-        self.pages = self._lists("SELECT url FROM seeds WHERE page = ? ORDER BY rowid")
-        self.covers = self._lists("SELECT url FROM covers WHERE name = ? ORDER BY number")
-        self.longest_prefix: Lookup[int] = self._values(f"SELECT max(length(name)) {_AT_SITE}")
-        self.whole_sites: Lookup[str] = self._values(f"SELECT url, min(number) {_AT_SITE}")
+        self.pages = Lookup(self._at_page)
+        self.covers = Lookup(lambda name: self._urls("covers WHERE name = ? ORDER BY number", name))
+        self.longest_prefix: Lookup[int] = self._values(f"SELECT max(length(name)) {_COVERS}")
+        self.whole_sites: Lookup[str] = self._values(f"SELECT url, min(number) {_COVERS}")
+        self._longest_page: Lookup[int] = self._values(f"SELECT max(length(page)) {_PAGES}")
 
     def add(self, seed: Seed, extent: Extent, cover: str = "") -> None:
         options = None if _options_of(seed) == _NO_OPTIONS else json.dumps(set_fields(seed))
@@ -124,8 +126,14 @@ class SeedStore:
         query = f"SELECT {columns} FROM seeds WHERE page = ? AND url = ?"
         return next(iter(self._rows(query, spelling_of(url) if "//" in url else "", url)), (None,) * 3)
 
-    def _lists(self, query: str) -> Lookup[list[str]]:
-        return Lookup(lambda key: [url for (url,) in self._rows(query, key)] or None)
+    def _at_page(self, spelling: str) -> list[str] | None:
+        """Most links are longer than any seed of their site, which spares a query for each."""
+        if len(spelling) > self._longest_page.get(spelling[: spelling.index("/") + 1], 0):
+            return None
+        return self._urls("seeds WHERE page = ? ORDER BY rowid", spelling)
+
+    def _urls(self, source: str, key: str) -> list[str] | None:
+        return [url for (url,) in self._rows(f"SELECT url FROM {source}", key)] or None
 
     def _values(self, query: str) -> Lookup[Any]:
         return Lookup(lambda key: self._value(query, key))
