@@ -11,11 +11,12 @@ from contextlib import nullcontext
 import pytest
 
 from archiver.collection.layout import Collection
-from archiver.crawls import packing, seeding
+from archiver.crawls import packing, seeding, shared_scope
 from archiver.crawls.recorded import RecordedCrawl
 from archiver.crawls.seeding import SeedFile, lead_of
 from archiver.curation.qa.check import Thresholds, check
 from archiver.curation.status.patterns import preview_exclusion, queue_of
+from archiver.frontier.store import Batch
 from archiver.frontier.stores.redis_url import store_at
 from archiver.frontier.stores.sqlite import SqliteStore
 from archiver.frontier.unqueued import url_in
@@ -247,6 +248,23 @@ def test_a_commit_that_redis_is_sent_again_counts_its_seeds_once(tmp_path, monke
     monkeypatch.setattr(packing, "AT_ONCE", 0)
     with RedisServer(tmp_path) as redis:
         assert asyncio.run(counts(redis.url)) == {"pending": 23, "unqueued": 23}
+
+
+def test_a_machine_without_a_list_gets_the_latest_options_of_each_seed(tmp_path, monkeypatch):
+    async def shared_with(scope):
+        store = SqliteStore(tmp_path / "frontier.sqlite")
+        shared = shared_scope.SharedScope(store, scope)
+        await shared_scope.share_list(store, "z", [Seed(url, max_pages=1) for url in URLS[:9]])
+        await shared_scope.share_list(store, "a", [Seed(url, max_pages=2) for url in URLS[5:20]])
+        await store.commit(Batch(values=shared_scope.seed_values([Seed(URLS[20], max_pages=3)])))
+        await shared.refresh()
+        known = [await shared_scope.is_shared_seed(store, url) for url in URLS[19:22]]
+        await store.close()
+        return known
+
+    monkeypatch.setattr(shared_scope, "SEEDS_IN_A_PART", 4)
+    assert asyncio.run(shared_with(scope := Scope())) == [True, True, False]
+    assert [scope.index.seeds[url].max_pages for url in URLS[:21]] == [1] * 5 + [2] * 15 + [3]
 
 
 def test_a_longer_list_adds_only_its_new_names_to_what_is_pending(tmp_path, monkeypatch):
