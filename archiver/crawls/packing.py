@@ -44,14 +44,13 @@ async def send_seeds(store: Store, lines: Iterator[str]) -> None:
     sender = secrets.token_hex(4)  # with a name, a commit that is repeated does not count twice
     for shard in random.sample(list(blocks), len(blocks)):  # machines that start together seldom meet
         packed = {line for sent in await stored_packs(store, [shard]) for line in Pack.decode(sent).lines}
-        rest = "\n".join(blocks.pop(shard)).split("\n")
-        rest = [line for line in rest if line not in packed] if packed else rest
+        rest = [line for line in "\n".join(blocks.pop(shard)).split("\n") if line not in packed]
         domains = await known.in_shards([shard])
         queued = (
             await _in_frontier(store, lines_at(dict.fromkeys(rest).keys(), domains)) if domains else set()
         )
         parts = (rest[start : start + unqueued.PACK] for start in range(0, len(rest), unqueued.PACK))
-        packs = [Pack(part, len(part) - len(queued and queued.intersection(part))) for part in parts]
+        packs = [Pack(part, len(part) - len(queued.intersection(part))) for part in parts]
         sent = [pack.encode(shard, number) for number, pack in enumerate(packs)]
         await store.commit(Batch(sent=sent, tallies=tallies_of(packs)), sender)
     await store.dismiss([sender])

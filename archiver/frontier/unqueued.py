@@ -6,13 +6,12 @@ its seeds also removes it. A seed takes one line of it, and has no record or cou
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from archiver.frontier import keys
 from archiver.frontier.counters import Tallies
 from archiver.frontier.entry import Entry
-from archiver.frontier.store import SHARDS, IncomingMessage, OutgoingMessage, Store, shard_of
+from archiver.frontier.store import IncomingMessage, OutgoingMessage, Store, shard_of
 from archiver.web.urls import host_of
 from archiver.web.urls.domains import domain_of
 
@@ -47,15 +46,13 @@ def tallies_of(packs: Sequence[Pack]) -> Tallies:
 def by_shard(lines: Iterable[str]) -> dict[int, list[str]]:
     """In blocks of lines, which take a quarter of the memory."""
     blocks: defaultdict[int, list[str]] = defaultdict(list)
-    lines = iter(lines)
-    while batch := list(islice(lines, PACK * SHARDS)):
-        # Without a slash or a second dot, each line is the name of its domain. So are most of a registry's.
-        names = (line if line.count(".") == 1 and "/" not in line else domain_in(line) for line in batch)
-        parts: defaultdict[int, list[str]] = defaultdict(list)
-        for line, shard in zip(batch, map(shard_of, names), strict=True):
-            parts[shard].append(line)
-        for shard, part in parts.items():
-            blocks[shard].append("\n".join(part))
+    latest: defaultdict[int, list[str]] = defaultdict(list)
+    for line in lines:
+        (block := latest[shard := shard_of(domain_in(line))]).append(line)
+        if len(block) == PACK:
+            blocks[shard].append("\n".join(latest.pop(shard)))
+    for shard, block in latest.items():
+        blocks[shard].append("\n".join(block))
     return blocks
 
 
