@@ -27,6 +27,26 @@ _PLAIN = (
     rf"(https?://{_HOST}/{_PATH})|(/{_PATH})|(?=[\w-])({_PATH})|\.\./({_PATH})|\.\./\.\./({_PATH})|(?=#)()"
 )
 _match_plain = re.compile(rf"(?:{_PLAIN})(?![^#])", re.ASCII).match
+_MAX_REMEMBERED, _MAX_REMEMBERED_CHARS = 20_000, 200
+
+
+class _Forms(dict[str | None, tuple[int, str]]):
+    """The number and text of a reference's plain form, or 0. A site repeats its menu on every page."""
+
+    def __missing__(self, reference: str | None) -> tuple[int, str]:
+        place, mark, fragment = (reference or "").partition("#")
+        if fragment:
+            return self[place + mark]
+        plain = _match_plain(reference) if reference else None
+        form = (number := plain.lastindex or 0, plain[number]) if plain else (0, "")
+        if reference and len(reference) <= _MAX_REMEMBERED_CHARS:
+            if len(self) >= _MAX_REMEMBERED:
+                self.clear()
+            self[reference] = form
+        return form
+
+
+_form_of = _Forms().__getitem__
 
 
 def normalize(text: str) -> str | None:
@@ -65,10 +85,8 @@ def resolve_all(references: Sequence[str | None], base: str, encoding: str | Non
     """`resolve_one` for each, without the cost of its call. None stays None."""
     starts = _starts(base)
     return [
-        starts[form := plain.lastindex or 0] + plain[form]
-        if text and starts and (plain := _match_plain(text))
-        else (None if text is None else resolve(text, base, encoding))
-        for text in references
+        starts[form] + rest if form and starts else (None if text is None else resolve(text, base, encoding))
+        for text, (form, rest) in zip(references, map(_form_of, references), strict=True)
     ]
 
 
