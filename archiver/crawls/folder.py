@@ -16,7 +16,7 @@ from archiver.errors import ArchiverError
 from archiver.files import is_locked, replacing, try_lock, write_json
 from archiver.formats import read_document
 
-FORMAT_VERSION = 1  # of crawl.json, settings.json, summary.json and list-cache.json
+FORMAT_VERSION = 1  # of crawl.json, settings.json, summary.json, unfinished.txt and list-cache.json
 SHARED_EXCLUSIONS = "shared_exclusions"  # a key of the state
 SEED_RULES = 3  # goes up when a kind of line becomes a reason for rejection
 STATE = "crawl.json"

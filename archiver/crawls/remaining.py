@@ -12,32 +12,36 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, TypeVar
 
-from archiver.crawls.folder import REMAINING, UNQUEUED_SEEDS
+from archiver.crawls.folder import REMAINING, UNQUEUED_SEEDS, patches_of
 from archiver.crawls.marks import Marks
+from archiver.crawls.outcomes.awaited import Awaited
 from archiver.crawls.outcomes.counts import Counts
 from archiver.crawls.outcomes.unfinished import Unfinished
-from archiver.crawls.outcomes.verdict import UNTRIED, left_of
+from archiver.crawls.outcomes.verdict import UNTRIED, WAITS, left_of
 from archiver.crawls.packing import KnownDomains, lines_at
+from archiver.errors import ArchiverError
 from archiver.files import replacing
-from archiver.frontier.entry import ROBOTS, Entry
+from archiver.frontier.entry import RENDER, ROBOTS, Entry
 from archiver.frontier.host import Domain
 from archiver.frontier.messages import Wake, decode_message
 from archiver.frontier.queue import AWAITED, URGENT, Place
 from archiver.frontier.states import WAITING
 from archiver.frontier.store import SHARDS, Store, fingerprint
 from archiver.frontier.unqueued import ALL, NEVER, Pack, lead_in, line_of, stored_packs, url_in
+from archiver.policies.seed_index import SeedIndex
 from archiver.report.csv_files import safe_cell
-from archiver.seeds import Seed
+from archiver.web.urls import host_of
 from archiver.web.urls.domains import domain_of
 
 SHARDS_AT_ONCE = 8  # bounds the memory, since each domain is in one shard
 ROWS_AT_ONCE = 5_000
-FIRST_READ = 20  # of a queue; most are shorter
+FIRST_READ = 2  # of a queue
 FEW_GUESSES = 10  # at a host; more may well be the site's pages
 
 _T = TypeVar("_T")
 _SCHEMA = """
 CREATE TABLE domains (name TEXT PRIMARY KEY, pending, untried) WITHOUT ROWID;
+CREATE TABLE waiting (domain TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE unqueued (url TEXT PRIMARY KEY) WITHOUT ROWID;
 """
 
@@ -45,10 +49,11 @@ CREATE TABLE unqueued (url TEXT PRIMARY KEY) WITHOUT ROWID;
 class Remaining:
     """Counts to add to the store's own. Close it after use."""
 
-    def __init__(self, store: Store, accounts: Mapping[str, Seed], is_final: bool, is_broad: bool) -> None:
+    def __init__(self, store: Store, index: SeedIndex, is_final: bool, is_broad: bool) -> None:
         """Guesses are told apart only if the crawl is over. A broad one has no counts by seed."""
         self._is_final, self.unfinished = is_final, Unfinished() if is_broad else None
-        self._store, self._accounts, self._known = store, accounts, KnownDomains(store)
+        self._store, self._accounts, self._known = store, index.seeds, KnownDomains(store)
+        self._index, self._awaited = index, Awaited()
         self.unqueued = 0  # seeds of a long list, at domains that the crawl has not come to
         self.by_account: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._by_domain: defaultdict[str, Counter[str]] = defaultdict(Counter)  # of the shards in hand
@@ -67,8 +72,7 @@ class Remaining:
                 for names in _batches(sorted(hosts)):
                     lengths = dict(zip(names, await self._store.queue_lengths(names), strict=True))
                     hosts.update(lengths)
-                    if self.unfinished:
-                        await self._read_queues([name for name, n in lengths.items() if n])
+                    await self._read_heads([name for name, n in lengths.items() if n])
                     if self._is_final:
                         await self._guesses([name for name, n in lengths.items() if 0 < n <= FEW_GUESSES])
                 writer.writerows((safe_cell(host), n) for host, n in hosts.items() if n)
@@ -77,6 +81,19 @@ class Remaining:
                 self._by_domain.clear()
         if not self.unqueued:
             (folder / UNQUEUED_SEEDS).unlink(missing_ok=True)
+
+    def find_waiting(self, folder: Path) -> bool:
+        """After `count`: the seeds and domains that need a URL of another. False if the links cannot tell."""
+        try:
+            for url in self._awaited.waiting([folder, *patches_of(folder)]):
+                self._db.execute(
+                    "INSERT OR IGNORE INTO waiting VALUES (?)", (domain_of(host := host_of(url)),)
+                )
+                if seed := self._index.find(url, host):
+                    self.by_account[seed][WAITS] += 1
+        except ArchiverError:  # the summary is still worth having
+            return False
+        return True
 
     async def domains(self) -> AsyncIterator[Domain]:
         """All of the crawl's, once: those in the store, and then those that it has not come to."""
@@ -88,7 +105,11 @@ class Remaining:
                 ).fetchall():
                     domain.counts |= {"pending": domain.counts.get("pending", 0) + pending, UNTRIED: untried}
                     self._db.execute("DELETE FROM domains WHERE name = ?", (name,))
-                if self.unfinished and left_of(domain.counts, "time" if self._is_final else "pending"):
+                if waits := self._db.execute("SELECT 1 FROM waiting WHERE domain = ?", (name,)).fetchone():
+                    domain.counts[WAITS] = 1
+                if self.unfinished and (
+                    waits or left_of(domain.counts, "time" if self._is_final else "pending")
+                ):
                     self.unfinished.update([name])
                 yield domain
         for name, pending, _ in self._db.execute("SELECT * FROM domains"):
@@ -103,6 +124,7 @@ class Remaining:
 
     def close(self) -> None:
         self._db.close()
+        self._awaited.close()
         if self.unfinished:
             self.unfinished.close()
 
@@ -125,7 +147,7 @@ class Remaining:
                 entry = Entry.decode(data, message.url, message.host) if data else message
                 if isinstance(entry, Entry) and (not data or entry.state == WAITING):
                     hosts[entry.host] += 1
-                    self._note_seeds([entry])
+                    self._note([entry])
                     self._add(entry, {"pending": not data, UNTRIED: entry.is_guess})
         return hosts
 
@@ -154,21 +176,23 @@ class Remaining:
         marks.update(line for url in self._accounts for line in (url, line_of(url, True)))
         return marks
 
-    async def _read_queues(self, hosts: list[str]) -> None:
-        """For their seeds. What is left of one may be at any host: an image, or a page that it led to."""
+    async def _read_heads(self, hosts: list[str]) -> None:
+        """What a capture needs comes first in a queue. The rest, which may be billions, is not read."""
         wanted: list[tuple[str, Place, int]] = [(host, (AWAITED, 0), FIRST_READ) for host in hosts]
         while wanted:
             asked, wanted = wanted, []
             for batch in _batches(asked, max(10 * ROWS_AT_ONCE // asked[0][2], 1)):
                 for (host, _, count), queue in zip(batch, await self._store.queues(batch), strict=True):
-                    self._note_seeds(entries := [Entry.decode(data, host=host) for data in queue])
-                    if len(queue) == count:
+                    self._note(entries := [Entry.decode(data, host=host) for data in queue])
+                    if len(queue) == count and (entries[-1].rank <= URGENT or not entries[-1].path):
                         last = entries[-1].rank, entries[-1].serial
                         wanted.append((host, last, min(4 * count, ROWS_AT_ONCE)))
 
-    def _note_seeds(self, pending: list[Entry]) -> None:
+    def _note(self, pending: list[Entry]) -> None:
+        pending = [one for one in pending if not (self._is_final and one.is_guess)]
+        self._awaited.update(one.url for one in pending if one.role != RENDER)
         if self.unfinished:
-            self.unfinished.update({one.seed for one in pending if not (self._is_final and one.is_guess)})
+            self.unfinished.update({one.seed for one in pending})
 
     async def _guesses(self, hosts: list[str]) -> None:
         for queue in await self._store.queues([(host, (URGENT, 0), FEW_GUESSES) for host in hosts]):

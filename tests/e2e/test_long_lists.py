@@ -26,7 +26,7 @@ from archiver.policies.scope import Scope
 from archiver.seeds import Rejected, Seed, SeedList
 from support.crawl import ARCHIVER, environment
 from support.redis import RedisServer
-from support.web import links
+from support.web import links, response
 
 NAMES = [f"site{n}.nl" for n in range(23)]
 URLS = [f"http://{name}/" for name in NAMES]
@@ -183,6 +183,45 @@ def test_a_broad_crawl_that_was_stopped_tells_which_sites_are_whole(new_job, sto
     left = run.crawls[0] / "unfinished.txt"
     left.write_text("1\n")  # as of an earlier run
     assert verdicts(run)["late"] == "pending"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("spider", ["nl_broad", "seeds_deep"])
+def test_no_seed_is_complete_while_what_it_needs_waits_under_another(new_job, spider):
+    """The first site brings all the files to the queue, and the others come to them later."""
+    images = "".join(f'<img src="http://shut.nl/{n}.png">' for n in range(30))
+    sheet = '<link rel="stylesheet" href="http://cdn.com/{}.css">'.format
+    later = {
+        "image": '<p>x<img src="http://shut.nl/29.png">',
+        "font": "<p>x" + sheet("font"),
+        "listed": '<p>x<img src="http://shut.nl/7.png">',
+        "alias": '<meta http-equiv="refresh" content="0; url=http://shut.nl/">',
+        "whole": sheet("plain") + links("http://shut.nl/"),
+    }
+    routes = {
+        "shut.nl/robots.txt": "User-agent: *\nCrawl-delay: 50",
+        "first.nl/": images + sheet("font") + sheet("plain"),
+        "cdn.com/font.css": response("@font-face { src: url(http://shut.nl/a.woff) }", mime="text/css"),
+        "cdn.com/plain.css": response("p { color: red }", mime="text/css"),
+        "last.nl/robots.txt": "User-agent: *\nCrawl-delay: 2",
+        **{f"{name}.nl/robots.txt": "User-agent: *\nCrawl-delay: 1" for name in later},
+        **{f"{name}.nl/": page for name, page in later.items()},
+        "last.nl/": links("/1"),
+        "*": "<p>x",
+    }
+    names = ["first", "shut", "last", *later]
+    lines = ["url,max_pages", *(f"http://{name}.nl/,{'9' * (name == 'listed')}" for name in names)]
+    job = new_job(routes, lines, spider=spider)
+    run = job.start().wait_until(lambda: "last.nl" in pages_asked(job)).signal(signal.SIGINT).wait()
+    expected = dict.fromkeys(names, "pending") | {"whole": "complete"}
+    assert verdicts(run) == expected
+    domains = {row["domain"]: row["stop_reason"] for row in run.summary["domains"]}
+    assert {name: domains[f"{name}.nl"] for name in names} == expected
+    settings = (f"-s{name}={value}" for name, value in job.options.items() if name.isupper())
+    patch = [*ARCHIVER, "patch", job.collection, "--seed", "http://last.nl/", *settings]
+    subprocess.run(patch, env=environment(), check=True)
+    del expected["whole"]  # a patch counts an unreached seed under the page that links to it
+    assert verdicts(run).items() >= (expected | {"last": "complete"}).items()
 
 
 @pytest.mark.slow

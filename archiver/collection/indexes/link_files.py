@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -43,9 +44,14 @@ def find_link_files(path: Path, columns: Sequence[str] = STUDIED_COLUMNS) -> Lin
 
 
 def link_rows(collection: Collection, warc: str) -> Iterator[Row]:
-    path = collection.links_path(warc)
-    try:
+    with reading(path := collection.links_path(warc)):
         yield from read_rows(path)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
     except UnreadableLinks as error:
         raise ArchiverError(f"cannot read {path}: {error}. `archiver repair` rebuilds it") from error
 

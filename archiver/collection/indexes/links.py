@@ -1,6 +1,6 @@
 """Link records: one Parquet row for each link of each capture."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -92,6 +92,22 @@ def read_rows(path: Path) -> Iterator[Row]:
             for batch in file.iter_batches(8192, row_groups=[group], use_threads=False):
                 columns = [c.cast(pa.int64()) if pa.types.is_timestamp(c.type) else c for c in batch]
                 yield from zip(*(column.to_pylist() for column in columns), strict=True)
+
+
+def links_to(
+    path: Path, kinds: Collection[str], choose: Callable[[list[str]], list[str]]
+) -> Iterator[tuple[str, str]]:
+    """The source and target of the links of these kinds, to the targets that are chosen."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    with opened(path) as file:
+        for group in range(file.num_row_groups):
+            rows = file.read_row_group(group, ["source_url", "target_url", "kind"], use_threads=False)
+            is_of_kind = pc.is_in(rows["kind"], pa.array(kinds))
+            if chosen := choose(rows["target_url"].filter(is_of_kind).unique().to_pylist()):
+                rows = rows.filter(pc.and_(is_of_kind, pc.is_in(rows["target_url"], pa.array(chosen))))
+                yield from zip(rows["source_url"].to_pylist(), rows["target_url"].to_pylist(), strict=True)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from archiver.crawls.gaps.states import MISSING, NEVER_REACHED
 from archiver.crawls.log import read_fields
 from archiver.crawls.losses import ELSEWHERE
 from archiver.frontier import keys, reasons
-from archiver.frontier.entry import PAGE, ROBOTS, Entry, is_guess
+from archiver.frontier.entry import EMBED, PAGE, ROBOTS, Entry, is_guess
 from archiver.policies.leads import leads_of
 from archiver.policies.scope import Scope
 from archiver.web.link import SITEMAP, Link
@@ -31,13 +31,13 @@ def add_unreached(
 ) -> None:
     """`sift` may leave out some of the seeds.
 
-    A page that a seed links to which `is_finished` waits under another seed, and is left to that one.
+    The pages and sitemaps that a seed which `is_finished` leads to are another site's, and are left to that.
     """
     harvest = results.harvest
     if harvest.is_refresh:
         return
     for lead in _leads(results, scope, sift):
-        if is_finished and lead.role == PAGE and lead.path.endswith("L") and is_finished(lead.seed):
+        if is_finished and lead.role != EMBED and lead.path.endswith(("L", "M")) and is_finished(lead.seed):
             continue
         result = UrlResult(lead.url, lead.role, lead.path, lead.via, lead.seed, MISSING, NEVER_REACHED)
         results.add([result])

@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from archiver.crawls.folder import LOG, job_of
 from archiver.crawls.log import RENDER_CODES, read_all
 from archiver.crawls.marks import Marks
+from archiver.crawls.outcomes.verdict import WAITS
 from archiver.frontier import labels, reasons, render_notes
 from archiver.frontier.entry import EMBED, PAGE, ROBOTS, SITEMAP, Role
 from archiver.frontier.recorder import names_of_refusal
@@ -83,6 +84,10 @@ class Recount:
         )
         self._db.executemany(_ADD, rows)
 
+    def note_waiting(self, url: str) -> None:
+        query = "UPDATE urls SET of_seed = of_seed || ?1, of_domain = of_domain || ?1 WHERE url = ?2"
+        self._db.execute(query, (f" {WAITS}", url))
+
     def seeds(self, wanted: Sequence[str] | None = None) -> dict[str, Counter[str]]:
         if wanted is None:
             return defaultdict(Counter, self._by("seed"))
@@ -93,10 +98,12 @@ class Recount:
     def domains(self) -> Iterator[tuple[str, Counter[str]]]:
         return self._by("domain")
 
-    def starts_of(self, seed: str) -> set[str]:
-        """Its domain, and those that it redirects to."""
+    def sites_of(self, seed: str) -> set[str]:
+        """Its domain, those that it redirects to, and those at which it has led to a page."""
         self._index("seed")
-        query = "SELECT domain FROM urls WHERE seed = ? AND instr(of_seed, 'seed/')"
+        query = (
+            "SELECT domain FROM urls WHERE seed = ? AND (instr(of_seed, 'seed/') OR of_seed LIKE 'pages%')"
+        )
         return {domain_of(host_of(seed)), *(name for (name,) in self._db.execute(query, (seed,)))}
 
     def around(self, url: str) -> Counter[str] | None:

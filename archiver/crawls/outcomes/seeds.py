@@ -24,11 +24,21 @@ from archiver.crawls.folder import (
 )
 from archiver.crawls.inheritance import Terms
 from archiver.crawls.losses import ELSEWHERE
+from archiver.crawls.outcomes.awaited import Awaited
 from archiver.crawls.outcomes.counts import Counts, counts_of, end_of_seed
 from archiver.crawls.outcomes.domains import rewrite_domains
 from archiver.crawls.outcomes.recount import Recount
 from archiver.crawls.outcomes.unfinished import Unfinished
-from archiver.crawls.outcomes.verdict import LIMITS, MERGE_ALL, SOUND, UNMERGED, UNTRIED, Verdict, judge
+from archiver.crawls.outcomes.verdict import (
+    LIMITS,
+    MERGE_ALL,
+    SOUND,
+    UNMERGED,
+    UNTRIED,
+    WAITS,
+    Verdict,
+    judge,
+)
 from archiver.frontier import labels
 from archiver.web.urls import host_of
 from archiver.web.urls.domains import domain_of
@@ -113,11 +123,11 @@ class Outcomes:
         return rows
 
     def is_finished(self, url: str) -> bool:
-        """Whether a seed without a row is known to have nothing left: at its domain, or found from it."""
+        """Whether a seed without a row is known to have nothing left at its sites, nor to wait for."""
         if not self._has_ended or self._summary["stop_reason"] == "finished":
             return self._has_ended
         left = self._unfinished if url else None
-        return bool(left and not left.has_any([url, *self._recount.starts_of(url)]))
+        return bool(left and not left.has_any([url, *self._recount.sites_of(url)]))
 
     def close(self) -> None:
         self._stack.close()
@@ -164,8 +174,12 @@ def recount_summary(folder: Path, unreached: Iterable[tuple[str, str]] | None = 
         summary["seeds"] += _unlisted_rows(folder, summary)
     with (
         closing(Unfinished()) as unfinished,
-        closing(Recount([folder, *patches], _noting(unreached or (), unfinished))) as recount,
+        closing(Awaited()) as awaited,
+        closing(Recount([folder, *patches], _noting(unreached or (), unfinished, awaited))) as recount,
     ):
+        for url in awaited.waiting([folder, *patches]):
+            recount.note_waiting(url)
+            unfinished.update([domain_of(host_of(url))])
         # Links say nothing of renders that are pending.
         if (
             unreached is not None
@@ -196,8 +210,11 @@ def recount_summary(folder: Path, unreached: Iterable[tuple[str, str]] | None = 
     return summary
 
 
-def _noting(unreached: Iterable[tuple[str, str]], unfinished: Unfinished) -> Iterator[tuple[str, str]]:
+def _noting(
+    unreached: Iterable[tuple[str, str]], unfinished: Unfinished, awaited: Awaited
+) -> Iterator[tuple[str, str]]:
     for url, seed in unreached:
+        awaited.update([url])
         unfinished.update((seed, domain_of(host_of(url))))
         yield url, seed
 
@@ -220,7 +237,8 @@ def _unlisted_rows(folder: Path, summary: Mapping[str, Any]) -> list[Row]:
 def _left(row: Row) -> Counter[str]:
     """The logs have no queue. What is pending of a seed that counts as finished was only guessed."""
     is_finished = row.get("outcome", "pending") not in ("pending", "time")
-    return Counter({"pending": row["pending"], UNTRIED: row["pending"] * is_finished})
+    waits = bool(row["urls"]) and not (is_finished or row["pending"])
+    return Counter({"pending": row["pending"], UNTRIED: row["pending"] * is_finished, WAITS: waits})
 
 
 def _recounted(url: str, counts: Counter[str], row: Row, summary: Mapping[str, Any]) -> Row:

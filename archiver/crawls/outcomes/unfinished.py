@@ -1,6 +1,6 @@
 """The seeds and domains of a broad crawl that had URLs left at its end. Its summary has no row for each.
 
-The file starts with the number of captures until then, so a list that the logs have outgrown is not believed.
+The first line has the number of captures until then, so a list that the logs have outgrown is not believed.
 """
 
 import json
@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from archiver.crawls.folder import UNFINISHED
+from archiver.crawls.folder import FORMAT_VERSION, UNFINISHED
 from archiver.files import replacing
 
 
@@ -24,14 +24,14 @@ class Unfinished:
     def read(cls, folder: Path, captures: int) -> "Unfinished | None":
         """None if what is left after that many captures is not known."""
         with suppress(FileNotFoundError), (folder / UNFINISHED).open(errors="replace") as lines:
-            if lines.readline() == f"{captures}\n":
+            if lines.readline() == _first_line(captures):
                 (unfinished := cls()).update(line.rstrip("\n") for line in lines)
                 return unfinished
         return None
 
     def write(self, folder: Path, captures: int) -> None:
         with replacing(folder / UNFINISHED) as file:
-            file.write(f"{captures}\n")
+            file.write(_first_line(captures))
             file.writelines(f"{name}\n" for (name,) in self._db.execute("SELECT name FROM names") if name)
 
     def update(self, names: Iterable[str]) -> None:
@@ -43,3 +43,7 @@ class Unfinished:
 
     def close(self) -> None:
         self._db.close()
+
+
+def _first_line(captures: int) -> str:
+    return json.dumps({"format_version": FORMAT_VERSION, "captures": captures}) + "\n"

@@ -16,6 +16,7 @@ SOUND = frozenset({COMPLETE, EXCLUDED})
 LIMITS = ("time", "quota", "depth", "trap", "unread")
 
 UNTRIED = "untried"  # a count: the pending URLs that were only guessed
+WAITS = "waits"  # a count: the captures that need a pending URL, which may count elsewhere
 UNMERGED = "unmerged"  # a count: captures that a machine has whose collection was not merged
 
 FEW_PAGES = 2  # such as the terms and the privacy statement that a wall links to
@@ -88,6 +89,8 @@ def judge(counts: Counts, unfinished: str = "pending") -> Verdict:
     if left := left_of(counts, unfinished):
         when = "The time ran out with" if unfinished == "time" else "It has"
         return Verdict(unfinished, f"{when} {counted(left, 'URL')} still to fetch.")
+    if counts.get(WAITS):
+        return Verdict(unfinished, "It needs a file or page elsewhere that is still to fetch.")
     if not counts:
         return Verdict(unfinished, "The crawl has not come to it.")
     site = _Site(counts)

@@ -8,10 +8,12 @@ from archiver.collection.times import utc_now
 from archiver.crawls.folder import (
     DOMAINS,
     FORMAT_VERSION,
+    UNFINISHED,
     patched_by,
     patches_of,
     store_summary,
 )
+from archiver.crawls.losses import unlogged
 from archiver.crawls.outcomes.counts import counts_of, under
 from archiver.crawls.outcomes.domains import write_domains
 from archiver.crawls.outcomes.seeds import outcomes_of, recount_summary, seed_outcome, tally_outcomes
@@ -27,7 +29,7 @@ _UNRESOLVED = {reasons.DNS, reasons.NO_SUCH_HOST}
 async def write_summary(setup: CrawlSetup, seconds: float, reason: str, error: str) -> dict[str, Any]:
     await setup.shared.refresh()
     is_broad = setup.options.spider == "nl_broad"
-    with closing(Remaining(setup.store, setup.scope.index.seeds, reason == "time", is_broad)) as remaining:
+    with closing(Remaining(setup.store, setup.scope.index, reason == "time", is_broad)) as remaining:
         await remaining.count(setup.crawl.folder)
         return await _write_summary(setup, remaining, seconds, reason, error)
 
@@ -40,6 +42,7 @@ async def _write_summary(
         remaining.added_to(tallies.get("", {}), ""),
         "time" if reason == "time" else "pending",
     )
+    knows_waiting = remaining.find_waiting(crawl.folder)
     seeds: list[dict[str, Any]] = []
     accounts, unlisted = setup.scope.index.seeds, 0
     for url in accounts:  # a broad crawl has only the few seeds that have options
@@ -84,7 +87,13 @@ async def _write_summary(
         is_offline = failed and failed <= _UNRESOLVED and not totals.get("urls")
         hint = ": no name resolves. Is the network down?" if is_offline else ""
         summary |= {"state": "failed", "error": f"no seed could be captured{hint}"}
-    if remaining.unfinished:
+    (crawl.folder / UNFINISHED).unlink(missing_ok=True)
+    # The pages of other machines may wait too, and their links are not here.
+    if (
+        remaining.unfinished
+        and knows_waiting
+        and not (setup.redis and unlogged(counts_of(totals), crawl.folder))
+    ):
         remaining.unfinished.write(crawl.folder, int(totals.get("urls", 0)))
     store_summary(crawl.folder, summary)
     # A crawl that an older version began lacks the labels of its first pages, which its log has.
