@@ -22,7 +22,7 @@ def findings():
     """Of many sites with a few random signs each."""
     chance, signs = random.Random(1), names_in(labels, walls) + sorted(reasons.LOGINS)
     names = [f"sign/{sign}" for sign in signs] + [f"render/{note}" for note in names_in(render_notes)]
-    names += ["pending", "unmerged", "given-up", "untried", "cut/a.nl/agenda/*"]
+    names += ["pending", "unmerged", "given-up", "untried", "waits", "cut/a.nl/agenda/*"]
     ends = [f"sign/{sign}" for sign in signs] + [f"held/{cause}" for cause in sorted(reasons.STATUS)]
     ends += ["status/403", "status/404", "status/503", "moved/https://b.nl/"]
     for _ in range(10_000):
