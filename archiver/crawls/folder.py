@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from filecmp import cmp
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -127,6 +127,11 @@ def copy_paths(folder: Path, stem: str, suffix: str) -> Iterator[Path]:
     return (folder / f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
 
 
+def next_copy(folder: Path, stem: str, suffix: str) -> Path:
+    """For the next version of an input file. Each gets its own number, whatever its format."""
+    return next(islice(copy_paths(folder, stem, suffix), len(copies_of(folder, stem)), None))
+
+
 def patches_of(folder: Path) -> list[Path]:
     crawls = (path.parent for path in folder.parent.glob(f"*/{STATE}"))
     return sorted((crawl for crawl in crawls if patched_by(crawl) == folder.name), key=_by_start)
@@ -192,13 +197,12 @@ class Crawl:
 
     def keep_copy(self, source: Path, stem: str) -> None:
         """Keep an input file as it was used. A later version gets a number, and the earlier ones stay."""
-        for copy in copy_paths(self.folder, stem, source.suffix):
-            if not copy.exists():
-                with source.open("rb") as original, replacing(copy) as file:
-                    shutil.copyfileobj(original, file.buffer)
-                return
-            if cmp(source, copy, shallow=False):
-                return
+        if not any(cmp(source, last, shallow=False) for last in copies_of(self.folder, stem)[-1:]):
+            with (
+                source.open("rb") as original,
+                replacing(next_copy(self.folder, stem, source.suffix)) as file,
+            ):
+                shutil.copyfileobj(original, file.buffer)
 
     def record_run(self, run: Mapping[str, Any]) -> None:
         runs = [*runs_of(self.folder), run]

@@ -57,6 +57,8 @@ class SeedFile:
 
     def write_cache(self, folder: Path) -> None:
         """Call before the scope gets other seeds."""
+        for name in (LIST_CACHE, LIST_LINES, LIST_SEEDS):  # or an earlier list would pass for the latest
+            (folder / name).unlink(missing_ok=True)
         if not self._key or self.count <= BATCH:
             return
         cache = {name: getattr(self, name) for name in ("count", "rejected_count", "notes")}

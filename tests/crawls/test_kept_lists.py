@@ -7,6 +7,8 @@ from contextlib import closing
 
 import pytest
 
+from archiver.collection.layout import Collection
+from archiver.crawls.folder import Crawl, copies_of
 from archiver.crawls.kept_lists import kept_exclusions, kept_seeds
 from archiver.errors import ArchiverError
 from archiver.seeds import Exclusions, Seed, read_exclusions
@@ -22,6 +24,16 @@ def test_a_pipe_is_refused_before_anything_is_written(new_job, name):
     run = job.start(**{name: pipe}).wait(20)
     assert run.code == 1 and f"{pipe} must be a file" in run.output
     assert not job.collection.exists()
+
+
+def test_the_last_copy_is_the_list_that_was_used_last(tmp_path):
+    """Also after an edit is undone, or the list is saved in another format."""
+    crawl = Crawl(Collection(tmp_path), "c")
+    crawl.folder.mkdir(parents=True)
+    for name, text in [("a.txt", "a"), ("a.txt", "b"), ("a.txt", "a"), ("a.txt", "a"), ("a.csv", "c")]:
+        (tmp_path / name).write_text(text)
+        crawl.keep_copy(tmp_path / name, "seeds")
+    assert [path.read_text() for path in copies_of(crawl.folder, "seeds")] == ["a", "b", "a", "c"]
 
 
 def test_a_patch_refuses_a_pipe_that_several_processes_would_read(new_job):

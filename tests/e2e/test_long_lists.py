@@ -366,6 +366,17 @@ def test_seeds_on_disk_come_back_from_the_cache_or_else_from_the_list(listed, mo
     assert index.find("http://www.a.nl/x/y", "www.a.nl") == "https://a.nl/x/"
 
 
+def test_a_short_list_removes_the_cache_of_a_long_one(listed):
+    """A list that is cached gets no new copy in the crawl's folder, where `qa` takes the last."""
+    long = listed.read_text()
+    for text in (long, "a.nl"):
+        listed.write_text(text)
+        read(listed)[0].write_cache(listed.parent)
+    listed.write_text(long)
+    assert not read(listed)[0].is_cached
+    assert not list(listed.parent.glob("list-cache.*"))
+
+
 def test_a_damaged_cache_is_passed_over(listed):
     listed.with_name("list-cache.json").write_text(json.dumps({"format_version": 1})[:-3])
     assert read(listed)[0].count == 25

@@ -3,7 +3,6 @@
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ from archiver.crawls.folder import (
     STATE,
     SUMMARY,
     copies_of,
-    copy_paths,
+    next_copy,
 )
 from archiver.crawls.losses import ELSEWHERE, urls_elsewhere
 from archiver.crawls.opt_outs import OptOuts, write_opt_outs
@@ -103,11 +102,6 @@ def _copy_crawl(folder: Path, target: Path) -> bool:
         else:
             shutil.copyfile(path, copy)
     return is_blanked or bool(urls or replay)
-
-
-def next_copy(folder: Path, stem: str, suffix: str) -> Path:
-    """For the next version of an input file. Each gets its own number, whatever its format."""
-    return next(islice(copy_paths(folder, stem, suffix), len(copies_of(folder, stem)), None))
 
 
 def _rejected_rows(rows: Iterable[object]) -> dict[int, dict[str, str]]:

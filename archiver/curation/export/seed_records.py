@@ -11,7 +11,7 @@ from typing import Any
 from archiver.collection.access import OPT_OUTS, TAKEDOWNS, Access
 from archiver.collection.layout import Collection
 from archiver.collection.warc.urns import page_of
-from archiver.crawls.folder import CONTROL, LOG, SETTINGS, STATE, SUMMARY, copies_of, state_of
+from archiver.crawls.folder import CONTROL, LOG, SETTINGS, STATE, SUMMARY, copies_of, next_copy, state_of
 from archiver.crawls.kept_lists import kept_exclusions, kept_seeds
 from archiver.crawls.log import read_all
 from archiver.crawls.opt_outs import OptOuts, write_opt_outs
@@ -21,7 +21,7 @@ from archiver.crawls.outcomes.seeds import tally_outcomes
 from archiver.crawls.report import announce_report
 from archiver.crawls.report.replay_results import ReplayResults
 from archiver.curation.export.inventory import Inventory
-from archiver.curation.export.provenance import next_copy, public_document, replaced, secret_seeds
+from archiver.curation.export.provenance import public_document, replaced, secret_seeds
 from archiver.curation.export.selection import on_any_scheme
 from archiver.curation.seeds import options_of
 from archiver.errors import ArchiverError
