@@ -23,27 +23,25 @@ def article(n, more=""):
 
 
 def test_nonces_ids_versions_and_data_make_no_new_template():
-    assert len({template_of(article(n), URL) for n in range(1, 40)}) == 1
+    assert len({template_of(article(n)) for n in range(1, 40)}) == 1
 
 
 def test_a_page_without_code_has_no_template():
-    assert not template_of(b'<div id="a"></div><script type="application/ld+json">{}</script>', URL)
+    assert not template_of(b'<div id="a"></div><script type="application/ld+json">{}</script>')
 
 
 def test_a_script_or_container_of_its_own_makes_a_new_one():
     own = ["", '<script src="/map.js"></script>', "<script>draw()</script>", "<div id=map> </div>"]
     own += ['<ul class="list">Laden…</ul>', "<photo-wall></photo-wall>", '<div data-chart="7"></div>']
-    assert len({template_of(article(1, more), URL) for more in own}) == len(own)
+    assert len({template_of(article(1, more)) for more in own}) == len(own)
 
 
-def test_a_script_is_known_by_where_it_lies():
-    def template(path, source, base=""):
-        return template_of(f"{base}<script src={source}></script>".encode(), f"http://a.nl/{path}")
-
-    same = [("", "js/a.js"), ("b/c.html?d=/e/", "../js/a.js"), ("b/c/", "/js/a.js"), ("js/", "./a.js")]
-    assert len({template(*page) for page in same}) == 1
-    assert template("maps/", "main.js") != template("charts/", "main.js")
-    assert template("maps/", "main.js", "<base href=/>") == template("charts/", "main.js", "<base href=/>")
+@pytest.mark.parametrize(
+    ("source", "stored"), [("js/a.js", "5dd821e6"), ("../js/a.js", "efb04ae2"), ("/js/a.js", "0a93844f")]
+)
+def test_a_template_keeps_the_name_under_which_stored_pages_wait(source, stored):
+    body, host = f"<script src={source}></script><div id=map></div>".encode(), Site().host
+    assert RenderPolicy("auto", {}).choose(Entry(URL, "a.nl", path="L"), body, (), host).template == stored
 
 
 FILES = """<SCRIPT data-src="no.js" src="../A.js?x=1&amp;y=2"></SCRIPT>
@@ -62,6 +60,8 @@ def test_the_files_that_are_all_of_a_pages_code():
         "<script title=' src=\"a.js\"'>go()</script>",
         '<script src="data:,go()"></script>',
         '<script src="a.js" onerror="go()"></script>',
+        '<script src="//b.nl/c.js" crossorigin></script>',
+        '<script type="module" src="//b.nl/c.js"></script>',
         "<img/onLoad = go()>",
         '<a href="javascript:go()">',
         "<iframe src=/map></iframe>",

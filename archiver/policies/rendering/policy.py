@@ -35,7 +35,7 @@ class RenderPolicy:
         if (mode := self.mode_of(page)) == "never":
             return None
         reason = why.SEED if page.is_seed else why.ALWAYS if mode == "always" else ""
-        if not (template := template_of(body, page.url)):
+        if not (template := template_of(body)):
             return Choice("", reason) if reason else None
         templates = Templates(host.patterns)
         samples = templates[template := templates.name_for(template)]

@@ -1,15 +1,12 @@
 """A signature that the pages of one template share: their scripts, and the places that those may fill."""
 
 import re
-from functools import lru_cache
 from hashlib import blake2b
 from html import unescape
-from posixpath import normpath
 
 from archiver.web.urls import resolve
 
 MOST_CODE = 20_000  # bytes of an inline script that are read
-HEAD = 10_000  # bytes in which <base> is looked for
 
 _SCRIPT = re.compile(rb"<script(\s[^>]{0,2000}+)?>")
 _SOURCE = re.compile(rb"\ssrc\s*=\s*[\"']?([^\"'\s?#;>]*)")
@@ -29,12 +26,13 @@ _SCRIPT_FILE = re.compile(
     re.IGNORECASE,
 )
 _OTHER_CODE = re.compile(rb"<(?:i?frame|object|embed|base)|javascript:|on(?<=[\s\"'/]on)[a-z]++\s*+=")
+_WITH_ORIGIN = re.compile(rb"<script[^>]{0,2000}?(?:crossorigin|type=[\"']module)")
 
 
-def template_of(body: bytes, url: str) -> str:
-    """Empty for a page without scripts."""
+def template_of(body: bytes) -> str:
+    """Empty for a page without scripts. Stored pages wait under this name, so it must not change."""
     markup = body.lower()
-    if not (parts := _scripts(markup, _folder_of(url, markup))):
+    if not (parts := _scripts(markup)):
         return ""
     parts |= {_container(*found) for found in _EMPTY.findall(markup)}
     plain = {_SERIAL.sub(b"", part) for part in parts} - {b""}
@@ -46,34 +44,21 @@ def only_code_of(body: bytes, url: str) -> list[str] | None:
     markup, sources = body.lower(), [b"".join(found) for found in _SCRIPT_FILE.findall(body)]
     if markup.count(b"<script") != len(sources) or _OTHER_CODE.search(markup):
         return None
+    if _WITH_ORIGIN.search(markup):  # a browser asks for it otherwise than a link, and may get it
+        return None
     urls = [resolve(unescape(source.decode()), url) for source in sources if source.isascii()]
     known = list(filter(None, urls))
     return known if len(known) == len(sources) else None
 
 
-def _folder_of(url: str, markup: bytes) -> bytes:
-    """Where its relative paths begin. Empty if the page itself says so, as all of its template then do."""
-    if b"<base " in markup[:HEAD]:
-        return b""
-    path = url.partition("?")[0]
-    return path[path.index("/", 8) : path.rindex("/") + 1].lower().encode()
-
-
-@lru_cache(4096)
-def _path_of(source: bytes, folder: bytes) -> bytes:
-    """Pages at different depths name one script by different relative paths."""
-    is_relative = folder and source and not source.startswith(b"/") and b":" not in source
-    return _BUNDLE_HASH.sub(b"", normpath(folder + source) if is_relative else source)
-
-
-def _scripts(markup: bytes, folder: bytes) -> set[bytes]:
+def _scripts(markup: bytes) -> set[bytes]:
     """A script is known by its path, or by the functions that it calls. Its data differs on every page."""
     parts, at = set(), 0
     while tag := _SCRIPT.search(markup, at):
         attributes, at = tag[1] or b"", markup.find(b"</script", tag.end())
         at = len(markup) if at < 0 else at
         if source := _SOURCE.search(attributes):
-            parts.add(b"src " + _path_of(source[1], folder))
+            parts.add(b"src " + _BUNDLE_HASH.sub(b"", source[1]))
         elif not _DATA_TYPE.search(attributes):
             code = _STRING.sub(b"", markup[tag.end() : min(at, tag.end() + MOST_CODE)])
             parts.update([b"inline", *_CALL.findall(code)])
