@@ -2,6 +2,7 @@
 {
   const MAX_MARKUP = 8e6, MAX_TEXT = 1e6, MAX_SEEN = 5e4, MAX_ELEMENT = 4000;
   const LINKING = "a[href], area[href], img, source, iframe[src]";
+  const MORE_ADDRESSES = /\s(data-|on\w+=)|javascript:|url\(/i;
   const report = (kind, url) => __archiverReport(`${kind} ${url}`.slice(0, 10000));
   const seen = new Set(), watched = new WeakSet();
   let markup = new Map(), routes = [], hasChanged = false, hasMoved = false;
@@ -10,7 +11,8 @@
   const note = (element) => {
     const [href, ...sources] = ["href", "src", "srcset"].map((name) => element.getAttribute(name));
     // A table of contents has thousands of links to places in the same few pages.
-    const base = element.baseURI, key = `${base} ${href?.replace(/#(?![/!]).*/, "")} ${element.rel} ${sources}`;
+    const isPlace = /^[^#]*#(?![/!])/.test(href) && !MORE_ADDRESSES.test(element.outerHTML);
+    const base = element.baseURI, key = `${base} ${isPlace ? href.split("#")[0] : href} ${element.rel} ${sources}`;
     if (seen.has(key) || seen.size > MAX_SEEN || key.length > MAX_ELEMENT) return;
     seen.add(key);
     if (/#[/!]/.test(href)) routes.push(URL.parse(href, base)?.href ?? "");

@@ -71,15 +71,27 @@
 
   // Whether code may run without an event, and so may see that the page was scrolled or pressed.
   let observes = false, callbacks = 0;
-  for (const name of ["IntersectionObserver", "ResizeObserver"]) {
-    wrap(self[name]?.prototype, "observe", (...call) => ((observes = true), apply(...call)));
-  }
+  const observe = (...call) => ((observes = true), apply(...call));
+  for (const name of ["IntersectionObserver", "ResizeObserver"]) wrap(self[name]?.prototype, "observe", observe);
   for (const name of ["requestAnimationFrame", "requestIdleCallback"]) {
     wrap(self, name, (original, that, [callback, ...rest]) => {
       const run = (...args) => (callbacks--, callback(...args));
       callbacks++;
       return apply(original, that, [typeof callback == "function" ? run : callback, ...rest]);
     });
+  }
+  // Whatever else drives a loop that follows the position, it has to read it.
+  const positions = [
+    [self, "scrollX", "scrollY", "pageXOffset", "pageYOffset"],
+    [self.Element?.prototype, "scrollLeft", "scrollTop", "getBoundingClientRect", "getClientRects"],
+    [self.VisualViewport?.prototype, "pageLeft", "pageTop"],
+  ];
+  for (const [owner, ...names] of self.document ? positions : []) {
+    for (const name of names) {
+      const property = Object.getOwnPropertyDescriptor(owner, name);
+      wrap(property, property.get ? "get" : "value", observe);
+      Object.defineProperty(owner, name, property);
+    }
   }
   Object.defineProperty(self, "__archiverWatches", { value: () => observes || callbacks + pending.size > 0 });
 

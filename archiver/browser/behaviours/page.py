@@ -22,7 +22,7 @@ class Page(Protocol):
         """Waits for open requests, and `patience` seconds for timers."""
 
     async def may_notice(self, events: re.Pattern[str]) -> bool:
-        """False only if no script listens for such an event, and none has a timer or an observer."""
+        """False only if no script listens for such an event, has a timer or observer, or read a position."""
 
     def begin_probe(self, reads_on: bool = False) -> None:
         """Something of unknown purpose is about to be pressed. From now on the page can only read.

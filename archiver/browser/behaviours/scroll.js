@@ -20,9 +20,20 @@ function watch(all) {
 
 // For what is hidden, or far along in a carousel, too.
 function loadEagerly(all) {
-  const lazy = all.filter((element) => element.matches(":is(img, iframe)[loading=lazy]"));
+  const lazy = all.filter((element) => element.matches(":is(img, iframe)[loading=lazy i]"));
   for (const element of lazy) element.loading = "eager";
   return lazy.some((element) => !element.complete);
+}
+
+// Whether the browser itself holds something back until the page is scrolled.
+function waitsForScrolling(all) {
+  const waits = (element) => {
+    const { contentVisibility, containerType } = getComputedStyle(element);
+    return contentVisibility === "auto" || containerType.includes("scroll-state") || element.loading === "lazy";
+  };
+  const roots = [document, ...all.flatMap((element) => element.shadowRoot ?? [])];
+  const follows = (animation) => animation.timeline !== document.timeline;
+  return all.some(waits) || roots.some((root) => root.getAnimations().some(follows));
 }
 
 function axisOf(element) {

@@ -1,7 +1,8 @@
 // What Python calls.
 
 // Does the next thing that a visitor would, but none of the `skipped` kinds. Returns its kind, or null.
-async function step(skipped) {
+// `isWatched`: a script may notice scrolling.
+async function step(skipped, isWatched) {
   if (innerWidth < 50 || innerHeight < 50 || !document.body) return null;
   const result = await lookAtResult();
   if (result) return result;
@@ -9,7 +10,8 @@ async function step(skipped) {
   watch(all);
   if (document.scrollingElement) stateOf(document.scrollingElement);
   if (loadEagerly(all)) return "images";
-  const mayScroll = !skipped.includes("list") && !skipped.includes("scroll");
+  const mayScroll =
+    !skipped.includes("list") && !skipped.includes("scroll") && (isWatched || waitsForScrolling(all));
   const next = async (...kinds) =>
     (mayScroll && (await scrollOn(all, !growsByButton))) ||
     unfoldOne(all, kinds.filter((kind) => !skipped.includes(kind)));

@@ -35,7 +35,7 @@ class _Visit:
         )  # left for each kind
         self.stopped: list[str] = []
         self.is_out_of_time = self.has_kept_view = False
-        self.is_watched = False  # until a script may notice it, scrolling loads nothing
+        self.is_watched = False  # whether a script may notice scrolling
 
     async def explore(self) -> None:
         """Every frame, also those that appear meanwhile."""
@@ -58,8 +58,7 @@ class _Visit:
             self.is_out_of_time = True
             return False
         self.is_watched = self.is_watched or await self.page.may_notice(SCROLL_EVENTS)
-        skipped = self.stopped if self.is_watched else [*self.stopped, *SCROLLS]
-        if not (kind := await call(self.page, frame, "step", skipped)):
+        if not (kind := await call(self.page, frame, "step", self.stopped, self.is_watched)):
             return False
         if kind == "view":
             if not (self.has_kept_view or self.steps["tab"]):  # a later tab is not in the picture

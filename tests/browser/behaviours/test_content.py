@@ -36,6 +36,9 @@ def test_a_page_with_nothing_to_do_has_no_notes(show):
         "(function again() { look(); setTimeout(again, 50) })()",
         "(function again() { look(); requestAnimationFrame(again) })()",
         "(function again() { look(); requestIdleCallback(again) })()",
+        "(function again() { look(); webkitRequestAnimationFrame(again) })()",
+        "(function again() { look(); scheduler.postTask(again, {delay: 50}) })()",
+        "(function again() { look(); end.animate({opacity: [1, 1]}, 50).onfinish = again })()",
         "new Worker(URL.createObjectURL(new Blob(['setInterval(postMessage, 50, 0)']))).onmessage = look",
         "open_.onclick = () => addEventListener('scroll', look)",
     ],
@@ -48,6 +51,32 @@ def test_a_page_is_scrolled_however_its_scripts_watch(show, watch):
         {watch}</script>"""
     )
     assert shown.told == ["moved"]
+
+
+@slow
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<p style=content-visibility:auto><b style=background:url(/far.png)>x</b>",
+        "<img loading=Lazy src=/far.png>",
+        "<video loading=lazy poster=/far.png></video>",
+        """<style>@keyframes show { to { background: url(/far.png) } }</style>
+            <p style="animation: show steps(1) both; animation-timeline: view()">x</p>""",
+        """<style>@container scroll-state(stuck: top) { b { background: url(/far.png) } }</style>
+            <p style=container-type:scroll-state;position:sticky;top:0><b>x</b></p>""",
+    ],
+    ids=["content-visibility", "capital", "video", "timeline", "stuck"],
+)
+def test_what_the_browser_itself_holds_back_is_loaded(show, markup):
+    assert "/far.png" in show(TALL * 5 + markup + TALL).asked
+
+
+@slow
+def test_links_to_places_in_one_page_may_each_name_another_file(show):
+    shown = show("""<p id=list></p><script>onload = async () => { for (const n of [1, 2, 3]) {
+        list.innerHTML = `<a href=#photo${n} data-src=/${n}.png>x</a>`
+        await fetch("/next" + n) } }</script>""")
+    assert {"/1.png", "/2.png", "/3.png"} <= shown.links
 
 
 @slow

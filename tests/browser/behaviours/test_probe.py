@@ -32,7 +32,6 @@ def test_cards_rows_and_buttons_are_links(show, router):
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "card",
     [
@@ -45,6 +44,7 @@ def test_a_press_is_tried_however_a_script_hears_of_it(show, card):
     assert "/tour" in show(card).links
 
 
+@pytest.mark.slow
 def test_a_table_of_contents_is_not_pressed(show):
     contents = "".join(f"<li><a href=#part{n} onclick=tell({n})>Deel {n}</a>" for n in range(5))
     parts = "".join(f"<h2 id=part{n}>Deel</h2>" for n in range(4)) + "<a name=part4></a>"
