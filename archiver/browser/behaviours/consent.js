@@ -115,6 +115,9 @@ function blocks(banner, prose) {
 
 // `isExpected`: a banner's settings were asked for, and these need not speak of cookies again.
 async function offers(isExpected) {
+  // A banner that has only begun to fade in is still hidden.
+  const fading = document.getAnimations().filter((animation) => animation.transitionProperty === "visibility");
+  await animationsEnded(fading.map((animation) => animation.effect.target));
   const prose = remembering(proseOf);
   const signs = remembering((banner) => signsOf(banner, prose));
   const found = controls()

@@ -148,3 +148,11 @@ def test_a_wall_that_reloads_and_takes_no_refusal_is_accepted(show):
     assert (shown.notes, "/binnen" in shown.links) == (["consent:refused", "consent:accepted"], True), (
         shown.asked
     )
+
+
+@pytest.mark.slow
+def test_a_banner_that_has_yet_to_fade_in_is_answered(show):
+    shown = show("""<p>Polder<div id=b role=dialog style="visibility:hidden;transition:visibility 0s .9s">
+        We use cookies. <button onclick="tell('no'); b.remove()">Reject all</button></div>
+        <script>onload = () => (b.offsetTop, b.style.visibility = 'visible')</script>""")
+    assert shown.told == ["no"]
