@@ -1,7 +1,6 @@
 """An open page: waiting until it is done, and reading what it shows."""
 
 import asyncio
-import re
 import time
 from base64 import b64decode
 from typing import Any
@@ -45,15 +44,6 @@ class Page:
         if links > self._links > 0:
             self._deadline = min(self._deadline + now - self._settled_at, self._latest_deadline)
         self._settled_at, self._links = now, links
-
-    async def may_notice(self, events: re.Pattern[str]) -> bool:
-        tab, frames = self._tab, list(self._tab.frames().values())
-        if len(frames) != 1 or tab.workers:
-            return True
-        if await tab.evaluate(frames[0], "__archiverWatches()") is not False:
-            return True
-        heard = await tab.events_heard(frames[0])
-        return heard is None or any(map(events.search, heard))
 
     def begin_probe(self, reads_on: bool = False) -> None:
         self._traffic.reads_on = reads_on

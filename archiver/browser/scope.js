@@ -47,53 +47,25 @@
   }
 
   // A timer that keeps setting itself drives a clock or an animation, and is not waited for.
-  const MAX_DEPTH = 4, due = new Map(), pending = new Set();
+  const MAX_DEPTH = 4, due = new Map();
   let depth = 0;
   for (const name of ["setTimeout", "setInterval"]) {
     wrap(self, name, (original, _, [callback, delay, ...rest]) => {
       const wait = +delay > 0 ? +delay : 0, own = depth + 1;
       const run = function (...args) {
         due.delete(id);
-        if (name == "setTimeout") pending.delete(id);
         depth = own;
         scheduler.postTask(() => (depth = 0), { priority: "user-blocking" }); // after what awaited the timer
         return typeof callback == "function" ? apply(callback, this, args) : evaluate(`${callback}`);
       };
       const id = original.call(self, run, delay, ...rest);
-      pending.add(id);
       if (own <= MAX_DEPTH) due.set(id, now() + wait);
       return id;
     });
   }
   for (const name of ["clearTimeout", "clearInterval"]) {
-    wrap(self, name, (original, _, [id]) => (due.delete(id), pending.delete(id), original.call(self, id)));
+    wrap(self, name, (original, _, [id]) => (due.delete(id), original.call(self, id)));
   }
-
-  // Whether code may run without an event, and so may see that the page was scrolled or pressed.
-  let observes = false, callbacks = 0;
-  const observe = (...call) => ((observes = true), apply(...call));
-  for (const name of ["IntersectionObserver", "ResizeObserver"]) wrap(self[name]?.prototype, "observe", observe);
-  for (const name of ["requestAnimationFrame", "requestIdleCallback"]) {
-    wrap(self, name, (original, that, [callback, ...rest]) => {
-      const run = (...args) => (callbacks--, callback(...args));
-      callbacks++;
-      return apply(original, that, [typeof callback == "function" ? run : callback, ...rest]);
-    });
-  }
-  // Whatever else drives a loop that follows the position, it has to read it.
-  const positions = [
-    [self, "scrollX", "scrollY", "pageXOffset", "pageYOffset"],
-    [self.Element?.prototype, "scrollLeft", "scrollTop", "getBoundingClientRect", "getClientRects"],
-    [self.VisualViewport?.prototype, "pageLeft", "pageTop"],
-  ];
-  for (const [owner, ...names] of self.document ? positions : []) {
-    for (const name of names) {
-      const property = Object.getOwnPropertyDescriptor(owner, name);
-      wrap(property, property.get ? "get" : "value", observe);
-      Object.defineProperty(owner, name, property);
-    }
-  }
-  Object.defineProperty(self, "__archiverWatches", { value: () => observes || callbacks + pending.size > 0 });
 
   // The milliseconds until the next timer that is worth waiting for, or null.
   // It must set none itself: a timer in a worker that has yet to start crashes the page.

@@ -62,23 +62,6 @@ class Tab:
         )
         return None if "exceptionDetails" in outcome else outcome.get("result", {}).get("value")
 
-    async def events_heard(self, realm: Realm) -> set[str] | None:
-        """Those for which a frame's window, or anything in its document, has a listener. None if unknown."""
-        call, events = self._connection.call, set[str]()
-        for name in ("window", "document"):
-            found = await call("Runtime.evaluate", realm.session, expression=name, contextId=realm.context)
-            heard = await call(
-                "DOMDebugger.getEventListeners",
-                realm.session,
-                objectId=found.get("result", {}).get("objectId", ""),
-                depth=-1,
-                pierce=name == "document",
-            )
-            if "listeners" not in heard:
-                return None
-            events.update(listener["type"] for listener in heard["listeners"])
-        return events
-
     def stop_scripts(self) -> None:
         for session in self._sessions:
             self._connection.send("Emulation.setScriptExecutionDisabled", session, value=True)

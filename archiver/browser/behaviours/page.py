@@ -1,6 +1,5 @@
 """What the behaviours need of a browser."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, Protocol
 
@@ -20,9 +19,6 @@ class Page(Protocol):
 
     async def wait(self, patience: float) -> None:
         """Waits for open requests, and `patience` seconds for timers."""
-
-    async def may_notice(self, events: re.Pattern[str]) -> bool:
-        """False only if no script listens for such an event, has a timer or observer, or read a position."""
 
     def begin_probe(self, reads_on: bool = False) -> None:
         """Something of unknown purpose is about to be pressed. From now on the page can only read.

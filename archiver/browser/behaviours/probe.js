@@ -52,11 +52,9 @@ function findCandidates() {
 }
 
 // The first line of a name is shared by elements that look alike. From now on the page keeps its address.
-// Unless a script `mayNotice` a press, only a link with code in its address can lead anywhere.
-function startProbing(mayNotice) {
+function startProbing() {
   navigation.addEventListener("navigate", (event) => event.preventDefault());
-  const hasCode = (element) => element.matches("[href*='javascript:' i]");
-  if (document.body && (mayNotice || elements().some(hasCode))) candidates = findCandidates();
+  candidates = document.body ? findCandidates() : candidates;
   return [...candidates.keys()];
 }
 

@@ -1,6 +1,5 @@
 """Finds the pages that only a click handler leads to. It comes last, as it may change the page."""
 
-import re
 from collections import Counter
 
 from archiver.browser.behaviours.page import Page
@@ -10,7 +9,6 @@ from archiver.web.rendering import TIME_LIMIT
 
 MOST_MISSES = 3  # in a row, among elements that look alike
 MOST_MISSES_IN_ALL = 12  # in a row
-PRESS_EVENTS = re.compile("click|mouse|pointer|activate|toggle|change|input|command", re.IGNORECASE)
 
 
 async def probe(page: Page, most_presses: int) -> list[str]:
@@ -18,7 +16,7 @@ async def probe(page: Page, most_presses: int) -> list[str]:
     misses: Counter[str] = Counter()
     hits, in_vain, limit = 0, 0, ""
     for frame in (await page.frames())[:1]:
-        for name in await call(page, frame, "startProbing", await page.may_notice(PRESS_EVENTS)) or ():
+        for name in await call(page, frame, "startProbing") or ():
             group = name.partition("\n")[0]
             if misses[group] >= MOST_MISSES or (in_vain >= MOST_MISSES_IN_ALL and group not in misses):
                 continue

@@ -25,17 +25,6 @@ function loadEagerly(all) {
   return lazy.some((element) => !element.complete);
 }
 
-// Whether the browser itself holds something back until the page is scrolled.
-function waitsForScrolling(all) {
-  const waits = (element) => {
-    const { contentVisibility, containerType } = getComputedStyle(element);
-    return contentVisibility === "auto" || containerType.includes("scroll-state") || element.loading === "lazy";
-  };
-  const roots = [document, ...all.flatMap((element) => element.shadowRoot ?? [])];
-  const follows = (animation) => animation.timeline !== document.timeline;
-  return all.some(waits) || roots.some((root) => root.getAnimations().some(follows));
-}
-
 function axisOf(element) {
   const isPage = element === document.scrollingElement;
   return AXES.find(

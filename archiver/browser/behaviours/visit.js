@@ -1,8 +1,7 @@
 // What Python calls.
 
 // Does the next thing that a visitor would, but none of the `skipped` kinds. Returns its kind, or null.
-// `isWatched`: a script may notice scrolling.
-async function step(skipped, isWatched) {
+async function step(skipped) {
   if (innerWidth < 50 || innerHeight < 50 || !document.body) return null;
   const result = await lookAtResult();
   if (result) return result;
@@ -10,8 +9,7 @@ async function step(skipped, isWatched) {
   watch(all);
   if (document.scrollingElement) stateOf(document.scrollingElement);
   if (loadEagerly(all)) return "images";
-  const mayScroll =
-    !skipped.includes("list") && !skipped.includes("scroll") && (isWatched || waitsForScrolling(all));
+  const mayScroll = !skipped.includes("list") && !skipped.includes("scroll");
   const next = async (...kinds) =>
     (mayScroll && (await scrollOn(all, !growsByButton))) ||
     unfoldOne(all, kinds.filter((kind) => !skipped.includes(kind)));

@@ -1,6 +1,5 @@
 """The order of a visitor's actions, and their bounds."""
 
-import re
 from collections import Counter
 
 from archiver.browser.behaviours.consent import pass_banner
@@ -11,7 +10,6 @@ from archiver.web.rendering import TIME_LIMIT
 RESERVE = 3  # seconds, for the browser to take the page's links, text and picture
 TIME_SHARE = 0.7  # the most that one kind may take, so that an endless list leaves time for the tabs
 SCROLLS, PRESSES = ("scroll", "list"), ("more", "fold", "next", "tab")  # "list": it grew at its end
-SCROLL_EVENTS = re.compile("scroll|contentvisibility|animation")
 
 
 async def act(page: Page, most_steps: int) -> list[str]:
@@ -35,7 +33,6 @@ class _Visit:
         )  # left for each kind
         self.stopped: list[str] = []
         self.is_out_of_time = self.has_kept_view = False
-        self.is_watched = False  # whether a script may notice scrolling
 
     async def explore(self) -> None:
         """Every frame, also those that appear meanwhile."""
@@ -57,8 +54,7 @@ class _Visit:
         if left < RESERVE:
             self.is_out_of_time = True
             return False
-        self.is_watched = self.is_watched or await self.page.may_notice(SCROLL_EVENTS)
-        if not (kind := await call(self.page, frame, "step", self.stopped, self.is_watched)):
+        if not (kind := await call(self.page, frame, "step", self.stopped)):
             return False
         if kind == "view":
             if not (self.has_kept_view or self.steps["tab"]):  # a later tab is not in the picture

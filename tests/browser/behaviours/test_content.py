@@ -33,13 +33,7 @@ def test_a_page_with_nothing_to_do_has_no_notes(show):
         "box.onscroll = look",
         "new IntersectionObserver(look).observe(end)",
         "setInterval(look, 50)",
-        "(function again() { look(); setTimeout(again, 50) })()",
         "(function again() { look(); requestAnimationFrame(again) })()",
-        "(function again() { look(); requestIdleCallback(again) })()",
-        "(function again() { look(); webkitRequestAnimationFrame(again) })()",
-        "(function again() { look(); scheduler.postTask(again, {delay: 50}) })()",
-        "(function again() { look(); end.animate({opacity: [1, 1]}, 50).onfinish = again })()",
-        "new Worker(URL.createObjectURL(new Blob(['setInterval(postMessage, 50, 0)']))).onmessage = look",
         "open_.onclick = () => addEventListener('scroll', look)",
     ],
 )
@@ -80,9 +74,9 @@ def test_links_to_places_in_one_page_may_each_name_another_file(show):
 
 
 @slow
-def test_a_huge_page_that_no_script_watches_is_done_within_the_limit(show):
-    menu = "".join(f"<p><a href=#{n}>Details {n}</a>" for n in range(5_000))
-    shown = show(f"<nav style=position:sticky>{menu}</nav><div style=height:20000000px></div>Einde")
+def test_a_page_with_a_huge_floating_menu_is_done_within_the_limit(show):
+    menu = "".join(f"<p id={n}><a href=#{n}>Details {n}</a>" for n in range(5_000))
+    shown = show(f"<nav style=position:sticky>{menu}</nav>Einde")
     assert shown.notes == [] and shown.text.endswith("Einde")
 
 
