@@ -237,7 +237,7 @@ def _unlisted_rows(folder: Path, summary: Mapping[str, Any]) -> list[Row]:
 def _left(row: Row) -> Counter[str]:
     """The logs have no queue. What is pending of a seed that counts as finished was only guessed."""
     is_finished = row.get("outcome", "pending") not in ("pending", "time")
-    waits = bool(row["urls"]) and not (is_finished or row["pending"])
+    waits = "outcome" in row and bool(row["urls"]) and not (is_finished or row["pending"])
     return Counter({"pending": row["pending"], UNTRIED: row["pending"] * is_finished, WAITS: waits})
 
 
