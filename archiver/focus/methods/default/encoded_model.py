@@ -8,11 +8,11 @@ from archiver.focus.page import Page
 from archiver.focus.word_vectors.encoder import Encoder
 
 ENCODED_CALIBRATION = {
-    "constant": 0.6,
-    "nearer to the topic than to the rest": 1.5,
-    "as near to the examples as they are to each other": 1.6,
+    "constant": 0.25,
+    "nearer to the topic than to the rest": 2.2,
+    "as near to the examples as they are to each other": 0.7,
     "nearer to the topic than the rest is": 0.0,  # adds nothing to the next
-    "opens as the topic's pages do": 5.0,
+    "opens as the topic's pages do": 4.5,
 }
 USUAL_COSINE = 0.5
 OPENING_TOKENS = 40
@@ -23,7 +23,6 @@ MENU_GAP = 25  # characters between two links of a menu, at most
 
 class EncodedModel(MeaningModel):
     calibration = ENCODED_CALIBRATION
-    threshold = 0.3  # keeps nine in ten relevant pages of the tuning topics
 
     def __init__(self, encoder: Encoder) -> None:
         super().__init__(encoder.width)
@@ -31,10 +30,6 @@ class EncodedModel(MeaningModel):
 
     def _meaning(self, page: Page, repeated: str) -> Array:
         return np.asarray(self._encoder.of([opening(page, repeated)], OPENING_TOKENS)[0])
-
-    def _fit(self, anchors: Array, weights: Array, others: Array) -> None:
-        """Meanings drift to a neighbouring topic sooner than words do, so the examples weigh more here."""
-        super()._fit(anchors, (anchors + weights) / 2, others)
 
     def _sign(self, to_topic: Array, to_rest: Array) -> Array:
         """It says nothing until some page is on the topic."""

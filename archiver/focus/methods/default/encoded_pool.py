@@ -15,10 +15,10 @@ from archiver.text.terms import Analyzer
 
 ENCODED_WEIGHTS = {
     **WEIGHTS,
-    "constant": -5.8,
+    "constant": -5.0,
     "name means what relevant pages open with": 0.3,
-    "name means what their names do": 1.3,
-    "name is on their side of the other names": 1.1,
+    "name means what their names do": 0.7,
+    "name is on their side of the other names": 0.8,
 }
 NAME_TOKENS = 16
 NAMES_A_PAGE = 6

@@ -16,6 +16,7 @@ from archiver.focus.topic import Topic
 from archiver.focus.word_vectors.encoder import Encoder
 
 TITLE_WEIGHT = 2
+THRESHOLD = 0.35  # with examples: on the tuning topics, precision and recall together were best near it
 LONGEST_PAUSE = 50  # pages between refits; at first there is one after every page
 
 
@@ -39,7 +40,7 @@ class LearningJudge(Judge):
                 "the topic needs a positive example, a pattern or a keyword that is no stop word"
             )
         if positive and not self._predicate:
-            self.threshold = self.model.threshold
+            self.threshold = THRESHOLD
         labelled = [
             (page, given)
             for pages, given in ((positive, 1), (negative, 0))

@@ -27,7 +27,6 @@ HINT_ALONE, HINT_BESIDE_EXAMPLES = 7.0, 4.0  # the log odds between no hint and 
 
 class TopicModel:
     calibration = CALIBRATION
-    threshold = 0.35  # with examples: on the tuning topics, precision and recall together were best near it
     saved: tuple[str, ...] = (
         *("ids", "counts", "given", "hints", "relevance", "examples", "pages", "frequency"),
         *("anchor", "topic", "rest", "affinity", "typical", "trust"),
@@ -113,14 +112,14 @@ class TopicModel:
             centroid, (anchors, weights, others)
         )
         self.typical = [max(float(one), FLOOR) for one in (anchored @ anchors, near @ weights, near @ others)]
-        self._fit(anchors, weights, others)
+        self._fit(weights, others)
         self._judge(rows, anchored, near, far)
         excess = totals(ids, (relevance - self.usual)[:, None])
         self.affinity = (excess / (np.bincount(ids.ravel(), minlength=FEATURES) + 2)).astype(np.float32)
         self.affinity[0] = 0
 
-    def _fit(self, anchors: Array, weights: Array, others: Array) -> None:
-        """For a model that knows more of a page: each row's share in the anchor, the topic and the rest."""
+    def _fit(self, weights: Array, others: Array) -> None:
+        """For a model that knows more of a page: each row's share in the topic and in the rest."""
 
     def _has_examples(self) -> bool:
         return bool(self.given[: self.examples].any())

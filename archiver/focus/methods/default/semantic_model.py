@@ -41,7 +41,7 @@ class MeaningModel(TopicModel):
     def _sign(self, to_topic: Array, to_rest: Array) -> Array:
         raise NotImplementedError
 
-    def _fit(self, anchors: Array, weights: Array, others: Array) -> None:
+    def _fit(self, weights: Array, others: Array) -> None:
         self.shares[:, : self.rows] = weights, others
         self.centers = self.shares @ self.meanings
 
